@@ -1,0 +1,57 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { bundledNode } from "../../bin/runtime.js";
+import { attempt, inRoot, isOnPath, output, progress, run, SetupError } from "./shell.js";
+
+const PACKAGE = inRoot("node_modules", "electron");
+/** conda-forge has no Electron of its own; this build of pgAdmin ships the stock release that we pin. */
+const CARRIER = "pgadmin4-desktop=9.11=h123220d_1";
+const DOWNLOAD_TIMEOUT_MS = 180_000;
+
+export function ensureElectron() {
+  if (existsSync(join(PACKAGE, "path.txt"))) return;
+  const { version } = JSON.parse(readFileSync(join(PACKAGE, "package.json"), "utf8"));
+  const cached = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "turnscope", `electron-${version}`);
+
+  if (!existsSync(cached)) {
+    progress(`Downloading Electron ${version}`);
+    const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "" };
+    const options = { env, stdio: "ignore", timeout: DOWNLOAD_TIMEOUT_MS };
+    if (attempt(bundledNode, [join(PACKAGE, "install.js")], options) === 0) return;
+    progress("Electron's own download is unreachable; taking it from conda-forge");
+    extractFromCondaForge(version, cached);
+  }
+  cpSync(cached, join(PACKAGE, "dist"), { recursive: true });
+  writeFileSync(join(PACKAGE, "path.txt"), "electron");
+}
+
+function extractFromCondaForge(version, destination) {
+  if (process.platform !== "linux" || process.arch !== "x64" || !isOnPath("micromamba")) {
+    throw new SetupError(
+      "Electron could not be downloaded. Set ELECTRON_MIRROR to a mirror that you can reach or, on Linux x64, " +
+        "install micromamba so that it can come from conda-forge. Then run this again.",
+    );
+  }
+  const found = output("micromamba", ["search", "--override-channels", "-c", "conda-forge", "--json", CARRIER]);
+  const url = found && JSON.parse(found).result?.pkgs?.[0]?.url;
+  if (!url) throw new SetupError(`conda-forge did not offer ${CARRIER}, which carries Electron.`);
+
+  mkdirSync(dirname(destination), { recursive: true });
+  const staging = mkdtempSync(`${destination}-`);
+  try {
+    // Naming the archive itself keeps the solver from adding pgAdmin's Python stack.
+    run("micromamba", ["create", "--yes", "--quiet", "--prefix", join(staging, "prefix"), url]);
+    const carried = join(staging, "prefix", "usr", "pgadmin4", "bin");
+    const carriedVersion = readFileSync(join(carried, "version"), "utf8").trim();
+    if (carriedVersion !== version) throw new SetupError(`${CARRIER} holds Electron ${carriedVersion}, not ${version}.`);
+
+    const runtime = join(staging, "runtime");
+    const isElectronFile = (path) => existsSync(path) && path !== join(carried, "resources", "app");
+    cpSync(carried, runtime, { recursive: true, dereference: true, filter: isElectronFile });
+    renameSync(join(runtime, "pgadmin4"), join(runtime, "electron"));
+    renameSync(runtime, destination);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}

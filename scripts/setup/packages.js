@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { bundledNode } from "../../bin/runtime.js";
+import { inRoot, progress, run, SetupError } from "./shell.js";
+
+const STAMP = inRoot("node_modules", ".turnscope-lockfile");
+const PROTOCOL_TYPES = inRoot("src", "lifecycle", "harness", "codex", "generated");
+
+/** Installs the npm packages when the lockfile has changed, and Codex's protocol types with them. */
+export function ensurePackages() {
+  const lockfile = createHash("sha256").update(readFileSync(inRoot("package-lock.json"))).digest("hex");
+  if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== lockfile) {
+    progress("Installing npm packages (about 700 MB, with Codex)");
+    // Electron's own download would fail the whole install where it is unreachable.
+    const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "1" };
+    run("npm", ["ci", "--include=dev", "--loglevel=error"], { env });
+    if (!existsSync(bundledNode)) {
+      throw new SetupError("The `node` package has no binary: npm must be allowed to run its install script.");
+    }
+    rmSync(PROTOCOL_TYPES, { recursive: true, force: true });
+    writeFileSync(STAMP, lockfile);
+  }
+  if (!existsSync(PROTOCOL_TYPES)) {
+    progress("Generating Codex's protocol types");
+    const codex = inRoot("node_modules", "@openai", "codex", "bin", "codex.js");
+    const scratchHome = inRoot("node_modules", "@openai");
+    run(bundledNode, [codex, "app-server", "generate-ts", "--experimental", "--out", PROTOCOL_TYPES], {
+      env: { ...process.env, CODEX_HOME: scratchHome },
+    });
+  }
+}
