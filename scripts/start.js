@@ -6,5 +6,8 @@ exitWith(() => {
   setUp({ window: hasDisplay });
   progress(hasDisplay ? "Opening Turnscope" : "There is no display, so the demo runs in the terminal");
   const args = [...(hasDisplay ? [] : ["run"]), ...process.argv.slice(2)];
-  return attempt(bundledNode, [inRoot("bin", "turnscope.js"), ...args], { stdio: "inherit", cwd: process.env.INIT_CWD });
+  return attempt(bundledNode, [inRoot("bin", "turnscope.js"), ...args], {
+    stdio: "inherit",
+    cwd: process.env.INIT_CWD,
+  });
 });

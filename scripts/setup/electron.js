@@ -44,7 +44,8 @@ function extractFromCondaForge(version, destination) {
     run("micromamba", ["create", "--yes", "--quiet", "--prefix", join(staging, "prefix"), url]);
     const carried = join(staging, "prefix", "usr", "pgadmin4", "bin");
     const carriedVersion = readFileSync(join(carried, "version"), "utf8").trim();
-    if (carriedVersion !== version) throw new SetupError(`${CARRIER} holds Electron ${carriedVersion}, not ${version}.`);
+    if (carriedVersion !== version)
+      throw new SetupError(`${CARRIER} holds Electron ${carriedVersion}, not ${version}.`);
 
     const runtime = join(staging, "runtime");
     const isElectronFile = (path) => existsSync(path) && path !== join(carried, "resources", "app");

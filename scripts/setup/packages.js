@@ -8,7 +8,9 @@ const PROTOCOL_TYPES = inRoot("src", "lifecycle", "harness", "codex", "generated
 
 /** Installs the npm packages when the lockfile has changed, and Codex's protocol types with them. */
 export function ensurePackages() {
-  const lockfile = createHash("sha256").update(readFileSync(inRoot("package-lock.json"))).digest("hex");
+  const lockfile = createHash("sha256")
+    .update(readFileSync(inRoot("package-lock.json")))
+    .digest("hex");
   if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== lockfile) {
     progress("Installing npm packages (about 700 MB, with Codex)");
     // Electron's own download would fail the whole install where it is unreachable.

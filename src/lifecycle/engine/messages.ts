@@ -1,0 +1,83 @@
+export interface TextBlock {
+  type: "text";
+  text: string;
+}
+
+export interface ToolCallBlock {
+  type: "toolCall";
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+
+export type ContentBlock =
+  | TextBlock
+  | ToolCallBlock
+  | { type: "thinking"; thinking: string }
+  | { type: "image"; data: string; mimeType: string };
+
+/** OpenClaw's message. Which fields it has depends on `role`, and plugins add roles and fields of their own. */
+export interface AgentMessage {
+  role: string;
+  content?: string | ContentBlock[];
+  /** Epoch milliseconds. */
+  timestamp?: number;
+  toolCallId?: string;
+  toolName?: string;
+  isError?: boolean;
+  /** In place of `content`, for `compactionSummary` and `branchSummary`. */
+  summary?: string;
+  /** In place of `content`, for `bashExecution`. */
+  output?: string;
+  excludeFromContext?: boolean;
+  [field: string]: unknown;
+}
+
+export const textBlock = (text: string): TextBlock => ({ type: "text", text });
+
+/** A message's content as blocks, wherever its role keeps it. */
+export function blocksOf(message: AgentMessage): ContentBlock[] {
+  const content = message.content ?? message.summary ?? message.output ?? [];
+  return typeof content === "string" ? [textBlock(content)] : content;
+}
+
+export function toolCallsOf(message: AgentMessage): ToolCallBlock[] {
+  return blocksOf(message).filter((block) => block.type === "toolCall");
+}
+
+/** A message's words, without its tool calls, thinking and images. */
+export function textOf(message: AgentMessage): string {
+  return blocksOf(message)
+    .flatMap((block) => (block.type === "text" ? [block.text] : []))
+    .join("\n");
+}
+
+/** Everything readable in a message, tool calls included. */
+export function fullTextOf(message: AgentMessage): string {
+  const calls = toolCallsOf(message).map((call) => `${call.name} ${JSON.stringify(call.arguments ?? {})}`);
+  return [textOf(message), ...calls].filter(Boolean).join("\n");
+}
+
+/** Messages as one text, for a model that is asked to summarize them. */
+export function quoteConversation(messages: AgentMessage[]): string {
+  const sections = messages.map((message) => `[${message.role}]\n${fullTextOf(message)}`);
+  return `<conversation>\n${sections.join("\n\n").replaceAll("</conversation>", "＜/conversation>")}\n</conversation>`;
+}
+
+/** Plugins mark a summary by wrapping a user message in this element. */
+export const isSummaryText = (text: string): boolean => /^\s*<summary[\s>]/.test(text);
+
+export function isSummary(message: AgentMessage): boolean {
+  return message.role === "compactionSummary" || message.role === "branchSummary" || isSummaryText(textOf(message));
+}
+
+/** A tool call and its result as the two messages that a transcript holds, paired by id. */
+export function toolExchange(
+  call: Omit<ToolCallBlock, "type">,
+  result: { content: ContentBlock[]; isError: boolean },
+): AgentMessage[] {
+  return [
+    { role: "assistant", content: [{ type: "toolCall", ...call }], stopReason: "toolUse" },
+    { role: "toolResult", toolCallId: call.id, toolName: call.name, content: result.content, isError: result.isError },
+  ];
+}

@@ -1,0 +1,9 @@
+import { readFileSync } from "node:fs";
+import { findPackageJSON } from "node:module";
+import { dirname } from "node:path";
+
+const manifestFile = findPackageJSON(import.meta.url) ?? "package.json";
+
+/** The checkout's folder, whether this runs from source or from the build. */
+export const ROOT: string = dirname(manifestFile);
+export const VERSION: string = (JSON.parse(readFileSync(manifestFile, "utf8")) as { version: string }).version;

@@ -1,0 +1,2 @@
+export const PROJECTION_MODES = ["per-turn", "thread-bootstrap", "structured"] as const;
+export type ProjectionMode = (typeof PROJECTION_MODES)[number];

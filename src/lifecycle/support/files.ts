@@ -1,0 +1,72 @@
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import JSON5 from "json5";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { InputError, messageOf, parseInput } from "./errors.ts";
+import { splitLines } from "./lines.ts";
+import { isRecord } from "./values.ts";
+
+export const MEGABYTE = 2 ** 20;
+const MAX_JSON5_BYTES = 16 * MEGABYTE;
+const MAX_NESTING = 100;
+
+/** Refuses a path that is not a readable file of at most `maxBytes`. */
+export async function requireFile(file: string, maxBytes: number): Promise<void> {
+  const stats = await stat(file).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(error.code === "ENOENT" ? `${file}: no such file` : `${file}: ${error.message}`);
+  });
+  if (stats.isDirectory()) throw new InputError(`${file} is a folder, not a file`);
+  if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes / MEGABYTE} MB`);
+}
+
+export function requireShallow(value: unknown, what: string, depth = 0): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_NESTING) throw new InputError(`${what} is nested deeper than the limit of ${MAX_NESTING} levels`);
+  for (const item of Object.values(value)) requireShallow(item, what, depth + 1);
+}
+
+/** Reads a UTF-8 file that a person wrote: JSON5, so also plain JSON, with or without a BOM. */
+export async function readJson5<T>(file: string, schema: z.ZodType<T>): Promise<T> {
+  await requireFile(file, MAX_JSON5_BYTES);
+  let value: unknown;
+  try {
+    value = JSON5.parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)));
+  } catch (error) {
+    throw new InputError(`${file} is not JSON5 in UTF-8: ${messageOf(error).replace("JSON5: ", "")}`);
+  }
+  requireShallow(value, file);
+  return parseInput(schema, value, file);
+}
+
+/** Reads one of our own files, refusing a format that only a later release knows. */
+export async function readVersioned<T>(file: string, version: number, schema: z.ZodType<T>): Promise<T> {
+  const { version: stored, ...value } = await readJson5(file, z.looseObject({ version: z.int() }));
+  if (stored > version) throw new InputError(`${file} was written by a newer Turnscope (format ${stored})`);
+  return parseInput(schema, value, file);
+}
+
+export async function writeVersioned(file: string, version: number, value: object): Promise<void> {
+  await writeFileAtomic(file, `${JSON.stringify({ version, ...value }, undefined, 2)}\n`);
+}
+
+/** A JSONL file's non-blank lines with their numbers; `record` is undefined where a line is not a JSON object. */
+export async function* readJsonLines(
+  file: string,
+  range: { end?: number } = {},
+): AsyncGenerator<{ line: number; record: Record<string, unknown> | undefined }> {
+  let line = 0;
+  for await (const text of splitLines(createReadStream(file, range))) {
+    line += 1;
+    if (text.trim() !== "") yield { line, record: parseRecord(text) };
+  }
+}
+
+export function parseRecord(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

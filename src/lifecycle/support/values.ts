@@ -1,0 +1,24 @@
+import { hash } from "node:crypto";
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** JSON with sorted keys, so that equal values give equal text. */
+export function stableJson(value: unknown): string {
+  const sorted = (_key: string, item: unknown): unknown =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return JSON.stringify(value, sorted) ?? "null";
+}
+
+export function digestText(text: string): string {
+  return hash("sha256", text, "hex").slice(0, 32);
+}
+
+export function digest(value: unknown): string {
+  return digestText(stableJson(value));
+}
+
+export function withoutUndefined<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as T;
+}
