@@ -1,0 +1,107 @@
+import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
+import { isCodexContext, isNativeSummaryText } from "../harness/codex/conventions.ts";
+import type { ResponseItem } from "../harness/codex/generated/index.ts";
+import { isEncryptedSummary, itemRole, itemText } from "../harness/responses.ts";
+
+export type Fate = "kept" | "truncated" | "dropped" | "added";
+
+/** A message or a thread item, reduced to what an audit compares. */
+export interface AuditItem {
+  role: string;
+  text: string;
+  kind: "conversation" | "summary" | "instructions";
+  /** Ways to recognise the item on the other side, surest first. */
+  keys: (string | undefined)[];
+  raw: unknown;
+}
+
+/** `item` is the one from before, unless it was added. */
+export interface AuditEntry {
+  fate: Fate;
+  item: AuditItem;
+  after?: AuditItem;
+}
+
+/** Enough of a text's start to recognise it once it has been cut. */
+const RECOGNISABLE_CHARS = 48;
+
+/** Engines rebuild messages and give them no ids, so they are known by their content. */
+export function messageAuditItem(message: AgentMessage): AuditItem {
+  const { role, timestamp, toolCallId } = message;
+  const text = fullTextOf(message);
+  const keys = [
+    `${role} ${timestamp} ${toolCallId} ${text}`,
+    `${role} ${text}`,
+    toolCallId,
+    `${role} ${text.slice(0, RECOGNISABLE_CHARS)}`,
+  ];
+  const summary = isSummary(message);
+  // A new summary may well begin as the old one did, and is no shortened copy of it.
+  return {
+    role,
+    text,
+    kind: summary ? "summary" : "conversation",
+    keys: summary ? keys.slice(0, 2) : keys,
+    raw: message,
+  };
+}
+
+/** Codex keeps an item's id when it keeps or cuts the item, which makes its audit exact. */
+export function threadAuditItem(item: ResponseItem): AuditItem {
+  const [role, text] = [itemRole(item), itemText(item)];
+  const isInstructions = role === "developer" || isCodexContext(item);
+  const kind = isInstructions
+    ? "instructions"
+    : isEncryptedSummary(item) || isNativeSummaryText(text)
+      ? "summary"
+      : "conversation";
+  return { role, text, kind, keys: [("id" in item && item.id) || `${role} ${text}`], raw: item };
+}
+
+/** Accounts for every item on each side exactly once, in reading order. */
+export function audit(before: AuditItem[], after: AuditItem[]): AuditEntry[] {
+  const origins = matchOrigins(before, after);
+  const survivors = new Map([...origins].map(([afterIndex, beforeIndex]) => [beforeIndex, afterIndex]));
+  const entries: AuditEntry[] = [];
+  let nextAfter = 0;
+  const addNewItemsUpTo = (end: number): void => {
+    for (; nextAfter < end; nextAfter += 1) {
+      const item = after[nextAfter];
+      if (item && !origins.has(nextAfter)) entries.push({ fate: "added", item, after: item });
+    }
+  };
+
+  for (const [index, item] of before.entries()) {
+    const afterIndex = survivors.get(index) ?? -1;
+    const survivor = after[afterIndex];
+    addNewItemsUpTo(afterIndex);
+    entries.push({
+      fate: survivor ? (survivor.text === item.text ? "kept" : "truncated") : "dropped",
+      item,
+      after: survivor,
+    });
+  }
+  addNewItemsUpTo(after.length);
+  return entries;
+}
+
+/** Positions in `after`, with the position in `before` that each came from. Among equals, the newest survives. */
+function matchOrigins(before: AuditItem[], after: AuditItem[]): Map<number, number> {
+  const origins = new Map<number, number>();
+  const keyCount = before.reduce((most, { keys }) => Math.max(most, keys.length), 0);
+  for (let pass = 0; pass < keyCount; pass += 1) {
+    const taken = new Set(origins.values());
+    const waiting = Map.groupBy(
+      before.keys().filter((index) => !taken.has(index)),
+      (index) => before[index]?.keys[pass],
+    );
+    for (const [index, item] of [...after.entries()].toReversed()) {
+      const key = item.keys[pass];
+      const candidates = key === undefined || origins.has(index) ? undefined : waiting.get(key);
+      const origin = before[candidates?.at(-1) ?? -1];
+      if (origin && (origin.text === item.text || origin.text.length > item.text.length))
+        origins.set(index, candidates?.pop() ?? -1);
+    }
+  }
+  return origins;
+}

@@ -1,0 +1,35 @@
+import { InputError } from "../../support/errors.ts";
+import type { Lease } from "./pool.ts";
+
+const SIGN_IN_TIMEOUT_MS = 10 * 60_000;
+
+/** Who is signed in to the harness's own CODEX_HOME, or undefined for nobody. */
+export async function describeAccount(lease: Lease): Promise<string | undefined> {
+  const { account } = await lease.call("account/read", {});
+  if (!account) return undefined;
+  return account.type === "chatgpt" ? `ChatGPT (${account.email ?? account.planType})` : "an API key";
+}
+
+export async function signInWithKey(lease: Lease, variable: string): Promise<void> {
+  const apiKey = process.env[variable];
+  if (!apiKey) throw new InputError(`${variable} is not set in Turnscope's environment`);
+  await lease.call("account/login/start", { type: "apiKey", apiKey });
+}
+
+/** Resolves once the user has finished in the browser. */
+export async function signInWithChatGpt(lease: Lease, openUrl: (url: string) => Promise<void>): Promise<void> {
+  const finished = Promise.withResolvers<string | undefined>();
+  using _listening = lease.connection.listen(undefined, {
+    onNotification({ method, params }) {
+      if (method === "account/login/completed")
+        finished.resolve(params.success ? undefined : (params.error ?? "it was refused"));
+    },
+  });
+  using _watching = lease.connection.onClose(finished.resolve);
+  using _timer = setTimeout(finished.resolve, SIGN_IN_TIMEOUT_MS, "it was not finished in time");
+
+  const login = await lease.call("account/login/start", { type: "chatgpt" });
+  if (login.type === "chatgpt") await openUrl(login.authUrl);
+  const failure = await finished.promise;
+  if (failure) throw new InputError(`Sign-in failed: ${failure}`);
+}

@@ -1,0 +1,146 @@
+import {
+  AbstractMessageReader,
+  AbstractMessageWriter,
+  createMessageConnection,
+  type DataCallback,
+  type Message,
+  type MessageConnection,
+} from "vscode-jsonrpc/node";
+import { TIMED_OUT, within } from "../../support/async.ts";
+import { parseRecord } from "../../support/files.ts";
+import { VERSION } from "../../installation.ts";
+import { FrameRouter, threadIdOf, type FrameTap } from "./frame-router.ts";
+import type { v2 } from "./generated/index.ts";
+import type { Launch } from "./launch.ts";
+import type { Method, Notification, Params, Result } from "./protocol.ts";
+import { openTransport, type Transport } from "./transport.ts";
+
+/** Every call that we make is answered at once; the long work is reported by notifications. */
+const CALL_TIMEOUT_MS = 60_000;
+
+export interface ThreadListener {
+  onNotification(notification: Notification): void;
+  onToolCall?(call: v2.DynamicToolCallParams): Promise<v2.DynamicToolCallResponse>;
+}
+
+// vscode-jsonrpc's own reader and writer want Content-Length framing, which Codex does not use.
+class Inbox extends AbstractMessageReader {
+  deliver: DataCallback = () => undefined;
+  listen(callback: DataCallback): { dispose(): void } {
+    this.deliver = callback;
+    return { dispose: () => (this.deliver = () => undefined) };
+  }
+}
+
+class Outbox extends AbstractMessageWriter {
+  readonly write: (message: Message) => Promise<void>;
+  constructor(send: (message: Message) => void) {
+    super();
+    this.write = async (message) => send(message);
+  }
+  end(): void {}
+}
+
+/** A JSON-RPC connection to one app-server. Once closed, it stays closed. */
+export class CodexConnection {
+  readonly frames = new FrameRouter();
+  readonly transport: Transport;
+  readonly #closed: Promise<void>;
+  readonly #closeListeners = new Set<(cause: string) => void>();
+  readonly #rpc: MessageConnection;
+  readonly #ready: Promise<void>;
+  readonly #listeners = new Map<string | undefined, ThreadListener>();
+  #closeCause?: string;
+
+  constructor(launch: Launch) {
+    const inbox = new Inbox();
+    this.transport = openTransport(launch, {
+      onStderr: (body) => this.frames.broadcast({ direction: "stderr", body }),
+      onMessage: (json) => {
+        const message = parseRecord(json);
+        if (!message) return this.frames.broadcast({ direction: "received", body: json, failed: true });
+        this.frames.route("received", message);
+        inbox.deliver({ jsonrpc: "2.0", ...message });
+      },
+    });
+    this.frames.broadcast({ direction: "process", body: `Connecting to ${this.transport.description}` });
+    const outbox = new Outbox((message) => {
+      this.frames.route("sent", message as object);
+      this.transport.send(JSON.stringify(message));
+    });
+
+    this.#rpc = createMessageConnection(inbox, outbox);
+    this.#rpc.onNotification((method, params) =>
+      this.#listeners.get(threadIdOf(params))?.onNotification({ method, params } as Notification),
+    );
+    this.#rpc.onRequest(
+      "item/tool/call",
+      async (call: v2.DynamicToolCallParams): Promise<v2.DynamicToolCallResponse> => {
+        const answer = await this.#listeners.get(call.threadId)?.onToolCall?.(call);
+        return answer ?? { success: false, contentItems: [{ type: "inputText", text: "No turn is running." }] };
+      },
+    );
+    this.#rpc.listen();
+
+    this.#closed = this.transport.closed.then((cause) => {
+      const expected = this.#closeCause !== undefined;
+      this.#closeCause ??= cause;
+      this.frames.broadcast({ direction: "process", body: this.#closeCause, failed: !expected });
+      // Calls in flight would otherwise wait for ever.
+      this.#rpc.dispose();
+      for (const listener of this.#closeListeners) listener(this.#closeCause);
+    });
+    this.#ready = this.#handshake();
+    // Each call reports a failed handshake; this only keeps it from counting as unhandled.
+    this.#ready.catch(() => this.close("Codex did not complete the handshake", "now"));
+  }
+
+  get isOpen(): boolean {
+    return this.#closeCause === undefined;
+  }
+
+  async call<M extends Method>(method: M, params: Params<M>, tap: FrameTap): Promise<Result<M>> {
+    await this.#ready;
+    const own: object = Object.assign({}, params);
+    this.frames.claim(own, tap);
+    return this.#request(method, own);
+  }
+
+  /** Hears one thread or, given no id, what belongs to none. */
+  listen(threadId: string | undefined, listener: ThreadListener): Disposable {
+    this.#listeners.set(threadId, listener);
+    return { [Symbol.dispose]: () => void this.#listeners.delete(threadId) };
+  }
+
+  onClose(listener: (cause: string) => void): Disposable {
+    this.#closeListeners.add(listener);
+    return { [Symbol.dispose]: () => void this.#closeListeners.delete(listener) };
+  }
+
+  /** Everything still running on the connection fails with `cause`. */
+  async close(cause: string, when: "now" | "gracefully"): Promise<void> {
+    this.#closeCause ??= cause;
+    await this.transport.close(when);
+    await this.#closed;
+  }
+
+  async #handshake(): Promise<void> {
+    const params: Params<"initialize"> = {
+      clientInfo: { name: "turnscope", title: "Turnscope", version: VERSION },
+      capabilities: { experimentalApi: true, requestAttestation: false },
+    };
+    await this.#request("initialize", params);
+    await this.#rpc.sendNotification("initialized", {});
+  }
+
+  async #request<T>(method: string, params: object): Promise<T> {
+    try {
+      const result = await within(CALL_TIMEOUT_MS, this.#rpc.sendRequest<T>(method, params));
+      if (result !== TIMED_OUT) return result;
+      await this.close(`Codex did not answer ${method} within ${CALL_TIMEOUT_MS / 1000} s`, "now");
+    } catch (error) {
+      if (this.isOpen) throw error;
+    }
+    throw new Error(this.#closeCause);
+  }
+}

@@ -1,0 +1,78 @@
+import { existsSync, readdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { Setup } from "../../session/setup.ts";
+import { InputError } from "../../support/errors.ts";
+import { withoutUndefined } from "../../support/values.ts";
+import type { Endpoint } from "../model-access.ts";
+
+/** How to reach an app-server. Sessions with equal launches share one. */
+export type Launch = { url: string } | LocalLaunch;
+
+export interface LocalLaunch {
+  command: string;
+  args: string[];
+  env: Record<string, string | undefined>;
+  codexHome: string;
+}
+
+const KEY_VARIABLE = "TURNSCOPE_MODEL_KEY";
+
+/** The native binary inside the pinned package. Its own launcher would add a Node process in between. */
+export function bundledCodex(): string {
+  const require = createRequire(createRequire(import.meta.url).resolve("@openai/codex/package.json"));
+  const platformPackage = `@openai/codex-${process.platform}-${process.arch}`;
+  const vendor = require.resolve
+    .paths(platformPackage)
+    ?.map((modules) => join(modules, platformPackage, "vendor"))
+    .find(existsSync);
+  const [target] = vendor ? readdirSync(vendor) : [];
+  if (!vendor || !target) throw new InputError(`${platformPackage} is not installed. Run \`npm run setup\`.`);
+  return join(vendor, target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
+}
+
+export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHome: string): Launch {
+  if (setup.codexUrl) return { url: setup.codexUrl };
+  const config = {
+    // Each of these would reach the network on its own.
+    "features.plugins": false,
+    "features.apps": false,
+    "features.remote_plugin": false,
+    "analytics.enabled": false,
+    "feedback.enabled": false,
+    check_for_update_on_startup: false,
+    // A snapshot would write the environment, key included, to disk.
+    "features.shell_snapshot": false,
+    "shell_environment_policy.exclude": [KEY_VARIABLE],
+    // With another provider, a stored sign-in must not be loaded and refreshed.
+    cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
+    ...(endpoint && providerConfig(setup.modelSource, endpoint)),
+  };
+  // These JSON values are all valid TOML.
+  const overrides = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+  return {
+    command: setup.codexCommand ?? bundledCodex(),
+    args: ["app-server", ...overrides],
+    env: { ...inheritedEnvironment(setup), CODEX_HOME: codexHome, [KEY_VARIABLE]: endpoint?.key },
+    codexHome,
+  };
+}
+
+function providerConfig(id: string, { baseUrl, key }: Endpoint): Record<string, unknown> {
+  const provider = withoutUndefined({
+    name: id,
+    base_url: baseUrl,
+    wire_api: "responses",
+    env_key: key && KEY_VARIABLE,
+  });
+  const entries = Object.entries(provider).map(([name, value]) => [`model_providers.${id}.${name}`, value] as const);
+  // By default Codex waits for ever for an endpoint that is down.
+  return { model_provider: id, "features.unbounded_connection_retries": false, ...Object.fromEntries(entries) };
+}
+
+function inheritedEnvironment({ apiKeyEnv }: Setup): Record<string, string | undefined> {
+  const isOurs = (name: string): boolean => name === apiKeyEnv || /^(?:CODEX_|OPENAI_|ELECTRON_|no_proxy$)/i.test(name);
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name)));
+  const unproxied = [process.env.NO_PROXY ?? process.env.no_proxy, "127.0.0.1", "localhost"].filter(Boolean).join(",");
+  return { ...inherited, NO_PROXY: unproxied };
+}

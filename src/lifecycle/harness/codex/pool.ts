@@ -1,0 +1,47 @@
+import { digest } from "../../support/values.ts";
+import { CodexConnection } from "./connection.ts";
+import type { FrameTap } from "./frame-router.ts";
+import type { Launch } from "./launch.ts";
+import type { Method, Params, Result } from "./protocol.ts";
+
+/** One user's hold on a shared connection. The last release closes it. */
+export interface Lease {
+  readonly connection: CodexConnection;
+  /** Whether this is a live connection to a server that was launched so. */
+  serves(launch: Launch): boolean;
+  call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>>;
+  release(): Promise<void>;
+}
+
+/** Shares one app-server among all who would launch it alike, and replaces one that has closed. */
+export class CodexPool {
+  readonly #connections = new Map<string, CodexConnection>();
+
+  lease(launch: Launch, tap: FrameTap): Lease {
+    const key = digest(launch);
+    const known = this.#connections.get(key);
+    const connection = known?.isOpen ? known : new CodexConnection(launch);
+    this.#connections.set(key, connection);
+    const ownTap: FrameTap = (frame) => tap(frame);
+    connection.frames.join(ownTap);
+
+    return {
+      connection,
+      serves: (wanted) => connection.isOpen && digest(wanted) === key,
+      call: (method, params) => connection.call(method, params, ownTap),
+      release: async () => {
+        if (connection.frames.leave(ownTap) > 0) return;
+        if (this.#connections.get(key) === connection) this.#connections.delete(key);
+        await connection.close("The connection was closed", "gracefully");
+        await connection.transport.cleanUp();
+      },
+    };
+  }
+
+  /** Ends the connections that someone still holds, such as a sign-in that was never finished. */
+  async close(): Promise<void> {
+    await Promise.all(
+      [...this.#connections.values()].map((connection) => connection.close("Turnscope is closing", "gracefully")),
+    );
+  }
+}

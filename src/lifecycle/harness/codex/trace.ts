@@ -1,0 +1,157 @@
+import { createReadStream } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { constants, createZstdDecompress } from "node:zlib";
+import { z } from "zod";
+import type { Usage } from "../../engine/contract.ts";
+import { readJson5 } from "../../support/files.ts";
+import { toUsage, type ModelRequest } from "../responses.ts";
+
+// Codex's trace is undocumented. One folder per loaded thread holds `trace.jsonl`, whose events name payloads in
+// zstd shards. A decompressed shard is a run of records: u16 id length, u64 payload length, id, JSON.
+
+const KNOWN_SCHEMA = 3;
+const RECORD_HEADER_BYTES = 10;
+
+const manifestShape = z.object({ schema_version: z.number(), started_at_unix_ms: z.number().default(0) });
+const payloadRef = z.object({ raw_payload_id: z.string(), shard: z.int() });
+const eventShape = z.object({
+  wall_time_unix_ms: z.number(),
+  codex_turn_id: z.string().nullish(),
+  payload: z.object({
+    type: z.string(),
+    request_payload: payloadRef.nullish(),
+    response_payload: payloadRef.nullish(),
+  }),
+});
+const responseShape = z.object({
+  token_usage: z
+    .object({
+      input_tokens: z.number(),
+      output_tokens: z.number(),
+      cached_input_tokens: z.number().optional(),
+      cache_write_input_tokens: z.number().optional(),
+    })
+    .nullish(),
+});
+
+export interface TracedRequest {
+  body: ModelRequest;
+  startedAt: number;
+  endedAt?: number;
+  usage?: Usage;
+}
+
+/** Reads what has been appended to a file since the last call. */
+class Tail {
+  readonly #file: string;
+  #offset = 0;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  async read(wholeLinesOnly = false): Promise<Buffer> {
+    const bytes = await buffer(createReadStream(this.#file, { start: this.#offset }));
+    const taken = wholeLinesOnly ? bytes.subarray(0, bytes.lastIndexOf("\n") + 1) : bytes;
+    this.#offset += taken.length;
+    return taken;
+  }
+}
+
+/** One shard, which Codex is still writing, decompressed once from start to end. */
+class Shard {
+  readonly #tail: Tail;
+  readonly #zstd = createZstdDecompress({ flush: constants.ZSTD_e_flush });
+  readonly #failed = new Promise<never>((_resolve, reject) => this.#zstd.on("error", reject));
+  #chunks: Buffer[] = [];
+  #unread = Buffer.alloc(0);
+
+  constructor(file: string) {
+    this.#tail = new Tail(file);
+    this.#zstd.on("data", (chunk: Buffer) => this.#chunks.push(chunk));
+  }
+
+  /** Payloads are asked for in the order in which they were written, so those passed over are let go. */
+  async take(id: string): Promise<unknown> {
+    const json = this.#seek(id) ?? (await this.#refill(), this.#seek(id));
+    if (json === undefined) throw new Error(`the trace lacks ${id}`);
+    return JSON.parse(json);
+  }
+
+  async #refill(): Promise<void> {
+    const compressed = await this.#tail.read();
+    await Promise.race([new Promise((resolve) => this.#zstd.write(compressed, resolve)), this.#failed]);
+    this.#unread = Buffer.concat([this.#unread, ...this.#chunks]);
+    this.#chunks = [];
+  }
+
+  #seek(id: string): string | undefined {
+    while (this.#unread.length >= RECORD_HEADER_BYTES) {
+      const record = this.#unread;
+      const idEnd = RECORD_HEADER_BYTES + record.readUInt16LE(0);
+      const end = idEnd + Number(record.readBigUInt64LE(2));
+      if (end > record.length) break;
+      this.#unread = record.subarray(end);
+      if (record.toString("utf8", RECORD_HEADER_BYTES, idEnd) === id) return record.toString("utf8", idEnd, end);
+    }
+    return undefined;
+  }
+}
+
+/** The model requests of one loaded thread, exactly as Codex sent them. No credential is ever in a trace. */
+export class TraceReader {
+  readonly dir: string;
+  readonly #events: Tail;
+  #shard?: { number: number; reader: Shard };
+
+  /** Throws when the thread has no trace, or one in a format that we do not know. */
+  static async open(root: string, threadId: string): Promise<TraceReader> {
+    const dirs = (await readdir(root)).filter((name) => name.endsWith(threadId)).map((name) => join(root, name));
+    const bundles = await Promise.all(
+      dirs.map(async (dir) => ({ dir, ...(await readJson5(join(dir, "manifest.json"), manifestShape)) })),
+    );
+    const [newest] = bundles.toSorted((a, b) => b.started_at_unix_ms - a.started_at_unix_ms);
+    if (!newest) throw new Error("Codex wrote no trace");
+    if (newest.schema_version !== KNOWN_SCHEMA) throw new Error(`trace format ${newest.schema_version} is unknown`);
+    return new TraceReader(newest.dir);
+  }
+
+  private constructor(dir: string) {
+    this.dir = dir;
+    this.#events = new Tail(join(dir, "trace.jsonl"));
+  }
+
+  /** A turn's requests. Turns must be asked for in order. */
+  async *requestsOf(turnId: string): AsyncGenerator<TracedRequest> {
+    let request: TracedRequest | undefined;
+    for (const line of (await this.#events.read(true)).toString().split("\n").filter(Boolean)) {
+      const event = eventShape.safeParse(JSON.parse(line)).data;
+      if (event?.codex_turn_id !== turnId || !event.payload.type.startsWith("inference_")) continue;
+      const { request_payload: sent, response_payload: received } = event.payload;
+      if (sent) {
+        if (request) yield request;
+        request = { body: (await this.#payload(sent)) as ModelRequest, startedAt: event.wall_time_unix_ms };
+      } else if (request) {
+        request.endedAt = event.wall_time_unix_ms;
+        if (received) request.usage = usageOf(await this.#payload(received));
+      }
+    }
+    if (request) yield request;
+  }
+
+  #payload({ raw_payload_id: id, shard: number }: z.infer<typeof payloadRef>): Promise<unknown> {
+    if (this.#shard?.number !== number) {
+      this.#shard = { number, reader: new Shard(join(this.dir, "payloads", `${String(number).padStart(6, "0")}.zst`)) };
+    }
+    return this.#shard.reader.take(id);
+  }
+}
+
+function usageOf(response: unknown): Usage | undefined {
+  const counts = responseShape.parse(response).token_usage;
+  if (!counts) return undefined;
+  const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = counts;
+  return toUsage({ input, output, cached, written: counts.cache_write_input_tokens });
+}

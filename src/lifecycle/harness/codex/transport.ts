@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { TIMED_OUT, within } from "../../support/async.ts";
+import { splitLines } from "../../support/lines.ts";
+import type { Launch, LocalLaunch } from "./launch.ts";
+
+const EXIT_GRACE_MS = 2000;
+
+export interface TransportListener {
+  onMessage(json: string): void;
+  onStderr(line: string): void;
+}
+
+/** Carries JSON messages to and from an app-server. */
+export interface Transport {
+  readonly description: string;
+  /** Where Codex writes its traces. Absent when it runs elsewhere. */
+  readonly traceRoot?: string;
+  /** Resolves with the cause once nothing more can arrive. */
+  readonly closed: Promise<string>;
+  send(json: string): void;
+  /** `now` gives the server no chance to finish. */
+  close(when: "now" | "gracefully"): Promise<void>;
+  /** Removes what the server left on disk. */
+  cleanUp(): Promise<void>;
+}
+
+export function openTransport(launch: Launch, listener: TransportListener): Transport {
+  return "url" in launch ? openSocket(launch.url, listener) : startProcess(launch, listener);
+}
+
+function startProcess({ command, args, env, codexHome }: LocalLaunch, listener: TransportListener): Transport {
+  mkdirSync(codexHome, { recursive: true });
+  const traceRoot = mkdtempSync(join(codexHome, "trace-"));
+  const child = spawn(command, args, { cwd: codexHome, env: { ...env, CODEX_ROLLOUT_TRACE_ROOT: traceRoot } });
+  // A write to a dead process fails; its exit says why.
+  child.stdin.on("error", () => undefined);
+
+  let lastWords = "";
+  const drained = Promise.allSettled([
+    forEachLine(child.stdout, (line) => listener.onMessage(line)),
+    forEachLine(child.stderr, (line) => listener.onStderr((lastWords = stripVTControlCharacters(line)))),
+  ]);
+  const closed = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(`Codex could not be started from ${command}: ${error.message}`));
+    child.on("exit", (code, signal) => {
+      // A grandchild can keep the pipes open, so do not wait for their end for long.
+      void within(EXIT_GRACE_MS / 10, drained).then(() =>
+        resolve(signal ? `Codex was killed by ${signal}` : `Codex exited with status ${code}. ${lastWords}`.trim()),
+      );
+    });
+  });
+
+  return {
+    description: `${command} (pid ${child.pid})`,
+    traceRoot,
+    closed,
+    send: (json) => void child.stdin.write(`${json}\n`),
+    async close(when) {
+      child.stdin.end();
+      if (when === "now" || (await within(EXIT_GRACE_MS, closed)) === TIMED_OUT) child.kill("SIGKILL");
+      await closed;
+    },
+    cleanUp: () => rm(traceRoot, { recursive: true, force: true }),
+  };
+}
+
+async function forEachLine(stream: AsyncIterable<Uint8Array>, onLine: (line: string) => void): Promise<void> {
+  for await (const line of splitLines(stream)) if (line.trim() !== "") onLine(line);
+}
+
+function openSocket(url: string, listener: TransportListener): Transport {
+  const socket = new WebSocket(url);
+  const opened = new Promise((resolve) => socket.addEventListener("open", resolve));
+  const { promise: closed, resolve: end } = Promise.withResolvers<string>();
+  socket.addEventListener("message", (event) => listener.onMessage(String(event.data)));
+  socket.addEventListener("error", () => end(`The connection to ${url} failed`));
+  socket.addEventListener("close", () => end(`The connection to ${url} was closed`));
+  return {
+    description: url,
+    closed,
+    send: (json) => void opened.then(() => socket.send(json)),
+    async close() {
+      // A server that hangs would never answer the closing handshake.
+      socket.close();
+      end(`The connection to ${url} was closed`);
+    },
+    cleanUp: async () => undefined,
+  };
+}

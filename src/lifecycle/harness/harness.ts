@@ -1,0 +1,112 @@
+import type { LlmRequest, Usage } from "../engine/contract.ts";
+import type { AgentMessage, ContentBlock } from "../engine/messages.ts";
+import type { ScriptAction } from "../offline-model/script.ts";
+import type { Projection, ProjectionRequest } from "../projection/plan.ts";
+import type { Recorder } from "../recording/recorder.ts";
+import type { SessionStore } from "../session/store.ts";
+import type { ResponseItem } from "./codex/generated/index.ts";
+import type { ModelAccess } from "./model-access.ts";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: unknown;
+}
+
+export interface ToolResult {
+  content: ContentBlock[];
+  isError: boolean;
+}
+
+export interface InstructionPart {
+  source: "runtime" | "engine" | "hook-prepend" | "hook-replace" | "hook-append";
+  text: string;
+}
+
+/** A turn as it stands after projection and `before_prompt_build`. */
+export interface PreparedTurn {
+  projection: Projection;
+  promptText: string;
+  instructions: InstructionPart[];
+  tools: ToolSpec[];
+}
+
+export interface OpenedThread {
+  /** `unusable`: the bound thread cannot serve after all, and the turn must be projected again for a new one. */
+  action: "started" | "resumed" | "continued" | "unusable" | "none";
+  threadId?: string;
+  reason?: string;
+}
+
+export interface TurnIo {
+  /** The user's own words, as the mirror will hold them. */
+  userMessage: AgentMessage;
+  signal: AbortSignal;
+  script?: ScriptAction[];
+  onText(delta: string): void;
+  callTool(call: { id: string; name: string; arguments: unknown }): Promise<ToolResult>;
+  onCompaction(phase: "started" | "completed"): Promise<void>;
+}
+
+export type TurnStatus = "completed" | "failed" | "interrupted";
+
+export interface TurnOutcome {
+  status: TurnStatus;
+  error?: string;
+  turnId?: string;
+  /** What followed the user's message: tool calls, their results and the reply. */
+  messages: AgentMessage[];
+  lastCallUsage?: Usage;
+  replayed?: boolean;
+  contextWindow?: number;
+}
+
+/** The runtime's history on either side of a compaction. */
+export interface HistoryChange {
+  before: ResponseItem[];
+  after: ResponseItem[];
+  /** Null when the provider encrypted it. */
+  summary: string | null;
+}
+
+export interface NativeCompaction {
+  ok: boolean;
+  compacted: boolean;
+  reason?: string;
+  threadId?: string;
+  details?: { backend: string; ownsCompaction: boolean };
+  /** Absent when the history cannot be read, as on a remote app-server. */
+  change?: HistoryChange;
+}
+
+export interface Completion {
+  text: string;
+  usage?: Usage;
+}
+
+export interface HarnessHost {
+  store: SessionStore;
+  model: ModelAccess;
+  recorder: Recorder;
+}
+
+/** What runs the model loop: the Codex app-server, or the built-in loop. */
+export interface Harness {
+  readonly id: "codex" | "openclaw";
+  readonly capabilities: string[];
+  project(request: ProjectionRequest): Projection;
+  openThread(turn: PreparedTurn): Promise<OpenedThread>;
+  runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome>;
+  compact(options: { signal: AbortSignal; script?: ScriptAction[] }): Promise<NativeCompaction>;
+  /** One model call, outside the session's thread. */
+  complete(request: LlmRequest): Promise<Completion>;
+  close(): Promise<void>;
+}
+
+export const NOTHING_TO_COMPACT: NativeCompaction = { ok: true, compacted: false, reason: "there is no thread yet" };
+
+export function systemPromptOf({ systemPrompt, messages }: LlmRequest): string {
+  const inline = messages.filter(({ role }) => role === "system").map(({ content }) => content);
+  return [systemPrompt, ...inline].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,28 @@
+import type { Mirror } from "../transcript/mirror.ts";
+import { compactTranscript } from "./builtin/compaction.ts";
+import type { Harness, NativeCompaction, TurnOutcome } from "./harness.ts";
+
+export interface RecordedAnswers {
+  outcome?: TurnOutcome;
+  /** What the built-in runtime wrote into the transcript when it compacted. */
+  summary?: string;
+}
+
+const REPLAYED = "replayed from the recording";
+
+/** Projects as `live` does but answers from a recording, so nothing is sent and no tool runs again. */
+export function recordedHarness(live: Harness, mirror: Mirror, { outcome, summary }: RecordedAnswers): Harness {
+  return {
+    id: live.id,
+    capabilities: live.capabilities,
+    project: (request) => live.project(request),
+    openThread: async () => ({ action: "none", reason: REPLAYED }),
+    runTurn: async () => ({ status: "interrupted", messages: [], ...outcome, replayed: true }),
+    compact: async (): Promise<NativeCompaction> =>
+      summary === undefined
+        ? { ok: true, compacted: false, reason: REPLAYED }
+        : compactTranscript(mirror, async () => summary),
+    complete: (request) => live.complete(request),
+    close: async () => undefined,
+  };
+}

@@ -1,0 +1,135 @@
+import { mkdirSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
+import { launchFor } from "./harness/codex/launch.ts";
+import { CodexPool, type Lease } from "./harness/codex/pool.ts";
+import { OfflineModel } from "./offline-model/offline-model.ts";
+import { Recordings } from "./recording/recordings.ts";
+import { checkSetup } from "./session/commands.ts";
+import type { FrontEnd, SharedServices } from "./session/services.ts";
+import { Session } from "./session/session.ts";
+import type { Setup } from "./session/setup.ts";
+import { isSessionDir, readSessionState, recordingFileIn, SessionStore, type SessionState } from "./session/store.ts";
+import { InputError, messageOf } from "./support/errors.ts";
+
+export type SessionListing = Pick<SessionState, "id" | "title" | "createdAt" | "replayOf" | "disposable">;
+
+export const defaultHome = (): string => resolve(process.env.TURNSCOPE_HOME || join(homedir(), ".turnscope"));
+
+/** Everything that Turnscope stores and runs, behind one object. The window and the command line each have one. */
+export class Host {
+  readonly home: string;
+  readonly #sessionsDir: string;
+  readonly #shared: SharedServices;
+  readonly #open = new Map<string, Promise<Session>>();
+
+  constructor(home: string, frontEnd: FrontEnd = {}) {
+    this.home = home;
+    this.#sessionsDir = join(home, "sessions");
+    try {
+      mkdirSync(this.#sessionsDir, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw new InputError(`Turnscope's data folder ${home} cannot be used: ${messageOf(error)}`);
+    }
+    this.#shared = {
+      codexHome: join(home, "codex"),
+      cacheDir: join(home, "cache"),
+      codexPool: new CodexPool(),
+      offlineModel: new OfflineModel(),
+      recordings: new Recordings(),
+      frontEnd,
+    };
+  }
+
+  /** Newest first. A session that cannot be read is listed too; opening it says why. */
+  async list(): Promise<SessionListing[]> {
+    const ids = (await readdir(this.#sessionsDir)).filter((id) => isSessionDir(join(this.#sessionsDir, id)));
+    const listings = ids.map(async (id): Promise<SessionListing> => {
+      const state = await readSessionState(this.#dirOf(id)).catch(() => undefined);
+      return {
+        id,
+        title: state?.title ?? "Unreadable session",
+        createdAt: state?.createdAt ?? 0,
+        replayOf: state?.replayOf,
+        disposable: state?.disposable,
+      };
+    });
+    return (await Promise.all(listings)).toSorted((a, b) => b.createdAt - a.createdAt);
+  }
+
+  async create(initial: Partial<SessionState> & { setup: Setup }): Promise<Session> {
+    const store = await SessionStore.create(this.#sessionsDir, { ...initial, setup: checkSetup(initial.setup) });
+    return this.#track(store.state.id, Promise.resolve(store));
+  }
+
+  /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
+  async start(initial: Partial<SessionState> & { setup: Setup }, historyFile?: string): Promise<Session> {
+    const session = await this.create(initial);
+    try {
+      await session.configure({});
+      if (historyFile) await session.importHistory(historyFile);
+      return session;
+    } catch (error) {
+      await this.delete(session.id);
+      throw error;
+    }
+  }
+
+  async open(id: string): Promise<Session> {
+    return this.#open.get(id) ?? this.#track(id, SessionStore.open(this.#dirOf(id)));
+  }
+
+  /** Reads a session's recording, whether or not the session is open. */
+  async query<Name extends QueryName>(id: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return this.#shared.recordings.query(recordingFileIn(this.#dirOf(id)), name, args);
+  }
+
+  async closeSession(id: string): Promise<void> {
+    const opening = this.#open.get(id);
+    await (await opening?.catch(() => undefined))?.close();
+    if (this.#open.get(id) === opening) this.#open.delete(id);
+  }
+
+  async delete(id: string): Promise<void> {
+    // Opening it first refuses a session that another process is using.
+    const { store } = await this.open(id);
+    await this.closeSession(id);
+    await rm(store.dir, { recursive: true });
+  }
+
+  /** Talks to Codex outside any session, under its own sign-in. Nothing of it is recorded. */
+  async withCodex<T>(setup: Setup, work: (lease: Lease) => Promise<T>): Promise<T> {
+    const lease = this.#shared.codexPool.lease(launchFor(setup, undefined, this.#shared.codexHome), () => undefined);
+    try {
+      return await work(lease);
+    } finally {
+      await lease.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#open.keys()].map((id) => this.closeSession(id)));
+    const { codexPool, offlineModel, recordings } = this.#shared;
+    await Promise.all([codexPool.close(), offlineModel.stop(), recordings.stop()]);
+  }
+
+  #track(id: string, opening: Promise<SessionStore>): Promise<Session> {
+    const session = opening.then((store) =>
+      Session.start(store, this.#shared).catch(async (error: unknown) => {
+        await store.close();
+        throw error;
+      }),
+    );
+    this.#open.set(id, session);
+    session.catch(() => this.#open.delete(id));
+    return session;
+  }
+
+  #dirOf(id: string): string {
+    const dir = join(this.#sessionsDir, id);
+    if (!/^[\w-]+$/.test(id) || !isSessionDir(dir)) throw new InputError(`There is no session ${id} in ${this.home}`);
+    return dir;
+  }
+}

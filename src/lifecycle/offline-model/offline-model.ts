@@ -1,0 +1,24 @@
+import { siblingModule, startWorker, type WorkerHandle } from "../support/rpc.ts";
+import type { Script } from "./script.ts";
+import type { OfflineModelServer } from "./server.ts";
+
+/** A Responses server on loopback that stands in for a model. It starts on first use, in a worker. */
+export class OfflineModel {
+  #worker?: WorkerHandle<OfflineModelServer>;
+  #address?: Promise<{ baseUrl: string; key: string }>;
+
+  address(): Promise<{ baseUrl: string; key: string }> {
+    this.#worker ??= startWorker(siblingModule(import.meta.url, "server"));
+    this.#address ??= this.#worker.api.listen();
+    return this.#address;
+  }
+
+  /** Replaces the script for the requests that carry this prompt-cache key. */
+  async setScript(cacheKey: string, script: Script): Promise<void> {
+    await this.#worker?.api.setScript(cacheKey, script);
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker?.stop();
+  }
+}

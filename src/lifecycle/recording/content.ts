@@ -1,0 +1,122 @@
+import { crc32 } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { digestText, isRecord } from "../support/values.ts";
+
+/**
+ * A value with its large parts replaced by hashes. Real arrays are wrapped in `list`, which leaves every other
+ * array free to be an instruction.
+ */
+type Packed =
+  | string
+  | number
+  | boolean
+  | null
+  | { [key: string]: Packed }
+  | ["ref", string]
+  | ["list", ...Packed[]]
+  | ["concat", ...Packed[]]
+  | ["text", Packed];
+
+export interface BlobTable {
+  get(hash: string): string | undefined;
+  putIfAbsent(hash: string, json: string): void;
+}
+
+const INLINE_CHARS = 160;
+const MEAN_RUN_LENGTH = 8;
+const CACHE_CHARS = 16_000_000;
+/** Keeps a projection's role label apart from its message, so that the message's text is shared with the mirror's. */
+const PARAGRAPH_EDGE = /(?=\n\n)|(?<=\n\n(?:\[\w{1,20}\]\n)?)(?!\[\w{1,20}\]\n)/;
+
+/**
+ * Stores JSON values so that each costs only what is new in it. A list is cut into runs at points that depend on
+ * its items and not on their positions, so a history that grew at the end or lost its start shares every other run
+ * with the one before. Long text is a list of paragraphs, which makes a projection a list of references to messages.
+ */
+export class ContentStore {
+  readonly #blobs: BlobTable;
+  readonly #unpacked = new LRUCache<string, { value: unknown }>({ maxSize: CACHE_CHARS });
+
+  constructor(blobs: BlobTable) {
+    this.#blobs = blobs;
+  }
+
+  write(value: unknown): string {
+    return JSON.stringify(this.#pack(value));
+  }
+
+  /** Results share their parts with one another and must not be changed. */
+  read(stored: string): unknown {
+    return this.#unpack(JSON.parse(stored) as Packed);
+  }
+
+  #pack(value: unknown): Packed {
+    if (typeof value === "string") return this.#packText(value);
+    if (Array.isArray(value)) {
+      return this.#packList(
+        "list",
+        value.map((item) => this.#pack(item)),
+      );
+    }
+    if (!isRecord(value)) return value as Packed;
+    return this.#intern(Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#pack(item)])));
+  }
+
+  #packText(text: string): Packed {
+    if (text.length <= INLINE_CHARS) return text;
+    const paragraphs = text.split(PARAGRAPH_EDGE).map((paragraph) => this.#intern(paragraph));
+    return paragraphs.length === 1 ? (paragraphs[0] ?? "") : ["text", this.#packList("list", paragraphs)];
+  }
+
+  #packList(tag: "list" | "concat", items: Packed[]): Packed {
+    const runs: Packed[][] = [];
+    let run: Packed[] = [];
+    let previous = 0;
+    for (const item of items) {
+      run.push(item);
+      // Looking at pairs keeps one frequent item, such as a blank line, from deciding every cut or none.
+      const json = JSON.stringify(item);
+      const isCut = crc32(json, previous) % MEAN_RUN_LENGTH === 0;
+      previous = crc32(json);
+      if (!isCut || run.length < 2) continue;
+      runs.push(run);
+      run = [];
+    }
+    if (run.length > 0) runs.push(run);
+    if (runs.length <= 1) return this.#intern([tag, ...items]);
+    return this.#packList(
+      "concat",
+      runs.map((each) => this.#intern([tag, ...each])),
+    );
+  }
+
+  #intern(packed: Packed): Packed {
+    const json = JSON.stringify(packed);
+    if (json.length <= INLINE_CHARS) return packed;
+    const hash = digestText(json);
+    this.#blobs.putIfAbsent(hash, json);
+    return ["ref", hash];
+  }
+
+  #unpack(packed: Packed): unknown {
+    if (typeof packed !== "object" || packed === null) return packed;
+    if (!Array.isArray(packed)) {
+      return Object.fromEntries(Object.entries(packed).map(([key, item]) => [key, this.#unpack(item)]));
+    }
+    if (packed[0] === "ref") return this.#resolve(packed[1]);
+    const [tag, ...operands] = packed;
+    const values = operands.map((operand) => this.#unpack(operand));
+    if (tag === "list") return values;
+    return tag === "concat" ? values.flat() : values.flat().join("");
+  }
+
+  #resolve(hash: string): unknown {
+    const cached = this.#unpacked.get(hash);
+    if (cached) return cached.value;
+    const json = this.#blobs.get(hash);
+    if (json === undefined) throw new Error(`The recording is damaged: content ${hash} is missing`);
+    const value = this.#unpack(JSON.parse(json) as Packed);
+    this.#unpacked.set(hash, { value }, { size: json.length });
+    return value;
+  }
+}

@@ -1,0 +1,113 @@
+import type { AssembleResult, CompactResult, LlmRequest, LlmResult, Usage } from "../engine/contract.ts";
+import type { AgentMessage } from "../engine/messages.ts";
+import type {
+  NativeCompaction,
+  OpenedThread,
+  PreparedTurn,
+  ToolResult,
+  ToolSpec,
+  TurnOutcome,
+  TurnStatus,
+} from "../harness/harness.ts";
+import type { ModelRequest } from "../harness/responses.ts";
+import type { ScriptAction } from "../offline-model/script.ts";
+import type { Projection } from "../projection/plan.ts";
+import type { TurnSetup } from "../session/setup.ts";
+import type { ErrorData } from "../support/errors.ts";
+
+export interface TurnResult {
+  status: TurnStatus;
+  reply: string;
+  threadId?: string;
+  error?: string;
+}
+
+export interface Frame {
+  direction: "sent" | "received" | "stderr" | "process";
+  /** A response carries the method of its request. */
+  method?: string;
+  /** A JSON-RPC message, or a line of text. */
+  body: unknown;
+  durationMs?: number;
+  failed?: boolean;
+}
+
+export interface LogEntry {
+  level: "debug" | "info" | "warn" | "error";
+  message: string;
+  /** The plugin that wrote it. */
+  source?: string;
+  fields?: Record<string, unknown>;
+}
+
+type Io<Input, Output = undefined> = { input: Input; output: Output };
+type EngineCall = Io<object, unknown>;
+
+/** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
+export interface SpanTypes {
+  // What the user asked for. Each is the root of the spans that it caused.
+  turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[] }, TurnResult>;
+  compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
+  command: Io<{ text: string; plugin?: string }, { text: string }>;
+  import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
+
+  "load-plugin": Io<{ id: string; entry: string }, object>;
+  "read-mirror": Io<{ sessionFile: string }, { hadSessionFile: boolean; messages: AgentMessage[] }>;
+  bootstrap: EngineCall;
+  maintain: EngineCall;
+  tools: Io<object, ToolSpec[]>;
+  assemble: Io<{ messages: AgentMessage[] }, AssembleResult>;
+  /** The assembly as the user changed it at a breakpoint. */
+  edit: Io<object, AssembleResult>;
+  project: Io<{ engineId: string; requested: string; tokenBudget: number }, Projection>;
+  before_prompt_build: Io<{ prompt: string }, Omit<PreparedTurn, "projection">>;
+  thread: Io<{ newThread?: string }, OpenedThread>;
+  "model-turn": Io<{ promptText: string }, TurnOutcome>;
+  mirror: Io<{ messages: AgentMessage[] }, { messageCount: number }>;
+  commitTurn: EngineCall;
+  afterTurn: EngineCall;
+  ingestBatch: EngineCall;
+  ingest: EngineCall;
+  compact: Io<object, CompactResult>;
+  "native-compaction": Io<{ trigger: "manual" | "auto" }, NativeCompaction>;
+
+  /** A model request. `body` is absent where it could not be captured, and `missing` says why. */
+  request: Io<{ purpose: "turn" | "compaction" | "llm"; body?: ModelRequest; missing?: string }, { usage?: Usage }>;
+  "tool-call": Io<{ id: string; name: string; arguments: unknown }, ToolResult>;
+  llm: Io<LlmRequest & { replayed?: boolean }, LlmResult>;
+  hook: Io<{ name: string; plugin: string; event: object }, unknown>;
+  log: Io<LogEntry>;
+  frame: Io<Frame>;
+}
+
+export type SpanKind = keyof SpanTypes;
+export type SpanInput<Kind extends SpanKind> = SpanTypes[Kind]["input"];
+export type SpanOutput<Kind extends SpanKind> = SpanTypes[Kind]["output"];
+
+/** Enough to place a child under a span, even from another process and after the span has ended. */
+export interface SpanRef {
+  id: number;
+  rootId: number;
+  /** Null between turns. */
+  turn: number | null;
+  /** Work that went on after the call that started it had returned. */
+  background: boolean;
+}
+
+export interface SpanStart<Kind extends SpanKind = SpanKind> extends SpanRef {
+  parentId: number | null;
+  kind: Kind;
+  /** Epoch milliseconds. */
+  startedAt: number;
+}
+
+/** A span without its input and output, which can be large. */
+export interface Span<Kind extends SpanKind = SpanKind> extends SpanStart<Kind> {
+  endedAt: number | null;
+  error: ErrorData | null;
+}
+
+/** Payloads travel as JSON text, which fixes them at the moment of recording. */
+export type SpanEvent =
+  | { type: "start"; span: SpanStart; input: string }
+  | { type: "end"; id: number; endedAt: number; output?: string; error?: string };

@@ -1,0 +1,182 @@
+import { asCompactResult, compactNatively, runCompaction } from "../compaction/compact.ts";
+import { CompactionFence } from "../compaction/fence.ts";
+import type { CompactResult } from "../engine/contract.ts";
+import { BuiltinHarness } from "../harness/builtin/harness.ts";
+import { CodexHarness } from "../harness/codex/harness.ts";
+import type { Harness } from "../harness/harness.ts";
+import { modelAccessFor } from "../harness/model-access.ts";
+import { recordedHarness, type RecordedAnswers } from "../harness/recorded.ts";
+import type { ScriptAction } from "../offline-model/script.ts";
+import { PluginSet } from "../plugins/plugin-set.ts";
+import type { Recorder } from "../recording/recorder.ts";
+import type { SpanInput, SpanOutput, SpanRef, TurnResult } from "../recording/spans.ts";
+import { messageOf } from "../support/errors.ts";
+import type { Job } from "../turn/job.ts";
+import { steppedEngine } from "../turn/stepped-engine.ts";
+import { Stepper } from "../turn/stepper.ts";
+import { runTurn } from "../turn/turn.ts";
+import { EngineHost } from "./engine-host.ts";
+import type { SharedServices } from "./services.ts";
+import type { TurnSetup } from "./setup.ts";
+import type { SessionStore } from "./store.ts";
+
+export interface JobOptions {
+  /** What the offline model does in place of its own answers. */
+  script?: ScriptAction[];
+  recorded?: RecordedAnswers;
+  sentAt?: number;
+  dryRun?: boolean;
+}
+
+type RootKind = "turn" | "compaction" | "command" | "import";
+
+/** Wires a session's engine, plugins and harness together, and runs one recorded job at a time on them. */
+export class Runner {
+  readonly stepper: Stepper;
+  readonly engineHost: EngineHost;
+  readonly plugins: PluginSet;
+  /** The reply so far, while one is streaming in. */
+  streamedText = "";
+  /** The newest job. Protocol traffic is filed under it. */
+  lastJob?: SpanRef;
+  readonly #store: SessionStore;
+  readonly #recorder: Recorder;
+  readonly #onChange: () => void;
+  readonly #fence = new CompactionFence();
+  readonly #codex: Harness;
+  readonly #builtin: Harness;
+  readonly #closing = new AbortController();
+  #recorded?: RecordedAnswers;
+
+  constructor(
+    store: SessionStore,
+    recorder: Recorder,
+    shared: SharedServices,
+    events: { onChange(): void; onSourceSaved(): void },
+  ) {
+    this.#store = store;
+    this.#recorder = recorder;
+    this.#onChange = () => events.onChange();
+    const addSecret = (secret: string): void => shared.recordings.addSecret(secret);
+    const host = { store, recorder, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
+    this.#builtin = new BuiltinHarness(host);
+    this.#codex = new CodexHarness({
+      ...host,
+      codexHome: shared.codexHome,
+      pool: shared.codexPool,
+      onFrame: (frame) => recorder.under(this.lastJob, () => recorder.begin("frame", frame).end(undefined)),
+    });
+    this.stepper = new Stepper(recorder, this.#onChange);
+    this.engineHost = new EngineHost(store, recorder, () => this.#harness());
+    this.plugins = new PluginSet({
+      store,
+      recorder,
+      engineHost: this.engineHost,
+      shared,
+      isPaused: () => this.stepper.pause !== undefined,
+      delegateCompaction: () => this.#fence.delegate(() => this.#compactForPlugin()),
+      onSourceSaved: () => events.onSourceSaved(),
+    });
+  }
+
+  /** Records a job as the root of all that it causes. It starts only when the one before has let go of the session. */
+  async root<Kind extends RootKind>(
+    kind: Kind,
+    input: SpanInput<Kind>,
+    work: () => Promise<SpanOutput<Kind>>,
+  ): Promise<SpanOutput<Kind>> {
+    await this.engineHost.maintained();
+    await this.#fence.opened();
+    return this.#recorder.under(undefined, () =>
+      this.#recorder.record(kind, input, (span) => {
+        this.lastJob = span;
+        return work();
+      }),
+    );
+  }
+
+  turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
+    const { script, dryRun, sentAt = Date.now() } = options;
+    return this.root("turn", { prompt, setup: this.#turnSetup(), script }, async () => {
+      using hold = this.#fence.holdForTurn();
+      const onText = (delta: string): void => {
+        this.streamedText += delta;
+        this.#onChange();
+      };
+      const job = await this.#startJob(signal, options);
+      return await runTurn(job, { prompt, sentAt, dryRun, onText, onReplied: () => hold[Symbol.dispose]() });
+    })
+      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: messageOf(error) }))
+      .finally(() => (this.streamedText = ""));
+  }
+
+  compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
+    return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () => {
+      const job = await this.#startJob(signal, options);
+      using hold = this.#fence.holdForCompaction(() => compactNatively(job));
+      return await runCompaction(job, () => hold.native(), instructions);
+    })
+      .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
+      .finally(() => this.engineHost.forgetUsage());
+  }
+
+  /** Resolves once engines and plugins have no work left running; false if they still have at the time limit. */
+  async quiet(signal?: AbortSignal): Promise<boolean> {
+    await this.engineHost.maintained();
+    const quiet = await this.plugins.quiet(signal);
+    await this.#fence.opened();
+    return quiet;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.engineHost.cancel();
+    await this.plugins.close();
+    await this.engineHost.maintained();
+    await this.#fence.opened();
+    await this.#codex.close();
+  }
+
+  async #startJob(signal: AbortSignal, { script, recorded }: JobOptions): Promise<Job> {
+    this.#recorded = recorded;
+    await this.plugins.prepare(signal);
+    return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
+  }
+
+  #job(step: Job["step"], signal: AbortSignal): Job {
+    const { plugins, engineHost } = this;
+    const engine = steppedEngine(plugins.engine, step);
+    return {
+      store: this.#store,
+      recorder: this.#recorder,
+      plugins,
+      engineHost,
+      engine,
+      harness: this.#harness(),
+      step,
+      signal,
+    };
+  }
+
+  /** A native compaction that an engine asked for between jobs. It gets its own entry in the recording. */
+  #compactForPlugin(): Promise<CompactResult> {
+    const recorder = this.#recorder;
+    const job = this.#job((kind, input, work) => recorder.record(kind, input, work), this.#closing.signal);
+    return recorder.under(undefined, () =>
+      recorder.record("compaction", { setup: this.#turnSetup(), delegated: true }, async () =>
+        asCompactResult(await compactNatively(job)),
+      ),
+    );
+  }
+
+  /** `auto` means Codex, which serves every provider that Turnscope can be given. */
+  #harness(): Harness {
+    const live = this.#store.setup.runtime === "openclaw" ? this.#builtin : this.#codex;
+    return this.#recorded ? recordedHarness(live, this.#store.mirror, this.#recorded) : live;
+  }
+
+  #turnSetup(): TurnSetup {
+    const { engine, runtime, projection, compaction, modelSource, model } = this.#store.setup;
+    return { engine, runtime, projection, compaction, modelSource, model, tokenBudget: this.engineHost.tokenBudget };
+  }
+}

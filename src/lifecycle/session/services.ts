@@ -1,0 +1,23 @@
+import type { CodexPool } from "../harness/codex/pool.ts";
+import type { OfflineModel } from "../offline-model/offline-model.ts";
+import type { PluginSource } from "../plugins/source.ts";
+import type { Recordings } from "../recording/recordings.ts";
+
+export interface FrontEnd {
+  /** Asked before a plugin's code runs. Without it, naming a plugin counts as consent. */
+  confirmPlugin?(plugin: PluginSource): Promise<boolean>;
+  /** Whether saving a plugin's source reloads it. */
+  watchPlugins?: boolean;
+  /** A session's recording or status has changed. */
+  onChange?(sessionId: string): void;
+}
+
+/** What all the sessions of one process share. */
+export interface SharedServices {
+  codexHome: string;
+  cacheDir: string;
+  codexPool: CodexPool;
+  offlineModel: OfflineModel;
+  recordings: Recordings;
+  frontEnd: FrontEnd;
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { PROJECTION_MODES } from "../projection/modes.ts";
+import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES, SANDBOXES } from "./choices.ts";
+
+const MAX_SECONDS = 86_400;
+const seconds = z.number().positive().max(MAX_SECONDS);
+
+/** One of `options`, in any letter case, with `_` or `-`. */
+function choice<const Options extends readonly [string, ...string[]]>(options: Options): z.ZodType<Options[number]> {
+  const tidy = (value: unknown): unknown =>
+    typeof value === "string" ? value.trim().toLowerCase().replaceAll("_", "-") : value;
+  return z.preprocess(tidy, z.enum(options));
+}
+
+function endpoint(protocol: RegExp, schemes: string): z.ZodType<string> {
+  return z
+    .url({ protocol, error: `expected a URL that starts with ${schemes}` })
+    .refine((url) => !URL.parse(url)?.password, "put the key in an environment variable, not in the URL");
+}
+
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
+
+export const pluginSettingsShape = z.object({
+  enabled: z.boolean().optional(),
+  config: z.record(z.string(), z.unknown()).optional(),
+  /** The variables of our own environment that the plugin may see. */
+  env: z.array(variableName).optional(),
+  hooks: z.object({ allowConversationAccess: z.boolean().optional() }).optional(),
+});
+export type PluginSettings = z.infer<typeof pluginSettingsShape>;
+
+/** Everything that decides how a session runs. Flags, config files and the window all produce one of these. */
+export const setupShape = z.object({
+  /** A built-in engine, a plugin's folder or entry file, or an id from `pluginPaths`. */
+  engine: z.string().trim().min(1),
+  runtime: choice(RUNTIMES),
+  projection: choice(["auto", ...PROJECTION_MODES]),
+  compaction: choice(COMPACTION_POLICIES),
+  tokenBudget: z.int().min(100).max(100_000_000).optional(),
+  citationsMode: z.string(),
+  workspace: z.string().optional(),
+
+  modelSource: choice(MODEL_SOURCES),
+  model: z.string().trim().min(1),
+  baseUrl: endpoint(/^https?$/, "http:// or https://").optional(),
+  apiKeyEnv: variableName,
+
+  codexCommand: z.string().optional(),
+  codexUrl: endpoint(/^wss?$/, "ws:// or wss://").optional(),
+  /** Passed to Codex as each thread's `config`. */
+  codexConfig: z.record(z.string(), z.json()),
+  sandbox: choice(SANDBOXES),
+
+  pluginPaths: z.array(z.string()),
+  plugins: z.record(z.string(), pluginSettingsShape),
+  pluginStateFrom: z.string().optional(),
+  inspectPlugins: z.boolean(),
+
+  stepTimeoutSeconds: seconds,
+  compactionTimeoutSeconds: seconds,
+  interruptGraceSeconds: seconds,
+  quietTimeoutSeconds: seconds,
+});
+export type Setup = z.infer<typeof setupShape>;
+
+export const DEFAULT_SETUP: Setup = {
+  engine: "legacy",
+  runtime: "auto",
+  projection: "auto",
+  compaction: "engine-first",
+  citationsMode: "auto",
+  modelSource: "offline",
+  model: "gpt-5.5",
+  apiKeyEnv: "OPENAI_API_KEY",
+  codexConfig: {},
+  sandbox: "read-only",
+  pluginPaths: [],
+  plugins: {},
+  inspectPlugins: false,
+  stepTimeoutSeconds: 30,
+  compactionTimeoutSeconds: 180,
+  interruptGraceSeconds: 10,
+  quietTimeoutSeconds: 120,
+};
+
+/** A set-up as stored. Keys that a later release adds get their defaults. */
+export const storedSetupShape = z.preprocess((stored) => Object.assign({}, DEFAULT_SETUP, stored), setupShape);
+
+/** The part of a set-up that each turn records. */
+export type TurnSetup = Pick<Setup, "engine" | "runtime" | "projection" | "compaction" | "modelSource" | "model"> & {
+  tokenBudget: number;
+};

@@ -1,0 +1,127 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { z } from "zod";
+import { bindingStateShape, type BindingState } from "../harness/codex/binding.ts";
+import { Serial } from "../support/async.ts";
+import { InputError } from "../support/errors.ts";
+import { readVersioned, writeVersioned } from "../support/files.ts";
+import { Mirror } from "../transcript/mirror.ts";
+import { storedSetupShape, type Setup } from "./setup.ts";
+
+const FORMAT_VERSION = 1;
+const STATE_FILE = "session.json";
+
+const stateShape = z.object({
+  id: z.string(),
+  /** Empty until the first message names the session. */
+  title: z.string(),
+  createdAt: z.number(),
+  setup: storedSetupShape,
+  /** `/new` and `/reset` start the next transcript. A replay keeps `baseId`, so that engines see the same ids. */
+  transcript: z.object({ baseId: z.string(), number: z.int() }),
+  binding: bindingStateShape,
+  pins: z.array(z.string()),
+  /** As Codex last reported it. */
+  contextWindow: z.number().optional(),
+  /** A preview's copy, which is never listed. */
+  disposable: z.boolean().optional(),
+  replayOf: z.object({ sessionId: z.string(), turn: z.int() }).optional(),
+});
+export type SessionState = z.infer<typeof stateShape>;
+
+export const recordingFileIn = (dir: string): string => join(dir, "recording.sqlite");
+
+export function readSessionState(dir: string): Promise<SessionState> {
+  return readVersioned(join(dir, STATE_FILE), FORMAT_VERSION, stateShape);
+}
+
+export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));
+
+/** A session's folder, held by one process at a time. */
+export class SessionStore {
+  readonly dir: string;
+  readonly #lock: DatabaseSync;
+  readonly #writes = new Serial();
+  #state: SessionState;
+  #mirror?: Mirror;
+
+  static async create(parentDir: string, initial: Partial<SessionState> & { setup: Setup }): Promise<SessionStore> {
+    const id = randomUUID();
+    const dir = join(parentDir, id);
+    await mkdir(join(dir, "workspace"), { recursive: true });
+    const defaults = {
+      title: "",
+      pins: [],
+      transcript: { baseId: id, number: 1 },
+      binding: { unusable: "the first turn" },
+    };
+    const store = new SessionStore(dir, { ...defaults, ...initial, id, createdAt: Date.now() });
+    await store.update({});
+    return store;
+  }
+
+  static async open(dir: string): Promise<SessionStore> {
+    return new SessionStore(dir, await readSessionState(dir));
+  }
+
+  private constructor(dir: string, state: SessionState) {
+    this.dir = dir;
+    this.#state = state;
+    // SQLite's file lock is portable, and the system frees it when a process dies.
+    this.#lock = new DatabaseSync(join(dir, "lock"));
+    try {
+      this.#lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    } catch {
+      this.#lock.close();
+      throw new InputError(`The session ${state.id} is open in another Turnscope process`);
+    }
+  }
+
+  get state(): Readonly<SessionState> {
+    return this.#state;
+  }
+
+  get setup(): Setup {
+    return this.#state.setup;
+  }
+
+  get workspace(): string {
+    return this.setup.workspace ?? join(this.dir, "workspace");
+  }
+
+  /** Every engine's state is under this folder, so it belongs to this session alone. */
+  get enginesDir(): string {
+    return join(this.dir, "engines");
+  }
+
+  /** A copy of the history that the session started from, kept for replays. */
+  get seedFile(): string {
+    return join(this.dir, "seed.jsonl");
+  }
+
+  get mirror(): Mirror {
+    const { baseId, number } = this.#state.transcript;
+    const sessionId = number === 1 ? baseId : `${baseId}-${number}`;
+    if (this.#mirror?.sessionId !== sessionId) {
+      this.#mirror = new Mirror(join(this.dir, `${sessionId}.jsonl`), sessionId, this.workspace);
+    }
+    return this.#mirror;
+  }
+
+  update(change: Partial<SessionState>): Promise<void> {
+    this.#state = { ...this.#state, ...change };
+    return this.#writes.run(() => writeVersioned(join(this.dir, STATE_FILE), FORMAT_VERSION, this.#state));
+  }
+
+  bind(binding: BindingState): Promise<void> {
+    return this.update({ binding });
+  }
+
+  async close(): Promise<void> {
+    await this.#writes.idle();
+    this.#lock.close();
+  }
+}

@@ -1,0 +1,24 @@
+export interface Command {
+  name: string;
+  args: string;
+}
+
+export interface CommandHelp {
+  name: string;
+  description: string;
+}
+
+export const BUILTIN_COMMANDS: CommandHelp[] = [
+  { name: "compact", description: "Compact now. Text after it goes to the engine as custom instructions." },
+  { name: "engine", description: "Switch to an engine, by id or by a plugin's path." },
+  { name: "pin", description: "Follow a piece of text through the requests." },
+  { name: "new", description: "Start a new transcript and thread. The old transcript is kept." },
+  { name: "reset", description: "As /new; plugins are told that it was a reset." },
+  { name: "help", description: "List the commands." },
+];
+
+/** Undefined for a message, including one that merely begins with a path such as `/etc/hosts`. */
+export function parseCommand(text: string): Command | undefined {
+  const [, name, args = ""] = /^\/([a-z][\w-]*)(?:\s+(.*))?$/is.exec(text.trim()) ?? [];
+  return name === undefined ? undefined : { name: name.toLowerCase(), args };
+}

@@ -1,0 +1,21 @@
+import type { ContextEngine } from "../engine/contract.ts";
+import type { Harness } from "../harness/harness.ts";
+import type { ScriptAction } from "../offline-model/script.ts";
+import type { PluginSet } from "../plugins/plugin-set.ts";
+import type { Recorder } from "../recording/recorder.ts";
+import type { EngineHost } from "../session/engine-host.ts";
+import type { SessionStore } from "../session/store.ts";
+import type { Step } from "./stepper.ts";
+
+/** What one turn or compaction works with. */
+export interface Job {
+  store: SessionStore;
+  recorder: Recorder;
+  plugins: PluginSet;
+  engineHost: EngineHost;
+  engine: ContextEngine;
+  harness: Harness;
+  step: Step;
+  signal: AbortSignal;
+  script?: ScriptAction[];
+}
