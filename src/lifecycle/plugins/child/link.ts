@@ -1,0 +1,45 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { format } from "node:util";
+import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
+import type { LlmRequest, LlmResult } from "../../engine/contract.ts";
+import type { LogEntry } from "../../recording/spans.ts";
+import { whenAborted } from "../../support/async.ts";
+import { remote } from "../../support/rpc.ts";
+import type { HostApi, Origin } from "../protocol.ts";
+
+export const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+export const host = remote<HostApi>(connection);
+
+/** Follows each call through the plugin's promises and timers, so that late work still names its cause. */
+export const origins = new AsyncLocalStorage<Origin>();
+
+export function log(level: LogEntry["level"], ...args: unknown[]): void {
+  host.log({ ...origins.getStore(), entry: { level, message: format(...args) } }).catch(() => undefined);
+}
+
+export const llm = {
+  async complete({ signal, ...request }: LlmRequest): Promise<LlmResult> {
+    const answer = host.complete({ ...origins.getStore(), request });
+    if (signal) await Promise.race([answer, whenAborted(signal)]);
+    signal?.throwIfAborted();
+    return answer;
+  },
+};
+
+const reported = new Set<string>();
+
+export function reportOnce(level: LogEntry["level"], message: string): void {
+  if (!reported.has(message)) log(level, message);
+  reported.add(message);
+}
+
+/** Names each member that is asked for and absent. It stays `undefined`, because plugins probe for optional ones. */
+export function reportingMissing<T extends object>(name: string, level: LogEntry["level"], members: T): T {
+  return new Proxy(members, {
+    get(target, member) {
+      const isProbe = typeof member === "symbol" || ["then", "default", "__esModule", "toJSON"].includes(member);
+      if (!isProbe && !(member in target)) reportOnce(level, `${name}.${member} is not provided by Turnscope`);
+      return Reflect.get(target, member) as unknown;
+    },
+  });
+}

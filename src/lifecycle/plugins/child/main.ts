@@ -1,0 +1,45 @@
+import { writeSync } from "node:fs";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "../../support/errors.ts";
+import { requireShallow } from "../../support/files.ts";
+import { serve, siblingModule } from "../../support/rpc.ts";
+import { LAST_WORDS_FD, type PluginProcessApi } from "../protocol.ts";
+import { trackActivity } from "./activity.ts";
+import { abortCalls, calls } from "./calls.ts";
+import { connection, log, origins } from "./link.ts";
+import { redirectSdkImports } from "./sdk.ts";
+
+// The entry of a plugin's process.
+
+/** A result that cannot be sent must fail its own step, not the connection. */
+function asJson(result: unknown): unknown {
+  try {
+    const value: unknown = JSON.parse(JSON.stringify(result) ?? "null");
+    requireShallow(value, "it");
+    return value ?? undefined;
+  } catch (error) {
+    throw new Error(`The result cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+const api: PluginProcessApi = {
+  call: ({ origin, method, request }) =>
+    origins.run({ origin }, async () =>
+      asJson(await (calls[method] as (request: object) => Promise<unknown>)(request)),
+    ),
+  abortCalls,
+  isBusy: trackActivity(),
+};
+
+for (const level of ["debug", "info", "warn", "error"] as const) console[level] = log.bind(undefined, level);
+console.log = console.info;
+process.on("uncaughtException", (error) => log("error", "Uncaught in the background:", error));
+// `process.exit` runs this at once, so the stack still shows who called it.
+process.on("exit", () => writeSync(LAST_WORDS_FD, String(new Error().stack?.split("\n").slice(2).join("\n"))));
+// Ctrl+C reaches the whole process group, and Turnscope ends its plugins in order.
+process.on("SIGINT", () => undefined);
+new Worker(siblingModule(import.meta.url, "watchdog")).unref();
+
+redirectSdkImports();
+serve(connection, api);
+connection.listen();
