@@ -1,0 +1,77 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { describeAccount } from "../lifecycle/harness/codex/account.ts";
+import { bundledCodex } from "../lifecycle/harness/codex/launch.ts";
+import type { Host } from "../lifecycle/host.ts";
+import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
+import { messageOf } from "../lifecycle/support/errors.ts";
+import { setupFromFlags, type SetupFlags } from "./options.ts";
+import { EXIT, print, printJson, withHost } from "./terminal.ts";
+import { electronBinary } from "./window.ts";
+
+const VERSION_TIMEOUT_MS = 20_000;
+
+interface Check {
+  name: string;
+  /** A `warning` leaves the command line usable. */
+  status: "ok" | "warning" | "failed";
+  detail: string;
+}
+
+async function versionOf(command: string, env?: NodeJS.ProcessEnv): Promise<string> {
+  const { stdout } = await promisify(execFile)(command, ["--version"], { timeout: VERSION_TIMEOUT_MS, env });
+  return stdout.trim();
+}
+
+/** A real turn and a real compaction, in a session that is deleted afterwards. */
+async function tryConversation(host: Host, setup: Setup): Promise<string> {
+  const session = await host.start({ setup, disposable: true });
+  try {
+    const turn = await session.submit("This is a check of the installation.");
+    if (turn.kind === "turn" && turn.result.status !== "completed") throw new Error(turn.result.error);
+    const missing = (await session.query("requests", { rootId: turn.spanId })).find(
+      (request) => request.missing,
+    )?.missing;
+    if (missing) throw new Error(`The turn ran, but its request was not captured: ${missing}`);
+    await session.submit("/compact");
+    const [compaction] = await session.query("compactions", undefined);
+    if (!compaction?.ok || compaction.audits.length === 0)
+      throw new Error(`The compaction was not audited: ${compaction?.reason}`);
+    return `a turn was captured and a compaction audited, on ${setup.modelSource === "offline" ? "the offline model" : setup.model}`;
+  } finally {
+    await host.delete(session.id);
+  }
+}
+
+export async function doctor(flags: SetupFlags, hasDisplay: boolean): Promise<number> {
+  const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags(flags)) };
+  return withHost(async (host) => {
+    const checks: Check[] = [];
+    const check = async (name: string, onFailure: Check["status"], probe: () => Promise<string>): Promise<void> => {
+      const result = await probe().then(
+        (detail): Check => ({ name, status: "ok", detail }),
+        (error: unknown): Check => ({ name, status: onFailure, detail: messageOf(error).trim() }),
+      );
+      checks.push(result);
+      if (!flags.json) print(`${result.status.padEnd(8)}${name}: ${result.detail}`);
+    };
+
+    await check("Codex", "failed", () => versionOf(setup.codexCommand ?? bundledCodex()));
+    await check("Conversation", "failed", () => tryConversation(host, setup));
+    await check(
+      "Sign-in",
+      "warning",
+      async () => (await host.withCodex(setup, describeAccount)) ?? "none; only needed for Codex's own provider",
+    );
+    await check("Window", "warning", async () => {
+      const node = await versionOf(electronBinary(), { ...process.env, ELECTRON_RUN_AS_NODE: "1" });
+      if (!hasDisplay) throw new Error("Electron runs, but there is no display");
+      return `Electron runs, with Node ${node}`;
+    });
+
+    const ok = checks.every(({ status }) => status !== "failed");
+    if (flags.json) printJson({ ok, home: host.home, checks });
+    else print(`\nData is stored in ${host.home}`);
+    return ok ? EXIT.ok : EXIT.failed;
+  });
+}

@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../lifecycle/installation.ts";
+import { maskCredentials } from "../lifecycle/support/credentials.ts";
+import { InputError, messageOf } from "../lifecycle/support/errors.ts";
+import { compareCommand, type CompareFlags } from "./compare.ts";
+import { doctor } from "./doctor.ts";
+import { withModelFlags, withSetupFlags, type SetupFlags } from "./options.ts";
+import { run, type RunFlags } from "./run.ts";
+import { EXIT, printJson, progress } from "./terminal.ts";
+import { openWindow } from "./window.ts";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function withSessionFlags(command: Command): Command {
+  return withSetupFlags(command)
+    .option("--engine <id|path>", "legacy, sliding-window, summarizing, or a plugin's folder or entry file")
+    .option("--session <id>", "continue a stored session")
+    .option("--from <file>", "start from a copy of a session file's history");
+}
+
+/** Returns the exit status. */
+export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean }): Promise<number> {
+  let status: number = EXIT.ok;
+  const program = new Command("turnscope").version(VERSION).exitOverride().enablePositionalOptions();
+
+  withSessionFlags(program)
+    .description("Shows what a context engine does to a Codex conversation. With no command, opens the window.")
+    .argument("[file]", "a session file whose history the window starts from")
+    .action(async (file: string | undefined, flags: RunFlags) => {
+      if (file !== undefined && !existsSync(file))
+        throw new InputError(`${file} is neither a command nor a file. See --help.`);
+      status = await openWindow(file, flags, hasDisplay);
+    });
+  program.hook("preSubcommand", () => {
+    if (Object.keys(program.opts()).length > 0)
+      throw new InputError("Put the flags after the command, as in `turnscope run --json`");
+  });
+
+  withSessionFlags(program.command("run"))
+    .description("run a scenario headless")
+    .argument("[scenario]", "a JSON5 file or a bundled scenario's name; by default the demo")
+    .action(async (name: string | undefined, flags: RunFlags) => void (status = await run(name, flags)));
+
+  withSetupFlags(program.command("compare"))
+    .description("run a scenario under several set-ups and report side by side")
+    .argument("[scenario]", "a JSON5 file, or coding-task (the default), long-chat or japanese")
+    .option("--engine <id|path>", "an engine to compare; repeat it. By default legacy and summarizing", collect)
+    .option("--setup <file>", "a config to compare; repeat it", collect)
+    .option("--session <id>", "use a stored session's prompts as the scenario")
+    .option("--from <file>", "start each run from a copy of a session file's history")
+    .option("--html <file>", "also write the report as one self-contained page")
+    .action(async (name: string | undefined, flags: CompareFlags) => void (status = await compareCommand(name, flags)));
+
+  withModelFlags(program.command("doctor"))
+    .description("check the installation")
+    .action(async (flags: SetupFlags) => void (status = await doctor(flags, hasDisplay)));
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+    const message = maskCredentials(messageOf(error));
+    if (!(error instanceof CommanderError)) progress(`turnscope: ${message}`);
+    if (args.includes("--json")) printJson({ error: message });
+    return error instanceof CommanderError || error instanceof InputError ? EXIT.badInput : EXIT.failed;
+  }
+}

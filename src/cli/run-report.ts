@@ -1,0 +1,55 @@
+import type { AuditSummary } from "../lifecycle/analysis/compactions.ts";
+import type { Finding } from "../lifecycle/analysis/findings.ts";
+import type { QueryResult } from "../lifecycle/analysis/queries.ts";
+import type { TurnResult } from "../lifecycle/recording/spans.ts";
+import type { PlayedStep } from "../lifecycle/scenario/play.ts";
+import type { Session } from "../lifecycle/session/session.ts";
+
+/** What `run --json` prints. Programs depend on it: add fields, never change or remove them. */
+export interface RunReport {
+  sessionId: string;
+  sessionFile: string;
+  turns: TurnResult[];
+  commands: { command: string; reply: string }[];
+  compactions: {
+    trigger: "manual" | "auto";
+    policy: string;
+    ok: boolean;
+    compacted: boolean;
+    reason?: string;
+    details?: unknown;
+    audits: (Pick<AuditSummary, "backend" | "tokensBefore" | "tokensAfter" | "summary" | "encrypted" | "claimed"> & {
+      entries: QueryResult<"auditEntries">;
+    })[];
+  }[];
+  findings: Omit<Finding, "rootId" | "spanId">[];
+  failures: { step: number; message: string }[];
+}
+
+/** Covers the steps just played, and not what a continued session held before span `since`. */
+export async function runReport(session: Session, played: PlayedStep[], since: number): Promise<RunReport> {
+  const isNew = ({ rootId }: { rootId: number }): boolean => rootId > since;
+  const compactions = (await session.query("compactions", undefined)).filter(isNew);
+  const findings = (await session.query("findings", { pins: session.store.state.pins })).filter(isNew);
+  const withEntries = async (audit: AuditSummary): Promise<RunReport["compactions"][number]["audits"][number]> => {
+    const { spanId, counts: _counts, ...figures } = audit;
+    return { ...figures, entries: await session.query("auditEntries", { spanId }) };
+  };
+
+  return {
+    sessionId: session.id,
+    sessionFile: session.store.mirror.file,
+    turns: played.flatMap(({ submitted }) => (submitted?.kind === "turn" ? [submitted.result] : [])),
+    commands: played.flatMap(({ step, submitted }) =>
+      submitted?.kind === "command" ? [{ command: step.say, reply: submitted.result.text }] : [],
+    ),
+    compactions: await Promise.all(
+      compactions.map(async ({ rootId: _rootId, turn: _turn, audits, ...compaction }) => ({
+        ...compaction,
+        audits: await Promise.all(audits.map(withEntries)),
+      })),
+    ),
+    findings: findings.map(({ rule, severity, message, turn }) => ({ rule, severity, message, turn })),
+    failures: played.flatMap(({ failures }, index) => failures.map((message) => ({ step: index + 1, message }))),
+  };
+}

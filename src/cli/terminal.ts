@@ -1,0 +1,29 @@
+import { defaultHome, Host } from "../lifecycle/host.ts";
+import { head } from "../lifecycle/support/basics.ts";
+
+export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
+const LINE_CHARS = 160;
+
+/** Text from models and plugins must not be able to move the cursor or retitle the terminal. */
+export const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+
+export function oneLine(text: string): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line;
+}
+
+export const print = (text: string): void => console.log(printable(text));
+export const progress = (text: string): void => console.error(printable(text));
+export const printJson = (value: object): void => console.log(JSON.stringify(value, undefined, 2));
+
+/** Runs a command with a host that is closed whatever happens. Ctrl+C stops the work and still reports it. */
+export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {
+  const host = new Host(defaultHome());
+  const interruption = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
+  try {
+    return await work(host, interruption.signal);
+  } finally {
+    await host.close();
+  }
+}

@@ -1,0 +1,63 @@
+import type { LlmRequest, LlmResult } from "../engine/contract.ts";
+import type { RecordedAnswers } from "../harness/recorded.ts";
+import type { ScriptAction } from "../offline-model/script.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { Span } from "../recording/spans.ts";
+import type { TurnSetup } from "../session/setup.ts";
+import { mirroredOf } from "./turn.ts";
+
+/** Something that the user did, with what it takes to do it again. */
+export interface Action {
+  /** As typed in the composer. */
+  text: string;
+  turn?: number;
+  setup?: TurnSetup;
+  script?: ScriptAction[];
+  sentAt?: number;
+  /** A turn that never got as far as the mirror has no outcome. */
+  recorded: RecordedAnswers;
+}
+
+type ActionSpan = Span<"turn"> | Span<"compaction"> | Span<"command">;
+
+function actionOf(recording: Recording, root: ActionSpan): Action[] {
+  if (root.kind === "command") return root.error ? [] : [{ text: recording.input(root).text, recorded: {} }];
+  if (root.kind === "compaction") {
+    const { instructions = "", setup, delegated } = recording.input(root);
+    const native = recording.output(recording.last("native-compaction", root.id));
+    const summary = native?.details?.backend === "openclaw" ? (native.change?.summary ?? undefined) : undefined;
+    return delegated ? [] : [{ text: `/compact ${instructions}`.trim(), setup, recorded: { summary } }];
+  }
+  const { prompt, setup, script } = recording.input(root);
+  const [userMessage, ...messages] = mirroredOf(recording, root.id);
+  const modelTurn = recording.output(recording.last("model-turn", root.id));
+  const outcome = userMessage && {
+    status: "failed" as const,
+    error: recording.output(root)?.error,
+    ...modelTurn,
+    messages,
+  };
+  return [
+    {
+      text: prompt,
+      turn: root.turn ?? undefined,
+      setup,
+      script,
+      sentAt: userMessage?.timestamp,
+      recorded: { outcome },
+    },
+  ];
+}
+
+export function actionsOf(recording: Recording): Action[] {
+  const roots = recording.spans({ kinds: ["turn", "compaction", "command"], parentId: null }) as ActionSpan[];
+  return roots.flatMap((root) => actionOf(recording, root));
+}
+
+/** Every `llm.complete` call that was answered, in order. */
+export function completionsOf(recording: Recording): { request: LlmRequest; result: LlmResult }[] {
+  return recording.spans({ kinds: ["llm"] }).flatMap((span) => {
+    const result = recording.output(span);
+    return result ? [{ request: recording.input(span), result }] : [];
+  });
+}

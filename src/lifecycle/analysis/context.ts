@@ -1,0 +1,87 @@
+import { audit, messageAuditItem, type AuditEntry } from "../compaction/audit.ts";
+import { textOf, toolCallsOf, type AgentMessage } from "../engine/messages.ts";
+import type { Projection } from "../projection/plan.ts";
+import type { Recording } from "../recording/recording.ts";
+import { sum } from "../support/basics.ts";
+import { countTokens } from "../support/tokens.ts";
+import { turnPartsOf } from "./request.ts";
+import { assemblyOf, historyOf, projectionOf } from "./turn.ts";
+
+export interface ContextEntry extends AuditEntry {
+  /** The engine dropped it, but the captured request shows that Codex's own thread still holds it. */
+  inThread: boolean;
+  /** The engine kept it, but it did not reach Codex whole. */
+  lostInProjection?: "dropped" | "truncated";
+}
+
+/** A turn's assembly against the mirror that it was made from. */
+export function contextEntries(recording: Recording, rootId: number): ContextEntry[] {
+  const history = historyOf(recording, rootId);
+  const assembled = (assemblyOf(recording, rootId)?.messages ?? history).map(messageAuditItem);
+  const loss = projectionOf(recording, rootId)?.loss;
+  const lost = new Map([
+    ...(loss?.dropped.map((index) => [assembled[index], "dropped"] as const) ?? []),
+    ...(loss?.truncated.map((index) => [assembled[index], "truncated"] as const) ?? []),
+  ]);
+  const held = heldByThread(recording, rootId, history);
+
+  return audit(history.map(messageAuditItem), assembled).map((entry) => ({
+    ...entry,
+    inThread: entry.fate === "dropped" && held.has(entry.item.raw),
+    lostInProjection: entry.after && lost.get(entry.after),
+  }));
+}
+
+/** Equal messages are common ("Noted."), so each item of the thread vouches for only one, the newest first. */
+function heldByThread(recording: Recording, rootId: number, history: AgentMessage[]): Set<unknown> {
+  const parts = turnPartsOf(recording, rootId) ?? [];
+  const earlier = parts
+    .slice(
+      0,
+      parts.findLastIndex(({ source }) => source === "prompt"),
+    )
+    .filter(({ source }) => source === "thread");
+  const items = Map.groupBy(earlier, ({ item, role, text }) =>
+    item && "call_id" in item ? `${role} ${item.call_id}` : `${role} ${text}`,
+  );
+  const stale = new Set(parts.filter(({ source }) => source === "stale").map(({ role, text }) => `${role} ${text}`));
+
+  const keyOf = (message: AgentMessage): string => {
+    const [call] = toolCallsOf(message);
+    return call ? `toolCall ${call.id}` : `${message.role} ${message.toolCallId ?? textOf(message)}`;
+  };
+  return new Set(
+    history.toReversed().filter((message) => items.get(keyOf(message))?.pop() ?? stale.has(keyOf(message))),
+  );
+}
+
+export interface ContextSummary extends Partial<Pick<Projection, "mode" | "newThread">> {
+  /** Why there is no assembly, if there is none. */
+  fallback?: string;
+  mirrorMessages: number;
+  assembledMessages: number;
+  assembledTokens: number;
+  /** The engine's own figure. */
+  estimatedTokens?: number;
+  droppedButInThread: number;
+  lostInProjection: number;
+}
+
+/** Undefined until the engine has assembled. */
+export function contextSummary(recording: Recording, { rootId }: { rootId: number }): ContextSummary | undefined {
+  const span = recording.last("assemble", rootId);
+  if (!span || span.endedAt === null) return undefined;
+  const entries = contextEntries(recording, rootId);
+  const { mode, newThread } = projectionOf(recording, rootId) ?? {};
+  return {
+    mode,
+    newThread,
+    fallback: span.error?.message,
+    mirrorMessages: entries.filter(({ fate }) => fate !== "added").length,
+    assembledMessages: entries.filter(({ after }) => after).length,
+    assembledTokens: sum(entries, ({ after }) => countTokens(after?.text ?? "")),
+    estimatedTokens: assemblyOf(recording, rootId)?.estimatedTokens,
+    droppedButInThread: entries.filter(({ inThread }) => inThread).length,
+    lostInProjection: entries.filter(({ lostInProjection }) => lostInProjection).length,
+  };
+}

@@ -1,0 +1,43 @@
+import { ENGINE_METHODS } from "../engine/methods.ts";
+import { promptTokens } from "../engine/runtime-context.ts";
+import type { Recording } from "../recording/recording.ts";
+import { sum } from "../support/basics.ts";
+import { durationOf } from "./turn.ts";
+
+/** Token figures are the provider's own. */
+export interface Costs {
+  /** Over every request of the conversation. */
+  inputTokens: number;
+  /** The part of `inputTokens` that was a cached prefix. */
+  cachedTokens: number;
+  /** Each thread has its own prompt-cache key. */
+  promptCacheKeys: number;
+  /** The model calls of compactions and of the engine itself, which `inputTokens` leaves out. */
+  compactionCalls: number;
+  compactionInputTokens: number;
+  /** Inside the engine's lifecycle calls, its waits for the model included. */
+  engineMs: number;
+}
+
+export function costsOf(recording: Recording): Costs {
+  const requests = recording.spans({ kinds: ["request"] }).map((span) => {
+    const { purpose, body } = recording.input(span);
+    const usage = recording.output(span)?.usage;
+    return {
+      purpose,
+      cacheKey: body?.prompt_cache_key,
+      input: promptTokens(usage ?? {}),
+      cached: usage?.cacheRead ?? 0,
+    };
+  });
+  const conversation = requests.filter(({ purpose }) => purpose === "turn");
+  const others = requests.filter(({ purpose }) => purpose !== "turn");
+  return {
+    inputTokens: sum(conversation, ({ input }) => input),
+    cachedTokens: sum(conversation, ({ cached }) => cached),
+    promptCacheKeys: new Set(conversation.flatMap(({ cacheKey }) => cacheKey ?? [])).size,
+    compactionCalls: others.length,
+    compactionInputTokens: sum(others, ({ input }) => input),
+    engineMs: sum(recording.spans({ kinds: ENGINE_METHODS }), (span) => durationOf(span) ?? 0),
+  };
+}

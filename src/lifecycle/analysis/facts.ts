@@ -1,0 +1,60 @@
+import type { Recording } from "../recording/recording.ts";
+import { auditEntries } from "./compactions.ts";
+import { turnPartsOf } from "./request.ts";
+
+const PATTERNS = {
+  URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,
+  "file paths":
+    /(?<![\w./~:-])(?:[\w.~-]{0,80}(?:\/[\w.@-]{1,80}){1,30}|[\w-]{1,80}\.(?:[jt]sx?|py|rs|go|json|ya?ml|toml|md|sql|sh|log|csv|txt))(?<![.-])(?!\w)/g,
+  commands:
+    /(?<=`)[a-z][\w.-]* [^`\n]{1,200}(?=`)|(?<="(?:cmd|command)":")(?:[^"\\]|\\.){1,400}(?=")|(?<=^\$ ).{1,200}$/gm,
+  identifiers:
+    /(?<![\w./-])(?:[a-z]+[A-Z]\w*|[A-Z][a-z]+[A-Z]\w*|[A-Za-z][A-Za-z\d]*_\w+|[A-Z]{2,}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40})(?![\w/])/g,
+  numbers: /(?<![\w./:-])\d(?:[\d,.:-]{0,30}\d)(?![\w/])/g,
+};
+export type FactKind = keyof typeof PATTERNS;
+const LISTED_FACTS = 40;
+
+export interface FactSurvival {
+  kind: FactKind;
+  before: number;
+  /** How many the compacted layer itself still has. */
+  inLayer: number;
+  /** How many the next captured request has, from any layer. Absent until there is one. */
+  inRequest?: number;
+  /** The first of those that are gone from the request or, until there is one, from the layer. */
+  lost: string[];
+}
+
+export function extractFacts(texts: string[], kind: FactKind): Set<string> {
+  // A projection writes `$name` with a full-width sigil.
+  return new Set(texts.flatMap((text) => text.replaceAll("＄", "$").match(PATTERNS[kind]) ?? []));
+}
+
+/** Of the things that people care about and a compaction had before it, which are left. */
+export function factSurvival(
+  recording: Recording,
+  { spanId }: { spanId: number },
+): { turn?: number; kinds: FactSurvival[] } {
+  const entries = (auditEntries(recording, spanId) ?? []).filter(({ item }) => item.kind !== "instructions");
+  const before = entries.filter(({ fate }) => fate !== "added").map(({ item }) => item.text);
+  const after = entries.map((entry) => entry.after?.text ?? "");
+
+  const [span] = recording.spans({ id: spanId });
+  const next = recording
+    .spans({ kinds: ["request"] })
+    .find(
+      (request) => request.startedAt >= (span?.startedAt ?? Infinity) && recording.input(request).purpose === "turn",
+    );
+  const parts = next && turnPartsOf(recording, next.rootId);
+  const sent = parts?.filter(({ source }) => source !== "runtime").map(({ text }) => text);
+
+  const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
+    const facts = extractFacts(before, kind);
+    const inLayer = facts.intersection(extractFacts(after, kind));
+    const inRequest = sent && facts.intersection(extractFacts(sent, kind));
+    const lost = [...facts.difference(inRequest ?? inLayer)].slice(0, LISTED_FACTS);
+    return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, lost };
+  });
+  return { turn: sent && (next?.turn ?? undefined), kinds: kinds.filter((each) => each.before > 0) };
+}

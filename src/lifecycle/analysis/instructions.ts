@@ -1,0 +1,48 @@
+import { blocksOfPart, parseBlock, WITHDRAWN } from "../harness/codex/instructions.ts";
+import type { InstructionPart } from "../harness/harness.ts";
+import { itemRole, itemText } from "../harness/responses.ts";
+import type { Recording } from "../recording/recording.ts";
+import { lastRequestOf } from "./turn.ts";
+
+export interface InstructionView {
+  source: InstructionPart["source"] | "codex" | "earlier";
+  text: string;
+  /** `unknown`: no request was captured. */
+  delivery: "delivered" | "missing" | "unknown" | "replaced" | "withdrawn";
+}
+
+/** Each part of a turn's instructions, and whether the captured request really holds it. */
+export function instructionsOf(recording: Recording, rootId: number): InstructionView[] {
+  const parts = recording.output(recording.last("before_prompt_build", rootId))?.instructions ?? [];
+  const request = lastRequestOf(recording, rootId);
+  if (!request) return parts.map((part) => ({ ...part, delivery: "unknown" }));
+
+  const sent = request.input
+    .filter((item) => itemRole(item) === "developer")
+    .flatMap((item) =>
+      item.type === "message" ? item.content.map((content) => itemText({ ...item, content: [content] })) : [],
+    );
+  const blocks = sent.map(parseBlock).filter((block) => block !== undefined);
+  const newest = new Map(blocks.map((block) => [block.tag, block]));
+  const isDelivered = (part: InstructionPart): boolean =>
+    request.instructions?.includes(part.text) ||
+    (part.source === "runtime"
+      ? sent.includes(part.text)
+      : blocksOfPart(part).every(([tag, value]) => newest.get(tag)?.value === value));
+
+  const ours = parts.map((part): InstructionView => ({
+    ...part,
+    delivery: isDelivered(part) ? "delivered" : "missing",
+  }));
+  const earlier = blocks
+    .filter((block) => newest.get(block.tag) !== block && block.value !== WITHDRAWN)
+    .map(({ tag, value }): InstructionView => ({
+      source: "earlier",
+      text: value,
+      delivery: newest.get(tag)?.value === WITHDRAWN ? "withdrawn" : "replaced",
+    }));
+  const codex = sent
+    .filter((text) => !parseBlock(text) && !parts.some((part) => part.text === text))
+    .map((text): InstructionView => ({ source: "codex", text, delivery: "delivered" }));
+  return [...ours, ...earlier, ...codex];
+}

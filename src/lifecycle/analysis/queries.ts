@@ -1,0 +1,96 @@
+import type { Fate } from "../compaction/audit.ts";
+import type { AssembleResult } from "../engine/contract.ts";
+import { promptTokens } from "../engine/runtime-context.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { SpanInput } from "../recording/spans.ts";
+import { head } from "../support/basics.ts";
+import { countTokens } from "../support/tokens.ts";
+import { actionsOf, completionsOf } from "./actions.ts";
+import { auditEntries, compactionsOf } from "./compactions.ts";
+import { contextSummary } from "./context.ts";
+import { costsOf } from "./costs.ts";
+import { diffTexts, turnText, type Diff } from "./diff.ts";
+import { factSurvival } from "./facts.ts";
+import { findingsOf } from "./findings.ts";
+import { pinTrails } from "./pins.ts";
+import { finderOf } from "./presence.ts";
+import { dissect } from "./request.ts";
+import { rowDetail, rowPage } from "./rows.ts";
+import { spanView, stepsOf } from "./steps.ts";
+import { timeline } from "./timeline.ts";
+import { turnRequestsOf } from "./turn.ts";
+
+const AUDIT_PREVIEW_CHARS = 200;
+
+export interface RequestListing extends Omit<SpanInput<"request">, "body"> {
+  id: number;
+  bytes?: number;
+  cacheKey?: string;
+  inputTokens?: number;
+  cachedTokens?: number;
+}
+
+/** Everything that can be asked of a recording. Each is a pure function of it. */
+export const queries = {
+  timeline,
+  steps: stepsOf,
+  span: spanView,
+  context: contextSummary,
+  rows: rowPage,
+  row: rowDetail,
+  compactions: compactionsOf,
+  facts: factSurvival,
+  pins: pinTrails,
+  findings: findingsOf,
+  costs: costsOf,
+  actions: actionsOf,
+  completions: completionsOf,
+  turnText,
+
+  requests: (recording: Recording, { rootId }: { rootId: number }): RequestListing[] =>
+    recording.spans({ kinds: ["request"], rootId }).map((span) => {
+      const { body, ...rest } = recording.input(span);
+      const usage = recording.output(span)?.usage;
+      const captured = body && { bytes: Buffer.byteLength(JSON.stringify(body)), cacheKey: body.prompt_cache_key };
+      return {
+        id: span.id,
+        ...rest,
+        ...captured,
+        inputTokens: usage && promptTokens(usage),
+        cachedTokens: usage?.cacheRead,
+      };
+    }),
+
+  /** Which of `texts` some request of the turn holds. Undefined when none was captured. */
+  inRequest(recording: Recording, { rootId, texts }: { rootId: number; texts: string[] }): boolean[] | undefined {
+    const bodies = turnRequestsOf(recording, rootId).flatMap((span) => recording.input(span).body ?? []);
+    const parts = bodies.flatMap((body) => dissect(body, undefined));
+    return bodies.length === 0 ? undefined : texts.map(finderOf).map((holds) => parts.some(({ text }) => holds(text)));
+  },
+
+  /** `tokens` is an entry's size before the compaction, or after it for one that was added. */
+  auditEntries: (
+    recording: Recording,
+    { spanId }: { spanId: number },
+  ): { fate: Fate; role: string; tokens: number; preview: string }[] =>
+    (auditEntries(recording, spanId) ?? []).map(({ fate, item: { role, text } }) => ({
+      fate,
+      role,
+      tokens: countTokens(text),
+      preview: head(text, AUDIT_PREVIEW_CHARS),
+    })),
+
+  assembly: (recording: Recording, { spanId }: { spanId: number }): AssembleResult | undefined =>
+    recording.output(recording.spans({ id: spanId, kinds: ["assemble"] })[0]),
+
+  /** This recording's side of a turn against another's, given as its `turnText`. */
+  diff(recording: Recording, args: Parameters<typeof turnText>[1] & { against: string }): Diff | undefined {
+    const own = turnText(recording, args);
+    return own === undefined ? undefined : diffTexts(args.against, own);
+  },
+};
+
+export type QueryName = keyof typeof queries;
+export type QueryArgs<Name extends QueryName> =
+  Parameters<(typeof queries)[Name]> extends [Recording, infer Args] ? Args : undefined;
+export type QueryResult<Name extends QueryName> = ReturnType<(typeof queries)[Name]>;

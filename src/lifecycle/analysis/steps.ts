@@ -1,0 +1,136 @@
+import type { Recording } from "../recording/recording.ts";
+import type { Span, SpanKind } from "../recording/spans.ts";
+import { formatCount, head } from "../support/basics.ts";
+import type { ErrorData } from "../support/errors.ts";
+import { durationOf } from "./turn.ts";
+
+const MAX_STEPS = 500;
+const MAX_JSON_CHARS = 200_000;
+
+export interface StepView {
+  id: number;
+  kind: SpanKind;
+  detail?: string;
+  depth: number;
+  background: boolean;
+  status: "running" | "ok" | "failed";
+  durationMs?: number;
+  logCount: number;
+}
+
+type AnySpan = { [Kind in SpanKind]: Span<Kind> }[SpanKind];
+
+function detailOf(recording: Recording, span: AnySpan): string | undefined {
+  switch (span.kind) {
+    case "hook":
+    case "tool-call":
+      return recording.input(span).name;
+    case "log":
+      return head(recording.input(span).message, 80);
+    case "llm":
+      return recording.input(span).replayed ? "recorded answer" : recording.input(span).purpose;
+    case "load-plugin":
+      return recording.input(span).id;
+    case "project":
+      return recording.output(span)?.mode;
+    case "thread":
+      return recording.output(span)?.action;
+    default:
+      return undefined;
+  }
+}
+
+/** Some steps report a failure as their result. */
+function failureOf(recording: Recording, span: AnySpan): ErrorData | undefined {
+  if (span.error) return span.error;
+  const failure = (message = "No reason was given"): ErrorData => ({ name: "Failed", message });
+  if (span.kind === "model-turn" || span.kind === "turn") {
+    const outcome = recording.output(span);
+    return outcome?.status === "failed" ? failure(outcome.error) : undefined;
+  }
+  const result = span.kind === "native-compaction" || span.kind === "compact" ? recording.output(span) : undefined;
+  return result?.ok === false ? failure(result.reason) : undefined;
+}
+
+/** What a timeline entry caused, as a tree in reading order. Logs are counted, except in the background lane. */
+export function stepsOf(recording: Recording, { rootId }: { rootId: number }): { total: number; steps: StepView[] } {
+  const children = Map.groupBy(
+    recording.spans({ rootId, exceptKind: "frame" }) as AnySpan[],
+    ({ parentId }) => parentId,
+  );
+  const all: { span: AnySpan; depth: number }[] = [];
+  const visit = (parent: { id: number; background: boolean }, depth: number): void => {
+    for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
+      const startsLane = span.background && !parent.background;
+      if (span.kind !== "log" || startsLane) all.push({ span, depth: startsLane ? 0 : depth });
+      visit(span, startsLane ? 1 : depth + 1);
+    }
+  };
+  visit({ id: rootId, background: false }, 0);
+
+  const shown = all.toSorted((a, b) => Number(a.span.background) - Number(b.span.background)).slice(0, MAX_STEPS);
+  const steps = shown.map(({ span, depth }): StepView => {
+    const { id, kind, background } = span;
+    const status = span.endedAt === null ? "running" : failureOf(recording, span) ? "failed" : "ok";
+    const logCount = children.get(id)?.filter((child) => child.kind === "log").length ?? 0;
+    return {
+      id,
+      kind,
+      detail: detailOf(recording, span),
+      depth,
+      background,
+      status,
+      durationMs: durationOf(span),
+      logCount,
+    };
+  });
+  return { total: all.length, steps };
+}
+
+export function prettyJson(value: unknown): string {
+  const json = JSON.stringify(value, undefined, 2) ?? "";
+  const rest = json.length - MAX_JSON_CHARS;
+  return rest > 0 ? `${head(json, MAX_JSON_CHARS)}\n… and ${formatCount(rest)} more characters` : json;
+}
+
+export interface SpanView extends Pick<StepView, "kind" | "durationMs"> {
+  /** JSON, without the message lists, which are paged as rows. */
+  input: string;
+  output: string;
+  lists: ("input-messages" | "output-messages")[];
+  error?: ErrorData;
+  /** A command's or turn's whole reply. */
+  reply?: string;
+  running: boolean;
+}
+
+export function messagesIn(payload: unknown): unknown[] | undefined {
+  const { messages } = Object(payload) as { messages?: unknown };
+  return Array.isArray(messages) ? messages : undefined;
+}
+
+export function spanView(recording: Recording, { spanId }: { spanId: number }): SpanView | undefined {
+  const [span] = recording.spans({ id: spanId }) as AnySpan[];
+  if (!span) return undefined;
+  const [input, output]: unknown[] = [recording.input(span), recording.output(span)];
+  const brief = (payload: unknown): string =>
+    prettyJson(messagesIn(payload) ? Object.assign({}, payload, { messages: undefined }) : payload);
+  return {
+    kind: span.kind,
+    durationMs: durationOf(span),
+    input: brief(input),
+    output: brief(output),
+    lists: [
+      ...(messagesIn(input) ? ["input-messages" as const] : []),
+      ...(messagesIn(output) ? ["output-messages" as const] : []),
+    ],
+    error: failureOf(recording, span),
+    reply:
+      span.kind === "command"
+        ? recording.output(span)?.text
+        : span.kind === "turn"
+          ? recording.output(span)?.reply
+          : undefined,
+    running: span.endedAt === null,
+  };
+}

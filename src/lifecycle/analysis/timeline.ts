@@ -1,0 +1,124 @@
+import { promptTokens } from "../engine/runtime-context.ts";
+import type { TurnStatus } from "../harness/harness.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { Span } from "../recording/spans.ts";
+import type { TurnSetup } from "../session/setup.ts";
+import { head, plural } from "../support/basics.ts";
+import { countTokens } from "../support/tokens.ts";
+import { compactionsOf, type AuditSummary } from "./compactions.ts";
+import { perEndedSpan } from "./memo.ts";
+import { turnPartsOf } from "./request.ts";
+import type { Source } from "./sources.ts";
+import { durationOf, turnRequestsOf } from "./turn.ts";
+
+const ENTRY_KINDS = ["turn", "compaction", "command", "import", "load-plugin"] as const;
+type EntrySpan = { [Kind in (typeof ENTRY_KINDS)[number]]: Span<Kind> }[(typeof ENTRY_KINDS)[number]];
+const SHOWN_CHARS = 600;
+
+/** One thing that the user did, with its outcome. */
+export interface TimelineEntry {
+  id: number;
+  kind: EntrySpan["kind"];
+  turn: number | null;
+  status: TurnStatus | "running";
+  durationMs?: number;
+  text: string;
+  reply?: string;
+  error?: string;
+  setup?: TurnSetup;
+  engineId?: string;
+  threadId?: string;
+  /** Why this turn began a thread, if it did. */
+  newThread?: string;
+  edited?: boolean;
+  replayed?: boolean;
+  /** The last request by source, counted by us. Absent when it was not captured. */
+  tokens?: Partial<Record<Source, number>>;
+  /** The last request as the provider counted it. */
+  reported?: { input: number; cached: number };
+  compactedBy: AuditSummary["backend"][];
+}
+
+type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
+
+function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
+  const { prompt, setup } = recording.input(root);
+  const { status, reply, error, threadId } = recording.output(root) ?? {};
+  const project = recording.last("project", root.id);
+  const thread = recording.output(recording.last("thread", root.id));
+  const usage = recording.output(turnRequestsOf(recording, root.id).at(-1))?.usage;
+  const parts = turnPartsOf(recording, root.id);
+  const tokens: TimelineEntry["tokens"] = {};
+  for (const { source, text } of parts ?? []) tokens[source] = (tokens[source] ?? 0) + countTokens(text);
+  return {
+    text: prompt,
+    status,
+    reply,
+    error,
+    setup,
+    engineId: project && recording.input(project).engineId,
+    threadId: threadId ?? thread?.threadId,
+    newThread: thread?.action === "started" ? thread.reason : undefined,
+    edited: recording.last("edit", root.id) !== undefined,
+    replayed: recording.output(recording.last("model-turn", root.id))?.replayed,
+    tokens: parts && tokens,
+    reported: usage && { input: promptTokens(usage), cached: usage.cacheRead },
+  };
+}
+
+function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
+  switch (root.kind) {
+    case "turn":
+      return turnOutcome(recording, root);
+    case "compaction": {
+      const { instructions = "", delegated, setup } = recording.input(root);
+      const result = recording.output(root);
+      const text = delegated ? "Native compaction, asked for by the engine" : `/compact ${instructions}`.trim();
+      if (result?.ok === false) return { text, setup, status: "failed", error: result.reason };
+      return {
+        text,
+        setup,
+        reply: result && (result.compacted ? "Compacted." : `Not compacted: ${result.reason ?? "no reason given"}.`),
+      };
+    }
+    case "command":
+      return { text: recording.input(root).text, reply: recording.output(root)?.text };
+    case "import": {
+      const result = recording.output(root);
+      const reply = result && [`Imported ${plural(result.messageCount, "message")}.`, ...result.warnings].join("\n");
+      return { text: `Import ${recording.input(root).file}`, reply };
+    }
+    case "load-plugin":
+      return { text: `Load the plugin ${recording.input(root).id}` };
+  }
+}
+
+const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "compactedBy"> => {
+  const outcome = outcomeOf(recording, root);
+  const status = root.endedAt === null ? "running" : (outcome.status ?? (root.error ? "failed" : "completed"));
+  const clip = (text?: string): string | undefined =>
+    text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
+  const shown = {
+    text: clip(outcome.text) ?? "",
+    reply: clip(outcome.reply),
+    error: clip(outcome.error ?? root.error?.message),
+  };
+  return { ...outcome, ...shown, id: root.id, kind: root.kind, turn: root.turn, status, durationMs: durationOf(root) };
+});
+
+/** The newest `limit` entries, oldest first. */
+export function timeline(
+  recording: Recording,
+  { limit }: { limit: number },
+): { total: number; entries: TimelineEntry[] } {
+  const roots = recording.spans({ kinds: ENTRY_KINDS, parentId: null }) as EntrySpan[];
+  const compactions = Map.groupBy(compactionsOf(recording), ({ rootId }) => rootId);
+  const entries = roots.slice(-limit).map((root) => {
+    const audits = compactions.get(root.id)?.flatMap(({ audits: all }) => all) ?? [];
+    const compactedBy = audits
+      .filter(({ counts }) => counts.dropped + counts.truncated > 0)
+      .map(({ backend }) => backend);
+    return { ...entryOf(recording, root), compactedBy };
+  });
+  return { total: roots.length, entries };
+}

@@ -1,0 +1,81 @@
+import { basename, isAbsolute, normalize } from "node:path";
+import { z } from "zod";
+import { scriptActionShape } from "../offline-model/script.ts";
+import { MAX_INPUT_CHARS } from "../projection/limits.ts";
+import { configShape, setupFromConfig } from "../session/config-file.ts";
+import type { Setup } from "../session/setup.ts";
+import { maskCredentials } from "../support/credentials.ts";
+import { InputError, parseInput } from "../support/errors.ts";
+import { readJson5 } from "../support/files.ts";
+import { parseCommand } from "../turn/commands.ts";
+
+export const SCENARIO_VERSION = 1;
+const MAX_STEPS = 10_000;
+
+/** Recordings mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
+const sought = z
+  .string()
+  .min(1)
+  .refine((text) => maskCredentials(text) === text, "this looks like a credential, which is never recorded");
+const texts = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(sought)).optional();
+
+const stepShape = z
+  .strictObject({
+    say: z.string().regex(/\S/, "the step is empty").max(MAX_INPUT_CHARS),
+    model: z.array(scriptActionShape).optional(),
+    expect: z
+      .strictObject({
+        inRequest: texts,
+        notInRequest: texts,
+        inReply: texts,
+        status: z.enum(["completed", "failed", "interrupted"]).optional(),
+      })
+      .optional(),
+  })
+  .refine(
+    ({ say, expect }) => !parseCommand(say) || !(expect?.inRequest ?? expect?.notInRequest),
+    "a command sends no request of its own: put the expectation on a message",
+  );
+export type ScenarioStep = z.infer<typeof stepShape>;
+
+const workspacePath = z
+  .string()
+  .refine((path) => !isAbsolute(path) && !normalize(path).startsWith(".."), "must stay inside the workspace");
+
+const scenarioShape = z.strictObject({
+  version: z.literal(SCENARIO_VERSION, `only format ${SCENARIO_VERSION} is known`).optional(),
+  title: z.string().optional(),
+  description: z.string().optional(),
+  config: configShape.optional(),
+  pins: z.array(sought).default([]),
+  files: z.record(workspacePath, z.string()).default({}),
+  steps: z
+    .array(z.preprocess((step) => (typeof step === "string" ? { say: step } : step), stepShape))
+    .min(1, "a scenario needs at least one step")
+    .max(MAX_STEPS),
+});
+export type ScenarioFile = z.input<typeof scenarioShape>;
+
+export interface Scenario extends Pick<z.infer<typeof scenarioShape>, "description" | "pins" | "files" | "steps"> {
+  title: string;
+  setup: Partial<Setup>;
+  /** A session file whose history comes first. */
+  history?: string;
+}
+
+export function parseScenario(value: unknown, file: string): Scenario {
+  if (Array.isArray(value)) throw new InputError(`${file}: a scenario is an object, as in { steps: ["Hello"] }`);
+  const {
+    config = {},
+    title = basename(file),
+    description,
+    pins,
+    files,
+    steps,
+  } = parseInput(scenarioShape, value, file);
+  return { title, description, pins, files, steps, setup: setupFromConfig(config, file) };
+}
+
+export async function readScenario(file: string): Promise<Scenario> {
+  return parseScenario(await readJson5(file, z.unknown()), file);
+}

@@ -1,0 +1,12 @@
+const STEP_FACTORS = [1, 2, 2.5, 5, 10];
+
+/** Round tick values from zero to at least `max`, about `count` of them. */
+export function ticksUpTo(max: number, count: number): number[] {
+  const rough = Math.max(max, count) / count;
+  const magnitude = 10 ** Math.floor(Math.log10(rough));
+  const step = magnitude * (STEP_FACTORS.find((factor) => factor * magnitude >= rough) ?? 1);
+  return Array.from({ length: Math.ceil(Math.max(max, 1) / step) + 1 }, (_unused, index) => index * step);
+}
+
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
+export const shortCount = (count: number): string => compact.format(count);
