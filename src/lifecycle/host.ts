@@ -24,6 +24,8 @@ export class Host {
   readonly #sessionsDir: string;
   readonly #shared: SharedServices;
   readonly #open = new Map<string, Promise<Session>>();
+  readonly #closing = new Map<string, Promise<void>>();
+  #closed = false;
 
   constructor(home: string, frontEnd: FrontEnd = {}) {
     this.home = home;
@@ -78,6 +80,8 @@ export class Host {
   }
 
   async open(id: string): Promise<Session> {
+    await this.#closing.get(id);
+    if (this.#closed) throw new InputError("Turnscope is closing");
     return this.#open.get(id) ?? this.#track(id, SessionStore.open(this.#dirOf(id)));
   }
 
@@ -88,8 +92,14 @@ export class Host {
 
   async closeSession(id: string): Promise<void> {
     const opening = this.#open.get(id);
-    await (await opening?.catch(() => undefined))?.close();
-    if (this.#open.get(id) === opening) this.#open.delete(id);
+    if (opening && this.#open.delete(id)) {
+      const closing = opening.catch(() => undefined).then((session) => session?.close());
+      this.#closing.set(
+        id,
+        closing.finally(() => this.#closing.delete(id)),
+      );
+    }
+    await this.#closing.get(id);
   }
 
   async delete(id: string): Promise<void> {
@@ -110,7 +120,8 @@ export class Host {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#open.keys()].map((id) => this.closeSession(id)));
+    this.#closed = true;
+    await Promise.all([...this.#open.keys(), ...this.#closing.keys()].map((id) => this.closeSession(id)));
     const { codexPool, offlineModel, recordings } = this.#shared;
     await Promise.all([codexPool.close(), offlineModel.stop(), recordings.stop()]);
   }

@@ -1,1 +1,9 @@
-export {};
+import { contextBridge, ipcRenderer } from "electron";
+import { CALL_CHANNEL, CHANGED_CHANNEL, type Bridge } from "./bridge.ts";
+
+const bridge: Bridge = {
+  call: (method, request) => ipcRenderer.invoke(CALL_CHANNEL, method, request) as Promise<string>,
+  onChanged: (listener) => void ipcRenderer.on(CHANGED_CHANNEL, () => listener()),
+};
+
+contextBridge.exposeInMainWorld("turnscope", bridge);

@@ -32,6 +32,8 @@ export interface Compaction {
   compacted: boolean;
   reason?: string;
   details?: unknown;
+  /** Why the native compaction failed, when the engine's result is the one that counts. */
+  nativeFailure?: string;
   audits: AuditSummary[];
 }
 
@@ -94,7 +96,20 @@ const manualCompaction = perEndedSpan((recording, root: Span<"compaction">): Omi
     spans.some(({ parentId }) => parentId === spanId) && counts.dropped + counts.truncated + counts.added === 0;
   const audits = spans.flatMap((span) => summarize(recording, span)).filter((each) => !onlyDelegated(each));
   const policy = recording.input(root).setup.compaction;
-  return { rootId: root.id, trigger: "manual", policy, ok, compacted, reason, details: result?.details, audits };
+  const native = recording.last("native-compaction", root.id);
+  const outcome = recording.output(native);
+  const nativeFailure = ok && !outcome?.ok ? (outcome?.reason ?? native?.error?.message) : undefined;
+  return {
+    rootId: root.id,
+    trigger: "manual",
+    policy,
+    ok,
+    compacted,
+    reason,
+    details: result?.details,
+    nativeFailure,
+    audits,
+  };
 });
 
 const automaticCompactions = perEndedSpan((recording, root: Span<"turn">, follows): Omit<Compaction, "turn">[] => {

@@ -6,6 +6,7 @@ import { countTokens } from "../support/tokens.ts";
 import { auditEntries } from "./compactions.ts";
 import { contextEntries } from "./context.ts";
 import { instructionsOf, type InstructionView } from "./instructions.ts";
+import type { ListName } from "./list-names.ts";
 import { dissect, turnPartsOf } from "./request.ts";
 import { SOURCES } from "./sources.ts";
 import { messagesIn, prettyJson } from "./steps.ts";
@@ -57,7 +58,7 @@ function payloadRows(recording: Recording, id: number, side: "input" | "output")
 }
 
 /** Every list that the window pages through. `id` is that of the entry or span that the list belongs to. */
-const LISTS = {
+const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]> = {
   context: (recording, id) =>
     contextEntries(recording, id).map(({ fate, item, after = item, inThread, lostInProjection }) => ({
       ...after,
@@ -146,10 +147,7 @@ const LISTS = {
 
   "input-messages": (recording, id) => payloadRows(recording, id, "input"),
   "output-messages": (recording, id) => payloadRows(recording, id, "output"),
-} satisfies Record<string, (recording: Recording, id: number) => Row[]>;
-
-export type ListName = keyof typeof LISTS;
-export const LIST_NAMES = Object.keys(LISTS) as ListName[];
+};
 
 export interface RowView extends Pick<Row, "role" | "mark" | "markLabel" | "note"> {
   /** In the whole list, whatever the filter. */

@@ -42,6 +42,7 @@ export class Session {
   readonly store: SessionStore;
   readonly runner: Runner;
   readonly #shared: SharedServices;
+  readonly #recorder: Recorder;
   readonly #serial = new Serial();
   readonly #queue: { label: string; abort: AbortController }[] = [];
   #closed?: Promise<void>;
@@ -54,6 +55,7 @@ export class Session {
   private constructor(store: SessionStore, recorder: Recorder, shared: SharedServices) {
     this.store = store;
     this.#shared = shared;
+    this.#recorder = recorder;
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
       // A failed reload is in the recording, where the user sees it.
@@ -135,7 +137,8 @@ export class Session {
     return this.#serial.run(async () => {
       try {
         if (this.#closed) throw new InputError("The session was closed before this could run");
-        return await job(abort.signal);
+        // Whatever span the caller is in, a queued job is not part of it.
+        return await this.#recorder.under(undefined, () => job(abort.signal));
       } finally {
         this.#queue.shift();
         this.#changed();

@@ -5,6 +5,7 @@ import type { Recorder } from "../recording/recorder.ts";
 import type { SpanInput, SpanOutput, SpanRef } from "../recording/spans.ts";
 import type { Breakpoint, PausableStep } from "../session/choices.ts";
 import { InputError, parseInput } from "../support/errors.ts";
+import { withoutUndefined } from "../support/values.ts";
 
 export type Step = <Kind extends PausableStep, Output extends SpanOutput<Kind>>(
   kind: Kind,
@@ -20,8 +21,8 @@ export interface Pause {
 }
 
 export interface AssemblyEdit {
-  messages: unknown;
-  systemPromptAddition: string;
+  messages?: unknown;
+  systemPromptAddition?: string;
 }
 
 /**
@@ -70,7 +71,8 @@ export class Stepper {
     const held = this.#held;
     if (!held) return;
     if (edit && !held.pause.editable) throw new InputError("Only a turn's assembly can be edited");
-    const edited = edit && parseInput(assemblyShape, Object.assign({}, held.output, edit), "The edited assembly");
+    const edited =
+      edit && parseInput(assemblyShape, Object.assign({}, held.output, withoutUndefined(edit)), "The edited assembly");
     this.#stepping = how === "step";
     held.release(edited && { ...edited, estimatedTokens: estimateTokens(edited.messages) });
   }

@@ -78,3 +78,12 @@ export async function diffTurn(
   const against = await host.query(base, "turnText", { turn, of });
   return against === undefined ? undefined : host.query(session, "diff", { turn, of, against });
 }
+
+/** Each assembly of a branch against the original's. */
+export async function replayDiffs(host: Host, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
+  const { replayOf } = branch.store.state;
+  if (!replayOf) return [];
+  const turns = Array.from({ length: replayOf.turn }, (_unused, index) => index + 1);
+  const sides = { base: replayOf.sessionId, session: branch.id, of: "assembly" } as const;
+  return Promise.all(turns.map(async (turn) => ({ turn, diff: await diffTurn(host, { ...sides, turn }) })));
+}

@@ -1,0 +1,95 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, _electron as electron, expect, type ElectronApplication } from "@playwright/test";
+import { newFolder, ROOT } from "../test/support/folders.ts";
+import { startWitness } from "../test/support/witness.ts";
+
+async function launchWindow(home: string, open?: object) {
+  const { ELECTRON_RUN_AS_NODE: _inherited, ...inherited } = process.env;
+  const env = { ...inherited, TURNSCOPE_HOME: home, TURNSCOPE_OPEN: JSON.stringify(open ?? {}) };
+  const app = await electron.launch({ args: [ROOT], env });
+  const page = await app.firstWindow();
+  const errors: string[] = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+
+  const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
+  const region = (name: string) => page.getByRole("region", { name, exact: true });
+  const entries = region("Conversation").getByRole("article");
+  const type = async (text: string) => {
+    await page.getByLabel("Message", { exact: true }).fill(text);
+    await page.keyboard.press("Enter");
+  };
+  const idle = async (count: number) => {
+    await expect(entries).toHaveCount(count);
+    await expect(entries.last().getByText("running", { exact: true })).toHaveCount(0);
+    await expect(button("Stop")).toHaveCount(0);
+  };
+
+  return {
+    app,
+    page,
+    errors,
+    button,
+    region,
+    entries,
+    type,
+    idle,
+    pane: page.getByRole("tabpanel"),
+    tab: (name: string) => page.getByRole("tab", { name }).click(),
+    choose: (label: string, option: string) => page.getByRole("combobox", { name: label, exact: true }).selectOption(option),
+    /** Types into the composer and waits until that has run. */
+    async send(text: string) {
+      await expect(region("Conversation")).toBeVisible();
+      const before = await entries.count();
+      await type(text);
+      await idle(before + 1);
+    },
+    /** Answers the next native file dialog, which Playwright cannot reach. */
+    answerFileDialog: (path: string) =>
+      app.evaluate(({ dialog }, filePath) => {
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath });
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
+      }, path),
+    /** Checks accessibility in light and in dark, and leaves a screenshot of each in test-results/. */
+    async review(name: string) {
+      for (const colorScheme of ["dark", "light"] as const) {
+        await page.emulateMedia({ colorScheme });
+        await page.screenshot({ path: join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`) });
+        const { violations } = await new AxeBuilder({ page }).setLegacyMode(true).withTags(["wcag2a", "wcag2aa"]).analyze();
+        expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
+      }
+    },
+  };
+}
+
+export const test = base.extend<{
+  home: string;
+  witness: Awaited<ReturnType<typeof startWitness>>;
+  launch: (open?: object) => ReturnType<typeof launchWindow>;
+}>({
+  async home({ headless: _headless }, provide) {
+    const home = newFolder();
+    await provide(home);
+    rmSync(home, { recursive: true, force: true });
+  },
+  async witness({ headless: _headless }, provide) {
+    const witness = await startWitness();
+    await provide(witness);
+    witness.close();
+  },
+  async launch({ home }, provide) {
+    const launched: { app: ElectronApplication; errors: string[] }[] = [];
+    await provide(async (open) => {
+      const window = await launchWindow(home, open);
+      launched.push(window);
+      return window;
+    });
+    for (const { app } of launched) await app.close();
+    expect(launched.flatMap(({ errors }) => errors)).toEqual([]);
+  },
+});
+
+/** Opens a new session in place of the first launch's demo. */
+export const sessionWith = (setup: object = {}) => ({ setup: { engine: "legacy", ...setup } });

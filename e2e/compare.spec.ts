@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { FOR_EVER } from "../test/support/witness.ts";
+import { sessionWith, test } from "./app.ts";
+
+test("two clicks lead from the first launch to native against engine compaction", async ({ launch, home }) => {
+  const window = await launch();
+  const { page, button } = window;
+  await button("Compare").click();
+  await button("Run comparison").click();
+
+  const figures = page.getByRole("table", { name: "Figures" });
+  await expect(figures.getByRole("columnheader")).toHaveText(["Figure", "legacy", "summarizing"]);
+  await expect(figures.getByRole("row", { name: /^Compactions/ }).getByRole("cell")).toHaveText([
+    /^[1-9] by Codex, 0 by the engine/,
+    /[1-9] by the engine/,
+  ]);
+  await expect(page.getByText("not a real model's summaries")).toBeVisible();
+  await expect(page.getByRole("row", { name: /^never change the public signature/ })).toContainText(/Codex's thread.*Engine's summary/);
+  await window.review("compare");
+  await page.getByText(/^Turn 10/).click();
+  await expect(page.locator("details[open] .diff")).toContainText("+<summary>");
+
+  for (const format of ["html", "json"]) {
+    await window.answerFileDialog(join(home, `report.${format}`));
+    await button(`Export ${format.toUpperCase()}`).click();
+    await expect(() => expect(readFileSync(join(home, `report.${format}`), "utf8")).toContain("summarizing")).toPass();
+  }
+  await figures.getByRole("button", { name: "summarizing" }).click();
+  await expect(page.getByText("Began: the assembly no longer extends what the thread holds").first()).toBeVisible();
+});
+
+test("a session's prompts are compared with progress, and the run can be cancelled", async ({ launch, witness }) => {
+  const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const { page, button } = window;
+  await window.send("One.");
+  await window.send("Two.");
+
+  witness.plan({}, { hold: FOR_EVER });
+  await button("Compare").click();
+  await window.choose("Scenario", "session");
+  await button("Run comparison").click();
+  await expect(page.getByText("legacy: step 1 of 4")).toBeVisible();
+  await expect.poll(() => witness.requests.length).toBe(4);
+  await button("Cancel").click();
+  await expect(page.getByText("Cancelled.")).toBeVisible();
+  expect(witness.requests.map(({ texts }) => texts("user").at(-1))).toEqual(["One.", "Two.", "One.", "Two."]);
+});

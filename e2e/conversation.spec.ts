@@ -1,0 +1,154 @@
+import { expect } from "@playwright/test";
+import { isRunning } from "../test/support/folders.ts";
+import { FOR_EVER } from "../test/support/witness.ts";
+import { sessionWith, test } from "./app.ts";
+
+async function codexPid({ tab, pane }) {
+  await tab("Protocol");
+  return Number(/pid (\d+)/.exec(await pane.getByText(/Connecting to/).innerText())?.[1]);
+}
+
+test("the first launch runs the demo, and the next launch finds it again", async ({ launch }) => {
+  const first = await launch();
+  await first.idle(9);
+  await expect(first.button("Offline model")).toBeVisible();
+  await expect(first.entries.last()).toContainText("From the context: The change ticket is OPS-1187");
+  await first.review("context");
+
+  await first.button("Compacted by the engine and Codex").click();
+  await expect(first.region("Engine's assembly")).toContainText("ops/42");
+  await expect(first.region("Codex's thread")).toContainText("dropped");
+  await first.review("compaction");
+  await first.tab("Pins");
+  await expect(first.region("Pin ops/42")).toContainText("Present: Codex's thread");
+  await first.review("pins");
+  await first.tab("Findings");
+  await first.pane.getByRole("button", { name: /accumulating-context/ }).click();
+  await expect(first.pane).toContainText("Earlier projections");
+  await first.review("request");
+  await first.app.close();
+
+  const second = await launch();
+  await second.idle(9);
+  await second.send("Where is the deploy key?");
+  await expect(second.entries.last()).toContainText("ops/42");
+  await expect(second.region("Steps")).toContainText("resumed");
+});
+
+test("send messages, switch engine, compact, and read the audit", async ({ launch, witness }) => {
+  const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const { page, pane, send, tab, region, button } = window;
+  await expect(page.getByText("Nothing has run yet")).toBeVisible();
+  await expect(button("Offline model")).toHaveCount(0);
+  await window.review("empty");
+
+  witness.plan({ text: "The service listens on port 8443, as set in config/server.toml." });
+  await send("Which port is it? <img src=x onerror=alert(1)>");
+  await expect(window.entries.last()).toContainText("<img src=x onerror=alert(1)>");
+  await tab("Protocol");
+  await expect(pane).toContainText("initialize");
+  await window.review("protocol");
+
+  await window.choose("Engine", "summarizing");
+  await window.idle(2);
+  await send("Remember that.");
+  expect(witness.last.texts("user").at(-1)).toContain("[assistant]\nThe service listens on port 8443");
+  await tab("Instructions");
+  await expect(pane.locator("summary", { hasText: "systemPromptAddition" })).toContainText("reached the model");
+  await window.review("instructions");
+  await tab("Transcript");
+  await expect(pane.locator("summary")).toHaveText([/Which port/, /8443/, /this turn.*Remember that/, /this turn.*reply 2/]);
+
+  witness.plan({ text: "ENGINE SUMMARY" }, { text: "CODEX SUMMARY" });
+  await button("/compact").click();
+  await window.idle(4);
+  await expect(region("Engine's assembly")).toContainText("ENGINE SUMMARY");
+  await expect(region("Codex's thread")).toContainText("CODEX SUMMARY");
+  await expect(pane.locator("summary", { hasText: "port 8443" }).first()).toContainText("dropped");
+  await region("Engine's assembly").getByText("What is gone from this layer").click();
+  await expect(region("Engine's assembly")).toContainText("config/server.toml");
+  await pane.getByRole("button", { name: "Codex's thread" }).click();
+  await expect(pane.locator("summary", { hasText: "Which port" }).first()).toContainText("kept");
+
+  await send("Go on.");
+  await tab("Context");
+  await expect(pane.locator("summary", { hasText: "Which port" })).toContainText("Codex's thread still holds it");
+  await region("Projected input").locator("summary").click();
+  await expect(region("Projected input").locator("pre")).toContainText("[compactionSummary]\nENGINE SUMMARY");
+});
+
+test("a reply streams in and can be stopped; a refused command stays in the box", async ({ launch, witness }) => {
+  const { type, entries, button, page, idle } = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  witness.plan({ text: "Half a thought", hold: FOR_EVER });
+  await type("Think aloud.");
+  await expect(entries.last()).toContainText("Half a thought");
+  await type("And then?");
+  await expect(page.getByText("Waiting: And then?")).toBeVisible();
+  await button("Stop").click();
+  await idle(2);
+  await expect(entries.first()).toContainText("interrupted");
+
+  await type("/nonsense");
+  await expect(page.getByRole("alert").first()).toContainText("There is no command /nonsense");
+  await expect(page.getByLabel("Message", { exact: true })).toHaveValue("/nonsense");
+});
+
+test("a turn fails with the reason when Codex dies, and quitting leaves no process", async ({ launch, witness }) => {
+  const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  witness.plan({ text: "Working", hold: FOR_EVER });
+  await window.type("First.");
+  await expect(window.entries.last()).toContainText("Working");
+  process.kill(await codexPid(window), "SIGKILL");
+  await expect(window.entries.last()).toContainText("Codex was killed by SIGKILL");
+
+  await window.send("Second.");
+  await expect(window.entries.last()).toContainText("reply 2");
+  const pid = await codexPid(window);
+  expect(isRunning(pid)).toBe(true);
+  await window.app.close();
+  expect(isRunning(pid)).toBe(false);
+});
+
+test("settings choose a real endpoint and a policy, and refuse nonsense", async ({ launch, witness }) => {
+  const window = await launch(sessionWith());
+  const { page, button } = window;
+  await button("Offline model").click();
+  await window.choose("Source", "sign-in");
+  await expect(page.getByText("Not signed in.")).toBeVisible();
+  await window.choose("Source", "endpoint");
+  await page.getByLabel("Base URL").fill("localhost");
+  await button("Save").click();
+  await expect(page.getByRole("alert")).toContainText("expected a URL that starts with http");
+  await window.review("settings");
+
+  await page.getByLabel("Base URL").fill(witness.baseUrl);
+  await page.getByLabel("Model name").fill("my-model");
+  await window.choose("/compact policy", "native-only");
+  await button("Save").click();
+  await expect(button("my-model")).toBeVisible();
+  await window.send("Hello.");
+  expect(witness.last.body.model).toBe("my-model");
+  await window.send("/compact");
+  await expect(window.pane).toContainText("Policy: native-only");
+});
+
+test("the page is sandboxed, cannot leave, and is refused an invalid call", async ({ launch, witness }) => {
+  const { app, page, region, errors } = await launch(sessionWith());
+  await expect(region("Conversation")).toBeVisible();
+  const preferences = await app.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getLastWebPreferences());
+  expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
+  expect(await page.evaluate(() => window.turnscope.call("submit", { sessionId: 7 }))).toContain("Invalid request");
+  expect(await page.evaluate(() => window.turnscope.call("constructor", {}))).toContain("No such call");
+
+  const url = page.url();
+  await expect(page.evaluate((target) => fetch(target), witness.baseUrl)).rejects.toThrow("Failed to fetch");
+  expect(errors.splice(0).join()).toContain("Content Security Policy");
+  expect(await page.evaluate((target) => window.open(target) === null, witness.baseUrl)).toBe(true);
+  const prevented = await app.evaluate(({ webContents }, target) => {
+    const [contents] = webContents.getAllWebContents();
+    const navigation = new Promise((resolve) => contents.once("will-navigate", (event) => resolve(event.defaultPrevented)));
+    void contents.executeJavaScript(`location.href = ${JSON.stringify(target)}`);
+    return navigation;
+  }, witness.baseUrl);
+  expect([prevented, page.url()]).toEqual([true, url]);
+});

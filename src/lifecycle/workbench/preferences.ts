@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { DEFAULT_SETUP, storedSetupShape } from "../session/setup.ts";
+import { Serial } from "../support/async.ts";
+import { readVersioned, writeVersioned } from "../support/files.ts";
+
+const FORMAT_VERSION = 1;
+const shape = z.object({
+  /** What a new session starts with. */
+  setup: storedSetupShape,
+  /** The entry files of the plugins that the user has allowed to run. */
+  trustedPlugins: z.array(z.string()),
+  /** Absent until the first launch has run the demo. */
+  lastSessionId: z.string().optional(),
+});
+type Values = z.infer<typeof shape>;
+
+/** What the window remembers between launches. */
+export class Preferences {
+  readonly #file: string;
+  readonly #writes = new Serial();
+  #values: Values;
+
+  static async read(home: string): Promise<Preferences> {
+    const file = join(home, "settings.json");
+    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [] };
+    return new Preferences(file, existsSync(file) ? await readVersioned(file, FORMAT_VERSION, shape) : defaults);
+  }
+
+  private constructor(file: string, values: Values) {
+    this.#file = file;
+    this.#values = values;
+  }
+
+  get values(): Readonly<Values> {
+    return this.#values;
+  }
+
+  update(change: Partial<Values>): Promise<void> {
+    this.#values = { ...this.#values, ...change };
+    return this.#writes.run(() => writeVersioned(this.#file, FORMAT_VERSION, this.#values));
+  }
+}

@@ -1,0 +1,136 @@
+import { Host, type SessionListing } from "../lifecycle/host.ts";
+import { bundledScenario } from "../lifecycle/scenario/bundled.ts";
+import { playScenario } from "../lifecycle/scenario/play.ts";
+import type { Breakpoint } from "../lifecycle/session/choices.ts";
+import type { Session } from "../lifecycle/session/session.ts";
+import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
+import { messageOf } from "../lifecycle/support/errors.ts";
+import type { Preferences } from "../lifecycle/workbench/preferences.ts";
+import type { DeskState } from "../preload/contract.ts";
+import { Trust } from "./trust.ts";
+
+/** What the command line asked the window to open. */
+export interface OpenRequest {
+  setup?: Partial<Setup>;
+  sessionId?: string;
+  from?: string;
+}
+
+/** The window's side of the host: which session is on show, and which are kept running. */
+export class Desk {
+  readonly host: Host;
+  readonly preferences: Preferences;
+  readonly trust: Trust;
+  /** One set for all sessions, so that a change applies to a turn that is already running. */
+  readonly breakpoints = new Set<Breakpoint>();
+  readonly onChange: () => void;
+  readonly #shown = new Set<Session>();
+  #listings: SessionListing[] = [];
+  #currentId?: string;
+  #problem?: string;
+  #longJobs = 0;
+
+  constructor(home: string, preferences: Preferences, onChange: () => void) {
+    this.preferences = preferences;
+    this.onChange = onChange;
+    this.trust = new Trust(preferences, onChange);
+    this.host = new Host(home, { onChange, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) });
+  }
+
+  async state(): Promise<Omit<DeskState, "comparing">> {
+    const opening = this.#currentId === undefined ? undefined : this.host.open(this.#currentId);
+    const current = (await opening?.catch(() => undefined))?.status;
+    const sessions = this.#listings.map((listing) =>
+      listing.id === current?.id ? { ...listing, title: current.title } : listing,
+    );
+    return {
+      sessions,
+      current,
+      problem: this.#problem,
+      breakpoints: [...this.breakpoints],
+      untrusted: this.trust.pending,
+    };
+  }
+
+  /** Opens what was asked for, else the last session, else the demo. */
+  async launch({ setup = {}, sessionId, from }: OpenRequest): Promise<void> {
+    const { lastSessionId } = this.preferences.values;
+    try {
+      // A preview's copy outlives the window only after a crash.
+      for (const { id, disposable } of await this.host.list())
+        if (disposable) await this.host.delete(id).catch(() => undefined);
+      await this.refreshList();
+      const last = this.#listings.find(({ id }) => id === lastSessionId) ?? this.#listings[0];
+      if (sessionId) await (await this.select(sessionId)).configure(setup);
+      else if (from || Object.keys(setup).length > 0) await this.startSession(setup, from);
+      else if (lastSessionId === undefined) await this.runDemo();
+      else await (last ? this.select(last.id) : this.startSession());
+    } catch (error) {
+      this.#problem = messageOf(error);
+      this.onChange();
+    }
+  }
+
+  async select(id: string): Promise<Session> {
+    const session = await this.host.open(id);
+    [this.#currentId, this.#problem] = [id, undefined];
+    this.#shown.add(session);
+    await this.preferences.update({ lastSessionId: id });
+    await this.refreshList();
+    void this.#closeIdleSessions();
+    return session;
+  }
+
+  async startSession(change: Partial<Setup> = {}, from?: string): Promise<void> {
+    await this.select((await this.host.start({ setup: { ...this.preferences.values.setup, ...change } }, from)).id);
+  }
+
+  /** Always on the offline model, whatever the settings say. */
+  async runDemo(): Promise<void> {
+    const scenario = await bundledScenario("demo");
+    const { codexCommand } = this.preferences.values.setup;
+    const session = await this.host.start({ title: scenario.title, setup: { ...DEFAULT_SETUP, codexCommand } });
+    await this.select(session.id);
+    await this.keepingSessionsOpen(() => playScenario(session, scenario));
+  }
+
+  async deleteSession(id: string): Promise<void> {
+    const wasCurrent = id === this.#currentId;
+    if (wasCurrent) this.#currentId = undefined;
+    await this.host.delete(id);
+    await this.refreshList();
+    const [next] = this.#listings;
+    if (wasCurrent) await (next ? this.select(next.id) : this.startSession());
+  }
+
+  /** A demo, replay or comparison leaves its session's queue empty between steps, yet is not done with it. */
+  async keepingSessionsOpen<T>(job: () => Promise<T>): Promise<T> {
+    this.#longJobs += 1;
+    try {
+      return await job();
+    } finally {
+      this.#longJobs -= 1;
+      await this.refreshList();
+    }
+  }
+
+  async refreshList(): Promise<void> {
+    this.#listings = (await this.host.list()).filter(({ disposable }) => !disposable);
+    this.onChange();
+  }
+
+  close(): Promise<void> {
+    this.trust.answer(false);
+    return this.host.close();
+  }
+
+  /** A session that is not on show gives up its plugin processes once it has nothing left to do. */
+  async #closeIdleSessions(): Promise<void> {
+    const isIdle = ({ id, status }: Session): boolean =>
+      id !== this.#currentId && status.queue.length === 0 && this.#longJobs === 0;
+    for (const session of [...this.#shown].filter(isIdle)) {
+      await session.runner.quiet();
+      if (isIdle(session) && this.#shown.delete(session)) await this.host.closeSession(session.id);
+    }
+  }
+}

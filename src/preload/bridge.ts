@@ -1,0 +1,13 @@
+export const CALL_CHANNEL = "turnscope:call";
+export const CHANGED_CHANNEL = "turnscope:changed";
+
+/** All that the window can do beyond its page. `contract.ts` gives the calls their types. */
+export interface Bridge {
+  /** Resolves with a `Reply` as JSON, which crosses the bridge several times faster than an object. */
+  call(method: string, request: unknown): Promise<string>;
+  /** Something has changed; the window asks again for what it shows. */
+  onChanged(listener: () => void): void;
+}
+
+/** Errors are data, because Electron mangles a thrown one. */
+export type Reply<T> = { value: T } | { error: string };

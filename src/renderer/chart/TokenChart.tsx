@@ -1,0 +1,88 @@
+import type { ReactElement } from "react";
+import { SOURCES, type Source } from "../../lifecycle/analysis/sources.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import { formatCount, sum } from "../../lifecycle/support/basics.ts";
+import { shortCount, ticksUpTo } from "../../report/axis.ts";
+import { update, useStore } from "../store.ts";
+import "./chart.css";
+
+const ALL_SOURCES = Object.keys(SOURCES) as Source[];
+/** A budget further above the bars than this would flatten them, so it is named instead of drawn. */
+const MAX_BUDGET_RATIO = 3;
+const LAYERS = { engine: "the engine", "codex-app-server": "Codex" };
+
+/** Each turn's last request, stacked by where its tokens came from. The legend switches sources on and off. */
+export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; selectedId?: number }): ReactElement {
+  const hidden = useStore((state) => state.hiddenSources);
+  const columns = entries.filter(({ kind, compactedBy }) => kind === "turn" || compactedBy.length > 0);
+  const present = ALL_SOURCES.filter((source) => columns.some(({ tokens }) => tokens?.[source]));
+  const shown = present.filter((source) => !hidden.includes(source));
+  const totalOf = ({ tokens }: TimelineEntry, sources: Source[]): number =>
+    sum(sources, (source) => tokens?.[source] ?? 0);
+
+  const tallest = Math.max(0, ...columns.map((entry) => totalOf(entry, shown)));
+  const budget = columns.findLast(({ setup }) => setup)?.setup?.tokenBudget;
+  const drawsBudget = budget !== undefined && budget <= tallest * MAX_BUDGET_RATIO;
+  const top = ticksUpTo(Math.max(tallest, drawsBudget ? budget : 0), 4).at(-1) ?? 1;
+  const height = (tokens: number): string => `${(tokens / top) * 100}%`;
+  const toggle = (source: Source): void =>
+    update({ hiddenSources: hidden.includes(source) ? hidden.filter((each) => each !== source) : [...hidden, source] });
+
+  return (
+    <section className="chart" aria-label="Tokens per turn">
+      <div className="legend">
+        <h2>Tokens per turn</h2>
+        {present.map((source) => (
+          <label key={source} className={`tone-${source}`}>
+            <input type="checkbox" checked={shown.includes(source)} onChange={() => toggle(source)} />
+            {SOURCES[source]}
+            {!shown.includes(source) &&
+              ` (${shortCount(columns.findLast(({ tokens }) => tokens?.[source])?.tokens?.[source] ?? 0)})`}
+          </label>
+        ))}
+        <span className="grow" />
+        {budget !== undefined && <span>Budget {formatCount(budget)}</span>}
+      </div>
+      {present.length === 0 ? (
+        <p className="plot muted">Each request that is captured appears here.</p>
+      ) : (
+        <div className="plot">
+          <span className="axis">{shortCount(top)}</span>
+          {drawsBudget && <div className="budget" style={{ bottom: height(budget) }} />}
+          {columns.map((entry) => {
+            const compacted =
+              entry.compactedBy.length > 0 &&
+              `Compacted by ${entry.compactedBy.map((layer) => LAYERS[layer]).join(" and ")}`;
+            const size = entry.tokens ? `${formatCount(totalOf(entry, present))} tokens` : "no request was captured";
+            const label = [entry.turn && `Turn ${entry.turn}: ${size}`, compacted].filter(Boolean).join(". ");
+            return (
+              <button
+                key={entry.id}
+                type="button"
+                className={entry.turn ? "column" : "column narrow"}
+                title={label}
+                aria-label={label}
+                aria-current={entry.id === selectedId}
+                onClick={() => update({ selection: { rootId: entry.id }, ...(!entry.turn && { tab: "compaction" }) })}
+              >
+                {shown.map((source) => (
+                  <i
+                    key={source}
+                    className={`tone-${source}`}
+                    style={{ height: height(entry.tokens?.[source] ?? 0) }}
+                  />
+                ))}
+                {entry.compactedBy.map((layer, index) => (
+                  <b key={index} className={layer === "engine" ? "tone-engine-summary" : "tone-native-summary"}>
+                    ◆
+                  </b>
+                ))}
+                <small>{(columns.length < 40 || Number(entry.turn) % 5 === 0) && entry.turn}</small>
+              </button>
+            );
+          })}
+        </div>
+      )}
+    </section>
+  );
+}

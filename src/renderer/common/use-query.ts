@@ -1,0 +1,44 @@
+import { useEffect, useState } from "react";
+import type { QueryArgs, QueryResult } from "../../lifecycle/analysis/queries.ts";
+import type { Method, Request, Response, WindowQuery } from "../../preload/contract.ts";
+import { call, coalesced, messageOf } from "../api.ts";
+import { useStore } from "../store.ts";
+
+export type Loaded<T> = { state: "loading" } | { state: "failed"; error: string } | { state: "ready"; data: T };
+
+export const dataOf = <T>(loaded: Loaded<T>): T | undefined => (loaded.state === "ready" ? loaded.data : undefined);
+
+/** Asks the main process, and again on each change unless `once`. The last answer stays up until the next arrives. */
+export function useCall<M extends Method>(method: M, request: Request<M>, { once = false } = {}): Loaded<Response<M>> {
+  const [loaded, setLoaded] = useState<Loaded<Response<M>>>({ state: "loading" });
+  const json = JSON.stringify([request]);
+
+  useEffect(() => {
+    let wanted = true;
+    const [asked] = JSON.parse(json) as [Request<M> | null];
+    const ask = coalesced(async () => {
+      const next = await call(method, (asked ?? undefined) as Request<M>).then(
+        (data): Loaded<Response<M>> => ({ state: "ready", data }),
+        (error: unknown): Loaded<Response<M>> => ({ state: "failed", error: messageOf(error) }),
+      );
+      if (wanted) setLoaded(next);
+    });
+    ask();
+    const unsubscribe = useStore.subscribe(({ revision }, previous) => {
+      if (!once && revision !== previous.revision) ask();
+    });
+    return () => {
+      wanted = false;
+      unsubscribe();
+    };
+  }, [method, json, once]);
+  return loaded;
+}
+
+export function useQuery<Name extends WindowQuery>(
+  sessionId: string,
+  name: Name,
+  args: QueryArgs<Name>,
+): Loaded<QueryResult<Name>> {
+  return useCall("query", { sessionId, name, args }) as Loaded<QueryResult<Name>>;
+}

@@ -1,0 +1,173 @@
+import { Plus, X } from "lucide-react";
+import type { ReactElement } from "react";
+import { create } from "zustand";
+import { DEFAULT_CONTENDERS, FAIR_SETUP, MAX_SETUPS } from "../../lifecycle/compare/defaults.ts";
+import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
+import { COMPACTION_POLICIES, RUNTIMES } from "../../lifecycle/session/choices.ts";
+import type { Setup } from "../../lifecycle/session/setup.ts";
+import { ComparisonReport } from "../../report/ComparisonReport.tsx";
+import { engineChoices, engineName } from "../common/engines.ts";
+import { IconButton, Select } from "../common/fields.tsx";
+import { Empty, WhenReady } from "../common/states.tsx";
+import { dataOf, useCall } from "../common/use-query.ts";
+import { openSession } from "../sessions/Sessions.tsx";
+import { act, useStore } from "../store.ts";
+import "./compare.css";
+
+type Contender = Pick<Setup, "engine" | "projection" | "compaction" | "runtime">;
+
+const contender = (engine: string): Contender => ({
+  engine,
+  compaction: "engine-first",
+  runtime: "auto",
+  ...FAIR_SETUP,
+});
+
+/** Kept outside the view, so that the form survives a look into one of the runs. */
+const useForm = create<{ scenario?: string; setups: Contender[] }>(() => ({
+  setups: DEFAULT_CONTENDERS.map(({ engine }) => contender(engine)),
+}));
+
+export function CompareView(): ReactElement {
+  const { scenario: chosen, setups } = useForm();
+  const progress = useStore((state) => state.desk?.comparing);
+  const scenarios = dataOf(useCall("scenarios", undefined, { once: true })) ?? [];
+  const scenario = scenarios.find(({ id }) => id === chosen) ?? scenarios[0];
+
+  return (
+    <section className="compare" aria-label="Compare">
+      <div className="bar">
+        <Select
+          label="Scenario"
+          value={scenario?.id ?? ""}
+          options={scenarios.map(({ id }) => id)}
+          nameOf={(id) => scenarios.find((each) => each.id === id)?.title ?? id}
+          onChange={(id) => useForm.setState({ scenario: id })}
+        />
+        <span className="grow muted">{scenario?.description}</span>
+        {progress ? (
+          <button type="button" onClick={() => act("cancelComparison", undefined)}>
+            Cancel
+          </button>
+        ) : (
+          <button
+            type="button"
+            className="primary"
+            disabled={!scenario}
+            onClick={() => scenario && act("compare", { scenario: scenario.id, setups })}
+          >
+            Run comparison
+          </button>
+        )}
+      </div>
+      <Contenders setups={setups} />
+      {progress ? (
+        <div className="empty">
+          <progress aria-label="Progress" value={progress.done} max={progress.total} />
+          <p>
+            {progress.label}: step {progress.done} of {progress.total}
+          </p>
+        </div>
+      ) : (
+        <Result />
+      )}
+    </section>
+  );
+}
+
+function Contenders({ setups }: { setups: Contender[] }): ReactElement {
+  const engines = engineChoices(useStore((state) => state.desk?.current));
+  const setSetups = (next: Contender[]): void => useForm.setState({ setups: next });
+  return (
+    <div className="contenders">
+      {setups.map((setup, index) => {
+        const set = (change: Partial<Contender>): void => setSetups(setups.with(index, { ...setup, ...change }));
+        const name = `set-up ${index + 1}`;
+        return (
+          <div key={index} className="bar">
+            <i className={`swatch series-${index}`} />
+            <span className="muted">Engine</span>
+            <Select
+              label={`Engine of ${name}`}
+              value={setup.engine}
+              options={[...new Set([...engines, setup.engine])]}
+              nameOf={engineName}
+              onChange={(engine) => set({ engine })}
+            />
+            <span className="muted">Projection</span>
+            <Select
+              label={`Projection of ${name}`}
+              value={setup.projection}
+              options={["auto", ...PROJECTION_MODES]}
+              onChange={(projection) => set({ projection })}
+            />
+            <span className="muted">Policy</span>
+            <Select
+              label={`Policy of ${name}`}
+              value={setup.compaction}
+              options={COMPACTION_POLICIES}
+              onChange={(compaction) => set({ compaction })}
+            />
+            <span className="muted">Runtime</span>
+            <Select
+              label={`Runtime of ${name}`}
+              value={setup.runtime}
+              options={RUNTIMES}
+              onChange={(runtime) => set({ runtime })}
+            />
+            {setups.length > 2 && (
+              <IconButton icon={X} label={`Remove ${name}`} onClick={() => setSetups(setups.toSpliced(index, 1))} />
+            )}
+            {index === setups.length - 1 && setups.length < MAX_SETUPS && (
+              <IconButton
+                icon={Plus}
+                label="Add a set-up"
+                onClick={() => setSetups([...setups, contender("sliding-window")])}
+              />
+            )}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function Result(): ReactElement {
+  const loaded = useCall("comparison", undefined, { once: true });
+  return (
+    <WhenReady loaded={loaded}>
+      {(comparison) =>
+        comparison ? (
+          <>
+            <div className="bar">
+              <h1 className="grow">{comparison.scenario}</h1>
+              {(["html", "json"] as const).map((format) => (
+                <button key={format} type="button" onClick={() => act("exportComparison", { format })}>
+                  Export {format.toUpperCase()}
+                </button>
+              ))}
+            </div>
+            <ComparisonReport
+              comparison={comparison}
+              renderLabel={({ label, sessionId }) => (
+                <button
+                  type="button"
+                  className="link"
+                  title="Open this run's session"
+                  onClick={() => openSession(sessionId)}
+                >
+                  {label}
+                </button>
+              )}
+            />
+          </>
+        ) : (
+          <Empty title="Which keeps more of what matters, and at what cost?">
+            Each set-up runs the scenario in a session of its own. As set above, that is Codex's native compaction
+            against an engine's.
+          </Empty>
+        )
+      }
+    </WhenReady>
+  );
+}

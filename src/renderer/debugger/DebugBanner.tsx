@@ -1,0 +1,47 @@
+import type { ReactElement } from "react";
+import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { act, update } from "../store.ts";
+
+/** What the debugger wants the author to know: a held step, a saved source, an inspector to attach to. */
+export function DebugBanner({ status, entries }: { status: SessionStatus; entries: TimelineEntry[] }): ReactElement {
+  const { id: sessionId, pause, plugins } = status;
+  const turn = entries.findLast(({ kind }) => kind === "turn")?.turn;
+  const stale = plugins.some((plugin) => plugin.stale);
+  const reloaded = entries.at(-1)?.kind === "load-plugin" && entries.at(-1)?.status === "completed";
+
+  return (
+    <>
+      {pause && (
+        <output className="notice bar">
+          <span className="grow">
+            <strong>Paused after {pause.kind}.</strong> F8 continues, F10 steps, Shift+F5 aborts.
+          </span>
+          {pause.editable && (
+            <button type="button" onClick={() => update({ dialog: { kind: "edit", spanId: pause.spanId } })}>
+              Edit the assembly…
+            </button>
+          )}
+        </output>
+      )}
+      {turn && (stale || reloaded) && (
+        <output className="notice info bar">
+          <span className="grow">
+            {stale ? "The plugin's source was saved. It reloads when this turn has ended." : "The plugin was reloaded."}
+          </span>
+          <button type="button" onClick={() => act("replay", { sessionId, turn, change: {} })}>
+            Replay turn {turn} with the new code
+          </button>
+        </output>
+      )}
+      {plugins.map(
+        ({ id, inspectorUrl }) =>
+          inspectorUrl && (
+            <output key={id} className="notice info">
+              {id} runs under Node's inspector at <code>{inspectorUrl}</code>. Its time limits are off.
+            </output>
+          ),
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import type { ReactElement } from "react";
+import type { AuditSummary } from "../../lifecycle/analysis/compactions.ts";
+import { formatCount } from "../../lifecycle/support/basics.ts";
+import { dataOf, useQuery } from "../common/use-query.ts";
+import { Figures } from "./Figures.tsx";
+
+export const LAYER_NAMES: Record<AuditSummary["backend"], string> = {
+  engine: "Engine's assembly",
+  "codex-app-server": "Codex's thread",
+};
+
+const change = (before?: number, after?: number): string =>
+  [before, after].map((tokens) => (tokens === undefined ? "?" : formatCount(tokens))).join(" → ");
+
+/** One layer of a compaction: its figures, its summary, and what it lost. */
+export function AuditCard({ sessionId, audit }: { sessionId: string; audit: AuditSummary }): ReactElement {
+  const { spanId, backend, tokensBefore, tokensAfter, claimed, counts, summary, encrypted } = audit;
+  const facts = dataOf(useQuery(sessionId, "facts", { spanId }));
+  const lost = facts?.kinds.flatMap((kind) => kind.lost) ?? [];
+
+  return (
+    <section className="card" aria-label={LAYER_NAMES[backend]}>
+      <div className="bar">
+        <h3 className="grow">{LAYER_NAMES[backend]}</h3>
+        {Object.entries(counts).map(
+          ([fate, count]) =>
+            count > 0 && (
+              <span key={fate} className={`badge tone-${fate}`}>
+                {count} {fate}
+              </span>
+            ),
+        )}
+      </div>
+      <Figures
+        figures={{
+          "Tokens, counted": change(tokensBefore, tokensAfter) + (encrypted ? " + the summary" : ""),
+          "Engine's claim": claimed && change(claimed.tokensBefore, claimed.tokensAfter),
+        }}
+      />
+      <pre className="block summary" tabIndex={0}>
+        {encrypted
+          ? "The provider encrypted the summary, so neither its text nor its size can be known."
+          : (summary ?? "No summary was added.")}
+      </pre>
+      {facts && facts.kinds.length > 0 && (
+        <table aria-label="What survived">
+          <thead>
+            <tr>
+              <th>What survived</th>
+              <th>Before</th>
+              <th>In this layer</th>
+              <th>{facts.turn ? `In request ${facts.turn}` : "In the next request"}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {facts.kinds.map(({ kind, before, inLayer, inRequest }) => (
+              <tr key={kind}>
+                <th scope="row">{kind}</th>
+                <td>{before}</td>
+                <td>{inLayer}</td>
+                <td>{inRequest ?? "none yet"}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {lost.length > 0 && (
+        <details>
+          <summary>{facts?.turn ? "What is gone from the request" : "What is gone from this layer"}</summary>
+          <pre className="block">{lost.join("\n")}</pre>
+        </details>
+      )}
+    </section>
+  );
+}

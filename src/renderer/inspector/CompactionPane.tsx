@@ -1,0 +1,125 @@
+import { useState, type ReactElement, type ReactNode } from "react";
+import type { AuditSummary, Compaction } from "../../lifecycle/analysis/compactions.ts";
+import type { RowView } from "../../lifecycle/analysis/rows.ts";
+import { formatCount } from "../../lifecycle/support/basics.ts";
+import { Segments, Select } from "../common/fields.tsx";
+import { RowList } from "../common/RowList.tsx";
+import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
+import { useQuery } from "../common/use-query.ts";
+import { AuditCard, LAYER_NAMES } from "./AuditCard.tsx";
+
+const describe = ({ trigger, turn }: Compaction, index: number): string =>
+  `${index + 1}. ${trigger === "manual" ? "Asked for after" : "Automatic, at"} turn ${turn}`;
+
+/** The selected entry's compaction, or else the last one before it. */
+export function CompactionPane({ sessionId, rootId }: { sessionId: string; rootId: number }): ReactElement {
+  const [chosen, setChosen] = useState<string>();
+  const loaded = useQuery(sessionId, "compactions", undefined);
+  return (
+    <WhenReady loaded={loaded}>
+      {(compactions) => {
+        const index = Number(
+          chosen ??
+            Math.max(
+              0,
+              compactions.findLastIndex((each) => each.rootId <= rootId),
+            ),
+        );
+        const compaction = compactions[index];
+        if (!compaction)
+          return (
+            <Empty title="Nothing has been compacted">
+              Press /compact to see what is kept, cut, dropped and added.
+            </Empty>
+          );
+        const names = compactions.map(describe);
+        return (
+          <>
+            <div className="bar">
+              <Select
+                label="Compaction"
+                value={String(index)}
+                options={Object.keys(names)}
+                nameOf={(key) => names[Number(key)] ?? key}
+                onChange={setChosen}
+              />
+              <span className="muted">Policy: {compaction.policy}</span>
+            </div>
+            <Audits key={index} sessionId={sessionId} compaction={compaction} />
+          </>
+        );
+      }}
+    </WhenReady>
+  );
+}
+
+function Audits({ sessionId, compaction }: { sessionId: string; compaction: Compaction }): ReactElement {
+  const { ok, compacted, reason, nativeFailure, audits } = compaction;
+  const [layer, setLayer] = useState<AuditSummary["backend"]>();
+  const listed = audits.find(({ backend }) => backend === layer) ?? audits[0];
+  return (
+    <>
+      {!ok && <ErrorNotice>The compaction failed: {reason}</ErrorNotice>}
+      {ok && reason && <p className="notice info">{compacted ? reason : `Not compacted: ${reason}`}</p>}
+      {nativeFailure && (
+        <p className="notice">
+          Codex's own compaction, which follows the engine's at best effort, failed: {nativeFailure}
+        </p>
+      )}
+      <div className="side-by-side cards">
+        {audits.map((audit) => (
+          <AuditCard key={audit.spanId} sessionId={sessionId} audit={audit} />
+        ))}
+      </div>
+      {listed && audits.length > 1 && (
+        <Segments
+          label="Layer"
+          value={listed.backend}
+          options={audits.map(({ backend }) => backend)}
+          nameOf={(backend) => LAYER_NAMES[backend]}
+          onChange={setLayer}
+        />
+      )}
+      {listed && (
+        <RowList
+          sessionId={sessionId}
+          list="audit"
+          id={listed.spanId}
+          label={`${LAYER_NAMES[listed.backend]}, item by item`}
+          empty="There was nothing to compact."
+          renderRow={beforeAndAfter}
+          heading={
+            <div className="audit-heading muted">
+              <span className="row-mark" />
+              <span className="audit-side">Before</span>
+              <span className="audit-side">After</span>
+            </div>
+          }
+        />
+      )}
+    </>
+  );
+}
+
+function beforeAndAfter({ mark, role, preview, tokens = 0, tokensAfter = tokens }: RowView): ReactNode {
+  const side = (present: boolean, size: number): ReactElement => (
+    <span className="audit-side">
+      {present && (
+        <>
+          <span className="row-role">{role}</span>
+          <span className="row-text">{preview || "(nothing readable)"}</span>
+          <span className="row-tokens">{formatCount(size)}</span>
+        </>
+      )}
+    </span>
+  );
+  return (
+    <>
+      <span className="row-mark">
+        <span className={`badge tone-${mark}`}>{mark}</span>
+      </span>
+      {side(mark !== "added", tokens)}
+      {side(mark !== "dropped", tokensAfter)}
+    </>
+  );
+}

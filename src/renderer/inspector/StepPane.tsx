@@ -1,0 +1,87 @@
+import type { ReactElement } from "react";
+import Markdown from "react-markdown";
+import { formatDuration } from "../../lifecycle/support/basics.ts";
+import type { ErrorData } from "../../lifecycle/support/errors.ts";
+import { RowList } from "../common/RowList.tsx";
+import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
+import { dataOf, useQuery } from "../common/use-query.ts";
+
+/** A reply's links and images stay text: the window goes nowhere and loads nothing. */
+const INERT_ELEMENTS = ["a", "img"];
+
+/** One step: what went in, what came out, what it logged and how it failed. */
+export function StepPane({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
+  const loaded = useQuery(sessionId, "span", { spanId });
+  const hasLogs = Boolean(dataOf(useQuery(sessionId, "rows", { list: "logs", id: spanId, limit: 1 }))?.total);
+  return (
+    <WhenReady loaded={loaded}>
+      {(span) => {
+        if (!span) return <Empty title="No step is selected" />;
+        const side = (name: "input" | "output", title: string): ReactElement => (
+          <section aria-label={title}>
+            {span.lists.includes(`${name}-messages`) && (
+              <RowList
+                sessionId={sessionId}
+                list={`${name}-messages`}
+                id={spanId}
+                label={`${title} messages`}
+                empty="None."
+              />
+            )}
+            <h3>{title}</h3>
+            <pre className="block">{span[name] || (span.running ? "Still running…" : "Nothing.")}</pre>
+          </section>
+        );
+        return (
+          <>
+            <h2>
+              {span.kind}{" "}
+              <span className="muted">{span.durationMs !== undefined && formatDuration(span.durationMs)}</span>
+            </h2>
+            {span.error && <Failure error={span.error} />}
+            {span.reply && (
+              <div className="block reply">
+                <Markdown disallowedElements={INERT_ELEMENTS} unwrapDisallowed>
+                  {span.reply}
+                </Markdown>
+              </div>
+            )}
+            {hasLogs && <RowList sessionId={sessionId} list="logs" id={spanId} label="Logs" empty="None." fromStart />}
+            <div className="side-by-side">
+              {side("input", "Input")}
+              {side("output", "Output")}
+            </div>
+          </>
+        );
+      }}
+    </WhenReady>
+  );
+}
+
+function Failure({ error: { message, stack, source } }: { error: ErrorData }): ReactElement {
+  return (
+    <>
+      <ErrorNotice>{message}</ErrorNotice>
+      {source && (
+        <figure className="block source" aria-label="Source">
+          <figcaption className="muted">
+            {source.file}:{source.line}
+          </figcaption>
+          <pre>
+            {source.lines.map((text, index) => (
+              <div key={index} className={source.firstLine + index === source.line ? "diff-removed" : undefined}>
+                {String(source.firstLine + index).padStart(5)} {text}
+              </div>
+            ))}
+          </pre>
+        </figure>
+      )}
+      {stack && (
+        <details>
+          <summary>Stack</summary>
+          <pre className="block">{stack}</pre>
+        </details>
+      )}
+    </>
+  );
+}

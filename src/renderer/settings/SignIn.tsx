@@ -1,0 +1,38 @@
+import { useState, type ReactElement } from "react";
+import type { Request } from "../../preload/contract.ts";
+import { ErrorNotice } from "../common/states.tsx";
+import { useCall } from "../common/use-query.ts";
+
+type Action = Request<"account">["action"];
+
+/** Signs Codex in under Turnscope's own CODEX_HOME. The user's own Codex is not touched. */
+export function SignIn({ keyVariable }: { keyVariable: string }): ReactElement {
+  const [asked, setAsked] = useState<{ action: Action; count: number }>({ action: "read", count: 0 });
+  const button = (action: Action, label: string): ReactElement => (
+    <button type="button" onClick={() => setAsked({ action, count: asked.count + 1 })}>
+      {label}
+    </button>
+  );
+  return (
+    <div className="notice info">
+      <Outcome key={asked.count} action={asked.action} />
+      <div className="bar">
+        {button("chatgpt", "Sign in with ChatGPT")}
+        {button("key", `Sign in with $${keyVariable}`)}
+        {button("sign-out", "Sign out")}
+      </div>
+    </div>
+  );
+}
+
+function Outcome({ action }: { action: Action }): ReactElement {
+  const loaded = useCall("account", { action }, { once: true });
+  if (loaded.state === "failed") return <ErrorNotice>{loaded.error}</ErrorNotice>;
+  if (loaded.state === "loading")
+    return <p>{action === "chatgpt" ? "Finish signing in in your browser…" : "Asking Codex…"}</p>;
+  return (
+    <p>
+      {loaded.data ? `Signed in with ${loaded.data}.` : "Not signed in. This sign-in is apart from your own Codex's."}
+    </p>
+  );
+}

@@ -1,0 +1,46 @@
+import { useState, type ReactElement } from "react";
+import { Group, Panel, Separator } from "react-resizable-panels";
+import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { TokenChart } from "../chart/TokenChart.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { useQuery } from "../common/use-query.ts";
+import { Composer } from "../composer/Composer.tsx";
+import { DebugBanner } from "../debugger/DebugBanner.tsx";
+import { Inspector } from "../inspector/Inspector.tsx";
+import { useStore } from "../store.ts";
+import { Timeline } from "../timeline/Timeline.tsx";
+
+const ENTRIES_PER_PAGE = 100;
+
+export function SessionView({ status }: { status: SessionStatus }): ReactElement {
+  const [limit, setLimit] = useState(ENTRIES_PER_PAGE);
+  const loaded = useQuery(status.id, "timeline", { limit });
+  const selectedId = useStore((state) => state.selection.rootId);
+
+  return (
+    <>
+      <WhenReady loaded={loaded}>
+        {({ entries, total }) => {
+          const selected = entries.find(({ id }) => id === selectedId) ?? entries.at(-1);
+          const showEarlier = total > entries.length ? (): void => setLimit(limit + ENTRIES_PER_PAGE) : undefined;
+          return (
+            <>
+              <TokenChart entries={entries} selectedId={selected?.id} />
+              <DebugBanner status={status} entries={entries} />
+              <Group className="grow" disableCursor>
+                <Panel defaultSize={370} minSize={260}>
+                  <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
+                </Panel>
+                <Separator className="separator" aria-label="Resize the conversation" />
+                <Panel minSize={400}>
+                  <Inspector status={status} entry={selected} />
+                </Panel>
+              </Group>
+            </>
+          );
+        }}
+      </WhenReady>
+      <Composer status={status} />
+    </>
+  );
+}

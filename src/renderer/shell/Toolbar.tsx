@@ -1,0 +1,89 @@
+import { GitCompareArrows, Settings } from "lucide-react";
+import type { ReactElement } from "react";
+import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
+import { RUNTIMES } from "../../lifecycle/session/choices.ts";
+import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { engineChoices, engineName } from "../common/engines.ts";
+import { IconButton, Select } from "../common/fields.tsx";
+import { DebugControls } from "../debugger/DebugControls.tsx";
+import { act, update, useStore } from "../store.ts";
+
+const LOAD_PLUGIN = "Load a plugin…";
+const openSettings = (): void => update({ dialog: { kind: "settings" } });
+
+export function Toolbar({ status }: { status?: SessionStatus }): ReactElement {
+  const comparing = useStore((state) => state.view === "compare");
+  return (
+    <header className="toolbar bar">
+      {status && <SessionControls status={status} />}
+      <span className="grow" />
+      <button
+        type="button"
+        aria-pressed={comparing}
+        onClick={() => update({ view: comparing ? "session" : "compare" })}
+      >
+        <GitCompareArrows size={14} /> Compare
+      </button>
+      <IconButton icon={Settings} label="Settings" disabled={!status} onClick={openSettings} />
+    </header>
+  );
+}
+
+function SessionControls({ status }: { status: SessionStatus }): ReactElement {
+  const { id: sessionId, setup } = status;
+  const chooseEngine = (engine: string): void =>
+    engine === LOAD_PLUGIN
+      ? update({ dialog: { kind: "plugin" } })
+      : act("submit", { sessionId, text: `/engine ${engine}` });
+  const compact = (): void => {
+    update({ view: "session", selection: {}, tab: "compaction" });
+    act("submit", { sessionId, text: "/compact" });
+  };
+
+  return (
+    <>
+      <span className="muted">Engine</span>
+      <Select
+        label="Engine"
+        value={setup.engine}
+        options={[...engineChoices(status), LOAD_PLUGIN]}
+        nameOf={engineName}
+        onChange={chooseEngine}
+      />
+      <span className="muted">Projection</span>
+      <Select
+        label="Projection"
+        value={setup.projection}
+        options={["auto", ...PROJECTION_MODES]}
+        onChange={(projection) => act("configure", { sessionId, change: { projection } })}
+      />
+      <span className="muted">Runtime</span>
+      <Select
+        label="Runtime"
+        value={setup.runtime}
+        options={RUNTIMES}
+        onChange={(runtime) => act("configure", { sessionId, change: { runtime } })}
+      />
+      {setup.modelSource === "offline" ? (
+        <button
+          type="button"
+          className="offline"
+          title="A deterministic stand-in on this machine. Click to use a real model."
+          onClick={openSettings}
+        >
+          Offline model
+        </button>
+      ) : (
+        <button type="button" title="Change the model" onClick={openSettings}>
+          {setup.model}
+        </button>
+      )}
+      <span className="divider" />
+      <DebugControls status={status} />
+      <span className="divider" />
+      <button type="button" title={`Compact now (${setup.compaction})`} onClick={compact}>
+        /compact
+      </button>
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { create } from "zustand";
+import type { Source } from "../lifecycle/analysis/sources.ts";
+import type { SessionStatus } from "../lifecycle/session/session.ts";
+import type { DeskState, Method, Request } from "../preload/contract.ts";
+import { call, coalesced, messageOf } from "./api.ts";
+
+export type TabId =
+  | "step"
+  | "context"
+  | "instructions"
+  | "request"
+  | "transcript"
+  | "compaction"
+  | "protocol"
+  | "pins"
+  | "findings"
+  | "diff";
+
+export type DialogState =
+  | { kind: "settings" }
+  | { kind: "plugin" }
+  | { kind: "edit"; spanId: number }
+  | { kind: "replay"; turn: number }
+  | { kind: "preview"; draft: string }
+  | { kind: "delete"; sessionId: string; title: string };
+
+interface State {
+  desk?: DeskState;
+  /** Goes up whenever the main process has news, which makes every mounted query ask again. */
+  revision: number;
+  view: "session" | "compare";
+  /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
+  selection: { rootId?: number; spanId?: number };
+  tab: TabId;
+  /** Left out of the chart. The runtime's fixed share would dwarf a short conversation. */
+  hiddenSources: Source[];
+  dialog?: DialogState;
+  error?: string;
+}
+
+export const useStore = create<State>(() => ({
+  revision: 0,
+  view: "session",
+  selection: {},
+  tab: "context",
+  hiddenSources: ["runtime"],
+}));
+export const update = (change: Partial<State>): void => useStore.setState(change);
+export const closeDialog = (): void => update({ dialog: undefined });
+
+export const refresh = coalesced(async () => {
+  const desk = await call("desk", undefined);
+  useStore.setState((state) => ({ desk, revision: state.revision + 1, ...following(state, desk.current) }));
+});
+
+/** Moves the selection when the session changes or a step is held. */
+function following({ desk, tab }: State, next: SessionStatus | undefined): Partial<State> {
+  const previous = desk?.current;
+  const { pause } = next ?? {};
+  if (pause && (next?.id !== previous?.id || pause.spanId !== previous?.pause?.spanId)) {
+    return { selection: { rootId: pause.rootId, spanId: pause.spanId }, tab: "step" };
+  }
+  if (next?.id === previous?.id) return {};
+  return { selection: {}, tab: next?.replayOf ? "diff" : tab === "diff" ? "context" : tab };
+}
+
+/** Does something for the user and shows the error if it fails. Resolves with whether it worked. */
+export async function attempt<M extends Method>(method: M, request: Request<M>): Promise<boolean> {
+  update({ error: undefined });
+  try {
+    await call(method, request);
+    return true;
+  } catch (error) {
+    update({ error: messageOf(error) });
+    return false;
+  } finally {
+    refresh();
+  }
+}
+
+export function act<M extends Method>(method: M, request: Request<M>): void {
+  void attempt(method, request);
+}

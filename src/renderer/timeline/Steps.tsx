@@ -1,0 +1,64 @@
+import { Check, Ellipsis, GitBranch, Pause, X } from "lucide-react";
+import type { ReactElement } from "react";
+import type { StepView } from "../../lifecycle/analysis/steps.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
+import { dataOf, useQuery } from "../common/use-query.ts";
+import { update, useStore } from "../store.ts";
+
+const ICONS = { ok: Check, failed: X, running: Ellipsis, paused: Pause };
+const INDENT_PX = 14;
+
+export function Steps({
+  status,
+  entry: { id: rootId, turn },
+}: {
+  status: SessionStatus;
+  entry: TimelineEntry;
+}): ReactElement {
+  const { steps = [], total = 0 } = dataOf(useQuery(status.id, "steps", { rootId })) ?? {};
+  const selectedSpan = useStore((state) => state.selection.spanId);
+  const { foreground = [], background = [] } = Object.groupBy(steps, (step) =>
+    step.background ? "background" : "foreground",
+  );
+
+  const row = ({ id, kind, detail, depth, status: outcome, durationMs, logCount }: StepView): ReactElement => {
+    const state = id === status.pause?.spanId ? "paused" : outcome;
+    const Icon = ICONS[state];
+    return (
+      <button
+        key={id}
+        type="button"
+        className={`line step ${state}`}
+        aria-current={id === selectedSpan}
+        onClick={() => update({ selection: { rootId, spanId: id }, tab: "step" })}
+      >
+        <Icon size={13} aria-label={state} style={{ marginLeft: depth * INDENT_PX }} />
+        <span>{kind}</span>
+        <span className="muted clip grow">
+          {[detail, logCount > 0 && plural(logCount, "log")].filter(Boolean).join(" · ")}
+        </span>
+        {durationMs !== undefined && kind !== "log" && <small>{formatDuration(durationMs)}</small>}
+      </button>
+    );
+  };
+
+  return (
+    <div className="steps">
+      <section aria-label="Steps">{foreground.map(row)}</section>
+      {background.length > 0 && (
+        <section aria-label="Background">
+          <small className="lane">Background</small>
+          {background.map(row)}
+        </section>
+      )}
+      {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
+      {turn && (
+        <button type="button" className="line step replay" onClick={() => update({ dialog: { kind: "replay", turn } })}>
+          <GitBranch size={13} /> Replay to this turn…
+        </button>
+      )}
+    </div>
+  );
+}
