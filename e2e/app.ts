@@ -38,7 +38,8 @@ async function launchWindow(home: string, open?: object) {
     idle,
     pane: page.getByRole("tabpanel"),
     tab: (name: string) => page.getByRole("tab", { name }).click(),
-    choose: (label: string, option: string) => page.getByRole("combobox", { name: label, exact: true }).selectOption(option),
+    choose: (label: string, option: string) =>
+      page.getByRole("combobox", { name: label, exact: true }).selectOption(option),
     /** Types into the composer and waits until that has run. */
     async send(text: string) {
       await expect(region("Conversation")).toBeVisible();
@@ -57,7 +58,10 @@ async function launchWindow(home: string, open?: object) {
       for (const colorScheme of ["dark", "light"] as const) {
         await page.emulateMedia({ colorScheme });
         await page.screenshot({ path: join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`) });
-        const { violations } = await new AxeBuilder({ page }).setLegacyMode(true).withTags(["wcag2a", "wcag2aa"]).analyze();
+        const { violations } = await new AxeBuilder({ page })
+          .setLegacyMode(true)
+          .withTags(["wcag2a", "wcag2aa"])
+          .analyze();
         expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
       }
     },

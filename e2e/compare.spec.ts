@@ -17,7 +17,9 @@ test("two clicks lead from the first launch to native against engine compaction"
     /[1-9] by the engine/,
   ]);
   await expect(page.getByText("not a real model's summaries")).toBeVisible();
-  await expect(page.getByRole("row", { name: /^never change the public signature/ })).toContainText(/Codex's thread.*Engine's summary/);
+  await expect(page.getByRole("row", { name: /^never change the public signature/ })).toContainText(
+    /Codex's thread.*Engine's summary/,
+  );
   await window.review("compare");
   await page.getByText(/^Turn 10/).click();
   await expect(page.locator("details[open] .diff")).toContainText("+<summary>");

@@ -57,7 +57,12 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await expect(pane.locator("summary", { hasText: "systemPromptAddition" })).toContainText("reached the model");
   await window.review("instructions");
   await tab("Transcript");
-  await expect(pane.locator("summary")).toHaveText([/Which port/, /8443/, /this turn.*Remember that/, /this turn.*reply 2/]);
+  await expect(pane.locator("summary")).toHaveText([
+    /Which port/,
+    /8443/,
+    /this turn.*Remember that/,
+    /this turn.*reply 2/,
+  ]);
 
   witness.plan({ text: "ENGINE SUMMARY" }, { text: "CODEX SUMMARY" });
   await button("/compact").click();
@@ -78,7 +83,9 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
 });
 
 test("a reply streams in and can be stopped; a refused command stays in the box", async ({ launch, witness }) => {
-  const { type, entries, button, page, idle } = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const { type, entries, button, page, idle } = await launch(
+    sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }),
+  );
   witness.plan({ text: "Half a thought", hold: FOR_EVER });
   await type("Think aloud.");
   await expect(entries.last()).toContainText("Half a thought");
@@ -135,7 +142,9 @@ test("settings choose a real endpoint and a policy, and refuse nonsense", async 
 test("the page is sandboxed, cannot leave, and is refused an invalid call", async ({ launch, witness }) => {
   const { app, page, region, errors } = await launch(sessionWith());
   await expect(region("Conversation")).toBeVisible();
-  const preferences = await app.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getLastWebPreferences());
+  const preferences = await app.evaluate(({ webContents }) =>
+    webContents.getAllWebContents()[0].getLastWebPreferences(),
+  );
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
   expect(await page.evaluate(() => window.turnscope.call("submit", { sessionId: 7 }))).toContain("Invalid request");
   expect(await page.evaluate(() => window.turnscope.call("constructor", {}))).toContain("No such call");
@@ -146,7 +155,9 @@ test("the page is sandboxed, cannot leave, and is refused an invalid call", asyn
   expect(await page.evaluate((target) => window.open(target) === null, witness.baseUrl)).toBe(true);
   const prevented = await app.evaluate(({ webContents }, target) => {
     const [contents] = webContents.getAllWebContents();
-    const navigation = new Promise((resolve) => contents.once("will-navigate", (event) => resolve(event.defaultPrevented)));
+    const navigation = new Promise((resolve) =>
+      contents.once("will-navigate", (event) => resolve(event.defaultPrevented)),
+    );
     void contents.executeJavaScript(`location.href = ${JSON.stringify(target)}`);
     return navigation;
   }, witness.baseUrl);

@@ -22,7 +22,10 @@ async function setBreakpoint({ page, button }, name: string) {
   await page.keyboard.press("Escape");
 }
 
-test("an author loads a plugin, stops at assemble, edits the source, and sees the turn again", async ({ launch, home }) => {
+test("an author loads a plugin, stops at assemble, edits the source, and sees the turn again", async ({
+  launch,
+  home,
+}) => {
   const dir = copyExample(home);
   const window = await launch(sessionWith());
   const { page, button, region, pane } = window;
@@ -50,7 +53,11 @@ test("an author loads a plugin, stops at assemble, edits the source, and sees th
   editSource(dir, 'notes.join("\\n")', 'notes.join("\\n").toUpperCase()');
   await expect(page.getByText("The plugin's source was saved.")).toBeVisible();
   await button("Replay turn 3 with the new code").click();
-  await expect(pane.locator("summary")).toHaveText([/Turn 1 identical/, /Turn 2 1 line added/, /Turn 3 1 line added, 1 removed/]);
+  await expect(pane.locator("summary")).toHaveText([
+    /Turn 1 identical/,
+    /Turn 2 1 line added/,
+    /Turn 3 1 line added, 1 removed/,
+  ]);
   await expect(pane.getByText("+NOTE: ANSWER IN FRENCH.").last()).toBeVisible();
   await window.review("replay");
 
@@ -70,14 +77,16 @@ test("an author loads a plugin, stops at assemble, edits the source, and sees th
 });
 
 test("a paused assembly can be edited or aborted, and a draft previewed", async ({ launch, witness }) => {
-  const window = await launch(sessionWith({ engine: "sliding-window", modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const window = await launch(
+    sessionWith({ engine: "sliding-window", modelSource: "endpoint", baseUrl: witness.baseUrl }),
+  );
   const { page, button, entries } = window;
   await window.send("The first message.");
 
   await page.getByLabel("Message", { exact: true }).fill("Only a draft.");
   await button("Preview").click();
-  await expect(window.region("Projected input")).toContainText("The first message.");
-  await expect(window.region("Projected input")).toContainText("Only a draft.");
+  const projected = page.getByRole("dialog").getByRole("region", { name: "Projected input" });
+  await expect(projected).toContainText(/The first message\..*Only a draft\./s);
   await window.review("preview");
   await button("Close").click();
   expect(witness.requests).toHaveLength(1);
@@ -146,7 +155,10 @@ test("a missing entry is named by the user, and a failure stops at its source", 
   await expect(page.getByText(/ws:\/\/127\.0\.0\.1:\d+\//)).toBeVisible();
 });
 
-test("a session starts from a file, replays under another engine, and is saved and deleted", async ({ launch, home }) => {
+test("a session starts from a file, replays under another engine, and is saved and deleted", async ({
+  launch,
+  home,
+}) => {
   const lines = [
     { type: "session", id: "old" },
     { type: "message", message: { role: "user", content: "The locker code is 4711." } },
@@ -162,7 +174,9 @@ test("a session starts from a file, replays under another engine, and is saved a
 
   await window.answerFileDialog(join(home, "saved.json5"));
   await button("Save as a scenario").click();
-  await expect(() => expect(readFileSync(join(home, "saved.json5"), "utf8")).toContain("What is the locker code?")).toPass();
+  await expect(() =>
+    expect(readFileSync(join(home, "saved.json5"), "utf8")).toContain("What is the locker code?"),
+  ).toPass();
 
   await button("Replay to this turn…").click();
   await page.getByRole("dialog").getByRole("combobox", { name: "Engine" }).selectOption("summarizing");

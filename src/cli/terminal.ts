@@ -5,7 +5,7 @@ export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
 const LINE_CHARS = 160;
 
 /** Text from models and plugins must not be able to move the cursor or retitle the terminal. */
-export const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
 
 export function oneLine(text: string): string {
   const line = text.trim().replace(/\s+/g, " ");

@@ -3,7 +3,8 @@ import { bundledScenario, COMPARISON_SCENARIOS } from "../lifecycle/scenario/bun
 import { promptsOf } from "../lifecycle/scenario/from-session.ts";
 import { readScenario, type Scenario } from "../lifecycle/scenario/scenario.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
-import type { DeskState, Request, Response } from "../preload/contract.ts";
+import type { DeskState } from "../preload/calls/sessions.ts";
+import type { Request, Response } from "../preload/contract.ts";
 import { comparisonPage } from "../report/page.tsx";
 import type { Desk } from "./desk.ts";
 import { choosePath, saveAs } from "./dialogs.ts";

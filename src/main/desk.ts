@@ -6,7 +6,7 @@ import type { Session } from "../lifecycle/session/session.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import type { Preferences } from "../lifecycle/workbench/preferences.ts";
-import type { DeskState } from "../preload/contract.ts";
+import type { DeskState } from "../preload/calls/sessions.ts";
 import { Trust } from "./trust.ts";
 
 /** What the command line asked the window to open. */

@@ -4,7 +4,7 @@ import { defaultHome } from "../lifecycle/host.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { Preferences } from "../lifecycle/workbench/preferences.ts";
 import { Desk, type OpenRequest } from "./desk.ts";
-import { createHandlers } from "./handlers.ts";
+import { createHandlers } from "./handlers/index.ts";
 import { changeNotifier, serveWindow } from "./ipc.ts";
 import { createWindow, loadPage } from "./window.ts";
 

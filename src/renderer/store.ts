@@ -1,7 +1,8 @@
 import { create } from "zustand";
 import type { Source } from "../lifecycle/analysis/sources.ts";
 import type { SessionStatus } from "../lifecycle/session/session.ts";
-import type { DeskState, Method, Request } from "../preload/contract.ts";
+import type { DeskState } from "../preload/calls/sessions.ts";
+import type { Method, Request } from "../preload/contract.ts";
 import { call, coalesced, messageOf } from "./api.ts";
 
 export type TabId =

@@ -39,10 +39,17 @@ export async function startWitness() {
     await hold;
 
     let item: object = { ...message, content: [{ type: "output_text", text: text ?? `reply ${number}` }] };
-    if (call) item = { type: "function_call", call_id: `call_${number}`, ...call, arguments: JSON.stringify(call.args) };
-    if (body.input.at(-1).type === "compaction_trigger") item = { type: "compaction", encrypted_content: "gAAAA-opaque" };
+    if (call)
+      item = { type: "function_call", call_id: `call_${number}`, ...call, arguments: JSON.stringify(call.args) };
+    if (body.input.at(-1).type === "compaction_trigger")
+      item = { type: "compaction", encrypted_content: "gAAAA-opaque" };
     send("response.output_item.done", { item });
-    const usage = { input_tokens: inputTokens, input_tokens_details: { cached_tokens: 40 }, output_tokens: 5, total_tokens: inputTokens + 5 };
+    const usage = {
+      input_tokens: inputTokens,
+      input_tokens_details: { cached_tokens: 40 },
+      output_tokens: 5,
+      total_tokens: inputTokens + 5,
+    };
     send("response.completed", { response: { id: `response_${number}`, usage } });
     return response.end();
   }

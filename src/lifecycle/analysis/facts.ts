@@ -26,7 +26,7 @@ export interface FactSurvival {
   lost: string[];
 }
 
-export function extractFacts(texts: string[], kind: FactKind): Set<string> {
+function extractFacts(texts: string[], kind: FactKind): Set<string> {
   // A projection writes `$name` with a full-width sigil.
   return new Set(texts.flatMap((text) => text.replaceAll("＄", "$").match(PATTERNS[kind]) ?? []));
 }

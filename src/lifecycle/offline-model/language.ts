@@ -7,8 +7,8 @@ const COMMON_WORDS = new Set(
    who why will with would you your`.split(/\s+/),
 );
 
-export const NOT_FOUND = "That is not in the context that I was given.";
-export const FOUND = "From the context: ";
+const NOT_FOUND = "That is not in the context that I was given.";
+const FOUND = "From the context: ";
 export const NOTED = "Noted.";
 
 /** A text's statements, without the markup and the stock phrases that surround them in a request. */

@@ -12,7 +12,7 @@ const now = (): number => performance.timeOrigin + performance.now();
 /** Engines are given Sets, functions and signals, which JSON would drop or blank out. */
 function toJson(value: unknown): string | undefined {
   return JSON.stringify(value, (_key, item: unknown) => {
-    if (item instanceof Set) return [...item];
+    if (item instanceof Set) return [...item] as unknown[];
     return typeof item === "function" || item instanceof AbortSignal ? undefined : item;
   });
 }

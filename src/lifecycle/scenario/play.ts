@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Session, Submitted } from "../session/session.ts";
 import { InputError, messageOf } from "../support/errors.ts";
+import { unmetExpectations } from "./expectations.ts";
 import type { Scenario, ScenarioStep } from "./scenario.ts";
 
 export interface PlayedStep {
@@ -54,28 +55,7 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
   }
 }
 
-function outcomeOf(submitted: Submitted): { status: string; reply: string; error?: string } {
-  if (submitted.kind === "turn") return submitted.result;
-  if (submitted.kind === "command") return { status: "completed", reply: submitted.result.text };
-  return { status: submitted.result.ok ? "completed" : "failed", reply: "", error: submitted.result.reason };
-}
-
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
   const submitted = await session.submit(step.say, { script: step.model });
-  const { status, reply, error } = outcomeOf(submitted);
-  const { inRequest = [], notInRequest = [], inReply = [], status: wanted = "completed" } = step.expect ?? {};
-  const failures = inReply.filter((text) => !reply.includes(text)).map((text) => `"${text}" is not in the reply`);
-  if (status !== wanted)
-    failures.unshift(
-      `The ${submitted.kind} ${status === "interrupted" ? "was " : ""}${status}${error ? `: ${error}` : ""}`,
-    );
-
-  const texts = [...inRequest, ...notInRequest];
-  const found = texts.length > 0 ? await session.query("inRequest", { rootId: submitted.spanId, texts }) : [];
-  if (!found) failures.push("No request was captured, so the expectations on it cannot be checked");
-  for (const [index, isThere] of found?.entries() ?? []) {
-    if (isThere !== index < inRequest.length)
-      failures.push(`"${texts[index]}" is ${isThere ? "" : "not "}in the request`);
-  }
-  return { step, submitted, failures };
+  return { step, submitted, failures: await unmetExpectations(session, submitted, step.expect) };
 }

@@ -4,36 +4,22 @@ import { scriptActionShape } from "../offline-model/script.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
 import { configShape, setupFromConfig } from "../session/config-file.ts";
 import type { Setup } from "../session/setup.ts";
-import { maskCredentials } from "../support/credentials.ts";
 import { InputError, parseInput } from "../support/errors.ts";
 import { readJson5 } from "../support/files.ts";
 import { parseCommand } from "../turn/commands.ts";
+import { concernsRequest, expectationsShape, sought } from "./expectations.ts";
 
 export const SCENARIO_VERSION = 1;
 const MAX_STEPS = 10_000;
-
-/** Recordings mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
-const sought = z
-  .string()
-  .min(1)
-  .refine((text) => maskCredentials(text) === text, "this looks like a credential, which is never recorded");
-const texts = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(sought)).optional();
 
 const stepShape = z
   .strictObject({
     say: z.string().regex(/\S/, "the step is empty").max(MAX_INPUT_CHARS),
     model: z.array(scriptActionShape).optional(),
-    expect: z
-      .strictObject({
-        inRequest: texts,
-        notInRequest: texts,
-        inReply: texts,
-        status: z.enum(["completed", "failed", "interrupted"]).optional(),
-      })
-      .optional(),
+    expect: expectationsShape.optional(),
   })
   .refine(
-    ({ say, expect }) => !parseCommand(say) || !(expect?.inRequest ?? expect?.notInRequest),
+    ({ say, expect }) => !parseCommand(say) || !concernsRequest(expect),
     "a command sends no request of its own: put the expectation on a message",
   );
 export type ScenarioStep = z.infer<typeof stepShape>;
@@ -63,7 +49,7 @@ export interface Scenario extends Pick<z.infer<typeof scenarioShape>, "descripti
   history?: string;
 }
 
-export function parseScenario(value: unknown, file: string): Scenario {
+function parseScenario(value: unknown, file: string): Scenario {
   if (Array.isArray(value)) throw new InputError(`${file}: a scenario is an object, as in { steps: ["Hello"] }`);
   const {
     config = {},

@@ -18,7 +18,7 @@ function endpoint(protocol: RegExp, schemes: string): z.ZodType<string> {
     .refine((url) => !URL.parse(url)?.password, "put the key in an environment variable, not in the URL");
 }
 
-export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
 
 export const pluginSettingsShape = z.object({
   enabled: z.boolean().optional(),

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import type { QueryArgs, QueryResult } from "../../lifecycle/analysis/queries.ts";
-import type { Method, Request, Response, WindowQuery } from "../../preload/contract.ts";
+import type { WindowQuery } from "../../preload/calls/analysis.ts";
+import type { Method, Request, Response } from "../../preload/contract.ts";
 import { call, coalesced, messageOf } from "../api.ts";
 import { useStore } from "../store.ts";
 

@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Usage } from "../../engine/contract.ts";
 import { head } from "../../support/basics.ts";
+import { messageOf } from "../../support/errors.ts";
 import type { ResponseItem } from "../codex/generated/index.ts";
 import type { Endpoint } from "../model-access.ts";
 import { toUsage, type ModelRequest } from "../responses.ts";
@@ -36,7 +37,7 @@ export async function callModel(
     body: JSON.stringify(body),
     signal,
   }).catch((error: Error) => {
-    throw new Error(`${baseUrl} could not be reached: ${String(error.cause ?? error.message)}`, { cause: error });
+    throw new Error(`${baseUrl} could not be reached: ${messageOf(error.cause ?? error)}`, { cause: error });
   });
   if (!response.ok || !response.body) {
     throw new Error(`The model answered ${response.status}: ${head(await response.text(), ERROR_BODY_CHARS)}`);

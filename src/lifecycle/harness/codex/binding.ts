@@ -2,7 +2,7 @@ import { z } from "zod";
 import { threadContentsShape } from "../../projection/plan.ts";
 
 /** Ties a session to a Codex thread, across restarts. */
-export const bindingShape = z.object({
+const bindingShape = z.object({
   threadId: z.string(),
   /** A digest of the settings that a running thread cannot take on. */
   home: z.string(),

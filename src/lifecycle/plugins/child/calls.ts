@@ -69,7 +69,9 @@ async function toolsFor(context: object): Promise<{ spec: z.infer<typeof toolSha
     try {
       const factory = isRecord(source) && source.contextVersion === 2 ? source.create : source;
       const tools: unknown =
-        typeof factory === "function" ? await factory({ ...context, config: loaded.config }) : factory;
+        typeof factory === "function"
+          ? await (factory as (context: object) => unknown)({ ...context, config: loaded.config })
+          : factory;
       return [tools ?? []]
         .flat()
         .map((tool) => ({ spec: checkResult("registerTool", toolShape, tool), tool: tool as Methods }));

@@ -1,0 +1,13 @@
+import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
+import { parseInput } from "../../lifecycle/support/errors.ts";
+import { windowQueries, type analysisRequests, type WindowQuery } from "../../preload/calls/analysis.ts";
+import type { Handlers } from "../../preload/contract.ts";
+import type { Desk } from "../desk.ts";
+
+export function analysisHandlers({ host }: Desk): Handlers<typeof analysisRequests> {
+  return {
+    query: ({ sessionId, name, args }) =>
+      host.query(sessionId, name, parseInput<unknown>(windowQueries[name], args, name) as QueryArgs<WindowQuery>),
+    setPins: async ({ sessionId, pins }) => (await host.open(sessionId)).setPins(pins),
+  };
+}

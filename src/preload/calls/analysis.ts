@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { LIST_NAMES } from "../../lifecycle/analysis/list-names.ts";
+import type { QueryName } from "../../lifecycle/analysis/queries.ts";
+import { none, sessionId } from "./shapes.ts";
+
+const MAX_PAGE = 500;
+
+const root = z.object({ rootId: z.int() });
+const span = z.object({ spanId: z.int() });
+const pins = z.object({ pins: z.array(z.string().min(1)) });
+const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
+
+/** The queries that the window may put to a recording. */
+export const windowQueries = {
+  timeline: z.object({ limit: z.int().positive() }),
+  steps: root,
+  context: root,
+  requests: root,
+  span,
+  facts: span,
+  assembly: span,
+  pins,
+  findings: pins,
+  compactions: none,
+  rows: list.extend({
+    filter: z.string().optional(),
+    offset: z.int().optional(),
+    limit: z.int().positive().max(MAX_PAGE),
+  }),
+  row: list.extend({ index: z.int() }),
+} satisfies Partial<Record<QueryName, z.ZodType>>;
+export type WindowQuery = keyof typeof windowQueries;
+
+export const analysisRequests = {
+  query: z.object({
+    sessionId,
+    name: z.enum(Object.keys(windowQueries) as WindowQuery[]),
+    args: z.unknown().optional(),
+  }),
+  setPins: pins.extend({ sessionId }),
+};
+
+export interface AnalysisResponses {
+  query: unknown;
+}

@@ -1,0 +1,7 @@
+import { z } from "zod";
+import { setupShape } from "../../lifecycle/session/setup.ts";
+
+export const none = z.undefined();
+export const sessionId = z.string();
+export const ofSession = z.object({ sessionId });
+export const change = setupShape.partial();

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { Diff } from "../../lifecycle/analysis/diff.ts";
+import type { Comparison } from "../../lifecycle/compare/compare.ts";
+import type { PluginSource } from "../../lifecycle/plugins/source.ts";
+import { PAUSABLE_STEPS } from "../../lifecycle/session/choices.ts";
+import { change, none, ofSession, sessionId } from "./shapes.ts";
+
+export const workbenchRequests = {
+  choosePlugin: none,
+  describePlugin: z.object({ path: z.string().min(1) }),
+  answerTrust: z.object({ allow: z.boolean() }),
+  setBreakpoints: z.object({ breakpoints: z.array(z.enum([...PAUSABLE_STEPS, "error"])) }),
+  resume: z.object({
+    sessionId,
+    how: z.enum(["continue", "step"]),
+    edit: z.object({ messages: z.unknown(), systemPromptAddition: z.string() }).partial().optional(),
+  }),
+  preview: z.object({ sessionId, draft: z.string() }),
+  replay: z.object({ sessionId, turn: z.int(), change }),
+  replayDiffs: ofSession,
+
+  scenarios: none,
+  compare: z.object({ scenario: z.string(), setups: z.array(change) }),
+  cancelComparison: none,
+  comparison: none,
+  exportComparison: z.object({ format: z.enum(["html", "json"]) }),
+};
+
+export interface WorkbenchResponses {
+  choosePlugin: string | undefined;
+  describePlugin: { source: PluginSource } | { problem: string; candidates: string[] };
+  preview: { sessionId: string; rootId: number };
+  replayDiffs: { turn: number; diff?: Diff }[];
+  scenarios: { id: string; title: string; description?: string }[];
+  comparison: Comparison | undefined;
+}

@@ -1,0 +1,42 @@
+import { rmSync } from "node:fs";
+import { test as base } from "vitest";
+import { Host } from "../../src/lifecycle/host.ts";
+import type { Session } from "../../src/lifecycle/session/session.ts";
+import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/session/setup.ts";
+import { newFolder } from "./folders.ts";
+import { startWitness } from "./witness.ts";
+
+export const test = base.extend<{
+  home: string;
+  host: Host;
+  witness: Awaited<ReturnType<typeof startWitness>>;
+  /** Starts a session on real Codex. Its model is the witness, unless `modelSource` says otherwise. */
+  start: (setup?: Partial<Setup>) => Promise<Session>;
+}>({
+  async home({ task: _task }, provide) {
+    const home = newFolder();
+    await provide(home);
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  },
+  async host({ home }, provide) {
+    const host = new Host(home);
+    await provide(host);
+    await host.close();
+  },
+  async witness({ task: _task }, provide) {
+    const witness = await startWitness();
+    await provide(witness);
+    witness.close();
+  },
+  async start({ host, witness }, provide) {
+    const model = { modelSource: "endpoint", baseUrl: witness.baseUrl } as const;
+    await provide((setup) => host.start({ setup: { ...DEFAULT_SETUP, ...model, ...setup } }));
+  },
+});
+
+/** Sends each text in turn, and returns the last one's result. */
+export async function say(session: Session, ...texts: string[]): Promise<any> {
+  let result;
+  for (const text of texts) ({ result } = await session.submit(text));
+  return result;
+}
