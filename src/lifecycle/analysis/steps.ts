@@ -62,6 +62,7 @@ export function stepsOf(recording: Recording, { rootId }: { rootId: number }): {
   const visit = (parent: { id: number; background: boolean }, depth: number): void => {
     for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
       const startsLane = span.background && !parent.background;
+      if (span.kind === "engine") continue;
       if (span.kind !== "log" || startsLane) all.push({ span, depth: startsLane ? 0 : depth });
       visit(span, startsLane ? 1 : depth + 1);
     }

@@ -7,9 +7,12 @@ import { assemble, readAndBootstrap } from "../turn/engine-steps.ts";
 import type { Job } from "../turn/job.ts";
 
 /** The runtime's own compaction. A failure is a result: it is never retried, least of all as a prompt. */
-export async function compactNatively({ step, harness, signal, script }: Job): Promise<NativeCompaction> {
+export async function compactNatively(
+  { step, harness, signal, script }: Job,
+  delegated?: boolean,
+): Promise<NativeCompaction> {
   try {
-    return await step("native-compaction", { trigger: "manual" }, () => harness.compact({ signal, script }));
+    return await step("native-compaction", { trigger: "manual", delegated }, () => harness.compact({ signal, script }));
   } catch (error) {
     return { ok: false, compacted: false, reason: messageOf(error) };
   }

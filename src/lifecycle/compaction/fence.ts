@@ -3,6 +3,9 @@ import type { NativeCompaction } from "../harness/harness.ts";
 import { Serial } from "../support/async.ts";
 import { asCompactResult } from "./compact.ts";
 
+/** `delegated`: the engine asked for it. */
+type Compact = (delegated?: boolean) => Promise<NativeCompaction>;
+
 const NO_PREFLIGHT: CompactResult = {
   ok: false,
   compacted: false,
@@ -12,7 +15,7 @@ const NO_PREFLIGHT: CompactResult = {
 /** Keeps a session's turns and native compactions from overlapping, whoever asks for them. */
 export class CompactionFence {
   readonly #compactions = new Serial();
-  #holder?: "turn" | (() => Promise<NativeCompaction>);
+  #holder?: "turn" | Compact;
 
   /** Resolves once no compaction is running. */
   opened(): Promise<void> {
@@ -25,19 +28,19 @@ export class CompactionFence {
   }
 
   /** While `/compact` holds the thread, every request shares its one native compaction. */
-  holdForCompaction(compact: () => Promise<NativeCompaction>): Disposable & { native(): Promise<NativeCompaction> } {
+  holdForCompaction(compact: Compact): Disposable & { native: Compact } {
     let shared: Promise<NativeCompaction> | undefined;
-    const native = (): Promise<NativeCompaction> => (shared ??= this.#compactions.run(compact));
+    const native: Compact = (delegated) => (shared ??= this.#compactions.run(() => compact(delegated)));
     return { ...this.#hold(native), native };
   }
 
   /** An engine's `delegateCompactionToRuntime`. `standalone` runs when nothing holds the thread. */
   async delegate(standalone: () => Promise<CompactResult>): Promise<CompactResult> {
     if (this.#holder === "turn") return NO_PREFLIGHT;
-    return this.#holder ? asCompactResult(await this.#holder()) : this.#compactions.run(standalone);
+    return this.#holder ? asCompactResult(await this.#holder(true)) : this.#compactions.run(standalone);
   }
 
-  #hold(holder: "turn" | (() => Promise<NativeCompaction>)): Disposable {
+  #hold(holder: "turn" | Compact): Disposable {
     this.#holder = holder;
     return { [Symbol.dispose]: () => void (this.#holder = undefined) };
   }

@@ -10,11 +10,14 @@ export interface ToolCallBlock {
   arguments: unknown;
 }
 
-export type ContentBlock =
-  | TextBlock
-  | ToolCallBlock
-  | { type: "thinking"; thinking: string }
-  | { type: "image"; data: string; mimeType: string };
+export interface ImageBlock {
+  type: "image";
+  /** Base64. */
+  data: string;
+  mimeType: string;
+}
+
+export type ContentBlock = TextBlock | ToolCallBlock | { type: "thinking"; thinking: string } | ImageBlock;
 
 /** OpenClaw's message. Which fields it has depends on `role`, and plugins add roles and fields of their own. */
 export interface AgentMessage {
@@ -44,6 +47,12 @@ export function blocksOf(message: AgentMessage): ContentBlock[] {
 export function toolCallsOf(message: AgentMessage): ToolCallBlock[] {
   return blocksOf(message).filter((block) => block.type === "toolCall");
 }
+
+export function imagesOf(message: AgentMessage): ImageBlock[] {
+  return blocksOf(message).filter((block) => block.type === "image");
+}
+
+export const dataUrlOf = ({ mimeType, data }: ImageBlock): string => `data:${mimeType};base64,${data}`;
 
 /** A message's words, without its tool calls, thinking and images. */
 export function textOf(message: AgentMessage): string {

@@ -1,5 +1,13 @@
-import type { AssembleResult, CompactResult, LlmRequest, LlmResult, Usage } from "../engine/contract.ts";
+import type {
+  AssembleResult,
+  CompactResult,
+  ContextEngineInfo,
+  LlmRequest,
+  LlmResult,
+  Usage,
+} from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
+import type { EngineMethod } from "../engine/methods.ts";
 import type {
   NativeCompaction,
   OpenedThread,
@@ -11,6 +19,7 @@ import type {
 } from "../harness/harness.ts";
 import type { ModelRequest } from "../harness/responses.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
+import type { Registration } from "../plugins/protocol.ts";
 import type { Projection } from "../projection/plan.ts";
 import type { TurnSetup } from "../session/setup.ts";
 import type { ErrorData } from "../support/errors.ts";
@@ -51,7 +60,12 @@ export interface SpanTypes {
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
 
-  "load-plugin": Io<{ id: string; entry: string }, object>;
+  "load-plugin": Io<
+    { id: string; entry: string; declaredTools?: string[]; allowConversationAccess?: boolean },
+    Registration
+  >;
+  /** The engine as it describes itself, noted when it is chosen and at the start of each turn and compaction. */
+  engine: Io<object, { info: ContextEngineInfo; methods: EngineMethod[] }>;
   "read-mirror": Io<{ sessionFile: string }, { hadSessionFile: boolean; messages: AgentMessage[] }>;
   bootstrap: EngineCall;
   maintain: EngineCall;
@@ -69,7 +83,7 @@ export interface SpanTypes {
   ingestBatch: EngineCall;
   ingest: EngineCall;
   compact: Io<object, CompactResult>;
-  "native-compaction": Io<{ trigger: "manual" | "auto" }, NativeCompaction>;
+  "native-compaction": Io<{ trigger: "manual" | "auto"; delegated?: boolean }, NativeCompaction>;
 
   /** A model request. `body` is absent where it could not be captured, and `missing` says why. */
   request: Io<{ purpose: "turn" | "compaction" | "llm"; body?: ModelRequest; missing?: string }, { usage?: Usage }>;

@@ -27,6 +27,7 @@ export async function changeSetup(
   await store.update({ setup: checkSetup({ ...previous, ...change }) });
   try {
     await runner.plugins.load(signal);
+    runner.noteEngine();
   } catch (error) {
     await store.update({ setup: previous });
     throw error;

@@ -40,6 +40,7 @@ export const configShape = z.object({
       modelSource: shape.modelSource,
       codexConfig: shape.codexConfig,
       inspectPlugins: shape.inspectPlugins,
+      mutedRules: shape.mutedRules,
       stepTimeoutSeconds: shape.stepTimeoutSeconds,
       interruptGraceSeconds: shape.interruptGraceSeconds,
       quietTimeoutSeconds: shape.quietTimeoutSeconds,

@@ -1,6 +1,8 @@
 import { asCompactResult, compactNatively, runCompaction } from "../compaction/compact.ts";
 import { CompactionFence } from "../compaction/fence.ts";
 import type { CompactResult } from "../engine/contract.ts";
+import type { ImageBlock } from "../engine/messages.ts";
+import { ENGINE_METHODS } from "../engine/methods.ts";
 import { BuiltinHarness } from "../harness/builtin/harness.ts";
 import { CodexHarness } from "../harness/codex/harness.ts";
 import type { Harness } from "../harness/harness.ts";
@@ -23,6 +25,7 @@ import type { SessionStore } from "./store.ts";
 export interface JobOptions {
   /** What the offline model does in place of its own answers. */
   script?: ScriptAction[];
+  images?: ImageBlock[];
   recorded?: RecordedAnswers;
   sentAt?: number;
   dryRun?: boolean;
@@ -96,7 +99,7 @@ export class Runner {
   }
 
   turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
-    const { script, dryRun, sentAt = Date.now() } = options;
+    const { script, images, dryRun, sentAt = Date.now() } = options;
     return this.root("turn", { prompt, setup: this.#turnSetup(), script }, async () => {
       using hold = this.#fence.holdForTurn();
       const onText = (delta: string): void => {
@@ -104,7 +107,7 @@ export class Runner {
         this.#onChange();
       };
       const job = await this.#startJob(signal, options);
-      return await runTurn(job, { prompt, sentAt, dryRun, onText, onReplied: () => hold[Symbol.dispose]() });
+      return await runTurn(job, { prompt, images, sentAt, dryRun, onText, onReplied: () => hold[Symbol.dispose]() });
     })
       .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: messageOf(error) }))
       .finally(() => (this.streamedText = ""));
@@ -113,11 +116,18 @@ export class Runner {
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
     return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () => {
       const job = await this.#startJob(signal, options);
-      using hold = this.#fence.holdForCompaction(() => compactNatively(job));
+      using hold = this.#fence.holdForCompaction((delegated) => compactNatively(job, delegated));
       return await runCompaction(job, () => hold.native(), instructions);
     })
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
       .finally(() => this.engineHost.forgetUsage());
+  }
+
+  noteEngine(): void {
+    const { engine } = this.plugins;
+    this.#recorder
+      .begin("engine", {})
+      .end({ info: engine.info, methods: ENGINE_METHODS.filter((method) => method in engine) });
   }
 
   /** Resolves once engines and plugins have no work left running; false if they still have at the time limit. */
@@ -140,6 +150,7 @@ export class Runner {
   async #startJob(signal: AbortSignal, { script, recorded }: JobOptions): Promise<Job> {
     this.#recorded = recorded;
     await this.plugins.prepare(signal);
+    this.noteEngine();
     return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
   }
 
@@ -164,7 +175,7 @@ export class Runner {
     const job = this.#job((kind, input, work) => recorder.record(kind, input, work), this.#closing.signal);
     return recorder.under(undefined, () =>
       recorder.record("compaction", { setup: this.#turnSetup(), delegated: true }, async () =>
-        asCompactResult(await compactNatively(job)),
+        asCompactResult(await compactNatively(job, true)),
       ),
     );
   }

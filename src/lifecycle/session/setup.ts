@@ -56,6 +56,9 @@ export const setupShape = z.object({
   pluginStateFrom: z.string().optional(),
   inspectPlugins: z.boolean(),
 
+  /** The ids of findings that are not reported. */
+  mutedRules: z.array(z.string().trim().toLowerCase()),
+
   stepTimeoutSeconds: seconds,
   compactionTimeoutSeconds: seconds,
   interruptGraceSeconds: seconds,
@@ -77,6 +80,7 @@ export const DEFAULT_SETUP: Setup = {
   pluginPaths: [],
   plugins: {},
   inspectPlugins: false,
+  mutedRules: [],
   stepTimeoutSeconds: 30,
   compactionTimeoutSeconds: 180,
   interruptGraceSeconds: 10,

@@ -1,6 +1,6 @@
 import { requireCapabilities } from "../engine/capabilities.ts";
 import { finalizeHarnessContextEngineTurn } from "../engine/lifecycle.ts";
-import { textOf, type AgentMessage } from "../engine/messages.ts";
+import { textBlock, textOf, type AgentMessage, type ImageBlock } from "../engine/messages.ts";
 import type { OpenedThread, PreparedTurn, TurnIo, TurnOutcome } from "../harness/harness.ts";
 import type { TurnResult } from "../recording/spans.ts";
 import { messageOf } from "../support/errors.ts";
@@ -11,6 +11,7 @@ import { buildPrompt, type PromptInput } from "./prompt.ts";
 
 export interface TurnRequest {
   prompt: string;
+  images?: ImageBlock[];
   /** When the user sent it. A replay gives the original time. */
   sentAt: number;
   /** Stops once the prompt is built: nothing is sent or stored. */
@@ -25,7 +26,7 @@ const NOT_SENT: TurnResult = { status: "interrupted", reply: "" };
 /** One turn, in the order of the specification's eleven steps. */
 export async function runTurn(job: Job, request: TurnRequest): Promise<TurnResult> {
   const { engine, engineHost, harness, plugins, step, signal } = job;
-  const { prompt } = request;
+  const { prompt, images = [] } = request;
   requireCapabilities(engine.info, "agent-run", harness.capabilities);
 
   // 1-3: read the mirror; bootstrap and maintain the engine if there is one.
@@ -43,7 +44,8 @@ export async function runTurn(job: Job, request: TurnRequest): Promise<TurnResul
   if (signal.aborted || request.dryRun) return NOT_SENT;
 
   // 6, 7 and 11: open the thread and run the model, passing on Codex's own compactions.
-  const userMessage: AgentMessage = { role: "user", content: prompt, timestamp: request.sentAt };
+  const content = images.length > 0 ? [textBlock(prompt), ...images] : prompt;
+  const userMessage: AgentMessage = { role: "user", content, timestamp: request.sentAt };
   const { threadId, ...outcome } = await converse(job, input, prepared, {
     userMessage,
     signal,

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { COMMON_CAPABILITIES } from "../../engine/capabilities.ts";
 import type { LlmRequest } from "../../engine/contract.ts";
-import { textBlock } from "../../engine/messages.ts";
+import { dataUrlOf, imagesOf, textBlock } from "../../engine/messages.ts";
 import type { ScriptAction } from "../../offline-model/script.ts";
 import { contentsAfter, planProjection, type Projection, type ProjectionRequest } from "../../projection/plan.ts";
 import { Serial } from "../../support/async.ts";
@@ -103,7 +103,10 @@ export class CodexHarness implements Harness {
         const { items } = projection;
         if (items.length > 0)
           await lease.call("thread/inject_items", { threadId, items } as v2.ThreadInjectItemsParams);
-        const input: v2.UserInput[] = [{ type: "text", text: promptText, text_elements: [] }];
+        const input: v2.UserInput[] = [
+          { type: "text", text: promptText, text_elements: [] },
+          ...imagesOf(io.userMessage).map((image) => ({ type: "image" as const, url: dataUrlOf(image) })),
+        ];
         await lease.call("turn/start", { threadId, input, additionalContext, model: setup.model, cwd: workspace });
       },
     });
