@@ -2,14 +2,15 @@ import { LRUCache } from "lru-cache";
 import { queries, type QueryName } from "../analysis/queries.ts";
 import { isSecretName, MASK, maskCredentials } from "../support/credentials.ts";
 import { serveParent } from "../support/rpc.ts";
-import { Recording } from "./recording.ts";
+import type { Recording } from "./recording.ts";
 import type { SpanEvent } from "./spans.ts";
+import { StoredRecording } from "./stored.ts";
 
 const OPEN_RECORDINGS = 8;
 
-const recordings = new LRUCache<string, Recording>({
+const recordings = new LRUCache<string, StoredRecording>({
   max: OPEN_RECORDINGS,
-  memoMethod: (file) => new Recording(file),
+  memoMethod: (file) => new StoredRecording(file),
   dispose: (recording) => recording.close(),
 });
 const secrets = new Set<string>();
@@ -24,7 +25,7 @@ function parseMasked(json: string): unknown {
 
 const api = {
   addSecret: (secret: string): void => void secrets.add(secret),
-  resume: (file: string): ReturnType<Recording["resume"]> => recordings.memo(file).resume(),
+  resume: (file: string): ReturnType<StoredRecording["resume"]> => recordings.memo(file).resume(),
   append: (file: string, events: SpanEvent[]): void => recordings.memo(file).append(events, parseMasked),
   close: (file: string): void => void recordings.delete(file),
   query(file: string, name: QueryName, args: unknown): unknown {
