@@ -126,7 +126,8 @@ export class Plugin {
   async #launch(): Promise<PluginProcess> {
     const { store, recorder, shared, engineHost } = this.#services;
     const { id, entry } = this.source;
-    await recorder.record("load-plugin", { id, entry }, async () => {
+    const declared = { declaredTools: this.source.contracts?.tools, ...this.settings.hooks };
+    await recorder.record("load-plugin", { id, entry, ...declared }, async () => {
       const request = this.#loadRequest();
       if ((await shared.frontEnd.confirmPlugin?.(this.source)) === false)
         throw new InputError(`The plugin ${id} was not allowed to run`);

@@ -15,6 +15,7 @@ const hint = z.object({ label: z.string().optional(), help: z.string().optional(
 const manifestShape = z.object({
   id: z.string().regex(/^[\w@][\w@./-]*$/, "expected a name of letters, digits and . _ - / @"),
   configSchema: z.record(z.string(), z.unknown()).optional(),
+  contracts: z.object({ tools: z.array(z.string()).optional() }).optional(),
   uiHints: z.record(z.string(), hint).optional(),
 });
 const entries = z.array(z.string()).optional();
