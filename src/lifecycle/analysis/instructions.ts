@@ -11,6 +11,16 @@ export interface InstructionView {
   delivery: "delivered" | "missing" | "unknown" | "replaced" | "withdrawn";
 }
 
+export const INSTRUCTION_SOURCES: Record<InstructionView["source"], string> = {
+  runtime: "OpenClaw runtime",
+  engine: "systemPromptAddition",
+  "hook-prepend": "prependSystemContext",
+  "hook-replace": "hook's systemPrompt",
+  "hook-append": "appendSystemContext",
+  earlier: "an earlier turn",
+  codex: "Codex",
+};
+
 /** Each part of a turn's instructions, and whether the captured request really holds it. */
 export function instructionsOf(recording: Recording, rootId: number): InstructionView[] {
   const parts = recording.output(recording.last("before_prompt_build", rootId))?.instructions ?? [];

@@ -19,14 +19,21 @@ import type {
 } from "../harness/harness.ts";
 import type { ModelRequest } from "../harness/responses.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
+import type { Approval, Question, Verdict } from "../operator/requests.ts";
 import type { Registration } from "../plugins/protocol.ts";
 import type { Projection } from "../projection/plan.ts";
 import type { TurnSetup } from "../session/setup.ts";
 import type { ErrorData } from "../support/errors.ts";
+import type { ChatMessage } from "../turn/chat.ts";
 
 export interface TurnResult {
   status: TurnStatus;
+  /** The text that the chat was sent in answer. */
   reply: string;
+  /** The final text, where it was kept from the chat. */
+  privateText?: string;
+  heartbeat?: "silent" | "notified";
+  yielded?: boolean;
   threadId?: string;
   error?: string;
 }
@@ -55,7 +62,7 @@ type EngineCall = Io<object, unknown>;
 /** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
 export interface SpanTypes {
   // What the user asked for. Each is the root of the spans that it caused.
-  turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[] }, TurnResult>;
+  turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean }, TurnResult>;
   compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
@@ -90,6 +97,14 @@ export interface SpanTypes {
   "tool-call": Io<{ id: string; name: string; arguments: unknown }, ToolResult>;
   llm: Io<LlmRequest & { replayed?: boolean }, LlmResult>;
   hook: Io<{ name: string; plugin: string; event: object }, unknown>;
+  /** A call from Codex's hook command, with what it was told to print. */
+  "native-hook": Io<{ hook_event_name: string }, object>;
+  /** Codex's own report on a hook. No plugin hears it. */
+  "codex_app_server.hook": Io<{ phase: "started" | "completed"; eventName: string; status: string }>;
+  approval: Io<Approval, Verdict>;
+  question: Io<{ questions: Question[] }, { answers: Record<string, string> }>;
+  steer: Io<{ messages: AgentMessage[] }, { accepted: boolean; reason?: string }>;
+  chat: Io<ChatMessage>;
   log: Io<LogEntry>;
   frame: Io<Frame>;
 }

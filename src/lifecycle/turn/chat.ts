@@ -1,0 +1,11 @@
+import type { ImageBlock } from "../engine/messages.ts";
+
+/** Something said in the chat during a turn, beyond the prompt's text. */
+export interface ChatMessage {
+  /** The first two are the user's. `media` is an image from a tool or from Codex. */
+  via: "attachment" | "steer" | "message" | "media" | "notification" | "final";
+  text?: string;
+  images?: ImageBlock[];
+  /** The agent wrote it, but the chat was not sent it. */
+  private?: boolean;
+}
