@@ -47,9 +47,10 @@ export function auditEntries(recording: Recording, spanId: number): AuditEntry[]
     const change = recording.output(span)?.change;
     return change && audit(change.before.map(threadAuditItem), change.after.map(threadAuditItem));
   }
-  const [before, after] = recording
-    .spans({ kinds: ["assemble"], rootId: span?.rootId ?? 0 })
-    .map((each) => recording.output(each));
+  if (!span) return undefined;
+  const assemblies = recording.spans({ kinds: ["assemble"], rootId: span.rootId });
+  const before = recording.output(assemblies.findLast(({ id }) => id < span.id));
+  const after = recording.output(assemblies.find(({ id }) => id > span.id));
   return before && after && auditMessages(before.messages, after.messages);
 }
 
@@ -118,6 +119,13 @@ const automaticCompactions = perEndedSpan((recording, root: Span<"turn">, follow
     const { ok = false, compacted = false, reason, details } = recording.output(span) ?? {};
     return { ...common, ok, compacted, reason, details, audits: summarize(recording, span) };
   });
+
+  // The built-in runtime asks the engine to compact when the model says that the context is too long.
+  const overflows = recording.spans({ kinds: ["compact"], rootId: root.id }).map((span) => {
+    const { ok = false, compacted = false, reason = span.error?.message } = recording.output(span) ?? {};
+    return { ...common, ok, compacted, reason, audits: summarize(recording, span) };
+  });
+  if (overflows.length > 0) return native.length > 0 ? native : overflows;
 
   // An engine that compacts on its own tells nobody. It shows as a new summary in place of dropped messages.
   const assemble = follows === "turn" ? recording.last("assemble", root.id) : undefined;

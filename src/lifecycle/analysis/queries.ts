@@ -6,6 +6,7 @@ import type { SpanInput } from "../recording/spans.ts";
 import { head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { actionsOf, completionsOf } from "./actions.ts";
+import { chatImages } from "./chat.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
 import { contextSummary } from "./context.ts";
 import { costsOf } from "./costs.ts";
@@ -46,6 +47,7 @@ export const queries = {
   actions: actionsOf,
   completions: completionsOf,
   turnText,
+  chatImages,
 
   requests: (recording: Recording, { rootId }: { rootId: number }): RequestListing[] =>
     recording.spans({ kinds: ["request"], rootId }).map((span) => {

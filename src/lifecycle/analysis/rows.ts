@@ -5,7 +5,7 @@ import { formatDuration, head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { auditEntries } from "./compactions.ts";
 import { contextEntries } from "./context.ts";
-import { instructionsOf, type InstructionView } from "./instructions.ts";
+import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "./instructions.ts";
 import type { ListName } from "./list-names.ts";
 import { dissect, turnPartsOf } from "./request.ts";
 import { SOURCES } from "./sources.ts";
@@ -35,15 +35,6 @@ const messageRow = (message: AgentMessage): Row => ({
   raw: message,
 });
 
-const INSTRUCTION_SOURCES: Record<InstructionView["source"], string> = {
-  runtime: "OpenClaw runtime",
-  engine: "systemPromptAddition",
-  "hook-prepend": "prependSystemContext",
-  "hook-replace": "hook's systemPrompt",
-  "hook-append": "appendSystemContext",
-  earlier: "an earlier turn",
-  codex: "Codex",
-};
 const DELIVERIES: Record<InstructionView["delivery"], string> = {
   delivered: "reached the model",
   missing: "did not reach the model",

@@ -1,10 +1,11 @@
 import { promptTokens } from "../engine/runtime-context.ts";
 import type { TurnStatus } from "../harness/harness.ts";
 import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import type { Span, TurnResult } from "../recording/spans.ts";
 import type { TurnSetup } from "../session/setup.ts";
 import { head, plural } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
+import { chatOf, type ChatLine } from "./chat.ts";
 import { compactionsOf, type AuditSummary } from "./compactions.ts";
 import { perEndedSpan } from "./memo.ts";
 import { turnPartsOf } from "./request.ts";
@@ -32,6 +33,9 @@ export interface TimelineEntry {
   newThread?: string;
   edited?: boolean;
   replayed?: boolean;
+  chat: ChatLine[];
+  heartbeat?: TurnResult["heartbeat"];
+  yielded?: boolean;
   /** The last request by source, counted by us. Absent when it was not captured. */
   tokens?: Partial<Record<Source, number>>;
   /** The last request as the provider counted it. */
@@ -43,7 +47,7 @@ type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
 
 function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
   const { prompt, setup } = recording.input(root);
-  const { status, reply, error, threadId } = recording.output(root) ?? {};
+  const { status, reply, error, threadId, heartbeat, yielded } = recording.output(root) ?? {};
   const project = recording.last("project", root.id);
   const thread = recording.output(recording.last("thread", root.id));
   const usage = recording.output(turnRequestsOf(recording, root.id).at(-1))?.usage;
@@ -56,6 +60,8 @@ function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
     reply,
     error,
     setup,
+    heartbeat,
+    yielded,
     engineId: project && recording.input(project).engineId,
     threadId: threadId ?? thread?.threadId,
     newThread: thread?.action === "started" ? thread.reason : undefined,
@@ -103,7 +109,16 @@ const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "
     reply: clip(outcome.reply),
     error: clip(outcome.error ?? root.error?.message),
   };
-  return { ...outcome, ...shown, id: root.id, kind: root.kind, turn: root.turn, status, durationMs: durationOf(root) };
+  return {
+    ...outcome,
+    ...shown,
+    chat: chatOf(recording, root.id),
+    id: root.id,
+    kind: root.kind,
+    turn: root.turn,
+    status,
+    durationMs: durationOf(root),
+  };
 });
 
 /** The newest `limit` entries, oldest first. */

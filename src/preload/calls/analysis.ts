@@ -19,6 +19,7 @@ export const windowQueries = {
   span,
   facts: span,
   assembly: span,
+  chatImages: span,
   pins,
   findings: pins,
   compactions: none,
