@@ -1,0 +1,10 @@
+import type { ListName } from "./list-names.ts";
+
+/** Somewhere in a recording that the window can show: an entry, one of its steps, and a row of a list. */
+export interface Place {
+  rootId: number;
+  spanId?: number;
+  view: "step" | "context" | "instructions" | "request" | "request-diff" | "transcript" | "compaction" | "pins";
+  /** `id` is that of the entry or span that the list belongs to. A negative `index` counts from the end. */
+  row?: { list: ListName; id: number; index: number };
+}
