@@ -1,11 +1,29 @@
-import { blocksOf, isSummary, isSummaryText, textOf, toolCallsOf, type AgentMessage } from "../engine/messages.ts";
+import {
+  dataUrlOf,
+  imagesOf,
+  isSummary,
+  isSummaryText,
+  textOf,
+  toolCallsOf,
+  type AgentMessage,
+} from "../engine/messages.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { sum } from "../support/basics.ts";
 import { digest, stableJson } from "../support/values.ts";
 import { overflowOf, type ProjectionLoss } from "./limits.ts";
 
-export function messageItem(role: "user" | "assistant" | "developer", text: string): ResponseItem {
-  return { type: "message", role, content: [{ type: role === "assistant" ? "output_text" : "input_text", text }] };
+type ImagePart = { type: "input_image"; image_url: string };
+
+export function messageItem(
+  role: "user" | "assistant" | "developer",
+  text: string,
+  images: ImagePart[] = [],
+): ResponseItem {
+  return {
+    type: "message",
+    role,
+    content: [{ type: role === "assistant" ? "output_text" : "input_text", text }, ...images],
+  };
 }
 
 /**
@@ -18,7 +36,12 @@ export function projectAsItems(
 ): { items: ResponseItem[]; loss?: ProjectionLoss } {
   const parts = messages.map((message, index) => {
     const items = message.excludeFromContext ? [] : itemsOf(message);
-    return { index, items, size: sum(items, (item) => JSON.stringify(item).length), summary: isSummary(message) };
+    return {
+      index,
+      items,
+      size: sum(items, (item) => JSON.stringify(item, withoutImageData).length),
+      summary: isSummary(message),
+    };
   });
   const overflow = overflowOf(parts, charLimit);
   const fitting = parts.filter((part) => !overflow.has(part)).flatMap((part) => part.items);
@@ -33,11 +56,18 @@ export function projectAsItems(
   return loss.dropped.length + loss.truncated.length > 0 ? { items, loss } : { items };
 }
 
+/** An image costs a model far less than its bytes suggest. */
+const withoutImageData = (key: string, value: unknown): unknown => (key === "image_url" ? "" : value);
+
 function itemsOf(message: AgentMessage): ResponseItem[] {
-  const images = blocksOf(message).filter((block) => block.type === "image");
-  const text = [textOf(message), ...images.map(() => "[image omitted]")].filter(Boolean).join("\n");
+  const images = (message.role === "assistant" ? [] : imagesOf(message)).map((image): ImagePart => ({
+    type: "input_image",
+    image_url: dataUrlOf(image),
+  }));
+  const text = textOf(message);
   if (message.role === "toolResult") {
-    return [{ type: "function_call_output", call_id: callId(String(message.toolCallId)), output: text }];
+    const output = images.length > 0 ? [{ type: "input_text" as const, text }, ...images] : text;
+    return [{ type: "function_call_output", call_id: callId(String(message.toolCallId)), output }];
   }
   const calls = toolCallsOf(message).map((call): ResponseItem => ({
     type: "function_call",
@@ -45,9 +75,9 @@ function itemsOf(message: AgentMessage): ResponseItem[] {
     name: call.name.replace(/[^\w-]/g, "_"),
     arguments: stableJson(call.arguments ?? {}),
   }));
-  if (text.trim() === "") return calls;
+  if (text.trim() === "" && images.length === 0) return calls;
   const marked = isSummary(message) && !isSummaryText(text) ? `<summary>\n${text}\n</summary>` : text;
-  return [messageItem(message.role === "assistant" ? "assistant" : "user", marked), ...calls];
+  return [messageItem(message.role === "assistant" ? "assistant" : "user", marked, images), ...calls];
 }
 
 /** Other providers' ids can be too long for the Responses API, or hold characters that it refuses. */
