@@ -12,10 +12,9 @@ test("two clicks lead from the first launch to native against engine compaction"
 
   const figures = page.getByRole("table", { name: "Figures" });
   await expect(figures.getByRole("columnheader")).toHaveText(["Figure", "legacy", "summarizing"]);
-  await expect(figures.getByRole("row", { name: /^Compactions/ }).getByRole("cell")).toHaveText([
-    /^[1-9] by Codex, 0 by the engine/,
-    /[1-9] by the engine/,
-  ]);
+  const cells = (name: RegExp) => figures.getByRole("row", { name }).getByRole("cell");
+  await expect(cells(/^Compactions by Codex/)).toHaveText([/^[1-9]$/, "0"]);
+  await expect(cells(/^Compactions by the engine/)).toHaveText(["0", /^[1-9]$/]);
   await expect(page.getByText("not a real model's summaries")).toBeVisible();
   await expect(page.getByRole("row", { name: /^never change the public signature/ })).toContainText(
     /Codex's thread.*Engine's summary/,

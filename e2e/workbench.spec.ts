@@ -54,9 +54,9 @@ test("an author loads a plugin, stops at assemble, edits the source, and sees th
   await expect(page.getByText("The plugin's source was saved.")).toBeVisible();
   await button("Replay turn 3 with the new code").click();
   await expect(pane.locator("summary")).toHaveText([
-    /Turn 1 identical/,
-    /Turn 2 1 line added/,
-    /Turn 3 1 line added, 1 removed/,
+    /Turn 1: identical/,
+    /Turn 2: 1 line added/,
+    /Turn 3: 1 line added, 1 removed/,
   ]);
   await expect(pane.getByText("+NOTE: ANSWER IN FRENCH.").last()).toBeVisible();
   await window.review("replay");

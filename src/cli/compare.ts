@@ -1,4 +1,4 @@
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, dirname, extname, resolve } from "node:path";
 import { compare, type Comparison, type Contender } from "../lifecycle/compare/compare.ts";
@@ -11,7 +11,7 @@ import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { describePin, FIGURES } from "../report/figures.ts";
 import { comparisonPage } from "../report/page.tsx";
 import { setupFromFlags, type SetupFlags } from "./options.ts";
-import { EXIT, print, printJson, progress, withHost } from "./terminal.ts";
+import { EXIT, oneLine, print, printJson, progress, withHost } from "./terminal.ts";
 
 export interface CompareFlags extends Omit<SetupFlags, "engine"> {
   engine?: string[];
@@ -60,25 +60,30 @@ export async function compareCommand(name: string | undefined, flags: CompareFla
 
 function requireWritable(file: string): void {
   try {
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error("it is a folder");
     accessSync(dirname(resolve(file)), constants.W_OK);
   } catch (error) {
     throw new InputError(`${file} cannot be written: ${messageOf(error)}`);
   }
 }
 
+/** A terminal gives Chinese, Japanese and Korean characters two columns. */
+const columnsOf = (text: string): number =>
+  text.length + (text.match(/[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}]/gu)?.length ?? 0);
+
 function describe({ scenario, runs, notes, cancelled }: Comparison): string {
   const rows = [
     ["", ...runs.map(({ label }) => label)],
     ...FIGURES.map(({ label, of }) => [label, ...runs.map(of)]),
     ...(runs[0]?.pins ?? []).map(({ text }, index) => [
-      `"${text}"`,
+      `"${oneLine(text)}"`,
       ...runs.map(({ pins }) => describePin(pins[index])),
     ]),
   ];
-  const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => columnsOf(row[column] ?? ""))));
   const table = rows.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - columnsOf(cell)))
       .join("   ")
       .trimEnd(),
   );

@@ -84,7 +84,9 @@ export function ComparisonReport({ comparison, renderLabel = ({ label }) => labe
           </tbody>
         </table>
       ) : (
-        <p className="muted">Nothing is pinned. Add `pins` to the scenario, or pin text in the session.</p>
+        <p className="muted">
+          Nothing is pinned. Add <code>pins</code> to the scenario, or pin text in the session.
+        </p>
       )}
 
       {others.map(({ label, diffs }) => (
@@ -95,7 +97,7 @@ export function ComparisonReport({ comparison, renderLabel = ({ label }) => labe
           {diffs.map((diff, index) => (
             <details key={index}>
               <summary>
-                Turn {index + 1}{" "}
+                Turn {index + 1}:{" "}
                 <span className="muted">{diff ? describeDiff(diff) : "not captured in both runs"}</span>
               </summary>
               {diff && <DiffView diff={diff} />}

@@ -1,23 +1,23 @@
 import type { ReactElement } from "react";
 import type { ComparedRun } from "../lifecycle/compare/compare.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
-import { shortCount, ticksUpTo } from "./axis.ts";
+import { ticksBetween } from "./axis.ts";
 
 const [WIDTH, HEIGHT] = [560, 250];
-const MARGIN = { top: 10, right: 14, bottom: 24, left: 44 };
+const MARGIN = { top: 10, right: 14, bottom: 24, left: 56 };
 const MAX_TURN_LABELS = 15;
 
 /** Request tokens per turn, one line for each run. A diamond marks the first request after a compaction. */
 export function LineChart({ runs }: { runs: ComparedRun[] }): ReactElement {
   const turnCount = Math.max(2, ...runs.map(({ turns }) => turns.length));
-  const ticks = ticksUpTo(
-    Math.max(...runs.flatMap(({ turns }) => turns.map(({ requestTokens }) => requestTokens ?? 0)), 0),
-    5,
-  );
+  const sizes = runs.flatMap(({ turns }) => turns.flatMap(({ requestTokens }) => requestTokens ?? []));
+  // From zero, the runtime's fixed instructions would flatten every line.
+  const ticks = sizes.length > 0 ? ticksBetween(Math.min(...sizes), Math.max(...sizes), 5) : [0, 1];
+  const [low = 0, high = 1] = [ticks[0], ticks.at(-1)];
   const x = (turn: number): number =>
     MARGIN.left + 8 + ((turn - 1) / (turnCount - 1)) * (WIDTH - MARGIN.left - MARGIN.right - 8);
   const y = (tokens: number): number =>
-    HEIGHT - MARGIN.bottom - (tokens / (ticks.at(-1) ?? 1)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
+    HEIGHT - MARGIN.bottom - ((tokens - low) / (high - low)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
   const labelled = Array.from({ length: turnCount }, (_unused, index) => index + 1).filter(
     (turn) => turn % Math.ceil(turnCount / MAX_TURN_LABELS) === 0,
   );
@@ -29,7 +29,7 @@ export function LineChart({ runs }: { runs: ComparedRun[] }): ReactElement {
           <g key={tick}>
             <line x1={MARGIN.left} x2={WIDTH - MARGIN.right} y1={y(tick)} y2={y(tick)} />
             <text x={MARGIN.left - 6} y={y(tick) + 4} textAnchor="end">
-              {shortCount(tick)}
+              {formatCount(tick)}
             </text>
           </g>
         ))}
@@ -61,7 +61,8 @@ export function LineChart({ runs }: { runs: ComparedRun[] }): ReactElement {
             {label}
           </span>
         ))}
-        <span>◆ compacted</span>
+        <span>◆ first request after a compaction</span>
+        {low > 0 && <span>The axis starts at {formatCount(low)}.</span>}
       </figcaption>
     </figure>
   );

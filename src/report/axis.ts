@@ -8,5 +8,15 @@ export function ticksUpTo(max: number, count: number): number[] {
   return Array.from({ length: Math.ceil(Math.max(max, 1) / step) + 1 }, (_unused, index) => index * step);
 }
 
+/** As `ticksUpTo`, but from the round value below `min`. */
+export function ticksBetween(min: number, max: number, count: number): number[] {
+  const [, step = 1] = ticksUpTo(max - min, count);
+  const first = Math.floor(min / step);
+  return Array.from(
+    { length: Math.max(1, Math.ceil(max / step) - first) + 1 },
+    (_unused, index) => (first + index) * step,
+  );
+}
+
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 export const shortCount = (count: number): string => compact.format(count);

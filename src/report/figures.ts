@@ -5,6 +5,7 @@ import { formatCount, formatDuration } from "../lifecycle/support/basics.ts";
 type Pin = Omit<ComparedRun["pins"][number], "text">;
 
 const survives = ({ state }: Pin): boolean => state === "present" || state === "summary";
+const countOrUnknown = (count?: number | null): string => (typeof count === "number" ? formatCount(count) : "unknown");
 const percent = (part: number, whole: number): string => `${whole === 0 ? 0 : Math.round((part / whole) * 100)}%`;
 
 /** The rows of a comparison, for the terminal, the window and the exported page alike. */
@@ -13,21 +14,19 @@ export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
     label: "Pinned facts that survived",
     of: ({ pins }) => (pins.length > 0 ? `${pins.filter(survives).length} of ${pins.length}` : "none pinned"),
   },
-  { label: "Last request, tokens", of: ({ turns }) => formatCount(turns.at(-1)?.requestTokens ?? 0) },
+  { label: "Last request, tokens", of: ({ turns }) => countOrUnknown(turns.at(-1)?.requestTokens) },
   { label: "Cumulative input, tokens", of: ({ totals }) => formatCount(totals.inputTokens) },
   {
     label: "Cacheable prefix, tokens",
     of: ({ totals }) => `${formatCount(totals.cachedTokens)} (${percent(totals.cachedTokens, totals.inputTokens)})`,
   },
   { label: "Input not cached, tokens", of: ({ totals }) => formatCount(totals.inputTokens - totals.cachedTokens) },
-  { label: "Prompt-cache keys (threads)", of: ({ totals }) => formatCount(totals.promptCacheKeys) },
+  { label: "Prompt-cache keys", of: ({ totals }) => formatCount(totals.promptCacheKeys) },
+  { label: "Compactions by Codex", of: ({ totals }) => formatCount(totals.nativeCompactions) },
+  { label: "Compactions by the engine", of: ({ totals }) => formatCount(totals.engineCompactions) },
   {
-    label: "Compactions",
-    of: ({ totals }) => `${totals.nativeCompactions} by Codex, ${totals.engineCompactions} by the engine`,
-  },
-  {
-    label: "Their own model calls",
-    of: ({ totals }) => `${totals.compactionCalls} (${formatCount(totals.compactionInputTokens)} input tokens)`,
+    label: "Their model calls",
+    of: ({ totals }) => `${totals.compactionCalls} (${formatCount(totals.compactionInputTokens)} tokens in)`,
   },
   { label: "Time in the engine", of: ({ totals }) => formatDuration(totals.engineMs) },
 ];
@@ -44,6 +43,6 @@ export function describePin(pin: Pin | undefined): string {
     case "not-yet-said":
       return "Not said yet";
     default:
-      return "Unknown: the request is encrypted or was not captured";
+      return "Unknown: a summary is encrypted, or the request was not captured";
   }
 }

@@ -69,7 +69,7 @@ export async function compare(
   options: CompareOptions = {},
 ): Promise<Comparison> {
   if (contenders.length < 2 || contenders.length > MAX_SETUPS)
-    throw new InputError(`A comparison takes 2 to ${MAX_SETUPS} set-ups`);
+    throw new InputError(`A comparison takes 2 to ${MAX_SETUPS} set-ups, and was given ${contenders.length}`);
   if (scenario.steps.some(({ say }) => isEngineSwitch(say))) {
     throw new InputError("This scenario switches engines with /engine, which would undo the set-ups being compared");
   }
@@ -78,12 +78,15 @@ export async function compare(
   const labels = labelsOf(contenders);
   const sessions: Session[] = [];
   const runs: ComparedRun[] = [];
+  let begun = 0;
   try {
     // A set-up that cannot start is refused before any time is spent on the others.
     for (const [index, { setup }] of contenders.entries()) {
       sessions.push(await host.start({ setup, title: `${labels[index]} · ${scenario.title}` }));
     }
     for (const [index, session] of sessions.entries()) {
+      if (signal?.aborted) break;
+      begun += 1;
       const label = labels[index] ?? "";
       const report = (done: number): void => onProgress?.({ label, done: index * scenario.steps.length + done, total });
       report(0);
@@ -91,14 +94,13 @@ export async function compare(
       runs.push(await measure(host, session, { label, played, base: runs[0]?.sessionId }));
     }
   } finally {
-    await Promise.all(sessions.map(({ id }) => host.closeSession(id)));
+    await Promise.all(sessions.map(({ id }, index) => (index < begun ? host.closeSession(id) : host.delete(id))));
   }
-  const notes = notesOn(runs);
   return {
     version: REPORT_VERSION,
     scenario: maskCredentials(scenario.title),
     cancelled: signal?.aborted ?? false,
-    notes,
+    notes: notesOn(runs),
     runs,
   };
 }
@@ -141,8 +143,10 @@ async function measure(
   const layers = entries.flatMap((entry) => entry.compactedBy);
   const engineCompactions = layers.filter((layer) => layer === "engine").length;
   const diffs: ComparedRun["diffs"] = [];
-  for (const { turn } of base ? turns : [])
-    diffs.push((await diffTurn(host, { base: base ?? "", session: session.id, turn, of: "request" })) ?? null);
+  if (base) {
+    const sides = { base, session: session.id, of: "request" } as const;
+    for (const { turn } of turns) diffs.push((await diffTurn(host, { ...sides, turn })) ?? null);
+  }
 
   return {
     label,

@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative } from "node:path";
+import { dirname, isAbsolute, join, relative } from "node:path";
 import { watch, type FSWatcher } from "chokidar";
 import { BUILTIN_ENGINES } from "../engine/builtin/index.ts";
 import { createLegacyEngine } from "../engine/builtin/legacy.ts";
@@ -131,9 +131,11 @@ export class PluginLoader {
     const { shared, store, recorder } = this.#services;
     if (!shared.frontEnd.watchPlugins) return undefined;
     const { root } = plugin.source;
+    // Turnscope's data may lie inside the plugin's folder, and writing it is no reason to reload.
+    const ownData = [dirname(store.dir), shared.codexHome, shared.cacheDir].filter((dir) => isInside(root, dir));
     const ignored = (path: string, stats?: { isFile(): boolean }): boolean =>
       /(?:^|[\\/])(?:node_modules|\.\w)/.test(relative(root, path)) ||
-      isInside(store.dir, path) ||
+      ownData.some((dir) => isInside(dir, path)) ||
       (stats?.isFile() === true && !SOURCE_FILE.test(path));
     return watch(root, { ignored, ignoreInitial: true, depth: WATCH_DEPTH })
       .on("error", (error) => recorder.log({ level: "warn", message: `Could not watch ${root}: ${String(error)}` }))

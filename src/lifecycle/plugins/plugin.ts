@@ -4,10 +4,8 @@ import type { SharedServices } from "../session/services.ts";
 import type { PluginSettings } from "../session/setup.ts";
 import type { SessionStore } from "../session/store.ts";
 import { within } from "../support/async.ts";
-import { isSecretName } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
-import { isRecord } from "../support/values.ts";
-import { resolvePluginConfig } from "./config.ts";
+import { resolvePluginConfig, secretsIn } from "./config.ts";
 import { prepareEnvironment } from "./environment.ts";
 import { excerptFor } from "./excerpt.ts";
 import { createHostApi, type HostApiServices } from "./host-api.ts";
@@ -125,17 +123,19 @@ export class Plugin {
 
   async #launch(): Promise<PluginProcess> {
     const { store, recorder, shared, engineHost } = this.#services;
-    const { id, entry } = this.source;
-    const declared = { declaredTools: this.source.contracts?.tools, ...this.settings.hooks };
+    const { id, entry, contracts, configSchema } = this.source;
+    const declared = {
+      declaredTools: contracts?.tools,
+      hasConfigSchema: Boolean(configSchema),
+      ...this.settings.hooks,
+    };
     await recorder.record("load-plugin", { id, entry, ...declared }, async () => {
       const request = this.#loadRequest();
       if ((await shared.frontEnd.confirmPlugin?.(this.source)) === false)
         throw new InputError(`The plugin ${id} was not allowed to run`);
       const { env: granted = [] } = this.settings;
-      for (const secret of [
-        ...secretsIn(request.pluginConfig),
-        ...secretsIn(Object.fromEntries(granted.map((name) => [name, process.env[name]]))),
-      ]) {
+      const variables = Object.fromEntries(granted.map((name) => [name, process.env[name]]));
+      for (const secret of [request.pluginConfig, variables].flatMap((values) => secretsIn(values, this.source))) {
         shared.recordings.addSecret(secret);
       }
 
@@ -225,9 +225,4 @@ export class Plugin {
       limit(interruptGraceSeconds, () => signal?.aborted === true, "stop"),
     ]);
   }
-}
-
-function secretsIn(value: unknown, name = ""): string[] {
-  if (typeof value === "string") return isSecretName(name) ? [value] : [];
-  return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => secretsIn(item, key)) : [];
 }

@@ -77,7 +77,7 @@ function rootOf(entry: string): string {
     if (existsSync(join(dir, MANIFEST))) return dir;
     if (existsSync(join(dir, PACKAGE))) break;
   }
-  return dirname(entry);
+  return dirname(entry).replace(/[\\/](?:src|dist)$/, "");
 }
 
 async function declaredEntry(root: string): Promise<string> {

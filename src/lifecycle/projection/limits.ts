@@ -20,8 +20,9 @@ export function contextCharLimit(tokenBudget: number | undefined): number {
   return Math.min(MAX_CONTEXT_CHARS, usableTokens(tokenBudget) * CHARS_PER_TOKEN);
 }
 
+/** Never more than half the context: under a tiny budget, one long message would push out all the rest and then itself. */
 export function partCharLimit(contextChars: number): number {
-  return Math.min(MAX_PART_CHARS, Math.max(MIN_PART_CHARS, Math.floor(contextChars / 4)));
+  return Math.floor(Math.min(MAX_PART_CHARS, Math.max(MIN_PART_CHARS, contextChars / 4), contextChars / 2));
 }
 
 /** Positions in the assembly of the messages that did not reach Codex whole. */

@@ -55,7 +55,9 @@ const MODE_CHANGED = "the engine or its projection changed";
 export function planProjection(request: ProjectionRequest, thread: BoundThread): Projection {
   const { assembly, engineId, requested } = request;
   if (!assembly) return unprojected(request, thread);
-  if (engineId === "legacy") return unprojected(request, keptIf(thread, unlessConversation));
+  // `legacy` asks for a projection only when the user has edited its assembly.
+  if (engineId === "legacy" && !assembly.contextProjection)
+    return unprojected(request, keptIf(thread, unlessConversation));
 
   const { mode: asked, epoch, fingerprint } = assembly.contextProjection ?? {};
   const mode = requested === "auto" ? (asked === "thread_bootstrap" ? "thread-bootstrap" : "per-turn") : requested;
@@ -124,7 +126,7 @@ function threadBootstrap(
   const thread = keptIf(bound, (held) => {
     if (held.mode !== contents.mode || held.engineId !== contents.engineId) return MODE_CHANGED;
     if (held.epoch !== contents.epoch) return `the epoch changed from ${held.epoch} to ${contents.epoch}`;
-    return held.fingerprint === contents.fingerprint ? undefined : "the engine's fingerprint changed";
+    return held.fingerprint === contents.fingerprint ? undefined : "the assembly's fingerprint changed";
   });
   if ("contents" in thread) return { mode: contents.mode, promptText: request.prompt, items: [], contents };
   return { mode: contents.mode, ...asText(assembly, request, "preserve"), newThread: thread.unusable, contents };

@@ -27,7 +27,8 @@ export function projectContextEngineAssemblyForCodex(params: {
   toolPayloadMode?: ToolPayloadMode;
 }): CodexContextProjection {
   const { assembledMessages, prompt, toolPayloadMode = "elide" } = params;
-  const limit = Math.min(contextCharLimit(params.tokenBudget), MAX_INPUT_CHARS - FRAME_CHARS - prompt.length);
+  const room = Math.max(0, MAX_INPUT_CHARS - FRAME_CHARS - prompt.length);
+  const limit = Math.min(contextCharLimit(params.tokenBudget), room);
   const partLimit = partCharLimit(limit);
 
   const sections = withoutTrailingPrompt(assembledMessages, prompt).flatMap((message, index) => {

@@ -5,7 +5,7 @@ import type { Recorder } from "../recording/recorder.ts";
 import type { SpanInput, SpanOutput, SpanRef } from "../recording/spans.ts";
 import type { Breakpoint, PausableStep } from "../session/choices.ts";
 import { InputError, parseInput } from "../support/errors.ts";
-import { withoutUndefined } from "../support/values.ts";
+import { digest, withoutUndefined } from "../support/values.ts";
 
 export type Step = <Kind extends PausableStep, Output extends SpanOutput<Kind>>(
   kind: Kind,
@@ -71,10 +71,9 @@ export class Stepper {
     const held = this.#held;
     if (!held) return;
     if (edit && !held.pause.editable) throw new InputError("Only a turn's assembly can be edited");
-    const edited =
-      edit && parseInput(assemblyShape, Object.assign({}, held.output, withoutUndefined(edit)), "The edited assembly");
+    const edited = edit && applyEdit(held.output as AssembleResult, edit);
     this.#stepping = how === "step";
-    held.release(edited && { ...edited, estimatedTokens: estimateTokens(edited.messages) });
+    held.release(edited);
   }
 
   async #hold(pause: Pause, output: unknown): Promise<AssembleResult | undefined> {
@@ -86,4 +85,16 @@ export class Stepper {
     this.#onChange();
     return edited;
   }
+}
+
+function applyEdit(assembly: AssembleResult, edit: AssemblyEdit): AssembleResult {
+  const edited = parseInput(assemblyShape, { ...assembly, ...withoutUndefined(edit) }, "The edited assembly");
+  if (edit.messages === undefined) return edited;
+  // Without a fingerprint of their own, the new messages would not be projected under `legacy` or a running epoch.
+  const fingerprint = `edited-${digest(edited.messages)}`;
+  return {
+    ...edited,
+    estimatedTokens: estimateTokens(edited.messages),
+    contextProjection: { mode: "per_turn", ...edited.contextProjection, fingerprint },
+  };
 }

@@ -76,7 +76,10 @@ export async function diffTurn(
   { base, session, turn, of }: { base: string; session: string; turn: number; of: "request" | "assembly" },
 ): Promise<Diff | undefined> {
   const against = await host.query(base, "turnText", { turn, of });
-  return against === undefined ? undefined : host.query(session, "diff", { turn, of, against });
+  if (against === undefined) return undefined;
+  // Each session's scratch workspace is named after it, which is no difference worth showing.
+  const comparable = of === "request" ? against.replaceAll(base, session) : against;
+  return host.query(session, "diff", { turn, of, against: comparable });
 }
 
 /** Each assembly of a branch against the original's. */

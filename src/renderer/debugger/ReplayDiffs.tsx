@@ -21,7 +21,7 @@ export function ReplayDiffs({ status: { id: sessionId, replayOf } }: { status: S
           turns.map(({ turn, diff }) => (
             <details key={turn} open={turn === replayOf?.turn}>
               <summary>
-                Turn {turn} <span className="muted">{diff ? describeDiff(diff) : "not assembled on both sides"}</span>
+                Turn {turn}: <span className="muted">{diff ? describeDiff(diff) : "not assembled on both sides"}</span>
               </summary>
               {diff && <DiffView diff={diff} />}
             </details>

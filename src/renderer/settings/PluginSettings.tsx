@@ -72,7 +72,7 @@ function SettingInput({
   value: unknown;
   onChange: (value: unknown) => void;
 }): ReactElement {
-  const isText = property.type === "string";
+  const isText = property.type === "string" || property.enum?.every((choice) => typeof choice === "string");
   const show = (shown: unknown): string =>
     shown === undefined ? "" : isText && typeof shown === "string" ? shown : JSON.stringify(shown);
   const change = ({ target }: { target: { value: string } }): void =>
