@@ -19,5 +19,5 @@ export function startClocks(limits: TimeLimit[]): Disposable {
       return limit.onExpired();
     }
   }, TICK_MS);
-  return timer;
+  return { [Symbol.dispose]: () => clearInterval(timer) };
 }

@@ -35,11 +35,14 @@ export function reportOnce(level: LogEntry["level"], message: string): void {
 
 /** Names each member that is asked for and absent. It stays `undefined`, because plugins probe for optional ones. */
 export function reportingMissing<T extends object>(name: string, level: LogEntry["level"], members: T): T {
+  const has = (target: T, member: string | symbol): boolean => {
+    const isProbe = typeof member === "symbol" || ["then", "default", "__esModule", "toJSON"].includes(member);
+    if (!isProbe && !(member in target)) reportOnce(level, `${name}.${member} is not provided by Turnscope`);
+    return member in target;
+  };
+  // jiti asks with `in` before it reads an imported name.
   return new Proxy(members, {
-    get(target, member) {
-      const isProbe = typeof member === "symbol" || ["then", "default", "__esModule", "toJSON"].includes(member);
-      if (!isProbe && !(member in target)) reportOnce(level, `${name}.${member} is not provided by Turnscope`);
-      return Reflect.get(target, member) as unknown;
-    },
+    has,
+    get: (target, member) => (has(target, member) ? Reflect.get(target, member) : undefined),
   });
 }
