@@ -40,6 +40,8 @@ export interface Registration {
   hooks: string[];
   commands: CommandHelp[];
   inspectorUrl?: string;
+  /** Its `register` returned a promise, which OpenClaw does not wait for. */
+  asynchronous?: boolean;
 }
 
 export interface EngineDescription {

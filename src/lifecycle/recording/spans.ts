@@ -1,3 +1,4 @@
+import type { Place } from "../analysis/place.ts";
 import type {
   AssembleResult,
   CompactResult,
@@ -66,9 +67,17 @@ export interface SpanTypes {
   compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
+  /** Something that `turnscope check` did or concluded. The window opens a session at its `fault`. */
+  check: Io<{ text: string }, { text: string; fault?: Place }>;
 
   "load-plugin": Io<
-    { id: string; entry: string; declaredTools?: string[]; allowConversationAccess?: boolean },
+    {
+      id: string;
+      entry: string;
+      declaredTools?: string[];
+      allowConversationAccess?: boolean;
+      hasConfigSchema?: boolean;
+    },
     Registration
   >;
   /** The engine as it describes itself, noted when it is chosen and at the start of each turn and compaction. */

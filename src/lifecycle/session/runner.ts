@@ -31,7 +31,7 @@ export interface JobOptions {
   dryRun?: boolean;
 }
 
-type RootKind = "turn" | "compaction" | "command" | "import";
+type RootKind = "turn" | "compaction" | "command" | "import" | "check";
 
 /** Wires a session's engine, plugins and harness together, and runs one recorded job at a time on them. */
 export class Runner {

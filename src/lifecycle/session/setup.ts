@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RULE_IDS } from "../analysis/findings/rule-ids.ts";
 import { PROJECTION_MODES } from "../projection/modes.ts";
 import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES, SANDBOXES } from "./choices.ts";
 
@@ -57,7 +58,7 @@ export const setupShape = z.object({
   inspectPlugins: z.boolean(),
 
   /** The ids of findings that are not reported. */
-  mutedRules: z.array(z.string().trim().toLowerCase()),
+  mutedRules: z.array(choice(RULE_IDS)),
 
   stepTimeoutSeconds: seconds,
   compactionTimeoutSeconds: seconds,

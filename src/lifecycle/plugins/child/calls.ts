@@ -12,6 +12,7 @@ import type { LoadRequest, PluginCalls } from "../protocol.ts";
 import { createPluginApi, Registry } from "./api.ts";
 import { host, llm, log, origins } from "./link.ts";
 import { virtualSdk } from "./sdk.ts";
+import { notingStall } from "./stall.ts";
 
 /** Where editors look for a Node process unless told otherwise. */
 const INSPECTOR_PORT = 9229;
@@ -102,7 +103,8 @@ export const calls: PluginCalls = {
     };
     const register = findRegister(await createJiti(request.entry, options).import(request.entry));
     if (!register) throw new Error(`${request.entry} exports neither a function nor an object with register`);
-    await register(createPluginApi(request, registry));
+    const registering = register(createPluginApi(request, registry));
+    await registering;
 
     return {
       engineIds: [...registry.engineFactories.keys()],
@@ -112,6 +114,7 @@ export const calls: PluginCalls = {
         description: String(description ?? ""),
       })),
       inspectorUrl,
+      asynchronous: registering instanceof Promise,
     };
   },
 
@@ -134,12 +137,13 @@ export const calls: PluginCalls = {
     const engine = await engineFor(engineId);
     if (typeof engine[method] !== "function") throw new Error(`The engine ${engineId} has no ${method} method`);
     const { availableTools, runtimeContext } = params as { availableTools?: string[]; runtimeContext?: object };
-    return engine[method]({
+    const given = {
       ...params,
       ...(availableTools && { availableTools: new Set(availableTools) }),
       ...(runtimeContext && { runtimeContext: withCapabilities(runtimeContext, extras.rewrite) }),
       ...(extras.abortSignal && { abortSignal: cancellation.signal }),
-    });
+    };
+    return notingStall(async () => engine[method]?.(given));
   },
 
   async listTools({ context }) {
