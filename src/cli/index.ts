@@ -5,6 +5,7 @@ import { maskCredentials } from "../lifecycle/support/credentials.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { compareCommand, type CompareFlags } from "./compare.ts";
 import { doctor } from "./doctor.ts";
+import { inspect, type InspectFlags } from "./inspect.ts";
 import { withModelFlags, withSetupFlags, type SetupFlags } from "./options.ts";
 import { run, type RunFlags } from "./run.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
@@ -16,7 +17,7 @@ function withSessionFlags(command: Command): Command {
   return withSetupFlags(command)
     .option("--engine <id|path>", "legacy, sliding-window, summarizing, or a plugin's folder or entry file")
     .option("--session <id>", "continue a stored session")
-    .option("--from <file>", "start from a copy of a session file's history");
+    .option("--from <file>", "start from a copy of the history in any file that can be opened");
 }
 
 /** Returns the exit status. */
@@ -26,7 +27,7 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
 
   withSessionFlags(program)
     .description("Shows what a context engine does to a Codex conversation. With no command, opens the window.")
-    .argument("[file]", "a session file whose history the window starts from")
+    .argument("[file]", "a session, store, export, rollout or recording to open")
     .action(async (file: string | undefined, flags: RunFlags) => {
       if (file !== undefined && !existsSync(file))
         throw new InputError(`${file} is neither a command nor a file. See --help.`);
@@ -51,6 +52,16 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
     .option("--from <file>", "start each run from a copy of a session file's history")
     .option("--html <file>", "also write the report as one self-contained page")
     .action(async (name: string | undefined, flags: CompareFlags) => void (status = await compareCommand(name, flags)));
+
+  program
+    .command("inspect")
+    .description("report on an OpenClaw session, store or export, a Codex rollout, or a recording")
+    .argument("<file>", "told apart by content; it is only read")
+    .option("--session <id|key>", "which session of OpenClaw's store; by default the newest")
+    .option("--pair <file>", "the session's Codex rollout, or the rollout's session")
+    .option("--pin <text>", "report the compaction that lost this text; repeat it", collect)
+    .option("--json", "print one JSON object on stdout")
+    .action(async (file: string, flags: InspectFlags) => void (status = await inspect(file, flags)));
 
   withModelFlags(program.command("doctor"))
     .description("check the installation")

@@ -5,7 +5,9 @@ import { join, resolve } from "node:path";
 import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
 import { launchFor } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
+import { isFileId, type OpenFiles } from "./importers/open-files.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
+import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
 import { Recordings } from "./recording/recordings.ts";
 import { checkSetup } from "./session/commands.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
@@ -40,9 +42,14 @@ export class Host {
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool(),
       offlineModel: new OfflineModel(),
-      recordings: new Recordings(),
+      recordings: new Recordings(join(home, "snapshots"), (id) => frontEnd.onChange?.(id)),
       frontEnd,
     };
+  }
+
+  /** Files from other programs, and exported recordings. They are only read, through `query`. */
+  get files(): OpenFiles {
+    return this.#shared.recordings.files;
   }
 
   /** Newest first. A session that cannot be read is listed too; opening it says why. */
@@ -67,11 +74,11 @@ export class Host {
   }
 
   /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
-  async start(initial: Partial<SessionState> & { setup: Setup }, historyFile?: string): Promise<Session> {
+  async start(initial: Partial<SessionState> & { setup: Setup }, history?: string): Promise<Session> {
     const session = await this.create(initial);
     try {
       await session.configure({});
-      if (historyFile) await session.importHistory(historyFile);
+      if (history) await session.importHistory(history);
       return session;
     } catch (error) {
       await this.delete(session.id);
@@ -80,14 +87,35 @@ export class Host {
   }
 
   async open(id: string): Promise<Session> {
+    if (isFileId(id)) throw new InputError("A file is only read. Choose “Try an engine here” to go on from it.");
     await this.#closing.get(id);
     if (this.#closed) throw new InputError("Turnscope is closing");
     return this.#open.get(id) ?? this.#track(id, SessionStore.open(this.#dirOf(id)));
   }
 
-  /** Reads a session's recording, whether or not the session is open. */
+  /** Reads an open file, or a session's recording whether or not the session is open. */
   async query<Name extends QueryName>(id: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
-    return this.#shared.recordings.query(recordingFileIn(this.#dirOf(id)), name, args);
+    const { recordings } = this.#shared;
+    if (isFileId(id)) return recordings.queryFile(id, name, args);
+    return recordings.query(recordingFileIn(this.#dirOf(id)), name, args);
+  }
+
+  async setPins(id: string, pins: string[]): Promise<void> {
+    if (isFileId(id)) this.files.setPins(id, pins);
+    else await (await this.open(id)).setPins(pins);
+  }
+
+  async previewExport(id: string, masks: string[], range: PreviewRange): Promise<ExportPreview> {
+    const dir = this.#dirOf(id);
+    const { title, pins } = await readSessionState(dir);
+    return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
+  }
+
+  /** Writes a session's recording as one file, without credentials and without any of `masks`. */
+  async export(id: string, masks: string[], target: string): Promise<void> {
+    const dir = this.#dirOf(id);
+    const { title, pins } = await readSessionState(dir);
+    await this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);
   }
 
   async closeSession(id: string): Promise<void> {

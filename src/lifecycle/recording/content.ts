@@ -120,3 +120,26 @@ export class ContentStore {
     return value;
   }
 }
+
+export interface Rewrite {
+  /** `field` names the field that the text is the value of, or an item of. A long text comes in paragraphs. */
+  text(text: string, field: string): string;
+  field(name: string): string;
+  /** The new name of a blob that is referred to. */
+  ref(hash: string, field: string): string;
+}
+
+/** Changes stored content without unpacking it, so that what many spans share is gone through once. */
+export function rewriteStored(stored: string, rewrite: Rewrite, field = ""): string {
+  const visit = (packed: Packed, within: string): Packed => {
+    if (typeof packed === "string") return rewrite.text(packed, within);
+    if (typeof packed !== "object" || packed === null) return packed;
+    if (!Array.isArray(packed)) {
+      return Object.fromEntries(Object.entries(packed).map(([name, item]) => [rewrite.field(name), visit(item, name)]));
+    }
+    if (packed[0] === "ref") return ["ref", rewrite.ref(packed[1], within)];
+    const [tag, ...operands] = packed;
+    return [tag, ...operands.map((operand) => visit(operand, within))] as Packed;
+  };
+  return JSON.stringify(visit(JSON.parse(stored) as Packed, field));
+}

@@ -1,3 +1,4 @@
+import type { AuditEntry, Fate } from "../compaction/audit.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 
 export interface SpanFilter<Kind extends SpanKind> {
@@ -10,8 +11,26 @@ export interface SpanFilter<Kind extends SpanKind> {
   failed?: true;
 }
 
+export interface AuditEstimate {
+  tokensBefore: number;
+  tokensAfter: number;
+  counts: Record<Fate, number>;
+}
+
+/** What an imported file's index answers without reading the file, which can be gigabytes. */
+export interface FileIndex {
+  /** Too large to tokenize, or to read through more than once. */
+  readonly isLarge: boolean;
+  /** A compaction's audit, each entry of which is read when it is asked for. */
+  audit(spanId: number): AuditEntry[] | undefined;
+  /** Its totals, from sizes in bytes. Undefined unless the file is large. */
+  estimateAudit(spanId: number): AuditEstimate | undefined;
+}
+
 /** What every view reads: a session's stored spans, or those that another program's file implies. */
 export interface Recording {
+  /** Present when this is another program's file. Its lists of messages are then read on demand. */
+  readonly index?: FileIndex;
   /** In the order in which they began. */
   spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[];
   input<Kind extends SpanKind>(span: Span<Kind>): SpanInput<Kind>;

@@ -1,5 +1,9 @@
 import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
+import type { HistoryPoint } from "../importers/formats.ts";
+import type { History } from "../importers/open-file.ts";
+import { OpenFiles } from "../importers/open-files.ts";
 import { siblingModule, startWorker } from "../support/rpc.ts";
+import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { Recorder } from "./recorder.ts";
 import type { SpanEvent } from "./spans.ts";
 import type { RecordingWorker } from "./worker.ts";
@@ -7,11 +11,18 @@ import type { RecordingWorker } from "./worker.ts";
 /** A shorter value would also match ordinary text. */
 const MIN_SECRET_LENGTH = 6;
 
-/** The way to every recording. Writing, tokenizing and analysis all happen in one worker. */
+/** The way to every recording, stored or imported. Writing, tokenizing and analysis all happen in one worker. */
 export class Recordings {
+  readonly files: OpenFiles;
+  readonly #snapshotsDir: string;
   readonly #worker = startWorker<RecordingWorker>(siblingModule(import.meta.url, "worker"));
   readonly #unsent = new Map<string, SpanEvent[]>();
   readonly #writeErrors = new Map<string, unknown>();
+
+  constructor(snapshotsDir: string, onFileChange: (id: string) => void) {
+    this.#snapshotsDir = snapshotsDir;
+    this.files = new OpenFiles(this.#worker.api, snapshotsDir, onFileChange);
+  }
 
   /** From now on, this value is masked wherever it would be recorded. */
   addSecret(secret: string): void {
@@ -37,13 +48,33 @@ export class Recordings {
     return (await this.#worker.api.query(file, name, args)) as QueryResult<Name>;
   }
 
+  async queryFile<Name extends QueryName>(id: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return (await this.#worker.api.queryFile(id, name, args)) as QueryResult<Name>;
+  }
+
+  /** What a file of any format holds up to a point, as the entries of a new transcript. */
+  history(from: string | HistoryPoint): Promise<History> {
+    return this.#worker.api.history(typeof from === "string" ? { path: from } : from, this.#snapshotsDir);
+  }
+
+  async previewExport(file: string, request: ExportRequest, range: PreviewRange): Promise<ExportPreview> {
+    await this.#flush(file);
+    return this.#worker.api.previewExport(file, request, range);
+  }
+
+  async writeExport(file: string, request: ExportRequest, target: string): Promise<void> {
+    await this.#flush(file);
+    await this.#worker.api.writeExport(file, request, target);
+  }
+
   async close(file: string): Promise<void> {
     await this.#flush(file);
     await this.#worker.api.close(file);
   }
 
-  stop(): Promise<void> {
-    return this.#worker.stop();
+  async stop(): Promise<void> {
+    await this.files.closeAll();
+    await this.#worker.stop();
   }
 
   async #flush(file: string): Promise<void> {

@@ -1,11 +1,13 @@
 import { DatabaseSync, type SQLInputValue, type SQLTagStore } from "node:sqlite";
+import { z } from "zod";
 import { InputError, type ErrorData } from "../support/errors.ts";
+import { parseRecord } from "../support/files.ts";
 import { ContentStore } from "./content.ts";
 import type { Recording, SpanFilter } from "./recording.ts";
 import type { Span, SpanEvent, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 
 const FORMAT_VERSION = 1;
-const SCHEMA = `
+export const SCHEMA = `
   CREATE TABLE spans (
     id INTEGER PRIMARY KEY, parentId INTEGER, rootId INTEGER NOT NULL, turn INTEGER, kind TEXT NOT NULL,
     background INTEGER NOT NULL, startedAt REAL NOT NULL, endedAt REAL, input TEXT NOT NULL, output TEXT, error TEXT
@@ -13,9 +15,13 @@ const SCHEMA = `
   CREATE INDEX spans_by_root ON spans (rootId, kind);
   CREATE INDEX spans_by_kind ON spans (kind);
   CREATE TABLE content (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE about (json TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
 const SPAN_COLUMNS = "id, parentId, rootId, turn, kind, background, startedAt, endedAt, error";
+
+const aboutShape = z.object({ title: z.string(), pins: z.array(z.string().min(1)) }).catch({ title: "", pins: [] });
+export type About = z.infer<typeof aboutShape>;
 
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
 export class StoredRecording implements Recording {
@@ -23,12 +29,13 @@ export class StoredRecording implements Recording {
   readonly #sql: SQLTagStore;
   readonly #content: ContentStore;
 
-  constructor(file: string) {
+  /** `name` is what to call the file in an error. */
+  constructor(file: string, name = file) {
     this.#db = new DatabaseSync(file, { timeout: 5000 });
     const version = Number(this.#db.prepare("PRAGMA user_version").get()?.user_version);
     if (version > FORMAT_VERSION) {
       this.#db.close();
-      throw new InputError(`${file} was written by a newer Turnscope (format ${version})`);
+      throw new InputError(`${name} was written by a newer Turnscope (format ${version})`);
     }
     this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
@@ -37,6 +44,12 @@ export class StoredRecording implements Recording {
       get: (hash) => this.#sql.get`SELECT json FROM content WHERE hash = ${hash}`?.json as string | undefined,
       putIfAbsent: (hash, json) => void this.#sql.run`INSERT OR IGNORE INTO content VALUES (${hash}, ${json})`,
     });
+  }
+
+  /** Only an exported recording says this itself; a session keeps it beside its recording. */
+  get about(): About {
+    const hasTable = this.#sql.get`SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'about'`;
+    return aboutShape.parse(parseRecord(String(hasTable && this.#sql.get`SELECT json FROM about`?.json)));
   }
 
   /** Ends the spans that a crash left open, and says where the numbering goes on. */

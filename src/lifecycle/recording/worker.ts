@@ -1,7 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { queries, type QueryName } from "../analysis/queries.ts";
-import { isSecretName, MASK, maskCredentials } from "../support/credentials.ts";
+import { FollowedFile } from "../importers/followed-file.ts";
+import type { FileRequest, FileStatus, HistoryPoint } from "../importers/formats.ts";
+import type { History } from "../importers/open-file.ts";
+import { listUsualFolders } from "../importers/usual-folders.ts";
+import { maskingReviver, secretsInEnvironment } from "../support/credentials.ts";
 import { serveParent } from "../support/rpc.ts";
+import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
+import { previewExport, writeExport } from "./portable.ts";
 import type { Recording } from "./recording.ts";
 import type { SpanEvent } from "./spans.ts";
 import { StoredRecording } from "./stored.ts";
@@ -13,25 +19,57 @@ const recordings = new LRUCache<string, StoredRecording>({
   memoMethod: (file) => new StoredRecording(file),
   dispose: (recording) => recording.close(),
 });
+const files = new Map<string, FollowedFile>();
 const secrets = new Set<string>();
 
 /** Everything that is recorded passes through here, which is what keeps credentials out. */
-function parseMasked(json: string): unknown {
-  return JSON.parse(json, (key, value: unknown) => {
-    if (typeof value !== "string") return value;
-    return isSecretName(key) ? MASK : maskCredentials(value, secrets);
-  });
+const parseMasked = (json: string): unknown => JSON.parse(json, maskingReviver(secrets));
+
+function fileOf(id: string): FollowedFile {
+  const file = files.get(id);
+  if (!file) throw new Error("The file was closed");
+  return file;
 }
+
+function run(recording: Recording, name: QueryName, args: unknown): unknown {
+  return (queries[name] as (recording: Recording, args: unknown) => unknown)(recording, args);
+}
+
+const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
+  file,
+  recording: recordings.memo(file),
+  secrets: [...secrets, ...secretsInEnvironment()],
+});
 
 const api = {
   addSecret: (secret: string): void => void secrets.add(secret),
   resume: (file: string): ReturnType<StoredRecording["resume"]> => recordings.memo(file).resume(),
   append: (file: string, events: SpanEvent[]): void => recordings.memo(file).append(events, parseMasked),
   close: (file: string): void => void recordings.delete(file),
-  query(file: string, name: QueryName, args: unknown): unknown {
-    const query = queries[name] as (recording: Recording, args: unknown) => unknown;
-    return query(recordings.memo(file), args);
+  query: (file: string, name: QueryName, args: unknown): unknown => run(recordings.memo(file), name, args),
+  previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
+    previewExport(exportSource(file), request, range),
+  writeExport: (file: string, request: ExportRequest, target: string): void =>
+    writeExport(exportSource(file), request, target),
+
+  addFile: (id: string, request: FileRequest, snapshotsDir: string): void =>
+    void files.set(id, new FollowedFile(request, snapshotsDir)),
+  /** Undefined when the file has no news. */
+  async advanceFile(id: string): Promise<FileStatus | undefined> {
+    const file = fileOf(id);
+    return (await file.advance()) ? file.current.status : undefined;
   },
+  queryFile: (id: string, name: QueryName, args: unknown): unknown => run(fileOf(id).current.recording, name, args),
+  async closeFile(id: string): Promise<void> {
+    const file = files.get(id);
+    files.delete(id);
+    await file?.[Symbol.asyncDispose]();
+  },
+  async history({ before, ...request }: HistoryPoint, snapshotsDir: string): Promise<History> {
+    await using followed = new FollowedFile(request, snapshotsDir);
+    return (await followed.readAll()).history(before);
+  },
+  usualFolders: listUsualFolders,
 };
 export type RecordingWorker = typeof api;
 

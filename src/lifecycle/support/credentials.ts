@@ -29,3 +29,18 @@ export function maskCredentials(text: string, known: Iterable<string> = []): str
 export function isSecretName(name: string): boolean {
   return SECRET_FIELD.test(name) || name.endsWith("_KEY");
 }
+
+/** The values of the variables that hold credentials, but for those so short that they would match ordinary text. */
+export function secretsInEnvironment(): string[] {
+  return Object.entries(process.env).flatMap(([name, value = ""]) =>
+    isSecretName(name) && value.length >= 8 ? [value] : [],
+  );
+}
+
+/** A reviver for `JSON.parse` that masks the credentials in every string. */
+export function maskingReviver(known: Iterable<string> = []): (key: string, value: unknown) => unknown {
+  return (key, value) => {
+    if (typeof value !== "string") return value;
+    return isSecretName(key) ? MASK : maskCredentials(value, known);
+  };
+}

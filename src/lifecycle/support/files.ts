@@ -3,13 +3,14 @@ import { readFile, stat } from "node:fs/promises";
 import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { formatBytes } from "./bytes.ts";
 import { InputError, messageOf, parseInput } from "./errors.ts";
 import { splitLines } from "./lines.ts";
 import { isRecord } from "./values.ts";
 
 export const MEGABYTE = 2 ** 20;
 const MAX_JSON5_BYTES = 16 * MEGABYTE;
-const MAX_NESTING = 100;
+export const MAX_NESTING = 100;
 
 /** Refuses a path that is not a readable file of at most `maxBytes`. */
 export async function requireFile(file: string, maxBytes: number): Promise<void> {
@@ -17,7 +18,7 @@ export async function requireFile(file: string, maxBytes: number): Promise<void>
     throw new InputError(error.code === "ENOENT" ? `${file}: no such file` : `${file}: ${error.message}`);
   });
   if (stats.isDirectory()) throw new InputError(`${file} is a folder, not a file`);
-  if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes / MEGABYTE} MB`);
+  if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${formatBytes(maxBytes)}`);
 }
 
 export function requireShallow(value: unknown, what: string, depth = 0): void {
@@ -50,16 +51,9 @@ export async function writeVersioned(file: string, version: number, value: objec
   await writeFileAtomic(file, `${JSON.stringify({ version, ...value }, undefined, 2)}\n`);
 }
 
-/** A JSONL file's non-blank lines with their numbers; `record` is undefined where a line is not a JSON object. */
-export async function* readJsonLines(
-  file: string,
-  range: { end?: number } = {},
-): AsyncGenerator<{ line: number; record: Record<string, unknown> | undefined }> {
-  let line = 0;
-  for await (const text of splitLines(createReadStream(file, range))) {
-    line += 1;
-    if (text.trim() !== "") yield { line, record: parseRecord(text) };
-  }
+/** A JSONL file's non-blank lines; undefined stands for one that is not a JSON object. */
+export async function* readJsonLines(file: string): AsyncGenerator<Record<string, unknown> | undefined> {
+  for await (const text of splitLines(createReadStream(file))) if (text.trim() !== "") yield parseRecord(text);
 }
 
 export function parseRecord(text: string): Record<string, unknown> | undefined {

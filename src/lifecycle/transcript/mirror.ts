@@ -5,10 +5,9 @@ import type { AgentMessage } from "../engine/messages.ts";
 import { Serial } from "../support/async.ts";
 import { sum } from "../support/basics.ts";
 import { digest } from "../support/values.ts";
-import { activeBranch, contextOf, type ContextEntry, type Entry } from "./entries.ts";
+import { contextOf, entryOfMessage, type ContextEntry, type Entry, type NewEntry } from "./entries.ts";
 import { readSessionFile, WRITTEN_VERSION } from "./session-file.ts";
-
-type NewEntry = Pick<Entry, "type" | "timestamp"> & Partial<Entry>;
+import { activeBranch } from "./tree.ts";
 
 /**
  * OpenClaw's copy of a conversation, as an append-only session file. Every operation checks the file, because
@@ -51,8 +50,7 @@ export class Mirror {
   }
 
   appendMessages(messages: AgentMessage[]): Promise<void> {
-    const timeOf = (message: AgentMessage): string => new Date(message.timestamp ?? Date.now()).toISOString();
-    return this.append(messages.map((message) => ({ type: "message", timestamp: timeOf(message), message })));
+    return this.append(messages.map(entryOfMessage));
   }
 
   /** Adds entries after the active leaf. One that brings its own id keeps it. */

@@ -1,79 +1,77 @@
-import { z } from "zod";
-import { messageShape } from "../engine/shapes.ts";
-import { describeIssues, InputError } from "../support/errors.ts";
-import { MEGABYTE, readJsonLines, requireFile, requireShallow } from "../support/files.ts";
+import { InputError } from "../support/errors.ts";
+import { MEGABYTE, readJsonLines, requireFile } from "../support/files.ts";
+import { isRecord } from "../support/values.ts";
 import type { Entry } from "./entries.ts";
 
 /** The version that we write. Version 4 has the same layout, but plugins of the file generation predate it. */
 export const WRITTEN_VERSION = 3;
 const NEWEST_VERSION = 4;
-const MAX_BYTES = 256 * MEGABYTE;
+/** A live session's transcript is held in memory. */
+export const MAX_TRANSCRIPT_BYTES = 256 * MEGABYTE;
+const UNKNOWN_TIME = new Date(0).toISOString();
 
-const entryShape = z
-  .looseObject({
-    type: z.string(),
-    id: z.string().optional(),
-    parentId: z.string().nullish(),
-    timestamp: z.string().catch(new Date(0).toISOString()),
-    message: messageShape.optional(),
-    summary: z.string().optional(),
-    firstKeptEntryId: z.string().optional(),
-    firstKeptEntryIndex: z.int().optional(),
-  })
-  .refine((entry) => entry.type !== "message" || entry.message, "a message entry has no message");
+type Fields = Record<string, unknown>;
 
-export interface SessionFile {
-  entries: Entry[];
-  /** One for each line that had to be skipped. */
-  warnings: string[];
-}
-
-/** Reads OpenClaw's session JSONL, versions 1 to 4, giving every entry the shape of the current one. */
-export async function readSessionFile(file: string): Promise<SessionFile> {
-  await requireFile(file, MAX_BYTES);
+/** Every readable entry of a live session's own transcript. */
+export async function readSessionFile(file: string): Promise<{ entries: Entry[]; warnings: string[] }> {
+  await requireFile(file, MAX_TRANSCRIPT_BYTES);
   const entries: Entry[] = [];
-  const ids = new Set<string>();
-  const warnings: string[] = [];
-  let position = -1;
-  for await (const { line, record } of readJsonLines(file)) {
+  let position = 0;
+  for await (const record of readJsonLines(file)) {
+    if (record?.type === "session") requireKnownVersion(record);
+    else if (record && !faultInEntry(record)) entries.push(upgradeEntry(record, position));
     position += 1;
-    if (position === 0) {
-      checkHeader(file, record);
-      continue;
-    }
-    requireShallow(record, `${file} line ${line}`);
-    const parsed = entryShape.safeParse(record);
-    if (!parsed.success) {
-      warnings.push(`Line ${line} was skipped: ${record ? describeIssues(parsed.error) : "it is not a JSON object"}`);
-      continue;
-    }
-    const entry = upgrade(parsed.data, position, entries.at(-1));
-    // A skipped line must not cut off the history before it.
-    if (entry.parentId !== null && !ids.has(entry.parentId)) entry.parentId = entries.at(-1)?.id ?? null;
-    entries.push(entry);
-    ids.add(entry.id);
   }
-  if (position < 0) throw new InputError(`${file} is empty`);
-  return { entries, warnings };
+  return { entries, warnings: [] };
 }
 
-function checkHeader(file: string, header: Record<string, unknown> | undefined): void {
-  if (header?.type !== "session") {
-    throw new InputError(
-      `${file} is not an OpenClaw session: it must be UTF-8 JSONL that starts with a "session" line`,
-    );
-  }
-  if (Number(header.version) > NEWEST_VERSION) {
-    throw new InputError(`${file} has session format ${Number(header.version)}; the newest known is ${NEWEST_VERSION}`);
+export function requireKnownVersion({ version }: Fields): void {
+  if (Number(version) > NEWEST_VERSION) {
+    throw new InputError(`the session has format ${Number(version)}; the newest known is ${NEWEST_VERSION}`);
   }
 }
 
-/** Version 1 is a plain list that refers to entries by position. Version 2 calls the role `custom` `hookMessage`. */
-function upgrade(stored: z.infer<typeof entryShape>, position: number, previous: Entry | undefined): Entry {
+const isOptionalText = (value: unknown): boolean => value === undefined || value === null || typeof value === "string";
+
+function isBlock(block: unknown): boolean {
+  if (!isRecord(block)) return false;
+  if (block.type === "text") return typeof block.text === "string";
+  if (block.type === "toolCall") return typeof block.id === "string" && typeof block.name === "string";
+  return typeof block.type === "string";
+}
+
+function faultInText({ content, summary, output }: Fields): string | undefined {
+  const isContent = Array.isArray(content) ? content.every(isBlock) : isOptionalText(content);
+  if (!isContent) return "its content is neither text nor a list of well-formed blocks";
+  return isOptionalText(summary) && isOptionalText(output) ? undefined : "its summary or output is not text";
+}
+
+/** Why a record cannot be read as an entry. This runs for each line of a huge file, where a schema is too slow. */
+export function faultInEntry(record: Fields): string | undefined {
+  const { type, id, parentId, message } = record;
+  if (typeof type !== "string") return "it has no type";
+  if (type === "compaction" || type === "branch_summary" || type === "custom_message") return faultInText(record);
+  if (type !== "message") return undefined;
+  if (!isOptionalText(id) || !isOptionalText(parentId)) return "its id or parentId is not text";
+  return isRecord(message) && typeof message.role === "string" ? faultInText(message) : "it has no message with a role";
+}
+
+/**
+ * Gives a well-formed record the shape of the current version, in place. Version 1 is a plain list that refers to
+ * entries by `position`, the header's being 0. Version 2 calls the role `custom` `hookMessage`.
+ */
+export function upgradeEntry(record: Fields, position: number): Entry {
+  const entry = record as Entry;
   const idAt = (index: number): string => index.toString(16).padStart(8, "0");
-  const { firstKeptEntryIndex, ...entry } = stored;
-  if (firstKeptEntryIndex !== undefined) entry.firstKeptEntryId = idAt(firstKeptEntryIndex);
+  if (typeof record.id !== "string") {
+    entry.id = idAt(position);
+    entry.parentId ??= idAt(position - 1);
+  }
+  if (typeof entry.firstKeptEntryIndex === "number") {
+    entry.firstKeptEntryId = idAt(entry.firstKeptEntryIndex);
+    delete entry.firstKeptEntryIndex;
+  }
+  if (typeof record.timestamp !== "string") entry.timestamp = UNKNOWN_TIME;
   if (entry.message?.role === "hookMessage") entry.message.role = "custom";
-  const parentId = entry.parentId === undefined ? (previous?.id ?? null) : entry.parentId;
-  return { ...entry, id: entry.id ?? idAt(position), parentId };
+  return entry;
 }

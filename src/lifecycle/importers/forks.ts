@@ -1,0 +1,42 @@
+import { glob } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import { firstRecords, LineFile } from "./line-file.ts";
+
+const MAX_FORK_DEPTH = 64;
+const forkShape = z.object({
+  type: z.literal("session_meta"),
+  payload: z.object({ history_base: z.object({ thread_id: z.guid(), end_byte_offset: z.int().positive() }) }),
+});
+
+/** Gives the path at which a file can be read as plain text. */
+export type Unpack = (path: string) => Promise<string>;
+
+/**
+ * A fork does not repeat its parent's history; it points into the parent's file. These are the parts of the files
+ * that come before `rollout`, oldest first.
+ */
+export async function openAncestors(rollout: string, unpack: Unpack): Promise<{ files: LineFile[]; missing?: string }> {
+  const files: LineFile[] = [];
+  for (let child = rollout; files.length < MAX_FORK_DEPTH;) {
+    const base = forkShape.safeParse(firstRecords(await unpack(child), 1)[0]?.record).data?.payload.history_base;
+    if (!base) return { files };
+    const parent = await findRollout(child, base.thread_id);
+    if (!parent) return { files, missing: `the rollout of the parent thread ${base.thread_id} was not found` };
+    const nameLine = (line: number): string => `Line ${line} of ${basename(parent)}`;
+    files.unshift(new LineFile(await unpack(parent), { end: base.end_byte_offset, nameLine }));
+    child = parent;
+  }
+  for (const file of files) file[Symbol.dispose]();
+  return { files: [], missing: `its parents form a cycle, or go more than ${MAX_FORK_DEPTH} levels deep` };
+}
+
+/** Rollouts live at `CODEX_HOME/sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`, until they are archived. */
+async function findRollout(sibling: string, threadId: string): Promise<string | undefined> {
+  const name = `*${threadId}.jsonl{,.zst}`;
+  const home = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/.exec(dirname(sibling))?.[1];
+  const cwd = home ?? dirname(sibling);
+  const patterns = home === undefined ? [name] : [`sessions/*/*/*/${name}`, `archived_sessions/${name}`];
+  const [found] = await Array.fromAsync(glob(patterns, { cwd }));
+  return found && join(cwd, found);
+}

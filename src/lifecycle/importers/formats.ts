@@ -1,0 +1,73 @@
+/** What can be opened. The keys are what `inspect --json` prints, so they never change. */
+export const FORMATS = {
+  "openclaw-session": "OpenClaw session",
+  "openclaw-store": "OpenClaw store",
+  "openclaw-html": "OpenClaw HTML export",
+  "openclaw-branch": "OpenClaw trajectory branch",
+  "codex-rollout": "Codex rollout",
+  "turnscope-recording": "Turnscope recording",
+} as const;
+export type Format = keyof typeof FORMATS;
+
+export interface FileRequest {
+  path: string;
+  /** Which session of a store, by id or key; by default the one that changed last. */
+  session?: string;
+  /** A rollout to go with a session, or a session to go with a rollout. */
+  pairedWith?: string;
+}
+
+export interface StoredSession {
+  id: string;
+  key: string;
+  updatedAt: number;
+  entryCount: number;
+}
+
+export interface FileStatus extends FileRequest {
+  format: Format;
+  title: string;
+  messageCount: number;
+  contextMessageCount: number;
+  warnings: string[];
+  /** What this kind of file does not hold. */
+  cannotShow?: string;
+  /** From 0 to 1, while it is being read. The figures are those of the part that has been read. */
+  progress?: number;
+  /** Whether token totals are estimated from sizes. */
+  estimated: boolean;
+  /** Those of a store, newest first. */
+  sessions?: StoredSession[];
+  pairedTurns?: number;
+  /** Those that a recording was exported with. */
+  pins?: string[];
+}
+
+export const CANNOT_SHOW = {
+  session:
+    "A session holds the messages, the provider's token counts and its own compactions. It does not hold what an engine assembled, the instructions, the requests, or Codex's compactions.",
+  rollout:
+    "A rollout holds Codex's thread, its token counts and its compactions. It does not hold the requests, the engine's steps, or OpenClaw's own transcript.",
+  pair: "Neither file holds the requests or the engine's steps. What Codex was sent for a turn is the input of its model-turn step.",
+};
+
+export interface FoundFile {
+  path: string;
+  format: Format;
+  bytes: number;
+  modifiedAt: number;
+  firstPrompt?: string;
+}
+
+export interface UsualFolder {
+  name: string;
+  path: string;
+  total: number;
+  /** The newest of them. */
+  files: FoundFile[];
+}
+
+/** A place in a file's history: just before the entry with this id or, without one, its end. */
+export interface HistoryPoint extends FileRequest {
+  before?: number;
+}

@@ -1,0 +1,140 @@
+import type { AuditEntry, Fate } from "../compaction/audit.ts";
+import type { AuditEstimate, FileIndex, Recording, SpanFilter } from "../recording/recording.ts";
+import type { Span, SpanInput, SpanKind, SpanOutput } from "../recording/spans.ts";
+import { sum } from "../support/basics.ts";
+import { MEGABYTE } from "../support/files.ts";
+import type { Conversation, Event } from "./conversation.ts";
+import { fatesOf, lazyAudit } from "./reading.ts";
+import { INNER_KINDS, rootStepOf, STEP_KINDS, stepsOf, type Step } from "./steps.ts";
+
+/** A span's id says where it is: its event, then its kind of step, then which one of that kind. */
+const IDS_PER_KIND = 2 ** 23;
+const IDS_PER_EVENT = 8 * IDS_PER_KIND;
+/** The tokenizer does about this much in a second. */
+const MAX_COUNTED_BYTES = 4 * MEGABYTE;
+const ROOT_KINDS = { turn: "turn", compaction: "compaction", change: "command" } as const;
+
+const estimateTokensIn = (bytes: number): number => Math.ceil(bytes / 4);
+const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVENT) - 1;
+const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
+
+/** Another program's file, as the spans that it implies. They are made from the index when they are asked for. */
+export class ImportedRecording implements Recording, FileIndex {
+  readonly index: FileIndex = this;
+  readonly isLarge: boolean;
+  readonly #events: Event[];
+  readonly #roots: Span[];
+  readonly #turns: Span[];
+
+  constructor({ events }: Conversation, bytes: number) {
+    this.isLarge = bytes > MAX_COUNTED_BYTES;
+    this.#events = events;
+    let turns = 0;
+    this.#roots = events.map(({ kind, startedAt, endedAt }, index) => {
+      const id = (index + 1) * IDS_PER_EVENT;
+      const turn = kind === "turn" ? ++turns : null;
+      return {
+        id,
+        rootId: id,
+        parentId: null,
+        turn,
+        kind: ROOT_KINDS[kind],
+        background: false,
+        startedAt,
+        endedAt,
+        error: null,
+      };
+    });
+    this.#turns = this.#roots.filter(({ turn }) => turn !== null);
+  }
+
+  spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[] {
+    const { kinds, exceptKind, id, rootId, parentId, turn, failed } = filter;
+    if (failed) return [];
+    const isWanted = (kind: SpanKind): boolean => kind !== exceptKind && (kinds?.includes(kind as Kind) ?? true);
+    const matches = (span: Span): boolean =>
+      (id ?? span.id) === span.id &&
+      (rootId ?? span.rootId) === span.rootId &&
+      (turn ?? span.turn) === span.turn &&
+      (parentId === undefined || parentId === span.parentId);
+
+    const stepKinds = parentId === null ? [] : STEP_KINDS.filter(isWanted);
+    if (stepKinds.length === 0 && !Object.values(ROOT_KINDS).some(isWanted)) return [];
+    const found: Span[] = [];
+    for (const root of this.#rootsFor(filter)) {
+      if (isWanted(root.kind) && matches(root)) found.push(root);
+      for (const kind of stepKinds) for (const span of this.#children(root, kind)) if (matches(span)) found.push(span);
+    }
+    return found as Span<Kind>[];
+  }
+
+  input<Kind extends SpanKind>({ id }: Span<Kind>): SpanInput<Kind> {
+    return this.#step(id)?.input() as SpanInput<Kind>;
+  }
+
+  output<Kind extends SpanKind>(span: Span<Kind> | undefined): SpanOutput<Kind> | undefined {
+    return span && (this.#step(span.id)?.output() as SpanOutput<Kind> | undefined);
+  }
+
+  last<Kind extends SpanKind>(kind: Kind, rootId: number): Span<Kind> | undefined {
+    const root = this.#roots[eventIndexOf(rootId)];
+    return (root && (root.kind === kind ? root : this.#children(root, kind).at(-1))) as Span<Kind> | undefined;
+  }
+
+  audit(spanId: number): AuditEntry[] | undefined {
+    const compaction = this.#step(spanId)?.compaction;
+    return compaction && lazyAudit(fatesOf(compaction));
+  }
+
+  estimateAudit(spanId: number): AuditEstimate | undefined {
+    const compaction = this.isLarge ? this.#step(spanId)?.compaction : undefined;
+    if (!compaction) return undefined;
+    const fates = fatesOf(compaction);
+    const counts: Record<Fate, number> = { kept: 0, truncated: 0, dropped: 0, added: 0 };
+    for (const { fate } of fates) counts[fate] += 1;
+    return {
+      tokensBefore: estimateTokensIn(sum(fates, ({ fate, item }) => (fate === "added" ? 0 : item.bytes))),
+      tokensAfter: estimateTokensIn(sum(compaction.after, ({ bytes }) => bytes)),
+      counts,
+    };
+  }
+
+  /** The events from the one that a span belongs to. */
+  eventsFrom(spanId: number): Event[] {
+    return this.#events.slice(Math.max(0, Math.ceil(spanId / IDS_PER_EVENT) - 1));
+  }
+
+  #rootsFor({ id, rootId, parentId, turn }: SpanFilter<SpanKind>): Span[] {
+    const within = id ?? rootId ?? parentId ?? undefined;
+    if (within === undefined && turn === undefined) return this.#roots;
+    const root = within === undefined ? this.#turns[Number(turn) - 1] : this.#roots[eventIndexOf(within)];
+    return root ? [root] : [];
+  }
+
+  #children({ id: rootId, turn }: Span, kind: SpanKind): Span[] {
+    const event = this.#events[eventIndexOf(rootId)];
+    const steps = event ? stepsOf(event, kind) : [];
+    if (steps.length === 0) return [];
+    const parentId = turn !== null && INNER_KINDS.includes(kind) ? firstIdOf(rootId, "model-turn") : rootId;
+    const firstId = firstIdOf(rootId, kind);
+    return steps.map(({ startedAt, endedAt }, index) => ({
+      id: firstId + index,
+      rootId,
+      parentId,
+      turn,
+      kind,
+      background: false,
+      startedAt,
+      endedAt,
+      error: null,
+    }));
+  }
+
+  #step(spanId: number): Omit<Step, "kind"> | undefined {
+    const event = this.#events[eventIndexOf(spanId)];
+    const within = (spanId % IDS_PER_EVENT) - 1;
+    if (!event || within < 0) return event && rootStepOf(event);
+    const kind = STEP_KINDS[Math.floor(within / IDS_PER_KIND)];
+    return kind && stepsOf(event, kind)[within % IDS_PER_KIND];
+  }
+}
