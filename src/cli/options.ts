@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from "commander";
+import { parseModelReference } from "../lifecycle/harness/selection.ts";
 import { resolveEngineName, resolvePath } from "../lifecycle/plugins/source.ts";
 import { readConfigFile } from "../lifecycle/session/config-file.ts";
 import type { Setup } from "../lifecycle/session/setup.ts";
@@ -22,7 +23,7 @@ function wholeNumber(text: string): number {
 export function withModelFlags(command: Command): Command {
   return command
     .option("--base-url <url>", "a Responses endpoint in place of the offline model; the key is $OPENAI_API_KEY")
-    .option("--model <name>", "the model's name")
+    .option("--model <name>", "the model's name, or provider/name")
     .option("--config <file>", "a JSON5 config, with OpenClaw's key names")
     .option("--json", "print one JSON object on stdout; progress goes to stderr");
 }
@@ -52,8 +53,9 @@ export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>>
       projection,
       compaction,
       baseUrl,
-      model,
       tokenBudget,
     }),
+    ...(baseUrl !== undefined && { provider: undefined }),
+    ...(model !== undefined && parseModelReference(model, baseUrl !== undefined)),
   };
 }

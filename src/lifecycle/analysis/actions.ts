@@ -1,4 +1,5 @@
 import type { LlmRequest, LlmResult } from "../engine/contract.ts";
+import { imagesOf, type ImageBlock } from "../engine/messages.ts";
 import type { RecordedAnswers } from "../harness/recorded.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
 import type { Recording } from "../recording/recording.ts";
@@ -10,6 +11,7 @@ import { mirroredOf } from "./turn.ts";
 export interface Action {
   /** As typed in the composer. */
   text: string;
+  images?: ImageBlock[];
   turn?: number;
   setup?: TurnSetup;
   script?: ScriptAction[];
@@ -28,7 +30,7 @@ function actionOf(recording: Recording, root: ActionSpan): Action[] {
     const summary = native?.details?.backend === "openclaw" ? (native.change?.summary ?? undefined) : undefined;
     return delegated ? [] : [{ text: `/compact ${instructions}`.trim(), setup, recorded: { summary } }];
   }
-  const { prompt, setup, script } = recording.input(root);
+  const { prompt, setup, script, heartbeat } = recording.input(root);
   const [userMessage, ...messages] = mirroredOf(recording, root.id);
   const modelTurn = recording.output(recording.last("model-turn", root.id));
   const outcome = userMessage && {
@@ -39,7 +41,8 @@ function actionOf(recording: Recording, root: ActionSpan): Action[] {
   };
   return [
     {
-      text: prompt,
+      text: heartbeat ? `/heartbeat ${prompt}` : prompt,
+      images: userMessage && imagesOf(userMessage),
       turn: root.turn ?? undefined,
       setup,
       script,

@@ -1,4 +1,4 @@
-import { blocksOfPart, parseBlock, WITHDRAWN } from "../harness/codex/instructions.ts";
+import { blocksOfPart, COLLABORATION_TAG, parseBlock, WITHDRAWN } from "../harness/codex/instructions.ts";
 import type { InstructionPart } from "../harness/harness.ts";
 import { itemRole, itemText } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
@@ -13,6 +13,11 @@ export interface InstructionView {
 
 export const INSTRUCTION_SOURCES: Record<InstructionView["source"], string> = {
   runtime: "OpenClaw runtime",
+  delivery: "visible replies",
+  profile: "workspace profile",
+  skills: "skills catalog",
+  memory: "memory pointer",
+  heartbeat: "heartbeat guidance",
   engine: "systemPromptAddition",
   "hook-prepend": "prependSystemContext",
   "hook-replace": "hook's systemPrompt",
@@ -36,6 +41,7 @@ export function instructionsOf(recording: Recording, rootId: number): Instructio
   const newest = new Map(blocks.map((block) => [block.tag, block]));
   const isDelivered = (part: InstructionPart): boolean =>
     request.instructions?.includes(part.text) ||
+    newest.get(COLLABORATION_TAG)?.value.includes(part.text) ||
     (part.source === "runtime"
       ? sent.includes(part.text)
       : blocksOfPart(part).every(([tag, value]) => newest.get(tag)?.value === value));

@@ -25,6 +25,18 @@ function detailOf(recording: Recording, span: AnySpan): string | undefined {
     case "hook":
     case "tool-call":
       return recording.input(span).name;
+    case "native-hook":
+      return recording.input(span).hook_event_name;
+    case "codex_app_server.hook": {
+      const { eventName, phase, status } = recording.input(span);
+      return `${eventName} ${phase === "started" ? phase : status}`;
+    }
+    case "approval": {
+      const verdict = recording.output(span);
+      return verdict && `${verdict.decision}, by ${verdict.by}`;
+    }
+    case "steer":
+      return recording.output(span)?.reason;
     case "log":
       return head(recording.input(span).message, 80);
     case "llm":
@@ -62,7 +74,7 @@ export function stepsOf(recording: Recording, { rootId }: { rootId: number }): {
   const visit = (parent: { id: number; background: boolean }, depth: number): void => {
     for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
       const startsLane = span.background && !parent.background;
-      if (span.kind === "engine") continue;
+      if (span.kind === "engine" || span.kind === "chat") continue;
       if (span.kind !== "log" || startsLane) all.push({ span, depth: startsLane ? 0 : depth });
       visit(span, startsLane ? 1 : depth + 1);
     }

@@ -27,7 +27,7 @@ export class CompactionFence {
     return this.#hold("turn");
   }
 
-  /** While `/compact` holds the thread, every request shares its one native compaction. */
+  /** While a compaction holds the thread, every request shares its one native compaction. */
   holdForCompaction(compact: Compact): Disposable & { native: Compact } {
     let shared: Promise<NativeCompaction> | undefined;
     const native: Compact = (delegated) => (shared ??= this.#compactions.run(() => compact(delegated)));
@@ -41,7 +41,8 @@ export class CompactionFence {
   }
 
   #hold(holder: "turn" | Compact): Disposable {
+    const outer = this.#holder;
     this.#holder = holder;
-    return { [Symbol.dispose]: () => void (this.#holder = undefined) };
+    return { [Symbol.dispose]: () => void (this.#holder = outer) };
   }
 }

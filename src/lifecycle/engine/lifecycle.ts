@@ -108,6 +108,7 @@ export interface FinalizeParams extends HelperParams, Omit<BootstrapParams, "ses
   promptError: boolean;
   aborted: boolean;
   yieldAborted: boolean;
+  isHeartbeat?: boolean;
   /** The whole history, this turn included. */
   messagesSnapshot: AgentMessage[];
   prePromptMessageCount: number;
@@ -150,7 +151,7 @@ function shortfallOf({ promptError, aborted, yieldAborted }: FinalizeParams): st
 type Handover = [method: string, call: () => Promise<unknown> | undefined];
 
 function handoverCalls(engine: ContextEngine, session: BootstrapParams, params: FinalizeParams): Handover[] {
-  const { messagesSnapshot, prePromptMessageCount, tokenBudget, anchors } = params;
+  const { messagesSnapshot, prePromptMessageCount, tokenBudget, anchors, isHeartbeat } = params;
   const { sessionId, sessionKey } = session;
   const messages = messagesSnapshot.slice(prePromptMessageCount);
 
@@ -158,14 +159,17 @@ function handoverCalls(engine: ContextEngine, session: BootstrapParams, params: 
     if (shortfallOf(params)) return [];
     if (anchors) {
       const advancementKey = anchors.admission.logicalTurnId;
-      return [["commitTurn", () => engine.commitTurn?.({ ...session, ...anchors, advancementKey, messages })]];
+      return [
+        ["commitTurn", () => engine.commitTurn?.({ ...session, ...anchors, advancementKey, messages, isHeartbeat })],
+      ];
     }
   }
   if (engine.afterTurn) {
-    const turn = { ...session, messages: messagesSnapshot, prePromptMessageCount, tokenBudget };
+    const turn = { ...session, messages: messagesSnapshot, prePromptMessageCount, tokenBudget, isHeartbeat };
     return [["afterTurn", () => engine.afterTurn?.(turn)]];
   }
   if (messages.length === 0) return [];
-  if (engine.ingestBatch) return [["ingestBatch", () => engine.ingestBatch?.({ sessionId, sessionKey, messages })]];
-  return messages.map((message) => ["ingest", () => engine.ingest({ sessionId, sessionKey, message })]);
+  if (engine.ingestBatch)
+    return [["ingestBatch", () => engine.ingestBatch?.({ sessionId, sessionKey, messages, isHeartbeat })]];
+  return messages.map((message) => ["ingest", () => engine.ingest({ sessionId, sessionKey, message, isHeartbeat })]);
 }

@@ -38,6 +38,10 @@ export interface AgentMessage {
 
 export const textBlock = (text: string): TextBlock => ({ type: "text", text });
 
+export function userMessageOf(text: string, images: ImageBlock[] = [], timestamp?: number): AgentMessage {
+  return { role: "user", content: images.length > 0 ? [textBlock(text), ...images] : text, timestamp };
+}
+
 /** A message's content as blocks, wherever its role keeps it. */
 export function blocksOf(message: AgentMessage): ContentBlock[] {
   const content = message.content ?? message.summary ?? message.output ?? [];

@@ -1,6 +1,7 @@
 import type { LlmRequest, Usage } from "../engine/contract.ts";
-import type { AgentMessage, ContentBlock } from "../engine/messages.ts";
+import type { AgentMessage, ContentBlock, ImageBlock } from "../engine/messages.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
+import type { Approval, Question, Verdict } from "../operator/requests.ts";
 import type { Projection, ProjectionRequest } from "../projection/plan.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { SessionStore } from "../session/store.ts";
@@ -12,15 +13,35 @@ export interface ToolSpec {
   description: string;
   /** JSON Schema. */
   parameters: unknown;
+  /** Listed to the model outright. Codex hides any other behind its tool search. */
+  catalogMode?: "direct-only";
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: unknown;
 }
 
 export interface ToolResult {
   content: ContentBlock[];
   isError: boolean;
+  /** The turn ends here, without another model call. */
+  yields?: boolean;
 }
 
 export interface InstructionPart {
-  source: "runtime" | "engine" | "hook-prepend" | "hook-replace" | "hook-append";
+  source:
+    | "runtime"
+    | "delivery"
+    | "profile"
+    | "skills"
+    | "memory"
+    | "heartbeat"
+    | "engine"
+    | "hook-prepend"
+    | "hook-replace"
+    | "hook-append";
   text: string;
 }
 
@@ -39,13 +60,43 @@ export interface OpenedThread {
   reason?: string;
 }
 
+/** What the plugins' `before_tool_call` hooks made of a call. */
+export interface ToolPolicy {
+  blockReason?: string;
+  /** In place of the model's. */
+  arguments?: unknown;
+  approval?: Approval;
+}
+
+/** How a harness reaches the plugins' hooks around the tools that it runs itself, and before it ends a turn. */
+export interface NativeHooks {
+  beforeTool(call: ToolCall): Promise<ToolPolicy>;
+  /** Only the first report of a call counts. */
+  afterTool(call: ToolCall, outcome: { result?: unknown; error?: string }): Promise<void>;
+  /** Resolves with what the model must revise, or with nothing when the reply stands. */
+  beforeFinalize(reply: string): Promise<string | undefined>;
+}
+
+/** Adds messages to the running turn. Rejects when the runtime refuses them. */
+export type Steer = (messages: AgentMessage[]) => Promise<void>;
+
 export interface TurnIo {
   /** The user's own words, as the mirror will hold them. */
   userMessage: AgentMessage;
   signal: AbortSignal;
   script?: ScriptAction[];
   onText(delta: string): void;
-  callTool(call: { id: string; name: string; arguments: unknown }): Promise<ToolResult>;
+  onImage(image: ImageBlock): void;
+  callTool(call: ToolCall): Promise<ToolResult>;
+  hooks: NativeHooks;
+  approve(approval: Approval): Promise<Verdict>;
+  /** Resolves with the answers by question id. One that is missing went unanswered. */
+  ask(questions: Question[]): Promise<Record<string, string>>;
+  onSteerable(steer: Steer): void;
+  /** The model has been given one batch of steered messages. */
+  onSteered(messages: AgentMessage[]): void;
+  /** Has the engine compact, and resolves with the turn built again, or with nothing if it did not. */
+  onOverflow(): Promise<PreparedTurn | undefined>;
   onCompaction(phase: "started" | "completed"): Promise<void>;
 }
 
@@ -58,6 +109,7 @@ export interface TurnOutcome {
   /** What followed the user's message: tool calls, their results and the reply. */
   messages: AgentMessage[];
   lastCallUsage?: Usage;
+  yielded?: boolean;
   replayed?: boolean;
   contextWindow?: number;
 }
@@ -95,6 +147,8 @@ export interface HarnessHost {
 export interface Harness {
   readonly id: "codex" | "openclaw";
   readonly capabilities: string[];
+  /** What the runtime tells the model about itself. */
+  readonly instructions: string;
   project(request: ProjectionRequest): Projection;
   openThread(turn: PreparedTurn): Promise<OpenedThread>;
   runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome>;

@@ -2,6 +2,7 @@ import type { OfflineModel } from "../offline-model/offline-model.ts";
 import type { Script } from "../offline-model/script.ts";
 import type { Setup } from "../session/setup.ts";
 import { InputError } from "../support/errors.ts";
+import { harnessIdFor } from "./selection.ts";
 
 export interface Endpoint {
   baseUrl: string;
@@ -17,15 +18,21 @@ export interface ModelAccess {
 }
 
 /** The provider's name as engines see it. */
-export const providerOf = ({ modelSource }: Setup): string => (modelSource === "sign-in" ? "openai" : modelSource);
+export const providerOf = ({ provider, modelSource }: Setup): string =>
+  provider ?? (modelSource === "sign-in" ? "openai" : modelSource);
 
-export function checkModelSetup({ modelSource, baseUrl, runtime, codexUrl }: Setup): void {
+const isLoopback = (url: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+
+export function checkModelSetup(setup: Setup): void {
+  const { modelSource, baseUrl, codexUrl } = setup;
   if (modelSource === "endpoint" && !baseUrl) throw new InputError("A Responses endpoint needs a base URL");
-  if (modelSource === "sign-in" && runtime === "openclaw") {
+  if (modelSource === "sign-in" && harnessIdFor(setup) === "openclaw") {
     throw new InputError("Codex's sign-in works only on the Codex runtime");
   }
-  if (codexUrl && modelSource !== "sign-in") {
-    throw new InputError('A remote app-server brings its own model provider: set the model source to "sign-in"');
+  if (codexUrl && modelSource === "offline" && !isLoopback(codexUrl)) {
+    throw new InputError(
+      "An app-server on another machine cannot reach the offline model: choose another model source",
+    );
   }
 }
 

@@ -15,6 +15,7 @@ export function recordedHarness(live: Harness, mirror: Mirror, { outcome, summar
   return {
     id: live.id,
     capabilities: live.capabilities,
+    instructions: live.instructions,
     project: (request) => live.project(request),
     openThread: async () => ({ action: "none", reason: REPLAYED }),
     runTurn: async () => ({ status: "interrupted", messages: [], ...outcome, replayed: true }),

@@ -5,20 +5,25 @@ import { messageItem } from "../projection/items.ts";
 import { parsePrompt } from "../projection/format.ts";
 import { head } from "../support/basics.ts";
 import { parseRecord } from "../support/files.ts";
-import { digest, isRecord } from "../support/values.ts";
+import { ALL_QUIET } from "../turn/chat.ts";
 import { answer, isQuestion, NOTED, sentencesOf, summarize } from "./language.ts";
 import type { ScriptAction } from "./script.ts";
+import { reachFor, toolCall } from "./tool-calls.ts";
 
 const TOOL_ECHO_CHARS = 200;
 const TOOL_REQUEST = /^call ([\w-]+)\s*(\{.*\})?$/is;
+const WORKSPACE_FILES = /^<workspace_files>.*<\/workspace_files>/s;
 const QUOTED_CONVERSATION = /<(conversation\w*|previous_context)>\n(.*?)\n<\/\1>/gs;
 
 /** The offline model's whole mind: one output item, from the request alone. */
 export function respond(request: ModelRequest, isCompaction: boolean, action: ScriptAction = {}): ResponseItem {
-  if (action.tool !== undefined) return toolCall(request, action.tool, action.arguments ?? {});
+  const { tool: scripted, arguments: given = {} } = action;
+  if (scripted !== undefined) return reachFor(request, scripted, given) ?? toolCall(request, scripted, given);
   if (action.text !== undefined) return messageItem("assistant", action.text);
 
-  const said = request.input.filter((item) => ["user", "assistant", "toolResult"].includes(itemRole(item)));
+  const said = request.input.filter(
+    (item) => ["user", "assistant", "toolResult"].includes(itemRole(item)) && item.type !== "tool_search_output",
+  );
   const last = said.at(-1);
   const lastText = last ? itemText(last) : "";
   const texts = said.filter((item) => !isCodexContext(item)).map((item) => readable(itemText(item)));
@@ -32,9 +37,11 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
     return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts).flatMap(sentencesOf)));
   }
 
-  const prompt = (parsePrompt(lastText)?.rest ?? lastText).trim();
+  const prompt = (parsePrompt(lastText)?.rest ?? lastText).replace(WORKSPACE_FILES, "").trim();
   const [, tool, args = "{}"] = TOOL_REQUEST.exec(prompt) ?? [];
-  if (tool && findTool(request, tool)) return toolCall(request, tool, parseRecord(args) ?? {});
+  const move = tool && reachFor(request, tool, parseRecord(args) ?? {});
+  if (move) return move;
+  if (prompt.includes(`reply ${ALL_QUIET}`)) return messageItem("assistant", ALL_QUIET);
   const question = sentencesOf(prompt).findLast(isQuestion);
   return messageItem("assistant", question ? answer(question, texts.flatMap(sentencesOf)) : NOTED);
 }
@@ -51,19 +58,4 @@ function asksForSummary(request: ModelRequest, prompt: string): boolean {
   const first = request.input.find((item) => itemRole(item) === "developer");
   const instructions = request.instructions ?? (first ? itemText(first) : "");
   return /summar/i.test(head(instructions, 80)) || /^\s*summari[sz]e\b/i.test(prompt);
-}
-
-function findTool(request: ModelRequest, name: string): { namespace?: string } | undefined {
-  const listed = request.input.flatMap((item) => (item.type === "additional_tools" ? item.tools : []));
-  for (const tool of [...(request.tools ?? []), ...listed].filter(isRecord)) {
-    const members = Array.isArray(tool.tools) ? tool.tools.filter(isRecord) : undefined;
-    if (members?.some((member) => member.name === name)) return { namespace: String(tool.name) };
-    if (!members && tool.name === name) return {};
-  }
-  return undefined;
-}
-
-function toolCall(request: ModelRequest, name: string, args: object): ResponseItem {
-  const callId = `call_${digest([request.input.map(itemText), name, args]).slice(0, 16)}`;
-  return { type: "function_call", call_id: callId, name, ...findTool(request, name), arguments: JSON.stringify(args) };
 }

@@ -8,7 +8,8 @@ export const scriptActionShape = z
     delayMs: z.int().min(0).max(MAX_DELAY_MS).optional(),
     text: z.string().optional(),
     tool: z.string().optional(),
-    arguments: z.record(z.string(), z.json()).optional(),
+    /** A text for a free-form tool, such as `apply_patch`. */
+    arguments: z.union([z.record(z.string(), z.json()), z.string()]).optional(),
     error: z.string().optional(),
   })
   .refine(

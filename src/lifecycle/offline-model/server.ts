@@ -1,15 +1,13 @@
-import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { itemText, type ModelRequest } from "../harness/responses.ts";
 import { sum } from "../support/basics.ts";
-import { messageOf } from "../support/errors.ts";
 import { MEGABYTE, parseRecord } from "../support/files.ts";
+import { holdsToken, listenOnLoopback, newToken, portOf, refuse } from "../support/loopback.ts";
 import { serveParent } from "../support/rpc.ts";
 import { countTokens } from "../support/tokens.ts";
 import { digestText } from "../support/values.ts";
@@ -19,7 +17,7 @@ import type { Script } from "./script.ts";
 const MAX_REQUEST_BYTES = 128 * MEGABYTE;
 const REMEMBERED_THREADS = 256;
 
-const token = randomBytes(24).toString("hex");
+const token = newToken();
 /** Both are by `prompt_cache_key`, which Codex sets to the thread's id. */
 const scripts = new LRUCache<string, Script>({ max: REMEMBERED_THREADS });
 const previousRequests = new LRUCache<string, string[]>({ max: REMEMBERED_THREADS });
@@ -59,16 +57,9 @@ function stream(response: ServerResponse, request: ModelRequest, reply: Response
   response.end();
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
-}
-
-function isAuthorized(header = ""): boolean {
-  return timingSafeEqual(Buffer.from(digestText(header)), Buffer.from(digestText(`Bearer ${token}`)));
-}
-
 async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-  if (!isAuthorized(incoming.headers.authorization)) return refuse(response, 401, "This launch's token is required");
+  if (!holdsToken(incoming.headers.authorization, `Bearer ${token}`))
+    return refuse(response, 401, "This launch's token is required");
   if (incoming.method !== "POST" || incoming.url !== "/v1/responses") return refuse(response, 404, "No such route");
   if (!(Number(incoming.headers["content-length"]) <= MAX_REQUEST_BYTES)) {
     return refuse(response, 413, `A request must state its length, of at most ${MAX_REQUEST_BYTES / MEGABYTE} MB`);
@@ -78,22 +69,18 @@ async function handle(incoming: IncomingMessage, response: ServerResponse): Prom
   const metadata = parseRecord(String(incoming.headers["x-codex-turn-metadata"]));
   const kind = metadata?.request_kind === "compaction" ? "compaction" : "turn";
   const script = scripts.get(request.prompt_cache_key ?? "");
-  const action = script?.kind === kind ? script.actions.shift() : undefined;
+  const action = script?.kind === kind ? script.actions[0] : undefined;
+  const reply = respond(request, kind === "compaction", action);
+  // Looking a tool up is not yet calling it.
+  if (action && reply.type !== "tool_search_call") script?.actions.shift();
   if (action?.delayMs) await delay(action.delayMs);
   if (action?.error !== undefined) return refuse(response, 400, action.error);
-  stream(response, request, respond(request, kind === "compaction", action));
+  stream(response, request, reply);
 }
 
 const api = {
   async listen(): Promise<{ baseUrl: string; key: string }> {
-    const server = createServer((incoming, response) => {
-      handle(incoming, response).catch((error: unknown) => {
-        if (response.headersSent) response.destroy();
-        else refuse(response, 400, messageOf(error));
-      });
-    });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    return { baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, key: token };
+    return { baseUrl: `http://127.0.0.1:${portOf(await listenOnLoopback(handle))}/v1`, key: token };
   },
   setScript: (cacheKey: string, script: Script): void => void scripts.set(cacheKey, script),
 };

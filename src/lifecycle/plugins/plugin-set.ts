@@ -1,13 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import type { ContextEngine } from "../engine/contract.ts";
-import { blocksOf, textBlock, type AgentMessage } from "../engine/messages.ts";
+import { blocksOf, type AgentMessage } from "../engine/messages.ts";
 import { checkResult, messageShape } from "../engine/shapes.ts";
 import { providerOf } from "../harness/model-access.ts";
-import type { ToolResult, ToolSpec } from "../harness/harness.ts";
+import type { ToolCall, ToolResult, ToolSpec } from "../harness/harness.ts";
 import { InputError, messageOf, toErrorData } from "../support/errors.ts";
 import { isRecord } from "../support/values.ts";
 import type { CommandHelp } from "../turn/commands.ts";
+import { CONVERSATION_HOOKS } from "./hook-names.ts";
 import { PluginLoader, type LoaderServices } from "./loader.ts";
 import type { Plugin, PluginStatus } from "./plugin.ts";
 
@@ -16,6 +17,13 @@ const QUIET_POLL_MS = 40;
 const QUIET_POLLS = 3;
 
 const commandReplyShape = z.object({ text: z.string() }).catch({ text: "The command returned no text." });
+
+export interface HookListener {
+  id: string;
+  /** One result for each of its handlers, or none at all when one of them failed. */
+  run(event: object, context?: object): Promise<unknown[]>;
+  resolveApproval(resolutionId: string, decision: string): Promise<void>;
+}
 
 /** What a session's engine and plugins offer a turn: an engine, tools, hooks and commands. */
 export class PluginSet {
@@ -76,31 +84,39 @@ export class PluginSet {
     return tools;
   }
 
-  /** A tool that fails gives the model an error to read. */
-  async callTool(call: { id: string; name: string; arguments: unknown }): Promise<ToolResult> {
-    const run = async (): Promise<ToolResult> => {
-      const owner = this.#toolOwners.get(call.name);
-      if (!owner) throw new Error(`There is no tool ${call.name}`);
-      const returned = await owner.call("callTool", { ...call, context: this.#context() }, true);
-      const fields =
-        isRecord(returned) && "content" in returned
-          ? returned
-          : { content: typeof returned === "string" ? returned : JSON.stringify(returned) };
-      const message = checkResult(call.name, messageShape, { ...fields, role: "toolResult" });
-      return { content: blocksOf(message), isError: message.isError === true };
-    };
-    return this.#services.recorder
-      .record("tool-call", call, run)
-      .catch((error: unknown) => ({ content: [textBlock(messageOf(error))], isError: true }));
+  hasTool(name: string): boolean {
+    return this.#toolOwners.has(name);
+  }
+
+  async callTool(call: ToolCall): Promise<ToolResult> {
+    const returned = await this.#toolOwners
+      .get(call.name)
+      ?.call("callTool", { ...call, context: this.#context() }, true);
+    const fields =
+      isRecord(returned) && "content" in returned
+        ? returned
+        : { content: typeof returned === "string" ? returned : JSON.stringify(returned) };
+    const message = checkResult(call.name, messageShape, { ...fields, role: "toolResult" });
+    return { content: blocksOf(message), isError: message.isError === true };
+  }
+
+  /** The plugins that have a hook and may be given it. */
+  listeners(name: string): HookListener[] {
+    const isGated = CONVERSATION_HOOKS.includes(name);
+    return this.#loader.plugins
+      .filter(({ registration }) => registration.hooks.includes(name))
+      .filter(({ settings }) => !isGated || settings.hooks?.allowConversationAccess !== false)
+      .map((plugin) => ({
+        id: plugin.source.id,
+        run: (event, context) => plugin.runHook(name, event, { ...this.#context(), ...context }),
+        resolveApproval: (resolutionId, decision) => plugin.call("resolveApproval", { resolutionId, decision }),
+      }));
   }
 
   /** Runs a hook in every plugin that has it, and returns what the handlers returned. */
-  async runHook(name: string, event: object, context: object = this.#context()): Promise<unknown[]> {
+  async runHook(name: string, event: object, context?: object): Promise<unknown[]> {
     const results: unknown[] = [];
-    for (const plugin of this.#loader.plugins) {
-      if (name === "before_prompt_build" && plugin.settings.hooks?.allowConversationAccess === false) continue;
-      results.push(...(await plugin.runHook(name, event, context)));
-    }
+    for (const listener of this.listeners(name)) results.push(...(await listener.run(event, context)));
     return results;
   }
 

@@ -63,6 +63,7 @@ export interface PluginCalls {
   listTools(request: { context: object }): Promise<ToolSpec[]>;
   callTool(request: { context: object; id: string; name: string; arguments: unknown }): Promise<unknown>;
   runHook(request: { name: string; event: object; context: object }): Promise<unknown[]>;
+  resolveApproval(request: { resolutionId: string; decision: string }): Promise<void>;
   runCommand(request: { name: string; context: object }): Promise<unknown>;
   dispose(request: object): Promise<void>;
 }

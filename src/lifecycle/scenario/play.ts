@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Session, Submitted } from "../session/session.ts";
 import { InputError, messageOf } from "../support/errors.ts";
+import { readImage } from "../workspace/images.ts";
 import { unmetExpectations } from "./expectations.ts";
 import type { Scenario, ScenarioStep } from "./scenario.ts";
 
@@ -56,6 +57,7 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
 }
 
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
-  const submitted = await session.submit(step.say, { script: step.model });
+  const images = await Promise.all(step.images?.map(readImage) ?? []);
+  const submitted = await session.submit(step.say, { script: step.model, answers: step.answers, images });
   return { step, submitted, failures: await unmetExpectations(session, submitted, step.expect) };
 }

@@ -1,4 +1,4 @@
-import { basename, isAbsolute, normalize } from "node:path";
+import { basename, dirname, isAbsolute, normalize, resolve } from "node:path";
 import { z } from "zod";
 import { scriptActionShape } from "../offline-model/script.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
@@ -15,11 +15,15 @@ const MAX_STEPS = 10_000;
 const stepShape = z
   .strictObject({
     say: z.string().regex(/\S/, "the step is empty").max(MAX_INPUT_CHARS),
+    /** Paths from the scenario's file. */
+    images: z.array(z.string()).optional(),
     model: z.array(scriptActionShape).optional(),
+    /** For the step's approvals and questions, in order: a decision, or the answer's text. */
+    answers: z.array(z.string()).optional(),
     expect: expectationsShape.optional(),
   })
   .refine(
-    ({ say, expect }) => !parseCommand(say) || !concernsRequest(expect),
+    ({ say, expect }) => [undefined, "heartbeat"].includes(parseCommand(say)?.name) || !concernsRequest(expect),
     "a command sends no request of its own: put the expectation on a message",
   );
 export type ScenarioStep = z.infer<typeof stepShape>;
@@ -59,6 +63,7 @@ function parseScenario(value: unknown, file: string): Scenario {
     files,
     steps,
   } = parseInput(scenarioShape, value, file);
+  for (const step of steps) step.images &&= step.images.map((path) => resolve(dirname(file), path));
   return { title, description, pins, files, steps, setup: setupFromConfig(config, file) };
 }
 

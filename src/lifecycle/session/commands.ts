@@ -1,10 +1,13 @@
 import { statSync } from "node:fs";
 import { checkModelSetup } from "../harness/model-access.ts";
+import { harnessIdFor, parseModelReference } from "../harness/selection.ts";
 import { resolveEngineName } from "../plugins/source.ts";
 import { InputError, parseInput } from "../support/errors.ts";
-import type { Command } from "../turn/commands.ts";
+import { parseCommand, type Command } from "../turn/commands.ts";
+import { runDiagnostics, uploadFeedback } from "./diagnostics.ts";
 import type { Session } from "./session.ts";
 import { setupShape, type Setup } from "./setup.ts";
+import type { SessionStore } from "./store.ts";
 
 /** Refuses a set-up that cannot run, as far as that shows without starting anything. */
 export function checkSetup(candidate: Setup): Setup {
@@ -34,7 +37,15 @@ export async function changeSetup(
   }
 }
 
-/** Every slash command but `/compact`. Returns what to show the user. */
+export async function setQueueMode(store: SessionStore, mode: string): Promise<{ text: string }> {
+  if (mode !== "")
+    await store.update({
+      setup: { ...store.setup, queueMode: parseInput(setupShape.shape.queueMode, mode, "/queue") },
+    });
+  return { text: `The queue mode is ${store.setup.queueMode}.` };
+}
+
+/** The slash commands that run neither a turn nor a compaction. Returns what to show the user. */
 export async function runCommand(
   session: Session,
   { name, args }: Command,
@@ -50,6 +61,21 @@ export async function runCommand(
       if (args === "") throw new InputError("/pin needs the text to follow");
       await session.setPins([...store.state.pins, args]);
       return { text: "Pinned." };
+    case "model":
+      if (args !== "")
+        await changeSetup(session, parseModelReference(args, store.setup.modelSource === "endpoint"), signal);
+      return { text: `The model is ${runner.engineHost.modelRef}, on the ${harnessIdFor(store.setup)} runtime.` };
+    case "runtime":
+      if (args !== "")
+        await changeSetup(session, { runtime: parseInput(setupShape.shape.runtime, args, "/runtime") }, signal);
+      return { text: `The runtime is ${harnessIdFor(store.setup)}.` };
+    case "diagnostics":
+      return runDiagnostics(session, args, signal);
+    case "codex": {
+      const inner = parseCommand(`/${args}`);
+      if (inner?.name !== "diagnostics") throw new InputError("/codex has one subcommand: /codex diagnostics [note]");
+      return uploadFeedback(session, inner.args, signal);
+    }
     case "new":
     case "reset":
       await runner.plugins.prepare(signal);

@@ -1,18 +1,21 @@
 import { asCompactResult, compactNatively, runCompaction } from "../compaction/compact.ts";
 import { CompactionFence } from "../compaction/fence.ts";
 import type { CompactResult } from "../engine/contract.ts";
-import type { ImageBlock } from "../engine/messages.ts";
 import { ENGINE_METHODS } from "../engine/methods.ts";
 import { BuiltinHarness } from "../harness/builtin/harness.ts";
 import { CodexHarness } from "../harness/codex/harness.ts";
+import { ownPlacement } from "../harness/codex/placement.ts";
 import type { Harness } from "../harness/harness.ts";
-import { modelAccessFor } from "../harness/model-access.ts";
+import { modelAccessFor, providerOf } from "../harness/model-access.ts";
 import { recordedHarness, type RecordedAnswers } from "../harness/recorded.ts";
+import { harnessIdFor } from "../harness/selection.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
+import { Operator, type Attendance } from "../operator/operator.ts";
 import { PluginSet } from "../plugins/plugin-set.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { SpanInput, SpanOutput, SpanRef, TurnResult } from "../recording/spans.ts";
 import { messageOf } from "../support/errors.ts";
+import type { TurnRequest } from "../turn/conversation.ts";
 import type { Job } from "../turn/job.ts";
 import { steppedEngine } from "../turn/stepped-engine.ts";
 import { Stepper } from "../turn/stepper.ts";
@@ -22,13 +25,11 @@ import type { SharedServices } from "./services.ts";
 import type { TurnSetup } from "./setup.ts";
 import type { SessionStore } from "./store.ts";
 
-export interface JobOptions {
+export interface JobOptions
+  extends Attendance, Partial<Pick<TurnRequest, "images" | "sentAt" | "dryRun" | "heartbeat" | "inlet">> {
   /** What the offline model does in place of its own answers. */
   script?: ScriptAction[];
-  images?: ImageBlock[];
   recorded?: RecordedAnswers;
-  sentAt?: number;
-  dryRun?: boolean;
 }
 
 type RootKind = "turn" | "compaction" | "command" | "import" | "check";
@@ -38,6 +39,8 @@ export class Runner {
   readonly stepper: Stepper;
   readonly engineHost: EngineHost;
   readonly plugins: PluginSet;
+  readonly operator: Operator;
+  readonly codex: CodexHarness;
   /** The reply so far, while one is streaming in. */
   streamedText = "";
   /** The newest job. Protocol traffic is filed under it. */
@@ -46,7 +49,6 @@ export class Runner {
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
   readonly #fence = new CompactionFence();
-  readonly #codex: Harness;
   readonly #builtin: Harness;
   readonly #closing = new AbortController();
   #recorded?: RecordedAnswers;
@@ -63,11 +65,20 @@ export class Runner {
     const addSecret = (secret: string): void => shared.recordings.addSecret(secret);
     const host = { store, recorder, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
     this.#builtin = new BuiltinHarness(host);
-    this.#codex = new CodexHarness({
+    this.codex = new CodexHarness({
       ...host,
       codexHome: shared.codexHome,
       pool: shared.codexPool,
+      placement: () => ownPlacement(host, shared.codexHome),
+      isHeard: (hook) => this.plugins.listeners(hook).length > 0,
       onFrame: (frame) => recorder.under(this.lastJob, () => recorder.begin("frame", frame).end(undefined)),
+    });
+    this.operator = new Operator({
+      recorder,
+      addSecret,
+      setup: () => store.setup,
+      scope: () => [this.#harness().id, providerOf(store.setup), store.mirror.sessionId],
+      onChange: this.#onChange,
     });
     this.stepper = new Stepper(recorder, this.#onChange);
     this.engineHost = new EngineHost(store, recorder, () => this.#harness());
@@ -99,26 +110,33 @@ export class Runner {
   }
 
   turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
-    const { script, images, dryRun, sentAt = Date.now() } = options;
-    return this.root("turn", { prompt, setup: this.#turnSetup(), script }, async () => {
+    const { script, images, dryRun, heartbeat, inlet, sentAt = Date.now() } = options;
+    return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat }, async () => {
       using hold = this.#fence.holdForTurn();
       const onText = (delta: string): void => {
         this.streamedText += delta;
         this.#onChange();
       };
       const job = await this.#startJob(signal, options);
-      return await runTurn(job, { prompt, images, sentAt, dryRun, onText, onReplied: () => hold[Symbol.dispose]() });
+      return await runTurn(job, {
+        prompt,
+        images,
+        sentAt,
+        dryRun,
+        heartbeat,
+        inlet,
+        onText,
+        onReplied: () => hold[Symbol.dispose](),
+      });
     })
       .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: messageOf(error) }))
       .finally(() => (this.streamedText = ""));
   }
 
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
-    return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () => {
-      const job = await this.#startJob(signal, options);
-      using hold = this.#fence.holdForCompaction((delegated) => compactNatively(job, delegated));
-      return await runCompaction(job, () => hold.native(), instructions);
-    })
+    return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () =>
+      runCompaction(await this.#startJob(signal, options), instructions),
+    )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
       .finally(() => this.engineHost.forgetUsage());
   }
@@ -144,10 +162,12 @@ export class Runner {
     await this.plugins.close();
     await this.engineHost.maintained();
     await this.#fence.opened();
-    await this.#codex.close();
+    await this.codex.close();
   }
 
-  async #startJob(signal: AbortSignal, { script, recorded }: JobOptions): Promise<Job> {
+  async #startJob(signal: AbortSignal, options: JobOptions): Promise<Job> {
+    const { script, recorded } = options;
+    this.operator.attend(options);
     this.#recorded = recorded;
     await this.plugins.prepare(signal);
     this.noteEngine();
@@ -164,6 +184,8 @@ export class Runner {
       engineHost,
       engine,
       harness: this.#harness(),
+      fence: this.#fence,
+      operator: this.operator,
       step,
       signal,
     };
@@ -175,19 +197,27 @@ export class Runner {
     const job = this.#job((kind, input, work) => recorder.record(kind, input, work), this.#closing.signal);
     return recorder.under(undefined, () =>
       recorder.record("compaction", { setup: this.#turnSetup(), delegated: true }, async () =>
-        asCompactResult(await compactNatively(job, true)),
+        asCompactResult(await compactNatively(job, { trigger: "manual", delegated: true })),
       ),
     );
   }
 
-  /** `auto` means Codex, which serves every provider that Turnscope can be given. */
   #harness(): Harness {
-    const live = this.#store.setup.runtime === "openclaw" ? this.#builtin : this.#codex;
+    const live = harnessIdFor(this.#store.setup) === "openclaw" ? this.#builtin : this.codex;
     return this.#recorded ? recordedHarness(live, this.#store.mirror, this.#recorded) : live;
   }
 
   #turnSetup(): TurnSetup {
-    const { engine, runtime, projection, compaction, modelSource, model } = this.#store.setup;
-    return { engine, runtime, projection, compaction, modelSource, model, tokenBudget: this.engineHost.tokenBudget };
+    const { engine, runtime, projection, compaction, modelSource, provider, model } = this.#store.setup;
+    return {
+      engine,
+      runtime,
+      projection,
+      compaction,
+      modelSource,
+      provider,
+      model,
+      tokenBudget: this.engineHost.tokenBudget,
+    };
   }
 }

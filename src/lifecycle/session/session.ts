@@ -1,25 +1,29 @@
 import { copyFile } from "node:fs/promises";
 import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
 import type { CompactResult } from "../engine/contract.ts";
+import type { PendingRequest } from "../operator/requests.ts";
 import type { PluginStatus } from "../plugins/plugin.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { TurnResult } from "../recording/spans.ts";
-import { Serial } from "../support/async.ts";
 import { formatCount, head } from "../support/basics.ts";
 import { InputError } from "../support/errors.ts";
 import { activeBranch } from "../transcript/entries.ts";
 import { readSessionFile } from "../transcript/session-file.ts";
-import { BUILTIN_COMMANDS, parseCommand, type CommandHelp } from "../turn/commands.ts";
+import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../turn/commands.ts";
+import type { Message } from "../turn/conversation.ts";
+import { HEARTBEAT_PROMPT } from "../turn/guidance.ts";
+import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
-import { changeSetup, runCommand } from "./commands.ts";
+import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
 import type { Setup } from "./setup.ts";
 import { recordingFileIn, type SessionState, type SessionStore } from "./store.ts";
 
-const MAX_QUEUED = 100;
 const TITLE_CHARS = 60;
+
+const labelOf = (text: string): string => head(text.trim(), TITLE_CHARS).replace(/\s+/g, " ");
 
 export type Submitted = { spanId: number } & (
   | { kind: "turn"; result: TurnResult }
@@ -32,6 +36,8 @@ export interface SessionStatus extends Pick<SessionState, "id" | "title" | "setu
   /** What is running, then what waits behind it. */
   queue: string[];
   pause?: Pause;
+  /** The approvals and questions that wait for the operator. */
+  requests: PendingRequest[];
   streamedText: string;
   commands: CommandHelp[];
   plugins: PluginStatus[];
@@ -43,8 +49,7 @@ export class Session {
   readonly runner: Runner;
   readonly #shared: SharedServices;
   readonly #recorder: Recorder;
-  readonly #serial = new Serial();
-  readonly #queue: { label: string; abort: AbortController }[] = [];
+  readonly #queue: SessionQueue<Message, Submitted>;
   #closed?: Promise<void>;
 
   static async start(store: SessionStore, shared: SharedServices): Promise<Session> {
@@ -56,6 +61,18 @@ export class Session {
     this.store = store;
     this.#shared = shared;
     this.#recorder = recorder;
+    this.#queue = new SessionQueue({
+      settings: () => store.setup,
+      onChange: () => this.#changed(),
+      runTurn: (messages, signal, inlet) => {
+        const images = messages.flatMap((message) => message.images ?? []);
+        return this.#runTurn(messages.map(({ text }) => text).join(MESSAGE_GAP), signal, {
+          images,
+          inlet,
+          attended: true,
+        });
+      },
+    });
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
       // A failed reload is in the recording, where the user sees it.
@@ -70,38 +87,30 @@ export class Session {
 
   get status(): SessionStatus {
     const { id, title, setup, pins, replayOf } = this.store.state;
-    const { stepper, streamedText, plugins } = this.runner;
-    const live = { queue: this.#queue.map(({ label }) => label), pause: stepper.pause, streamedText };
+    const { stepper, streamedText, plugins, operator } = this.runner;
+    const live = { queue: this.#queue.labels, pause: stepper.pause, requests: operator.pending, streamedText };
     const commands = [...BUILTIN_COMMANDS, ...plugins.commands];
     return { id, title, setup, pins, replayOf, ...live, commands, plugins: plugins.statuses };
   }
 
-  /** Takes what one would type in the composer. A bad command throws; a turn or compaction that fails says so. */
+  /**
+   * Takes what one would type in the composer. A bad command throws; a turn or compaction that fails says so. Only
+   * an `attended` message can answer a question or join another's turn.
+   */
   async submit(text: string, options: JobOptions = {}): Promise<Submitted> {
     if (text.trim() === "") throw new InputError("The message is empty");
     if (text.length > MAX_INPUT_CHARS) {
       throw new InputError(`The message is longer than Codex's limit of ${formatCount(MAX_INPUT_CHARS)} characters`);
     }
-    const { runner } = this;
+    const { attended, images = [] } = options;
     const command = parseCommand(text);
-    const label = head(text.trim(), TITLE_CHARS).replace(/\s+/g, " ");
-
-    return this.enqueue(label, async (signal) => {
-      const done = <Kind, Result>(kind: Kind, result: Result): { kind: Kind; result: Result; spanId: number } => ({
-        kind,
-        result,
-        spanId: runner.lastJob?.id ?? 0,
-      });
-      if (command?.name === "compact")
-        return done("compaction" as const, await runner.compact(command.args || undefined, signal, options));
-      if (command)
-        return done(
-          "command" as const,
-          await runner.root("command", { text }, () => runCommand(this, command, signal)),
-        );
-      if (!this.store.state.title) await this.store.update({ title: label });
-      return done("turn" as const, await runner.turn(text, signal, options));
-    });
+    const label = labelOf(text);
+    if (command && images.length > 0) throw new InputError("A command takes no images");
+    if (command?.name === "queue") return this.#setQueueMode(text, command.args);
+    if (command) return this.enqueue(label, (signal) => this.#runCommand(text, command, signal, options));
+    if (!attended) return this.enqueue(label, (signal) => this.#runTurn(text, signal, options));
+    if (images.length === 0 && this.runner.operator.answer(text)) return this.#done("command", { text: "Answered." });
+    return this.#queue.send(label, { text, images });
   }
 
   /** Applies once the work before it is done. A set-up that cannot run is refused, and the old one stays. */
@@ -128,27 +137,14 @@ export class Session {
   }
 
   /** Runs `job` when everything queued before it has ended. */
-  async enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    if (this.#closed) throw new InputError("The session is closed");
-    if (this.#queue.length >= MAX_QUEUED) throw new InputError(`${MAX_QUEUED} messages are already waiting`);
-    const abort = new AbortController();
-    this.#queue.push({ label, abort });
-    this.#changed();
-    return this.#serial.run(async () => {
-      try {
-        if (this.#closed) throw new InputError("The session was closed before this could run");
-        // Whatever span the caller is in, a queued job is not part of it.
-        return await this.#recorder.under(undefined, () => job(abort.signal));
-      } finally {
-        this.#queue.shift();
-        this.#changed();
-      }
-    });
+  enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    // Whatever span the caller is in, a queued job is not part of it.
+    return this.#queue.run(label, (signal) => this.#recorder.under(undefined, () => job(signal)));
   }
 
   /** Interrupts what is running. What waits behind it still runs. */
   stop(): void {
-    this.#queue[0]?.abort.abort();
+    this.#queue.stop();
     this.runner.engineHost.cancel();
   }
 
@@ -159,12 +155,40 @@ export class Session {
   close(): Promise<void> {
     this.#closed ??= (async () => {
       this.stop();
-      await this.#serial.idle();
+      await this.#queue.close();
       await this.runner.close();
       await this.#shared.recordings.close(recordingFileIn(this.store.dir));
       await this.store.close();
     })();
     return this.#closed;
+  }
+
+  async #runTurn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
+    if (!this.store.state.title) await this.store.update({ title: labelOf(prompt) });
+    return this.#done("turn", await this.runner.turn(prompt, signal, options));
+  }
+
+  async #runCommand(text: string, command: Command, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
+    const { runner } = this;
+    const { name, args } = command;
+    if (name === "heartbeat") return this.#runTurn(args || HEARTBEAT_PROMPT, signal, { ...options, heartbeat: true });
+    if (name === "compact") return this.#done("compaction", await runner.compact(args || undefined, signal, options));
+    runner.operator.attend(options);
+    return this.#done("command", await runner.root("command", { text }, () => runCommand(this, command, signal)));
+  }
+
+  /** The one command that does not wait its turn, since it is about the messages that will. */
+  async #setQueueMode(text: string, mode: string): Promise<Submitted> {
+    const recorder = this.#recorder;
+    let spanId = 0;
+    const result = await recorder.under(undefined, () =>
+      recorder.record("command", { text }, ({ id }) => ((spanId = id), setQueueMode(this.store, mode))),
+    );
+    return { kind: "command", result, spanId };
+  }
+
+  #done<Kind extends Submitted["kind"]>(kind: Kind, result: Extract<Submitted, { kind: Kind }>["result"]): Submitted {
+    return { kind, result, spanId: this.runner.lastJob?.id ?? 0 } as Submitted;
   }
 
   #changed(): void {

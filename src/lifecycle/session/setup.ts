@@ -1,15 +1,29 @@
 import { z } from "zod";
 import { RULE_IDS } from "../analysis/findings/rule-ids.ts";
 import { PROJECTION_MODES } from "../projection/modes.ts";
-import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES, SANDBOXES } from "./choices.ts";
+import {
+  APPROVAL_POLICIES,
+  APPROVAL_REVIEWERS,
+  COMPACTION_POLICIES,
+  HOOK_APPROVAL_MODES,
+  MODEL_SOURCES,
+  QUEUE_MODES,
+  RELAY_EVENTS,
+  RUNTIMES,
+  SANDBOXES,
+  VISIBLE_REPLIES,
+} from "./choices.ts";
 
 const MAX_SECONDS = 86_400;
 const seconds = z.number().positive().max(MAX_SECONDS);
 
 /** One of `options`, in any letter case, with `_` or `-`. */
-function choice<const Options extends readonly [string, ...string[]]>(options: Options): z.ZodType<Options[number]> {
+export function choice<const Options extends readonly [string, ...string[]]>(
+  options: Options,
+): z.ZodType<Options[number]> {
+  const plain = (text: string): string => text.trim().toLowerCase().replaceAll("_", "-");
   const tidy = (value: unknown): unknown =>
-    typeof value === "string" ? value.trim().toLowerCase().replaceAll("_", "-") : value;
+    options.find((option) => typeof value === "string" && plain(option) === plain(value)) ?? value;
   return z.preprocess(tidy, z.enum(options));
 }
 
@@ -40,17 +54,39 @@ export const setupShape = z.object({
   tokenBudget: z.int().min(100).max(100_000_000).optional(),
   citationsMode: z.string(),
   workspace: z.string().optional(),
+  /** Leaves out project docs, profile files, skills and memory, as OpenClaw does for cron runs. */
+  lightweight: z.boolean(),
+  deniedTools: z.array(z.string()),
+  visibleReplies: choice(VISIBLE_REPLIES),
+  queueMode: choice(QUEUE_MODES),
+  /** The quiet window over which steering batches messages. */
+  queueDebounceMs: z
+    .int()
+    .min(0)
+    .max(MAX_SECONDS * 1000),
 
   modelSource: choice(MODEL_SOURCES),
+  /** The first part of a `provider/model` reference, where one was given. */
+  provider: z.string().optional(),
   model: z.string().trim().min(1),
   baseUrl: endpoint(/^https?$/, "http:// or https://").optional(),
   apiKeyEnv: variableName,
 
   codexCommand: z.string().optional(),
   codexUrl: endpoint(/^wss?$/, "ws:// or wss://").optional(),
+  codexTokenEnv: variableName.optional(),
+  /** Where a remote app-server writes its traces, if this machine can read them. */
+  codexTraceRoot: z.string().optional(),
   /** Passed to Codex as each thread's `config`. */
   codexConfig: z.record(z.string(), z.json()),
   sandbox: choice(SANDBOXES),
+  approvalPolicy: choice(APPROVAL_POLICIES),
+  approvalsReviewer: choice(APPROVAL_REVIEWERS),
+  serviceTier: z.string().optional(),
+  /** By default, the events that some plugin listens to. */
+  relayEvents: z.array(choice(RELAY_EVENTS)).optional(),
+  /** `report` leaves a plugin's approval of a native tool until Codex asks for its own. */
+  hookApprovalMode: choice(HOOK_APPROVAL_MODES),
 
   pluginPaths: z.array(z.string()),
   plugins: z.record(z.string(), pluginSettingsShape),
@@ -64,6 +100,8 @@ export const setupShape = z.object({
   compactionTimeoutSeconds: seconds,
   interruptGraceSeconds: seconds,
   quietTimeoutSeconds: seconds,
+  approvalTimeoutSeconds: seconds,
+  allowAlwaysSeconds: seconds,
 });
 export type Setup = z.infer<typeof setupShape>;
 
@@ -73,11 +111,19 @@ export const DEFAULT_SETUP: Setup = {
   projection: "auto",
   compaction: "engine-first",
   citationsMode: "auto",
+  lightweight: false,
+  deniedTools: [],
+  visibleReplies: "automatic",
+  queueMode: "steer",
+  queueDebounceMs: 500,
   modelSource: "offline",
   model: "gpt-5.5",
   apiKeyEnv: "OPENAI_API_KEY",
   codexConfig: {},
   sandbox: "read-only",
+  approvalPolicy: "on-request",
+  approvalsReviewer: "user",
+  hookApprovalMode: "ask",
   pluginPaths: [],
   plugins: {},
   inspectPlugins: false,
@@ -86,12 +132,17 @@ export const DEFAULT_SETUP: Setup = {
   compactionTimeoutSeconds: 180,
   interruptGraceSeconds: 10,
   quietTimeoutSeconds: 120,
+  approvalTimeoutSeconds: 120,
+  allowAlwaysSeconds: 1800,
 };
 
 /** A set-up as stored. Keys that a later release adds get their defaults. */
 export const storedSetupShape = z.preprocess((stored) => Object.assign({}, DEFAULT_SETUP, stored), setupShape);
 
 /** The part of a set-up that each turn records. */
-export type TurnSetup = Pick<Setup, "engine" | "runtime" | "projection" | "compaction" | "modelSource" | "model"> & {
+export type TurnSetup = Pick<
+  Setup,
+  "engine" | "runtime" | "projection" | "compaction" | "modelSource" | "provider" | "model"
+> & {
   tokenBudget: number;
 };

@@ -1,4 +1,11 @@
-import type { ImageBlock } from "../engine/messages.ts";
+import { imagesOf, textOf, type AgentMessage, type ImageBlock } from "../engine/messages.ts";
+import type { TurnOutcome } from "../harness/harness.ts";
+import type { TurnResult } from "../recording/spans.ts";
+import type { Setup } from "../session/setup.ts";
+import { InputError } from "../support/errors.ts";
+
+/** What an agent answers to a heartbeat when there is nothing to tell. */
+export const ALL_QUIET = "HEARTBEAT_OK";
 
 /** Something said in the chat during a turn, beyond the prompt's text. */
 export interface ChatMessage {
@@ -8,4 +15,54 @@ export interface ChatMessage {
   images?: ImageBlock[];
   /** The agent wrote it, but the chat was not sent it. */
   private?: boolean;
+}
+
+type Delivered = Pick<TurnResult, "reply" | "privateText" | "heartbeat">;
+
+/** The chat channel for one turn: decides which of the agent's words the user is sent. */
+export class Chat {
+  readonly #record: (message: ChatMessage) => void;
+  readonly #mode: Setup["visibleReplies"] | "heartbeat";
+  readonly #sent: string[] = [];
+  #heartbeatAnswered = false;
+
+  constructor(mode: Setup["visibleReplies"] | "heartbeat", record: (message: ChatMessage) => void) {
+    this.#mode = mode;
+    this.#record = record;
+  }
+
+  add(message: ChatMessage): void {
+    this.#record(message);
+    if (message.via === "message" || message.via === "notification") this.#sent.push(message.text ?? "");
+  }
+
+  addSteered(message: AgentMessage): void {
+    this.add({ via: "steer", text: textOf(message), images: imagesOf(message) });
+  }
+
+  respondToHeartbeat(notification: string | undefined): void {
+    if (this.#mode !== "heartbeat") throw new InputError("This turn is not a heartbeat");
+    if (this.#heartbeatAnswered) throw new InputError("This heartbeat already has its outcome");
+    this.#heartbeatAnswered = true;
+    if (notification) this.add({ via: "notification", text: notification });
+  }
+
+  /** Delivers the turn's final text, or keeps it private. */
+  finish({ messages, status }: TurnOutcome): Delivered {
+    const last = messages.findLast((message) => message.role === "assistant" && textOf(message) !== "");
+    const text = last ? textOf(last) : "";
+    if (this.#mode === "automatic") {
+      if (text) this.add({ via: "final", text });
+      return { reply: text };
+    }
+
+    const isHeartbeat = this.#mode === "heartbeat";
+    const isAlert = isHeartbeat && !this.#heartbeatAnswered && status === "completed" && !text.includes(ALL_QUIET);
+    if (text) this.add(isAlert ? { via: "notification", text } : { via: "final", text, private: true });
+    return {
+      reply: this.#sent.filter(Boolean).join("\n\n"),
+      privateText: isAlert ? undefined : text || undefined,
+      heartbeat: isHeartbeat ? (this.#sent.length > 0 ? "notified" : "silent") : undefined,
+    };
+  }
 }

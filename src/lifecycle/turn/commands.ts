@@ -11,6 +11,12 @@ export interface CommandHelp {
 export const BUILTIN_COMMANDS: CommandHelp[] = [
   { name: "compact", description: "Compact now. Text after it goes to the engine as custom instructions." },
   { name: "engine", description: "Switch to an engine, by id or by a plugin's path." },
+  { name: "model", description: "Switch to a model, by name or as provider/name. The thread is kept." },
+  { name: "runtime", description: "Switch to the codex, openclaw or auto runtime. The history is kept." },
+  { name: "queue", description: "What a message does while a turn runs: steer, followup or collect." },
+  { name: "heartbeat", description: "Run a heartbeat turn, which ends in silence or a notification." },
+  { name: "diagnostics", description: "Write a local bundle and, if you approve, send Codex's feedback to OpenAI." },
+  { name: "codex", description: "/codex diagnostics sends that feedback alone, for the bound thread." },
   { name: "pin", description: "Follow a piece of text through the requests." },
   { name: "new", description: "Start a new transcript and thread. The old transcript is kept." },
   { name: "reset", description: "As /new; plugins are told that it was a reset." },

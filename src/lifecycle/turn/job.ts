@@ -1,6 +1,8 @@
+import type { CompactionFence } from "../compaction/fence.ts";
 import type { ContextEngine } from "../engine/contract.ts";
 import type { Harness } from "../harness/harness.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
+import type { Operator } from "../operator/operator.ts";
 import type { PluginSet } from "../plugins/plugin-set.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { EngineHost } from "../session/engine-host.ts";
@@ -15,6 +17,8 @@ export interface Job {
   engineHost: EngineHost;
   engine: ContextEngine;
   harness: Harness;
+  fence: CompactionFence;
+  operator: Operator;
   step: Step;
   signal: AbortSignal;
   script?: ScriptAction[];

@@ -1,12 +1,10 @@
 import { COMMON_CAPABILITIES } from "../../engine/capabilities.ts";
 import type { LlmRequest } from "../../engine/contract.ts";
-import { quoteConversation, textBlock, toolExchange, type AgentMessage } from "../../engine/messages.ts";
+import { quoteConversation } from "../../engine/messages.ts";
 import { messageItem, projectAsItems } from "../../projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../projection/plan.ts";
 import { withoutTrailingPrompt } from "../../projection/text.ts";
 import type { SpanInput } from "../../recording/spans.ts";
-import { messageOf } from "../../support/errors.ts";
-import { parseRecord } from "../../support/files.ts";
 import {
   systemPromptOf,
   type Completion,
@@ -20,15 +18,19 @@ import {
 } from "../harness.ts";
 import { itemRole, itemText, type ModelRequest } from "../responses.ts";
 import { compactTranscript } from "./compaction.ts";
+import { ModelLoop } from "./loop.ts";
 import { callModel, type ModelReply } from "./model-call.ts";
 
-const MAX_CALLS_PER_TURN = 100;
+const SYSTEM_PROMPT =
+  "You are a personal assistant running inside OpenClaw, on its built-in runtime. Use a tool when it helps, and " +
+  "say so when you do not know something. Your final message is delivered to the user's chat.";
 const SUMMARIZE = "Summarize this conversation so that it can be continued. Keep facts and constraints exact.";
 
 /** The `openclaw` runtime: it keeps no thread, so the model gets exactly what the engine assembled. */
 export class BuiltinHarness implements Harness {
   readonly id = "openclaw";
   readonly capabilities = COMMON_CAPABILITIES;
+  readonly instructions = SYSTEM_PROMPT;
   readonly #host: HarnessHost;
 
   constructor(host: HarnessHost) {
@@ -45,35 +47,12 @@ export class BuiltinHarness implements Harness {
     return { action: "none", reason: "the built-in runtime keeps no thread" };
   }
 
-  async runTurn({ projection, promptText, instructions, tools }: PreparedTurn, io: TurnIo): Promise<TurnOutcome> {
+  async runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome> {
     const { sessionId } = this.#host.store.mirror;
-    const request = {
-      instructions: instructions.map(({ text }) => text).join("\n\n"),
-      tools: tools.map((tool) => ({ type: "function", ...tool })),
-      prompt_cache_key: sessionId,
-    };
-    const messages: AgentMessage[] = [];
     await this.#host.model.setScript(sessionId, { kind: "turn", actions: io.script ?? [] });
-    try {
-      for (let calls = 0; calls < MAX_CALLS_PER_TURN; calls += 1) {
-        const input = [...projection.items, messageItem("user", promptText), ...projectAsItems(messages).items];
-        const { items, usage } = await this.#call("turn", { ...request, input }, io);
-        for (const item of items) {
-          if (item.type === "message")
-            messages.push({ role: "assistant", content: [textBlock(itemText(item))], stopReason: "stop" });
-          if (item.type !== "function_call") continue;
-          const call = { id: item.call_id, name: item.name, arguments: parseRecord(item.arguments) ?? {} };
-          messages.push(...toolExchange(call, await io.callTool(call)));
-        }
-        if (!items.some(({ type }) => type === "function_call"))
-          return { status: "completed", messages, lastCallUsage: usage };
-      }
-      return { status: "failed", messages, error: `The turn passed the limit of ${MAX_CALLS_PER_TURN} model calls` };
-    } catch (error) {
-      return io.signal.aborted
-        ? { status: "interrupted", messages }
-        : { status: "failed", messages, error: messageOf(error) };
-    }
+    return new ModelLoop(turn, io, (request) =>
+      this.#call("turn", { ...request, prompt_cache_key: sessionId }, io),
+    ).run();
   }
 
   compact({ signal }: { signal: AbortSignal }): Promise<NativeCompaction> {
@@ -104,7 +83,13 @@ export class BuiltinHarness implements Harness {
     const { model, recorder, store } = this.#host;
     const endpoint = await model.endpoint();
     if (!endpoint) throw new Error("The built-in runtime needs a Responses endpoint");
-    const body = { model: store.setup.model, stream: true, store: false, ...request };
+    const body = {
+      model: store.setup.model,
+      service_tier: store.setup.serviceTier,
+      stream: true,
+      store: false,
+      ...request,
+    };
     return recorder.record("request", { purpose, body }, () => callModel(endpoint, body, options));
   }
 }

@@ -19,6 +19,8 @@ const BARE_MODEL = {
   "features.view_image": false,
   "features.multi_agent": false,
   "features.goals": false,
+  "features.default_mode_request_user_input": false,
+  "features.request_permissions_tool": false,
 };
 
 /** Answers `llm.complete` on a throwaway thread, which works with any sign-in and leaves the session's thread alone. */
@@ -35,6 +37,7 @@ export async function completeOnSideThread(
     ...host.thread,
     ephemeral: true,
     sandbox: "read-only",
+    approvalPolicy: "never",
     baseInstructions: systemPromptOf(request) || "Answer the user's request.",
     config: { ...host.thread.config, ...BARE_MODEL, model_auto_compact_token_limit: Number.MAX_SAFE_INTEGER },
   });

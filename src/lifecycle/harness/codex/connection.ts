@@ -10,9 +10,16 @@ import { TIMED_OUT, within } from "../../support/async.ts";
 import { parseRecord } from "../../support/files.ts";
 import { VERSION } from "../../installation.ts";
 import { FrameRouter, threadIdOf, type FrameTap } from "./frame-router.ts";
-import type { v2 } from "./generated/index.ts";
 import type { Launch } from "./launch.ts";
-import type { Method, Notification, Params, Result } from "./protocol.ts";
+import {
+  REFUSALS,
+  type CodexAnswer,
+  type CodexRequest,
+  type Method,
+  type Notification,
+  type Params,
+  type Result,
+} from "./protocol.ts";
 import { openTransport, type Transport } from "./transport.ts";
 
 /** Every call that we make is answered at once; the long work is reported by notifications. */
@@ -20,7 +27,8 @@ const CALL_TIMEOUT_MS = 60_000;
 
 export interface ThreadListener {
   onNotification(notification: Notification): void;
-  onToolCall?(call: v2.DynamicToolCallParams): Promise<v2.DynamicToolCallResponse>;
+  /** No answer refuses. */
+  onRequest?(request: CodexRequest): Promise<CodexAnswer | undefined>;
 }
 
 // vscode-jsonrpc's own reader and writer want Content-Length framing, which Codex does not use.
@@ -73,13 +81,12 @@ export class CodexConnection {
     this.#rpc.onNotification((method, params) =>
       this.#listeners.get(threadIdOf(params))?.onNotification({ method, params } as Notification),
     );
-    this.#rpc.onRequest(
-      "item/tool/call",
-      async (call: v2.DynamicToolCallParams): Promise<v2.DynamicToolCallResponse> => {
-        const answer = await this.#listeners.get(call.threadId)?.onToolCall?.(call);
-        return answer ?? { success: false, contentItems: [{ type: "inputText", text: "No turn is running." }] };
-      },
-    );
+    for (const [method, refusal] of Object.entries(REFUSALS)) {
+      this.#rpc.onRequest<CodexAnswer, never>(method, async (params: CodexRequest["params"]): Promise<CodexAnswer> => {
+        const listener = this.#listeners.get(params.threadId);
+        return (await listener?.onRequest?.({ method, params } as CodexRequest)) ?? refusal;
+      });
+    }
     this.#rpc.listen();
 
     this.#closed = this.transport.closed.then((cause) => {

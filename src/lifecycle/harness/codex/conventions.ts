@@ -4,7 +4,7 @@ import type { ResponseItem } from "./generated/index.ts";
 // Codex marks what it writes into a thread only by how the text begins.
 
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
-const OWN_CONTEXT = /^(?:<environment_context>|<turn_aborted>|# AGENTS\.md instructions)/;
+const OWN_CONTEXT = /^(?:<environment_context>|<turn_aborted>|<hook_prompt |<skill>\n|# AGENTS\.md instructions)/;
 
 export const isNativeSummaryText = (text: string): boolean => SUMMARY_PREAMBLE.test(text);
 

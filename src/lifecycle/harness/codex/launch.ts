@@ -7,7 +7,14 @@ import { withoutUndefined } from "../../support/values.ts";
 import type { Endpoint } from "../model-access.ts";
 
 /** How to reach an app-server. Sessions with equal launches share one. */
-export type Launch = { url: string } | LocalLaunch;
+export type Launch = RemoteLaunch | LocalLaunch;
+
+export interface RemoteLaunch {
+  url: string;
+  token?: string;
+  /** Where it writes its traces, if we can read them. */
+  traceRoot?: string;
+}
 
 export interface LocalLaunch {
   command: string;
@@ -32,21 +39,25 @@ export function bundledCodex(): string {
 }
 
 export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHome: string): Launch {
-  if (setup.codexUrl) return { url: setup.codexUrl };
+  if (setup.codexUrl) {
+    const { codexUrl: url, codexTokenEnv, codexTraceRoot: traceRoot } = setup;
+    return { url, traceRoot, token: codexTokenEnv && process.env[codexTokenEnv]?.trim() };
+  }
   const config = {
     // Each of these would reach the network on its own.
     "features.plugins": false,
     "features.apps": false,
     "features.remote_plugin": false,
     "analytics.enabled": false,
-    "feedback.enabled": false,
     check_for_update_on_startup: false,
+    // Feedback goes to OpenAI, so it is open only to those who already use its sign-in.
+    "feedback.enabled": !endpoint,
     // A snapshot would write the environment, key included, to disk.
     "features.shell_snapshot": false,
     "shell_environment_policy.exclude": [KEY_VARIABLE],
     // With another provider, a stored sign-in must not be loaded and refreshed.
     cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
-    ...(endpoint && providerConfig(setup.modelSource, endpoint)),
+    ...(endpoint && providerConfig(setup.modelSource, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
   };
   // These JSON values are all valid TOML.
   const overrides = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
@@ -58,13 +69,16 @@ export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHom
   };
 }
 
-function providerConfig(id: string, { baseUrl, key }: Endpoint): Record<string, unknown> {
-  const provider = withoutUndefined({
-    name: id,
-    base_url: baseUrl,
-    wire_api: "responses",
-    env_key: key && KEY_VARIABLE,
-  });
+/** A real key never travels: the remote app-server reads the same variable in its own environment. */
+export function remoteProviderConfig({ modelSource, apiKeyEnv }: Setup, endpoint?: Endpoint): Record<string, unknown> {
+  if (!endpoint) return {};
+  const { baseUrl, key } = endpoint;
+  const auth = modelSource === "offline" ? { experimental_bearer_token: key } : { env_key: key && apiKeyEnv };
+  return providerConfig(modelSource, baseUrl, auth);
+}
+
+function providerConfig(id: string, baseUrl: string, auth: object): Record<string, unknown> {
+  const provider = withoutUndefined({ name: id, base_url: baseUrl, wire_api: "responses", ...auth });
   const entries = Object.entries(provider).map(([name, value]) => [`model_providers.${id}.${name}`, value] as const);
   // By default Codex waits for ever for an endpoint that is down.
   return { model_provider: id, "features.unbounded_connection_retries": false, ...Object.fromEntries(entries) };

@@ -35,7 +35,7 @@ export async function runNativeTurn(lease: Lease, turn: NativeTurn): Promise<Nat
   let turnId: string | undefined;
 
   using _listening = lease.connection.listen(threadId, {
-    onToolCall: turn.onToolCall?.bind(turn),
+    onRequest: turn.onRequest?.bind(turn),
     onNotification(notification) {
       // `thread/compact/start` answers without a turn id, so this is the only place to learn it.
       if (notification.method === "turn/started") started.resolve((turnId = notification.params.turn.id));

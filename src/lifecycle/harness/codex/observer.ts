@@ -1,7 +1,7 @@
 import type { Usage } from "../../engine/contract.ts";
 import type { AgentMessage } from "../../engine/messages.ts";
 import { toUsage } from "../responses.ts";
-import { mirrorMessagesOf } from "./items.ts";
+import { mirrorMessagesOf, thinkingMessage } from "./items.ts";
 import type { Notification } from "./protocol.ts";
 
 export interface ObservedCompaction {
@@ -20,10 +20,12 @@ export class TurnObserver {
   contextWindow?: number;
   /** Text that is streaming in and has not become an item yet. */
   unfinishedText = "";
-  readonly #listener: { onText?(delta: string): void; onCompaction?(phase: "started" | "completed"): void };
+  readonly #settled = new Set<string>();
 
-  constructor(listener: { onText?(delta: string): void; onCompaction?(phase: "started" | "completed"): void } = {}) {
-    this.#listener = listener;
+  /** Takes these messages for an item, in place of whatever Codex goes on to report of it. */
+  settle(itemId: string, messages: AgentMessage[]): void {
+    this.#settled.add(itemId);
+    this.messages.push(...messages);
   }
 
   observe({ method, params }: Notification): void {
@@ -32,18 +34,18 @@ export class TurnObserver {
 
     if (method === "item/agentMessage/delta") {
       this.unfinishedText += params.delta;
-      this.#listener.onText?.(params.delta);
     } else if (method === "item/started" && params.item.type === "contextCompaction") {
       this.compactions.push({ startedAt: Date.now() });
-      this.#listener.onCompaction?.("started");
     } else if (method === "item/completed" && params.item.type === "contextCompaction") {
       if (compacting) compacting.completedAt = Date.now();
-      this.#listener.onCompaction?.("completed");
-    } else if (method === "item/completed") {
+    } else if (method === "item/completed" && !this.#settled.has(params.item.id)) {
       if (params.item.type === "agentMessage") this.unfinishedText = "";
       this.messages.push(
         ...mirrorMessagesOf(params.item).map((message) => ({ ...message, timestamp: params.completedAtMs })),
       );
+    } else if (method === "turn/plan/updated") {
+      const steps = params.plan.map(({ step, status }) => `- [${status}] ${step}`);
+      this.messages.push(thinkingMessage(["Plan:", params.explanation, ...steps].filter(Boolean).join("\n")));
     } else if (method === "thread/tokenUsage/updated") {
       const { inputTokens: input, outputTokens: output, cachedInputTokens: cached } = params.tokenUsage.last;
       const usage = toUsage({ input, output, cached, written: params.tokenUsage.last.cacheWriteInputTokens });

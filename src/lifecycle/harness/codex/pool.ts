@@ -1,6 +1,7 @@
 import { digest } from "../../support/values.ts";
 import { CodexConnection } from "./connection.ts";
 import type { FrameTap } from "./frame-router.ts";
+import { HookRelay } from "./hooks/relay.ts";
 import type { Launch } from "./launch.ts";
 import type { Method, Params, Result } from "./protocol.ts";
 
@@ -15,12 +16,13 @@ export interface Lease {
 
 /** Shares one app-server among all who would launch it alike, and replaces one that has closed. */
 export class CodexPool {
+  readonly relay = new HookRelay();
   readonly #connections = new Map<string, CodexConnection>();
 
   lease(launch: Launch, tap: FrameTap): Lease {
     const key = digest(launch);
     const known = this.#connections.get(key);
-    const connection = known?.isOpen ? known : new CodexConnection(launch);
+    const connection = known?.isOpen ? known : new CodexConnection(this.relay.admit(launch));
     this.#connections.set(key, connection);
     const ownTap: FrameTap = (frame) => tap(frame);
     connection.frames.join(ownTap);
@@ -43,5 +45,6 @@ export class CodexPool {
     await Promise.all(
       [...this.#connections.values()].map((connection) => connection.close("Turnscope is closing", "gracefully")),
     );
+    await this.relay.close();
   }
 }

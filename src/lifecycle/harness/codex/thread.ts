@@ -7,12 +7,13 @@ import type { v2 } from "./generated/index.ts";
 import { runNativeTurn, type NativeTurnEnd } from "./native-turn.ts";
 import type { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
+import type { Notification } from "./protocol.ts";
 import { readCompactions } from "./rollout.ts";
 import { TraceReader } from "./trace.ts";
 
 const NATIVE_DETAILS = { backend: "codex-app-server", ownsCompaction: true };
 
-export interface ThreadRun extends Pick<ThreadListener, "onToolCall"> {
+export interface ThreadRun extends Partial<ThreadListener> {
   start(): Promise<unknown>;
   observer: TurnObserver;
   signal: AbortSignal;
@@ -37,7 +38,11 @@ export class LoadedThread {
   }
 
   run({ observer, ...run }: ThreadRun): Promise<NativeTurnEnd> {
-    return runNativeTurn(this.lease, { ...run, threadId: this.id, onNotification: (event) => observer.observe(event) });
+    const onNotification = (event: Notification): void => {
+      observer.observe(event);
+      run.onNotification?.(event);
+    };
+    return runNativeTurn(this.lease, { ...run, threadId: this.id, onNotification });
   }
 
   /** Records the requests of the turn just run: from the trace or, failing that, with their usage alone. */

@@ -5,9 +5,12 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { TIMED_OUT, within } from "../../support/async.ts";
 import { splitLines } from "../../support/lines.ts";
-import type { Launch, LocalLaunch } from "./launch.ts";
+import type { Launch, LocalLaunch, RemoteLaunch } from "./launch.ts";
 
 const EXIT_GRACE_MS = 2000;
+
+/** Node's takes headers, which the browser's type does not know. */
+type NodeWebSocket = new (url: string, options: { headers: Record<string, string> }) => WebSocket;
 
 export interface TransportListener {
   onMessage(json: string): void;
@@ -17,7 +20,7 @@ export interface TransportListener {
 /** Carries JSON messages to and from an app-server. */
 export interface Transport {
   readonly description: string;
-  /** Where Codex writes its traces. Absent when it runs elsewhere. */
+  /** Where Codex writes its traces. Absent when its disk is out of reach. */
   readonly traceRoot?: string;
   /** Resolves with the cause once nothing more can arrive. */
   readonly closed: Promise<string>;
@@ -29,7 +32,7 @@ export interface Transport {
 }
 
 export function openTransport(launch: Launch, listener: TransportListener): Transport {
-  return "url" in launch ? openSocket(launch.url, listener) : startProcess(launch, listener);
+  return "url" in launch ? openSocket(launch, listener) : startProcess(launch, listener);
 }
 
 function startProcess({ command, args, env, codexHome }: LocalLaunch, listener: TransportListener): Transport {
@@ -72,8 +75,10 @@ async function forEachLine(stream: AsyncIterable<Uint8Array>, onLine: (line: str
   for await (const line of splitLines(stream)) if (line.trim() !== "") onLine(line);
 }
 
-function openSocket(url: string, listener: TransportListener): Transport {
-  const socket = new WebSocket(url);
+function openSocket({ url, token, traceRoot }: RemoteLaunch, listener: TransportListener): Transport {
+  const socket = new (WebSocket as unknown as NodeWebSocket)(url, {
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+  });
   const opened = new Promise((resolve) => socket.addEventListener("open", resolve));
   const { promise: closed, resolve: end } = Promise.withResolvers<string>();
   socket.addEventListener("message", (event) => listener.onMessage(String(event.data)));
@@ -81,6 +86,7 @@ function openSocket(url: string, listener: TransportListener): Transport {
   socket.addEventListener("close", () => end(`The connection to ${url} was closed`));
   return {
     description: url,
+    traceRoot,
     closed,
     send: (json) => void opened.then(() => socket.send(json)),
     async close() {

@@ -1,17 +1,8 @@
+import { FIRED_HOOKS } from "../hook-names.ts";
 import { resolvePath } from "../source.ts";
 import type { LoadRequest } from "../protocol.ts";
 import { llm, log, reportingMissing, reportOnce } from "./link.ts";
 
-const FIRED_HOOKS = [
-  "before_prompt_build",
-  "before_compaction",
-  "after_compaction",
-  "before_reset",
-  "session_start",
-  "session_end",
-  "gateway_start",
-  "gateway_stop",
-];
 /** Real members of OpenClaw's API that have no effect here, because Turnscope has no gateway. */
 const INERT_MEMBERS = [
   "registerChannel",

@@ -10,6 +10,7 @@ import { messageOf } from "../../support/errors.ts";
 import { isRecord } from "../../support/values.ts";
 import type { LoadRequest, PluginCalls } from "../protocol.ts";
 import { createPluginApi, Registry } from "./api.ts";
+import { resolveApproval, runHandlers } from "./hooks.ts";
 import { host, llm, log, origins } from "./link.ts";
 import { virtualSdk } from "./sdk.ts";
 import { notingStall } from "./stall.ts";
@@ -24,6 +25,7 @@ const toolShape = z.object({
   name: z.string().regex(/^[\w-]{1,64}$/, "expected at most 64 letters, digits, _ or -"),
   description: z.string().catch(""),
   parameters: z.looseObject({}).catch({ type: "object", properties: {} }),
+  catalogMode: z.literal("direct-only").optional().catch(undefined),
   execute: z.function(),
 });
 
@@ -147,11 +149,7 @@ export const calls: PluginCalls = {
   },
 
   async listTools({ context }) {
-    return (await toolsFor(context)).map(({ spec: { name, description, parameters } }) => ({
-      name,
-      description,
-      parameters,
-    }));
+    return (await toolsFor(context)).map(({ spec: { execute: _execute, ...spec } }) => spec);
   },
 
   async callTool({ context, id, name, arguments: args }) {
@@ -160,12 +158,8 @@ export const calls: PluginCalls = {
     return found.tool.execute?.(id, args, cancellation.signal);
   },
 
-  async runHook({ name, event, context }) {
-    const results: unknown[] = [];
-    const hooks = registry.hooks.filter((hook) => hook.name === name).toSorted((a, b) => b.priority - a.priority);
-    for (const { handler } of hooks) results.push(await handler(event, context));
-    return results;
-  },
+  runHook: ({ name, event, context }) => runHandlers(registry, name, event, context),
+  resolveApproval: ({ resolutionId, decision }) => resolveApproval(resolutionId, decision),
 
   async runCommand({ name, context }) {
     const runtimeContext = withCapabilities((context as { runtimeContext?: object }).runtimeContext);
