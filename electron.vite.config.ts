@@ -7,6 +7,7 @@ const NODE_ENTRIES = [
   "src/lifecycle/index.ts",
   "src/lifecycle/recording/worker.ts",
   "src/lifecycle/offline-model/server.ts",
+  "src/lifecycle/harness/codex/hooks/command.ts",
   "src/lifecycle/plugins/child/main.ts",
   "src/lifecycle/plugins/child/watchdog.ts",
 ];
