@@ -9,7 +9,7 @@ import { inspect, type InspectFlags } from "./inspect.ts";
 import { withModelFlags, withSetupFlags, type SetupFlags } from "./options.ts";
 import { run, type RunFlags } from "./run.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
-import { openWindow } from "./window.ts";
+import { openWindow, type WindowFlags } from "./window.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -28,7 +28,8 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
   withSessionFlags(program)
     .description("Shows what a context engine does to a Codex conversation. With no command, opens the window.")
     .argument("[file]", "a session, store, export, rollout or recording to open")
-    .action(async (file: string | undefined, flags: RunFlags) => {
+    .option("--pair <file>", "with a file: the session's Codex rollout, or the rollout's session")
+    .action(async (file: string | undefined, flags: WindowFlags) => {
       if (file !== undefined && !existsSync(file))
         throw new InputError(`${file} is neither a command nor a file. See --help.`);
       status = await openWindow(file, flags, hasDisplay);

@@ -8,6 +8,10 @@ import { setupFromFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import { EXIT } from "./terminal.ts";
 
+export interface WindowFlags extends RunFlags {
+  pair?: string;
+}
+
 export function electronBinary(): string {
   try {
     return createRequire(import.meta.url)("electron") as string;
@@ -16,10 +20,18 @@ export function electronBinary(): string {
   }
 }
 
-export async function openWindow(file: string | undefined, flags: RunFlags, hasDisplay: boolean): Promise<number> {
+export async function openWindow(file: string | undefined, flags: WindowFlags, hasDisplay: boolean): Promise<number> {
   if (!hasDisplay) throw new InputError("There is no display for the window. `turnscope run` works in the terminal.");
-  const from = file ?? flags.from;
-  const request = { setup: await setupFromFlags(flags), sessionId: flags.session, from: from && resolve(from) };
+  const { session, from, pair } = flags;
+  if (file !== undefined && from !== undefined)
+    throw new InputError("Give a file to look at, or --from to go on from one, but not both");
+  if (file === undefined && pair !== undefined) throw new InputError("--pair needs a file to pair with");
+  const request = {
+    setup: await setupFromFlags(flags),
+    ...(file === undefined
+      ? { sessionId: session, from: from && resolve(from) }
+      : { file: { path: resolve(file), session, pairedWith: pair && resolve(pair) } }),
+  };
   const { ELECTRON_RUN_AS_NODE: _inherited, ...env } = process.env;
   // Chromium refuses to start its own sandbox as root.
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
 import { launchFor } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
+import type { HistoryPoint } from "./importers/formats.ts";
 import { isFileId, type OpenFiles } from "./importers/open-files.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
 import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
@@ -14,9 +15,17 @@ import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
 import type { Setup } from "./session/setup.ts";
 import { isSessionDir, readSessionState, recordingFileIn, SessionStore, type SessionState } from "./session/store.ts";
+import { sum } from "./support/basics.ts";
 import { InputError, messageOf } from "./support/errors.ts";
+import { sizeOfFolder } from "./support/files.ts";
 
 export type SessionListing = Pick<SessionState, "id" | "title" | "createdAt" | "replayOf" | "disposable">;
+
+/** In bytes. The total includes Codex's own files. */
+export interface DiskUsage {
+  total: number;
+  sessions: Record<string, number>;
+}
 
 export const defaultHome = (): string => resolve(process.env.TURNSCOPE_HOME || join(homedir(), ".turnscope"));
 
@@ -68,17 +77,24 @@ export class Host {
     return (await Promise.all(listings)).toSorted((a, b) => b.createdAt - a.createdAt);
   }
 
+  async diskUsage(): Promise<DiskUsage> {
+    const sessions: Record<string, number> = {};
+    for (const id of await readdir(this.#sessionsDir)) sessions[id] = await sizeOfFolder(join(this.#sessionsDir, id));
+    const others = await Promise.all([this.#shared.codexHome, this.#shared.cacheDir].map(sizeOfFolder));
+    return { total: sum([...Object.values(sessions), ...others], (bytes) => bytes), sessions };
+  }
+
   async create(initial: Partial<SessionState> & { setup: Setup }): Promise<Session> {
     const store = await SessionStore.create(this.#sessionsDir, { ...initial, setup: checkSetup(initial.setup) });
     return this.#track(store.state.id, Promise.resolve(store));
   }
 
   /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
-  async start(initial: Partial<SessionState> & { setup: Setup }, history?: string): Promise<Session> {
+  async start(initial: Partial<SessionState> & { setup: Setup }, history?: string | HistoryPoint): Promise<Session> {
     const session = await this.create(initial);
     try {
       await session.configure({});
-      if (history) await session.importHistory(history);
+      if (history) await session.importHistory(history as string);
       return session;
     } catch (error) {
       await this.delete(session.id);

@@ -1,4 +1,6 @@
 import { Host, type SessionListing } from "../lifecycle/host.ts";
+import type { FileRequest } from "../lifecycle/importers/formats.ts";
+import { isFileId } from "../lifecycle/importers/open-files.ts";
 import { bundledScenario } from "../lifecycle/scenario/bundled.ts";
 import { playScenario } from "../lifecycle/scenario/play.ts";
 import type { Breakpoint } from "../lifecycle/session/choices.ts";
@@ -7,6 +9,7 @@ import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import type { Preferences } from "../lifecycle/workbench/preferences.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
+import { FileShelf } from "./file-shelf.ts";
 import { Trust } from "./trust.ts";
 
 /** What the command line asked the window to open. */
@@ -14,13 +17,15 @@ export interface OpenRequest {
   setup?: Partial<Setup>;
   sessionId?: string;
   from?: string;
+  file?: FileRequest;
 }
 
-/** The window's side of the host: which session is on show, and which are kept running. */
+/** The window's side of the host: which session or file is on show, and which sessions are kept running. */
 export class Desk {
   readonly host: Host;
   readonly preferences: Preferences;
   readonly trust: Trust;
+  readonly shelf: FileShelf;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
   readonly breakpoints = new Set<Breakpoint>();
   readonly onChange: () => void;
@@ -35,17 +40,23 @@ export class Desk {
     this.onChange = onChange;
     this.trust = new Trust(preferences, onChange);
     this.host = new Host(home, { onChange, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) });
+    this.shelf = new FileShelf(this.host, preferences, onChange);
   }
 
   async state(): Promise<Omit<DeskState, "comparing">> {
-    const opening = this.#currentId === undefined ? undefined : this.host.open(this.#currentId);
-    const current = (await opening?.catch(() => undefined))?.status;
+    const id = this.#currentId;
+    const showsFile = id !== undefined && isFileId(id);
+    const opening = id === undefined || showsFile ? undefined : this.host.open(id);
+    const current = showsFile ? this.shelf.status : (await opening?.catch(() => undefined))?.status;
     const sessions = this.#listings.map((listing) =>
       listing.id === current?.id ? { ...listing, title: current.title } : listing,
     );
     return {
       sessions,
       current,
+      file: showsFile ? this.shelf.file : undefined,
+      opening: this.shelf.opening,
+      recentFiles: this.preferences.values.recentFiles,
       problem: this.#problem,
       breakpoints: [...this.breakpoints],
       untrusted: this.trust.pending,
@@ -53,22 +64,41 @@ export class Desk {
   }
 
   /** Opens what was asked for, else the last session, else the demo. */
-  async launch({ setup = {}, sessionId, from }: OpenRequest): Promise<void> {
+  launch({ setup = {}, sessionId, from, file }: OpenRequest): Promise<void> {
     const { lastSessionId } = this.preferences.values;
-    try {
-      // A preview's copy outlives the window only after a crash.
-      for (const { id, disposable } of await this.host.list())
-        if (disposable) await this.host.delete(id).catch(() => undefined);
-      await this.refreshList();
-      const last = this.#listings.find(({ id }) => id === lastSessionId) ?? this.#listings[0];
-      if (sessionId) await (await this.select(sessionId)).configure(setup);
+    return this.reporting(async () => {
+      const listings = await this.host.list();
+      this.#listings = listings.filter(({ disposable }) => !disposable);
+      for (const { id, disposable } of listings) if (disposable) void this.host.delete(id).catch(() => undefined);
+      if (file) this.shelf.flags = setup;
+      if (file) await this.openFile(file);
+      else if (sessionId) await (await this.select(sessionId)).configure(setup);
       else if (from || Object.keys(setup).length > 0) await this.startSession(setup, from);
       else if (lastSessionId === undefined) await this.runDemo();
-      else await (last ? this.select(last.id) : this.startSession());
-    } catch (error) {
-      this.#problem = messageOf(error);
-      this.onChange();
-    }
+      else await this.#showLastSession();
+    });
+  }
+
+  /** For work that the page did not ask for, and so would not hear the failure of. */
+  async reporting(work: () => Promise<unknown>): Promise<void> {
+    this.#problem = undefined;
+    await work().catch((error: unknown) => (this.#problem = messageOf(error)));
+    this.onChange();
+  }
+
+  async openFile(request: FileRequest): Promise<void> {
+    const id = await this.shelf.open(request);
+    if (id === undefined) return;
+    [this.#currentId, this.#problem] = [id, undefined];
+    this.onChange();
+    void this.#closeIdleSessions();
+  }
+
+  async closeFile(path: string): Promise<void> {
+    const wasCurrent = this.shelf.file?.path === path && this.#currentId === this.shelf.file.id;
+    if (wasCurrent) await this.#showLastSession();
+    await this.shelf.close(path);
+    this.onChange();
   }
 
   async select(id: string): Promise<Session> {
@@ -99,8 +129,7 @@ export class Desk {
     if (wasCurrent) this.#currentId = undefined;
     await this.host.delete(id);
     await this.refreshList();
-    const [next] = this.#listings;
-    if (wasCurrent) await (next ? this.select(next.id) : this.startSession());
+    if (wasCurrent) await this.#showLastSession();
   }
 
   /** A demo, replay or comparison leaves its session's queue empty between steps, yet is not done with it. */
@@ -122,6 +151,11 @@ export class Desk {
   close(): Promise<void> {
     this.trust.answer(false);
     return this.host.close();
+  }
+
+  #showLastSession(): Promise<unknown> {
+    const last = this.#listings.find(({ id }) => id === this.preferences.values.lastSessionId) ?? this.#listings[0];
+    return last ? this.select(last.id) : this.startSession();
   }
 
   /** A session that is not on show gives up its plugin processes once it has nothing left to do. */

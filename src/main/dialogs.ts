@@ -6,7 +6,17 @@ export async function choosePath(options: OpenDialogOptions): Promise<string | u
   return (await dialog.showOpenDialog(options)).filePaths[0];
 }
 
-export async function saveAs(suggestedName: string, text: string): Promise<void> {
+/** It has no filter by extension, since files are told apart by content. OpenClaw's and Codex's folders are hidden. */
+export function chooseFile(title = "Open a session, store, export, rollout or recording"): Promise<string | undefined> {
+  return choosePath({ title, properties: ["openFile", "showHiddenFiles"] });
+}
+
+export async function chooseSavePath(suggestedName: string): Promise<string | undefined> {
   const { canceled, filePath } = await dialog.showSaveDialog({ defaultPath: suggestedName });
-  if (!canceled) await writeFile(filePath, text);
+  return canceled ? undefined : filePath;
+}
+
+export async function saveAs(suggestedName: string, text: string): Promise<void> {
+  const path = await chooseSavePath(suggestedName);
+  if (path !== undefined) await writeFile(path, text);
 }

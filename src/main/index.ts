@@ -6,20 +6,26 @@ import { Preferences } from "../lifecycle/workbench/preferences.ts";
 import { Desk, type OpenRequest } from "./desk.ts";
 import { createHandlers } from "./handlers/index.ts";
 import { changeNotifier, serveWindow } from "./ipc.ts";
+import { showMenu } from "./menu.ts";
 import { createWindow, loadPage } from "./window.ts";
 
 const home = defaultHome();
 
 async function start(): Promise<void> {
   const preferences = await Preferences.read(home);
-  const window = createWindow();
-  const desk = new Desk(home, preferences, changeNotifier(window));
+  const window = createWindow(preferences);
+  const notify = changeNotifier(window);
+  const desk = new Desk(home, preferences, () => {
+    notify();
+    updateMenu();
+  });
+  const updateMenu = showMenu(desk);
   serveWindow(window, createHandlers(desk));
 
   // Quitting waits until Codex and the plugins have been ended.
   app.once("will-quit", (event) => {
     event.preventDefault();
-    void desk.close().finally(() => app.exit());
+    void Promise.all([desk.close(), preferences.saved()]).finally(() => app.exit());
   });
   await Promise.all([loadPage(window), desk.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest)]);
 }

@@ -1,24 +1,41 @@
 import { join } from "node:path";
-import { BrowserWindow, Menu, nativeTheme } from "electron";
+import { BrowserWindow, nativeTheme, screen, type Rectangle } from "electron";
 import { ROOT } from "../lifecycle/installation.ts";
+import type { Preferences } from "../lifecycle/workbench/preferences.ts";
+
+/** A page that dies again this soon would only go on dying. */
+const MIN_LIFE_MS = 3000;
+
+/** The display that the window was last on may be gone. */
+function isOnScreen({ x = NaN, y = NaN, width = 0, height = 0 }: Partial<Rectangle>): boolean {
+  return screen
+    .getAllDisplays()
+    .some(
+      ({ workArea: area }) =>
+        x < area.x + area.width && x + width > area.x && y < area.y + area.height && y + height > area.y,
+    );
+}
+
+/** Sessions run in this process, so a new page finds everything as it was. */
+function reloadAfterCrash({ webContents }: BrowserWindow): void {
+  let lastCrash = -Infinity;
+  webContents.on("render-process-gone", (_event, { reason }) => {
+    if (reason !== "clean-exit" && performance.now() - lastCrash > MIN_LIFE_MS)
+      setImmediate(() => webContents.reload());
+    lastCrash = performance.now();
+  });
+}
 
 /** A window that can show our own page and nothing else. */
-export function createWindow(): BrowserWindow {
-  Menu.setApplicationMenu(
-    Menu.buildFromTemplate([
-      { role: process.platform === "darwin" ? "appMenu" : "fileMenu" },
-      { role: "editMenu" },
-      { role: "viewMenu" },
-      { role: "windowMenu" },
-    ]),
-  );
+export function createWindow(preferences: Preferences): BrowserWindow {
+  const { maximized, ...bounds } = preferences.values.window ?? {};
   const window = new BrowserWindow({
     width: 1440,
     height: 920,
+    ...(isOnScreen(bounds) && bounds),
     minWidth: 1000,
     minHeight: 620,
     show: false,
-    autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#1b1d21" : "#ffffff",
     webPreferences: {
       preload: join(ROOT, "out", "preload", "index.cjs"),
@@ -34,7 +51,12 @@ export function createWindow(): BrowserWindow {
   webContents.on("will-navigate", (event) => event.preventDefault());
   webContents.session.setSpellCheckerLanguages([]);
   webContents.session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
-  window.once("ready-to-show", () => window.show());
+  reloadAfterCrash(window);
+  window.once("ready-to-show", () => (maximized ? window.maximize() : window.show()));
+  window.on(
+    "close",
+    () => void preferences.update({ window: { ...window.getNormalBounds(), maximized: window.isMaximized() } }),
+  );
   return window;
 }
 

@@ -7,6 +7,8 @@ export interface Bridge {
   call(method: string, request: unknown): Promise<string>;
   /** Something has changed; the window asks again for what it shows. */
   onChanged(listener: () => void): void;
+  /** Of a `File` that was dropped on the window; empty when it is not on disk. */
+  pathOf(file: File): string;
 }
 
 /** Errors are data, because Electron mangles a thrown one. */

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { lstat, readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
 import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
@@ -19,6 +20,16 @@ export async function requireFile(file: string, maxBytes: number): Promise<void>
   });
   if (stats.isDirectory()) throw new InputError(`${file} is a folder, not a file`);
   if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${formatBytes(maxBytes)}`);
+}
+
+/** Links are not followed, and what vanishes meanwhile counts as nothing. */
+export async function sizeOfFolder(dir: string): Promise<number> {
+  let total = 0;
+  for (const entry of await readdir(dir, { withFileTypes: true }).catch(() => [])) {
+    const path = join(dir, entry.name);
+    total += entry.isDirectory() ? await sizeOfFolder(path) : ((await lstat(path).catch(() => undefined))?.size ?? 0);
+  }
+  return total;
 }
 
 export function requireShallow(value: unknown, what: string, depth = 0): void {

@@ -1,11 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import type { FileRequest } from "../importers/formats.ts";
 import { DEFAULT_SETUP, storedSetupShape } from "../session/setup.ts";
 import { Serial } from "../support/async.ts";
 import { readVersioned, writeVersioned } from "../support/files.ts";
 
 const FORMAT_VERSION = 1;
+export const fileRequestShape = z.object({
+  path: z.string().min(1),
+  session: z.string().optional(),
+  pairedWith: z.string().min(1).optional(),
+}) satisfies z.ZodType<FileRequest>;
+
 const shape = z.object({
   /** What a new session starts with. */
   setup: storedSetupShape,
@@ -13,6 +20,9 @@ const shape = z.object({
   trustedPlugins: z.array(z.string()),
   /** Absent until the first launch has run the demo. */
   lastSessionId: z.string().optional(),
+  /** Newest first. */
+  recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
+  window: z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), maximized: z.boolean() }).optional(),
 });
 type Values = z.infer<typeof shape>;
 
@@ -24,7 +34,7 @@ export class Preferences {
 
   static async read(home: string): Promise<Preferences> {
     const file = join(home, "settings.json");
-    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [] };
+    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [] };
     return new Preferences(file, existsSync(file) ? await readVersioned(file, FORMAT_VERSION, shape) : defaults);
   }
 
@@ -35,6 +45,10 @@ export class Preferences {
 
   get values(): Readonly<Values> {
     return this.#values;
+  }
+
+  saved(): Promise<void> {
+    return this.#writes.idle();
   }
 
   update(change: Partial<Values>): Promise<void> {

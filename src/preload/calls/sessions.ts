@@ -1,23 +1,34 @@
 import { z } from "zod";
-import type { SessionListing } from "../../lifecycle/host.ts";
+import type { DiskUsage, SessionListing } from "../../lifecycle/host.ts";
+import type { FileRequest } from "../../lifecycle/importers/formats.ts";
+import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import type { PluginSource } from "../../lifecycle/plugins/source.ts";
 import type { Breakpoint } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { fileRequests, type FileResponses } from "./files.ts";
 import { none, ofSession } from "./shapes.ts";
 
 export const sessionRequests = {
   desk: none,
-  newSession: z.object({ from: z.enum(["nothing", "file", "demo"]) }),
+  newSession: z.object({ from: z.enum(["nothing", "demo"]) }),
   selectSession: ofSession,
   deleteSession: ofSession,
   saveScenario: ofSession,
+  diskUsage: none,
+  dismissProblem: none,
+  ...fileRequests,
 };
 
 export interface DeskState {
   sessions: SessionListing[];
   /** The session on show. */
   current?: SessionStatus;
-  /** Why there is none, or why the launch did not open what it was asked to. */
+  /** Present when what is on show is a file, in which nothing can run. */
+  file?: ShownFile;
+  /** The name of a file that is not ready to be shown yet. */
+  opening?: string;
+  recentFiles: (FileRequest & { title: string })[];
+  /** Why the launch or the menu did not open what it was asked to. */
   problem?: string;
   breakpoints: Breakpoint[];
   /** A plugin that waits for the user's consent. */
@@ -25,6 +36,7 @@ export interface DeskState {
   comparing?: { label: string; done: number; total: number };
 }
 
-export interface SessionResponses {
+export interface SessionResponses extends FileResponses {
   desk: DeskState;
+  diskUsage: DiskUsage;
 }

@@ -1,16 +1,19 @@
-import { FileInput, GitBranch, Play, Plus, Save, Trash2 } from "lucide-react";
+import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { SessionListing } from "../../lifecycle/host.ts";
+import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
 import { dataOf, useQuery } from "../common/use-query.ts";
+import { showFileDialog } from "../files/dialogs.ts";
+import { when } from "../files/paths.ts";
 import { act, update, useStore } from "../store.ts";
 import "./sessions.css";
+import { useDiskUsage } from "./use-disk-usage.ts";
 
 const RECENT_ENTRIES = 100;
 const UNTITLED = "New session";
-const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
-function startSession(from: "nothing" | "file" | "demo"): void {
+function startSession(from: "nothing" | "demo"): void {
   update({ view: "session" });
   act("newSession", { from });
 }
@@ -21,12 +24,14 @@ export function openSession(sessionId: string): void {
 }
 
 export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; currentId?: string }): ReactElement {
+  const disk = useDiskUsage();
   return (
     <nav className="sessions" aria-label="Sessions">
       <div className="bar">
-        <h2 className="grow">Sessions</h2>
+        <h2 className="grow">
+          Sessions {disk && <small title="On disk, with Codex's own files">{formatBytes(disk.total)}</small>}
+        </h2>
         <IconButton icon={Play} label="Run the demo" onClick={() => startSession("demo")} />
-        <IconButton icon={FileInput} label="Start from a session file" onClick={() => startSession("file")} />
         <IconButton icon={Plus} label="New session" onClick={() => startSession("nothing")} />
       </div>
       <ul>
@@ -46,7 +51,7 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
                 {when.format(createdAt)}
               </small>
             </button>
-            {id === currentId && <CurrentSession sessionId={id} title={title || UNTITLED} />}
+            {id === currentId && <CurrentSession sessionId={id} title={title || UNTITLED} bytes={disk?.sessions[id]} />}
           </li>
         ))}
       </ul>
@@ -55,7 +60,15 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
 }
 
 /** The Codex threads of the session on show, each with the reason why it began. */
-function CurrentSession({ sessionId, title }: { sessionId: string; title: string }): ReactElement {
+function CurrentSession({
+  sessionId,
+  title,
+  bytes,
+}: {
+  sessionId: string;
+  title: string;
+  bytes?: number;
+}): ReactElement {
   const entries = dataOf(useQuery(sessionId, "timeline", { limit: RECENT_ENTRIES }))?.entries ?? [];
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
@@ -87,10 +100,16 @@ function CurrentSession({ sessionId, title }: { sessionId: string; title: string
       <div className="bar">
         <IconButton icon={Save} label="Save as a scenario" onClick={() => act("saveScenario", { sessionId })} />
         <IconButton
+          icon={Share}
+          label="Export the recording"
+          onClick={() => showFileDialog({ kind: "export", sessionId })}
+        />
+        <IconButton
           icon={Trash2}
           label="Delete the session"
           onClick={() => update({ dialog: { kind: "delete", sessionId, title } })}
         />
+        {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
       </div>
     </div>
   );

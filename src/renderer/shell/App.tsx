@@ -1,51 +1,56 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
-import { Group, Panel, Separator } from "react-resizable-panels";
 import { IconButton } from "../common/fields.tsx";
 import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
+import { DropTarget } from "../files/DropTarget.tsx";
+import { FileDialogs } from "../files/FileDialogs.tsx";
+import { FileList } from "../files/FileList.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
-import { update, useStore } from "../store.ts";
+import { act, useStore } from "../store.ts";
 import { Dialogs } from "./Dialogs.tsx";
 import { SessionView } from "./SessionView.tsx";
 import "./shell.css";
+import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
+import { usePlace } from "./use-place.ts";
 
 export function App(): ReactElement {
   const desk = useStore((state) => state.desk);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
-  const { current, problem } = desk ?? {};
+  const { current, file, problem } = desk ?? {};
+  usePlace();
 
   return (
     <div className="app">
-      <Toolbar key={current?.id} status={current} />
+      <Toolbar key={current?.id} status={current} file={file} />
       {(error ?? problem) && (
         <div className="notice error bar" role="alert">
           <span className="grow">{error ?? problem}</span>
-          {error && <IconButton icon={X} label="Dismiss" onClick={() => update({ error: undefined })} />}
+          {current && <IconButton icon={X} label="Dismiss" onClick={() => act("dismissProblem", undefined)} />}
         </div>
       )}
-      <Group className="grow" disableCursor>
-        <Panel defaultSize={220} minSize={150} maxSize={400}>
+      <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
+        <div className="sidebar">
           <Sessions sessions={desk?.sessions ?? []} currentId={current?.id} />
-        </Panel>
-        <Separator className="separator" aria-label="Resize the session list" />
-        <Panel>
-          <main>
-            {view === "compare" ? (
-              <CompareView />
-            ) : current ? (
-              <SessionView key={current.id} status={current} />
-            ) : (
-              <Empty title={problem ? "No session is open" : "Starting…"}>
-                {problem && "Choose one on the left, or start a new one."}
-              </Empty>
-            )}
-          </main>
-        </Panel>
-      </Group>
+          <FileList />
+        </div>
+        <main>
+          {view === "compare" ? (
+            <CompareView />
+          ) : current ? (
+            <SessionView key={current.id} status={current} file={file} />
+          ) : (
+            <Empty title={problem ? "Nothing is open" : "Starting…"}>
+              {problem && "Choose a session or a file on the left, or start a new session."}
+            </Empty>
+          )}
+        </main>
+      </Split>
+      <FileDialogs />
       <Dialogs />
+      <DropTarget />
     </div>
   );
 }

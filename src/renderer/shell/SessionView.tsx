@@ -1,18 +1,20 @@
 import { useState, type ReactElement } from "react";
-import { Group, Panel, Separator } from "react-resizable-panels";
+import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { TokenChart } from "../chart/TokenChart.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useQuery } from "../common/use-query.ts";
 import { Composer } from "../composer/Composer.tsx";
 import { DebugBanner } from "../debugger/DebugBanner.tsx";
+import { FileBar } from "../files/FileControls.tsx";
 import { Inspector } from "../inspector/Inspector.tsx";
 import { useStore } from "../store.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
+import { Split } from "./Split.tsx";
 
 const ENTRIES_PER_PAGE = 100;
 
-export function SessionView({ status }: { status: SessionStatus }): ReactElement {
+export function SessionView({ status, file }: { status: SessionStatus; file?: ShownFile }): ReactElement {
   const [limit, setLimit] = useState(ENTRIES_PER_PAGE);
   const loaded = useQuery(status.id, "timeline", { limit });
   const selectedId = useStore((state) => state.selection.rootId);
@@ -27,20 +29,16 @@ export function SessionView({ status }: { status: SessionStatus }): ReactElement
             <>
               <TokenChart entries={entries} selectedId={selected?.id} />
               <DebugBanner status={status} entries={entries} />
-              <Group className="grow" disableCursor>
-                <Panel defaultSize={370} minSize={260}>
-                  <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
-                </Panel>
-                <Separator className="separator" aria-label="Resize the conversation" />
-                <Panel minSize={400}>
-                  <Inspector status={status} entry={selected} />
-                </Panel>
-              </Group>
+              <Split name="conversation" left={{ defaultSize: 370, minSize: 260 }} minRightSize={400}>
+                <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
+                <Inspector status={status} entry={selected} />
+              </Split>
+              {file && <FileBar file={file} entry={selected} />}
             </>
           );
         }}
       </WhenReady>
-      <Composer status={status} />
+      {!file && <Composer status={status} />}
     </>
   );
 }

@@ -1,21 +1,23 @@
 import { GitCompareArrows, Settings } from "lucide-react";
 import type { ReactElement } from "react";
+import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
 import { RUNTIMES } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { IconButton, Select } from "../common/fields.tsx";
 import { DebugControls } from "../debugger/DebugControls.tsx";
+import { FileControls } from "../files/FileControls.tsx";
 import { act, update, useStore } from "../store.ts";
 
 const LOAD_PLUGIN = "Load a plugin…";
 const openSettings = (): void => update({ dialog: { kind: "settings" } });
 
-export function Toolbar({ status }: { status?: SessionStatus }): ReactElement {
+export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
   const comparing = useStore((state) => state.view === "compare");
   return (
     <header className="toolbar bar">
-      {status && <SessionControls status={status} />}
+      {file ? <FileControls file={file} /> : status && <SessionControls status={status} />}
       <span className="grow" />
       <button
         type="button"
@@ -24,7 +26,7 @@ export function Toolbar({ status }: { status?: SessionStatus }): ReactElement {
       >
         <GitCompareArrows size={14} /> Compare
       </button>
-      <IconButton icon={Settings} label="Settings" disabled={!status} onClick={openSettings} />
+      <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} onClick={openSettings} />
     </header>
   );
 }
@@ -42,7 +44,7 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
 
   return (
     <>
-      <span className="muted">Engine</span>
+      <span className="caption">Engine</span>
       <Select
         label="Engine"
         value={setup.engine}
@@ -50,14 +52,14 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         nameOf={engineName}
         onChange={chooseEngine}
       />
-      <span className="muted">Projection</span>
+      <span className="caption">Projection</span>
       <Select
         label="Projection"
         value={setup.projection}
         options={["auto", ...PROJECTION_MODES]}
         onChange={(projection) => act("configure", { sessionId, change: { projection } })}
       />
-      <span className="muted">Runtime</span>
+      <span className="caption">Runtime</span>
       <Select
         label="Runtime"
         value={setup.runtime}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import type { UsualFolder } from "../../lifecycle/importers/formats.ts";
+import { MIN_MASK_CHARS, type ExportPreview } from "../../lifecycle/recording/export-request.ts";
+import { fileRequestShape } from "../../lifecycle/workbench/preferences.ts";
+import { change, none, ofSession } from "./shapes.ts";
+
+const MAX_MASKS = 200;
+const MAX_PAGE = 500;
+
+const trial = z.object({ before: z.int().optional(), change });
+const masked = ofSession.extend({
+  masks: z.array(z.string().min(MIN_MASK_CHARS).max(1000).regex(/^.*$/)).max(MAX_MASKS),
+});
+
+export const fileRequests = {
+  openFile: fileRequestShape,
+  chooseFile: z.object({ to: z.enum(["open", "pair"]) }),
+  cancelOpening: none,
+  closeFile: z.object({ path: z.string() }),
+  usualFolders: none,
+  previewEngine: trial.extend({ prompt: z.string() }),
+  continueFile: trial,
+  previewExport: masked.extend({ filter: z.string(), offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
+  exportRecording: masked,
+};
+
+export interface FileResponses {
+  usualFolders: UsualFolder[];
+  previewEngine: { sessionId: string; rootId: number };
+  previewExport: ExportPreview;
+  /** False when the user cancels. */
+  exportRecording: boolean;
+}

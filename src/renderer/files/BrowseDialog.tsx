@@ -1,0 +1,67 @@
+import { useState, type ReactElement } from "react";
+import { FORMATS, type FoundFile, type UsualFolder } from "../../lifecycle/importers/formats.ts";
+import { formatCount } from "../../lifecycle/support/basics.ts";
+import { formatBytes } from "../../lifecycle/support/bytes.ts";
+import { Modal } from "../common/Modal.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { useCall } from "../common/use-query.ts";
+import { act } from "../store.ts";
+import { closeFileDialog } from "./dialogs.ts";
+import { when } from "./paths.ts";
+
+/** What OpenClaw and Codex keep on this machine. */
+export function BrowseDialog(): ReactElement {
+  const [filter, setFilter] = useState("");
+  const loaded = useCall("usualFolders", undefined, { once: true });
+  return (
+    <Modal title="OpenClaw's and Codex's files" wide onClose={closeFileDialog}>
+      <input
+        type="search"
+        className="wide-input"
+        aria-label="Filter files"
+        placeholder="Filter by first prompt or path"
+        value={filter}
+        onChange={(event) => setFilter(event.target.value)}
+      />
+      <WhenReady loaded={loaded}>
+        {(folders) => folders.map((folder) => <Folder key={folder.name} folder={folder} filter={filter} />)}
+      </WhenReady>
+    </Modal>
+  );
+}
+
+function open({ path }: FoundFile): void {
+  closeFileDialog();
+  act("openFile", { path });
+}
+
+function Folder({
+  folder: { name, path, total, files },
+  filter,
+}: {
+  folder: UsualFolder;
+  filter: string;
+}): ReactElement {
+  const wanted = filter.trim().toLowerCase();
+  const shown = files.filter((file) => `${file.firstPrompt ?? ""} ${file.path}`.toLowerCase().includes(wanted));
+  return (
+    <section aria-label={name}>
+      <h2>
+        {name}{" "}
+        <span className="muted folder-path">
+          {path}
+          {total > files.length && ` · the newest ${files.length} of ${formatCount(total)}`}
+        </span>
+      </h2>
+      {shown.length === 0 && <p className="muted">{total === 0 ? "Nothing was found here." : "Nothing matches."}</p>}
+      {shown.map((file) => (
+        <button key={file.path} type="button" className="line found-file" title={file.path} onClick={() => open(file)}>
+          <span className="clip">{file.firstPrompt || file.path.slice(path.length + 1)}</span>
+          <span className="muted">{FORMATS[file.format]}</span>
+          <span className="muted">{formatBytes(file.bytes)}</span>
+          <span className="muted">{when.format(file.modifiedAt)}</span>
+        </button>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,139 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { useEffect, useState, type ReactElement, type ReactNode } from "react";
+import { MIN_MASK_CHARS, USER_MASK, type ExportPreview } from "../../lifecycle/recording/export-request.ts";
+import { formatCount, plural } from "../../lifecycle/support/basics.ts";
+import { MASK } from "../../lifecycle/support/credentials.ts";
+import { call } from "../api.ts";
+import { IconButton } from "../common/fields.tsx";
+import { Modal } from "../common/Modal.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { dataOf, useCall } from "../common/use-query.ts";
+import { closeFileDialog } from "./dialogs.ts";
+
+const PAGE_SIZE = 100;
+/** Each preview goes through the whole recording. */
+const TYPING_PAUSE_MS = 250;
+const MARKS = new RegExp(`(${[MASK, USER_MASK].map((mark) => mark.replace(/[[\]]/g, "\\$&")).join("|")})`);
+
+const linesOf = (text: string): string[] =>
+  [...new Set(text.split(/\r?\n/).map((line) => line.trim()))].filter(Boolean);
+
+function useSettled(value: string): string {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(setSettled, TYPING_PAUSE_MS, value);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+/** Shows every text that an export would hold, and takes more to mask. */
+export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement {
+  const [typed, setTyped] = useState("");
+  const [filter, setFilter] = useState("");
+  const [offset, setOffset] = useState(0);
+  const masks = linesOf(useSettled(typed)).filter(({ length }) => length >= MIN_MASK_CHARS);
+  const range = { filter: useSettled(filter), offset, limit: PAGE_SIZE };
+  const loaded = useCall("previewExport", { sessionId, masks, ...range }, { once: true });
+  const preview = dataOf(loaded);
+  const maskSelection = (): void => setTyped(linesOf(`${typed}\n${getSelection()?.toString() ?? ""}`).join("\n"));
+
+  async function save(): Promise<void> {
+    const tooShort = linesOf(typed).find(({ length }) => length < MIN_MASK_CHARS);
+    if (tooShort) throw new Error(`“${tooShort}” is too short to mask: it needs ${MIN_MASK_CHARS} characters.`);
+    if (!(await call("exportRecording", { sessionId, masks: linesOf(typed) }))) throw new Error("Nothing was saved.");
+  }
+
+  return (
+    <Modal title="Export the recording" wide confirm={{ label: "Save…", run: save }} onClose={closeFileDialog}>
+      <p className="muted">
+        One file for a bug report, which opens in any Turnscope. Credentials are always removed
+        {preview?.textsWithCredentials ? ` (from ${plural(preview.textsWithCredentials, "text")} here)` : ""}. Images
+        are kept as they are.
+      </p>
+      <div className="export">
+        <section aria-label="Masks">
+          <label>
+            <h3>Also mask, one text on each line</h3>
+            <textarea
+              rows={6}
+              value={typed}
+              placeholder={"A customer's name\n/home/me"}
+              onChange={({ target }) => setTyped(target.value)}
+            />
+          </label>
+          <button type="button" onClick={maskSelection}>
+            Mask the selected text
+          </button>
+          {masks.map((mask, index) => (
+            <div key={mask} className="bar">
+              <code className="grow clip">{mask}</code>
+              <span className="muted">
+                {preview?.matches[index] === undefined ? "" : plural(preview.matches[index], "place")}
+              </span>
+            </div>
+          ))}
+        </section>
+        <section aria-label="What the file will hold">
+          <div className="bar">
+            <h3 className="grow">Every text in the file, once</h3>
+            {preview && <Pager preview={preview} offset={offset} onChange={setOffset} />}
+            <input
+              type="search"
+              aria-label="Find in the export"
+              placeholder="Find"
+              value={filter}
+              onChange={({ target }) => {
+                setFilter(target.value);
+                setOffset(0);
+              }}
+            />
+          </div>
+          <div className="export-texts" tabIndex={0}>
+            <WhenReady loaded={loaded}>
+              {({ texts }) =>
+                texts.length === 0 ? <p className="muted">The file will hold no such text.</p> : texts.map(markedText)
+              }
+            </WhenReady>
+          </div>
+        </section>
+      </div>
+    </Modal>
+  );
+}
+
+function markedText(text: string, key: number): ReactElement {
+  return (
+    <pre key={key}>{text.split(MARKS).map((part, at) => (at % 2 === 1 ? <mark key={at}>{part}</mark> : part))}</pre>
+  );
+}
+
+function Pager({
+  preview: { total, texts },
+  offset,
+  onChange,
+}: {
+  preview: ExportPreview;
+  offset: number;
+  onChange: (offset: number) => void;
+}): ReactNode {
+  return (
+    total > PAGE_SIZE && (
+      <span className="pager">
+        <IconButton
+          icon={ChevronLeft}
+          label="Earlier texts"
+          disabled={offset === 0}
+          onClick={() => onChange(offset - PAGE_SIZE)}
+        />
+        {formatCount(offset + 1)}–{formatCount(offset + texts.length)} of {formatCount(total)}
+        <IconButton
+          icon={ChevronRight}
+          label="Later texts"
+          disabled={offset + PAGE_SIZE >= total}
+          onClick={() => onChange(offset + PAGE_SIZE)}
+        />
+      </span>
+    )
+  );
+}

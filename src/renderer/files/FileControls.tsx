@@ -1,0 +1,95 @@
+import { FlaskConical, Link2, Unlink2 } from "lucide-react";
+import type { ReactElement } from "react";
+import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import { FORMATS } from "../../lifecycle/importers/formats.ts";
+import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
+import { formatCount, plural } from "../../lifecycle/support/basics.ts";
+import { Select } from "../common/fields.tsx";
+import { ErrorNotice } from "../common/states.tsx";
+import { act } from "../store.ts";
+import { showFileDialog } from "./dialogs.ts";
+import { nameOf, when } from "./paths.ts";
+
+/** What the toolbar holds while a file is on show. */
+export function FileControls({ file }: { file: ShownFile }): ReactElement {
+  const { path, format, session, sessions, pairedWith, pairedTurns, progress } = file;
+  const names = new Map(
+    sessions?.map(({ id, key, updatedAt, entryCount }) => [
+      id,
+      `${key || id} · ${when.format(updatedAt)} · ${formatCount(entryCount)} entries`,
+    ]),
+  );
+  return (
+    <>
+      <span className="badge tone-info">{FORMATS[format]}</span>
+      <strong className="clip file-name" title={path}>
+        {nameOf(path)}
+      </strong>
+      {session !== undefined && (
+        <span className="session-picker">
+          <Select
+            label="Session"
+            value={session}
+            options={[...names.keys()]}
+            nameOf={(id) => names.get(id) ?? id}
+            onChange={(id) => act("openFile", { path, session: id })}
+          />
+        </span>
+      )}
+      {progress === undefined ? (
+        <span className="muted">
+          {plural(file.messageCount, "message")}, {formatCount(file.contextMessageCount)} in context
+        </span>
+      ) : (
+        <>
+          <progress aria-label="Reading the file" value={progress} />
+          <button type="button" onClick={() => act("closeFile", { path })}>
+            Cancel
+          </button>
+        </>
+      )}
+      {pairedWith !== undefined && (
+        <button type="button" title={`Paired with ${pairedWith}`} onClick={() => act("openFile", { path, session })}>
+          <Unlink2 size={14} /> Unpair ({plural(pairedTurns ?? 0, "turn")} in both)
+        </button>
+      )}
+      {pairedWith === undefined && format !== "turnscope-recording" && (
+        <button type="button" onClick={() => act("chooseFile", { to: "pair" })}>
+          <Link2 size={14} /> Pair with its {format === "codex-rollout" ? "session" : "rollout"}…
+        </button>
+      )}
+    </>
+  );
+}
+
+/** What stands in place of the composer: what the file cannot show, and the way to go on from it. */
+export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntry }): ReactElement {
+  const { id: fileId, problem, warnings, cannotShow, estimated, progress } = file;
+  return (
+    <section className="file-bar" aria-label="About this file">
+      {problem && <ErrorNotice>{problem}</ErrorNotice>}
+      {warnings.length > 0 && (
+        <details className="notice" open={warnings.length === 1}>
+          <summary>{plural(warnings.length, "warning")} about this file</summary>
+          <pre tabIndex={0}>{warnings.join("\n")}</pre>
+        </details>
+      )}
+      <div className="bar">
+        <span className="grow muted">
+          {progress === undefined
+            ? "Read-only, and followed as it grows."
+            : "This is the file's start; the rest is being read."}{" "}
+          {cannotShow} {estimated && "It is large, so tokens are estimated from sizes."}
+        </span>
+        <button
+          type="button"
+          className="primary"
+          disabled={!entry}
+          onClick={() => entry && showFileDialog({ kind: "try", fileId, entry })}
+        >
+          <FlaskConical size={14} /> Try an engine here…
+        </button>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,100 @@
+import { useState, type ReactElement } from "react";
+import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { Request } from "../../preload/contract.ts";
+import { call } from "../api.ts";
+import { engineChoices, engineName } from "../common/engines.ts";
+import { Field, Select } from "../common/fields.tsx";
+import { Modal } from "../common/Modal.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { dataOf, useCall, useQuery } from "../common/use-query.ts";
+import { ContextPane, InstructionsPane } from "../inspector/ContextPane.tsx";
+import { useStore } from "../store.ts";
+import { closeFileDialog } from "./dialogs.ts";
+
+const CHOOSE_PLUGIN = "Choose a plugin's folder…";
+const SIDES = ["Before", "After"] as const;
+
+/** The timeline has only the start of a prompt. So has the step, when the prompt is huge. */
+function promptIn(input: string | undefined): string | undefined {
+  return input?.endsWith("}") ? (JSON.parse(input) as { prompt?: string }).prompt : undefined;
+}
+
+/** Gives the history at one entry of a file to an engine: to see what it assembles, or to go on from there. */
+export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: TimelineEntry }): ReactElement {
+  const status = useStore((state) => state.desk?.current);
+  const [side, setSide] = useState<(typeof SIDES)[number]>("Before");
+  const [engine, setEngine] = useState(status?.setup.engine ?? "legacy");
+  const [tokenBudget, setTokenBudget] = useState(entry.setup?.tokenBudget || status?.setup.tokenBudget);
+  const [typed, setTyped] = useState<string>();
+  const [tried, setTried] = useState<Request<"previewEngine">>();
+  const own = promptIn(dataOf(useQuery(fileId, "span", { spanId: entry.id }))?.input);
+
+  const prompt = typed ?? (side === "Before" && entry.turn ? (own ?? entry.text) : "");
+  const trial = {
+    before: side === "Before" ? entry.id : entry.id + 1,
+    change: { engine, ...(tokenBudget && { tokenBudget }) },
+  };
+  const place = entry.turn ? `turn ${entry.turn}` : entry.kind === "compaction" ? "this compaction" : entry.text;
+  const chooseEngine = async (choice: string): Promise<void> =>
+    setEngine(choice === CHOOSE_PLUGIN ? ((await call("choosePlugin", undefined)) ?? engine) : choice);
+
+  return (
+    <Modal
+      title="Try an engine here"
+      wide
+      confirm={{ label: "Go on as a new session", run: () => call("continueFile", trial) }}
+      onClose={closeFileDialog}
+    >
+      <p className="muted">The engine starts with fresh state and a copy of the history. The file is not changed.</p>
+      <Field label="History">
+        <Select label="History" value={side} options={SIDES} nameOf={(each) => `${each} ${place}`} onChange={setSide} />
+      </Field>
+      <Field label="Engine to try">
+        <Select
+          label="Engine to try"
+          value={engine}
+          options={[...new Set([...engineChoices(status), engine]), CHOOSE_PLUGIN]}
+          nameOf={engineName}
+          onChange={(choice) => void chooseEngine(choice)}
+        />
+      </Field>
+      <Field label="Token budget">
+        <input
+          type="number"
+          min={100}
+          placeholder="the model's window"
+          defaultValue={tokenBudget}
+          onChange={({ target }) => setTokenBudget(target.valueAsNumber || undefined)}
+        />
+      </Field>
+      <Field label="Next prompt">
+        <textarea
+          rows={2}
+          value={prompt}
+          placeholder="Needed to see an assembly"
+          onChange={({ target }) => setTyped(target.value)}
+        />
+      </Field>
+      <div className="bar try-bar">
+        <button type="button" disabled={prompt.trim() === ""} onClick={() => setTried({ ...trial, prompt })}>
+          Show what it would assemble
+        </button>
+        <span className="muted">The prompt is not sent.</span>
+      </div>
+      {tried && <Assembly key={JSON.stringify(tried)} request={tried} />}
+    </Modal>
+  );
+}
+
+function Assembly({ request }: { request: Request<"previewEngine"> }): ReactElement {
+  return (
+    <WhenReady loaded={useCall("previewEngine", request, { once: true })}>
+      {(copy) => (
+        <section aria-label="What the engine would assemble">
+          <ContextPane {...copy} />
+          <InstructionsPane {...copy} />
+        </section>
+      )}
+    </WhenReady>
+  );
+}

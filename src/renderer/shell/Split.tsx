@@ -1,0 +1,27 @@
+import type { ReactElement, ReactNode } from "react";
+import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
+
+interface Props {
+  /** Names the left side, for the handle's label and for remembering its width. */
+  name: string;
+  left: { defaultSize: number; minSize: number; maxSize?: number };
+  minRightSize?: number;
+  children: [left: ReactNode, right: ReactNode];
+}
+
+/** Two panes side by side. Where the user puts the border between them is kept between launches. */
+export function Split({ name, left, minRightSize, children: [leftPane, rightPane] }: Props): ReactElement {
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id: name, onlySaveAfterUserInteractions: true });
+  const id = name.replaceAll(" ", "-");
+  return (
+    <Group className="grow" disableCursor defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
+      <Panel id={id} {...left}>
+        {leftPane}
+      </Panel>
+      <Separator className="separator" aria-label={`Resize the ${name}`} />
+      <Panel id={`beside-${id}`} minSize={minRightSize}>
+        {rightPane}
+      </Panel>
+    </Group>
+  );
+}
