@@ -5,6 +5,7 @@ import type { ScriptAction } from "../offline-model/script.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import type { TurnSetup } from "../session/setup.ts";
+import { parseCommand } from "../turn/commands.ts";
 import { mirroredOf } from "./turn.ts";
 
 /** Something that the user did, with what it takes to do it again. */
@@ -20,10 +21,16 @@ export interface Action {
   recorded: RecordedAnswers;
 }
 
+/** These act outside the conversation. */
+const NOT_REPEATED = ["diagnostics", "codex"];
+
 type ActionSpan = Span<"turn"> | Span<"compaction"> | Span<"command">;
 
 function actionOf(recording: Recording, root: ActionSpan): Action[] {
-  if (root.kind === "command") return root.error ? [] : [{ text: recording.input(root).text, recorded: {} }];
+  if (root.kind === "command") {
+    const { text } = recording.input(root);
+    return root.error || NOT_REPEATED.includes(parseCommand(text)?.name ?? "") ? [] : [{ text, recorded: {} }];
+  }
   if (root.kind === "compaction") {
     const { instructions = "", setup, delegated } = recording.input(root);
     const native = recording.output(recording.last("native-compaction", root.id));

@@ -6,6 +6,7 @@ import JSON5 from "json5";
 import type { Action } from "../analysis/actions.ts";
 import { secretsIn } from "../plugins/config.ts";
 import type { Session } from "../session/session.ts";
+import { setupToRepeat } from "../supervision/lock.ts";
 import { maskCredentials } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
 import { MEGABYTE } from "../support/files.ts";
@@ -46,7 +47,8 @@ async function scratchFilesOf({ store }: Session): Promise<Scenario["files"]> {
 
 /** A session's prompts and commands, with no engine of their own, for running under other set-ups. */
 export async function promptsOf(session: Session): Promise<Scenario> {
-  const { title, pins, setup } = session.store.state;
+  const { title, pins } = session.store.state;
+  const setup = setupToRepeat(session.store.state);
   const { seedFile } = session.store;
   const steps = (await actionsOf(session)).map(stepOf);
   const files = await scratchFilesOf(session);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
 import { bindingStateShape, type BindingState } from "../harness/codex/binding.ts";
+import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
 import { InputError } from "../support/errors.ts";
 import { readVersioned, writeVersioned } from "../support/files.ts";
@@ -29,6 +30,7 @@ const stateShape = z.object({
   /** A preview's copy, which is never listed. */
   disposable: z.boolean().optional(),
   replayOf: z.object({ sessionId: z.string(), turn: z.int() }).optional(),
+  supervised: supervisedShape.optional(),
 });
 export type SessionState = z.infer<typeof stateShape>;
 

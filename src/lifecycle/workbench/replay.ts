@@ -5,6 +5,7 @@ import { isEngineSwitch } from "../scenario/from-session.ts";
 import { completionKey } from "../session/engine-host.ts";
 import type { Session } from "../session/session.ts";
 import type { Setup } from "../session/setup.ts";
+import { setupToRepeat } from "../supervision/lock.ts";
 import { InputError } from "../support/errors.ts";
 
 export interface Replay {
@@ -29,7 +30,8 @@ export async function replay(
     .filter(({ text }) => !isEngineSwitch(text));
   if (actions.length === 0) throw new InputError(`The session has no turn ${turn}`);
 
-  const { id, title, setup, pins, transcript } = original.store.state;
+  const { id, title, pins, transcript } = original.store.state;
+  const setup = setupToRepeat(original.store.state);
   const branch = await host.create({
     title,
     pins,
@@ -48,16 +50,26 @@ export async function replay(
 
   async function drive(): Promise<void> {
     if (existsSync(original.store.seedFile)) await branch.importHistory(original.store.seedFile);
-    for (const { text, setup: then, recorded, sentAt, turn: number } of actions) {
+    for (const { text, images, setup: then, recorded, sentAt, turn: number } of actions) {
       if (then) {
-        const { engine, runtime, projection, compaction, tokenBudget } = then;
+        const { engine, runtime, projection, compaction, tokenBudget, provider, model } = then;
+        const sameSource = then.modelSource === setup.modelSource;
         await branch.store.update({
-          setup: { ...setup, engine, runtime, projection, compaction, tokenBudget, ...change },
+          setup: {
+            ...setup,
+            engine,
+            runtime,
+            projection,
+            compaction,
+            tokenBudget,
+            ...(sameSource && { provider, model }),
+            ...change,
+          },
         });
       }
       // A plugin's command may not exist under another engine. The recording shows that it failed.
       await branch
-        .submit(text, { recorded, sentAt, dryRun: number !== undefined && !recorded.outcome })
+        .submit(text, { images, recorded, sentAt, dryRun: number !== undefined && !recorded.outcome })
         .catch((error: unknown) => {
           if (then) throw error;
         });

@@ -14,16 +14,29 @@ export interface RemoteLaunch {
   token?: string;
   /** Where it writes its traces, if we can read them. */
   traceRoot?: string;
+  /** Other clients use it too, so a request about a thread on which we run no turn is theirs to answer. */
+  shared?: boolean;
 }
 
 export interface LocalLaunch {
   command: string;
   args: string[];
   env: Record<string, string | undefined>;
-  codexHome: string;
+  /** The folder of ours in which it runs and writes its traces. */
+  dir: string;
 }
 
 const KEY_VARIABLE = "TURNSCOPE_MODEL_KEY";
+const BASE_CONFIG = {
+  // Each of these would reach the network on its own.
+  "features.plugins": false,
+  "features.apps": false,
+  "features.remote_plugin": false,
+  "analytics.enabled": false,
+  check_for_update_on_startup: false,
+  // A snapshot would write the environment, key included, to disk.
+  "features.shell_snapshot": false,
+};
 
 /** The native binary inside the pinned package. Its own launcher would add a Node process in between. */
 export function bundledCodex(): string {
@@ -44,29 +57,33 @@ export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHom
     return { url, traceRoot, token: codexTokenEnv && process.env[codexTokenEnv]?.trim() };
   }
   const config = {
-    // Each of these would reach the network on its own.
-    "features.plugins": false,
-    "features.apps": false,
-    "features.remote_plugin": false,
-    "analytics.enabled": false,
-    check_for_update_on_startup: false,
     // Feedback goes to OpenAI, so it is open only to those who already use its sign-in.
     "feedback.enabled": !endpoint,
-    // A snapshot would write the environment, key included, to disk.
-    "features.shell_snapshot": false,
     "shell_environment_policy.exclude": [KEY_VARIABLE],
     // With another provider, a stored sign-in must not be loaded and refreshed.
     cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
     ...(endpoint && providerConfig(setup.modelSource, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
   };
-  // These JSON values are all valid TOML.
-  const overrides = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+  const isWithheld = (name: string): boolean => name === setup.apiKeyEnv || /^(?:CODEX|OPENAI)_/i.test(name);
   return {
     command: setup.codexCommand ?? bundledCodex(),
-    args: ["app-server", ...overrides],
-    env: { ...inheritedEnvironment(setup), CODEX_HOME: codexHome, [KEY_VARIABLE]: endpoint?.key },
-    codexHome,
+    args: argumentsFor(config),
+    env: { ...inheritedEnvironment(isWithheld), CODEX_HOME: codexHome, [KEY_VARIABLE]: endpoint?.key },
+    dir: codexHome,
   };
+}
+
+/** Codex in a home of the user's own, with the sign-in, the providers and the variables that they have set up. */
+export function nativeLaunch(codexHome: string, dir: string, command = bundledCodex()): LocalLaunch {
+  return { command, args: argumentsFor({}), env: { ...inheritedEnvironment(() => false), CODEX_HOME: codexHome }, dir };
+}
+
+function argumentsFor(config: object): string[] {
+  // These JSON values are all valid TOML.
+  const overrides = Object.entries({ ...BASE_CONFIG, ...config }).map(
+    ([key, value]) => `${key}=${JSON.stringify(value)}`,
+  );
+  return ["app-server", ...overrides.flatMap((override) => ["-c", override])];
 }
 
 /** A real key never travels: the remote app-server reads the same variable in its own environment. */
@@ -84,8 +101,8 @@ function providerConfig(id: string, baseUrl: string, auth: object): Record<strin
   return { model_provider: id, "features.unbounded_connection_retries": false, ...Object.fromEntries(entries) };
 }
 
-function inheritedEnvironment({ apiKeyEnv }: Setup): Record<string, string | undefined> {
-  const isOurs = (name: string): boolean => name === apiKeyEnv || /^(?:CODEX_|OPENAI_|ELECTRON_|no_proxy$)/i.test(name);
+function inheritedEnvironment(isWithheld: (name: string) => boolean): Record<string, string | undefined> {
+  const isOurs = (name: string): boolean => isWithheld(name) || /^(?:ELECTRON_|no_proxy$)/i.test(name);
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name)));
   const unproxied = [process.env.NO_PROXY ?? process.env.no_proxy, "127.0.0.1", "localhost"].filter(Boolean).join(",");
   return { ...inherited, NO_PROXY: unproxied };

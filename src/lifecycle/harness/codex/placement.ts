@@ -10,6 +10,10 @@ export interface Placement {
   home: string;
   /** Undefined leaves the thread on the model that it has. */
   model?: string;
+  /** Where Codex saves what it generates, if that is on this machine. */
+  codexHome?: string;
+  /** `startThread` puts the history into a new thread itself. */
+  injectsHistory?: boolean;
   launch(): Promise<Launch>;
   /** Added to each thread's `config`. */
   config(): Promise<Record<string, unknown>>;
@@ -26,6 +30,7 @@ export function ownPlacement({ store, model }: HarnessHost, codexHome: string): 
   return {
     home: digest([modelSource, codexUrl, codexCommand, codexConfig, lightweight]),
     model: setup.model,
+    codexHome,
     launch: async () => launchFor(setup, await model.endpoint(), codexHome),
     config: async () => (codexUrl ? remoteProviderConfig(setup, await model.endpoint()) : {}),
     startThread: async (lease, params) => (await lease.call("thread/start", params)).thread,

@@ -5,6 +5,11 @@ interface Responses {
   initialize: InitializeResponse;
   "thread/start": v2.ThreadStartResponse;
   "thread/resume": v2.ThreadResumeResponse;
+  "thread/list": v2.ThreadListResponse;
+  "thread/read": v2.ThreadReadResponse;
+  "thread/turns/list": v2.ThreadTurnsListResponse;
+  "thread/fork": v2.ThreadForkResponse;
+  "thread/archive": v2.ThreadArchiveResponse;
   "thread/unsubscribe": v2.ThreadUnsubscribeResponse;
   "thread/inject_items": v2.ThreadInjectItemsResponse;
   "thread/compact/start": v2.ThreadCompactStartResponse;

@@ -35,10 +35,10 @@ export function openTransport(launch: Launch, listener: TransportListener): Tran
   return "url" in launch ? openSocket(launch, listener) : startProcess(launch, listener);
 }
 
-function startProcess({ command, args, env, codexHome }: LocalLaunch, listener: TransportListener): Transport {
-  mkdirSync(codexHome, { recursive: true });
-  const traceRoot = mkdtempSync(join(codexHome, "trace-"));
-  const child = spawn(command, args, { cwd: codexHome, env: { ...env, CODEX_ROLLOUT_TRACE_ROOT: traceRoot } });
+function startProcess({ command, args, env, dir }: LocalLaunch, listener: TransportListener): Transport {
+  mkdirSync(dir, { recursive: true });
+  const traceRoot = mkdtempSync(join(dir, "trace-"));
+  const child = spawn(command, args, { cwd: dir, env: { ...env, CODEX_ROLLOUT_TRACE_ROOT: traceRoot } });
   // A write to a dead process fails; its exit says why.
   child.stdin.on("error", () => undefined);
 
