@@ -1,7 +1,8 @@
 import type { AuditSummary } from "../lifecycle/analysis/compactions.ts";
-import type { Finding } from "../lifecycle/analysis/findings.ts";
+import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
 import type { QueryResult } from "../lifecycle/analysis/queries.ts";
 import type { TurnResult } from "../lifecycle/recording/spans.ts";
+import { findingsIn } from "../lifecycle/scenario/expectations.ts";
 import type { PlayedStep } from "../lifecycle/scenario/play.ts";
 import type { Session } from "../lifecycle/session/session.ts";
 
@@ -22,7 +23,7 @@ export interface RunReport {
       entries: QueryResult<"auditEntries">;
     })[];
   }[];
-  findings: Omit<Finding, "rootId" | "spanId">[];
+  findings: ReportedFinding[];
   failures: { step: number; message: string }[];
 }
 
@@ -30,7 +31,7 @@ export interface RunReport {
 export async function runReport(session: Session, played: PlayedStep[], since: number): Promise<RunReport> {
   const isNew = ({ rootId }: { rootId: number }): boolean => rootId > since;
   const compactions = (await session.query("compactions", undefined)).filter(isNew);
-  const findings = (await session.query("findings", { pins: session.store.state.pins })).filter(isNew);
+  const findings = await findingsIn(session, since);
   const withEntries = async (audit: AuditSummary): Promise<RunReport["compactions"][number]["audits"][number]> => {
     const { spanId, counts: _counts, ...figures } = audit;
     return { ...figures, entries: await session.query("auditEntries", { spanId }) };
@@ -49,7 +50,7 @@ export async function runReport(session: Session, played: PlayedStep[], since: n
         audits: await Promise.all(audits.map(withEntries)),
       })),
     ),
-    findings: findings.map(({ rule, severity, message, turn }) => ({ rule, severity, message, turn })),
+    findings: findings.map(reported),
     failures: played.flatMap(({ failures }, index) => failures.map((message) => ({ step: index + 1, message }))),
   };
 }

@@ -1,4 +1,6 @@
 import { create } from "zustand";
+import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
+import type { Place } from "../lifecycle/analysis/place.ts";
 import type { Source } from "../lifecycle/analysis/sources.ts";
 import type { SessionStatus } from "../lifecycle/session/session.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
@@ -31,8 +33,13 @@ interface State {
   revision: number;
   view: "session" | "compare";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
-  selection: { rootId?: number; spanId?: number };
+  selection: Partial<Omit<Place, "view">>;
   tab: TabId;
+  requestView: "anatomy" | "diff";
+  /** Where a link into another session leads, until that session is on show. */
+  arriving?: { sessionId: string; place: Place };
+  /** Those of the session on show, for the badges. */
+  findings: Finding[];
   /** Left out of the chart. The runtime's fixed share would dwarf a short conversation. */
   hiddenSources: Source[];
   dialog?: DialogState;
@@ -44,10 +51,18 @@ export const useStore = create<State>(() => ({
   view: "session",
   selection: {},
   tab: "context",
+  requestView: "anatomy",
+  findings: [],
   hiddenSources: ["runtime"],
 }));
 export const update = (change: Partial<State>): void => useStore.setState(change);
 export const closeDialog = (): void => update({ dialog: undefined });
+
+/** Follows a link: selects the entry, the step and the row, in the pane that shows them. */
+export function show({ view, ...selection }: Place): void {
+  const inDiff = view === "request-diff";
+  update({ view: "session", selection, tab: inDiff ? "request" : view, requestView: inDiff ? "diff" : "anatomy" });
+}
 
 export const refresh = coalesced(async () => {
   const desk = await call("desk", undefined);

@@ -12,6 +12,9 @@ export interface ContextEntry extends AuditEntry {
   inThread: boolean;
   /** The engine kept it, but it did not reach Codex whole. */
   lostInProjection?: "dropped" | "truncated";
+  /** Its positions in the mirror and in the assembly, where it has them. */
+  inHistory?: number;
+  inAssembly?: number;
 }
 
 /** A turn's assembly against the mirror that it was made from. */
@@ -24,9 +27,15 @@ export function contextEntries(recording: Recording, rootId: number): ContextEnt
     ...(loss?.truncated.map((index) => [assembled[index], "truncated"] as const) ?? []),
   ]);
   const held = heldByThread(recording, rootId, history);
+  const mirrored = history.map(messageAuditItem);
+  const positions = new Map(
+    [mirrored, assembled].flatMap((items) => items.map((item, index) => [item, index] as const)),
+  );
 
-  return audit(history.map(messageAuditItem), assembled).map((entry) => ({
+  return audit(mirrored, assembled).map((entry) => ({
     ...entry,
+    inHistory: entry.fate === "added" ? undefined : positions.get(entry.item),
+    inAssembly: entry.after && positions.get(entry.after),
     inThread: entry.fate === "dropped" && held.has(entry.item.raw),
     lostInProjection: entry.after && lost.get(entry.after),
   }));
@@ -38,7 +47,7 @@ function heldByThread(recording: Recording, rootId: number, history: AgentMessag
   const earlier = parts
     .slice(
       0,
-      parts.findLastIndex(({ source }) => source === "prompt"),
+      parts.findIndex(({ source }) => source === "prompt"),
     )
     .filter(({ source }) => source === "thread");
   const items = Map.groupBy(earlier, ({ item, role, text }) =>

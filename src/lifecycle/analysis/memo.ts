@@ -1,16 +1,35 @@
+import { LRUCache } from "lru-cache";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 
-/** Remembers a small result for each span that has ended, since such a span never changes again. */
-export function perEndedSpan<S extends Span, T>(
-  compute: (recording: Recording, span: S, key: string) => T,
-): (recording: Recording, span: S, key?: string) => T {
+const RECENT_SPANS = 4;
+
+/**
+ * Remembers a small result for each span that has ended, since such a span never changes again. `key` tells apart
+ * questions about one span; `aids` only save work, and must not change the answer.
+ */
+export function perEndedSpan<S extends Span, T, Aids extends unknown[] = []>(
+  compute: (recording: Recording, span: S, key: string, ...aids: Aids) => T,
+): (recording: Recording, span: S, key?: string, ...aids: Aids) => T {
   const caches = new WeakMap<Recording, Map<string, { value: T }>>();
-  return (recording, span, key = "") => {
-    if (span.endedAt === null) return compute(recording, span, key);
+  return (recording, span, key = "", ...aids) => {
+    if (span.endedAt === null) return compute(recording, span, key, ...aids);
     const cache = caches.get(recording) ?? new Map<string, { value: T }>();
-    const entry = cache.get(`${span.id} ${key}`) ?? { value: compute(recording, span, key) };
+    const entry = cache.get(`${span.id} ${key}`) ?? { value: compute(recording, span, key, ...aids) };
     caches.set(recording, cache.set(`${span.id} ${key}`, entry));
+    return entry.value;
+  };
+}
+
+/** Remembers a large result for the last few spans, since several views ask about the same turn. */
+export function recentlyUsed<S extends Span, T>(
+  compute: (recording: Recording, span: S) => T,
+): (recording: Recording, span: S) => T {
+  const caches = new WeakMap<Recording, LRUCache<number, { value: T }>>();
+  return (recording, span) => {
+    const cache = caches.get(recording) ?? new LRUCache({ max: RECENT_SPANS });
+    const entry = cache.get(span.id) ?? { value: compute(recording, span) };
+    caches.set(recording, cache.set(span.id, entry));
     return entry.value;
   };
 }

@@ -3,6 +3,7 @@ import { isEncryptedSummary } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
+import type { Blame } from "./findings/finding.ts";
 import { perEndedSpan } from "./memo.ts";
 import { finderOf } from "./presence.ts";
 import { turnPartsOf } from "./request.ts";
@@ -19,7 +20,10 @@ export interface PinAtTurn {
   keptBy: Source[];
   /** The step that lost it, while it is gone. */
   goneSince?: string;
+  lostBy?: Blame;
 }
+
+type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;
 
 export interface PinTrail {
   text: string;
@@ -41,7 +45,7 @@ const sighting = perEndedSpan((recording, root: Span<"turn">, text): Pick<PinAtT
 });
 
 /** Names what lost a text between the last request that had it and that of `root`. */
-const causeOfLoss = perEndedSpan((recording, root: Span<"turn">, key): string => {
+const causeOfLoss = perEndedSpan((recording, root: Span<"turn">, key): Loss => {
   const { text, lastSeenId } = JSON.parse(key) as { text: string; lastSeenId: number };
   const holds = finderOf(text);
   const projection = projectionOf(recording, root.id);
@@ -57,26 +61,31 @@ const causeOfLoss = perEndedSpan((recording, root: Span<"turn">, key): string =>
       return entries.some(({ item }) => holds(item.text)) && !entries.some(({ after }) => after && holds(after.text));
     });
   const last = causes.at(-1);
-  if (last) return `${last.backend === "engine" ? "the engine's" : "Codex's"} compaction ${last.when}`;
+  if (last?.backend === "engine") return { goneSince: `the engine's compaction ${last.when}`, lostBy: "engine" };
+  if (last) return { goneSince: `Codex's compaction ${last.when}`, lostBy: "codex" };
 
   const has = (messages: AgentMessage[] = []): boolean => messages.some((message) => holds(fullTextOf(message)));
-  if (!has(historyOf(recording, root.id))) return `the transcript that turn ${root.turn} read`;
-  return `${has(assemblyOf(recording, root.id)?.messages) ? "project" : "assemble"} in turn ${root.turn}`;
+  if (!has(historyOf(recording, root.id)))
+    return { goneSince: `the transcript that turn ${root.turn} read`, lostBy: "input" };
+  return has(assemblyOf(recording, root.id)?.messages)
+    ? { goneSince: `project in turn ${root.turn}`, lostBy: "projection" }
+    : { goneSince: `assemble in turn ${root.turn}`, lostBy: "engine" };
 });
 
 /** Follows each pinned text through the captured requests. */
 export function pinTrails(recording: Recording, { pins }: { pins: string[] }): PinTrail[] {
+  if (pins.length === 0) return [];
   const roots = recording.spans({ kinds: ["turn"] }).filter(({ endedAt }) => endedAt !== null);
   return pins.map((text) => {
     let lastSeenId = 0;
-    let goneSince: string | undefined;
+    let loss: Loss | undefined;
     const turns = roots.map((root): PinAtTurn => {
       const { state, keptBy } = sighting(recording, root, text);
       const turn = root.turn ?? 0;
-      if (keptBy.length > 0) [lastSeenId, goneSince] = [root.id, undefined];
+      if (keptBy.length > 0) [lastSeenId, loss] = [root.id, undefined];
       if (state !== "gone" && !(state === "not-yet-said" && lastSeenId > 0)) return { turn, state, keptBy };
-      goneSince ??= causeOfLoss(recording, root, JSON.stringify({ text, lastSeenId }));
-      return { turn, state: "gone", keptBy, goneSince };
+      loss ??= causeOfLoss(recording, root, JSON.stringify({ text, lastSeenId }));
+      return { turn, state: "gone", keptBy, ...loss };
     });
     return { text, turns };
   });

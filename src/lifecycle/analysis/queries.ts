@@ -1,22 +1,26 @@
 import type { Fate } from "../compaction/audit.ts";
 import type { AssembleResult } from "../engine/contract.ts";
-import { promptTokens } from "../engine/runtime-context.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { SpanInput } from "../recording/spans.ts";
 import { head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { actionsOf, completionsOf } from "./actions.ts";
+import { anatomyOf, reportedTokens } from "./anatomy.ts";
 import { chatImages } from "./chat.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
 import { contextSummary } from "./context.ts";
 import { costsOf } from "./costs.ts";
 import { diffTexts, turnText, type Diff } from "./diff.ts";
 import { factSurvival } from "./facts.ts";
-import { findingsOf } from "./findings.ts";
+import { findingsOf } from "./findings/index.ts";
+import { followMessage } from "./follow.ts";
 import { pinTrails } from "./pins.ts";
+import type { Place } from "./place.ts";
 import { finderOf } from "./presence.ts";
-import { dissect } from "./request.ts";
+import { requestChange } from "./prefix.ts";
+import { segmentsOf } from "./request.ts";
 import { rowDetail, rowPage } from "./rows.ts";
+import { search } from "./search.ts";
 import { spanView, stepsOf } from "./steps.ts";
 import { timeline } from "./timeline.ts";
 import { turnRequestsOf } from "./turn.ts";
@@ -43,6 +47,10 @@ export const queries = {
   facts: factSurvival,
   pins: pinTrails,
   findings: findingsOf,
+  anatomy: anatomyOf,
+  requestChange,
+  follow: followMessage,
+  search,
   costs: costsOf,
   actions: actionsOf,
   completions: completionsOf,
@@ -58,7 +66,7 @@ export const queries = {
         id: span.id,
         ...rest,
         ...captured,
-        inputTokens: usage && promptTokens(usage),
+        inputTokens: reportedTokens(recording, span),
         cachedTokens: usage?.cacheRead,
       };
     }),
@@ -66,9 +74,25 @@ export const queries = {
   /** Which of `texts` some request of the turn holds. Undefined when none was captured. */
   inRequest(recording: Recording, { rootId, texts }: { rootId: number; texts: string[] }): boolean[] | undefined {
     const bodies = turnRequestsOf(recording, rootId).flatMap((span) => recording.input(span).body ?? []);
-    const parts = bodies.flatMap((body) => dissect(body, undefined));
+    const parts = bodies.flatMap(segmentsOf);
     return bodies.length === 0 ? undefined : texts.map(finderOf).map((holds) => parts.some(({ text }) => holds(text)));
   },
+
+  /** The size of the turn's largest request: the provider's count or, without one, ours. */
+  largestRequest(recording: Recording, { rootId }: { rootId: number }): number | undefined {
+    const sizes = turnRequestsOf(recording, rootId).flatMap(
+      (span) => reportedTokens(recording, span) || (anatomyOf(recording, { spanId: span.id })?.counted ?? []),
+    );
+    return sizes.length > 0 ? Math.max(...sizes) : undefined;
+  },
+
+  /** Where `turnscope check` found this session at fault. */
+  fault: (recording: Recording): Place | undefined =>
+    recording.output(recording.spans({ kinds: ["check"] }).at(-1))?.fault,
+
+  /** What the turn's commitTurn was given. */
+  commit: (recording: Recording, { rootId }: { rootId: number }): object | undefined =>
+    recording.spans({ kinds: ["commitTurn"], rootId }).map((span) => recording.input(span))[0],
 
   /** `tokens` is an entry's size before the compaction, or after it for one that was added. */
   auditEntries: (

@@ -3,58 +3,164 @@ import { isCodexContext, isNativeSummaryText } from "../harness/codex/convention
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { parseBlock } from "../harness/codex/instructions.ts";
 import { isEncryptedSummary, itemRole, itemText, type ModelRequest } from "../harness/responses.ts";
-import { parsePrompt } from "../projection/format.ts";
+import { formatPrompt, formatSection, parsePrompt } from "../projection/format.ts";
 import type { Projection } from "../projection/plan.ts";
 import type { Recording } from "../recording/recording.ts";
-import type { Source } from "./sources.ts";
-import { lastRequestOf, projectionOf } from "./turn.ts";
+import type { Span } from "../recording/spans.ts";
+import { carve, glued } from "./carve.ts";
+import { contributionsOf, type Author, type Contribution } from "./contributions.ts";
+import { recentlyUsed } from "./memo.ts";
+import { ORIGINS, type Origin, type Source } from "./sources.ts";
+import { projectionOf, turnRequestsOf } from "./turn.ts";
 
-export interface RequestPart {
-  source: Source;
+/** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
+export interface Segment {
   role: string;
   text: string;
-  /** The item that the part is, or is in. */
+  /** The item that it is, or is in. */
   item?: ResponseItem;
 }
 
-/** Takes a request apart by where each piece came from. A projected prompt falls into its messages. */
-export function dissect(request: ModelRequest, mode: Projection["mode"] | undefined): RequestPart[] {
-  const promptIndex = request.input.findLastIndex(
-    (item) => itemRole(item) === "user" && !isCodexContext(item) && !isNativeSummaryText(itemText(item)),
-  );
-  const fixed: RequestPart[] = [
-    { source: "runtime", role: "tools", text: request.tools?.length ? JSON.stringify(request.tools) : "" },
-    { source: "runtime", role: "instructions", text: request.instructions ?? "" },
+export interface RequestPart extends Segment, Author {
+  source: Source;
+  /** The position of the segment that it was cut from. */
+  segment: number;
+}
+
+/** What is known of the turn that sent a request. */
+interface Sender {
+  mode?: Projection["mode"];
+  promptText?: string;
+  instructions: Contribution[];
+  prompt: Contribution[];
+}
+
+type Slice = Author & Pick<Segment, "text"> & Partial<Segment>;
+
+/** Codex marks what it writes only by how the text begins. */
+const CODEX_TEXTS: [RegExp, Origin][] = [
+  [/^# AGENTS\.md instructions/, "docs"],
+  [/^<skill(?:s_instructions)?>/, "skills"],
+  [/^<tools>/, "tools"],
+];
+const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
+
+/** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
+export function segmentsOf({ tools, instructions, input }: ModelRequest): Segment[] {
+  const fields = [
+    { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
+    { role: "instructions", text: instructions ?? "" },
   ];
-  const items = request.input.flatMap((item, index) => partsOf(item, Math.sign(index - promptIndex), mode));
-  return [...fixed.filter(({ text }) => text !== ""), ...items];
+  const items = input.flatMap((item): Segment[] => {
+    const role = item.type === "additional_tools" ? "tools" : itemRole(item);
+    const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
+    return pieces.map((piece) => ({ role, text: itemText(piece), item }));
+  });
+  return [...fields.filter(({ text }) => text !== ""), ...items];
+}
+
+/** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
+export function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
+  const segments = segmentsOf(request);
+  const promptAt = promptPosition(segments, sender.promptText);
+  const baseAt = segments.findIndex(({ role }) => ["instructions", "developer", "system"].includes(role));
+  const newestBlocks = new Map(
+    segments.map(({ role, text }, index) => [role === "developer" && parseBlock(text)?.tag, index]),
+  );
+
+  const slicesOf = (segment: Segment, index: number): Slice[] => {
+    const { role, text, item } = segment;
+    const whole = (origin: Origin): Slice[] => [{ origin, text }];
+    if (role === "tools") return whole("tools");
+    const block = role === "developer" ? parseBlock(text) : undefined;
+    if (block) return newestBlocks.get(block.tag) === index ? blockSlices(text, block.tag, sender) : whole("replaced");
+
+    const [, codexOrigin] = CODEX_TEXTS.find(([start]) => start.test(text)) ?? [];
+    if (["instructions", "developer", "system"].includes(role)) {
+      return labelled(text, sender.instructions, index === baseAt ? "base" : (codexOrigin ?? "environment"));
+    }
+    if (item && role === "user" && index !== promptAt && (codexOrigin || isCodexContext(item)))
+      return whole(codexOrigin ?? "environment");
+    if ((item && isEncryptedSummary(item)) || (role === "user" && isNativeSummaryText(text)))
+      return whole("native-summary");
+    return conversationSlices(segment, item === segments[promptAt]?.item ? 0 : index - promptAt, sender);
+  };
+  return segments.flatMap((segment, index) =>
+    slicesOf(segment, index).map((slice) => ({
+      ...segment,
+      ...slice,
+      source: ORIGINS[slice.origin].source,
+      segment: index,
+    })),
+  );
+}
+
+/** Steered messages and skills follow the prompt in the user's role, so the last of those is only a fallback. */
+function promptPosition(segments: Segment[], promptText?: string): number {
+  const exact = segments.findLastIndex(({ role, text }) => role === "user" && text === promptText);
+  if (exact >= 0) return exact;
+  return segments.findLastIndex(
+    ({ role, text, item }) => role === "user" && item && !isCodexContext(item) && !isNativeSummaryText(text),
+  );
+}
+
+function labelled(text: string, known: Contribution[], otherwise: Origin): Slice[] {
+  const slices = glued(carve(text, known), (slice) => !slice.label && slice.text.trim() === "");
+  return slices.map((slice) => ({ origin: otherwise, ...slice.label, text: slice.text }));
+}
+
+/** The tag around a block counts with what it wraps. A long text travels in several blocks, and is known by theirs. */
+function blockSlices(text: string, tag: string, { instructions }: Sender): Slice[] {
+  const byTag = tag.includes("_engine") ? "addition" : tag.includes("_plugin_") ? "hook" : "openclaw";
+  const slices = glued(carve(text, instructions), ({ label }) => !label);
+  return slices.map((slice) => ({ origin: byTag, ...slice.label, text: slice.text }));
 }
 
 /** `position` is negative before the turn's prompt, zero at it, and positive after it. */
-function partsOf(item: ResponseItem, position: number, mode: Projection["mode"] | undefined): RequestPart[] {
-  const [role, text] = [itemRole(item), itemText(item)];
-  const whole = (source: Source): RequestPart[] => [{ source, role, text, item }];
-  if (role === "developer" && parseBlock(text)) return whole("addition");
-  if (["developer", "system", "additional_tools"].includes(role) || isCodexContext(item)) return whole("runtime");
-  if (isEncryptedSummary(item) || (role === "user" && isNativeSummaryText(text))) return whole("native-summary");
+function conversationSlices({ role, text }: Segment, position: number, { mode, prompt }: Sender): Slice[] {
+  if (mode === "structured" && position < 0)
+    return [{ origin: isSummaryText(text) ? "engine-summary" : "assembly", text }];
+  if (role === "toolResult") return [{ origin: "tool-result", text }];
+  if (role !== "user") return [{ origin: position < 0 ? "thread" : "this-turn", text }];
 
-  const projected = role === "user" ? parsePrompt(text) : undefined;
-  const ownSource = position === 0 ? "prompt" : "thread";
-  if (!projected) {
-    if (mode !== "structured" || position >= 0) return whole(ownSource);
-    return whole(isSummaryText(text) ? "engine-summary" : "assembly");
-  }
+  const { sections = [], rest = text } = parsePrompt(text) ?? {};
+  const own = position < 0 ? "thread" : "prompt";
+  const files: Contribution = { text: WORKSPACE_FILES.exec(rest)?.[0] ?? "", label: { origin: "openclaw" } };
+  const around = labelled(rest, [...prompt, files], own);
+  if (sections.length === 0) return around;
+
   // A thread-bootstrap projection is made once and meant to stay. Any other earlier one is only left over.
-  const isCurrent = position === 0 || mode === "thread-bootstrap";
-  const sections = projected.sections.map((section): RequestPart => {
+  const origin = position === 0 || mode === "thread-bootstrap" ? "assembly" : "stale";
+  const messages = sections.map((section): Slice => {
     const isSummary = section.role.endsWith("Summary") || isSummaryText(section.text);
-    return { ...section, item, source: isCurrent ? (isSummary ? "engine-summary" : "assembly") : "stale" };
+    return { ...section, origin: origin === "assembly" && isSummary ? "engine-summary" : origin };
   });
-  return [...sections, { source: ownSource, role, text: projected.rest, item }];
+  const labels = sections.map((section) => formatSection(section.role, ""));
+  const framing: Slice = { origin, role: "framing", text: formatPrompt(labels, "") };
+  return around.toSpliced(
+    around.findIndex((slice) => slice.origin === own),
+    0,
+    framing,
+    ...messages,
+  );
 }
+
+/** Undefined when the request was not captured. */
+export const partsOf = recentlyUsed((recording, span: Span<"request">): RequestPart[] | undefined => {
+  const { body, purpose } = recording.input(span);
+  if (!body || purpose !== "turn") return body && dissect(body);
+  return dissect(body, {
+    mode: projectionOf(recording, span.rootId)?.mode,
+    promptText: recording.output(recording.last("before_prompt_build", span.rootId))?.promptText,
+    ...contributionsOf(recording, span.rootId),
+  });
+});
 
 /** The parts of a turn's last request, if one was captured. */
 export function turnPartsOf(recording: Recording, rootId: number): RequestPart[] | undefined {
-  const request = lastRequestOf(recording, rootId);
-  return request && dissect(request, projectionOf(recording, rootId)?.mode);
+  const span = turnRequestsOf(recording, rootId).at(-1);
+  return span && partsOf(recording, span);
 }
+
+export const labelOf = ({ origin, detail }: Author): string =>
+  detail ? `${ORIGINS[origin].label}: ${detail}` : ORIGINS[origin].label;

@@ -10,3 +10,25 @@ export const SOURCES = {
   prompt: "Prompt",
 } as const;
 export type Source = keyof typeof SOURCES;
+
+/** The finer division that a request's anatomy shows, in its order. */
+export const ORIGINS = {
+  base: { label: "Base instructions", source: "runtime" },
+  tools: { label: "Tools", source: "runtime" },
+  environment: { label: "Codex's environment", source: "runtime" },
+  docs: { label: "Project docs", source: "runtime" },
+  skills: { label: "Skills", source: "runtime" },
+  openclaw: { label: "OpenClaw's instructions", source: "runtime" },
+  addition: { label: "Engine's addition", source: "addition" },
+  hook: { label: "Hook", source: "addition" },
+  replaced: { label: "Replaced instructions", source: "addition" },
+  thread: { label: "Codex's thread", source: "thread" },
+  "native-summary": { label: "Codex's summary", source: "native-summary" },
+  stale: { label: "Earlier projections", source: "stale" },
+  assembly: { label: "This projection", source: "assembly" },
+  "engine-summary": { label: "Engine's summary", source: "engine-summary" },
+  "tool-result": { label: "Tool results", source: "thread" },
+  prompt: { label: "Prompt", source: "prompt" },
+  "this-turn": { label: "This turn so far", source: "thread" },
+} as const satisfies Record<string, { label: string; source: Source }>;
+export type Origin = keyof typeof ORIGINS;

@@ -12,9 +12,10 @@ import { turnPartsOf } from "./request.ts";
 import type { Source } from "./sources.ts";
 import { durationOf, turnRequestsOf } from "./turn.ts";
 
-const ENTRY_KINDS = ["turn", "compaction", "command", "import", "load-plugin"] as const;
+const ENTRY_KINDS = ["turn", "compaction", "command", "import", "load-plugin", "check"] as const;
 type EntrySpan = { [Kind in (typeof ENTRY_KINDS)[number]]: Span<Kind> }[(typeof ENTRY_KINDS)[number]];
 const SHOWN_CHARS = 600;
+const NEIGHBOURS = 10;
 
 /** One thing that the user did, with its outcome. */
 export interface TimelineEntry {
@@ -87,6 +88,12 @@ function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
         reply: result && (result.compacted ? "Compacted." : `Not compacted: ${result.reason ?? "no reason given"}.`),
       };
     }
+    case "check":
+      return {
+        text: recording.input(root).text,
+        reply: recording.output(root)?.text,
+        status: recording.output(root)?.fault && "failed",
+      };
     case "command":
       return { text: recording.input(root).text, reply: recording.output(root)?.text };
     case "import": {
@@ -121,14 +128,18 @@ const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "
   };
 });
 
-/** The newest `limit` entries, oldest first. */
+/** The newest `limit` entries, oldest first. If the entry `including` is older than those, it and its neighbours lead. */
 export function timeline(
   recording: Recording,
-  { limit }: { limit: number },
+  { limit, including }: { limit: number; including?: number },
 ): { total: number; entries: TimelineEntry[] } {
   const roots = recording.spans({ kinds: ENTRY_KINDS, parentId: null }) as EntrySpan[];
   const compactions = Map.groupBy(compactionsOf(recording), ({ rootId }) => rootId);
-  const entries = roots.slice(-limit).map((root) => {
+  const linked = roots.findIndex(({ id }) => id === including);
+  const isShown = (_root: Span, index: number): boolean =>
+    index >= roots.length - limit ||
+    (linked >= 0 && linked < roots.length - limit && Math.abs(index - linked) <= NEIGHBOURS);
+  const entries = roots.filter(isShown).map((root) => {
     const audits = compactions.get(root.id)?.flatMap(({ audits: all }) => all) ?? [];
     const compactedBy = audits
       .filter(({ counts }) => counts.dropped + counts.truncated > 0)

@@ -1,5 +1,8 @@
 import { z } from "zod";
+import { SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
+import { RULE_IDS } from "../analysis/findings/rule-ids.ts";
 import type { Session, Submitted } from "../session/session.ts";
+import { formatCount } from "../support/basics.ts";
 import { maskCredentials } from "../support/credentials.ts";
 
 /** Recordings mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
@@ -7,19 +10,58 @@ export const sought = z
   .string()
   .min(1)
   .refine((text) => maskCredentials(text) === text, "this looks like a credential, which is never recorded");
-const texts = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(sought)).optional();
+const oneOrMore = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+const texts = oneOrMore(sought).optional();
+const kindOfFinding = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .pipe(z.enum([...SEVERITIES, ...RULE_IDS]));
 
 export const expectationsShape = z.strictObject({
   inRequest: texts,
   notInRequest: texts,
   inReply: texts,
+  maxTokens: z.int().positive().optional(),
+  /** Rules or severities. `true` stands for every error and warning. */
+  noFindings: z
+    .preprocess((value) => (value === true ? ["error", "warning"] : value), oneOrMore(kindOfFinding))
+    .optional(),
   status: z.enum(["completed", "failed", "interrupted"]).optional(),
 });
 export type Expectations = z.infer<typeof expectationsShape>;
 
 /** Whether only a step that sends a request can meet these. */
-export const concernsRequest = ({ inRequest, notInRequest }: Expectations = {}): boolean =>
-  Boolean(inRequest ?? notInRequest);
+export const concernsRequest = ({ inRequest, notInRequest, maxTokens }: Expectations = {}): boolean =>
+  Boolean(inRequest ?? notInRequest ?? maxTokens);
+
+/** A session's findings after the span `since`, without the muted ones. */
+export function findingsIn(session: Session, since?: number): Promise<Finding[]> {
+  const { pins, setup } = session.store.state;
+  return session.query("findings", { pins, muted: setup.mutedRules, since });
+}
+
+async function overCeiling(session: Session, rootId: number, maxTokens?: number): Promise<string[]> {
+  if (maxTokens === undefined) return [];
+  const tokens = await session.query("largestRequest", { rootId });
+  if (tokens === undefined) return ["No request was sent, so its size cannot be checked"];
+  return tokens > maxTokens
+    ? [`The request has ${formatCount(tokens)} tokens, over the ceiling of ${formatCount(maxTokens)}`]
+    : [];
+}
+
+/** Covers the session so far, so that one expectation on the last step speaks for a whole scenario. */
+async function forbiddenFindings(session: Session, forbidden: string[] = []): Promise<string[]> {
+  if (forbidden.length === 0) return [];
+  await session.runner.quiet();
+  const { pins, setup } = session.store.state;
+  // A rule that is named here is wanted, muted or not: the expectation could never fail otherwise.
+  const muted = setup.mutedRules.filter((rule) => !forbidden.includes(rule));
+  return (await session.query("findings", { pins, muted }))
+    .filter(({ rule, severity }) => forbidden.includes(rule) || forbidden.includes(severity))
+    .map(({ rule, message }) => `There is a finding of ${rule}: ${message}`);
+}
 
 function outcomeOf(submitted: Submitted): { status: string; reply: string; error?: string } {
   if (submitted.kind === "turn") return submitted.result;
@@ -48,5 +90,9 @@ export async function unmetExpectations(
     if (isThere !== index < inRequest.length)
       failures.push(`"${texts[index]}" is ${isThere ? "" : "not "}in the request`);
   }
-  return failures;
+  return [
+    ...failures,
+    ...(await overCeiling(session, submitted.spanId, expected.maxTokens)),
+    ...(await forbiddenFindings(session, expected.noFindings)),
+  ];
 }

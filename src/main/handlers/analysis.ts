@@ -1,4 +1,5 @@
 import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
+import { searchSessions } from "../../lifecycle/workbench/search.ts";
 import { parseInput } from "../../lifecycle/support/errors.ts";
 import { windowQueries, type analysisRequests, type WindowQuery } from "../../preload/calls/analysis.ts";
 import type { Handlers } from "../../preload/contract.ts";
@@ -9,5 +10,6 @@ export function analysisHandlers({ host }: Desk): Handlers<typeof analysisReques
     query: ({ sessionId, name, args }) =>
       host.query(sessionId, name, parseInput<unknown>(windowQueries[name], args, name) as QueryArgs<WindowQuery>),
     setPins: async ({ sessionId, pins }) => (await host.open(sessionId)).setPins(pins),
+    search: ({ text }) => searchSessions(host, text),
   };
 }

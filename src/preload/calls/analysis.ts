@@ -1,10 +1,13 @@
 import { z } from "zod";
 import { LIST_NAMES } from "../../lifecycle/analysis/list-names.ts";
 import type { QueryName } from "../../lifecycle/analysis/queries.ts";
+import type { SearchResults } from "../../lifecycle/workbench/search.ts";
 import { none, sessionId } from "./shapes.ts";
 
 const MAX_PAGE = 500;
+const MAX_SOUGHT_CHARS = 2000;
 
+const sought = z.string().max(MAX_SOUGHT_CHARS, `search for at most ${MAX_SOUGHT_CHARS} characters`);
 const root = z.object({ rootId: z.int() });
 const span = z.object({ spanId: z.int() });
 const pins = z.object({ pins: z.array(z.string().min(1)) });
@@ -12,7 +15,7 @@ const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
 
 /** The queries that the window may put to a recording. */
 export const windowQueries = {
-  timeline: z.object({ limit: z.int().positive() }),
+  timeline: z.object({ limit: z.int().positive(), including: z.int().optional() }),
   steps: root,
   context: root,
   requests: root,
@@ -21,11 +24,16 @@ export const windowQueries = {
   assembly: span,
   chatImages: span,
   pins,
-  findings: pins,
+  findings: pins.extend({ muted: z.array(z.string()).optional() }),
+  fault: none,
+  anatomy: span,
+  requestChange: span,
+  follow: root.extend({ list: z.enum(["context", "transcript"]), index: z.int() }),
   compactions: none,
   rows: list.extend({
-    filter: z.string().optional(),
+    filter: sought.optional(),
     offset: z.int().optional(),
+    around: z.int().optional(),
     limit: z.int().positive().max(MAX_PAGE),
   }),
   row: list.extend({ index: z.int() }),
@@ -39,8 +47,10 @@ export const analysisRequests = {
     args: z.unknown().optional(),
   }),
   setPins: pins.extend({ sessionId }),
+  search: z.object({ text: sought }),
 };
 
 export interface AnalysisResponses {
   query: unknown;
+  search: SearchResults;
 }

@@ -20,8 +20,12 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
   const totalOf = ({ tokens }: TimelineEntry, sources: Source[]): number =>
     sum(sources, (source) => tokens?.[source] ?? 0);
 
-  const tallest = Math.max(0, ...columns.map((entry) => totalOf(entry, shown)));
-  const budget = columns.findLast(({ setup }) => setup)?.setup?.tokenBudget;
+  /** Where no request was captured, as in an imported file, the provider's count is all that there is. */
+  const undivided = ({ tokens, reported }: TimelineEntry): number => (tokens ? 0 : (reported?.input ?? 0));
+  const hasUndivided = columns.some(undivided);
+
+  const tallest = Math.max(0, ...columns.map((entry) => totalOf(entry, shown) + undivided(entry)));
+  const budget = columns.findLast(({ setup }) => setup)?.setup?.tokenBudget || undefined;
   const drawsBudget = budget !== undefined && budget <= tallest * MAX_BUDGET_RATIO;
   const top = ticksUpTo(Math.max(tallest, drawsBudget ? budget : 0), 4).at(-1) ?? 1;
   const height = (tokens: number): string => `${(tokens / top) * 100}%`;
@@ -40,10 +44,16 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
               ` (${shortCount(columns.findLast(({ tokens }) => tokens?.[source])?.tokens?.[source] ?? 0)})`}
           </label>
         ))}
+        {hasUndivided && (
+          <span className="tone-thread">
+            <i className="swatch undivided" />
+            The provider's count
+          </span>
+        )}
         <span className="grow" />
         {budget !== undefined && <span>Budget {formatCount(budget)}</span>}
       </div>
-      {present.length === 0 ? (
+      {present.length === 0 && !hasUndivided ? (
         <p className="plot muted">Each request that is captured appears here.</p>
       ) : (
         <div className="plot">
@@ -53,7 +63,8 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
             const compacted =
               entry.compactedBy.length > 0 &&
               `Compacted by ${entry.compactedBy.map((layer) => LAYERS[layer]).join(" and ")}`;
-            const size = entry.tokens ? `${formatCount(totalOf(entry, present))} tokens` : "no request was captured";
+            const total = totalOf(entry, present) + undivided(entry);
+            const size = total > 0 ? `${formatCount(total)} tokens` : "no request was captured";
             const label = [entry.turn && `Turn ${entry.turn}: ${size}`, compacted].filter(Boolean).join(". ");
             return (
               <button
@@ -65,6 +76,9 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
                 aria-current={entry.id === selectedId}
                 onClick={() => update({ selection: { rootId: entry.id }, ...(!entry.turn && { tab: "compaction" }) })}
               >
+                {undivided(entry) > 0 && (
+                  <i className="tone-thread undivided" style={{ height: height(undivided(entry)) }} />
+                )}
                 {shown.map((source) => (
                   <i
                     key={source}

@@ -1,21 +1,17 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useState, type ReactElement, type ReactNode } from "react";
-import type { ListName } from "../../lifecycle/analysis/list-names.ts";
-import type { RowView } from "../../lifecycle/analysis/rows.ts";
+import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "react";
+import { searchPattern } from "../../lifecycle/analysis/presence.ts";
+import type { PageQuery, RowView } from "../../lifecycle/analysis/rows.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { act, update, useStore } from "../store.ts";
-import { IconButton, Segments } from "./fields.tsx";
+import { marked, SearchBox } from "../search/SearchBox.tsx";
+import { useStore } from "../store.ts";
+import { IconButton } from "./fields.tsx";
+import { RowDetail, type ListRef } from "./RowDetail.tsx";
 import "./rows.css";
 import { WhenReady } from "./states.tsx";
 import { dataOf, useQuery } from "./use-query.ts";
 
 const PAGE_SIZE = 100;
-
-interface ListRef {
-  sessionId: string;
-  list: ListName;
-  id: number;
-}
 
 interface Props extends ListRef {
   label: string;
@@ -23,7 +19,15 @@ interface Props extends ListRef {
   /** Long lists open on their newest rows unless they are read from the top. */
   fromStart?: boolean;
   heading?: ReactNode;
-  renderRow?: (row: RowView) => ReactNode;
+  /** `preview` is the row's, with the filter's matches marked. */
+  renderRow?: (row: RowView, preview: ReactNode) => ReactNode;
+}
+
+/** The page on show and the row that the user is at: by its `position` among the matches, or its index, `around`. */
+interface Spot extends Pick<PageQuery, "offset" | "around" | "filter"> {
+  position?: number;
+  /** Whether that row opens. */
+  opens?: boolean;
 }
 
 /** A paged, searchable list from the recording. A row opens to its whole text, with the raw JSON a click away. */
@@ -31,63 +35,85 @@ export function RowList(props: Props): ReactElement {
   return <PagedRows key={`${props.list} ${props.id}`} {...props} />;
 }
 
-function PagedRows({
-  sessionId,
-  list,
-  id,
-  label,
-  empty,
-  fromStart,
-  heading,
-  renderRow = defaultRow,
-}: Props): ReactElement {
-  const firstOffset = fromStart ? 0 : undefined;
-  const [filter, setFilter] = useState("");
-  const [offset, setOffset] = useState(firstOffset);
-  const loaded = useQuery(sessionId, "rows", { list, id, filter, offset, limit: PAGE_SIZE });
+function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, ...ref }: Props): ReactElement {
+  const { sessionId, list, id } = ref;
+  const link = useStore(({ selection: { row } }) => (row?.list === list && row.id === id ? row : undefined));
+  const [spot, setSpot] = useState<Spot>(
+    link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined },
+  );
+  const [followed, setFollowed] = useState(link);
+  if (link !== followed) {
+    setFollowed(link);
+    if (link) setSpot({ around: link.index, opens: true });
+  }
+  const section = useRef<HTMLElement>(null);
+
+  const { filter = "", offset, around, position } = spot;
+  const loaded = useQuery(sessionId, "rows", { list, id, filter, offset, around, limit: PAGE_SIZE });
   const page = dataOf(loaded);
+  const { total = 0, unfiltered = 0, offset: first = 0, rows = [] } = page ?? {};
+  const aroundIndex = around !== undefined && around < 0 ? unfiltered + around : around;
+  const current = position === undefined ? aroundIndex : rows[position - first]?.index;
+  const isOnPage = rows.some(({ index }) => index === current);
+  const isFiltered = total < unfiltered;
+  useEffect(() => {
+    if (isOnPage) section.current?.querySelector(".current > summary")?.scrollIntoView({ block: "nearest" });
+  }, [spot, isOnPage, isFiltered, first]);
+
+  function changeFilter(text: string): void {
+    if (text.trim() !== "") return setSpot({ filter: text, offset: 0 });
+    setSpot({ filter: text, around: current ?? rowBeingRead(section.current), opens: spot.opens });
+  }
+  const turnPage = (by: number): void => setSpot({ filter, offset: first + by });
+  const pattern = searchPattern(filter, "g");
 
   return (
-    <section className="rows" aria-label={label}>
+    <section ref={section} className="rows" aria-label={label}>
       <header>
-        <h3>{label}</h3>
-        {page && page.total > PAGE_SIZE && (
+        <h3 className="clip">{label}</h3>
+        {total > PAGE_SIZE && (
           <span className="pager">
             <IconButton
               icon={ChevronLeft}
               label="Earlier rows"
-              disabled={page.offset === 0}
-              onClick={() => setOffset(page.offset - PAGE_SIZE)}
+              disabled={first === 0}
+              onClick={() => turnPage(-PAGE_SIZE)}
             />
-            {formatCount(page.offset + 1)}–{formatCount(page.offset + page.rows.length)} of {formatCount(page.total)}
+            {formatCount(first + 1)}–{formatCount(first + rows.length)} of {formatCount(total)}
             <IconButton
               icon={ChevronRight}
               label="Later rows"
-              disabled={page.offset + PAGE_SIZE >= page.total}
-              onClick={() => setOffset(page.offset + PAGE_SIZE)}
+              disabled={first + PAGE_SIZE >= total}
+              onClick={() => turnPage(PAGE_SIZE)}
             />
           </span>
         )}
-        <input
-          type="search"
-          aria-label={`Filter ${label}`}
+        <SearchBox
+          label={`Filter ${label}`}
           placeholder="Filter"
-          value={filter}
-          onChange={(event) => {
-            setFilter(event.target.value);
-            setOffset(firstOffset);
-          }}
+          text={filter}
+          total={total}
+          position={position}
+          onChange={changeFilter}
+          onStep={(next) => setSpot({ filter, offset: next - (next % PAGE_SIZE), position: next, opens: true })}
         />
       </header>
       {heading}
       <WhenReady loaded={loaded}>
-        {({ rows }) =>
+        {() =>
           rows.length === 0 ? (
-            <p className="muted">{filter ? "Nothing matches." : empty}</p>
+            <p className="muted">{unfiltered > 0 ? "Nothing matches." : empty}</p>
           ) : (
             rows.map((row) => (
-              <Row key={row.index} sessionId={sessionId} list={list} id={id} row={row}>
-                {renderRow(row)}
+              <Row
+                key={row.index}
+                {...ref}
+                row={row}
+                filter={filter}
+                current={row.index === current}
+                revealed={row.index === current && spot.opens === true}
+              >
+                {renderRow(row, marked(row.preview, pattern))}
               </Row>
             ))
           )
@@ -97,54 +123,64 @@ function PagedRows({
   );
 }
 
-function defaultRow({ mark, markLabel = mark, role, preview, note, tokens }: RowView): ReactNode {
+/** The first row in view that is open or, failing that, the first in view. */
+function rowBeingRead(section: HTMLElement | null): number | undefined {
+  const top = section?.querySelector("header")?.getBoundingClientRect().bottom ?? 0;
+  const inView = [...(section?.querySelectorAll<HTMLDetailsElement>(".row") ?? [])].filter((row) => {
+    const box = row.getBoundingClientRect();
+    return box.bottom > top && box.top < innerHeight;
+  });
+  const row = inView.find(({ open }) => open) ?? inView[0];
+  return row && Number(row.dataset.index);
+}
+
+function defaultRow({ mark, markLabel = mark, role, note, tokens, estimated }: RowView, preview: ReactNode): ReactNode {
   return (
     <>
-      <span className="row-mark">{mark && <span className={`badge tone-${mark}`}>{markLabel}</span>}</span>
-      <span className="row-role">{role}</span>
+      <span className="row-mark">
+        {mark && (
+          <span className={`badge tone-${mark}`} title={markLabel}>
+            {markLabel}
+          </span>
+        )}
+      </span>
+      <span className="row-role" title={role}>
+        {role.endsWith("Summary") ? "summary" : role}
+      </span>
       <span className="row-text">{preview}</span>
       {note && <span className="row-note">{note}</span>}
-      {tokens !== undefined && <span className="row-tokens">{formatCount(tokens)}</span>}
+      {tokens !== undefined && (
+        <span className="row-tokens" title={estimated ? "Tokens, estimated from its size" : "Tokens"}>
+          {estimated && "about "}
+          {formatCount(tokens)}
+        </span>
+      )}
     </>
   );
 }
 
-function Row({ row, children, ...ref }: ListRef & { row: RowView; children: ReactNode }): ReactElement {
-  const [open, setOpen] = useState(false);
+interface RowProps extends ListRef {
+  row: RowView;
+  filter: string;
+  current: boolean;
+  /** It opens when this turns true, and closes again when the user moves on. */
+  revealed: boolean;
+  children: ReactNode;
+}
+
+function Row({ row, current, revealed, children, ...detail }: RowProps): ReactElement {
+  const [{ open, wasRevealed }, setState] = useState({ open: revealed, wasRevealed: revealed });
+  if (revealed !== wasRevealed) setState({ open: revealed, wasRevealed: revealed });
   return (
-    <details className="row" data-mark={row.mark} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details
+      className={current ? "row current" : "row"}
+      data-mark={row.mark}
+      data-index={row.index}
+      open={open}
+      onToggle={(event) => setState({ open: event.currentTarget.open, wasRevealed })}
+    >
       <summary>{children}</summary>
-      {open && <RowDetail {...ref} index={row.index} />}
+      {open && <RowDetail {...detail} index={row.index} />}
     </details>
-  );
-}
-
-function pinSelection(): void {
-  const text = getSelection()?.toString().trim();
-  const current = useStore.getState().desk?.current;
-  if (!text) update({ error: "Select some text first, then pin it." });
-  else if (current) act("setPins", { sessionId: current.id, pins: [...current.pins, text] });
-}
-
-function RowDetail({ sessionId, list, id, index }: ListRef & { index: number }): ReactElement {
-  const [view, setView] = useState<"Text" | "JSON">(list === "protocol" ? "JSON" : "Text");
-  const loaded = useQuery(sessionId, "row", { list, id, index });
-  return (
-    <div className="row-detail">
-      <div className="bar">
-        <Segments label="View" value={view} options={["Text", "JSON"]} onChange={setView} />
-        <button type="button" onClick={pinSelection}>
-          Pin selected text
-        </button>
-      </div>
-      <WhenReady loaded={loaded}>
-        {(detail) => (
-          <div className="side-by-side">
-            <pre>{view === "JSON" ? detail?.json : detail?.text}</pre>
-            {view === "Text" && detail?.textAfter && <pre>{detail.textAfter}</pre>}
-          </div>
-        )}
-      </WhenReady>
-    </div>
   );
 }

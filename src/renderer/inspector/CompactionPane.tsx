@@ -9,22 +9,26 @@ import { useQuery } from "../common/use-query.ts";
 import { AuditCard, LAYER_NAMES } from "./AuditCard.tsx";
 
 const describe = ({ trigger, turn }: Compaction, index: number): string =>
-  `${index + 1}. ${trigger === "manual" ? "Asked for after" : "Automatic, at"} turn ${turn}`;
+  `${index + 1}. ${trigger === "manual" ? "Manual, after" : "Automatic, in"} turn ${turn}`;
 
 /** The selected entry's compaction, or else the last one before it. */
-export function CompactionPane({ sessionId, rootId }: { sessionId: string; rootId: number }): ReactElement {
+export function CompactionPane({
+  sessionId,
+  rootId,
+  spanId,
+}: {
+  sessionId: string;
+  rootId: number;
+  spanId?: number;
+}): ReactElement {
   const [chosen, setChosen] = useState<string>();
   const loaded = useQuery(sessionId, "compactions", undefined);
   return (
     <WhenReady loaded={loaded}>
       {(compactions) => {
-        const index = Number(
-          chosen ??
-            Math.max(
-              0,
-              compactions.findLastIndex((each) => each.rootId <= rootId),
-            ),
-        );
+        const linked = compactions.findIndex(({ audits }) => audits.some((audit) => audit.spanId === spanId));
+        const nearest = compactions.findLastIndex((each) => each.rootId <= rootId);
+        const index = Number(chosen ?? (linked >= 0 ? linked : Math.max(0, nearest)));
         const compaction = compactions[index];
         if (!compaction)
           return (
@@ -101,13 +105,16 @@ function Audits({ sessionId, compaction }: { sessionId: string; compaction: Comp
   );
 }
 
-function beforeAndAfter({ mark, role, preview, tokens = 0, tokensAfter = tokens }: RowView): ReactNode {
+function beforeAndAfter(
+  { mark, role, preview: text, tokens = 0, tokensAfter = tokens }: RowView,
+  preview: ReactNode,
+): ReactNode {
   const side = (present: boolean, size: number): ReactElement => (
     <span className="audit-side">
       {present && (
         <>
           <span className="row-role">{role}</span>
-          <span className="row-text">{preview || "(nothing readable)"}</span>
+          <span className="row-text">{text ? preview : "(nothing readable)"}</span>
           <span className="row-tokens">{formatCount(size)}</span>
         </>
       )}

@@ -1,45 +1,107 @@
 import type { ReactElement } from "react";
+import { BLAMES, type Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { plural } from "../../lifecycle/support/basics.ts";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
-import { update, type TabId } from "../store.ts";
+import type { Loaded } from "../common/use-query.ts";
+import { act, show, useStore } from "../store.ts";
 
-/** Where the evidence for a rule is. Any other rule points at a step. */
-const EVIDENCE: Record<string, TabId> = {
-  "projection-loss": "context",
-  "instruction-not-delivered": "instructions",
-  "accumulating-context": "request",
-  "empty-compaction": "compaction",
-  "pinned-fact-lost": "pins",
+const TARGETS: Record<Place["view"], string> = {
+  step: "the step",
+  context: "the assembly",
+  instructions: "the instructions",
+  request: "the request",
+  "request-diff": "the cache break",
+  transcript: "the message",
+  compaction: "the compaction",
+  pins: "the pin",
 };
 
-export function FindingsPane({ status: { id, pins } }: { status: SessionStatus }): ReactElement {
-  const loaded = useQuery(id, "findings", { pins });
+function describeLink({ place, turn }: Finding): string {
+  const target = place.view === "context" && place.row ? "the message" : TARGETS[place.view];
+  return `Show ${target}${turn ? ` ${place.view === "compaction" ? "at" : "in"} turn ${turn}` : ""}`;
+}
+
+export function FindingsPane({
+  status: { id: sessionId, setup },
+  loaded,
+}: {
+  status: SessionStatus;
+  loaded: Loaded<Finding[]>;
+}): ReactElement {
+  const { mutedRules: muted } = setup;
+  const mute = (mutedRules: typeof muted): void => act("configure", { sessionId, change: { mutedRules } });
   return (
-    <WhenReady loaded={loaded}>
-      {(findings) =>
-        findings.length === 0 ? (
-          <Empty title="No findings">
-            Engine errors, lost instructions, lost pins and context that piles up would be listed here.
-          </Empty>
-        ) : (
-          findings.map(({ rule, severity, message, turn, rootId, spanId }, index) => (
-            <button
-              key={index}
-              type="button"
-              className="line finding"
-              onClick={() => update({ selection: { rootId, spanId }, tab: EVIDENCE[rule] ?? "step" })}
-            >
-              <span className="bar">
-                <span className={`badge tone-${severity}`}>{severity}</span>
-                <strong>{rule}</strong>
-                {turn !== undefined && <span className="muted">turn {turn}</span>}
-              </span>
-              {message}
+    <>
+      <WhenReady loaded={loaded}>
+        {(findings) =>
+          findings.length === 0 ? (
+            <Empty title="No findings">
+              Each turn is checked as it runs. A fault in the engine, the projection or Codex is named here, with what
+              to change.
+            </Empty>
+          ) : (
+            findings.map((finding, index) => (
+              <FindingCard key={index} finding={finding} onMute={() => mute([...muted, finding.rule])} />
+            ))
+          )
+        }
+      </WhenReady>
+      {muted.length > 0 && (
+        <p className="bar muted">
+          Muted:
+          {muted.map((rule) => (
+            <button key={rule} type="button" onClick={() => mute(muted.filter((each) => each !== rule))}>
+              Unmute {rule}
             </button>
-          ))
-        )
-      }
-    </WhenReady>
+          ))}
+        </p>
+      )}
+    </>
+  );
+}
+
+function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void }): ReactElement {
+  const { rule, severity, blame, message, evidence, fix, place, count } = finding;
+  return (
+    <section className={`finding tone-${severity}`} aria-label={rule}>
+      <div className="bar">
+        <span className="badge">{severity}</span>
+        <h3>{rule}</h3>
+        <span className="muted">{[BLAMES[blame], count > 1 && plural(count, "time")].filter(Boolean).join(" · ")}</span>
+      </div>
+      <p>{message}</p>
+      {evidence && (
+        <ul className="muted">
+          {evidence.map((line, index) => (
+            <li key={index}>{line}</li>
+          ))}
+        </ul>
+      )}
+      <p className="muted">{fix}</p>
+      <div className="bar">
+        <button type="button" className="link" onClick={() => show(place)}>
+          {describeLink(finding)}
+        </button>
+        <button type="button" className="link quiet" aria-label={`Mute ${rule}`} onClick={onMute}>
+          Mute
+        </button>
+      </div>
+    </section>
+  );
+}
+
+/** How many findings an entry has, or the whole session, in the colour of the worst. */
+export function FindingsBadge({ rootId }: { rootId?: number }): ReactElement | undefined {
+  const all = useStore((state) => state.findings);
+  const findings = all.filter(({ rootIds }) => rootId === undefined || rootIds.includes(rootId));
+  const [worst] = findings;
+  return (
+    worst && (
+      <span className={`badge tone-${worst.severity}`} title={findings.map(({ rule }) => rule).join(", ")}>
+        {rootId === undefined ? findings.length : plural(findings.length, "finding")}
+      </span>
+    )
   );
 }

@@ -1,18 +1,21 @@
 import { useEffect, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
+import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty } from "../common/states.tsx";
-import { dataOf, useQuery } from "../common/use-query.ts";
+import type { Loaded } from "../common/use-query.ts";
 import { ReplayDiffs } from "../debugger/ReplayDiffs.tsx";
+import { TextFind } from "../search/TextFind.tsx";
 import { update, useStore, type TabId } from "../store.ts";
 import { CompactionPane } from "./CompactionPane.tsx";
 import { ContextPane, InstructionsPane } from "./ContextPane.tsx";
-import { FindingsPane } from "./FindingsPane.tsx";
+import { FindingsBadge, FindingsPane } from "./FindingsPane.tsx";
 import "./inspector.css";
 import { PinsPane } from "./PinsPane.tsx";
 import { RequestPane } from "./RequestPane.tsx";
 import { StepPane } from "./StepPane.tsx";
+import { useArrival, useFindings } from "./use-session.ts";
 
 interface Selected {
   status: SessionStatus;
@@ -20,18 +23,22 @@ interface Selected {
   entry: TimelineEntry;
   rootId: number;
   spanId?: number;
+  findings: Loaded<Finding[]>;
 }
 
 interface Tab {
   title: string;
   /** What must be selected for the pane to have anything to show. */
   needs?: "turn";
+  /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
+  findable?: true;
   render(selected: Selected): ReactNode;
 }
 
 const TABS: Record<TabId, Tab> = {
   step: {
     title: "Step",
+    findable: true,
     render: ({ sessionId, rootId, spanId = rootId }) => <StepPane key={spanId} sessionId={sessionId} spanId={spanId} />,
   },
   context: { title: "Context", needs: "turn", render: (selected) => <ContextPane {...selected} /> },
@@ -50,7 +57,11 @@ const TABS: Record<TabId, Tab> = {
       />
     ),
   },
-  compaction: { title: "Compaction", render: (selected) => <CompactionPane key={selected.rootId} {...selected} /> },
+  compaction: {
+    title: "Compaction",
+    findable: true,
+    render: (selected) => <CompactionPane key={`${selected.rootId} ${selected.spanId}`} {...selected} />,
+  },
   protocol: {
     title: "Protocol",
     render: ({ sessionId, rootId }) => (
@@ -64,15 +75,24 @@ const TABS: Record<TabId, Tab> = {
       />
     ),
   },
-  pins: { title: "Pins", render: ({ status }) => <PinsPane status={status} /> },
-  findings: { title: "Findings", render: ({ status }) => <FindingsPane status={status} /> },
-  diff: { title: "Replay diff", render: ({ status }) => <ReplayDiffs status={status} /> },
+  pins: { title: "Pins", findable: true, render: ({ status }) => <PinsPane status={status} /> },
+  findings: {
+    title: "Findings",
+    findable: true,
+    render: ({ status, findings }) => <FindingsPane status={status} loaded={findings} />,
+  },
+  diff: { title: "Replay diff", findable: true, render: ({ status }) => <ReplayDiffs status={status} /> },
 };
 const TAB_IDS = Object.keys(TABS) as TabId[];
 
-function switchByShortcut({ ctrlKey, metaKey, key }: globalThis.KeyboardEvent): void {
-  const tab = ctrlKey || metaKey ? TAB_IDS[Number(key) - 1] : undefined;
+/** Ctrl and a digit chooses a tab; Ctrl+F goes to its search box. */
+function onShortcut({ ctrlKey, metaKey, key }: globalThis.KeyboardEvent): void {
+  if (!ctrlKey && !metaKey) return;
+  const tab = TAB_IDS[Number(key) - 1];
   if (tab) update({ tab });
+  const box = key === "f" ? document.querySelector<HTMLInputElement>(".pane input[type=search]") : null;
+  box?.focus();
+  box?.select();
 }
 
 function switchByArrow({ key, currentTarget }: KeyboardEvent<HTMLButtonElement>): void {
@@ -85,10 +105,11 @@ function switchByArrow({ key, currentTarget }: KeyboardEvent<HTMLButtonElement>)
 export function Inspector({ status, entry }: { status: SessionStatus; entry?: TimelineEntry }): ReactElement {
   const active = useStore((state) => state.tab);
   const spanId = useStore((state) => state.selection.spanId);
-  const findings = dataOf(useQuery(status.id, "findings", { pins: status.pins })) ?? [];
+  const findings = useFindings(status);
+  useArrival(status.id);
   useEffect(() => {
-    addEventListener("keydown", switchByShortcut);
-    return () => removeEventListener("keydown", switchByShortcut);
+    addEventListener("keydown", onShortcut);
+    return () => removeEventListener("keydown", onShortcut);
   }, []);
 
   const tab = TABS[active];
@@ -106,21 +127,16 @@ export function Inspector({ status, entry }: { status: SessionStatus; entry?: Ti
             onKeyDown={switchByArrow}
           >
             {TABS[id].title}
-            {id === "findings" && findings.length > 0 && (
-              <span
-                className={`badge tone-${findings.some(({ severity }) => severity === "error") ? "error" : "warning"}`}
-              >
-                {findings.length}
-              </span>
-            )}
+            {id === "findings" && <FindingsBadge />}
           </button>
         ))}
       </div>
       <div role="tabpanel" aria-label={tab.title} className={`pane ${active}-pane`} tabIndex={0}>
+        {entry && tab.findable && <TextFind key={active} label={`Find in ${tab.title}`} within=".pane" />}
         {!entry || (tab.needs && entry.kind !== tab.needs) ? (
           <Empty title="No turn is selected">Send a message, or choose a turn in the conversation.</Empty>
         ) : (
-          tab.render({ status, sessionId: status.id, entry, rootId: entry.id, spanId })
+          tab.render({ status, sessionId: status.id, entry, rootId: entry.id, spanId, findings })
         )}
       </div>
     </div>

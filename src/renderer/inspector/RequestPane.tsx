@@ -1,19 +1,22 @@
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import type { RequestListing } from "../../lifecycle/analysis/queries.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { Select } from "../common/fields.tsx";
+import { Segments, Select } from "../common/fields.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useQuery } from "../common/use-query.ts";
-import { update } from "../store.ts";
+import { update, useStore } from "../store.ts";
 import { Figures } from "./Figures.tsx";
+import { RequestAnatomy } from "./RequestAnatomy.tsx";
+import { RequestDiff } from "./RequestDiff.tsx";
 
 const PURPOSES: Record<RequestListing["purpose"], string> = {
   turn: "the conversation",
   compaction: "a compaction",
   llm: "the engine's llm.complete",
 };
+const VIEWS = { anatomy: "Anatomy", diff: "Diff" };
 const count = (value?: number): string | undefined => (value === undefined ? undefined : formatCount(value));
 
 function whyNone({ status, replayed }: TimelineEntry): string {
@@ -25,13 +28,14 @@ function whyNone({ status, replayed }: TimelineEntry): string {
 
 /** What the model received, from the captured request alone. */
 export function RequestPane({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }): ReactElement {
-  const [chosenId, setChosenId] = useState<string>();
+  const chosenId = useStore((state) => state.selection.spanId);
+  const view = useStore((state) => state.requestView);
   const loaded = useQuery(sessionId, "requests", { rootId: entry.id });
   return (
     <WhenReady loaded={loaded}>
       {(requests) => {
         const request =
-          requests.find(({ id }) => String(id) === chosenId) ??
+          requests.find(({ id }) => id === chosenId) ??
           requests.findLast(({ purpose }) => purpose === "turn") ??
           requests[0];
         if (!request) return <Empty title="No request">{whyNone(entry)}</Empty>;
@@ -41,6 +45,7 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
             `Request ${index + 1} of ${requests.length}, for ${PURPOSES[purpose]}`,
           ]),
         );
+        const ref = { sessionId, rootId: entry.id, spanId: request.id };
         return (
           <>
             <div className="bar">
@@ -49,8 +54,17 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
                 value={String(request.id)}
                 options={[...names.keys()]}
                 nameOf={(id) => names.get(id) ?? id}
-                onChange={setChosenId}
+                onChange={(id) => update({ selection: { rootId: entry.id, spanId: Number(id) } })}
               />
+              {!request.missing && (
+                <Segments
+                  label="View of the request"
+                  value={view}
+                  options={["anatomy", "diff"]}
+                  nameOf={(name) => VIEWS[name]}
+                  onChange={(requestView) => update({ requestView })}
+                />
+              )}
               <button
                 type="button"
                 onClick={() => update({ selection: { rootId: entry.id, spanId: request.id }, tab: "step" })}
@@ -58,28 +72,51 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
                 Raw JSON
               </button>
             </div>
-            <Figures
-              figures={{
-                "Input tokens, as reported": count(request.inputTokens),
-                "Of those, cached": count(request.cachedTokens),
-                Bytes: count(request.bytes),
-                "Prompt-cache key": request.cacheKey && `…${request.cacheKey.slice(-8)}`,
-              }}
-            />
-            {request.missing ? (
-              <p className="notice">Not captured: {request.missing}.</p>
+            {view === "diff" && !request.missing ? (
+              <RequestDiff key={request.id} {...ref} />
             ) : (
-              <RowList
-                sessionId={sessionId}
-                list="request"
-                id={request.id}
-                label="What the model received"
-                empty="The request was empty."
-              />
+              <Contents {...ref} request={request} />
             )}
           </>
         );
       }}
     </WhenReady>
+  );
+}
+
+function Contents({
+  request,
+  ...ref
+}: {
+  sessionId: string;
+  rootId: number;
+  spanId: number;
+  request: RequestListing;
+}): ReactElement {
+  return (
+    <>
+      <Figures
+        figures={{
+          "Input tokens, as reported": count(request.inputTokens),
+          "Of those, cached": count(request.cachedTokens),
+          Bytes: count(request.bytes),
+          "Prompt-cache key": request.cacheKey && `…${request.cacheKey.slice(-8)}`,
+        }}
+      />
+      {request.missing ? (
+        <p className="notice">Not captured: {request.missing}.</p>
+      ) : (
+        <>
+          <RequestAnatomy {...ref} />
+          <RowList
+            sessionId={ref.sessionId}
+            list="request"
+            id={request.id}
+            label="What the model received"
+            empty="The request was empty."
+          />
+        </>
+      )}
+    </>
   );
 }

@@ -1,0 +1,42 @@
+import { promptTokens } from "../engine/runtime-context.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { Span } from "../recording/spans.ts";
+import { sum } from "../support/basics.ts";
+import { countTokens } from "../support/tokens.ts";
+import { labelOf, partsOf } from "./request.ts";
+import { ORIGINS, type Origin, type Source } from "./sources.ts";
+
+export interface Anatomy {
+  /** `row` is the first of its rows in the request's list. */
+  shares: { label: string; source: Source; tokens: number; row: number }[];
+  /** The sum of the shares. */
+  counted: number;
+  /** The provider's count, which also has its framing of each item, images and what is encrypted. */
+  reported?: number;
+}
+
+const ORDER = Object.keys(ORIGINS) as Origin[];
+
+export function reportedTokens(recording: Recording, span: Span<"request"> | undefined): number | undefined {
+  const usage = recording.output(span)?.usage;
+  return usage && promptTokens(usage);
+}
+
+/** A request's tokens by where they came from. Undefined when it was not captured. */
+export function anatomyOf(recording: Recording, { spanId }: { spanId: number }): Anatomy | undefined {
+  const [span] = recording.spans({ id: spanId, kinds: ["request"] });
+  const parts = span && partsOf(recording, span);
+  if (!parts) return undefined;
+  const ordered = [...parts.entries()].toSorted(([, a], [, b]) => ORDER.indexOf(a.origin) - ORDER.indexOf(b.origin));
+  const shares = new Map<string, Anatomy["shares"][number]>();
+  for (const [row, part] of ordered) {
+    const label = labelOf(part);
+    const share = shares.get(label) ?? { label, source: part.source, tokens: 0, row };
+    shares.set(label, { ...share, tokens: share.tokens + countTokens(part.text) });
+  }
+  return {
+    shares: [...shares.values()],
+    counted: sum([...shares.values()], ({ tokens }) => tokens),
+    reported: reportedTokens(recording, span),
+  };
+}

@@ -1,0 +1,50 @@
+import type { InstructionPart } from "../harness/harness.ts";
+import type { Recording } from "../recording/recording.ts";
+import { isRecord } from "../support/values.ts";
+import type { Origin } from "./sources.ts";
+
+/** Who wrote a part of a request. `detail` tells one hook from another. */
+export interface Author {
+  origin: Origin;
+  detail?: string;
+}
+
+export interface Contribution {
+  text: string;
+  label: Author;
+}
+
+const HOOK_FIELDS = {
+  instructions: ["prependSystemContext", "systemPrompt", "appendSystemContext"],
+  prompt: ["prependContext", "appendContext"],
+};
+
+export function originOfInstruction(source: InstructionPart["source"] | "turn"): Origin {
+  if (source === "engine") return "addition";
+  return source.startsWith("hook") ? "hook" : (source as string) === "skills" ? "skills" : "openclaw";
+}
+
+/** The texts that the host, the engine and each hook put into a turn's instructions and around its prompt. */
+export function contributionsOf(
+  recording: Recording,
+  rootId: number,
+): Record<keyof typeof HOOK_FIELDS, Contribution[]> {
+  const build = recording.last("before_prompt_build", rootId);
+  const hooks = build ? recording.spans({ kinds: ["hook"], rootId, parentId: build.id }) : [];
+  const ofHooks = (fields: string[]): Contribution[] =>
+    hooks.flatMap((span) =>
+      [recording.output(span)]
+        .flat()
+        .filter(isRecord)
+        .flatMap((result) =>
+          fields.flatMap((field): Contribution[] => {
+            const [text, detail] = [result[field], `${recording.input(span).plugin} ${field}`];
+            return typeof text === "string" && text.trim() ? [{ text, label: { origin: "hook", detail } }] : [];
+          }),
+        ),
+    );
+  const others = (recording.output(build)?.instructions ?? [])
+    .map(({ source, text }): Contribution => ({ text, label: { origin: originOfInstruction(source) } }))
+    .filter(({ label }) => label.origin !== "hook");
+  return { instructions: [...others, ...ofHooks(HOOK_FIELDS.instructions)], prompt: ofHooks(HOOK_FIELDS.prompt) };
+}

@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Recording } from "../../recording/recording.ts";
+import type { Span } from "../../recording/spans.ts";
+import { compactionsOf } from "../compactions.ts";
+import { perEndedSpan } from "../memo.ts";
+import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
+import { bySeverity, type Finding, type Hit } from "./finding.ts";
+import { ASSEMBLY_RULES } from "./rules/assembly.ts";
+import { CALL_RULES } from "./rules/calls.ts";
+import { COMPACTION_RULES } from "./rules/compaction.ts";
+import { INPUT_RULES } from "./rules/input.ts";
+import { OPENCLAW_RULES } from "./rules/openclaw.ts";
+import { PROJECTION_RULES } from "./rules/projection.ts";
+import { SIZE_RULES } from "./rules/size.ts";
+import { STABILITY_RULES } from "./rules/stability.ts";
+
+const TURN_RULES: TurnRule[] = [...ASSEMBLY_RULES, ...SIZE_RULES, ...STABILITY_RULES, ...PROJECTION_RULES];
+const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INPUT_RULES, ...OPENCLAW_RULES];
+
+const hitsOfTurn = perEndedSpan(
+  (recording, root: Span<"turn">, _key, { session, before }: { session: Session; before?: Span<"turn"> }): Hit[] => {
+    const facts = factsOf(recording, root);
+    if (!facts) return [];
+    const earlier = before && factsOf(recording, before);
+    // Codex reports the model's window only with the first reply, which changes the default budget.
+    const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
+    const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
+    const compactions = session.compactions.filter(
+      ({ rootId, compacted }) => compacted && rootId >= (before?.id ?? 0) && rootId <= root.id,
+    );
+    return TURN_RULES.flatMap((rule) => rule({ ...facts, recording, previous, compactions }) ?? []);
+  },
+);
+
+export interface FindingsQuery {
+  pins: string[];
+  muted?: string[];
+  /** Leaves out the entries up to this span. */
+  since?: number;
+}
+
+/** What went wrong in a session: the worst first, and then in order. */
+export function findingsOf(recording: Recording, { pins, muted = [], since = 0 }: FindingsQuery): Finding[] {
+  const turns = recording.spans({ kinds: ["turn"] });
+  const session = { recording, turns, pins, compactions: compactionsOf(recording) };
+  const hits = [
+    ...turns.flatMap((root, index) => hitsOfTurn(recording, root, "", { session, before: turns[index - 1] })),
+    ...SESSION_RULES.flatMap((rule) => rule(session)),
+  ];
+  const wanted = hits
+    .filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since)
+    .toSorted((a, b) => a.place.rootId - b.place.rootId);
+  const turnNumbers = new Map([
+    ...session.compactions.map(({ rootId, turn }) => [rootId, turn || undefined] as const),
+    ...turns.map(({ id, turn }) => [id, turn ?? undefined] as const),
+  ]);
+
+  const repeats = Map.groupBy(wanted, ({ rule, blame, subject }) => `${rule} ${blame} ${subject}`);
+  const findings = [...repeats.values()].map((group): Finding => {
+    const speaker = group.reduce((best, hit) => (outweighs(hit, best) ? hit : best));
+    const { subject: _subject, weight: _weight, ...statement } = speaker;
+    const rootIds = [...new Set(group.map(({ place }) => place.rootId))];
+    return { ...statement, turn: turnNumbers.get(speaker.place.rootId), count: group.length, rootIds };
+  });
+  return findings.toSorted(bySeverity);
+}
+
+const outweighs = (a: Hit, b: Hit): boolean => (bySeverity(a, b) || (b.weight ?? 0) - (a.weight ?? 0)) < 0;

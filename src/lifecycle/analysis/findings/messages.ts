@@ -1,0 +1,71 @@
+import { blocksOf, fullTextOf, toolCallsOf, type AgentMessage } from "../../engine/messages.ts";
+import { head, plural, sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+
+// What the rules ask of messages. A recording hands out the same object for a message turn after turn, so each
+// answer is worked out once.
+
+const QUOTED_CHARS = 60;
+const LISTED = 10;
+
+function remembered<T>(compute: (message: AgentMessage) => T): (message: AgentMessage) => T {
+  const known = new WeakMap<AgentMessage, T>();
+  return (message) => {
+    if (!known.has(message)) known.set(message, compute(message));
+    return known.get(message) as T;
+  };
+}
+
+export const wordsOf = remembered(fullTextOf);
+
+/** Engines rebuild messages and give them no ids, so they are known by their content. */
+export const keyOf = remembered((message) => {
+  const ids = [message.toolCallId ?? "", ...toolCallsOf(message).map(({ id }) => id)];
+  return `${message.role} ${ids.join()} ${wordsOf(message)}`;
+});
+
+const tokensOf = remembered((message) => (message.excludeFromContext ? 0 : countTokens(wordsOf(message))));
+export const tokensIn = (messages: AgentMessage[]): number => sum(messages, tokensOf);
+
+export const isEmpty = (message: AgentMessage): boolean =>
+  ["user", "assistant"].includes(message.role) &&
+  blocksOf(message).every((block) => block.type === "text" && block.text.trim() === "");
+
+export function tally(keys: Iterable<string>): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+export interface HalfPair {
+  id: string;
+  has: "call" | "result";
+  /** Of the message that holds it. */
+  index: number;
+}
+
+/** The tool calls that no result follows, and the results that no call precedes. */
+export function halfPairsIn(messages: AgentMessage[]): HalfPair[] {
+  const waiting = new Map<string, HalfPair>();
+  const orphans: HalfPair[] = [];
+  for (const [index, message] of messages.entries()) {
+    for (const { id } of toolCallsOf(message)) waiting.set(id, { id, has: "call", index });
+    const id = String(message.toolCallId);
+    if (message.role === "toolResult" && !waiting.delete(id)) orphans.push({ id, has: "result", index });
+  }
+  return [...waiting.values(), ...orphans].toSorted((a, b) => a.index - b.index);
+}
+
+export function quote(text: string): string {
+  const line = head(text.trim(), QUOTED_CHARS + 1).replace(/\s+/g, " ");
+  return `“${line.length > QUOTED_CHARS ? `${head(line, QUOTED_CHARS)}…` : line}”`;
+}
+
+export const describe = (message: AgentMessage | undefined): string =>
+  message ? `${message.role} ${quote(wordsOf(message))}` : "";
+
+/** The first few of `items`, as a finding's evidence. */
+export function listed<T>(items: T[], line: (item: T) => string): string[] {
+  const more = items.length - LISTED;
+  return [...items.slice(0, LISTED).map(line), ...(more > 0 ? [`and ${plural(more, "other")}`] : [])];
+}

@@ -1,0 +1,70 @@
+import type { AgentMessage } from "../../../engine/messages.ts";
+import type { Span } from "../../../recording/spans.ts";
+import { plural } from "../../../support/basics.ts";
+import { perEndedSpan } from "../../memo.ts";
+import type { Place } from "../../place.ts";
+import { historyOf, mirroredOf } from "../../turn.ts";
+import type { SessionRule } from "../evidence.ts";
+import type { Hit } from "../finding.ts";
+import { halfPairsIn, isEmpty } from "../messages.ts";
+
+// Healthy sessions hold unanswered tool calls and empty replies, mostly from turns that were stopped. They are worth
+// knowing about, and no engine's fault.
+
+function flawsIn(messages: AgentMessage[], holder: string, at: (index: number) => Place): Hit[] {
+  const common = { severity: "info", blame: "input" } as const;
+  const hits: Hit[] = [];
+  const halves = halfPairsIn(messages);
+  if (halves[0]) {
+    const calls = halves.filter(({ has }) => has === "call").length;
+    const counts = [
+      calls > 0 && `${plural(calls, "tool call")} without a result`,
+      halves.length > calls && `${plural(halves.length - calls, "tool result")} without a call`,
+    ];
+    hits.push({
+      ...common,
+      rule: "broken-tool-pair",
+      message: `${holder} already has ${counts.filter(Boolean).join(" and ")}.`,
+      fix: "A stopped turn leaves these behind. An engine may keep, drop or answer them.",
+      place: at(halves[0].index),
+    });
+  }
+  const empties = messages.filter(isEmpty).length;
+  if (empties > 0) {
+    hits.push({
+      ...common,
+      rule: "invalid-shape",
+      message: `${holder} already has ${plural(empties, "empty message")}.`,
+      fix: "A failed or stopped turn leaves these behind. An engine may keep or drop them.",
+      place: at(messages.findIndex(isEmpty)),
+    });
+  }
+  return hits;
+}
+
+const atRow = (id: number, index: number): Place => ({
+  rootId: id,
+  view: "transcript",
+  row: { list: "transcript", id, index },
+});
+
+const ofImportedHistory = perEndedSpan((recording, root: Span<"turn">): Hit[] =>
+  flawsIn(historyOf(recording, root.id), "The imported history", (index) => atRow(root.id, index)),
+);
+
+const importedHistory: SessionRule = ({ recording, turns }) =>
+  recording.spans({ kinds: ["import"] }).flatMap(({ id }) => {
+    const first = turns.find((root) => root.id > id);
+    return first && recording.last("engine", first.id) ? ofImportedHistory(recording, first) : [];
+  });
+
+/** Only the turn's own messages are read, since reading each turn's history would be quadratic. */
+const ofFileTurn = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
+  if (root.endedAt === null || recording.last("engine", root.id)) return [];
+  const messages = mirroredOf(recording, root.id);
+  return flawsIn(messages, "The turn", (index) => atRow(root.id, index - messages.length));
+});
+
+const turnsOfFile: SessionRule = ({ recording, turns }) => turns.flatMap((root) => ofFileTurn(recording, root));
+
+export const INPUT_RULES = [importedHistory, turnsOfFile];

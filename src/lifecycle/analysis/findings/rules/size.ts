@@ -1,0 +1,107 @@
+import { blocksOf } from "../../../engine/messages.ts";
+import { usableTokens } from "../../../projection/limits.ts";
+import { formatCount, sum } from "../../../support/basics.ts";
+import { countTokens } from "../../../support/tokens.ts";
+import { reportedTokens } from "../../anatomy.ts";
+import { originOfInstruction } from "../../contributions.ts";
+import { turnPartsOf } from "../../request.ts";
+import { atMessage, atRequest, type Turn, type TurnRule } from "../evidence.ts";
+import { tokensIn } from "../messages.ts";
+
+const MAX_DRIFT = 0.3;
+/** Below this, a few tokens of framing would count as drift. */
+const MIN_DRIFT_TOKENS = 50;
+/** What an engine may fairly add for a message's framing. */
+const TOKENS_PER_MESSAGE = 8;
+
+/** On Codex, `legacy`'s assembly is never sent. */
+const isProjected = ({ projection }: Turn): boolean => projection !== undefined && projection.mode !== "none";
+
+/** The runtime's own instructions and tools, which no engine can do anything about. */
+function overheadOf({ recording, root }: Turn): number | undefined {
+  const parts = turnPartsOf(recording, root.id);
+  return parts && sum(parts, ({ source, text }) => (source === "runtime" ? countTokens(text) : 0));
+}
+
+const assemblyOverBudget: TurnRule = (turn) => {
+  const { assembly, prepared, history, setup } = turn;
+  if (!assembly || !prepared || !isProjected(turn)) return undefined;
+  const context = tokensIn(assembly.messages);
+  const added = prepared.instructions.filter(({ source }) =>
+    ["addition", "hook"].includes(originOfInstruction(source)),
+  );
+  const instructions = sum(added, ({ text }) => countTokens(text));
+  const tools = sum(prepared.tools, (tool) => countTokens(JSON.stringify(tool)));
+  const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
+  if (total <= usable) return undefined;
+
+  const newest = tokensIn(history.slice(history.findLastIndex(({ role }) => role === "user")));
+  const unavoidable = newest > usable && total - newest <= usable;
+  const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
+  return {
+    rule: "over-budget",
+    severity: total > budget ? "error" : "warning",
+    blame: unavoidable ? "input" : "engine",
+    message:
+      `The assembly (${formatCount(context)}), plugin instructions (${formatCount(instructions)}) and plugin tools ` +
+      `(${formatCount(tools)}) come to ${formatCount(total)} tokens, over ${limit}the budget of ${formatCount(budget)}.`,
+    fix: unavoidable
+      ? `The previous exchange alone has ${formatCount(newest)} tokens. Raise the budget, or shorten large tool results.`
+      : "Fit the assembly to tokenBudget less a reserve for instructions, tools and the reply.",
+    place: atMessage(turn, "inAssembly", undefined),
+  };
+};
+
+/** The last call's usage is the size of the context. A turn's running total counts it once for every call. */
+const requestOverBudget: TurnRule = (turn) => {
+  const { recording, root, requests, setup, assembly } = turn;
+  const request = requests.at(-1);
+  const used = reportedTokens(recording, request);
+  if (!request || !used || recording.last("native-compaction", root.id)) return undefined;
+  const window = recording.output(recording.last("model-turn", root.id))?.contextWindow ?? Infinity;
+  const conversation = used > setup.tokenBudget ? used - (overheadOf(turn) ?? used) : 0;
+  const enginesDoing = isProjected(turn) && tokensIn(assembly?.messages ?? []) > setup.tokenBudget;
+  if (used <= window && (conversation <= setup.tokenBudget || enginesDoing)) return undefined;
+  return {
+    rule: "over-budget",
+    severity: used > window ? "error" : "warning",
+    blame: "codex",
+    message:
+      used > window
+        ? `The last request had ${formatCount(used)} tokens, over the model's window of ${formatCount(window)}, and nothing compacted it.`
+        : `The last request had ${formatCount(conversation)} tokens of conversation, over the budget of ${formatCount(setup.tokenBudget)}, and nothing compacted it.`,
+    fix: "Codex does not know the engine's budget: lower model_auto_compact_token_limit, or use the structured projection.",
+    place: atRequest(request),
+  };
+};
+
+const estimateDrift: TurnRule = (turn) => {
+  const { assembly } = turn;
+  if (!assembly || !isProjected(turn)) return undefined;
+  const { messages, estimatedTokens: estimate, systemPromptAddition } = assembly;
+  const counted = tokensIn(messages);
+  const isFar = (count: number): boolean => Math.abs(estimate - count) > Math.max(count * MAX_DRIFT, MIN_DRIFT_TOKENS);
+  if (!isFar(counted)) return undefined;
+
+  // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
+  const blocks = messages.flatMap(blocksOf);
+  const thinking = sum(blocks, (block) => (block.type === "thinking" ? countTokens(String(block.thinking)) : 0));
+  const most = counted + thinking + countTokens(systemPromptAddition ?? "") + messages.length * TOKENS_PER_MESSAGE;
+  const hasImages = blocks.some(({ type }) => type === "image");
+  if (estimate > counted && (hasImages || estimate <= most || !isFar(most))) return undefined;
+
+  const overhead = overheadOf(turn);
+  return {
+    rule: "estimate-drift",
+    severity: "warning",
+    blame: "engine",
+    weight: Math.abs(estimate - counted),
+    message:
+      `The engine estimated ${formatCount(estimate)} tokens for messages that count ${formatCount(counted)}` +
+      (overhead ? `, and the runtime added ${formatCount(overhead)} of its own.` : "."),
+    fix: "Estimate from the returned messages, tool calls included. Characters ÷ 4 is several times too low for CJK text.",
+    place: atMessage(turn, "inAssembly", undefined),
+  };
+};
+
+export const SIZE_RULES = [assemblyOverBudget, requestOverBudget, estimateDrift];

@@ -1,0 +1,142 @@
+import { fullTextOf, type AgentMessage } from "../engine/messages.ts";
+import { itemRole, itemText } from "../harness/responses.ts";
+import type { Recording } from "../recording/recording.ts";
+import { formatDuration } from "../support/basics.ts";
+import { lazyConcat, lazyMap } from "../support/lazy-list.ts";
+import { auditEntries } from "./compactions.ts";
+import { contextEntries } from "./context.ts";
+import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "./instructions.ts";
+import type { ListName } from "./list-names.ts";
+import { labelOf, partsOf, turnPartsOf } from "./request.ts";
+import { messagesIn } from "./steps.ts";
+import { historyOf, mirroredOf, projectionOf } from "./turn.ts";
+
+export interface Row {
+  role: string;
+  text: string;
+  raw: unknown;
+  /** One word that the window colours: a fate, a delivery, a source or a log level. */
+  mark?: string;
+  markLabel?: string;
+  note?: string;
+  /** For an audit: what is left of the text, where it was cut. */
+  textAfter?: string;
+  uncounted?: boolean;
+}
+
+const messageRow = (message: AgentMessage): Row => ({
+  role: message.role,
+  text: fullTextOf(message) || (typeof message.errorMessage === "string" ? message.errorMessage : ""),
+  note: message.toolName,
+  raw: message,
+});
+
+const DELIVERIES: Record<InstructionView["delivery"], string> = {
+  delivered: "reached the model",
+  missing: "did not reach the model",
+  unknown: "no request to check",
+  replaced: "still there, replaced",
+  withdrawn: "still there, withdrawn",
+};
+
+function payloadRows(recording: Recording, id: number, side: "input" | "output"): Row[] {
+  const [span] = recording.spans({ id });
+  return lazyMap((messagesIn(span && recording[side](span)) ?? []) as AgentMessage[], messageRow);
+}
+
+/** Every list that the window pages through. `id` is that of the entry or span that the list belongs to. */
+export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]> = {
+  context: (recording, id) =>
+    contextEntries(recording, id).map(({ fate, item, after = item, inThread, lostInProjection }) => ({
+      ...after,
+      mark: fate,
+      note: inThread ? "Codex's thread still holds it" : lostInProjection && `${lostInProjection} by the projection`,
+    })),
+
+  projected(recording, id) {
+    const { items = [], promptText } = projectionOf(recording, id) ?? {};
+    const text = recording.output(recording.last("before_prompt_build", id))?.promptText ?? promptText;
+    const injected = items.map((item): Row => ({
+      role: itemRole(item),
+      text: itemText(item),
+      note: "thread item",
+      raw: item,
+    }));
+    return text === undefined ? injected : [...injected, { role: "prompt", text, raw: text }];
+  },
+
+  instructions: (recording, id) =>
+    instructionsOf(recording, id).map((part) => ({
+      role: INSTRUCTION_SOURCES[part.source],
+      text: part.text,
+      mark: part.delivery,
+      markLabel: DELIVERIES[part.delivery],
+      raw: part,
+    })),
+
+  request(recording, id) {
+    const [span] = recording.spans({ id, kinds: ["request"] });
+    const parts = span && partsOf(recording, span);
+    if (!parts) return [];
+    const { body, purpose } = recording.input(span);
+    if (purpose !== "turn") return parts.map(({ role, text, item }) => ({ role, text, raw: item ?? text }));
+
+    const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
+    const known = Map.groupBy(
+      (previous && turnPartsOf(recording, previous.id)) ?? [],
+      ({ role, text }) => `${role} ${text}`,
+    );
+    return parts.map((part) => ({
+      role: part.role,
+      text: part.text,
+      mark: part.source,
+      markLabel: labelOf(part),
+      note: known.size === 0 || known.get(`${part.role} ${part.text}`)?.pop() ? undefined : "new",
+      raw: part.item ?? (part.role === "tools" ? body?.tools : part.text),
+    }));
+  },
+
+  transcript: (recording, id) =>
+    lazyConcat(
+      lazyMap(historyOf(recording, id), messageRow),
+      lazyMap(mirroredOf(recording, id), (message) => ({
+        ...messageRow(message),
+        mark: "added",
+        markLabel: "this turn",
+      })),
+    ),
+
+  audit: (recording, id) =>
+    lazyMap(auditEntries(recording, id) ?? [], ({ fate, item, after }) => ({
+      role: item.kind === "conversation" ? item.role : item.kind,
+      text: item.text,
+      textAfter: fate === "truncated" ? after?.text : undefined,
+      mark: fate,
+      raw: fate === "truncated" ? { before: item.raw, after: after?.raw } : item.raw,
+    })),
+
+  protocol: (recording, rootId) =>
+    recording.spans({ kinds: ["frame"], rootId }).map((span) => {
+      const { direction, method, body, durationMs, failed } = recording.input(span);
+      const text = typeof body === "string" ? body : JSON.stringify(body);
+      const note = durationMs === undefined ? undefined : `response, ${formatDuration(durationMs)}`;
+      return { role: method ?? "", text, mark: failed ? "error" : direction, note, raw: body, uncounted: true };
+    }),
+
+  logs: (recording, parentId) =>
+    recording.spans({ kinds: ["log"], parentId }).map((span) => {
+      const entry = recording.input(span);
+      const note = span.background ? "background" : undefined;
+      return {
+        role: entry.source ?? "host",
+        text: entry.message,
+        mark: entry.level,
+        note,
+        raw: entry,
+        uncounted: true,
+      };
+    }),
+
+  "input-messages": (recording, id) => payloadRows(recording, id, "input"),
+  "output-messages": (recording, id) => payloadRows(recording, id, "output"),
+};

@@ -1,0 +1,28 @@
+import type { Match } from "../analysis/search.ts";
+import type { Host } from "../host.ts";
+
+const MAX_MATCHES = 200;
+
+export interface SearchResults {
+  matches: (Match & { sessionId: string; title: string })[];
+  /** There are more than these. */
+  capped: boolean;
+  /** The titles of the sessions that could not be read. */
+  unreadable: string[];
+}
+
+/** Searches the sessions in turn, the newest first. */
+export async function searchSessions(host: Host, text: string): Promise<SearchResults> {
+  const matches: SearchResults["matches"] = [];
+  const unreadable: string[] = [];
+  for (const { id: sessionId, title, disposable } of await host.list()) {
+    if (disposable || matches.length > MAX_MATCHES) continue;
+    try {
+      const found = await host.query(sessionId, "search", { text, limit: MAX_MATCHES + 1 - matches.length });
+      matches.push(...found.map((match) => ({ ...match, sessionId, title })));
+    } catch {
+      unreadable.push(title);
+    }
+  }
+  return { matches: matches.slice(0, MAX_MATCHES), capped: matches.length > MAX_MATCHES, unreadable };
+}

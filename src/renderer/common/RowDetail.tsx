@@ -1,0 +1,72 @@
+import { useState, type ReactElement } from "react";
+import type { ListName } from "../../lifecycle/analysis/list-names.ts";
+import { TextFind } from "../search/TextFind.tsx";
+import { act, update, useStore } from "../store.ts";
+import { Segments } from "./fields.tsx";
+import { Journey } from "./Journey.tsx";
+import { WhenReady } from "./states.tsx";
+import { useQuery } from "./use-query.ts";
+
+export interface ListRef {
+  sessionId: string;
+  list: ListName;
+  id: number;
+}
+
+/** A text of up to this length is taken in at a glance, and needs no box to search it. */
+const SHORT_CHARS = 600;
+
+function pinSelection(): void {
+  const text = getSelection()?.toString().trim();
+  const current = useStore.getState().desk?.current;
+  if (!text) update({ error: "Select some text first, then pin it." });
+  else if (current) act("setPins", { sessionId: current.id, pins: [...current.pins, text] });
+}
+
+export function RowDetail({
+  sessionId,
+  list,
+  id,
+  index,
+  filter,
+}: ListRef & { index: number; filter: string }): ReactElement {
+  const [view, setView] = useState<"Text" | "JSON" | "Follow">(list === "protocol" ? "JSON" : "Text");
+  const loaded = useQuery(sessionId, "row", { list, id, index });
+  const isMessage = list === "context" || list === "transcript";
+  return (
+    <div className="row-detail">
+      <WhenReady loaded={loaded}>
+        {(detail) => {
+          const text = (view === "JSON" ? detail?.json : detail?.text) ?? "";
+          return (
+            <>
+              <div className="bar">
+                <Segments
+                  label="View"
+                  value={view}
+                  options={isMessage ? ["Text", "JSON", "Follow"] : ["Text", "JSON"]}
+                  onChange={setView}
+                />
+                <button type="button" onClick={pinSelection}>
+                  Pin selected text
+                </button>
+                <span className="grow" />
+                {view !== "Follow" && text.length > SHORT_CHARS && (
+                  <TextFind label="Find in this row" within=".row-detail" initial={filter} />
+                )}
+              </div>
+              {isMessage && view === "Follow" ? (
+                <Journey sessionId={sessionId} rootId={id} list={list} index={index} />
+              ) : (
+                <div className="side-by-side">
+                  <pre tabIndex={0}>{text || "There is no text."}</pre>
+                  {view === "Text" && detail?.textAfter && <pre tabIndex={0}>{detail.textAfter}</pre>}
+                </div>
+              )}
+            </>
+          );
+        }}
+      </WhenReady>
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import { useEffect } from "react";
+import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { dataOf, useCall, useQuery, type Loaded } from "../common/use-query.ts";
+import type { Place } from "../../lifecycle/analysis/place.ts";
+import { show, update, useStore } from "../store.ts";
+
+/** Asks for a session's findings once for the whole window, and shares them with every badge. */
+export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Finding[]> {
+  const loaded = useQuery(id, "findings", { pins, muted: setup.mutedRules });
+  useEffect(() => update({ findings: dataOf(loaded) ?? [] }), [loaded]);
+  useEffect(() => () => update({ findings: [] }), []);
+  return loaded;
+}
+
+/** Opens a session where a link into it led or, if it failed a check, at the fault. */
+export function useArrival(sessionId: string): void {
+  const arriving = useStore((state) => (state.arriving?.sessionId === sessionId ? state.arriving.place : undefined));
+  const fault = dataOf(useCall("query", { sessionId, name: "fault" }, { once: true })) as Place | undefined;
+  useEffect(() => {
+    if (!arriving) return;
+    show(arriving);
+    update({ arriving: undefined });
+  }, [arriving]);
+  useEffect(() => {
+    if (fault && useStore.getState().selection.rootId === undefined) show(fault);
+  }, [fault]);
+}

@@ -1,0 +1,113 @@
+import { Command } from "cmdk";
+import { X } from "lucide-react";
+import { useEffect, useState, type ReactElement } from "react";
+import { searchPattern } from "../../lifecycle/analysis/presence.ts";
+import type { SearchResults } from "../../lifecycle/workbench/search.ts";
+import { IconButton } from "../common/fields.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { useCall } from "../common/use-query.ts";
+import { Picker } from "../palette/Picker.tsx";
+import { act, show, update, useStore } from "../store.ts";
+import { marked, step, Stepper, type Stepping } from "./SearchBox.tsx";
+
+/** Searching reads every session, so it waits for a pause in the typing. */
+const TYPING_PAUSE_MS = 200;
+
+/** The results of a search, while the user steps through them. */
+export interface Trail {
+  text: string;
+  matches: SearchResults["matches"];
+  position: number;
+}
+
+export function visit({ matches, position }: Trail): void {
+  const { sessionId, place } = matches[position] ?? {};
+  if (!sessionId || !place) return;
+  const { desk, view } = useStore.getState();
+  if (desk?.current?.id === sessionId && view === "session") return show(place);
+  update({ view: "session", arriving: { sessionId, place } });
+  act("selectSession", { sessionId });
+}
+
+interface Props {
+  initial?: string;
+  onChoose: (trail: Trail) => void;
+  onClose: () => void;
+}
+
+export function SessionSearch({ initial = "", onChoose, onClose }: Props): ReactElement {
+  const [typed, setTyped] = useState(initial);
+  const [text, setText] = useState(initial);
+  useEffect(() => {
+    const timer = setTimeout(() => setText(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+
+  return (
+    <Picker
+      label="Search all sessions"
+      placeholder="Search messages, tool results and summaries"
+      text={typed}
+      onChange={setTyped}
+      onClose={onClose}
+    >
+      {text.trim() !== "" && <Results key={text} text={text} onChoose={onChoose} />}
+    </Picker>
+  );
+}
+
+function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">): ReactElement {
+  const loaded = useCall("search", { text }, { once: true });
+  const pattern = searchPattern(text, "g");
+  return (
+    <WhenReady loaded={loaded}>
+      {({ matches, capped, unreadable }) => (
+        <>
+          <Command.Empty>No session has this text.</Command.Empty>
+          {[...Map.groupBy(matches.entries(), ([, { sessionId }]) => sessionId)].map(([sessionId, found]) => (
+            <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
+              {found.map(([position, { turn, role, preview }]) => (
+                <Command.Item
+                  key={position}
+                  value={String(position)}
+                  onSelect={() => onChoose({ text, matches, position })}
+                >
+                  <span className="match-place clip muted">
+                    {[turn && `Turn ${turn}`, role].filter(Boolean).join(" · ")}
+                  </span>
+                  <span className="clip grow">{marked(preview, pattern)}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          ))}
+          {capped && <p className="muted">These are the first {matches.length} matches. Type more to narrow them.</p>}
+          {unreadable.length > 0 && <p className="muted">Could not be read: {unreadable.join(", ")}</p>}
+        </>
+      )}
+    </WhenReady>
+  );
+}
+
+/** Next and previous across sessions, also on F3 and Shift+F3. */
+export function TrailBar({ trail, onChange }: { trail: Trail; onChange: (trail?: Trail) => void }): ReactElement {
+  const { text, matches, position } = trail;
+  const stepping: Stepping = {
+    total: matches.length,
+    position,
+    onStep: (next) => onChange({ ...trail, position: next }),
+  };
+  useEffect(() => {
+    const onKeyDown = ({ key, shiftKey }: KeyboardEvent): void => {
+      if (key === "F3") step(stepping, shiftKey ? -1 : 1);
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  });
+  return (
+    <search className="trail-bar" aria-label="Matches in all sessions">
+      <span className="clip">{text}</span>
+      <Stepper {...stepping} />
+      <IconButton icon={X} label="End the search" onClick={() => onChange(undefined)} />
+    </search>
+  );
+}
