@@ -19,6 +19,8 @@ function textOf({ content = [] }: Message): string {
 
 /** Keeps the newest turns, and carries every message that starts with "Note:" as a standing instruction. */
 export default function register(api: PluginApi): void {
+  let lastCommitted: string | undefined;
+
   api.registerContextEngine("recent-notes", () => ({
     info: {
       id: "recent-notes",
@@ -44,7 +46,11 @@ export default function register(api: PluginApi): void {
 
     // The transcript is this engine's only state, so there is nothing to store.
     ingest: async () => ({ ingested: false }),
-    commitTurn: async () => ({ status: "committed" }),
+    async commitTurn({ advancementKey }: { advancementKey: string }) {
+      const status = advancementKey === lastCommitted ? "duplicate" : "committed";
+      lastCommitted = advancementKey;
+      return { status };
+    },
     compact: delegateCompactionToRuntime,
   }));
 

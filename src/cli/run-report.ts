@@ -23,7 +23,7 @@ export interface RunReport {
       entries: QueryResult<"auditEntries">;
     })[];
   }[];
-  findings: ReportedFinding[];
+  findings: (Pick<ReportedFinding, "rule" | "severity" | "message" | "turn"> & Partial<ReportedFinding>)[];
   failures: { step: number; message: string }[];
 }
 

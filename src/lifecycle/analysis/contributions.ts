@@ -21,7 +21,7 @@ const HOOK_FIELDS = {
 
 export function originOfInstruction(source: InstructionPart["source"] | "turn"): Origin {
   if (source === "engine") return "addition";
-  return source.startsWith("hook") ? "hook" : (source as string) === "skills" ? "skills" : "openclaw";
+  return source.startsWith("hook") ? "hook" : source === "skills" ? "skills" : "openclaw";
 }
 
 /** The texts that the host, the engine and each hook put into a turn's instructions and around its prompt. */

@@ -8,7 +8,7 @@ import type { Projection } from "../projection/plan.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { carve, glued } from "./carve.ts";
-import { contributionsOf, type Author, type Contribution } from "./contributions.ts";
+import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { recentlyUsed } from "./memo.ts";
 import { ORIGINS, type Origin, type Source } from "./sources.ts";
 import { projectionOf, turnRequestsOf } from "./turn.ts";
@@ -73,7 +73,10 @@ export function dissect(request: ModelRequest, sender: Sender = { instructions: 
     const whole = (origin: Origin): Slice[] => [{ origin, text }];
     if (role === "tools") return whole("tools");
     const block = role === "developer" ? parseBlock(text) : undefined;
-    if (block) return newestBlocks.get(block.tag) === index ? blockSlices(text, block.tag, sender) : whole("replaced");
+    if (block)
+      return newestBlocks.get(block.tag) === index
+        ? blockSlices(text, originOfInstruction(block.source), sender)
+        : whole("replaced");
 
     const [, codexOrigin] = CODEX_TEXTS.find(([start]) => start.test(text)) ?? [];
     if (["instructions", "developer", "system"].includes(role)) {
@@ -110,8 +113,7 @@ function labelled(text: string, known: Contribution[], otherwise: Origin): Slice
 }
 
 /** The tag around a block counts with what it wraps. A long text travels in several blocks, and is known by theirs. */
-function blockSlices(text: string, tag: string, { instructions }: Sender): Slice[] {
-  const byTag = tag.includes("_engine") ? "addition" : tag.includes("_plugin_") ? "hook" : "openclaw";
+function blockSlices(text: string, byTag: Origin, { instructions }: Sender): Slice[] {
   const slices = glued(carve(text, instructions), ({ label }) => !label);
   return slices.map((slice) => ({ origin: byTag, ...slice.label, text: slice.text }));
 }

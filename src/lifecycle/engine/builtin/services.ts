@@ -1,6 +1,7 @@
+import { LRUCache } from "lru-cache";
 import { usableTokens } from "../../projection/limits.ts";
 import { sum } from "../../support/basics.ts";
-import type { CompactResult, VisibleEntry } from "../contract.ts";
+import type { CommitTurnParams, CompactResult, VisibleEntry } from "../contract.ts";
 import { fullTextOf, type AgentMessage } from "../messages.ts";
 
 /** What a plugin would get from its state folder and from `openclaw/plugin-sdk`. */
@@ -12,6 +13,19 @@ export interface EngineServices {
 
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_MESSAGE = 4;
+
+/** By state folder, since a built-in engine is made anew for each turn. */
+const lastCommits = new LRUCache<string, string>({ max: 256 });
+
+/** For an engine that stores nothing of a turn, to which a repeat can do no harm. */
+export async function acknowledgeCommit(
+  { stateDir }: EngineServices,
+  { advancementKey }: CommitTurnParams,
+): Promise<{ status: "committed" | "duplicate" }> {
+  const status = lastCommits.get(stateDir) === advancementKey ? "duplicate" : "committed";
+  lastCommits.set(stateDir, advancementKey);
+  return { status };
+}
 
 /** Counts bytes rather than characters, which would be several times too low for Japanese or Chinese. */
 export function estimateTokens(messages: AgentMessage[]): number {

@@ -8,7 +8,7 @@ import { digest } from "../../support/values.ts";
 import { DURABLE_TRANSCRIPT } from "../capabilities.ts";
 import type { CompactParams, CompactResult, ContextEngine } from "../contract.ts";
 import { quoteConversation, type AgentMessage } from "../messages.ts";
-import { estimateTokens, startOfRecentTurns, type EngineServices } from "./services.ts";
+import { acknowledgeCommit, estimateTokens, startOfRecentTurns, type EngineServices } from "./services.ts";
 
 const STATE_VERSION = 1;
 /** `summary` stands for the first `covered` messages, for as long as they still have this `digest`. */
@@ -78,14 +78,16 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
       return { bootstrapped: true, importedMessages: (await services.readTranscript({ sessionId })).length };
     },
     ingest: async () => ({ ingested: false }),
-    commitTurn: async () => ({ status: "committed" }),
+    commitTurn: (params) => acknowledgeCommit(services, params),
     async maintain(params) {
       const outcome = params.runtimeContext?.allowDeferredCompactionExecution ? await compact(params) : undefined;
       return { changed: outcome?.compacted ?? false, bytesFreed: 0, rewrittenEntries: 0, reason: outcome?.reason };
     },
-    async assemble({ sessionId, messages: history }) {
+    async assemble({ sessionId, messages: history, prompt, tokenBudget }) {
       const state = await load(sessionId, history);
-      const messages = contextOf(history, state);
+      const context = contextOf(history, state);
+      // Without a prompt nothing is sent, and the host is asking what the engine holds.
+      const messages = prompt === undefined ? context : fitted(context, tokenBudget);
       return {
         messages,
         estimatedTokens: estimateTokens(messages),
@@ -99,4 +101,12 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
 
 function contextOf(history: AgentMessage[], state: State | undefined): AgentMessage[] {
   return state ? [{ role: "compactionSummary", summary: state.summary }, ...history.slice(state.covered)] : history;
+}
+
+/** Until the next summary is written, as after an import, the oldest turns that do not fit are left out. */
+function fitted(context: AgentMessage[], tokenBudget: number | undefined): AgentMessage[] {
+  const summary = context.slice(0, context[0]?.role === "compactionSummary" ? 1 : 0);
+  const turns = context.slice(summary.length);
+  const taken = estimateTokens([...summary, { role: "user", content: ADDITION }]);
+  return [...summary, ...turns.slice(startOfRecentTurns(turns, tokenBudget, 1 - taken / usableTokens(tokenBudget)))];
 }

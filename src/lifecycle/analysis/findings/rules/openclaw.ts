@@ -1,4 +1,5 @@
 import { DURABLE_TRANSCRIPT } from "../../../engine/capabilities.ts";
+import { CONVERSATION_HOOKS } from "../../../plugins/hook-names.ts";
 import type { Span } from "../../../recording/spans.ts";
 import { perEndedSpan } from "../../memo.ts";
 import { atStep, type SessionRule } from "../evidence.ts";
@@ -7,7 +8,6 @@ import { failedCalls } from "./calls.ts";
 
 // Turnscope forgives what OpenClaw does not, so that a plugin can be inspected at all. These say what OpenClaw would do.
 
-const CONVERSATION_HOOKS = ["before_prompt_build", "llm_input", "llm_output", "before_agent_finalize", "agent_end"];
 const WARNING = { severity: "warning", blame: "engine" } as const;
 
 const contractOf = perEndedSpan((recording, span: Span<"engine">): { id?: string; lacks: string[] } => {
