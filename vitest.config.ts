@@ -6,6 +6,7 @@ export default defineConfig({
     testTimeout: 90_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },
     maxWorkers: 2,
+    unstubEnvs: true,
     // The exported page embeds its styles, which vitest would otherwise blank out.
     css: true,
   },

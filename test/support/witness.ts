@@ -6,6 +6,8 @@ import { json } from "node:stream/consumers";
 interface Plan {
   text?: string;
   call?: { name: string; namespace?: string; args: object };
+  /** Output items of any kind, in place of a message. */
+  items?: object[];
   error?: string;
   hold?: Promise<unknown>;
   inputTokens?: number;
@@ -25,8 +27,11 @@ export async function startWitness() {
     const kind = JSON.parse(incoming.headers["x-codex-turn-metadata"] ?? "{}").request_kind ?? "turn";
     const texts = (role?: string) => body.input.filter((item) => !role || item.role === role).map(textOf);
     const number = requests.push({ body, kind, headers: incoming.headers, texts, all: texts().join("\n") });
-    const { text, call, error, hold, inputTokens = 100 } = plans.shift() ?? {};
-    if (error) return response.writeHead(400).end(JSON.stringify({ error: { message: error } }));
+    const { text, call, items, error, hold, inputTokens = 100 } = plans.shift() ?? {};
+    if (error)
+      return response
+        .writeHead(400, { "content-type": "application/json" })
+        .end(JSON.stringify({ error: { message: error } }));
 
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
     const message = { type: "message", role: "assistant", id: `msg_${number}`, content: [] };
@@ -43,7 +48,7 @@ export async function startWitness() {
       item = { type: "function_call", call_id: `call_${number}`, ...call, arguments: JSON.stringify(call.args) };
     if (body.input.at(-1).type === "compaction_trigger")
       item = { type: "compaction", encrypted_content: "gAAAA-opaque" };
-    send("response.output_item.done", { item });
+    for (const each of items ?? [item]) send("response.output_item.done", { item: each });
     const usage = {
       input_tokens: inputTokens,
       input_tokens_details: { cached_tokens: 40 },
