@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { checkModelSetup } from "../harness/model-access.ts";
 import { harnessIdFor, parseModelReference } from "../harness/selection.ts";
 import { resolveEngineName } from "../plugins/source.ts";
+import { requireUnlocked, requireUnprotected } from "../supervision/lock.ts";
 import { InputError, parseInput } from "../support/errors.ts";
 import { parseCommand, type Command } from "../turn/commands.ts";
 import { runDiagnostics, uploadFeedback } from "./diagnostics.ts";
@@ -26,6 +27,7 @@ export async function changeSetup(
   signal: AbortSignal,
 ): Promise<void> {
   const previous = store.setup;
+  requireUnlocked(store.state, change);
   await runner.engineHost.maintained();
   await store.update({ setup: checkSetup({ ...previous, ...change }) });
   try {
@@ -78,6 +80,7 @@ export async function runCommand(
     }
     case "new":
     case "reset":
+      requireUnprotected(store.state, "start over");
       await runner.plugins.prepare(signal);
       return startOver(session, name);
     case "help":

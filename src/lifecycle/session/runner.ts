@@ -14,6 +14,7 @@ import { Operator, type Attendance } from "../operator/operator.ts";
 import { PluginSet } from "../plugins/plugin-set.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { SpanInput, SpanOutput, SpanRef, TurnResult } from "../recording/spans.ts";
+import { supervisedPlacement } from "../supervision/placement.ts";
 import { messageOf } from "../support/errors.ts";
 import type { TurnRequest } from "../turn/conversation.ts";
 import type { Job } from "../turn/job.ts";
@@ -67,9 +68,8 @@ export class Runner {
     this.#builtin = new BuiltinHarness(host);
     this.codex = new CodexHarness({
       ...host,
-      codexHome: shared.codexHome,
       pool: shared.codexPool,
-      placement: () => ownPlacement(host, shared.codexHome),
+      placement: () => supervisedPlacement(host, shared) ?? ownPlacement(host, shared.codexHome),
       isHeard: (hook) => this.plugins.listeners(hook).length > 0,
       onFrame: (frame) => recorder.under(this.lastJob, () => recorder.begin("frame", frame).end(undefined)),
     });

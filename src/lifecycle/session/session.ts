@@ -32,7 +32,10 @@ export type Submitted = { spanId: number } & (
 );
 
 /** What is true only of a live session, and so is not in its recording. */
-export interface SessionStatus extends Pick<SessionState, "id" | "title" | "setup" | "pins" | "replayOf"> {
+export interface SessionStatus extends Pick<
+  SessionState,
+  "id" | "title" | "setup" | "pins" | "replayOf" | "supervised"
+> {
   /** What is running, then what waits behind it. */
   queue: string[];
   pause?: Pause;
@@ -86,11 +89,11 @@ export class Session {
   }
 
   get status(): SessionStatus {
-    const { id, title, setup, pins, replayOf } = this.store.state;
+    const { id, title, setup, pins, replayOf, supervised } = this.store.state;
     const { stepper, streamedText, plugins, operator } = this.runner;
     const live = { queue: this.#queue.labels, pause: stepper.pause, requests: operator.pending, streamedText };
     const commands = [...BUILTIN_COMMANDS, ...plugins.commands];
-    return { id, title, setup, pins, replayOf, ...live, commands, plugins: plugins.statuses };
+    return { id, title, setup, pins, replayOf, supervised, ...live, commands, plugins: plugins.statuses };
   }
 
   /**

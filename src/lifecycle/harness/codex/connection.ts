@@ -68,6 +68,8 @@ export class CodexConnection {
         const message = parseRecord(json);
         if (!message) return this.frames.broadcast({ direction: "received", body: json, failed: true });
         this.frames.route("received", message);
+        const isRequest = "id" in message && "method" in message;
+        if (isRequest && "url" in launch && launch.shared && !this.#listeners.has(threadIdOf(message.params))) return;
         inbox.deliver({ jsonrpc: "2.0", ...message });
       },
     });

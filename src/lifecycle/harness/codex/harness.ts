@@ -39,7 +39,8 @@ export class CodexHarness implements Harness {
   }
 
   project(request: ProjectionRequest): Projection {
-    return planProjection(request, this.threads.binding);
+    const history = this.#host.placement().injectsHistory ? [] : request.history;
+    return planProjection({ ...request, history }, this.threads.binding);
   }
 
   openThread({ projection, instructions, tools }: PreparedTurn): Promise<OpenedThread> {
@@ -55,10 +56,11 @@ export class CodexHarness implements Harness {
   }
 
   async runTurn(prepared: PreparedTurn, io: TurnIo): Promise<TurnOutcome> {
-    const { model, recorder, store, pool, codexHome } = this.#host;
+    const { model, recorder, store, pool } = this.#host;
     const { projection } = prepared;
     const { loaded: thread, binding: previous } = this.threads;
     const placement = this.#host.placement();
+    const { codexHome = store.workspace } = placement;
     const seenTags = "threadId" in previous && previous.threadId === thread.id ? previous.instructionTags : [];
     const { tags, ...instructions } = turnInstructions(prepared.instructions, seenTags, placement.model);
 

@@ -12,7 +12,6 @@ import { threadSettings, type ThreadSettings } from "./settings.ts";
 import { LoadedThread } from "./thread.ts";
 
 export interface CodexHost extends HarnessHost {
-  codexHome: string;
   pool: CodexPool;
   onFrame: FrameTap;
   placement(): Placement;
