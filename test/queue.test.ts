@@ -75,7 +75,7 @@ test("no interleaving loses, repeats or reorders a message", async () => {
       expect(received).toEqual(sent);
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: 300 });
+  await fc.assert(property, { seed: 6, numRuns: 1000 });
   expect(steeredInAll).toBeGreaterThan(50);
 });
 
@@ -92,7 +92,10 @@ async function sendDuringTurn(session, witness, texts: string[], hold?: Promise<
 const userWords = async (session) =>
   (await session.store.mirror.messages()).filter(({ role }) => role === "user").map(({ content }) => content);
 
-test("steer batches into one turn/steer; what an interrupted turn never took runs next", async ({ start, witness }) => {
+test("steer batches into one turn/steer; a message that Stop overtakes is in the thread once", async ({
+  start,
+  witness,
+}) => {
   const session = await start({ queueDebounceMs: 20 });
   const steers = () =>
     expect.poll(async () =>
@@ -111,8 +114,9 @@ test("steer batches into one turn/steer; what an interrupted turn never took run
   await steers().toHaveLength(2);
   session.stop();
   await finishAgain();
+  await say(session, "D");
   expect(witness.last.texts("user").filter((text) => text === "C")).toHaveLength(1);
-  expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C"]);
+  expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C", "D"]);
 });
 
 test("followup runs each message in a turn, and collect runs them in one", async ({ start, witness }) => {

@@ -117,6 +117,8 @@ test("an attached image reaches the model, and a tool's is delivered with no tex
   witness.plan(ours("draw"), { items: [] });
   await session.submit("Like this.", { images: [PIXEL] });
   expect(witness.requests[0].body.input.at(-1).content.map(({ type }) => type)).toContain("input_image");
+  const [, request] = await session.query("requests", { rootId: session.runner.lastJob!.id });
+  expect(JSON.parse((await session.query("span", { spanId: request!.id }))!.input).body).toEqual(witness.last.body);
   expect(await chatOf(session)).toEqual(["attachment: [image]", "media: [image]"]);
   expect((await session.store.mirror.messages()).map(({ content }: any) => content.at(-1).type)).toEqual([
     "image",

@@ -1,4 +1,5 @@
 import type { Frame } from "../../recording/spans.ts";
+import { plural } from "../../support/basics.ts";
 import { isRecord } from "../../support/values.ts";
 
 export type FrameTap = (frame: Frame) => void;
@@ -18,6 +19,13 @@ export function threadIdOf(payload: unknown): string | undefined {
   if (!isRecord(payload)) return undefined;
   const id = isRecord(payload.thread) ? payload.thread.id : payload.threadId;
   return typeof id === "string" ? id : undefined;
+}
+
+/** A credential that is split across two deltas cannot be masked. The completed item has the whole text. */
+function withoutDelta(message: RpcMessage): RpcMessage {
+  const { params } = message;
+  if (!isRecord(params) || typeof params.delta !== "string") return message;
+  return { ...message, params: { ...params, delta: `[${plural(params.delta.length, "character")}]` } };
 }
 
 /** Sessions share a connection. This gives each its own traffic, and everyone what belongs to no thread. */
@@ -62,7 +70,7 @@ export class FrameRouter {
     const threadId = threadIdOf(params);
     const tap = sender ?? this.#threadOwners.get(threadId ?? "");
     if (id !== undefined) this.#awaitingResponse.set(`${direction} ${id}`, { method, tap, sentAt: performance.now() });
-    this.#deliver({ direction, method, body: message, failed: method === "error" }, tap);
+    this.#deliver({ direction, method, body: withoutDelta(message), failed: method === "error" }, tap);
   }
 
   broadcast(frame: Frame): void {

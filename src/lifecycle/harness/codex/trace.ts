@@ -6,16 +6,19 @@ import { constants, createZstdDecompress } from "node:zlib";
 import { z } from "zod";
 import type { Usage } from "../../engine/contract.ts";
 import { readJson5 } from "../../support/files.ts";
+import { isRecord } from "../../support/values.ts";
 import { toUsage, type ModelRequest } from "../responses.ts";
 
 // Codex's trace is undocumented. One folder per loaded thread holds `trace.jsonl`, whose events name payloads in
-// zstd shards. A decompressed shard is a run of records: u16 id length, u64 payload length, id, JSON.
+// zstd shards. A decompressed shard is a run of records: u16 id length, u64 payload length, id, JSON. A
+// payload with `parts` is a list of JSON fragments, between which those parts go; each image is stored once that way.
 
 const KNOWN_SCHEMA = 3;
 const RECORD_HEADER_BYTES = 10;
 
 const manifestShape = z.object({ schema_version: z.number(), started_at_unix_ms: z.number().default(0) });
-const payloadRef = z.object({ raw_payload_id: z.string(), shard: z.int() });
+const partRef = z.object({ raw_payload_id: z.string(), shard: z.int() });
+const payloadRef = partRef.extend({ parts: z.array(partRef).default([]) });
 const eventShape = z.object({
   wall_time_unix_ms: z.number(),
   codex_turn_id: z.string().nullish(),
@@ -25,6 +28,7 @@ const eventShape = z.object({
     response_payload: payloadRef.nullish(),
   }),
 });
+const requestShape = z.custom((body) => isRecord(body) && Array.isArray(body.input), "the trace holds no request");
 const responseShape = z.object({
   token_usage: z
     .object({
@@ -67,17 +71,19 @@ class Shard {
   readonly #failed = new Promise<never>((_resolve, reject) => this.#zstd.on("error", reject));
   #chunks: Buffer[] = [];
   #unread = Buffer.alloc(0);
+  readonly #kept?: Map<string, string>;
 
-  constructor(file: string) {
+  /** Payloads are asked for in the order in which they were written, and let go. Parts are asked for again. */
+  constructor(file: string, holds: "payloads" | "parts") {
+    if (holds === "parts") this.#kept = new Map();
     this.#tail = new Tail(file);
     this.#zstd.on("data", (chunk: Buffer) => this.#chunks.push(chunk));
   }
 
-  /** Payloads are asked for in the order in which they were written, so those passed over are let go. */
-  async take(id: string): Promise<unknown> {
-    const json = this.#seek(id) ?? (await this.#refill(), this.#seek(id));
+  async take(id: string): Promise<string> {
+    const json = this.#kept?.get(id) ?? this.#seek(id) ?? (await this.#refill(), this.#seek(id));
     if (json === undefined) throw new Error(`the trace lacks ${id}`);
-    return JSON.parse(json);
+    return json;
   }
 
   async #refill(): Promise<void> {
@@ -94,7 +100,9 @@ class Shard {
       const end = idEnd + Number(record.readBigUInt64LE(2));
       if (end > record.length) break;
       this.#unread = record.subarray(end);
-      if (record.toString("utf8", RECORD_HEADER_BYTES, idEnd) === id) return record.toString("utf8", idEnd, end);
+      const recordId = record.toString("utf8", RECORD_HEADER_BYTES, idEnd);
+      this.#kept?.set(recordId, record.toString("utf8", idEnd, end));
+      if (recordId === id) return record.toString("utf8", idEnd, end);
     }
     return undefined;
   }
@@ -104,6 +112,7 @@ class Shard {
 export class TraceReader {
   readonly dir: string;
   readonly #events: Tail;
+  readonly #partShards = new Map<number, Shard>();
   #shard?: { number: number; reader: Shard };
 
   /** Throws when the thread has no trace, or one in a format that we do not know. */
@@ -132,7 +141,10 @@ export class TraceReader {
       const { request_payload: sent, response_payload: received } = event.payload;
       if (sent) {
         if (request) yield request;
-        request = { body: (await this.#payload(sent)) as ModelRequest, startedAt: event.wall_time_unix_ms };
+        request = {
+          body: requestShape.parse(await this.#payload(sent)) as ModelRequest,
+          startedAt: event.wall_time_unix_ms,
+        };
       } else if (request) {
         request.endedAt = event.wall_time_unix_ms;
         if (received) request.usage = usageOf(await this.#payload(received));
@@ -141,11 +153,27 @@ export class TraceReader {
     if (request) yield request;
   }
 
-  #payload({ raw_payload_id: id, shard: number }: z.infer<typeof payloadRef>): Promise<unknown> {
-    if (this.#shard?.number !== number) {
-      this.#shard = { number, reader: new Shard(join(this.dir, "payloads", `${String(number).padStart(6, "0")}.zst`)) };
+  async #payload({ raw_payload_id: id, shard: number, parts }: z.infer<typeof payloadRef>): Promise<unknown> {
+    if (this.#shard?.number !== number) this.#shard = { number, reader: new Shard(this.#fileOf(number), "payloads") };
+    const stored: unknown = JSON.parse(await this.#shard.reader.take(id));
+    if (parts.length === 0) return stored;
+
+    const pieces: string[] = [];
+    for (const [index, fragment] of z.array(z.string()).parse(stored).entries()) {
+      const part = parts[index];
+      pieces.push(fragment, part ? await this.#part(part) : "");
     }
-    return this.#shard.reader.take(id);
+    return JSON.parse(pieces.join(""));
+  }
+
+  #part({ raw_payload_id: id, shard: number }: z.infer<typeof partRef>): Promise<string> {
+    const shard = this.#partShards.get(number) ?? new Shard(this.#fileOf(number), "parts");
+    this.#partShards.set(number, shard);
+    return shard.take(id);
+  }
+
+  #fileOf(shard: number): string {
+    return join(this.dir, "payloads", `${String(shard).padStart(6, "0")}.zst`);
   }
 }
 
