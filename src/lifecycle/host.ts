@@ -3,7 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
-import { launchFor } from "./harness/codex/launch.ts";
+import { launchFor, type Launch } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
 import type { HistoryPoint } from "./importers/formats.ts";
 import { isFileId, type OpenFiles } from "./importers/open-files.ts";
@@ -16,10 +16,17 @@ import { Session } from "./session/session.ts";
 import type { Setup } from "./session/setup.ts";
 import { isSessionDir, readSessionState, recordingFileIn, SessionStore, type SessionState } from "./session/store.ts";
 import { sum } from "./support/basics.ts";
+import { requireUnprotected } from "./supervision/lock.ts";
 import { InputError, messageOf } from "./support/errors.ts";
 import { sizeOfFolder } from "./support/files.ts";
 
-export type SessionListing = Pick<SessionState, "id" | "title" | "createdAt" | "replayOf" | "disposable">;
+export type SessionListing = Pick<
+  SessionState,
+  "id" | "title" | "createdAt" | "replayOf" | "disposable" | "supervised"
+> & {
+  /** The Codex thread that it is bound to. */
+  threadId?: string;
+};
 
 /** In bytes. The total includes Codex's own files. */
 export interface DiskUsage {
@@ -47,6 +54,7 @@ export class Host {
       throw new InputError(`Turnscope's data folder ${home} cannot be used: ${messageOf(error)}`);
     }
     this.#shared = {
+      home,
       codexHome: join(home, "codex"),
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool(),
@@ -72,6 +80,8 @@ export class Host {
         createdAt: state?.createdAt ?? 0,
         replayOf: state?.replayOf,
         disposable: state?.disposable,
+        supervised: state?.supervised,
+        threadId: state && "threadId" in state.binding ? state.binding.threadId : undefined,
       };
     });
     return (await Promise.all(listings)).toSorted((a, b) => b.createdAt - a.createdAt);
@@ -94,7 +104,7 @@ export class Host {
     const session = await this.create(initial);
     try {
       await session.configure({});
-      if (history) await session.importHistory(history as string);
+      if (history) await session.importHistory(history);
       return session;
     } catch (error) {
       await this.delete(session.id);
@@ -149,13 +159,19 @@ export class Host {
   async delete(id: string): Promise<void> {
     // Opening it first refuses a session that another process is using.
     const { store } = await this.open(id);
+    requireUnprotected(store.state, "be deleted");
     await this.closeSession(id);
     await rm(store.dir, { recursive: true });
   }
 
   /** Talks to Codex outside any session, under its own sign-in. Nothing of it is recorded. */
   async withCodex<T>(setup: Setup, work: (lease: Lease) => Promise<T>): Promise<T> {
-    const lease = this.#shared.codexPool.lease(launchFor(setup, undefined, this.#shared.codexHome), () => undefined);
+    return this.withLease(launchFor(setup, undefined, this.#shared.codexHome), work);
+  }
+
+  /** As `withCodex`, with any app-server. */
+  async withLease<T>(launch: Launch, work: (lease: Lease) => Promise<T>): Promise<T> {
+    const lease = this.#shared.codexPool.lease(launch, () => undefined);
     try {
       return await work(lease);
     } finally {

@@ -31,7 +31,7 @@ interface State {
   desk?: DeskState;
   /** Goes up whenever the main process has news, which makes every mounted query ask again. */
   revision: number;
-  view: "session" | "compare";
+  view: "session" | "compare" | "codex";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<Place, "view">>;
   tab: TabId;

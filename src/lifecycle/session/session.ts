@@ -1,6 +1,7 @@
 import { copyFile } from "node:fs/promises";
 import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
 import type { CompactResult } from "../engine/contract.ts";
+import type { HistoryPoint } from "../importers/formats.ts";
 import type { PendingRequest } from "../operator/requests.ts";
 import type { PluginStatus } from "../plugins/plugin.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
@@ -8,8 +9,6 @@ import type { Recorder } from "../recording/recorder.ts";
 import type { TurnResult } from "../recording/spans.ts";
 import { formatCount, head } from "../support/basics.ts";
 import { InputError } from "../support/errors.ts";
-import { activeBranch } from "../transcript/entries.ts";
-import { readSessionFile } from "../transcript/session-file.ts";
 import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../turn/commands.ts";
 import type { Message } from "../turn/conversation.ts";
 import { HEARTBEAT_PROMPT } from "../turn/guidance.ts";
@@ -126,13 +125,14 @@ export class Session {
     this.#changed();
   }
 
-  /** Starts the conversation from a copy of a session file's active branch. */
-  async importHistory(file: string): Promise<void> {
+  /** Starts the conversation from a copy of the history in a file of any format. */
+  async importHistory(from: string | HistoryPoint): Promise<void> {
+    const file = typeof from === "string" ? from : from.path;
     const { mirror, seedFile } = this.store;
     const importing = async (): Promise<{ messageCount: number; warnings: string[] }> => {
       if (mirror.exists) throw new InputError("History can only be imported into a new session");
-      const { entries, warnings } = await readSessionFile(file);
-      await mirror.append(activeBranch(entries));
+      const { entries, warnings } = await this.#shared.recordings.history(from);
+      await mirror.append(entries);
       await copyFile(mirror.file, seedFile);
       return { messageCount: (await mirror.messages()).length, warnings };
     };
