@@ -93,8 +93,12 @@ const manualCompaction = perEndedSpan((recording, root: Span<"compaction">): Omi
   const { ok = false, compacted = false, reason = root.error?.message, result } = recording.output(root) ?? {};
   const spans = recording.spans({ kinds: ["compact", "native-compaction"], rootId: root.id }) as AuditSpan[];
   // An engine that only delegated has no layer of its own to show.
-  const onlyDelegated = ({ spanId, counts }: AuditSummary): boolean =>
-    spans.some(({ parentId }) => parentId === spanId) && counts.dropped + counts.truncated + counts.added === 0;
+  const onlyDelegated = ({ spanId, counts }: AuditSummary): boolean => {
+    const delegated = recording.spans({ kinds: ["native-compaction"], parentId: spanId })[0];
+    // The built-in runtime compacts the mirror, so what changed in the assembly is that same compaction.
+    const inMirror = recording.output(delegated)?.details?.backend === "openclaw";
+    return delegated !== undefined && (inMirror || counts.dropped + counts.truncated + counts.added === 0);
+  };
   const audits = spans.flatMap((span) => summarize(recording, span)).filter((each) => !onlyDelegated(each));
   const policy = recording.input(root).setup.compaction;
   const native = recording.last("native-compaction", root.id);
