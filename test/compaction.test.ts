@@ -165,7 +165,7 @@ test("a message waits for a compaction; a timeout, Stop and closing each fail it
   for (const [index, end] of [() => session.stop(), () => host.closeSession(session.id)].entries()) {
     const ending = say(await host.open(session.id), "/compact");
     await expect.poll(() => witness.requests.length).toBe(4 + index);
-    await end();
+    await Promise.resolve(end());
     expect(await ending).toMatchObject({ ok: false, reason: "cancelled" });
   }
   const reopened = await host.open(session.id);
