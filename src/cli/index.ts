@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../lifecycle/installation.ts";
 import { maskCredentials } from "../lifecycle/support/credentials.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
+import { checkCommand, withCheckFlags, type CheckFlags } from "./check.ts";
 import { compareCommand, type CompareFlags } from "./compare.ts";
 import { doctor } from "./doctor.ts";
 import { inspect, type InspectFlags } from "./inspect.ts";
@@ -53,6 +54,10 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
     .option("--from <file>", "start each run from a copy of a session file's history")
     .option("--html <file>", "also write the report as one self-contained page")
     .action(async (name: string | undefined, flags: CompareFlags) => void (status = await compareCommand(name, flags)));
+
+  withCheckFlags(program.command("check")).action(
+    async (engine: string, flags: CheckFlags) => void (status = await checkCommand(engine, flags)),
+  );
 
   program
     .command("inspect")
