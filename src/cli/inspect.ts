@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Compaction } from "../lifecycle/analysis/compactions.ts";
+import { reported } from "../lifecycle/analysis/findings/finding.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/importers/formats.ts";
 import type { ShownFile } from "../lifecycle/importers/open-files.ts";
@@ -55,12 +56,7 @@ async function reportOn(host: Host, file: ShownFile, pins: string[]): Promise<In
     }));
     compactions.push({ trigger, turn, ok, compacted, reason, details, audits: await Promise.all(withEntries) });
   }
-  const findings = (await host.query(id, "findings", { pins })).map(({ rule, severity, message, turn }) => ({
-    rule,
-    severity,
-    message,
-    turn,
-  }));
+  const findings = (await host.query(id, "findings", { pins })).map(reported);
   const tokens = estimated ? "estimated" : "counted";
   return { format, messageCount, contextMessageCount, tokens, compactions, findings, warnings, session, sessions };
 }

@@ -53,9 +53,9 @@ export class FileShelf {
 
   /** Resolves with the file's id or, if the user cancelled, with nothing. What was open stays until this is. */
   async open(request: FileRequest): Promise<string | undefined> {
-    const { path, session, pairedWith } = this.#open?.request ?? {};
-    if (path === request.path && session === request.session && pairedWith === request.pairedWith)
-      return this.#open?.id;
+    const { id: openId, path, session, pairedWith } = this.file ?? {};
+    const isSameSession = request.session === session || request.session === this.#open?.request.session;
+    if (path === request.path && pairedWith === request.pairedWith && isSameSession) return openId;
 
     this.cancel();
     const opening = (this.#opening = { name: basename(request.path), abort: new AbortController() });

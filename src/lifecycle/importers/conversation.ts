@@ -35,6 +35,8 @@ export interface Item extends Place {
   /** The ids of the tool calls that it makes, and of the one that it answers. */
   calls?: string[];
   answers?: string;
+  /** A message with no words, calls or anything else in it. */
+  isEmpty: boolean;
 }
 
 /** The first `length` of `items`. Turns share one list, which only grows, until a compaction starts the next. */
@@ -84,6 +86,7 @@ export interface Compaction extends Happening {
 /** Any other change to the context, such as a reset. */
 export interface Change extends Happening {
   kind: "change";
+  after: Item[];
   title: string;
   outcome: string;
 }

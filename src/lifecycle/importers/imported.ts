@@ -1,20 +1,25 @@
+import { LRUCache } from "lru-cache";
+import type { PinAtTurn } from "../analysis/pins.ts";
 import type { AuditEntry, Fate } from "../compaction/audit.ts";
+import type { AgentMessage } from "../engine/messages.ts";
 import type { AuditEstimate, FileIndex, Recording, SpanFilter } from "../recording/recording.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "../recording/spans.ts";
 import { sum } from "../support/basics.ts";
 import { MEGABYTE } from "../support/files.ts";
+import { estimateTokensIn } from "../support/tokens.ts";
 import type { Conversation, Event } from "./conversation.ts";
-import { fatesOf, lazyAudit } from "./reading.ts";
+import { fatesOf, lazyAudit, outlineOf } from "./reading.ts";
 import { INNER_KINDS, rootStepOf, STEP_KINDS, stepsOf, type Step } from "./steps.ts";
+import { trailOf } from "./trail.ts";
 
 /** A span's id says where it is: its event, then its kind of step, then which one of that kind. */
 const IDS_PER_KIND = 2 ** 23;
 const IDS_PER_EVENT = 8 * IDS_PER_KIND;
 /** The tokenizer does about this much in a second. */
 const MAX_COUNTED_BYTES = 4 * MEGABYTE;
+const REMEMBERED_TRAILS = 16;
 const ROOT_KINDS = { turn: "turn", compaction: "compaction", change: "command" } as const;
 
-const estimateTokensIn = (bytes: number): number => Math.ceil(bytes / 4);
 const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVENT) - 1;
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
@@ -25,6 +30,10 @@ export class ImportedRecording implements Recording, FileIndex {
   readonly #events: Event[];
   readonly #roots: Span[];
   readonly #turns: Span[];
+  readonly #trails = new LRUCache<string, PinAtTurn[]>({
+    max: REMEMBERED_TRAILS,
+    memoMethod: (text) => trailOf(this.#events, text),
+  });
 
   constructor({ events }: Conversation, bytes: number) {
     this.isLarge = bytes > MAX_COUNTED_BYTES;
@@ -97,6 +106,15 @@ export class ImportedRecording implements Recording, FileIndex {
       tokensAfter: estimateTokensIn(sum(compaction.after, ({ bytes }) => bytes)),
       counts,
     };
+  }
+
+  outline(rootId: number): AgentMessage[] {
+    const event = this.#events[eventIndexOf(rootId)];
+    return event?.kind === "turn" ? event.items.map(outlineOf) : [];
+  }
+
+  trail(text: string): PinAtTurn[] {
+    return this.#trails.memo(text);
   }
 
   /** The events from the one that a span belongs to. */

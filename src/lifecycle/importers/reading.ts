@@ -15,6 +15,11 @@ export function masked<T extends object>(value: T): T {
 
 export const messageAt = (item: Item): AgentMessage => masked(item.source.message(item));
 
+export function outlineOf({ role, calls, answers, isEmpty }: Item): AgentMessage {
+  const content = calls?.map((id) => ({ type: "toolCall" as const, id, name: "", arguments: {} }));
+  return { role, toolCallId: answers, content: content ?? (isEmpty ? "" : "…") };
+}
+
 export function promptAt(item: Item | undefined): string {
   const text = item ? textOf(messageAt(item)) : "";
   return item?.source.threadItem ? withoutProjection(text) : text;
@@ -31,7 +36,7 @@ export function lazyItems<T>({ items, length }: History, read: (item: Item) => T
   );
 }
 
-function auditItemAt(item: Item): AuditItem {
+export function auditItemAt(item: Item): AuditItem {
   const { role, kind, source } = item;
   const threadItem = source.threadItem && masked(source.threadItem(item));
   if (threadItem) return { role, kind, keys: [], text: itemText(threadItem), raw: threadItem };

@@ -149,6 +149,7 @@ export class RolloutImporter implements Importer {
       time: this.#time,
       calls: role === "toolCall" && callId ? [callId] : undefined,
       answers: role === "toolResult" ? callId : undefined,
+      isEmpty: !/\S/.test(text),
     };
   }
 

@@ -73,8 +73,8 @@ export class SessionImporter implements Importer {
         const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
         if (node.type === "reset") {
           const outcome = `The context starts again, with ${plural(kept.length, "message")} kept.`;
-          events.push({ kind: "change", ...happening, title: "Reset", outcome });
-          [context, turn] = [kept, undefined];
+          events.push({ kind: "change", ...happening, after: kept, title: "Reset", outcome });
+          [context, turn] = [[...kept], undefined];
         } else {
           const describe = (): ReturnType<Compaction["describe"]> => describeCompaction(this.#entryAt(node));
           events.push({ kind: "compaction", ...happening, layer: "transcript", after: [node, ...kept], describe });
@@ -131,6 +131,7 @@ export class SessionImporter implements Importer {
       time: Date.parse(entry.timestamp) || (previous?.time ?? 0),
       calls: calls.length > 0 ? calls : undefined,
       answers: message?.toolCallId,
+      isEmpty: blocks.every((block) => block.type === "text" && !/\S/.test(block.text)),
       isExcluded: message?.excludeFromContext === true,
       reply: message?.role === "assistant" ? replyOf(message) : undefined,
     };

@@ -85,8 +85,9 @@ export class Thread {
     if (dropped === 0) return;
     const happening = { startedAt: opening.time, endedAt: opening.time, before: historyNow(context), opening };
     const outcome = `${plural(dropped, "turn")} left the context.`;
-    this.events.push({ kind: "change", ...happening, title: "Rollback", outcome });
-    [this.context, this.#waiting, this.#turn] = [context.slice(0, prompts.at(-dropped)), [], undefined];
+    const after = context.slice(0, prompts.at(-dropped));
+    this.events.push({ kind: "change", ...happening, after, title: "Rollback", outcome });
+    [this.context, this.#waiting, this.#turn] = [[...after], [], undefined];
   }
 
   /** The turn that what is read now belongs to. */

@@ -1,4 +1,6 @@
+import type { PinAtTurn } from "../analysis/pins.ts";
 import type { AuditEntry, Fate } from "../compaction/audit.ts";
+import type { AgentMessage } from "../engine/messages.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 
 export interface SpanFilter<Kind extends SpanKind> {
@@ -19,12 +21,14 @@ export interface AuditEstimate {
 
 /** What an imported file's index answers without reading the file, which can be gigabytes. */
 export interface FileIndex {
-  /** Too large to tokenize, or to read through more than once. */
-  readonly isLarge: boolean;
   /** A compaction's audit, each entry of which is read when it is asked for. */
   audit(spanId: number): AuditEntry[] | undefined;
-  /** Its totals, from sizes in bytes. Undefined unless the file is large. */
+  /** Its totals, from sizes in bytes. Undefined unless the file is too large to tokenize. */
   estimateAudit(spanId: number): AuditEstimate | undefined;
+  /** A turn's messages with their roles and tool-call ids, and a stand-in for any other content. */
+  outline(rootId: number): AgentMessage[];
+  /** Whether the context still held a text at the end of each turn. This reads the file once for each text. */
+  trail(text: string): PinAtTurn[];
 }
 
 /** What every view reads: a session's stored spans, or those that another program's file implies. */
