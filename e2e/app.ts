@@ -97,3 +97,5 @@ export const test = base.extend<{
 
 /** Opens a new session in place of the first launch's demo. */
 export const sessionWith = (setup: object = {}) => ({ setup: { engine: "legacy", ...setup } });
+export const sessionOn = ({ baseUrl }, setup: object = {}) =>
+  sessionWith({ modelSource: "endpoint", baseUrl, ...setup });

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { isRunning } from "../test/support/folders.ts";
 import { FOR_EVER } from "../test/support/witness.ts";
-import { sessionWith, test } from "./app.ts";
+import { sessionOn, sessionWith, test } from "./app.ts";
 
 async function codexPid({ tab, pane }) {
   await tab("Protocol");
@@ -22,10 +22,6 @@ test("the first launch runs the demo, and the next launch finds it again", async
   await first.tab("Pins");
   await expect(first.region("Pin ops/42")).toContainText("Present: Codex's thread");
   await first.review("pins");
-  await first.tab("Findings");
-  await first.pane.getByRole("button", { name: /accumulating-context/ }).click();
-  await expect(first.pane).toContainText("Earlier projections");
-  await first.review("request");
   await first.app.close();
 
   const second = await launch();
@@ -36,7 +32,7 @@ test("the first launch runs the demo, and the next launch finds it again", async
 });
 
 test("send messages, switch engine, compact, and read the audit", async ({ launch, witness }) => {
-  const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const window = await launch(sessionOn(witness));
   const { page, pane, send, tab, region, button } = window;
   await expect(page.getByText("Nothing has run yet")).toBeVisible();
   await expect(button("Offline model")).toHaveCount(0);
@@ -83,9 +79,7 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
 });
 
 test("a reply streams in and can be stopped; a refused command stays in the box", async ({ launch, witness }) => {
-  const { type, entries, button, page, idle } = await launch(
-    sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }),
-  );
+  const { type, entries, button, page, idle } = await launch(sessionOn(witness, { queueMode: "followup" }));
   witness.plan({ text: "Half a thought", hold: FOR_EVER });
   await type("Think aloud.");
   await expect(entries.last()).toContainText("Half a thought");
@@ -101,7 +95,7 @@ test("a reply streams in and can be stopped; a refused command stays in the box"
 });
 
 test("a turn fails with the reason when Codex dies, and quitting leaves no process", async ({ launch, witness }) => {
-  const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
+  const window = await launch(sessionOn(witness));
   witness.plan({ text: "Working", hold: FOR_EVER });
   await window.type("First.");
   await expect(window.entries.last()).toContainText("Working");

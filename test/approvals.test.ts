@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { chatOf, escalated, framesOf, lastOutput, scriptedCodex, sentParams } from "./support/codex.ts";
+import { escalated, lastOutput } from "./support/calls.ts";
+import { chatOf, framesOf, scriptedCodex, sentParams } from "./support/codex.ts";
 import { ROOT } from "./support/folders.ts";
 import { say, test } from "./support/sessions.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { chatOf, lastOutput, PIXEL } from "./support/codex.ts";
+import { lastOutput, PIXEL } from "./support/calls.ts";
+import { chatOf } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";

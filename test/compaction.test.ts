@@ -1,5 +1,6 @@
 import { expect } from "vitest";
-import { codexPid, sentParams, shell, startRemoteCodex } from "./support/codex.ts";
+import { shell } from "./support/calls.ts";
+import { codexPid, sentParams, startRemoteCodex } from "./support/codex.ts";
 import { isRunning } from "./support/folders.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { relayedEvents } from "../src/lifecycle/harness/codex/hooks/config.ts";
 import { DEFAULT_SETUP } from "../src/lifecycle/session/setup.ts";
-import { chatOf, escalated, lastOutput, ours, sentParams, shell } from "./support/codex.ts";
+import { escalated, lastOutput, ours, shell } from "./support/calls.ts";
+import { chatOf, sentParams } from "./support/codex.ts";
 import { stepsOf, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";
 

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { lastOutput, ours, sentParams } from "./support/codex.ts";
+import { lastOutput, ours } from "./support/calls.ts";
+import { sentParams } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";

@@ -4,17 +4,8 @@ import { expect, vi } from "vitest";
 import { harnessIdFor } from "../src/lifecycle/harness/selection.ts";
 import { configShape, setupFromConfig } from "../src/lifecycle/session/config-file.ts";
 import { DEFAULT_SETUP } from "../src/lifecycle/session/setup.ts";
-import {
-  chatOf,
-  entriesOf,
-  lastOutput,
-  ours,
-  PIXEL,
-  scriptedCodex,
-  sentParams,
-  shell,
-  startRemoteCodex,
-} from "./support/codex.ts";
+import { lastOutput, ours, PIXEL, shell } from "./support/calls.ts";
+import { chatOf, entriesOf, scriptedCodex, sentParams, startRemoteCodex } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
 import { writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";

@@ -8,27 +8,6 @@ import type { Session } from "../../src/lifecycle/session/session.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/session/setup.ts";
 import { writeFiles } from "./folders.ts";
 
-export const PIXEL = {
-  type: "image",
-  mimeType: "image/png",
-  data: "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
-} as const;
-
-export const ours = (name: string, args: object = {}) => ({ call: { name, namespace: "openclaw", args } });
-export const shell = (cmd: string) => ({ call: { name: "exec_command", args: { cmd, login: false } } });
-export const escalated = (cmd: string) => ({
-  call: {
-    name: "exec_command",
-    args: { cmd, login: false, sandbox_permissions: "require_escalated", justification: "It must write." },
-  },
-});
-
-/** What the model was told that its last tool call returned. */
-export function lastOutput({ body }) {
-  const { output } = body.input.findLast(({ type }) => type.endsWith("call_output"));
-  return typeof output === "string" ? output : JSON.stringify(output);
-}
-
 export const entriesOf = async (session: Session) => (await session.query("timeline", { limit: 1000 })).entries;
 
 /** The chat of the newest entry, a line each. */

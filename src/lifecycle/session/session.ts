@@ -14,6 +14,7 @@ import type { Message } from "../turn/conversation.ts";
 import { HEARTBEAT_PROMPT } from "../turn/guidance.ts";
 import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
+import { IMAGE_LIMITS } from "./choices.ts";
 import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
@@ -107,6 +108,8 @@ export class Session {
     const { attended, images = [] } = options;
     const command = parseCommand(text);
     const label = labelOf(text);
+    if (images.length > IMAGE_LIMITS.perMessage)
+      throw new InputError(`A message takes at most ${IMAGE_LIMITS.perMessage} images`);
     if (command && images.length > 0) throw new InputError("A command takes no images");
     if (command?.name === "queue") return this.#setQueueMode(text, command.args);
     if (command) return this.enqueue(label, (signal) => this.#runCommand(text, command, signal, options));

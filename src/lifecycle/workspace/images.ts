@@ -1,16 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { fileTypeFromBuffer } from "file-type";
 import type { ImageBlock } from "../engine/messages.ts";
-import { IMAGE_TYPES } from "../session/choices.ts";
+import { IMAGE_LIMITS, IMAGE_TYPES } from "../session/choices.ts";
+import { formatBytes } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE, requireFile } from "../support/files.ts";
-
-const MAX_IMAGE_BYTES = 20 * MEGABYTE;
+import { requireFile } from "../support/files.ts";
 
 /** The type comes from the content, so nothing but an image passes for one. */
 export async function toImage(bytes: Buffer, name: string): Promise<ImageBlock> {
-  if (bytes.length > MAX_IMAGE_BYTES)
-    throw new InputError(`${name} is larger than the limit of ${MAX_IMAGE_BYTES / MEGABYTE} MB`);
+  if (bytes.length > IMAGE_LIMITS.bytes)
+    throw new InputError(`${name} is larger than the limit of ${formatBytes(IMAGE_LIMITS.bytes)}`);
   const detected = await fileTypeFromBuffer(bytes);
   const mimeType = IMAGE_TYPES.find((type) => type === detected?.mime);
   if (!mimeType) throw new InputError(`${name} is not a PNG, JPEG, GIF or WebP image`);
@@ -18,6 +17,6 @@ export async function toImage(bytes: Buffer, name: string): Promise<ImageBlock> 
 }
 
 export async function readImage(file: string): Promise<ImageBlock> {
-  await requireFile(file, MAX_IMAGE_BYTES);
+  await requireFile(file, IMAGE_LIMITS.bytes);
   return toImage(await readFile(file), file);
 }

@@ -1,5 +1,6 @@
 import { shell } from "electron";
 import { describeAccount, signInWithChatGpt, signInWithKey } from "../../lifecycle/harness/codex/account.ts";
+import { toImage } from "../../lifecycle/workspace/images.ts";
 import type { conversationRequests } from "../../preload/calls/conversation.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";
@@ -7,11 +8,14 @@ import type { Desk } from "../desk.ts";
 export function conversationHandlers(desk: Desk): Handlers<typeof conversationRequests> {
   const { host, preferences } = desk;
   return {
-    async submit({ sessionId, text }) {
+    async submit({ sessionId, text, attachments = [] }) {
       const session = await host.open(sessionId);
+      const images = await Promise.all(attachments.map(({ name, bytes }) => toImage(Buffer.from(bytes), name)));
       session.runner.stepper.breakpoints = desk.breakpoints;
-      await session.submit(text);
+      await session.submit(text, { images, attended: true });
     },
+    decide: async ({ sessionId, requestId, decision }) =>
+      (await host.open(sessionId)).runner.operator.decide(requestId, decision),
     stop: async ({ sessionId }) => (await host.open(sessionId)).stop(),
     async configure({ sessionId, change }) {
       await (await host.open(sessionId)).configure(change);

@@ -1,8 +1,12 @@
 import { z } from "zod";
+import { DECISIONS } from "../../lifecycle/operator/requests.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
+const attachment = z.object({ name: z.string(), bytes: z.instanceof(ArrayBuffer) });
+
 export const conversationRequests = {
-  submit: z.object({ sessionId, text: z.string() }),
+  submit: z.object({ sessionId, text: z.string(), attachments: z.array(attachment).optional() }),
+  decide: z.object({ sessionId, requestId: z.int(), decision: z.enum(DECISIONS) }),
   stop: ofSession,
   configure: z.object({ sessionId, change }),
   account: z.object({ action: z.enum(["read", "chatgpt", "key", "sign-out"]) }),

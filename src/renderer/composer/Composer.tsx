@@ -1,52 +1,83 @@
-import { Square } from "lucide-react";
-import { useState, type KeyboardEvent, type ReactElement } from "react";
+import { HeartPulse, Square } from "lucide-react";
+import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import type { QueueMode } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { parseCommand } from "../../lifecycle/turn/commands.ts";
+import { IconButton } from "../common/fields.tsx";
 import { act, attempt, update } from "../store.ts";
+import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
+import { Requests } from "./Requests.tsx";
 import "./composer.css";
 
-export function Composer({ status: { id: sessionId, queue, commands } }: { status: SessionStatus }): ReactElement {
+const WHILE_BUSY: Record<QueueMode, string> = {
+  steer: "Steer the running turn",
+  followup: "Queue a message for a turn of its own",
+  collect: "Queue a message; those that wait share the next turn",
+};
+
+export function Composer({ status }: { status: SessionStatus }): ReactElement {
+  const { id: sessionId, queue, commands, requests, setup } = status;
   const [draft, setDraft] = useState("");
-  const [, ...waiting] = queue;
+  const [images, setImages] = useState<File[]>([]);
+  const [running, ...waiting] = queue;
   const typed = /^\/([\w-]*)$/.exec(draft)?.[1]?.toLowerCase();
   const suggestions = typed === undefined ? [] : commands.filter(({ name }) => name.startsWith(typed));
+  const questions = requests.find((request) => "questions" in request)?.questions;
+  const hint = running === undefined ? "Send a message, or type / for commands" : WHILE_BUSY[setup.queueMode];
   const isEmpty = draft.trim() === "";
+  const attach = (files: File[]): void => setImages([...images, ...files.filter(withinLimit)]);
 
   async function send(): Promise<void> {
     if (isEmpty) return;
     setDraft("");
-    const command = /^\/([\w-]+)(?:\s|$)/.exec(draft.trim())?.[1]?.toLowerCase();
-    update({ selection: {}, ...(command && { tab: command === "compact" ? "compaction" : "step" }) });
-    // What was refused goes back into the box, unless something new has been typed there.
-    if (!(await attempt("submit", { sessionId, text: draft }))) setDraft((current) => current || draft);
+    setImages([]);
+    if (await submit(sessionId, draft, images)) return;
+    // What was refused goes back into the box, unless something new is there.
+    setDraft((current) => current || draft);
+    setImages((current) => (current.length > 0 ? current : images));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     // Enter also confirms a word in an input method, as for Japanese.
     if (event.nativeEvent.isComposing || event.shiftKey) return;
-    if (event.key === "Escape" && queue.length > 0) act("stop", { sessionId });
+    if (event.key === "Escape" && running !== undefined) act("stop", { sessionId });
     else if (event.key === "Tab" && suggestions[0]) setDraft(`/${suggestions[0].name} `);
     else if (event.key === "Enter") void send();
     else return;
     event.preventDefault();
   }
 
+  /** Any other file is left to the window, which opens it. */
+  function takeImages(event: SyntheticEvent, { items, files }: DataTransfer): void {
+    if (![...items].some(isImage)) return;
+    event.preventDefault();
+    if (files.length > 0) attach([...files].filter(isImage));
+  }
+
   return (
     <section className="composer" aria-label="Composer">
+      <Requests status={status} />
       {suggestions.map(({ name, description }) => (
         <div key={name} className="clip">
           <code>/{name}</code> <span className="muted">{description}</span>
         </div>
       ))}
       {waiting.length > 0 && <div className="muted clip">Waiting: {waiting.join(" · ")}</div>}
+      {images.length > 0 && <Attachments files={images} onChange={setImages} />}
       <div className="bar">
         <textarea
-          className="grow"
+          className={questions?.some(({ isSecret }) => isSecret) ? "grow secret" : "grow"}
           aria-label="Message"
-          placeholder="Send a message, or type / for commands"
+          placeholder={questions ? "Answer the question" : hint}
           value={draft}
           onChange={(event) => setDraft(event.target.value)}
           onKeyDown={onKeyDown}
+          onPaste={(event) => takeImages(event, event.clipboardData)}
+          onDragOver={(event) => takeImages(event, event.dataTransfer)}
+          onDrop={(event) => takeImages(event, event.dataTransfer)}
         />
+        <AttachButton attach={attach} />
+        <IconButton icon={HeartPulse} label="Run a heartbeat" onClick={() => void submit(sessionId, "/heartbeat")} />
         <button
           type="button"
           disabled={isEmpty}
@@ -55,7 +86,7 @@ export function Composer({ status: { id: sessionId, queue, commands } }: { statu
         >
           Preview
         </button>
-        {queue.length > 0 && (
+        {running !== undefined && (
           <button type="button" title="Stop (Esc)" onClick={() => act("stop", { sessionId })}>
             <Square size={11} /> Stop
           </button>
@@ -66,4 +97,18 @@ export function Composer({ status: { id: sessionId, queue, commands } }: { statu
       </div>
     </section>
   );
+}
+
+/** Turns the inspector to where the outcome will show. Resolves with whether the text was accepted. */
+async function submit(sessionId: string, text: string, images: File[] = []): Promise<boolean> {
+  const command = parseCommand(text)?.name;
+  const runsTurn = command === undefined || command === "heartbeat";
+  update({ selection: {}, ...(!runsTurn && { tab: command === "compact" ? "compaction" : "step" }) });
+  try {
+    const reads = images.map(async (image) => ({ name: image.name, bytes: await image.arrayBuffer() }));
+    return await attempt("submit", { sessionId, text, attachments: await Promise.all(reads) });
+  } catch {
+    update({ error: "An image could not be read. Has it moved or changed since it was attached?" });
+    return false;
+  }
 }

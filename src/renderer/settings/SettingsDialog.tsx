@@ -1,11 +1,21 @@
 import { useState, type ReactElement } from "react";
-import { COMPACTION_POLICIES, MODEL_SOURCES, SANDBOXES } from "../../lifecycle/session/choices.ts";
+import {
+  APPROVAL_POLICIES,
+  APPROVAL_REVIEWERS,
+  COMPACTION_POLICIES,
+  HOOK_APPROVAL_MODES,
+  MODEL_SOURCES,
+  QUEUE_MODES,
+  SANDBOXES,
+  VISIBLE_REPLIES,
+} from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import type { Setup } from "../../lifecycle/session/setup.ts";
 import { call } from "../api.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { PluginSettings } from "./PluginSettings.tsx";
+import { setupFields } from "./setup-fields.tsx";
 import { SignIn } from "./SignIn.tsx";
 
 const SOURCE_NAMES: Record<Setup["modelSource"], string> = {
@@ -14,37 +24,12 @@ const SOURCE_NAMES: Record<Setup["modelSource"], string> = {
   "sign-in": "Codex's own sign-in",
 };
 
-type KeysOf<Value> = { [Key in keyof Setup]-?: NonNullable<Setup[Key]> extends Value ? Key : never }[keyof Setup];
-
 /** Changes the session on show, and what new sessions start with. */
 export function SettingsDialog({ status }: { status: SessionStatus }): ReactElement {
   const [change, setChange] = useState<Partial<Setup>>({});
   const setup = { ...status.setup, ...change };
   const set = (more: Partial<Setup>): void => setChange({ ...change, ...more });
-
-  /** A field with a placeholder may be left empty. */
-  const input = (
-    key: KeysOf<string | number>,
-    type: "text" | "number",
-    label: string,
-    placeholder?: string,
-  ): ReactElement => (
-    <Field label={label}>
-      <input
-        type={type}
-        step="any"
-        required={placeholder === undefined}
-        placeholder={placeholder}
-        defaultValue={setup[key]}
-        onChange={({ target }) =>
-          set({
-            [key]:
-              target.value.trim() === "" ? undefined : type === "number" ? target.valueAsNumber : target.value.trim(),
-          })
-        }
-      />
-    </Field>
-  );
+  const field = setupFields(setup, set);
 
   return (
     <Modal title="Settings" confirm={{ label: "Save", run: () => call("configure", { sessionId: status.id, change }) }}>
@@ -55,48 +40,58 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
           value={setup.modelSource}
           options={MODEL_SOURCES}
           nameOf={(source) => SOURCE_NAMES[source]}
-          onChange={(modelSource) => set({ modelSource })}
+          onChange={(modelSource) => set({ modelSource, provider: undefined })}
         />
       </Field>
-      {setup.modelSource === "endpoint" && input("baseUrl", "text", "Base URL")}
-      {setup.modelSource === "endpoint" && input("apiKeyEnv", "text", "Variable that holds the key")}
-      {setup.modelSource !== "offline" && input("model", "text", "Model name")}
+      {setup.modelSource === "endpoint" && field.text("baseUrl", "Base URL")}
+      {setup.modelSource === "endpoint" && field.text("apiKeyEnv", "Variable that holds the key")}
+      {setup.modelSource !== "offline" && field.text("model", "Model name")}
+      {setup.modelSource !== "offline" && field.text("serviceTier", "Service tier", "the provider's default")}
       {setup.modelSource === "sign-in" && <SignIn keyVariable={status.setup.apiKeyEnv} />}
 
       <h2>Context</h2>
-      {input("tokenBudget", "number", "Token budget", "the model's window")}
-      <Field
-        label="/compact policy"
-        help="engine-first asks an engine that owns compaction, then Codex. native-only asks Codex alone."
-      >
-        <Select
-          label="/compact policy"
-          value={setup.compaction}
-          options={COMPACTION_POLICIES}
-          onChange={(compaction) => set({ compaction })}
-        />
-      </Field>
+      {field.number("tokenBudget", "Token budget", "the model's window")}
+      {field.select(
+        "compaction",
+        "/compact policy",
+        COMPACTION_POLICIES,
+        "engine-first asks an engine that owns compaction, then Codex. native-only asks Codex alone.",
+      )}
+      {field.text("workspace", "Workspace", "a scratch folder")}
+      {field.toggle("lightweight", "Lightweight", "Leaves out project docs, profile files, skills and memory.")}
+      {field.names("deniedTools", "Tools to withhold", "such as memory_search, memory_get")}
+
+      <h2>Chat</h2>
+      {field.select(
+        "visibleReplies",
+        "Visible replies",
+        VISIBLE_REPLIES,
+        "message_tool keeps the final text private unless the agent sends it.",
+      )}
+      {field.select("queueMode", "A message during a turn", QUEUE_MODES)}
 
       <h2>Codex</h2>
-      {input("codexCommand", "text", "Codex binary", "the bundled one")}
-      {input("workspace", "text", "Workspace", "a scratch folder")}
-      <Field label="Sandbox">
-        <Select label="Sandbox" value={setup.sandbox} options={SANDBOXES} onChange={(sandbox) => set({ sandbox })} />
-      </Field>
+      {field.select("sandbox", "Sandbox", SANDBOXES)}
+      {field.select("approvalPolicy", "Approval policy", APPROVAL_POLICIES)}
+      {field.select("approvalsReviewer", "Approvals reviewer", APPROVAL_REVIEWERS)}
+      {field.text("codexCommand", "Codex binary", "the bundled one")}
+      {field.text("codexUrl", "Remote app-server", "none, or ws://host:port")}
+      {setup.codexUrl && field.text("codexTokenEnv", "Variable that holds its token", "none")}
 
       <h2>Time limits, in seconds</h2>
-      {input("stepTimeoutSeconds", "number", "A plugin's step")}
-      {input("compactionTimeoutSeconds", "number", "A compaction")}
-      {input("interruptGraceSeconds", "number", "Confirming an interrupt")}
+      {field.number("stepTimeoutSeconds", "A plugin's step")}
+      {field.number("compactionTimeoutSeconds", "A compaction")}
+      {field.number("interruptGraceSeconds", "Confirming an interrupt")}
+      {field.number("approvalTimeoutSeconds", "An approval or question")}
 
       <h2>Plugins</h2>
-      <Field label="Run under Node's inspector" help="Attach your editor to port 9229.">
-        <input
-          type="checkbox"
-          checked={setup.inspectPlugins}
-          onChange={({ target }) => set({ inspectPlugins: target.checked })}
-        />
-      </Field>
+      {field.select(
+        "hookApprovalMode",
+        "Approvals of Codex's tools",
+        HOOK_APPROVAL_MODES,
+        "report leaves a plugin's approval until Codex asks for its own.",
+      )}
+      {field.toggle("inspectPlugins", "Run under Node's inspector", "Attach your editor to port 9229.")}
       <PluginSettings sources={status.plugins} settings={setup.plugins} onChange={(plugins) => set({ plugins })} />
     </Modal>
   );

@@ -16,8 +16,8 @@ const ENTRIES_PER_PAGE = 100;
 
 export function SessionView({ status, file }: { status: SessionStatus; file?: ShownFile }): ReactElement {
   const [limit, setLimit] = useState(ENTRIES_PER_PAGE);
-  const loaded = useQuery(status.id, "timeline", { limit });
   const selectedId = useStore((state) => state.selection.rootId);
+  const loaded = useQuery(status.id, "timeline", { limit, including: selectedId });
 
   return (
     <>

@@ -4,8 +4,13 @@ import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Empty } from "../common/states.tsx";
 import { update, useStore, type TabId } from "../store.ts";
+import { ChatLines } from "./ChatLines.tsx";
 import { Steps } from "./Steps.tsx";
 import "./timeline.css";
+
+const STATUS_TONES = { running: "info", failed: "error", interrupted: "warn" };
+/** The end of a reply that is streaming in. The Transcript pane has the whole of it afterwards. */
+const STREAMED_CHARS = 1200;
 
 interface Props {
   status: SessionStatus;
@@ -34,7 +39,7 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
       )}
       {entries.map((entry) => (
         <article key={entry.id} data-entry={entry.id} className="entry">
-          <EntryButton entry={entry} selected={entry === selected} streamedText={status.streamedText} />
+          <EntryButton entry={entry} selected={entry === selected} session={status} />
           {entry === selected && <Steps status={status} entry={entry} />}
         </article>
       ))}
@@ -61,14 +66,15 @@ function tabFor({ kind }: TimelineEntry, tab: TabId): TabId {
 function EntryButton({
   entry,
   selected,
-  streamedText,
+  session,
 }: {
   entry: TimelineEntry;
   selected: boolean;
-  streamedText: string;
+  session: SessionStatus;
 }): ReactElement {
-  const { id, turn, status, text, error, durationMs, engineId, newThread, edited, replayed, compactedBy } = entry;
-  const reply = status === "running" && turn ? streamedText : entry.reply;
+  const { id, turn, status, text, chat, error, durationMs, engineId, newThread } = entry;
+  // A turn's reply is one of its chat lines, except in a file from another program.
+  const reply = turn && chat.length > 0 ? undefined : entry.reply;
   const select = (): void => update({ selection: { rootId: id }, tab: tabFor(entry, useStore.getState().tab) });
 
   return (
@@ -76,21 +82,30 @@ function EntryButton({
       <span className="entry-head">
         <strong className={turn ? undefined : "clip"}>{turn ? `Turn ${turn}` : text}</strong>
         {engineId && <span className="muted clip">{engineId}</span>}
-        {status !== "completed" && (
-          <span className={`badge tone-${{ running: "info", failed: "error", interrupted: "warn" }[status]}`}>
-            {status}
-          </span>
-        )}
-        {edited && <span className="badge tone-warn">edited</span>}
-        {replayed && <span className="badge">replayed</span>}
-        {turn && compactedBy.length > 0 && <span className="badge tone-native-summary">compacted</span>}
+        <Badges entry={entry} />
         <span className="grow" />
         {durationMs !== undefined && <small>{formatDuration(durationMs)}</small>}
       </span>
       {turn && <span className="entry-text">{text}</span>}
-      {reply && <span className={status === "running" ? "muted" : "entry-text muted"}>{reply}</span>}
+      <ChatLines sessionId={session.id} lines={chat} />
+      {reply && <span className="entry-text muted">{reply}</span>}
+      {turn && status === "running" && <span className="muted">{session.streamedText.slice(-STREAMED_CHARS)}</span>}
       {error && <span className="entry-text failure">{error}</span>}
       {newThread && turn !== 1 && <small>New thread: {newThread}</small>}
     </button>
+  );
+}
+
+function Badges({ entry }: { entry: TimelineEntry }): ReactElement {
+  const { turn, status, heartbeat, yielded, edited, replayed, compactedBy } = entry;
+  return (
+    <>
+      {status !== "completed" && <span className={`badge tone-${STATUS_TONES[status]}`}>{status}</span>}
+      {heartbeat && <span className="badge">heartbeat: {heartbeat}</span>}
+      {yielded && <span className="badge">yielded</span>}
+      {edited && <span className="badge tone-warn">edited</span>}
+      {replayed && <span className="badge">replayed</span>}
+      {turn && compactedBy.length > 0 && <span className="badge tone-native-summary">compacted</span>}
+    </>
   );
 }

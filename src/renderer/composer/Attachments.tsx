@@ -1,0 +1,52 @@
+import { ImagePlus, X } from "lucide-react";
+import { useRef, type ReactElement } from "react";
+import { IMAGE_LIMITS, IMAGE_TYPES } from "../../lifecycle/session/choices.ts";
+import { formatBytes } from "../../lifecycle/support/bytes.ts";
+import { IconButton } from "../common/fields.tsx";
+import { update } from "../store.ts";
+
+export const isImage = ({ type }: { type: string }): boolean => type.startsWith("image/");
+
+/** Refuses a file that is too large before any of it is read. */
+export function withinLimit({ name, size }: File): boolean {
+  const fits = size <= IMAGE_LIMITS.bytes;
+  if (!fits) update({ error: `${name} is larger than the limit of ${formatBytes(IMAGE_LIMITS.bytes)}` });
+  return fits;
+}
+
+export function AttachButton({ attach }: { attach: (files: File[]) => void }): ReactElement {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon={ImagePlus} label="Attach images" onClick={() => picker.current?.click()} />
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        multiple
+        accept={IMAGE_TYPES.join()}
+        onChange={({ target }) => {
+          attach([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+export function Attachments({ files, onChange }: { files: File[]; onChange: (files: File[]) => void }): ReactElement {
+  return (
+    <div className="bar attachments">
+      {files.map((file, index) => (
+        <button
+          key={`${index} ${file.name}`}
+          type="button"
+          aria-label={`Remove ${file.name}`}
+          onClick={() => onChange(files.toSpliced(index, 1))}
+        >
+          {file.name} <X size={12} />
+        </button>
+      ))}
+    </div>
+  );
+}

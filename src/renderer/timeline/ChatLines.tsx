@@ -1,0 +1,47 @@
+import type { ReactElement } from "react";
+import type { ChatLine } from "../../lifecycle/analysis/chat.ts";
+import { dataOf, useCall } from "../common/use-query.ts";
+
+/** How each kind of line is marked. A plain final reply and the prompt's own images need no mark. */
+const MARKS: Partial<Record<ChatLine["kind"], { label: string; tone?: string; title?: string }>> = {
+  steer: { label: "steered", tone: "info", title: "You sent this while the turn ran" },
+  message: { label: "sent", tone: "delivered", title: "The agent sent this with the message tool" },
+  notification: { label: "notified", tone: "delivered" },
+  media: { label: "media", tone: "delivered" },
+  private: { label: "private", tone: "warn", title: "The agent wrote this, but the chat was not sent it" },
+  allowed: { label: "allowed", tone: "delivered" },
+  refused: { label: "refused", tone: "error" },
+  question: { label: "asked" },
+  answer: { label: "answered", tone: "info" },
+};
+
+/** What passed between the user and the agent during one entry. */
+export function ChatLines({ sessionId, lines }: { sessionId: string; lines: ChatLine[] }): ReactElement[] {
+  return lines.map(({ spanId, kind, text, imageCount }, index) => {
+    const mark = MARKS[kind];
+    const isUsers = kind === "steer" || kind === "answer";
+    return (
+      <span key={`${spanId} ${index}`} className={isUsers ? "entry-text" : "entry-text muted"}>
+        {mark && (
+          <span className={mark.tone ? `badge tone-${mark.tone}` : "badge"} title={mark.title}>
+            {mark.label}
+          </span>
+        )}{" "}
+        {text}
+        {Boolean(imageCount) && <Images sessionId={sessionId} spanId={spanId} />}
+      </span>
+    );
+  });
+}
+
+function Images({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
+  const loaded = useCall("query", { sessionId, name: "chatImages", args: { spanId } }, { once: true });
+  const urls = (dataOf(loaded) ?? []) as string[];
+  return (
+    <span className="entry-images">
+      {urls.map((url, index) => (
+        <img key={`${spanId} ${index}`} src={url} alt={`${index + 1} of ${urls.length} in this message`} />
+      ))}
+    </span>
+  );
+}
