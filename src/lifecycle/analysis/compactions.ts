@@ -18,6 +18,8 @@ export interface AuditSummary {
   summary: string | null;
   encrypted: boolean;
   counts: Record<Fate, number>;
+  /** The totals come from sizes in bytes, in a file that is too large to tokenize. */
+  estimated?: true;
   /** What the engine itself reported. */
   claimed?: { tokensBefore?: number; tokensAfter?: number };
 }
@@ -34,6 +36,8 @@ export interface Compaction {
   details?: unknown;
   /** Why the native compaction failed, when the engine's result is the one that counts. */
   nativeFailure?: string;
+  /** Another program's file says nothing of the policy, and a session not even of the trigger. */
+  inFile?: true;
   audits: AuditSummary[];
 }
 
@@ -41,6 +45,7 @@ const auditMessages = (before: AgentMessage[], after: AgentMessage[]): AuditEntr
   audit(before.map(messageAuditItem), after.map(messageAuditItem));
 
 export function auditEntries(recording: Recording, spanId: number): AuditEntry[] | undefined {
+  if (recording.index) return recording.index.audit(spanId);
   const [span] = recording.spans({ id: spanId, kinds: ["native-compaction", "compact", "assemble"] }) as AuditSpan[];
   if (span?.kind === "assemble") return sincePreviousTurn(recording, span);
   if (span?.kind === "native-compaction") {
@@ -63,7 +68,8 @@ function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditE
 }
 
 function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {
-  const entries = auditEntries(recording, span.id);
+  const estimate = recording.index?.estimateAudit(span.id);
+  const entries = estimate ? [] : auditEntries(recording, span.id)?.slice();
   if (!entries) return [];
   const count = (fate: Fate): number => entries.filter((entry) => entry.fate === fate).length;
   const added = entries.filter(({ fate }) => fate === "added").map(({ item }) => item);
@@ -73,6 +79,7 @@ function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {
     tokensBefore: sum(entries, ({ fate, item }) => (fate === "added" ? 0 : countTokens(item.text))),
     tokensAfter: sum(entries, ({ after }) => countTokens(after?.text ?? "")),
     counts: { kept: count("kept"), truncated: count("truncated"), dropped: count("dropped"), added: count("added") },
+    ...(estimate && { ...estimate, estimated: true as const }),
   };
 
   if (span.kind === "native-compaction") {
@@ -141,6 +148,7 @@ const automaticCompactions = perEndedSpan((recording, root: Span<"turn">, follow
 
 /** Every compaction of a session, by whichever layer, in order. */
 export function compactionsOf(recording: Recording): Compaction[] {
+  const origin = recording.index && { inFile: true as const };
   let turn = 0;
   let previousEngine: string | undefined;
   const roots = recording.spans({ kinds: ["turn", "compaction"], parentId: null }) as (
@@ -153,7 +161,7 @@ export function compactionsOf(recording: Recording): Compaction[] {
     previousEngine = root.kind === "turn" ? engine : undefined;
     turn = root.turn ?? turn;
     if (root.kind === "compaction")
-      return root.endedAt === null ? [] : [{ ...manualCompaction(recording, root), turn }];
-    return automaticCompactions(recording, root, follows).map((compaction) => ({ ...compaction, turn }));
+      return root.endedAt === null ? [] : [{ ...manualCompaction(recording, root), ...origin, turn }];
+    return automaticCompactions(recording, root, follows).map((compaction) => ({ ...compaction, ...origin, turn }));
   });
 }

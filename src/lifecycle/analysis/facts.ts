@@ -14,6 +14,8 @@ const PATTERNS = {
 };
 export type FactKind = keyof typeof PATTERNS;
 const LISTED_FACTS = 40;
+/** More than any window holds. A file can have far more before its first compaction. */
+const MAX_TOKENS = 2_000_000;
 
 export interface FactSurvival {
   kind: FactKind;
@@ -36,6 +38,7 @@ export function factSurvival(
   recording: Recording,
   { spanId }: { spanId: number },
 ): { turn?: number; kinds: FactSurvival[] } {
+  if ((recording.index?.estimateAudit(spanId)?.tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [] };
   const entries = (auditEntries(recording, spanId) ?? []).filter(({ item }) => item.kind !== "instructions");
   const before = entries.filter(({ fate }) => fate !== "added").map(({ item }) => item.text);
   const after = entries.map((entry) => entry.after?.text ?? "");

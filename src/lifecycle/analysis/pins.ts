@@ -75,6 +75,8 @@ const causeOfLoss = perEndedSpan((recording, root: Span<"turn">, key): Loss => {
 /** Follows each pinned text through the captured requests. */
 export function pinTrails(recording: Recording, { pins }: { pins: string[] }): PinTrail[] {
   if (pins.length === 0) return [];
+  const { index } = recording;
+  if (index) return pins.map((text) => ({ text, turns: index.trail(text) }));
   const roots = recording.spans({ kinds: ["turn"] }).filter(({ endedAt }) => endedAt !== null);
   return pins.map((text) => {
     let lastSeenId = 0;

@@ -9,7 +9,7 @@ export function analysisHandlers({ host }: Desk): Handlers<typeof analysisReques
   return {
     query: ({ sessionId, name, args }) =>
       host.query(sessionId, name, parseInput<unknown>(windowQueries[name], args, name) as QueryArgs<WindowQuery>),
-    setPins: async ({ sessionId, pins }) => (await host.open(sessionId)).setPins(pins),
+    setPins: ({ sessionId, pins }) => host.setPins(sessionId, pins),
     search: ({ text }) => searchSessions(host, text),
   };
 }

@@ -14,7 +14,7 @@ const change = (before?: number, after?: number): string =>
 
 /** One layer of a compaction: its figures, its summary, and what it lost. */
 export function AuditCard({ sessionId, audit }: { sessionId: string; audit: AuditSummary }): ReactElement {
-  const { spanId, backend, tokensBefore, tokensAfter, claimed, counts, summary, encrypted } = audit;
+  const { spanId, backend, tokensBefore, tokensAfter, claimed, counts, summary, encrypted, estimated } = audit;
   const facts = dataOf(useQuery(sessionId, "facts", { spanId }));
   const lost = facts?.kinds.flatMap((kind) => kind.lost) ?? [];
 
@@ -33,7 +33,8 @@ export function AuditCard({ sessionId, audit }: { sessionId: string; audit: Audi
       </div>
       <Figures
         figures={{
-          "Tokens, counted": change(tokensBefore, tokensAfter) + (encrypted ? " + the summary" : ""),
+          [estimated ? "Tokens, estimated" : "Tokens, counted"]:
+            change(tokensBefore, tokensAfter) + (encrypted ? " + the summary" : ""),
           "Engine's claim": claimed && change(claimed.tokensBefore, claimed.tokensAfter),
         }}
       />

@@ -8,8 +8,8 @@ import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
 import { useQuery } from "../common/use-query.ts";
 import { AuditCard, LAYER_NAMES } from "./AuditCard.tsx";
 
-const describe = ({ trigger, turn }: Compaction, index: number): string =>
-  `${index + 1}. ${trigger === "manual" ? "Manual, after" : "Automatic, in"} turn ${turn}`;
+const describe = ({ trigger, turn, inFile }: Compaction, index: number): string =>
+  `${index + 1}. ${trigger === "auto" ? "Automatic, in" : inFile ? "After" : "Manual, after"} turn ${turn}`;
 
 /** The selected entry's compaction, or else the last one before it. */
 export function CompactionPane({
@@ -47,7 +47,7 @@ export function CompactionPane({
                 nameOf={(key) => names[Number(key)] ?? key}
                 onChange={setChosen}
               />
-              <span className="muted">Policy: {compaction.policy}</span>
+              {!compaction.inFile && <span className="muted">Policy: {compaction.policy}</span>}
             </div>
             <Audits key={index} sessionId={sessionId} compaction={compaction} />
           </>

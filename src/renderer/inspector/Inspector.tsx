@@ -24,6 +24,8 @@ interface Selected {
   rootId: number;
   spanId?: number;
   findings: Loaded<Finding[]>;
+  /** Another program's file is on show. */
+  isImported: boolean;
 }
 
 interface Tab {
@@ -32,6 +34,8 @@ interface Tab {
   needs?: "turn";
   /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
   findable?: true;
+  /** What it shows, if another program's file cannot hold that. */
+  notInFiles?: string;
   render(selected: Selected): ReactNode;
 }
 
@@ -41,18 +45,28 @@ const TABS: Record<TabId, Tab> = {
     findable: true,
     render: ({ sessionId, rootId, spanId = rootId }) => <StepPane key={spanId} sessionId={sessionId} spanId={spanId} />,
   },
-  context: { title: "Context", needs: "turn", render: (selected) => <ContextPane {...selected} /> },
-  instructions: { title: "Instructions", needs: "turn", render: (selected) => <InstructionsPane {...selected} /> },
+  context: {
+    title: "Context",
+    needs: "turn",
+    notInFiles: "what an engine assembled",
+    render: (selected) => <ContextPane {...selected} />,
+  },
+  instructions: {
+    title: "Instructions",
+    needs: "turn",
+    notInFiles: "the instructions by source",
+    render: (selected) => <InstructionsPane {...selected} />,
+  },
   request: { title: "Request", render: (selected) => <RequestPane key={selected.rootId} {...selected} /> },
   transcript: {
     title: "Transcript",
     needs: "turn",
-    render: ({ sessionId, rootId }) => (
+    render: ({ sessionId, rootId, isImported }) => (
       <RowList
         sessionId={sessionId}
         list="transcript"
         id={rootId}
-        label="The mirror after this turn"
+        label={isImported ? "The context after this turn" : "The mirror after this turn"}
         empty="Nothing has been mirrored yet."
       />
     ),
@@ -64,6 +78,7 @@ const TABS: Record<TabId, Tab> = {
   },
   protocol: {
     title: "Protocol",
+    notInFiles: "the traffic with Codex",
     render: ({ sessionId, rootId }) => (
       <RowList
         sessionId={sessionId}
@@ -105,6 +120,7 @@ function switchByArrow({ key, currentTarget }: KeyboardEvent<HTMLButtonElement>)
 export function Inspector({ status, entry }: { status: SessionStatus; entry?: TimelineEntry }): ReactElement {
   const active = useStore((state) => state.tab);
   const spanId = useStore((state) => state.selection.spanId);
+  const isImported = useStore((state) => state.desk?.file?.cannotShow !== undefined);
   const findings = useFindings(status);
   useArrival(status.id);
   useEffect(() => {
@@ -133,10 +149,14 @@ export function Inspector({ status, entry }: { status: SessionStatus; entry?: Ti
       </div>
       <div role="tabpanel" aria-label={tab.title} className={`pane ${active}-pane`} tabIndex={0}>
         {entry && tab.findable && <TextFind key={active} label={`Find in ${tab.title}`} within=".pane" />}
-        {!entry || (tab.needs && entry.kind !== tab.needs) ? (
+        {isImported && tab.notInFiles ? (
+          <Empty title={`This file does not hold ${tab.notInFiles}`}>
+            Choose “Try an engine here” to go on from its history in a session, which records everything.
+          </Empty>
+        ) : !entry || (tab.needs && entry.kind !== tab.needs) ? (
           <Empty title="No turn is selected">Send a message, or choose a turn in the conversation.</Empty>
         ) : (
-          tab.render({ status, sessionId: status.id, entry, rootId: entry.id, spanId, findings })
+          tab.render({ status, sessionId: status.id, entry, rootId: entry.id, spanId, findings, isImported })
         )}
       </div>
     </div>

@@ -61,7 +61,7 @@ const importedHistory: SessionRule = ({ recording, turns }) =>
 /** Only the turn's own messages are read, since reading each turn's history would be quadratic. */
 const ofFileTurn = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
   if (root.endedAt === null || recording.last("engine", root.id)) return [];
-  const messages = mirroredOf(recording, root.id);
+  const messages = recording.index?.outline(root.id) ?? mirroredOf(recording, root.id);
   return flawsIn(messages, "The turn", (index) => atRow(root.id, index - messages.length));
 });
 
