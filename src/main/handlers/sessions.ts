@@ -14,7 +14,10 @@ export function sessionHandlers(desk: Desk, comparisons: Comparisons): Handlers<
     diskUsage: () => host.diskUsage(),
     dismissProblem: () => desk.reporting(() => Promise.resolve()),
     ...fileHandlers(desk),
-    selectSession: async ({ sessionId }) => void (await desk.select(sessionId)),
+    selectSession: async ({ sessionId }) => {
+      // A search also finds what is in the open file.
+      await (sessionId === desk.shelf.file?.id ? desk.openFile(desk.shelf.file) : desk.select(sessionId));
+    },
     deleteSession: ({ sessionId }) => desk.deleteSession(sessionId),
     saveScenario: async ({ sessionId }) => saveAs("scenario.json5", await scenarioTextOf(await host.open(sessionId))),
   };
