@@ -1,25 +1,28 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "electron-vite";
 
-const NODE_ENTRIES = [
-  "src/main/index.ts",
-  "src/cli/index.ts",
-  "src/lifecycle/index.ts",
-  "src/lifecycle/recording/worker.ts",
-  "src/lifecycle/offline-model/server.ts",
-  "src/lifecycle/harness/codex/hooks/command.ts",
-  "src/lifecycle/plugins/child/main.ts",
-  "src/lifecycle/plugins/child/watchdog.ts",
-];
+/** The shared code ends up in `out/main` itself, so that is where `siblingModule` looks for a worker or a child. */
+const NODE_ENTRIES = {
+  "main/index": "src/main/index.ts",
+  "cli/index": "src/cli/index.ts",
+  "lifecycle/index": "src/lifecycle/index.ts",
+  worker: "src/lifecycle/recording/worker.ts",
+  server: "src/lifecycle/offline-model/server.ts",
+  command: "src/lifecycle/harness/codex/hooks/command.ts",
+  "child/main": "src/lifecycle/plugins/child/main.ts",
+  "child/watchdog": "src/lifecycle/plugins/child/watchdog.ts",
+};
+/** Every process loads these as it starts, which takes three times as long from their many files. */
+const BUNDLED = ["chokidar", "commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
 
 export default defineConfig({
   main: {
     build: {
+      externalizeDeps: { exclude: BUNDLED },
       rolldownOptions: {
         input: NODE_ENTRIES,
         preserveEntrySignatures: "strict",
-        // With the source's layout kept, a worker is found the same way in tests and in the build.
-        output: { preserveModules: true, preserveModulesRoot: "src", entryFileNames: "[name].js" },
+        output: { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
       },
     },
   },

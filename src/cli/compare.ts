@@ -9,7 +9,6 @@ import { readConfigFile } from "../lifecycle/session/config-file.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { describePin, FIGURES } from "../report/figures.ts";
-import { comparisonPage } from "../report/page.tsx";
 import { setupFromFlags, type SetupFlags } from "./options.ts";
 import { EXIT, oneLine, print, printJson, progress, withHost } from "./terminal.ts";
 
@@ -51,7 +50,7 @@ export async function compareCommand(name: string | undefined, flags: CompareFla
       onProgress: ({ label, done, total }) => progress(`[${done}/${total}] ${label}`),
     });
 
-    if (html) await writeFile(html, comparisonPage(comparison));
+    if (html) await writeFile(html, (await import("../report/page.tsx")).comparisonPage(comparison));
     if (flags.json) printJson(comparison);
     else print(describe(comparison));
     return comparison.cancelled || comparison.runs.some(({ failures }) => failures.length > 0) ? EXIT.failed : EXIT.ok;

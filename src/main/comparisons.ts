@@ -5,7 +5,6 @@ import { readScenario, type Scenario } from "../lifecycle/scenario/scenario.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Request, Response } from "../preload/contract.ts";
-import { comparisonPage } from "../report/page.tsx";
 import type { Desk } from "./desk.ts";
 import { choosePath, saveAs } from "./dialogs.ts";
 
@@ -66,7 +65,9 @@ export class Comparisons {
     if (!this.result) throw new InputError("There is no comparison to export yet");
     await saveAs(
       `comparison.${format}`,
-      format === "html" ? comparisonPage(this.result) : JSON.stringify(this.result, undefined, 2),
+      format === "html"
+        ? (await import("../report/page.tsx")).comparisonPage(this.result)
+        : JSON.stringify(this.result, undefined, 2),
     );
   }
 

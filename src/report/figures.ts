@@ -35,7 +35,7 @@ export function describePin(pin: Pin | undefined): string {
   const layers = pin?.keptBy.map((source) => SOURCES[source]).join(", ");
   switch (pin?.state) {
     case "present":
-      return `Present: ${layers}`;
+      return layers ? `Present: ${layers}` : "Present in the context";
     case "summary":
       return `Only in a summary: ${layers}`;
     case "gone":

@@ -1,4 +1,5 @@
-import { Ajv } from "ajv";
+import { createRequire } from "node:module";
+import type * as AjvModule from "ajv";
 import { isSecretName } from "../support/credentials.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { isRecord } from "../support/values.ts";
@@ -7,6 +8,8 @@ import type { PluginSource } from "./source.ts";
 /** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
 export function resolvePluginConfig({ id, configSchema }: PluginSource, given: object = {}): Record<string, unknown> {
   const config: Record<string, unknown> = structuredClone({ ...given });
+  // Loaded here, since most launches have no plugin.
+  const { Ajv } = createRequire(import.meta.url)("ajv") as typeof AjvModule;
   const ajv = new Ajv({
     useDefaults: true,
     allErrors: true,

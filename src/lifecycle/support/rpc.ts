@@ -44,7 +44,7 @@ export function remote<Api>(connection: MessageConnection): Remote<Api> {
   });
 }
 
-/** The path of a module beside `from`. The build keeps the source's layout, so only the extension differs. */
+/** The path of a module beside `from`. The build puts its entries where this finds them too. */
 export function siblingModule(from: string, name: string): string {
   return fileURLToPath(new URL(name + extname(from), from));
 }

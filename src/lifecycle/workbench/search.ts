@@ -1,7 +1,9 @@
 import type { Match } from "../analysis/search.ts";
-import type { Host } from "../host.ts";
+import type { Host, SessionListing } from "../host.ts";
 
 const MAX_MATCHES = 200;
+
+type Searched = Pick<SessionListing, "id" | "title" | "disposable">;
 
 export interface SearchResults {
   matches: (Match & { sessionId: string; title: string })[];
@@ -11,11 +13,11 @@ export interface SearchResults {
   unreadable: string[];
 }
 
-/** Searches the sessions in turn, the newest first. */
-export async function searchSessions(host: Host, text: string): Promise<SearchResults> {
+/** Searches the open file, and then the sessions, the newest first. */
+export async function searchSessions(host: Host, text: string, file?: Searched): Promise<SearchResults> {
   const matches: SearchResults["matches"] = [];
   const unreadable: string[] = [];
-  for (const { id: sessionId, title, disposable } of await host.list()) {
+  for (const { id: sessionId, title, disposable } of [...(file ? [file] : []), ...(await host.list())]) {
     if (disposable || matches.length > MAX_MATCHES) continue;
     try {
       const found = await host.query(sessionId, "search", { text, limit: MAX_MATCHES + 1 - matches.length });

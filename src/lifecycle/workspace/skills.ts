@@ -1,5 +1,4 @@
 import { basename, dirname, join } from "node:path";
-import { parse } from "yaml";
 import { z } from "zod";
 import { parseInput } from "../support/errors.ts";
 import { findPath, listFolder, readWorkspaceText } from "./files.ts";
@@ -21,6 +20,7 @@ export async function skillFiles(workspace: string, skillsFolder: string): Promi
 /** A skill's line in the catalog. Empty for one that the model is not to be told of. */
 export async function catalogLine(workspace: string, path: string): Promise<string> {
   const [, yaml = ""] = FRONT_MATTER.exec(await readWorkspaceText(workspace, path)) ?? [];
+  const { parse } = await import("yaml");
   const skill = parseInput(frontMatterShape, parse(yaml) ?? {}, "its front matter");
   if (skill["disable-model-invocation"]) return "";
   const line = `- ${skill.name ?? basename(dirname(path))}: ${skill.description.trim()} (${join(workspace, path)})`;
