@@ -157,11 +157,13 @@ export class Host {
   }
 
   async delete(id: string): Promise<void> {
-    // Opening it first refuses a session that another process is using.
-    const { store } = await this.open(id);
-    requireUnprotected(store.state, "be deleted");
+    const dir = this.#dirOf(id);
+    requireUnprotected(await readSessionState(dir), "be deleted");
     await this.closeSession(id);
-    await rm(store.dir, { recursive: true });
+    // This refuses a session that another process is using, and needs no room on the disk.
+    await (await SessionStore.open(dir)).close();
+    await this.#shared.recordings.close(recordingFileIn(dir));
+    await rm(dir, { recursive: true });
   }
 
   /** Talks to Codex outside any session, under its own sign-in. Nothing of it is recorded. */

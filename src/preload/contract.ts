@@ -2,13 +2,24 @@ import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
+import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
 import { workbenchRequests, type WorkbenchResponses } from "./calls/workbench.ts";
 
 /** Every call that the window can make. The main process checks each request against this. */
-export const requests = { ...sessionRequests, ...conversationRequests, ...analysisRequests, ...workbenchRequests };
+export const requests = {
+  ...sessionRequests,
+  ...conversationRequests,
+  ...analysisRequests,
+  ...supervisionRequests,
+  ...workbenchRequests,
+};
 
 /** The calls that answer with something. */
-type Responses = SessionResponses & ConversationResponses & AnalysisResponses & WorkbenchResponses;
+type Responses = SessionResponses &
+  ConversationResponses &
+  AnalysisResponses &
+  SupervisionResponses &
+  WorkbenchResponses;
 
 export type Method = keyof typeof requests;
 export type Request<M extends Method> = z.output<(typeof requests)[M]>;

@@ -86,6 +86,10 @@ export const queries = {
     return sizes.length > 0 ? Math.max(...sizes) : undefined;
   },
 
+  /** When each message that a turn took was sent. */
+  sentTimes: (recording: Recording): number[] =>
+    recording.spans({ kinds: ["turn", "chat"] }).flatMap((span) => recording.input(span).sentAt ?? []),
+
   /** Where `turnscope check` found this session at fault. */
   fault: (recording: Recording): Place | undefined =>
     recording.output(recording.spans({ kinds: ["check"] }).at(-1))?.fault,

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { formatBytes } from "../support/bytes.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { MAX_NESTING, MEGABYTE } from "../support/files.ts";
+import { MEGABYTE } from "../support/files.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../support/nesting.ts";
 import { isRecord } from "../support/values.ts";
 import type { Fields } from "./line-file.ts";
-import { nestsTooDeeply } from "./nesting.ts";
 
 // Exports that are one document. They are read whole and written out as lines, for the same importers as JSONL.
 
@@ -22,7 +22,7 @@ export async function readDocument(path: string): Promise<string> {
 }
 
 export function parseDocument(json: string): Fields {
-  if (nestsTooDeeply(json)) throw new InputError(`it is nested deeper than the limit of ${MAX_NESTING} levels`);
+  if (nestsTooDeeply(json)) throw new InputError(`it is ${TOO_DEEP}`);
   const value: unknown = JSON.parse(json);
   return isRecord(value) ? value : {};
 }

@@ -3,8 +3,8 @@ import { LRUCache } from "lru-cache";
 import { formatCount, plural } from "../support/basics.ts";
 import { formatBytes } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MAX_NESTING, MEGABYTE, parseRecord } from "../support/files.ts";
-import { nestsTooDeeply } from "./nesting.ts";
+import { MEGABYTE, parseRecord } from "../support/files.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../support/nesting.ts";
 
 export const MAX_LINE_BYTES = 64 * MEGABYTE;
 const MAX_LINES = 5_000_000;
@@ -142,7 +142,7 @@ export class LineFile {
     const position = this.#position++;
     let fault: string | undefined;
     if (bytes === undefined) fault = `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`;
-    else if (nestsTooDeeply(bytes)) fault = `it is nested deeper than the limit of ${MAX_NESTING} levels`;
+    else if (nestsTooDeeply(bytes)) fault = `it is ${TOO_DEEP}`;
     else {
       const record = parseRecord(bytes);
       fault = record ? visit(record, { start, length: bytes.length, position }) : "it is not a JSON object";

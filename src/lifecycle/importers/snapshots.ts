@@ -1,11 +1,12 @@
 import { constants as fileModes, createReadStream, createWriteStream } from "node:fs";
-import { chmod, copyFile, mkdir, mkdtemp, readdir, rm, stat } from "node:fs/promises";
+import { chmod, copyFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { constants, createZstdDecompress } from "node:zlib";
 import { formatBytes } from "../support/bytes.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { MEGABYTE } from "../support/files.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 
 export const MAX_FILE_BYTES = 8192 * MEGABYTE;
 const COPY_ATTEMPTS = 5;
@@ -16,19 +17,11 @@ export async function versionOf(path: string): Promise<string> {
   return files.map((file) => file && `${file.ino} ${file.size} ${file.mtimeMs}`).join();
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
 /** Private copies of what cannot be read in place. Even a read-only SQLite connection writes side files. */
 export class Snapshots implements AsyncDisposable {
   readonly #parent: string;
   readonly #signal: AbortSignal;
-  #dir?: Promise<string>;
+  #dir?: string;
   #count = 0;
 
   constructor(parent: string, signal: AbortSignal) {
@@ -36,13 +29,13 @@ export class Snapshots implements AsyncDisposable {
     this.#signal = signal;
   }
 
-  async newPath(): Promise<string> {
-    const name = String((this.#count += 1));
-    return join(await (this.#dir ??= this.#makeDir()), name);
+  newPath(): string {
+    this.#dir ??= makeScratchFolder(this.#parent);
+    return join(this.#dir, String((this.#count += 1)));
   }
 
   async write(chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>): Promise<string> {
-    const path = await this.newPath();
+    const path = this.newPath();
     await pipeline(chunks, createWriteStream(path), { signal: this.#signal });
     return path;
   }
@@ -54,7 +47,7 @@ export class Snapshots implements AsyncDisposable {
 
   /** The database and its log must be from the same moment, so a copy that a write overtook is made again. */
   async copyDatabase(path: string): Promise<string> {
-    const copy = await this.newPath();
+    const copy = this.newPath();
     for (let attempt = 0; attempt < COPY_ATTEMPTS; attempt += 1) {
       this.#signal.throwIfAborted();
       const version = await versionOf(path);
@@ -71,16 +64,7 @@ export class Snapshots implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#dir) await rm(await this.#dir, { recursive: true, force: true });
-  }
-
-  /** Named after this process, so that a later one can clear away what a crash left. */
-  async #makeDir(): Promise<string> {
-    await mkdir(this.#parent, { recursive: true, mode: 0o700 });
-    for (const name of await readdir(this.#parent)) {
-      if (!isRunning(Number.parseInt(name, 10))) await rm(join(this.#parent, name), { recursive: true, force: true });
-    }
-    return mkdtemp(join(this.#parent, `${process.pid}-`));
+    if (this.#dir) await rm(this.#dir, { recursive: true, force: true });
   }
 }
 

@@ -2,10 +2,9 @@ import type { CompactResult } from "../engine/contract.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { EngineHost } from "../session/engine-host.ts";
 import { head } from "../support/basics.ts";
-import type { HostApi, Origin } from "./protocol.ts";
+import { MAX_LOG_CHARS, type HostApi, type Origin } from "./protocol.ts";
 
 const MAX_LOGS_PER_SECOND = 1000;
-const MAX_LOG_CHARS = 100_000;
 const MAX_OPEN_REQUESTS = 64;
 
 export interface HostApiServices {

@@ -82,3 +82,5 @@ export interface HostApi {
   rewriteTranscript(request: Origin & { request: RewriteRequest }): Promise<MaintenanceResult>;
   delegateCompaction(request: Origin): Promise<CompactResult>;
 }
+
+export const MAX_LOG_CHARS = 100_000;

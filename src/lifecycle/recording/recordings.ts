@@ -17,7 +17,6 @@ export class Recordings {
   readonly #snapshotsDir: string;
   readonly #worker = startWorker<RecordingWorker>(siblingModule(import.meta.url, "worker"));
   readonly #unsent = new Map<string, SpanEvent[]>();
-  readonly #writeErrors = new Map<string, unknown>();
 
   constructor(snapshotsDir: string, onFileChange: (id: string) => void) {
     this.#snapshotsDir = snapshotsDir;
@@ -34,17 +33,15 @@ export class Recordings {
       const batch = this.#unsent.get(file);
       if (batch) return void batch.push(event);
       this.#unsent.set(file, [event]);
-      setImmediate(() => void this.#flush(file).then(onChange));
+      // What could not be written waits in the worker, and the next reader is told.
+      setImmediate(() => void this.flush(file).then(onChange, onChange));
     };
     return new Recorder(emit, await this.#worker.api.resume(file));
   }
 
   /** Sees everything that was recorded before the call. */
   async query<Name extends QueryName>(file: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
-    await this.#flush(file);
-    // A write has no caller to fail, so the next reader is told that the recording has a gap.
-    const cause = this.#writeErrors.get(file);
-    if (this.#writeErrors.delete(file)) throw new Error(`Could not write to ${file}: ${String(cause)}`, { cause });
+    await this.flush(file);
     return (await this.#worker.api.query(file, name, args)) as QueryResult<Name>;
   }
 
@@ -58,17 +55,17 @@ export class Recordings {
   }
 
   async previewExport(file: string, request: ExportRequest, range: PreviewRange): Promise<ExportPreview> {
-    await this.#flush(file);
+    await this.flush(file);
     return this.#worker.api.previewExport(file, request, range);
   }
 
   async writeExport(file: string, request: ExportRequest, target: string): Promise<void> {
-    await this.#flush(file);
+    await this.flush(file);
     await this.#worker.api.writeExport(file, request, target);
   }
 
   async close(file: string): Promise<void> {
-    await this.#flush(file);
+    await this.flush(file).catch(() => undefined);
     await this.#worker.api.close(file);
   }
 
@@ -77,10 +74,10 @@ export class Recordings {
     await this.#worker.stop();
   }
 
-  async #flush(file: string): Promise<void> {
-    const events = this.#unsent.get(file);
+  /** Throws unless everything that was recorded before the call is stored. */
+  flush(file: string): Promise<void> {
+    const events = this.#unsent.get(file) ?? [];
     this.#unsent.delete(file);
-    if (events)
-      await this.#worker.api.append(file, events).catch((error: unknown) => this.#writeErrors.set(file, error));
+    return this.#worker.api.append(file, events);
   }
 }

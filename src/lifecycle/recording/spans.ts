@@ -27,6 +27,9 @@ import type { TurnSetup } from "../session/setup.ts";
 import type { ErrorData } from "../support/errors.ts";
 import type { ChatMessage } from "../turn/chat.ts";
 
+/** The error of whatever was unfinished when the process ended. */
+export const STOPPED = "Turnscope stopped before this ended";
+
 export interface TurnResult {
   status: TurnStatus;
   /** The text that the chat was sent in answer. */
@@ -63,7 +66,10 @@ type EngineCall = Io<object, unknown>;
 /** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
 export interface SpanTypes {
   // What the user asked for. Each is the root of the spans that it caused.
-  turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean }, TurnResult>;
+  turn: Io<
+    { prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean; sentAt?: number },
+    TurnResult
+  >;
   compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;

@@ -4,7 +4,7 @@ import { InputError, type ErrorData } from "../support/errors.ts";
 import { parseRecord } from "../support/files.ts";
 import { ContentStore } from "./content.ts";
 import type { Recording, SpanFilter } from "./recording.ts";
-import type { Span, SpanEvent, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
+import { STOPPED, type Span, type SpanEvent, type SpanInput, type SpanKind, type SpanOutput } from "./spans.ts";
 
 const FORMAT_VERSION = 1;
 export const SCHEMA = `
@@ -54,7 +54,7 @@ export class StoredRecording implements Recording {
 
   /** Ends the spans that a crash left open, and says where the numbering goes on. */
   resume(): { spanId: number; turn: number } {
-    const error = JSON.stringify({ name: "Error", message: "Turnscope stopped before this ended" });
+    const error = JSON.stringify({ name: "Error", message: STOPPED });
     this.#sql.run`UPDATE spans SET endedAt = startedAt, error = ${error} WHERE endedAt IS NULL`;
     const last = this.#sql.get`SELECT max(id) AS spanId, max(turn) AS turn FROM spans`;
     return { spanId: Number(last?.spanId), turn: Number(last?.turn) };
@@ -122,7 +122,8 @@ export class StoredRecording implements Recording {
       work();
       this.#db.exec("COMMIT");
     } catch (error) {
-      this.#db.exec("ROLLBACK");
+      // On a full disk, SQLite has rolled back already.
+      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
       throw error;
     }
   }

@@ -5,7 +5,9 @@ import type { FileRequest, FileStatus, HistoryPoint } from "../importers/formats
 import type { History } from "../importers/open-file.ts";
 import { listUsualFolders } from "../importers/usual-folders.ts";
 import { maskingReviver, secretsInEnvironment } from "../support/credentials.ts";
+import { messageOf } from "../support/errors.ts";
 import { serveParent } from "../support/rpc.ts";
+import { isRecord } from "../support/values.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { previewExport, writeExport } from "./portable.ts";
 import type { Recording } from "./recording.ts";
@@ -20,10 +22,24 @@ const recordings = new LRUCache<string, StoredRecording>({
   dispose: (recording) => recording.close(),
 });
 const files = new Map<string, FollowedFile>();
+/** The events that a full disk has kept out of each recording so far. */
+const backlogs = new Map<string, SpanEvent[]>();
 const secrets = new Set<string>();
 
 /** Everything that is recorded passes through here, which is what keeps credentials out. */
 const parseMasked = (json: string): unknown => JSON.parse(json, maskingReviver(secrets));
+
+function append(file: string, events: SpanEvent[]): void {
+  const all = [...(backlogs.get(file) ?? []), ...events];
+  try {
+    if (all.length > 0) recordings.memo(file).append(all, parseMasked);
+    backlogs.delete(file);
+  } catch (error) {
+    // Any other fault lies in the events, and would come back with them.
+    if (isRecord(error) && error.code === "ERR_SQLITE_ERROR") backlogs.set(file, all);
+    throw new Error(`Could not write to ${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
 
 function fileOf(id: string): FollowedFile {
   const file = files.get(id);
@@ -44,8 +60,11 @@ const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
 const api = {
   addSecret: (secret: string): void => void secrets.add(secret),
   resume: (file: string): ReturnType<StoredRecording["resume"]> => recordings.memo(file).resume(),
-  append: (file: string, events: SpanEvent[]): void => recordings.memo(file).append(events, parseMasked),
-  close: (file: string): void => void recordings.delete(file),
+  append,
+  close(file: string): void {
+    recordings.delete(file);
+    backlogs.delete(file);
+  },
   query: (file: string, name: QueryName, args: unknown): unknown => run(recordings.memo(file), name, args),
   previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
     previewExport(exportSource(file), request, range),

@@ -34,7 +34,7 @@ export async function changeSetup(
     await runner.plugins.load(signal);
     runner.noteEngine();
   } catch (error) {
-    await store.update({ setup: previous });
+    await store.note({ setup: previous });
     throw error;
   }
 }
@@ -98,6 +98,7 @@ async function startOver({ store, runner }: Session, reason: "new" | "reset"): P
   const { plugins, engineHost } = runner;
   const { file: sessionFile } = store.mirror;
   const ended = engineHost.target;
+  await store.flush();
   const messages = await store.mirror.messages();
   await plugins.runHook("before_reset", { sessionFile, messages, reason });
 

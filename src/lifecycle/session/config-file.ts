@@ -56,6 +56,7 @@ export const configShape = z.object({
       inspectPlugins: true,
       mutedRules: true,
       stepTimeoutSeconds: true,
+      modelTimeoutSeconds: true,
       interruptGraceSeconds: true,
       quietTimeoutSeconds: true,
       approvalTimeoutSeconds: true,

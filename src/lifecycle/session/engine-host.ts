@@ -122,7 +122,7 @@ export class EngineHost {
 
   /** Takes in a turn's usage, so that the calls that follow are given it. */
   async noteOutcome({ lastCallUsage, contextWindow }: TurnOutcome): Promise<void> {
-    if (contextWindow && contextWindow !== this.#store.state.contextWindow) await this.#store.update({ contextWindow });
+    if (contextWindow) await this.#store.note({ contextWindow });
     if (!lastCallUsage) return;
     const { cacheRead } = lastCallUsage;
     const previousCacheRead = this.#promptCache?.lastCallUsage?.cacheRead;

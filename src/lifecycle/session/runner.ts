@@ -13,10 +13,10 @@ import type { ScriptAction } from "../offline-model/script.ts";
 import { Operator, type Attendance } from "../operator/operator.ts";
 import { PluginSet } from "../plugins/plugin-set.ts";
 import type { Recorder } from "../recording/recorder.ts";
-import type { SpanInput, SpanOutput, SpanRef, TurnResult } from "../recording/spans.ts";
+import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../recording/spans.ts";
 import { supervisedPlacement } from "../supervision/placement.ts";
 import { messageOf } from "../support/errors.ts";
-import type { TurnRequest } from "../turn/conversation.ts";
+import type { Message, TurnRequest } from "../turn/conversation.ts";
 import type { Job } from "../turn/job.ts";
 import { steppedEngine } from "../turn/stepped-engine.ts";
 import { Stepper } from "../turn/stepper.ts";
@@ -110,8 +110,8 @@ export class Runner {
   }
 
   turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
-    const { script, images, dryRun, heartbeat, inlet, sentAt = Date.now() } = options;
-    return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat }, async () => {
+    const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
+    return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
       using hold = this.#fence.holdForTurn();
       const onText = (delta: string): void => {
         this.streamedText += delta;
@@ -121,7 +121,7 @@ export class Runner {
       return await runTurn(job, {
         prompt,
         images,
-        sentAt,
+        sentAt: sentAt ?? Date.now(),
         dryRun,
         heartbeat,
         inlet,
@@ -139,6 +139,15 @@ export class Runner {
     )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
       .finally(() => this.engineHost.forgetUsage());
+  }
+
+  /** Records a message that was accepted, and that no turn took before Turnscope stopped. */
+  noteUnrun({ text: prompt, images, sentAt }: Message): void {
+    const recorder = this.#recorder;
+    const turn = recorder.under(undefined, () => recorder.begin("turn", { prompt, setup: this.#turnSetup(), sentAt }));
+    if (images.length > 0)
+      recorder.under(turn, () => recorder.begin("chat", { via: "attachment", images }).end(undefined));
+    turn.fail(STOPPED);
   }
 
   noteEngine(): void {

@@ -4,18 +4,19 @@ import type { CompactResult } from "../engine/contract.ts";
 import type { HistoryPoint } from "../importers/formats.ts";
 import type { PendingRequest } from "../operator/requests.ts";
 import type { PluginStatus } from "../plugins/plugin.ts";
-import { MAX_INPUT_CHARS } from "../projection/limits.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { TurnResult } from "../recording/spans.ts";
-import { formatCount, head } from "../support/basics.ts";
+import { Serial } from "../support/async.ts";
+import { head } from "../support/basics.ts";
 import { InputError } from "../support/errors.ts";
 import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../turn/commands.ts";
 import type { Message } from "../turn/conversation.ts";
 import { HEARTBEAT_PROMPT } from "../turn/guidance.ts";
 import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
-import { IMAGE_LIMITS } from "./choices.ts";
 import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
+import { requireSendable } from "./draft.ts";
+import { recover } from "./recovery.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
 import type { Setup } from "./setup.ts";
@@ -53,11 +54,20 @@ export class Session {
   readonly #shared: SharedServices;
   readonly #recorder: Recorder;
   readonly #queue: SessionQueue<Message, Submitted>;
+  readonly #settling = new Serial();
+  /** The messages that have had their turn and are still in the inbox. */
+  #unsettled: Message[] = [];
   #closed?: Promise<void>;
 
   static async start(store: SessionStore, shared: SharedServices): Promise<Session> {
     const notify = (): void => shared.frontEnd.onChange?.(store.state.id);
-    return new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
+    const unfinished = await store.inbox.messages();
+    const session = new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
+    if (unfinished.length > 0) {
+      await recover(session, unfinished);
+      session.#settle(unfinished);
+    }
+    return session;
   }
 
   private constructor(store: SessionStore, recorder: Recorder, shared: SharedServices) {
@@ -67,14 +77,13 @@ export class Session {
     this.#queue = new SessionQueue({
       settings: () => store.setup,
       onChange: () => this.#changed(),
-      runTurn: (messages, signal, inlet) => {
-        const images = messages.flatMap((message) => message.images ?? []);
-        return this.#runTurn(messages.map(({ text }) => text).join(MESSAGE_GAP), signal, {
-          images,
+      runTurn: (messages, signal, inlet) =>
+        this.#runTurn(messages.map(({ text }) => text).join(MESSAGE_GAP), signal, {
+          images: messages.flatMap(({ images }) => images),
+          sentAt: messages.at(-1)?.sentAt,
           inlet,
           attended: true,
-        });
-      },
+        }),
     });
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
@@ -101,21 +110,24 @@ export class Session {
    * an `attended` message can answer a question or join another's turn.
    */
   async submit(text: string, options: JobOptions = {}): Promise<Submitted> {
-    if (text.trim() === "") throw new InputError("The message is empty");
-    if (text.length > MAX_INPUT_CHARS) {
-      throw new InputError(`The message is longer than Codex's limit of ${formatCount(MAX_INPUT_CHARS)} characters`);
-    }
-    const { attended, images = [] } = options;
+    const { attended, images = [], dryRun, recorded } = options;
+    requireSendable(text, images);
     const command = parseCommand(text);
     const label = labelOf(text);
-    if (images.length > IMAGE_LIMITS.perMessage)
-      throw new InputError(`A message takes at most ${IMAGE_LIMITS.perMessage} images`);
     if (command && images.length > 0) throw new InputError("A command takes no images");
     if (command?.name === "queue") return this.#setQueueMode(text, command.args);
     if (command) return this.enqueue(label, (signal) => this.#runCommand(text, command, signal, options));
-    if (!attended) return this.enqueue(label, (signal) => this.#runTurn(text, signal, options));
-    if (images.length === 0 && this.runner.operator.answer(text)) return this.#done("command", { text: "Answered." });
-    return this.#queue.send(label, { text, images });
+    if (dryRun || recorded) return this.enqueue(label, (signal) => this.#runTurn(text, signal, options));
+    if (attended && images.length === 0 && this.runner.operator.answer(text))
+      return this.#done("command", { text: "Answered." });
+
+    this.#queue.requireRoom();
+    const message = this.store.inbox.accept({ text, images });
+    const submitted = await (attended
+      ? this.#queue.send(label, message)
+      : this.enqueue(label, (signal) => this.#runTurn(text, signal, { ...options, sentAt: message.sentAt })));
+    this.#settle([message]);
+    return submitted;
   }
 
   /** Applies once the work before it is done. A set-up that cannot run is refused, and the old one stays. */
@@ -163,14 +175,28 @@ export class Session {
       this.stop();
       await this.#queue.close();
       await this.runner.close();
+      this.#settle([]);
+      await this.#settling.idle();
       await this.#shared.recordings.close(recordingFileIn(this.store.dir));
       await this.store.close();
     })();
     return this.#closed;
   }
 
+  /** Takes messages out of the inbox once all else is on disk. If it is not, the next call tries again. */
+  #settle(messages: Message[]): void {
+    this.#unsettled.push(...messages);
+    const settling = this.#settling.run(async () => {
+      const saved = [...this.#unsettled];
+      await Promise.all([this.store.flush(), this.#shared.recordings.flush(recordingFileIn(this.store.dir))]);
+      await this.store.inbox.remove(saved);
+      this.#unsettled = this.#unsettled.slice(saved.length);
+    });
+    settling.catch(() => undefined);
+  }
+
   async #runTurn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
-    if (!this.store.state.title) await this.store.update({ title: labelOf(prompt) });
+    if (!this.store.state.title) await this.store.note({ title: labelOf(prompt) });
     return this.#done("turn", await this.runner.turn(prompt, signal, options));
   }
 
@@ -180,6 +206,9 @@ export class Session {
     if (name === "heartbeat") return this.#runTurn(args || HEARTBEAT_PROMPT, signal, { ...options, heartbeat: true });
     if (name === "compact") return this.#done("compaction", await runner.compact(args || undefined, signal, options));
     runner.operator.attend(options);
+    // After /new, a message left in the inbox would be recovered into the wrong transcript.
+    this.#settle([]);
+    await this.#settling.idle();
     return this.#done("command", await runner.root("command", { text }, () => runCommand(this, command, signal)));
   }
 

@@ -97,6 +97,8 @@ export const setupShape = z.object({
   mutedRules: z.array(choice(RULE_IDS)),
 
   stepTimeoutSeconds: seconds,
+  /** How long a model may stay silent. */
+  modelTimeoutSeconds: seconds,
   compactionTimeoutSeconds: seconds,
   interruptGraceSeconds: seconds,
   quietTimeoutSeconds: seconds,
@@ -129,6 +131,7 @@ export const DEFAULT_SETUP: Setup = {
   inspectPlugins: false,
   mutedRules: [],
   stepTimeoutSeconds: 30,
+  modelTimeoutSeconds: 300,
   compactionTimeoutSeconds: 180,
   interruptGraceSeconds: 10,
   quietTimeoutSeconds: 120,

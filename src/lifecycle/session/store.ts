@@ -3,13 +3,15 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { bindingStateShape, type BindingState } from "../harness/codex/binding.ts";
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
-import { InputError } from "../support/errors.ts";
+import { InputError, messageOf } from "../support/errors.ts";
 import { readVersioned, writeVersioned } from "../support/files.ts";
 import { Mirror } from "../transcript/mirror.ts";
+import { Inbox } from "./inbox.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";
 
 const FORMAT_VERSION = 1;
@@ -45,9 +47,11 @@ export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE
 /** A session's folder, held by one process at a time. */
 export class SessionStore {
   readonly dir: string;
+  readonly inbox: Inbox;
   readonly #lock: DatabaseSync;
   readonly #writes = new Serial();
   #state: SessionState;
+  #saved?: SessionState;
   #mirror?: Mirror;
 
   static async create(parentDir: string, initial: Partial<SessionState> & { setup: Setup }): Promise<SessionStore> {
@@ -66,18 +70,22 @@ export class SessionStore {
   }
 
   static async open(dir: string): Promise<SessionStore> {
-    return new SessionStore(dir, await readSessionState(dir));
+    const store = new SessionStore(dir, await readSessionState(dir));
+    store.#saved = store.#state;
+    return store;
   }
 
   private constructor(dir: string, state: SessionState) {
     this.dir = dir;
+    this.inbox = new Inbox(join(dir, "inbox"));
     this.#state = state;
     // SQLite's file lock is portable, and the system frees it when a process dies.
     this.#lock = new DatabaseSync(join(dir, "lock"));
     try {
       this.#lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-    } catch {
+    } catch (error) {
       this.#lock.close();
+      if (!messageOf(error).includes("locked")) throw error;
       throw new InputError(`The session ${state.id} is open in another Turnscope process`);
     }
   }
@@ -113,17 +121,43 @@ export class SessionStore {
     return this.#mirror;
   }
 
-  update(change: Partial<SessionState>): Promise<void> {
+  /** For what the user asks for: a change that cannot be saved is refused. */
+  async update(change: Partial<SessionState>): Promise<void> {
+    const before = Object.fromEntries(Object.keys(change).map((key) => [key, Reflect.get(this.#state, key)]));
     this.#state = { ...this.#state, ...change };
-    return this.#writes.run(() => writeVersioned(join(this.dir, STATE_FILE), FORMAT_VERSION, this.#state));
+    await this.#save().catch((error: unknown) => {
+      this.#state = { ...this.#state, ...before };
+      throw error;
+    });
+  }
+
+  /** For what has already happened: it holds even if it cannot be saved now, and `flush` saves it later. */
+  async note(change: Partial<SessionState>): Promise<void> {
+    this.#state = { ...this.#state, ...change };
+    await this.#save().catch(() => undefined);
   }
 
   bind(binding: BindingState): Promise<void> {
-    return this.update({ binding });
+    return this.note({ binding });
+  }
+
+  /** Throws unless the state and the transcript are all on disk. */
+  async flush(): Promise<void> {
+    await this.#save();
+    await this.#mirror?.flush();
   }
 
   async close(): Promise<void> {
     await this.#writes.idle();
     this.#lock.close();
+  }
+
+  #save(): Promise<void> {
+    return this.#writes.run(async () => {
+      const state = this.#state;
+      if (isDeepStrictEqual(state, this.#saved)) return;
+      await writeVersioned(join(this.dir, STATE_FILE), FORMAT_VERSION, state);
+      this.#saved = state;
+    });
   }
 }

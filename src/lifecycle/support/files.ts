@@ -1,4 +1,3 @@
-import { createReadStream } from "node:fs";
 import { lstat, readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import JSON5 from "json5";
@@ -6,12 +5,11 @@ import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { formatBytes } from "./bytes.ts";
 import { InputError, messageOf, parseInput } from "./errors.ts";
-import { splitLines } from "./lines.ts";
+import { requireShallow } from "./nesting.ts";
 import { isRecord } from "./values.ts";
 
 export const MEGABYTE = 2 ** 20;
 const MAX_JSON5_BYTES = 16 * MEGABYTE;
-export const MAX_NESTING = 100;
 
 /** Refuses a path that is not a readable file of at most `maxBytes`. */
 export async function requireFile(file: string, maxBytes: number): Promise<void> {
@@ -32,12 +30,6 @@ export async function sizeOfFolder(dir: string): Promise<number> {
   return total;
 }
 
-export function requireShallow(value: unknown, what: string, depth = 0): void {
-  if (typeof value !== "object" || value === null) return;
-  if (depth > MAX_NESTING) throw new InputError(`${what} is nested deeper than the limit of ${MAX_NESTING} levels`);
-  for (const item of Object.values(value)) requireShallow(item, what, depth + 1);
-}
-
 /** Reads a UTF-8 file that a person wrote: JSON5, so also plain JSON, with or without a BOM. */
 export async function readJson5<T>(file: string, schema: z.ZodType<T>): Promise<T> {
   await requireFile(file, MAX_JSON5_BYTES);
@@ -53,18 +45,17 @@ export async function readJson5<T>(file: string, schema: z.ZodType<T>): Promise<
 
 /** Reads one of our own files, refusing a format that only a later release knows. */
 export async function readVersioned<T>(file: string, version: number, schema: z.ZodType<T>): Promise<T> {
-  const { version: stored, ...value } = await readJson5(file, z.looseObject({ version: z.int() }));
+  return parseVersioned(await readJson5(file, z.unknown()), file, version, schema);
+}
+
+export function parseVersioned<T>(content: unknown, file: string, version: number, schema: z.ZodType<T>): T {
+  const { version: stored, ...value } = parseInput(z.looseObject({ version: z.int() }), content, file);
   if (stored > version) throw new InputError(`${file} was written by a newer Turnscope (format ${stored})`);
   return parseInput(schema, value, file);
 }
 
 export async function writeVersioned(file: string, version: number, value: object): Promise<void> {
   await writeFileAtomic(file, `${JSON.stringify({ version, ...value }, undefined, 2)}\n`);
-}
-
-/** A JSONL file's non-blank lines; undefined stands for one that is not a JSON object. */
-export async function* readJsonLines(file: string): AsyncGenerator<Record<string, unknown> | undefined> {
-  for await (const text of splitLines(createReadStream(file))) if (text.trim() !== "") yield parseRecord(text);
 }
 
 export function parseRecord(text: string): Record<string, unknown> | undefined {

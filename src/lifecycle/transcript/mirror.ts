@@ -1,13 +1,20 @@
 import { existsSync } from "node:fs";
-import { appendFile, open, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import type { MaintenanceResult, RewriteRequest, VisibleEntry } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
 import { Serial } from "../support/async.ts";
 import { sum } from "../support/basics.ts";
+import { appendJsonLines } from "../support/json-lines.ts";
 import { digest } from "../support/values.ts";
 import { contextOf, entryOfMessage, type ContextEntry, type Entry, type NewEntry } from "./entries.ts";
 import { readSessionFile, WRITTEN_VERSION } from "./session-file.ts";
 import { activeBranch } from "./tree.ts";
+
+interface Parsed {
+  branch: Entry[];
+  /** Of the entries in the file, on any branch. */
+  count: number;
+}
 
 /**
  * OpenClaw's copy of a conversation, as an append-only session file. Every operation checks the file, because
@@ -18,7 +25,9 @@ export class Mirror {
   readonly sessionId: string;
   readonly #cwd: string;
   readonly #writes = new Serial();
-  #parsed?: { size: number; mtimeMs: number; branch: Entry[]; count: number };
+  #parsed?: Parsed & { size: number; mtimeMs: number };
+  /** Messages that could not be written yet. They go before whatever is written next. */
+  readonly #backlog: NewEntry[] = [];
 
   constructor(file: string, sessionId: string, cwd: string) {
     this.file = file;
@@ -31,7 +40,11 @@ export class Mirror {
   }
 
   async context(): Promise<ContextEntry[]> {
-    return contextOf((await this.#writes.run(() => this.#read())).branch);
+    await this.flush().catch(() => undefined);
+    return this.#writes.run(async () => {
+      const { branch, count } = await this.#read();
+      return contextOf([...branch, ...chain(this.#backlog, branch.at(-1)?.id ?? null, count)]);
+    });
   }
 
   async messages(): Promise<AgentMessage[]> {
@@ -49,16 +62,21 @@ export class Mirror {
     }));
   }
 
+  /** If this fails, the messages are still part of the conversation, and `flush` writes them later. */
   appendMessages(messages: AgentMessage[]): Promise<void> {
-    return this.append(messages.map(entryOfMessage));
+    return this.#writes.run(() => {
+      for (const message of messages) this.#backlog.push(entryOfMessage(message));
+      return this.#extend([]);
+    });
+  }
+
+  flush(): Promise<void> {
+    return this.append([]);
   }
 
   /** Adds entries after the active leaf. One that brings its own id keeps it. */
   append(entries: NewEntry[]): Promise<void> {
-    return this.#writes.run(async () => {
-      const { branch, count } = await this.#read();
-      await this.#write(chain(entries, branch.at(-1)?.id ?? null, count));
-    });
+    return this.#writes.run(() => this.#extend(entries));
   }
 
   /** Branches before the first replaced entry and appends the rest again, so the old lines stay in the file. */
@@ -74,6 +92,7 @@ export class Mirror {
     const isReplaced = (entry: Entry): boolean => entry.type === "message" && replacement.has(entry.id);
 
     return this.#writes.run(async () => {
+      await this.#extend([]);
       const { branch, count } = await this.#read();
       const first = branch.findIndex(isReplaced);
       if (first < 0) return unchanged("no replacement names a message on the active branch");
@@ -99,7 +118,20 @@ export class Mirror {
     });
   }
 
-  async #read(): Promise<{ branch: Entry[]; count: number }> {
+  async #extend(entries: NewEntry[]): Promise<void> {
+    if (this.#backlog.length + entries.length === 0) return;
+    const { branch, count } = await this.#read();
+    const added = chain([...this.#backlog, ...entries], branch.at(-1)?.id ?? null, count);
+    await this.#write(added);
+    this.#backlog.length = 0;
+    // A turn only lengthens the branch, so the file need not be read again for it.
+    if (entries.length > 0) return;
+    const { size, mtimeMs } = await stat(this.file);
+    const asRead = JSON.parse(JSON.stringify(added)) as Entry[];
+    this.#parsed = { size, mtimeMs, branch: [...branch, ...asRead], count: count + added.length };
+  }
+
+  async #read(): Promise<Parsed> {
     if (!this.exists) return { branch: [], count: 0 };
     const { size, mtimeMs } = await stat(this.file);
     if (this.#parsed?.size !== size || this.#parsed.mtimeMs !== mtimeMs) {
@@ -112,8 +144,7 @@ export class Mirror {
   async #write(entries: Entry[]): Promise<void> {
     const timestamp = new Date().toISOString();
     const header = { type: "session", version: WRITTEN_VERSION, id: this.sessionId, timestamp, cwd: this.#cwd };
-    const lines = [...(this.exists ? [] : [header]), ...entries].map((line) => `${JSON.stringify(line)}\n`);
-    await appendFile(this.file, (await endsMidLine(this.file)) ? `\n${lines.join("")}` : lines.join(""));
+    await appendJsonLines(this.file, header, entries);
   }
 }
 
@@ -125,11 +156,4 @@ function chain(entries: NewEntry[], firstParentId: string | null, position: numb
     parentId = entry.id;
     return entry;
   });
-}
-
-/** A crash can leave half a line, which would swallow the next one. */
-async function endsMidLine(file: string): Promise<boolean> {
-  await using handle = await open(file, "a+");
-  const { size } = await handle.stat();
-  return size > 0 && (await handle.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() !== "\n";
 }

@@ -15,6 +15,8 @@ export interface ChatMessage {
   images?: ImageBlock[];
   /** The agent wrote it, but the chat was not sent it. */
   private?: boolean;
+  /** Of a steered message. */
+  sentAt?: number;
 }
 
 type Delivered = Pick<TurnResult, "reply" | "privateText" | "heartbeat">;
@@ -37,7 +39,7 @@ export class Chat {
   }
 
   addSteered(message: AgentMessage): void {
-    this.add({ via: "steer", text: textOf(message), images: imagesOf(message) });
+    this.add({ via: "steer", text: textOf(message), images: imagesOf(message), sentAt: message.timestamp });
   }
 
   respondToHeartbeat(notification: string | undefined): void {

@@ -15,7 +15,8 @@ import type { SteerInlet } from "./steering.ts";
 /** What the user typed and attached. */
 export interface Message {
   text: string;
-  images?: ImageBlock[];
+  images: ImageBlock[];
+  sentAt: number;
 }
 
 export interface TurnRequest {
@@ -118,7 +119,7 @@ export class Conversation {
     const modelTurn = recorder.current;
     this.#request.inlet?.open(async (batch) => {
       if (this.#askingUntil.aborted) return false;
-      const messages = batch.map(({ text, images }) => userMessageOf(text, images, Date.now()));
+      const messages = batch.map(({ text, images, sentAt }) => userMessageOf(text, images, sentAt));
       const span = recorder.under(modelTurn, () => recorder.begin("steer", { messages }));
       const reason = await steer(messages).then(() => undefined, messageOf);
       span.end({ accepted: reason === undefined, reason });

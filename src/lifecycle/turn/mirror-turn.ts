@@ -2,6 +2,7 @@ import type { TranscriptAnchor, TurnAnchors } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
 import type { TurnOutcome } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
+import type { Setup } from "../session/setup.ts";
 import { messageOf } from "../support/errors.ts";
 import type { ContextEntry } from "../transcript/entries.ts";
 import type { Job } from "./job.ts";
@@ -21,7 +22,7 @@ export async function mirrorTurn(
   { history, userMessage, outcome }: { history: AgentMessage[]; userMessage: AgentMessage; outcome: TurnOutcome },
 ): Promise<MirroredTurn> {
   const { mirror } = job.store;
-  const messages = [userMessage, ...transcriptOf(job, outcome)];
+  const messages = [userMessage, ...transcriptOf(job.store.setup, outcome)];
   try {
     await job.step("mirror", { messages }, async () => {
       await mirror.appendMessages(messages);
@@ -38,7 +39,7 @@ export async function mirrorTurn(
 }
 
 /** Gives a runtime's messages the fields that OpenClaw's have. A turn that did not complete ends in one that says so. */
-function transcriptOf({ store: { setup } }: Job, outcome: TurnOutcome): AgentMessage[] {
+export function transcriptOf(setup: Setup, outcome: TurnOutcome): AgentMessage[] {
   if (outcome.replayed) return outcome.messages;
   const { status, error, lastCallUsage } = outcome;
   const ending = {

@@ -69,9 +69,13 @@ export class SessionQueue<Message extends { text: string }, Result> {
     await this.#draining;
   }
 
-  #add(entry: WaitingJob | WaitingMessage<Message, Result>): void {
+  requireRoom(): void {
     if (this.#closed) throw new InputError("The session is closed");
     if (this.#waiting.length >= MAX_WAITING) throw new InputError(`${MAX_WAITING} messages are already waiting`);
+  }
+
+  #add(entry: WaitingJob | WaitingMessage<Message, Result>): void {
+    this.requireRoom();
     this.#waiting.push(entry);
     this.#draining ??= this.#drain();
     this.#host.onChange();

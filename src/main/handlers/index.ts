@@ -4,6 +4,7 @@ import type { Desk } from "../desk.ts";
 import { analysisHandlers } from "./analysis.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { sessionHandlers } from "./sessions.ts";
+import { supervisionHandlers } from "./supervision.ts";
 import { workbenchHandlers } from "./workbench.ts";
 
 /** Connects each call of the contract to the library. */
@@ -13,6 +14,7 @@ export function createHandlers(desk: Desk): Handlers {
     ...sessionHandlers(desk, comparisons),
     ...conversationHandlers(desk),
     ...analysisHandlers(desk),
+    ...supervisionHandlers(desk),
     ...workbenchHandlers(desk, comparisons),
   };
 }

@@ -80,6 +80,7 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
 
       <h2>Time limits, in seconds</h2>
       {field.number("stepTimeoutSeconds", "A plugin's step")}
+      {field.number("modelTimeoutSeconds", "A silent model")}
       {field.number("compactionTimeoutSeconds", "A compaction")}
       {field.number("interruptGraceSeconds", "Confirming an interrupt")}
       {field.number("approvalTimeoutSeconds", "An approval or question")}

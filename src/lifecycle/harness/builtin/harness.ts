@@ -19,7 +19,7 @@ import {
 import { itemRole, itemText, type ModelRequest } from "../responses.ts";
 import { compactTranscript } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
-import { callModel, type ModelReply } from "./model-call.ts";
+import { callModel, type CallOptions, type ModelReply } from "./model-call.ts";
 
 const SYSTEM_PROMPT =
   "You are a personal assistant running inside OpenClaw, on its built-in runtime. Use a tool when it helps, and " +
@@ -78,7 +78,7 @@ export class BuiltinHarness implements Harness {
   async #call(
     purpose: SpanInput<"request">["purpose"],
     request: ModelRequest,
-    options: Parameters<typeof callModel>[2],
+    { signal, onText }: CallOptions,
   ): Promise<ModelReply> {
     const { model, recorder, store } = this.#host;
     const endpoint = await model.endpoint();
@@ -90,6 +90,7 @@ export class BuiltinHarness implements Harness {
       store: false,
       ...request,
     };
+    const options = { signal, onText, timeoutSeconds: store.setup.modelTimeoutSeconds };
     return recorder.record("request", { purpose, body }, () => callModel(endpoint, body, options));
   }
 }

@@ -8,6 +8,7 @@ import {
 } from "vscode-jsonrpc/node";
 import { TIMED_OUT, within } from "../../support/async.ts";
 import { parseRecord } from "../../support/files.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { VERSION } from "../../installation.ts";
 import { FrameRouter, threadIdOf, type FrameTap } from "./frame-router.ts";
 import type { Launch } from "./launch.ts";
@@ -65,6 +66,7 @@ export class CodexConnection {
     this.transport = openTransport(launch, {
       onStderr: (body) => this.frames.broadcast({ direction: "stderr", body }),
       onMessage: (json) => {
+        if (nestsTooDeeply(json)) return void this.close(`Codex sent a message that is ${TOO_DEEP}`, "now");
         const message = parseRecord(json);
         if (!message) return this.frames.broadcast({ direction: "received", body: json, failed: true });
         this.frames.route("received", message);

@@ -62,7 +62,7 @@ export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHom
     "shell_environment_policy.exclude": [KEY_VARIABLE],
     // With another provider, a stored sign-in must not be loaded and refreshed.
     cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
-    ...(endpoint && providerConfig(setup.modelSource, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
+    ...(endpoint && providerConfig(setup, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
   };
   const isWithheld = (name: string): boolean => name === setup.apiKeyEnv || /^(?:CODEX|OPENAI)_/i.test(name);
   return {
@@ -87,15 +87,18 @@ function argumentsFor(config: object): string[] {
 }
 
 /** A real key never travels: the remote app-server reads the same variable in its own environment. */
-export function remoteProviderConfig({ modelSource, apiKeyEnv }: Setup, endpoint?: Endpoint): Record<string, unknown> {
+export function remoteProviderConfig(setup: Setup, endpoint?: Endpoint): Record<string, unknown> {
   if (!endpoint) return {};
+  const { modelSource, apiKeyEnv } = setup;
   const { baseUrl, key } = endpoint;
   const auth = modelSource === "offline" ? { experimental_bearer_token: key } : { env_key: key && apiKeyEnv };
-  return providerConfig(modelSource, baseUrl, auth);
+  return providerConfig(setup, baseUrl, auth);
 }
 
-function providerConfig(id: string, baseUrl: string, auth: object): Record<string, unknown> {
-  const provider = withoutUndefined({ name: id, base_url: baseUrl, wire_api: "responses", ...auth });
+function providerConfig(setup: Setup, baseUrl: string, auth: object): Record<string, unknown> {
+  const id = setup.modelSource;
+  const patience = { stream_idle_timeout_ms: Math.ceil(setup.modelTimeoutSeconds * 1000) };
+  const provider = withoutUndefined({ name: id, base_url: baseUrl, wire_api: "responses", ...patience, ...auth });
   const entries = Object.entries(provider).map(([name, value]) => [`model_providers.${id}.${name}`, value] as const);
   // By default Codex waits for ever for an endpoint that is down.
   return { model_provider: id, "features.unbounded_connection_retries": false, ...Object.fromEntries(entries) };

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { TIMED_OUT, within } from "../../support/async.ts";
+import { messageOf } from "../../support/errors.ts";
 import { splitLines } from "../../support/lines.ts";
+import { makeScratchFolder } from "../../support/scratch.ts";
 import type { Launch, LocalLaunch, RemoteLaunch } from "./launch.ts";
 
 const EXIT_GRACE_MS = 2000;
@@ -36,23 +37,29 @@ export function openTransport(launch: Launch, listener: TransportListener): Tran
 }
 
 function startProcess({ command, args, env, dir }: LocalLaunch, listener: TransportListener): Transport {
-  mkdirSync(dir, { recursive: true });
-  const traceRoot = mkdtempSync(join(dir, "trace-"));
+  const traceRoot = makeScratchFolder(join(dir, "traces"));
   const child = spawn(command, args, { cwd: dir, env: { ...env, CODEX_ROLLOUT_TRACE_ROOT: traceRoot } });
   // A write to a dead process fails; its exit says why.
   child.stdin.on("error", () => undefined);
 
   let lastWords = "";
-  const drained = Promise.allSettled([
+  let unreadable: string | undefined;
+  const drained = Promise.all([
     forEachLine(child.stdout, (line) => listener.onMessage(line)),
     forEachLine(child.stderr, (line) => listener.onStderr((lastWords = stripVTControlCharacters(line)))),
-  ]);
+  ]).catch((error: unknown) => {
+    unreadable = `Codex's output could not be read: ${messageOf(error)}`;
+    child.kill("SIGKILL");
+  });
   const closed = new Promise<string>((resolve) => {
     child.on("error", (error) => resolve(`Codex could not be started from ${command}: ${error.message}`));
     child.on("exit", (code, signal) => {
       // A grandchild can keep the pipes open, so do not wait for their end for long.
       void within(EXIT_GRACE_MS / 10, drained).then(() =>
-        resolve(signal ? `Codex was killed by ${signal}` : `Codex exited with status ${code}. ${lastWords}`.trim()),
+        resolve(
+          unreadable ??
+            (signal ? `Codex was killed by ${signal}` : `Codex exited with status ${code}. ${lastWords}`.trim()),
+        ),
       );
     });
   });

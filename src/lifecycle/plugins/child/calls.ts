@@ -11,7 +11,7 @@ import { isRecord } from "../../support/values.ts";
 import type { LoadRequest, PluginCalls } from "../protocol.ts";
 import { createPluginApi, Registry } from "./api.ts";
 import { resolveApproval, runHandlers } from "./hooks.ts";
-import { host, llm, log, origins } from "./link.ts";
+import { asJson, host, llm, log, origins } from "./link.ts";
 import { virtualSdk } from "./sdk.ts";
 import { notingStall } from "./stall.ts";
 
@@ -89,7 +89,7 @@ async function toolsFor(context: object): Promise<{ spec: z.infer<typeof toolSha
 function withCapabilities(runtimeContext: unknown, rewrite = false): object | undefined {
   if (!isRecord(runtimeContext)) return undefined;
   const rewriteTranscriptEntries = (request: RewriteRequest): Promise<unknown> =>
-    host.rewriteTranscript({ ...origins.getStore(), request });
+    host.rewriteTranscript({ ...origins.getStore(), request: asJson(request, "The request") as RewriteRequest });
   return { ...runtimeContext, config: loaded.config, llm, ...(rewrite && { rewriteTranscriptEntries }) };
 }
 

@@ -4,8 +4,27 @@ import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vsc
 import type { LlmRequest, LlmResult } from "../../engine/contract.ts";
 import type { LogEntry } from "../../recording/spans.ts";
 import { whenAborted } from "../../support/async.ts";
+import { head } from "../../support/basics.ts";
+import { formatBytes } from "../../support/bytes.ts";
+import { messageOf } from "../../support/errors.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { remote } from "../../support/rpc.ts";
-import type { HostApi, Origin } from "../protocol.ts";
+import { MAX_LOG_CHARS, type HostApi, type Origin } from "../protocol.ts";
+
+const MAX_OUTPUT_CHARS = 256 * 2 ** 20;
+
+/** What cannot be sent must fail its own call, not the connection. */
+export function asJson(output: unknown, what: string): unknown {
+  try {
+    const json = JSON.stringify(output) ?? "null";
+    if (json.length > MAX_OUTPUT_CHARS)
+      throw new Error(`it is larger than the limit of ${formatBytes(MAX_OUTPUT_CHARS)}`);
+    if (nestsTooDeeply(json)) throw new Error(`it is ${TOO_DEEP}`);
+    return JSON.parse(json) ?? undefined;
+  } catch (error) {
+    throw new Error(`${what} cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
+  }
+}
 
 export const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 export const host = remote<HostApi>(connection);
@@ -14,12 +33,14 @@ export const host = remote<HostApi>(connection);
 export const origins = new AsyncLocalStorage<Origin>();
 
 export function log(level: LogEntry["level"], ...args: unknown[]): void {
-  host.log({ ...origins.getStore(), entry: { level, message: format(...args) } }).catch(() => undefined);
+  host
+    .log({ ...origins.getStore(), entry: { level, message: head(format(...args), MAX_LOG_CHARS) } })
+    .catch(() => undefined);
 }
 
 export const llm = {
   async complete({ signal, ...request }: LlmRequest): Promise<LlmResult> {
-    const answer = host.complete({ ...origins.getStore(), request });
+    const answer = host.complete({ ...origins.getStore(), request: asJson(request, "The request") as LlmRequest });
     if (signal) await Promise.race([answer, whenAborted(signal)]);
     signal?.throwIfAborted();
     return answer;

@@ -1,31 +1,18 @@
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { messageOf } from "../../support/errors.ts";
-import { requireShallow } from "../../support/files.ts";
 import { serve, siblingModule } from "../../support/rpc.ts";
 import { LAST_WORDS_FD, type PluginProcessApi } from "../protocol.ts";
 import { trackActivity } from "./activity.ts";
 import { abortCalls, calls } from "./calls.ts";
-import { connection, log, origins } from "./link.ts";
+import { asJson, connection, log, origins } from "./link.ts";
 import { redirectSdkImports } from "./sdk.ts";
 
 // The entry of a plugin's process.
 
-/** A result that cannot be sent must fail its own step, not the connection. */
-function asJson(result: unknown): unknown {
-  try {
-    const value: unknown = JSON.parse(JSON.stringify(result) ?? "null");
-    requireShallow(value, "it");
-    return value ?? undefined;
-  } catch (error) {
-    throw new Error(`The result cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
-  }
-}
-
 const api: PluginProcessApi = {
   call: ({ origin, method, request }) =>
     origins.run({ origin }, async () =>
-      asJson(await (calls[method] as (request: object) => Promise<unknown>)(request)),
+      asJson(await (calls[method] as (request: object) => Promise<unknown>)(request), "The result"),
     ),
   abortCalls,
   isBusy: trackActivity(),

@@ -1,4 +1,13 @@
-import { MAX_NESTING } from "../support/files.ts";
+import { InputError } from "./errors.ts";
+
+const MAX_NESTING = 100;
+export const TOO_DEEP = `nested deeper than the limit of ${MAX_NESTING} levels`;
+
+export function requireShallow(value: unknown, what: string, depth = 0): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_NESTING) throw new InputError(`${what} is ${TOO_DEEP}`);
+  for (const item of Object.values(value)) requireShallow(item, what, depth + 1);
+}
 
 /** Checks JSON text before it is parsed, since parsing deep nesting takes many times its size in memory. */
 export function nestsTooDeeply(json: string): boolean {

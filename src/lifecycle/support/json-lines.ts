@@ -1,0 +1,27 @@
+import { createReadStream } from "node:fs";
+import { open, rm, truncate, type FileHandle } from "node:fs/promises";
+import { parseRecord } from "./files.ts";
+import { splitLines } from "./lines.ts";
+
+/** A JSONL file's non-blank lines; undefined stands for one that is not a JSON object. */
+export async function* readJsonLines(file: string): AsyncGenerator<Record<string, unknown> | undefined> {
+  for await (const text of splitLines(createReadStream(file))) if (text.trim() !== "") yield parseRecord(text);
+}
+
+/** Appends all of `records` or none. A new file begins with `header`. */
+export async function appendJsonLines(file: string, header: object, records: object[]): Promise<void> {
+  await using handle = await open(file, "a+");
+  const { size } = await handle.stat();
+  const lines = (size === 0 ? [header, ...records] : records).map((record) => `${JSON.stringify(record)}\n`);
+  try {
+    await handle.appendFile(((await endsMidLine(handle, size)) ? "\n" : "") + lines.join(""));
+  } catch (error) {
+    await (size === 0 ? rm(file) : truncate(file, size));
+    throw error;
+  }
+}
+
+/** A crash can leave half a line, which would swallow the next one. */
+async function endsMidLine(handle: FileHandle, size: number): Promise<boolean> {
+  return size > 0 && (await handle.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString() !== "\n";
+}
