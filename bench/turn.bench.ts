@@ -41,6 +41,7 @@ async function recorded(home: string): Promise<number> {
 interface RpcMessage {
   id?: number;
   method?: string;
+  error?: { message: string };
   result?: { thread?: { id: string } };
   params?: { turn?: { status: string } };
 }
@@ -57,6 +58,7 @@ async function bare(home: string): Promise<number> {
     codex.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
     for (;;) {
       const message = JSON.parse(String((await lines.next()).value)) as RpcMessage;
+      if (message.error) throw new Error(message.error.message);
       if (until ? message.method === until : message.id === id) return message;
     }
   }

@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import { LRUCache } from "lru-cache";
+import { isSecretName, MASK, maskCredentials } from "../support/credentials.ts";
 import { digestText, isRecord } from "../support/values.ts";
 
 /**
@@ -36,13 +37,27 @@ const PARAGRAPH_EDGE = /(?=\n\n)|(?<=\n\n(?:\[\w{1,20}\]\n)?)(?!\[\w{1,20}\]\n)/
 export class ContentStore {
   readonly #blobs: BlobTable;
   readonly #unpacked = new LRUCache<string, { value: unknown }>({ maxSize: CACHE_CHARS });
+  /** By their JSON. Each turn brings the whole history again, several times over. */
+  readonly #packed = new LRUCache<string, { packed: Packed }>({
+    maxSize: CACHE_CHARS,
+    sizeCalculation: (_value, json) => json.length,
+  });
+  #secrets: string[] = [];
 
   constructor(blobs: BlobTable) {
     this.#blobs = blobs;
   }
 
-  write(value: unknown): string {
+  /** Everything that is recorded passes through here, which is what keeps credentials out. */
+  write(value: unknown, secrets: ReadonlySet<string>): string {
+    if (secrets.size !== this.#secrets.length) this.forgetWrites();
+    this.#secrets = [...secrets];
     return JSON.stringify(this.#pack(value));
+  }
+
+  /** For when the blobs of the latest writes were rolled back. */
+  forgetWrites(): void {
+    this.#packed.clear();
   }
 
   /** Results share their parts with one another and must not be changed. */
@@ -51,15 +66,21 @@ export class ContentStore {
   }
 
   #pack(value: unknown): Packed {
-    if (typeof value === "string") return this.#packText(value);
-    if (Array.isArray(value)) {
-      return this.#packList(
-        "list",
-        value.map((item) => this.#pack(item)),
-      );
-    }
+    if (typeof value === "string") return this.#packText(maskCredentials(value, this.#secrets));
+    if (Array.isArray(value)) return this.#packList("list", value.map((item) => this.#packOnce(item)));
     if (!isRecord(value)) return value as Packed;
-    return this.#intern(Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#pack(item)])));
+    const fields = Object.entries(value).map(([name, item]): [string, Packed] => {
+      if (typeof item !== "string") return [name, this.#pack(item)];
+      return [name, isSecretName(name) ? MASK : this.#packOnce(item)];
+    });
+    return this.#intern(Object.fromEntries(fields));
+  }
+
+  #packOnce(value: unknown): Packed {
+    const json = JSON.stringify(value);
+    const known = this.#packed.get(json) ?? { packed: this.#pack(value) };
+    this.#packed.set(json, known);
+    return known.packed;
   }
 
   #packText(text: string): Packed {

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { toErrorData } from "../support/errors.ts";
+import { isRecord } from "../support/values.ts";
 import type { LogEntry, SpanEvent, SpanInput, SpanKind, SpanOutput, SpanRef } from "./spans.ts";
 
 export interface OpenSpan<Kind extends SpanKind> extends SpanRef {
@@ -9,12 +10,11 @@ export interface OpenSpan<Kind extends SpanKind> extends SpanRef {
 
 const now = (): number => performance.timeOrigin + performance.now();
 
-/** Engines are given Sets, functions and signals, which JSON would drop or blank out. */
+/** Among an engine's parameters are Sets and signals, which JSON would blank out. A replacer would be slow. */
 function toJson(value: unknown): string | undefined {
-  return JSON.stringify(value, (_key, item: unknown) => {
-    if (item instanceof Set) return [...item] as unknown[];
-    return typeof item === "function" || item instanceof AbortSignal ? undefined : item;
-  });
+  if (!isRecord(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).filter(([, item]) => !(item instanceof AbortSignal));
+  return JSON.stringify(Object.fromEntries(fields.map(([name, item]) => [name, item instanceof Set ? [...item] : item])));
 }
 
 /** Writes one session's spans. A span's parent is the one inside which it was started, however asynchronously. */

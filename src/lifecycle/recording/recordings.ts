@@ -10,6 +10,8 @@ import type { RecordingWorker } from "./worker.ts";
 
 /** A shorter value would also match ordinary text. */
 const MIN_SECRET_LENGTH = 6;
+/** Events are stored together, since a transaction costs more than what is in it. A query does not wait for this. */
+const BATCH_MS = 100;
 
 /** The way to every recording, stored or imported. Writing, tokenizing and analysis all happen in one worker. */
 export class Recordings {
@@ -34,7 +36,7 @@ export class Recordings {
       if (batch) return void batch.push(event);
       this.#unsent.set(file, [event]);
       // What could not be written waits in the worker, and the next reader is told.
-      setImmediate(() => void this.flush(file).then(onChange, onChange));
+      setTimeout(() => void this.flush(file).then(onChange, onChange), BATCH_MS).unref();
     };
     return new Recorder(emit, await this.#worker.api.resume(file));
   }

@@ -38,12 +38,12 @@ export class StoredRecording implements Recording {
       throw new InputError(`${name} was written by a newer Turnscope (format ${version})`);
     }
     this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
     this.#sql = this.#db.createTagStore();
     this.#content = new ContentStore({
       get: (hash) => this.#sql.get`SELECT json FROM content WHERE hash = ${hash}`?.json as string | undefined,
       putIfAbsent: (hash, json) => void this.#sql.run`INSERT OR IGNORE INTO content VALUES (${hash}, ${json})`,
     });
+    if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
   }
 
   /** Only an exported recording says this itself; a session keeps it beside its recording. */
@@ -60,9 +60,9 @@ export class StoredRecording implements Recording {
     return { spanId: Number(last?.spanId), turn: Number(last?.turn) };
   }
 
-  /** `parse` turns each payload into what may be stored. */
-  append(events: SpanEvent[], parse: (json: string) => unknown): void {
-    const pack = (json: string | undefined): string | null => (json ? this.#content.write(parse(json)) : null);
+  /** Stores all of `events` or none, with `secrets` and whatever looks like one masked. */
+  append(events: SpanEvent[], secrets: ReadonlySet<string>): void {
+    const pack = (json: string | undefined): string | null => (json ? this.#content.write(JSON.parse(json), secrets) : null);
     this.#transaction(() => {
       for (const event of events) {
         if (event.type === "start") {
@@ -122,6 +122,7 @@ export class StoredRecording implements Recording {
       work();
       this.#db.exec("COMMIT");
     } catch (error) {
+      this.#content.forgetWrites();
       // On a full disk, SQLite has rolled back already.
       if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
       throw error;

@@ -4,7 +4,7 @@ import { FollowedFile } from "../importers/followed-file.ts";
 import type { FileRequest, FileStatus, HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { listUsualFolders } from "../importers/usual-folders.ts";
-import { maskingReviver, secretsInEnvironment } from "../support/credentials.ts";
+import { secretsInEnvironment } from "../support/credentials.ts";
 import { messageOf } from "../support/errors.ts";
 import { serveParent } from "../support/rpc.ts";
 import { isRecord } from "../support/values.ts";
@@ -24,15 +24,12 @@ const recordings = new LRUCache<string, StoredRecording>({
 const files = new Map<string, FollowedFile>();
 /** The events that a full disk has kept out of each recording so far. */
 const backlogs = new Map<string, SpanEvent[]>();
-const secrets = new Set<string>();
-
-/** Everything that is recorded passes through here, which is what keeps credentials out. */
-const parseMasked = (json: string): unknown => JSON.parse(json, maskingReviver(secrets));
+const secrets = new Set(secretsInEnvironment());
 
 function append(file: string, events: SpanEvent[]): void {
   const all = [...(backlogs.get(file) ?? []), ...events];
   try {
-    if (all.length > 0) recordings.memo(file).append(all, parseMasked);
+    if (all.length > 0) recordings.memo(file).append(all, secrets);
     backlogs.delete(file);
   } catch (error) {
     // Any other fault lies in the events, and would come back with them.
@@ -54,7 +51,7 @@ function run(recording: Recording, name: QueryName, args: unknown): unknown {
 const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
   file,
   recording: recordings.memo(file),
-  secrets: [...secrets, ...secretsInEnvironment()],
+  secrets: [...secrets],
 });
 
 const api = {

@@ -38,8 +38,12 @@ const BASE_CONFIG = {
   "features.shell_snapshot": false,
 };
 
+let bundled: string | undefined;
+
 /** The native binary inside the pinned package. Its own launcher would add a Node process in between. */
-export function bundledCodex(): string {
+export const bundledCodex = (): string => (bundled ??= findBundledCodex());
+
+function findBundledCodex(): string {
   const require = createRequire(createRequire(import.meta.url).resolve("@openai/codex/package.json"));
   const platformPackage = `@openai/codex-${process.platform}-${process.arch}`;
   const vendor = require.resolve

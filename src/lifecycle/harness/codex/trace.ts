@@ -1,7 +1,6 @@
-import { createReadStream } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { constants, createZstdDecompress } from "node:zlib";
 import { z } from "zod";
 import type { Usage } from "../../engine/contract.ts";
@@ -56,8 +55,12 @@ class Tail {
     this.#file = file;
   }
 
-  async read(wholeLinesOnly = false): Promise<Buffer> {
-    const bytes = await buffer(createReadStream(this.#file, { start: this.#offset }));
+  /** Synchronous, since a turn waits for it and there are only a few kilobytes, just written. */
+  read(wholeLinesOnly = false): Buffer {
+    const file = openSync(this.#file, "r");
+    const bytes = Buffer.allocUnsafe(fstatSync(file).size - this.#offset);
+    readSync(file, bytes, { position: this.#offset });
+    closeSync(file);
     const taken = wholeLinesOnly ? bytes.subarray(0, bytes.lastIndexOf("\n") + 1) : bytes;
     this.#offset += taken.length;
     return taken;
@@ -87,7 +90,7 @@ class Shard {
   }
 
   async #refill(): Promise<void> {
-    const compressed = await this.#tail.read();
+    const compressed = this.#tail.read();
     await Promise.race([new Promise((resolve) => this.#zstd.write(compressed, resolve)), this.#failed]);
     this.#unread = Buffer.concat([this.#unread, ...this.#chunks]);
     this.#chunks = [];
@@ -135,7 +138,8 @@ export class TraceReader {
   /** A turn's requests. Turns must be asked for in order. */
   async *requestsOf(turnId: string): AsyncGenerator<TracedRequest> {
     let request: TracedRequest | undefined;
-    for (const line of (await this.#events.read(true)).toString().split("\n").filter(Boolean)) {
+    const lines = this.#events.read(true).toString().split("\n");
+    for (const line of lines.filter((each) => each.includes('"inference_'))) {
       const event = eventShape.safeParse(JSON.parse(line)).data;
       if (event?.codex_turn_id !== turnId || !event.payload.type.startsWith("inference_")) continue;
       const { request_payload: sent, response_payload: received } = event.payload;
