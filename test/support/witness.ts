@@ -9,6 +9,10 @@ interface Plan {
   /** Output items of any kind, in place of a message. */
   items?: object[];
   error?: string;
+  /** Of the `error`. */
+  status?: number;
+  /** Breaks the connection in the middle of the stream. */
+  cut?: boolean;
   hold?: Promise<unknown>;
   inputTokens?: number;
 }
@@ -27,10 +31,10 @@ export async function startWitness() {
     const kind = JSON.parse(incoming.headers["x-codex-turn-metadata"] ?? "{}").request_kind ?? "turn";
     const texts = (role?: string) => body.input.filter((item) => !role || item.role === role).map(textOf);
     const number = requests.push({ body, kind, headers: incoming.headers, texts, all: texts().join("\n") });
-    const { text, call, items, error, hold, inputTokens = 100 } = plans.shift() ?? {};
+    const { text, call, items, error, status = 400, cut, hold, inputTokens = 100 } = plans.shift() ?? {};
     if (error)
       return response
-        .writeHead(400, { "content-type": "application/json" })
+        .writeHead(status, { "content-type": "application/json" })
         .end(JSON.stringify({ error: { message: error } }));
 
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
@@ -42,6 +46,7 @@ export async function startWitness() {
       send("response.output_text.delta", { delta: text });
     }
     await hold;
+    if (cut) return response.write("event: response.outp", () => response.destroy());
 
     let item: object = { ...message, content: [{ type: "output_text", text: text ?? `reply ${number}` }] };
     if (call)
@@ -68,6 +73,7 @@ export async function startWitness() {
       return requests.at(-1);
     },
     plan: (...next: Plan[]) => void plans.push(...next),
+    forgetPlans: () => void plans.splice(0),
     close() {
       server.closeAllConnections();
       server.close();

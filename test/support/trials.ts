@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll } from "vitest";
+import { Host } from "../../src/lifecycle/host.ts";
+import { findingsIn } from "../../src/lifecycle/scenario/expectations.ts";
+import type { JobOptions } from "../../src/lifecycle/session/runner.ts";
+import type { Session } from "../../src/lifecycle/session/session.ts";
+import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/session/setup.ts";
+import { Mirror } from "../../src/lifecycle/transcript/mirror.ts";
+import { newFolder } from "./folders.ts";
+import { writePlugin } from "./plugins.ts";
+
+/** A session to play on real Codex and the offline model. */
+export interface Trial {
+  /** Members on top of an engine that has no fault. Without this or `register`, `setup` names the engine. */
+  engine?: string;
+  /** More of the plugin's `register`. */
+  register?: string;
+  manifest?: object;
+  setup?: Partial<Setup>;
+  /** Messages, or a file that holds some. */
+  history?: object[] | string;
+  pins?: string[];
+  steps?: (string | [string, JobOptions] | ((session: Session) => unknown))[];
+}
+
+const IMPORTS = `import { delegateCompactionToRuntime } from "openclaw/plugin-sdk/core";`;
+
+/** `assembly(messages)` is what a sound engine would return for these messages. */
+export const writeEngine = (folder: string, { engine = "", register = "", manifest }: Trial) =>
+  writePlugin(
+    folder,
+    `const size = (message) => JSON.stringify(message.content ?? message.summary).length / 5;
+    const assembly = (messages, more) =>
+      ({ messages, estimatedTokens: messages.reduce((total, each) => total + size(each), 0), ...more });
+    const info = { id: "fixture", name: "Fixture", transcriptSemantics: {
+      currentTurnFence: "before-current-turn-entry-v1", turnAdvancementIdempotency: "atomic-idempotent-v1" } };
+    const keys = new Set();
+    const state = { calls: 0 };
+    api.registerContextEngine("fixture", () => ({
+      info,
+      ingest: async () => ({ ingested: false }),
+      assemble: async ({ messages }) => assembly(messages),
+      commitTurn: async ({ advancementKey: key }) => ({ status: keys.has(key) ? "duplicate" : keys.add(key) && "committed" }),
+      compact: delegateCompactionToRuntime,
+      ${engine}
+    }));
+    ${register}`,
+    { imports: IMPORTS, manifest },
+  );
+
+/** One host for a whole file, so that Codex and the tokenizer start once. */
+export function trials() {
+  let host: Host;
+  beforeAll(() => void (host = new Host(newFolder())));
+  afterAll(async () => {
+    await host.close();
+    rmSync(host.home, { recursive: true, force: true, maxRetries: 3 });
+  });
+
+  return async function play(trial: Trial, { task, onTestFinished }) {
+    const { setup, history, pins = [], steps = ["The first question"] } = trial;
+    const folder = join(host.home, "trials", `${task.id}-${randomUUID()}`);
+    const engine = (trial.engine ?? trial.register) === undefined ? "legacy" : writeEngine(folder, trial);
+    const file = Array.isArray(history) ? join(host.home, `${randomUUID()}.jsonl`) : history;
+    if (Array.isArray(history)) await new Mirror(file!, "history", folder).appendMessages(history as any);
+
+    const session = await host.start({ setup: { ...DEFAULT_SETUP, engine, ...setup }, pins }, file);
+    onTestFinished(() => host.closeSession(session.id));
+    for (const step of steps) {
+      if (typeof step === "function") await step(session);
+      else await session.submit(...((typeof step === "string" ? [step] : step) as [string]));
+      await session.runner.quiet();
+    }
+    return { host, session, findings: await findingsIn(session) };
+  };
+}
+
+export const user = (content) => ({ role: "user", content });
+export const assistant = (text: string) => ({ role: "assistant", content: [{ type: "text", text }] });
+export const call = (id: string) => ({
+  role: "assistant",
+  content: [{ type: "toolCall", id, name: "read", arguments: {} }],
+});
+export const result = (toolCallId: string, text: string) => ({
+  role: "toolResult",
+  toolCallId,
+  toolName: "read",
+  content: [{ type: "text", text }],
+  isError: false,
+});
