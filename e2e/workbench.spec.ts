@@ -164,10 +164,8 @@ test("a session starts from a file, replays under another engine, and is saved a
     { type: "message", message: { role: "user", content: "The locker code is 4711." } },
   ];
   writeFiles(home, { "old.jsonl": lines.map((line) => JSON.stringify(line)).join("\n") });
-  const window = await launch(sessionWith());
+  const window = await launch({ from: join(home, "old.jsonl") });
   const { button, page } = window;
-  await window.answerFileDialog(join(home, "old.jsonl"));
-  await button("Start from a session file").click();
   await expect(window.entries).toContainText("Imported 1 message.");
   await window.send("What is the locker code?");
   await expect(window.entries.last()).toContainText("4711");
@@ -183,9 +181,9 @@ test("a session starts from a file, replays under another engine, and is saved a
   await button("Replay").click();
   await expect(window.pane).toContainText("+[systemPromptAddition]");
 
-  const sessions = page.getByRole("navigation").getByRole("listitem");
-  await expect(sessions).toHaveCount(3);
+  const sessions = page.getByRole("navigation", { name: "Sessions" }).getByRole("listitem");
+  await expect(sessions).toHaveCount(2);
   await button("Delete the session").click();
   await button("Delete").click();
-  await expect(sessions).toHaveCount(2);
+  await expect(sessions).toHaveCount(1);
 });

@@ -66,14 +66,16 @@ export class Desk {
   /** Opens what was asked for, else the last session, else the demo. */
   launch({ setup = {}, sessionId, from, file }: OpenRequest): Promise<void> {
     const { lastSessionId } = this.preferences.values;
+    const hasFlags = Object.keys(setup).length > 0;
     return this.reporting(async () => {
       const listings = await this.host.list();
       this.#listings = listings.filter(({ disposable }) => !disposable);
       for (const { id, disposable } of listings) if (disposable) void this.host.delete(id).catch(() => undefined);
       if (file) this.shelf.flags = setup;
       if (file) await this.openFile(file);
-      else if (sessionId) await (await this.select(sessionId)).configure(setup);
-      else if (from || Object.keys(setup).length > 0) await this.startSession(setup, from);
+      else if (sessionId && hasFlags) await (await this.select(sessionId)).configure(setup);
+      else if (sessionId) await this.select(sessionId);
+      else if (from || hasFlags) await this.startSession(setup, from);
       else if (lastSessionId === undefined) await this.runDemo();
       else await this.#showLastSession();
     });
@@ -127,9 +129,12 @@ export class Desk {
   async deleteSession(id: string): Promise<void> {
     const wasCurrent = id === this.#currentId;
     if (wasCurrent) this.#currentId = undefined;
-    await this.host.delete(id);
-    await this.refreshList();
-    if (wasCurrent) await this.#showLastSession();
+    try {
+      await this.host.delete(id);
+    } finally {
+      await this.refreshList();
+      if (wasCurrent) await this.#showLastSession();
+    }
   }
 
   /** A demo, replay or comparison leaves its session's queue empty between steps, yet is not done with it. */

@@ -15,7 +15,7 @@ export function serveWindow({ webContents }: BrowserWindow, handlers: Handlers):
     try {
       if (event.senderFrame !== webContents.mainFrame || !isMethod(method)) throw new Error("No such call");
       const handle = handlers[method] as (request: unknown) => unknown;
-      reply = { value: await handle(parseInput<unknown>(requests[method], request, "Invalid request")) };
+      reply = { value: await handle(parseInput<unknown>(requests[method], request, "That is not valid")) };
     } catch (error) {
       reply = { error: messageOf(error) };
     }

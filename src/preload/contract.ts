@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
+import { fileRequests, type FileResponses } from "./calls/files.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
 import { workbenchRequests, type WorkbenchResponses } from "./calls/workbench.ts";
@@ -10,6 +11,7 @@ export const requests = {
   ...sessionRequests,
   ...conversationRequests,
   ...analysisRequests,
+  ...fileRequests,
   ...supervisionRequests,
   ...workbenchRequests,
 };
@@ -18,6 +20,7 @@ export const requests = {
 type Responses = SessionResponses &
   ConversationResponses &
   AnalysisResponses &
+  FileResponses &
   SupervisionResponses &
   WorkbenchResponses;
 

@@ -2,6 +2,7 @@ import { create } from "zustand";
 import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
 import type { Place } from "../lifecycle/analysis/place.ts";
 import type { Source } from "../lifecycle/analysis/sources.ts";
+import type { TimelineEntry } from "../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../lifecycle/session/session.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Method, Request } from "../preload/contract.ts";
@@ -25,7 +26,10 @@ export type DialogState =
   | { kind: "edit"; spanId: number }
   | { kind: "replay"; turn: number }
   | { kind: "preview"; draft: string }
-  | { kind: "delete"; sessionId: string; title: string };
+  | { kind: "delete"; sessionId: string; title: string }
+  | { kind: "export"; sessionId: string }
+  | { kind: "browse" }
+  | { kind: "try"; fileId: string; entry: TimelineEntry };
 
 interface State {
   desk?: DeskState;
@@ -56,6 +60,7 @@ export const useStore = create<State>(() => ({
   hiddenSources: ["runtime"],
 }));
 export const update = (change: Partial<State>): void => useStore.setState(change);
+export const showDialog = (dialog: DialogState): void => update({ dialog });
 export const closeDialog = (): void => update({ dialog: undefined });
 
 /** Follows a link: selects the entry, the step and the row, in the pane that shows them. */

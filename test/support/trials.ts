@@ -28,7 +28,7 @@ export interface Trial {
 const IMPORTS = `import { delegateCompactionToRuntime } from "openclaw/plugin-sdk/core";`;
 
 /** `assembly(messages)` is what a sound engine would return for these messages. */
-export const writeEngine = (folder: string, { engine = "", register = "", manifest }: Trial) =>
+const writeEngine = (folder: string, { engine = "", register = "", manifest }: Trial) =>
   writePlugin(
     folder,
     `const size = (message) => JSON.stringify(message.content ?? message.summary).length / 5;

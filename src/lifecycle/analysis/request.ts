@@ -60,7 +60,7 @@ export function segmentsOf({ tools, instructions, input }: ModelRequest): Segmen
 }
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
-export function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
+function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
   const segments = segmentsOf(request);
   const promptAt = promptPosition(segments, sender.promptText);
   const baseAt = segments.findIndex(({ role }) => ["instructions", "developer", "system"].includes(role));

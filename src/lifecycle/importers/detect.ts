@@ -79,7 +79,7 @@ export async function detect(path: string, session: string | undefined, snapshot
   return detectDocument(records.length > 1 ? records[0]?.record : undefined, readable, snapshots);
 }
 
-export function formatOfLine(record: Fields, position: number): Format | undefined {
+function formatOfLine(record: Fields, position: number): Format | undefined {
   const { type, id, payload, message, timestamp } = record;
   if (type === "session" || (type === "message" && isRecord(message))) return "openclaw-session";
   const isEnvelope = ["session_meta", "response_item", "turn_context"].includes(String(type)) && isRecord(payload);

@@ -67,7 +67,11 @@ export class ContentStore {
 
   #pack(value: unknown): Packed {
     if (typeof value === "string") return this.#packText(maskCredentials(value, this.#secrets));
-    if (Array.isArray(value)) return this.#packList("list", value.map((item) => this.#packOnce(item)));
+    if (Array.isArray(value))
+      return this.#packList(
+        "list",
+        value.map((item) => this.#packOnce(item)),
+      );
     if (!isRecord(value)) return value as Packed;
     const fields = Object.entries(value).map(([name, item]): [string, Packed] => {
       if (typeof item !== "string") return [name, this.#pack(item)];

@@ -14,7 +14,9 @@ const now = (): number => performance.timeOrigin + performance.now();
 function toJson(value: unknown): string | undefined {
   if (!isRecord(value)) return JSON.stringify(value);
   const fields = Object.entries(value).filter(([, item]) => !(item instanceof AbortSignal));
-  return JSON.stringify(Object.fromEntries(fields.map(([name, item]) => [name, item instanceof Set ? [...item] : item])));
+  return JSON.stringify(
+    Object.fromEntries(fields.map(([name, item]) => [name, item instanceof Set ? [...item] : item])),
+  );
 }
 
 /** Writes one session's spans. A span's parent is the one inside which it was started, however asynchronously. */

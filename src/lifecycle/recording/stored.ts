@@ -62,7 +62,8 @@ export class StoredRecording implements Recording {
 
   /** Stores all of `events` or none, with `secrets` and whatever looks like one masked. */
   append(events: SpanEvent[], secrets: ReadonlySet<string>): void {
-    const pack = (json: string | undefined): string | null => (json ? this.#content.write(JSON.parse(json), secrets) : null);
+    const pack = (json: string | undefined): string | null =>
+      json ? this.#content.write(JSON.parse(json), secrets) : null;
     this.#transaction(() => {
       for (const event of events) {
         if (event.type === "start") {

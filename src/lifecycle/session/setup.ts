@@ -18,9 +18,7 @@ const MAX_SECONDS = 86_400;
 const seconds = z.number().positive().max(MAX_SECONDS);
 
 /** One of `options`, in any letter case, with `_` or `-`. */
-export function choice<const Options extends readonly [string, ...string[]]>(
-  options: Options,
-): z.ZodType<Options[number]> {
+function choice<const Options extends readonly [string, ...string[]]>(options: Options): z.ZodType<Options[number]> {
   const plain = (text: string): string => text.trim().toLowerCase().replaceAll("_", "-");
   const tidy = (value: unknown): unknown =>
     options.find((option) => typeof value === "string" && plain(option) === plain(value)) ?? value;

@@ -11,7 +11,7 @@ export function makeScratchFolder(parent: string): string {
   return mkdtempSync(join(parent, `${process.pid}-`));
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

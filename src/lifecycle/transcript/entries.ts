@@ -1,8 +1,6 @@
 import type { AgentMessage } from "../engine/messages.ts";
 import { keptBy, type Link } from "./tree.ts";
 
-export { activeBranch } from "./tree.ts";
-
 /** A line of OpenClaw's session JSONL after the header. Entries form a tree through `parentId`. */
 export interface Entry extends Link {
   parentId: string | null;

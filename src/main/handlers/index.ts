@@ -3,6 +3,7 @@ import { Comparisons } from "../comparisons.ts";
 import type { Desk } from "../desk.ts";
 import { analysisHandlers } from "./analysis.ts";
 import { conversationHandlers } from "./conversation.ts";
+import { fileHandlers } from "./files.ts";
 import { sessionHandlers } from "./sessions.ts";
 import { supervisionHandlers } from "./supervision.ts";
 import { workbenchHandlers } from "./workbench.ts";
@@ -14,6 +15,7 @@ export function createHandlers(desk: Desk): Handlers {
     ...sessionHandlers(desk, comparisons),
     ...conversationHandlers(desk),
     ...analysisHandlers(desk),
+    ...fileHandlers(desk),
     ...supervisionHandlers(desk),
     ...workbenchHandlers(desk, comparisons),
   };

@@ -4,7 +4,6 @@ import type { Comparisons } from "../comparisons.ts";
 import { saveAs } from "../dialogs.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";
-import { fileHandlers } from "./files.ts";
 
 export function sessionHandlers(desk: Desk, comparisons: Comparisons): Handlers<typeof sessionRequests> {
   const { host } = desk;
@@ -13,7 +12,6 @@ export function sessionHandlers(desk: Desk, comparisons: Comparisons): Handlers<
     newSession: ({ from }) => (from === "demo" ? desk.runDemo() : desk.startSession()),
     diskUsage: () => host.diskUsage(),
     dismissProblem: () => desk.reporting(() => Promise.resolve()),
-    ...fileHandlers(desk),
     selectSession: async ({ sessionId }) => {
       // A search also finds what is in the open file.
       await (sessionId === desk.shelf.file?.id ? desk.openFile(desk.shelf.file) : desk.select(sessionId));

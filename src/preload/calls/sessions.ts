@@ -5,7 +5,6 @@ import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import type { PluginSource } from "../../lifecycle/plugins/source.ts";
 import type { Breakpoint } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import { fileRequests, type FileResponses } from "./files.ts";
 import { none, ofSession } from "./shapes.ts";
 
 export const sessionRequests = {
@@ -16,7 +15,6 @@ export const sessionRequests = {
   saveScenario: ofSession,
   diskUsage: none,
   dismissProblem: none,
-  ...fileRequests,
 };
 
 export interface DeskState {
@@ -36,7 +34,7 @@ export interface DeskState {
   comparing?: { label: string; done: number; total: number };
 }
 
-export interface SessionResponses extends FileResponses {
+export interface SessionResponses {
   desk: DeskState;
   diskUsage: DiskUsage;
 }

@@ -26,10 +26,16 @@ export function Select<Value extends string>({
   value,
   options,
   nameOf,
+  disabled,
   onChange,
-}: SelectProps<Value>): ReactElement {
+}: SelectProps<Value> & { disabled?: boolean }): ReactElement {
   return (
-    <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value as Value)}>
+    <select
+      aria-label={label}
+      value={value}
+      disabled={disabled}
+      onChange={(event) => onChange(event.target.value as Value)}
+    >
       {options.map((option) => (
         <option key={option} value={option}>
           {nameOf?.(option) ?? option}

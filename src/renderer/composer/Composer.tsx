@@ -4,7 +4,7 @@ import type { QueueMode } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { parseCommand } from "../../lifecycle/turn/commands.ts";
 import { IconButton } from "../common/fields.tsx";
-import { act, attempt, update } from "../store.ts";
+import { act, attempt, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
 import { Requests } from "./Requests.tsx";
 import "./composer.css";
@@ -82,7 +82,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           type="button"
           disabled={isEmpty}
           title="See what the model would get, without sending it"
-          onClick={() => update({ dialog: { kind: "preview", draft } })}
+          onClick={() => showDialog({ kind: "preview", draft })}
         >
           Preview
         </button>

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import { act, update } from "../store.ts";
+import { act, showDialog } from "../store.ts";
 
 /** What the debugger wants the author to know: a held step, a saved source, an inspector to attach to. */
 export function DebugBanner({ status, entries }: { status: SessionStatus; entries: TimelineEntry[] }): ReactElement {
@@ -18,7 +18,7 @@ export function DebugBanner({ status, entries }: { status: SessionStatus; entrie
             <strong>Paused after {pause.kind}.</strong> F8 continues, F10 steps, Shift+F5 aborts.
           </span>
           {pause.editable && (
-            <button type="button" onClick={() => update({ dialog: { kind: "edit", spanId: pause.spanId } })}>
+            <button type="button" onClick={() => showDialog({ kind: "edit", spanId: pause.spanId })}>
               Edit the assembly…
             </button>
           )}

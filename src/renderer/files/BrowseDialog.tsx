@@ -5,8 +5,7 @@ import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";
-import { act } from "../store.ts";
-import { closeFileDialog } from "./dialogs.ts";
+import { act, closeDialog } from "../store.ts";
 import { when } from "./paths.ts";
 
 /** What OpenClaw and Codex keep on this machine. */
@@ -14,7 +13,7 @@ export function BrowseDialog(): ReactElement {
   const [filter, setFilter] = useState("");
   const loaded = useCall("usualFolders", undefined, { once: true });
   return (
-    <Modal title="OpenClaw's and Codex's files" wide onClose={closeFileDialog}>
+    <Modal title="OpenClaw's and Codex's files" wide>
       <input
         type="search"
         className="wide-input"
@@ -31,7 +30,7 @@ export function BrowseDialog(): ReactElement {
 }
 
 function open({ path }: FoundFile): void {
-  closeFileDialog();
+  closeDialog();
   act("openFile", { path });
 }
 

@@ -8,7 +8,6 @@ import { IconButton } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { dataOf, useCall } from "../common/use-query.ts";
-import { closeFileDialog } from "./dialogs.ts";
 
 const PAGE_SIZE = 100;
 /** Each preview goes through the whole recording. */
@@ -45,7 +44,7 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
   }
 
   return (
-    <Modal title="Export the recording" wide confirm={{ label: "Save…", run: save }} onClose={closeFileDialog}>
+    <Modal title="Export the recording" wide confirm={{ label: "Save…", run: save }}>
       <p className="muted">
         One file for a bug report, which opens in any Turnscope. Credentials are always removed
         {preview?.textsWithCredentials ? ` (from ${plural(preview.textsWithCredentials, "text")} here)` : ""}. Images

@@ -6,8 +6,7 @@ import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
-import { act } from "../store.ts";
-import { showFileDialog } from "./dialogs.ts";
+import { act, showDialog } from "../store.ts";
 import { nameOf, when } from "./paths.ts";
 
 /** What the toolbar holds while a file is on show. */
@@ -85,7 +84,7 @@ export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntr
           type="button"
           className="primary"
           disabled={!entry}
-          onClick={() => entry && showFileDialog({ kind: "try", fileId, entry })}
+          onClick={() => entry && showDialog({ kind: "try", fileId, entry })}
         >
           <FlaskConical size={14} /> Try an engine here…
         </button>

@@ -1,8 +1,7 @@
 import { FolderOpen, FolderSearch, X } from "lucide-react";
 import type { ReactElement } from "react";
 import { IconButton } from "../common/fields.tsx";
-import { act, update, useStore } from "../store.ts";
-import { showFileDialog } from "./dialogs.ts";
+import { act, showDialog, update, useStore } from "../store.ts";
 import "./files.css";
 
 /** The sidebar's recent files. */
@@ -15,7 +14,7 @@ export function FileList(): ReactElement {
         <IconButton
           icon={FolderSearch}
           label="Browse OpenClaw's and Codex's files"
-          onClick={() => showFileDialog({ kind: "browse" })}
+          onClick={() => showDialog({ kind: "browse" })}
         />
         <IconButton
           icon={FolderOpen}

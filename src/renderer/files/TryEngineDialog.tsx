@@ -9,7 +9,6 @@ import { WhenReady } from "../common/states.tsx";
 import { dataOf, useCall, useQuery } from "../common/use-query.ts";
 import { ContextPane, InstructionsPane } from "../inspector/ContextPane.tsx";
 import { useStore } from "../store.ts";
-import { closeFileDialog } from "./dialogs.ts";
 
 const CHOOSE_PLUGIN = "Choose a plugin's folder…";
 const SIDES = ["Before", "After"] as const;
@@ -43,7 +42,6 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
       title="Try an engine here"
       wide
       confirm={{ label: "Go on as a new session", run: () => call("continueFile", trial) }}
-      onClose={closeFileDialog}
     >
       <p className="muted">The engine starts with fresh state and a copy of the history. The file is not changed.</p>
       <Field label="History">

@@ -4,9 +4,8 @@ import type { SessionListing } from "../../lifecycle/host.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
 import { dataOf, useQuery } from "../common/use-query.ts";
-import { showFileDialog } from "../files/dialogs.ts";
 import { when } from "../files/paths.ts";
-import { act, update, useStore } from "../store.ts";
+import { act, showDialog, update, useStore } from "../store.ts";
 import "./sessions.css";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
@@ -102,12 +101,12 @@ function CurrentSession({
         <IconButton
           icon={Share}
           label="Export the recording"
-          onClick={() => showFileDialog({ kind: "export", sessionId })}
+          onClick={() => showDialog({ kind: "export", sessionId })}
         />
         <IconButton
           icon={Trash2}
           label="Delete the session"
-          onClick={() => update({ dialog: { kind: "delete", sessionId, title } })}
+          onClick={() => showDialog({ kind: "delete", sessionId, title })}
         />
         {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
       </div>

@@ -4,27 +4,25 @@ import { IconButton } from "../common/fields.tsx";
 import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
-import { FileDialogs } from "../files/FileDialogs.tsx";
 import { FileList } from "../files/FileList.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
 import { act, useStore } from "../store.ts";
+import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
 import { Dialogs } from "./Dialogs.tsx";
 import { SessionView } from "./SessionView.tsx";
 import "./shell.css";
 import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
-import { usePlace } from "./use-place.ts";
 
 export function App(): ReactElement {
   const desk = useStore((state) => state.desk);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
   const { current, file, problem } = desk ?? {};
-  usePlace();
 
   return (
     <div className="app">
-      <Toolbar key={current?.id} status={current} file={file} />
+      <Toolbar status={current} file={file} />
       {(error ?? problem) && (
         <div className="notice error bar" role="alert">
           <span className="grow">{error ?? problem}</span>
@@ -34,11 +32,14 @@ export function App(): ReactElement {
       <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
           <Sessions sessions={desk?.sessions ?? []} currentId={current?.id} />
+          <CodexLink />
           <FileList />
         </div>
         <main>
           {view === "compare" ? (
             <CompareView />
+          ) : view === "codex" ? (
+            <CodexView />
           ) : current ? (
             <SessionView key={current.id} status={current} file={file} />
           ) : (
@@ -48,7 +49,6 @@ export function App(): ReactElement {
           )}
         </main>
       </Split>
-      <FileDialogs />
       <Dialogs />
       <DropTarget />
     </div>

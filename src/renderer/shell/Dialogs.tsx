@@ -1,10 +1,13 @@
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { PreviewDialog } from "../composer/PreviewDialog.tsx";
 import { EditDialog } from "../debugger/EditDialog.tsx";
 import { ReplayDialog } from "../debugger/ReplayDialog.tsx";
+import { BrowseDialog } from "../files/BrowseDialog.tsx";
+import { ExportDialog } from "../files/ExportDialog.tsx";
+import { TryEngineDialog } from "../files/TryEngineDialog.tsx";
 import { PluginDialog, TrustDialog } from "../settings/PluginDialog.tsx";
 import { SettingsDialog } from "../settings/SettingsDialog.tsx";
 import { useStore, type DialogState } from "../store.ts";
@@ -14,24 +17,30 @@ export function Dialogs(): ReactElement {
   const { current, untrusted } = useStore((state) => state.desk) ?? {};
   return (
     <>
-      {dialog && current && <OpenDialog dialog={dialog} status={current} />}
+      {dialog && <OpenDialog dialog={dialog} status={current} />}
       {untrusted && <TrustDialog key={untrusted.entry} plugin={untrusted} />}
     </>
   );
 }
 
-function OpenDialog({ dialog, status }: { dialog: DialogState; status: SessionStatus }): ReactElement {
+function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionStatus }): ReactNode {
   switch (dialog.kind) {
     case "settings":
-      return <SettingsDialog status={status} />;
+      return status && <SettingsDialog status={status} />;
     case "plugin":
-      return <PluginDialog status={status} />;
+      return status && <PluginDialog status={status} />;
     case "edit":
-      return <EditDialog sessionId={status.id} spanId={dialog.spanId} />;
+      return status && <EditDialog sessionId={status.id} spanId={dialog.spanId} />;
     case "replay":
-      return <ReplayDialog status={status} turn={dialog.turn} />;
+      return status && <ReplayDialog status={status} turn={dialog.turn} />;
     case "preview":
-      return <PreviewDialog sessionId={status.id} draft={dialog.draft} />;
+      return status && <PreviewDialog sessionId={status.id} draft={dialog.draft} />;
+    case "export":
+      return <ExportDialog sessionId={dialog.sessionId} />;
+    case "browse":
+      return <BrowseDialog />;
+    case "try":
+      return <TryEngineDialog {...dialog} />;
     case "delete":
       return (
         <Modal

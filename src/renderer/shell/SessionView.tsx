@@ -9,6 +9,7 @@ import { DebugBanner } from "../debugger/DebugBanner.tsx";
 import { FileBar } from "../files/FileControls.tsx";
 import { Inspector } from "../inspector/Inspector.tsx";
 import { useStore } from "../store.ts";
+import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { Split } from "./Split.tsx";
 
@@ -28,6 +29,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
           return (
             <>
               <TokenChart entries={entries} selectedId={selected?.id} />
+              <SupervisedBanner status={status} />
               <DebugBanner status={status} entries={entries} />
               <Split name="conversation" left={{ defaultSize: 370, minSize: 260 }} minRightSize={400}>
                 <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />

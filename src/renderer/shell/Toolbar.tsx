@@ -8,17 +8,19 @@ import { engineChoices, engineName } from "../common/engines.ts";
 import { IconButton, Select } from "../common/fields.tsx";
 import { DebugControls } from "../debugger/DebugControls.tsx";
 import { FileControls } from "../files/FileControls.tsx";
-import { act, update, useStore } from "../store.ts";
+import { Finders } from "../palette/Finders.tsx";
+import { act, showDialog, update, useStore } from "../store.ts";
 
 const LOAD_PLUGIN = "Load a plugin…";
-const openSettings = (): void => update({ dialog: { kind: "settings" } });
+const openSettings = (): void => showDialog({ kind: "settings" });
 
 export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
   const comparing = useStore((state) => state.view === "compare");
   return (
     <header className="toolbar bar">
-      {file ? <FileControls file={file} /> : status && <SessionControls status={status} />}
+      {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
       <span className="grow" />
+      <Finders />
       <button
         type="button"
         aria-pressed={comparing}
@@ -33,10 +35,9 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
 
 function SessionControls({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, setup } = status;
+  const locked = status.supervised !== undefined;
   const chooseEngine = (engine: string): void =>
-    engine === LOAD_PLUGIN
-      ? update({ dialog: { kind: "plugin" } })
-      : act("submit", { sessionId, text: `/engine ${engine}` });
+    engine === LOAD_PLUGIN ? showDialog({ kind: "plugin" }) : act("submit", { sessionId, text: `/engine ${engine}` });
   const compact = (): void => {
     update({ view: "session", selection: {}, tab: "compaction" });
     act("submit", { sessionId, text: "/compact" });
@@ -56,6 +57,7 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
       <Select
         label="Projection"
         value={setup.projection}
+        disabled={locked}
         options={["auto", ...PROJECTION_MODES]}
         onChange={(projection) => act("configure", { sessionId, change: { projection } })}
       />
@@ -63,6 +65,7 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
       <Select
         label="Runtime"
         value={setup.runtime}
+        disabled={locked}
         options={RUNTIMES}
         onChange={(runtime) => act("configure", { sessionId, change: { runtime } })}
       />
@@ -76,7 +79,12 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
           Offline model
         </button>
       ) : (
-        <button type="button" title="Change the model" onClick={openSettings}>
+        <button
+          type="button"
+          title={locked ? "Codex chose this model" : "Change the model"}
+          disabled={locked}
+          onClick={openSettings}
+        >
           {setup.model}
         </button>
       )}

@@ -5,7 +5,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
 import { dataOf, useQuery } from "../common/use-query.ts";
-import { update, useStore } from "../store.ts";
+import { showDialog, update, useStore } from "../store.ts";
 
 const ICONS = { ok: Check, failed: X, running: Ellipsis, paused: Pause };
 const INDENT_PX = 14;
@@ -55,7 +55,7 @@ export function Steps({
       )}
       {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
       {turn && (
-        <button type="button" className="line step replay" onClick={() => update({ dialog: { kind: "replay", turn } })}>
+        <button type="button" className="line step replay" onClick={() => showDialog({ kind: "replay", turn })}>
           <GitBranch size={13} /> Replay to this turn…
         </button>
       )}

@@ -3,6 +3,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Empty } from "../common/states.tsx";
+import { FindingsBadge } from "../inspector/FindingsPane.tsx";
 import { update, useStore, type TabId } from "../store.ts";
 import { ChatLines } from "./ChatLines.tsx";
 import { Steps } from "./Steps.tsx";
@@ -106,6 +107,7 @@ function Badges({ entry }: { entry: TimelineEntry }): ReactElement {
       {edited && <span className="badge tone-warn">edited</span>}
       {replayed && <span className="badge">replayed</span>}
       {turn && compactedBy.length > 0 && <span className="badge tone-native-summary">compacted</span>}
+      <FindingsBadge rootId={entry.id} />
     </>
   );
 }
