@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../lifecycle/installation.ts";
-import { maskCredentials } from "../lifecycle/support/credentials.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { checkCommand, withCheckFlags, type CheckFlags } from "./check.ts";
 import { compareCommand, type CompareFlags } from "./compare.ts";
@@ -78,7 +77,7 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
     return status;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
-    const message = maskCredentials(messageOf(error));
+    const message = messageOf(error);
     if (!(error instanceof CommanderError)) progress(`turnscope: ${message}`);
     if (args.includes("--json")) printJson({ error: message });
     return error instanceof CommanderError || error instanceof InputError ? EXIT.badInput : EXIT.failed;

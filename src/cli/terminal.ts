@@ -1,11 +1,15 @@
 import { defaultHome, Host } from "../lifecycle/host.ts";
 import { head } from "../lifecycle/support/basics.ts";
+import { maskCredentials, secretsInEnvironment } from "../lifecycle/support/credentials.ts";
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
 const LINE_CHARS = 160;
+const SECRETS = secretsInEnvironment();
 
+/** What is printed ends up in the logs of a CI run. */
+const masked = (text: string): string => maskCredentials(text, SECRETS);
 /** Text from models and plugins must not be able to move the cursor or retitle the terminal. */
-const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+const printable = (text: string): string => masked(text).replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
 
 export function oneLine(text: string): string {
   const line = text.trim().replace(/\s+/g, " ");
@@ -14,7 +18,8 @@ export function oneLine(text: string): string {
 
 export const print = (text: string): void => console.log(printable(text));
 export const progress = (text: string): void => console.error(printable(text));
-export const printJson = (value: object): void => console.log(JSON.stringify(value, undefined, 2));
+export const printJson = (value: object): void =>
+  console.log(JSON.stringify(value, (_key, item: unknown) => (typeof item === "string" ? masked(item) : item), 2));
 
 /** Runs a command with a host that is closed whatever happens. Ctrl+C stops the work and still reports it. */
 export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {

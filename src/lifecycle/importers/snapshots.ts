@@ -90,4 +90,5 @@ async function* zstdFrames(path: string): AsyncGenerator<Buffer> {
       throw new InputError(`it unpacks to more than the limit of ${formatBytes(MAX_FILE_BYTES)}`);
     start += decoder.bytesWritten || size;
   }
+  if (written === 0) throw new InputError("its zstd compression is damaged, or holds nothing");
 }

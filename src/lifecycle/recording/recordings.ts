@@ -2,6 +2,7 @@ import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
 import type { HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { OpenFiles } from "../importers/open-files.ts";
+import { maskCredentials } from "../support/credentials.ts";
 import { siblingModule, startWorker } from "../support/rpc.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { Recorder } from "./recorder.ts";
@@ -19,6 +20,7 @@ export class Recordings {
   readonly #snapshotsDir: string;
   readonly #worker = startWorker<RecordingWorker>(siblingModule(import.meta.url, "worker"));
   readonly #unsent = new Map<string, SpanEvent[]>();
+  readonly #secrets = new Set<string>();
 
   constructor(snapshotsDir: string, onFileChange: (id: string) => void) {
     this.#snapshotsDir = snapshotsDir;
@@ -27,7 +29,14 @@ export class Recordings {
 
   /** From now on, this value is masked wherever it would be recorded. */
   addSecret(secret: string): void {
-    if (secret.length >= MIN_SECRET_LENGTH) void this.#worker.api.addSecret(secret);
+    if (secret.length < MIN_SECRET_LENGTH || this.#secrets.has(secret)) return;
+    this.#secrets.add(secret);
+    void this.#worker.api.addSecret(secret);
+  }
+
+  /** For an error that goes elsewhere than into a recording. A provider may quote the key that it refuses. */
+  mask(text: string): string {
+    return maskCredentials(text, this.#secrets);
   }
 
   async recorder(file: string, onChange: () => void): Promise<Recorder> {

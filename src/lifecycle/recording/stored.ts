@@ -1,4 +1,4 @@
-import { DatabaseSync, type SQLInputValue, type SQLTagStore } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { z } from "zod";
 import { InputError, type ErrorData } from "../support/errors.ts";
 import { parseRecord } from "../support/files.ts";
@@ -18,6 +18,8 @@ export const SCHEMA = `
   CREATE TABLE about (json TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
+const START_SPAN = "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL)";
+const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ?";
 const SPAN_COLUMNS = "id, parentId, rootId, turn, kind, background, startedAt, endedAt, error";
 
 const aboutShape = z.object({ title: z.string(), pins: z.array(z.string().min(1)) }).catch({ title: "", pins: [] });
@@ -26,7 +28,7 @@ export type About = z.infer<typeof aboutShape>;
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
 export class StoredRecording implements Recording {
   readonly #db: DatabaseSync;
-  readonly #sql: SQLTagStore;
+  readonly #statements = new Map<string, StatementSync>();
   readonly #content: ContentStore;
 
   /** `name` is what to call the file in an error. */
@@ -38,25 +40,24 @@ export class StoredRecording implements Recording {
       throw new InputError(`${name} was written by a newer Turnscope (format ${version})`);
     }
     this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    this.#sql = this.#db.createTagStore();
     this.#content = new ContentStore({
-      get: (hash) => this.#sql.get`SELECT json FROM content WHERE hash = ${hash}`?.json as string | undefined,
-      putIfAbsent: (hash, json) => void this.#sql.run`INSERT OR IGNORE INTO content VALUES (${hash}, ${json})`,
+      get: (hash) => this.#sql("SELECT json FROM content WHERE hash = ?").get(hash)?.json as string | undefined,
+      putIfAbsent: (hash, json) => void this.#sql("INSERT OR IGNORE INTO content VALUES (?, ?)").run(hash, json),
     });
     if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
   }
 
   /** Only an exported recording says this itself; a session keeps it beside its recording. */
   get about(): About {
-    const hasTable = this.#sql.get`SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'about'`;
-    return aboutShape.parse(parseRecord(String(hasTable && this.#sql.get`SELECT json FROM about`?.json)));
+    const hasTable = this.#sql("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'about'").get();
+    return aboutShape.parse(parseRecord(String(hasTable && this.#sql("SELECT json FROM about").get()?.json)));
   }
 
   /** Ends the spans that a crash left open, and says where the numbering goes on. */
   resume(): { spanId: number; turn: number } {
     const error = JSON.stringify({ name: "Error", message: STOPPED });
-    this.#sql.run`UPDATE spans SET endedAt = startedAt, error = ${error} WHERE endedAt IS NULL`;
-    const last = this.#sql.get`SELECT max(id) AS spanId, max(turn) AS turn FROM spans`;
+    this.#sql("UPDATE spans SET endedAt = startedAt, error = ? WHERE endedAt IS NULL").run(error);
+    const last = this.#sql("SELECT max(id) AS spanId, max(turn) AS turn FROM spans").get();
     return { spanId: Number(last?.spanId), turn: Number(last?.turn) };
   }
 
@@ -68,11 +69,9 @@ export class StoredRecording implements Recording {
       for (const event of events) {
         if (event.type === "start") {
           const { id, parentId, rootId, turn, kind, background, startedAt } = event.span;
-          this.#sql.run`INSERT INTO spans (id, parentId, rootId, turn, kind, background, startedAt, input) VALUES
-            (${id}, ${parentId}, ${rootId}, ${turn}, ${kind}, ${Number(background)}, ${startedAt}, ${pack(event.input)})`;
+          this.#sql(START_SPAN).run(id, parentId, rootId, turn, kind, Number(background), startedAt, pack(event.input));
         } else {
-          this.#sql.run`UPDATE spans SET endedAt = ${event.endedAt}, output = ${pack(event.output)},
-            error = ${pack(event.error)} WHERE id = ${event.id}`;
+          this.#sql(END_SPAN).run(event.endedAt, pack(event.output), pack(event.error), event.id);
         }
       }
     });
@@ -90,7 +89,7 @@ export class StoredRecording implements Recording {
     ];
     const given = conditions.filter(([, value]) => value !== undefined);
     const where = given.map(([sql]) => sql).join(" AND ") || "true";
-    const statement = this.#db.prepare(`SELECT ${SPAN_COLUMNS} FROM spans WHERE ${where} ORDER BY id`);
+    const statement = this.#sql(`SELECT ${SPAN_COLUMNS} FROM spans WHERE ${where} ORDER BY id`);
     return statement.all(...given.map(([, value]) => value ?? null)).map((row) => ({
       ...(row as unknown as Span<Kind>),
       background: row.background === 1,
@@ -100,12 +99,12 @@ export class StoredRecording implements Recording {
 
   input<Kind extends SpanKind>({ id }: Span<Kind>): SpanInput<Kind> {
     return this.#content.read(
-      String(this.#sql.get`SELECT input FROM spans WHERE id = ${id}`?.input),
+      String(this.#sql("SELECT input FROM spans WHERE id = ?").get(id)?.input),
     ) as SpanInput<Kind>;
   }
 
   output<Kind extends SpanKind>(span: Span<Kind> | undefined): SpanOutput<Kind> | undefined {
-    const stored = span && this.#sql.get`SELECT output FROM spans WHERE id = ${span.id}`?.output;
+    const stored = span && this.#sql("SELECT output FROM spans WHERE id = ?").get(span.id)?.output;
     return typeof stored === "string" ? (this.#content.read(stored) as SpanOutput<Kind>) : undefined;
   }
 
@@ -115,6 +114,13 @@ export class StoredRecording implements Recording {
 
   close(): void {
     this.#db.close();
+  }
+
+  /** Not `createTagStore`, whose statements keep the file open after `close`. */
+  #sql(text: string): StatementSync {
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
   }
 
   #transaction(work: () => void): void {

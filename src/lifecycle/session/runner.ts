@@ -49,6 +49,7 @@ export class Runner {
   readonly #store: SessionStore;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
+  readonly #mask: Job["mask"];
   readonly #fence = new CompactionFence();
   readonly #builtin: Harness;
   readonly #closing = new AbortController();
@@ -63,6 +64,7 @@ export class Runner {
     this.#store = store;
     this.#recorder = recorder;
     this.#onChange = () => events.onChange();
+    this.#mask = (error) => shared.recordings.mask(error);
     const addSecret = (secret: string): void => shared.recordings.addSecret(secret);
     const host = { store, recorder, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
     this.#builtin = new BuiltinHarness(host);
@@ -129,7 +131,7 @@ export class Runner {
         onReplied: () => hold[Symbol.dispose](),
       });
     })
-      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: messageOf(error) }))
+      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: this.#mask(messageOf(error)) }))
       .finally(() => (this.streamedText = ""));
   }
 
@@ -138,6 +140,7 @@ export class Runner {
       runCompaction(await this.#startJob(signal, options), instructions),
     )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
+      .then((result) => ({ ...result, reason: result.reason && this.#mask(result.reason) }))
       .finally(() => this.engineHost.forgetUsage());
   }
 
@@ -197,6 +200,7 @@ export class Runner {
       operator: this.operator,
       step,
       signal,
+      mask: this.#mask,
     };
   }
 

@@ -63,7 +63,7 @@ export class Conversation {
 
   /** Never throws: a turn that fails here is still mirrored and handed to the engine. */
   async run(input: PromptInput, first: PreparedTurn): Promise<TurnOutcome & { threadId?: string }> {
-    const { step, harness } = this.#job;
+    const { step, harness, mask } = this.#job;
     const open = (turn: PreparedTurn): Promise<OpenedThread> =>
       step("thread", { newThread: turn.projection.newThread }, () => harness.openThread(turn));
     try {
@@ -79,9 +79,9 @@ export class Conversation {
         harness.runTurn(prepared, this.#io(input, prepared)).finally(() => this.#ended.abort()),
       );
       await this.hooks.modelOutput(outcome);
-      return { ...outcome, threadId: thread.threadId };
+      return { ...outcome, error: outcome.error && mask(outcome.error), threadId: thread.threadId };
     } catch (error) {
-      return { status: "failed", error: messageOf(error), messages: [] };
+      return { status: "failed", error: mask(messageOf(error)), messages: [] };
     }
   }
 

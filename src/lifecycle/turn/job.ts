@@ -22,4 +22,5 @@ export interface Job {
   step: Step;
   signal: AbortSignal;
   script?: ScriptAction[];
+  mask(error: string): string;
 }
