@@ -1,8 +1,18 @@
-import { fileURLToPath } from "node:url";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 
-/** The Node 24 that npm installs with the project: Node 20 has neither `node:sqlite` nor zstd. */
-export const bundledNode = fileURLToPath(
-  new URL(`../node_modules/node/bin/node${process.platform === "win32" ? ".exe" : ""}`, import.meta.url),
-);
+/** Where npm put a package of ours. Undefined for an optional one that it left out. */
+export function packageDir(name) {
+  const folders = createRequire(import.meta.url).resolve.paths(name);
+  return folders.map((modules) => join(modules, name)).find((dir) => existsSync(join(dir, "package.json")));
+}
+
+/** The Node 24 that npm installs with the project, if it did: Node 20 has neither `node:sqlite` nor zstd. */
+export function bundledNode() {
+  const dir = packageDir("node");
+  const binary = dir && join(dir, "bin", process.platform === "win32" ? "node.exe" : "node");
+  return binary && existsSync(binary) ? binary : undefined;
+}
 
 export const hasDisplay = process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);

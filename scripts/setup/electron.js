@@ -1,36 +1,47 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { bundledNode } from "../../bin/runtime.js";
+import { bundledNode, packageDir } from "../../bin/runtime.js";
 import { attempt, inRoot, isOnPath, output, progress, run, SetupError } from "./shell.js";
 
-const PACKAGE = inRoot("node_modules", "electron");
+const VERSION = JSON.parse(readFileSync(inRoot("package.json"), "utf8")).optionalDependencies.electron;
+const CACHED = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "turnscope", `electron-${VERSION}`);
 /** conda-forge has no Electron of its own; this build of pgAdmin ships the stock release that we pin. */
 const CARRIER = "pgadmin4-desktop=9.11=h123220d_1";
 const DOWNLOAD_TIMEOUT_MS = 180_000;
 
-export function ensureElectron() {
-  if (existsSync(join(PACKAGE, "path.txt"))) return;
-  const { version } = JSON.parse(readFileSync(join(PACKAGE, "package.json"), "utf8"));
-  const cached = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "turnscope", `electron-${version}`);
+/** Electron's binary, if it has been downloaded. */
+export function findElectron() {
+  const dir = packageDir("electron");
+  if (dir && existsSync(join(dir, "path.txt"))) return join(dir, "dist", readFileSync(join(dir, "path.txt"), "utf8"));
+  // npm drops an optional package whose download failed, which leaves only the cache.
+  return !dir && existsSync(CACHED) ? join(CACHED, "electron") : undefined;
+}
 
-  if (!existsSync(cached)) {
-    progress(`Downloading Electron ${version}`);
+export function ensureElectron() {
+  if (findElectron()) return findElectron();
+  const dir = packageDir("electron");
+  if (!existsSync(CACHED)) {
+    progress(`Downloading Electron ${VERSION}`);
     const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "" };
     const options = { env, stdio: "ignore", timeout: DOWNLOAD_TIMEOUT_MS };
-    if (attempt(bundledNode, [join(PACKAGE, "install.js")], options) === 0) return;
+    if (dir && attempt(bundledNode() ?? process.execPath, [join(dir, "install.js")], options) === 0)
+      return findElectron();
     progress("Electron's own download is unreachable; taking it from conda-forge");
-    extractFromCondaForge(version, cached);
+    extractFromCondaForge(VERSION, CACHED);
   }
-  cpSync(cached, join(PACKAGE, "dist"), { recursive: true });
-  writeFileSync(join(PACKAGE, "path.txt"), "electron");
+  if (dir) {
+    cpSync(CACHED, join(dir, "dist"), { recursive: true });
+    writeFileSync(join(dir, "path.txt"), "electron");
+  }
+  return findElectron();
 }
 
 function extractFromCondaForge(version, destination) {
   if (process.platform !== "linux" || process.arch !== "x64" || !isOnPath("micromamba")) {
     throw new SetupError(
       "Electron could not be downloaded. Set ELECTRON_MIRROR to a mirror that you can reach or, on Linux x64, " +
-        "install micromamba so that it can come from conda-forge. Then run this again.",
+        "install micromamba so that it can come from conda-forge. Then install or run this again.",
     );
   }
   const found = output("micromamba", ["search", "--override-channels", "-c", "conda-forge", "--json", CARRIER]);

@@ -14,20 +14,23 @@ export function ensurePackages() {
   if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== lockfile) {
     progress("Installing npm packages (about 700 MB, with Codex)");
     // Electron's own download would fail the whole install where it is unreachable.
-    const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "1" };
-    run("npm", ["ci", "--include=dev", "--loglevel=error"], { env });
-    if (!existsSync(bundledNode)) {
+    const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "1", TURNSCOPE_SETTING_UP: "1" };
+    run("npm", ["ci", "--include=dev", "--include=optional", "--loglevel=error"], { env });
+    if (!bundledNode()) {
       throw new SetupError("The `node` package has no binary: npm must be allowed to run its install script.");
     }
     rmSync(PROTOCOL_TYPES, { recursive: true, force: true });
     writeFileSync(STAMP, lockfile);
   }
-  if (!existsSync(PROTOCOL_TYPES)) {
-    progress("Generating Codex's protocol types");
-    const codex = inRoot("node_modules", "@openai", "codex", "bin", "codex.js");
-    const scratchHome = inRoot("node_modules", "@openai");
-    run(bundledNode, [codex, "app-server", "generate-ts", "--experimental", "--out", PROTOCOL_TYPES], {
-      env: { ...process.env, CODEX_HOME: scratchHome },
-    });
-  }
+  ensureProtocolTypes();
+}
+
+export function ensureProtocolTypes() {
+  if (existsSync(PROTOCOL_TYPES)) return;
+  progress("Generating Codex's protocol types");
+  const codex = inRoot("node_modules", "@openai", "codex", "bin", "codex.js");
+  const scratchHome = inRoot("node_modules", "@openai");
+  run(process.execPath, [codex, "app-server", "generate-ts", "--experimental", "--out", PROTOCOL_TYPES], {
+    env: { ...process.env, CODEX_HOME: scratchHome },
+  });
 }

@@ -7,7 +7,7 @@ import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { setupFromFlags, type SetupFlags } from "./options.ts";
 import { EXIT, print, printJson, withHost } from "./terminal.ts";
-import { electronBinary } from "./window.ts";
+import type { Desktop } from "./window.ts";
 
 const VERSION_TIMEOUT_MS = 20_000;
 
@@ -43,7 +43,7 @@ async function tryConversation(host: Host, setup: Setup): Promise<string> {
   }
 }
 
-export async function doctor(flags: SetupFlags, hasDisplay: boolean): Promise<number> {
+export async function doctor(flags: SetupFlags, { hasDisplay, electron }: Desktop): Promise<number> {
   const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags(flags)) };
   return withHost(async (host) => {
     const checks: Check[] = [];
@@ -64,7 +64,8 @@ export async function doctor(flags: SetupFlags, hasDisplay: boolean): Promise<nu
       async () => (await host.withCodex(setup, describeAccount)) ?? "none; only needed for Codex's own provider",
     );
     await check("Window", "warning", async () => {
-      const node = await versionOf(electronBinary(), { ...process.env, ELECTRON_RUN_AS_NODE: "1" });
+      if (!electron) throw new Error("Electron is not downloaded yet. The first `turnscope` with a display does that.");
+      const node = await versionOf(electron, { ...process.env, ELECTRON_RUN_AS_NODE: "1" });
       if (!hasDisplay) throw new Error("Electron runs, but there is no display");
       return `Electron runs, with Node ${node}`;
     });

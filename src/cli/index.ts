@@ -9,7 +9,7 @@ import { inspect, type InspectFlags } from "./inspect.ts";
 import { withModelFlags, withSetupFlags, type SetupFlags } from "./options.ts";
 import { run, type RunFlags } from "./run.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
-import { openWindow, type WindowFlags } from "./window.ts";
+import { openWindow, type Desktop, type WindowFlags } from "./window.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -21,7 +21,7 @@ function withSessionFlags(command: Command): Command {
 }
 
 /** Returns the exit status. */
-export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean }): Promise<number> {
+export async function main(args: string[], desktop: Desktop): Promise<number> {
   let status: number = EXIT.ok;
   const program = new Command("turnscope").version(VERSION).exitOverride().enablePositionalOptions();
 
@@ -32,7 +32,7 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
     .action(async (file: string | undefined, flags: WindowFlags) => {
       if (file !== undefined && !existsSync(file))
         throw new InputError(`${file} is neither a command nor a file. See --help.`);
-      status = await openWindow(file, flags, hasDisplay);
+      status = await openWindow(file, flags, desktop);
     });
   program.hook("preSubcommand", () => {
     if (Object.keys(program.opts()).length > 0)
@@ -70,7 +70,7 @@ export async function main(args: string[], { hasDisplay }: { hasDisplay: boolean
 
   withModelFlags(program.command("doctor"))
     .description("check the installation")
-    .action(async (flags: SetupFlags) => void (status = await doctor(flags, hasDisplay)));
+    .action(async (flags: SetupFlags) => void (status = await doctor(flags, desktop)));
 
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { ROOT } from "../lifecycle/installation.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
@@ -12,16 +11,17 @@ export interface WindowFlags extends RunFlags {
   pair?: string;
 }
 
-export function electronBinary(): string {
-  try {
-    return createRequire(import.meta.url)("electron") as string;
-  } catch {
-    throw new InputError("Electron is not installed. Run `npm run setup`.");
-  }
+/** What the launcher has found out about this machine. */
+export interface Desktop {
+  hasDisplay: boolean;
+  /** Electron's binary, if it has been downloaded. */
+  electron?: string;
+  installElectron(): string;
 }
 
-export async function openWindow(file: string | undefined, flags: WindowFlags, hasDisplay: boolean): Promise<number> {
-  if (!hasDisplay) throw new InputError("There is no display for the window. `turnscope run` works in the terminal.");
+export async function openWindow(file: string | undefined, flags: WindowFlags, desktop: Desktop): Promise<number> {
+  if (!desktop.hasDisplay)
+    throw new InputError("There is no display for the window. `turnscope run` works in the terminal.");
   const { session, from, pair } = flags;
   if (file !== undefined && from !== undefined)
     throw new InputError("Give a file to look at, or --from to go on from one, but not both");
@@ -35,7 +35,7 @@ export async function openWindow(file: string | undefined, flags: WindowFlags, h
   const { ELECTRON_RUN_AS_NODE: _inherited, ...env } = process.env;
   // Chromium refuses to start its own sandbox as root.
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  const app = spawn(electronBinary(), [ROOT, ...asRoot], {
+  const app = spawn(desktop.electron ?? desktop.installElectron(), [ROOT, ...asRoot], {
     stdio: "inherit",
     env: { ...env, TURNSCOPE_OPEN: JSON.stringify(request) },
   });

@@ -36,6 +36,7 @@ export function createWindow(preferences: Preferences): BrowserWindow {
     minWidth: 1000,
     minHeight: 620,
     show: false,
+    icon: join(ROOT, "assets", "icon.png"),
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#1b1d21" : "#ffffff",
     webPreferences: {
       preload: join(ROOT, "out", "preload", "index.cjs"),
