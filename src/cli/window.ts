@@ -37,7 +37,7 @@ export async function openWindow(file: string | undefined, flags: WindowFlags, d
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const app = spawn(desktop.electron ?? desktop.installElectron(), [ROOT, ...asRoot], {
     stdio: "inherit",
-    env: { ...env, TURNSCOPE_OPEN: JSON.stringify(request) },
+    env: { ...env, NODE_NO_WARNINGS: "1", TURNSCOPE_OPEN: JSON.stringify(request) },
   });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => app.kill(signal));
   const [code] = (await once(app, "exit")) as [number | null];
