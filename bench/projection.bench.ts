@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { Host } from "../src/lifecycle/host.ts";
+import { projectContextEngineAssemblyForCodex } from "../src/lifecycle/index.ts";
 import { DEFAULT_SETUP, type Setup } from "../src/lifecycle/session/setup.ts";
-import type { Figure } from "./frame.ts";
+import { writePassThrough } from "./engines.ts";
+import { race, type Figure } from "./frame.ts";
+import { messageAt } from "./sessions.ts";
 
 // What each projection costs on the model's side: 40 turns through real Codex, read from the captured requests.
 
@@ -10,10 +11,6 @@ const TURNS = 40;
 const MESSAGE_CHARS = 400;
 /** The sliding window then holds about ten turns. */
 const WINDOW_BUDGET = 4200;
-const PASS_THROUGH = `export default (api) => api.registerContextEngine("pass-through", () => ({
-  assemble: async ({ messages }) => ({ messages, estimatedTokens: 0 }),
-  ingest: async () => ({ ingested: false }),
-}));`;
 
 const markOf = (role: string, turn: number): string => `${role}-${turn}-mark`;
 const messageOf = (role: string, turn: number): string =>
@@ -53,9 +50,19 @@ async function converse(host: Host, setup: Partial<Setup>): Promise<Measured> {
   };
 }
 
+async function projecting(): Promise<Figure> {
+  const assembledMessages = Array.from({ length: 10_000 }, (_unused, index) => messageAt(index));
+  const params = { assembledMessages, originalHistoryMessages: [], prompt: "Go on.", tokenBudget: 1_000_000 };
+  const times = await race({
+    product: () => projectContextEngineAssemblyForCodex(params),
+    baseline: () => JSON.stringify(assembledMessages),
+  });
+  return { what: "projecting 10,000 messages, up to the largest cap", ...times, against: "JSON.stringify", atMost: 1 };
+}
+
 export default async function* projection(scratch: string): AsyncGenerator<Figure> {
-  const passThrough = join(scratch, "pass-through.mjs");
-  writeFileSync(passThrough, PASS_THROUGH);
+  yield await projecting();
+  const passThrough = writePassThrough(scratch);
   const windowed = { engine: "sliding-window", tokenBudget: WINDOW_BUDGET };
   const cases: { name: string; setup: Partial<Setup>; atMost?: { size?: number; keys?: number; leaked?: number } }[] = [
     { name: "pass-through, per-turn", setup: { engine: passThrough, projection: "per-turn" } },

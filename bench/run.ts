@@ -20,7 +20,8 @@ const misses = ({ product, baseline, atMost }: Figure): boolean =>
 function describe(figure: Figure): string {
   const { what, unit, product, baseline, against, atMost } = figure;
   const ratio = `${(product / baseline).toFixed(2)}× ${against} (${number.format(baseline)} ${unit})`;
-  const target = atMost === undefined ? "" : `; at most ${atMost}×: ${misses(figure) ? "MISSED" : "met"}`;
+  const target =
+    atMost === undefined ? "" : `; at most ${number.format(atMost)}×: ${misses(figure) ? "MISSED" : "met"}`;
   return `  ${what}: ${number.format(product)} ${unit}, ${ratio}${target}`;
 }
 

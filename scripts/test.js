@@ -1,4 +1,5 @@
 import { hasDisplay } from "../bin/runtime.js";
+import { withDisplay } from "./setup/display.js";
 import { setUp } from "./setup/index.js";
 import { exitWith, progress, run } from "./setup/shell.js";
 
@@ -14,8 +15,7 @@ exitWith(() => {
   for (const [title, script] of CHECKS) {
     progress(title);
     const npm = ["npm", "run", "--silent", script];
-    const xvfb = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24"];
-    const [command, ...args] = script === "test:window" && !hasDisplay ? [...xvfb, ...npm] : npm;
+    const [command, ...args] = script === "test:window" ? withDisplay(npm) : npm;
     run(command, args, { stdio: "inherit" });
   }
 });

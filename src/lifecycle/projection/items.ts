@@ -10,7 +10,7 @@ import {
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { sum } from "../support/basics.ts";
 import { digest, stableJson } from "../support/values.ts";
-import { overflowOf, type ProjectionLoss } from "./limits.ts";
+import { fitting, type ProjectionLoss } from "./limits.ts";
 
 type ImagePart = { type: "input_image"; image_url: string };
 
@@ -36,23 +36,20 @@ export function projectAsItems(
 ): { items: ResponseItem[]; loss?: ProjectionLoss } {
   const parts = messages.map((message, index) => {
     const items = message.excludeFromContext ? [] : itemsOf(message);
-    return {
-      index,
-      items,
-      size: sum(items, (item) => JSON.stringify(item, withoutImageData).length),
-      summary: isSummary(message),
-    };
+    return { index, items, summary: isSummary(message) };
   });
-  const overflow = overflowOf(parts, charLimit);
-  const fitting = parts.filter((part) => !overflow.has(part)).flatMap((part) => part.items);
-  const unpaired = unpairedOf(fitting);
+  const kept = fitting(parts, charLimit, ({ items }) =>
+    sum(items, (item) => JSON.stringify(item, withoutImageData).length),
+  );
+  const keptItems = parts.filter((part) => kept.has(part)).flatMap((part) => part.items);
+  const unpaired = unpairedOf(keptItems);
 
   const loss: ProjectionLoss = { dropped: [], truncated: [] };
   for (const part of parts) {
-    const lost = part.items.filter((item) => overflow.has(part) || unpaired.has(item)).length;
+    const lost = part.items.filter((item) => !kept.has(part) || unpaired.has(item)).length;
     if (lost > 0) loss[lost === part.items.length ? "dropped" : "truncated"].push(part.index);
   }
-  const items = fitting.filter((item) => !unpaired.has(item));
+  const items = keptItems.filter((item) => !unpaired.has(item));
   return loss.dropped.length + loss.truncated.length > 0 ? { items, loss } : { items };
 }
 

@@ -31,14 +31,19 @@ export interface ProjectionLoss {
   truncated: number[];
 }
 
-/** Which parts must go for the rest to fit: oldest first, summaries last. */
-export function overflowOf<Part extends { size: number; summary: boolean }>(parts: Part[], limit: number): Set<Part> {
-  let excess = parts.reduce((total, part) => total + part.size, -limit);
-  const overflow = new Set<Part>();
-  for (const part of parts.toSorted((a, b) => Number(a.summary) - Number(b.summary))) {
-    if (excess <= 0) break;
-    overflow.add(part);
-    excess -= part.size;
+/** The parts that fit, when the oldest go first and summaries last. `sizeOf` is asked about only one part beyond them. */
+export function fitting<Part extends { summary: boolean }>(
+  parts: Part[],
+  limit: number,
+  sizeOf: (part: Part) => number,
+): Set<Part> {
+  const kept = new Set<Part>();
+  let room = limit;
+  for (const summary of [true, false]) {
+    for (const part of parts.filter((each) => each.summary === summary).reverse()) {
+      if ((room -= sizeOf(part)) < 0) return kept;
+      kept.add(part);
+    }
   }
-  return overflow;
+  return kept;
 }

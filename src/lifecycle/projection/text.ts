@@ -3,7 +3,7 @@ import { head } from "../support/basics.ts";
 import { maskCredentials } from "../support/credentials.ts";
 import { isRecord, stableJson } from "../support/values.ts";
 import { formatPrompt, formatSection, FRAME_CHARS, SECTION_GAP } from "./format.ts";
-import { contextCharLimit, MAX_INPUT_CHARS, overflowOf, partCharLimit, type ProjectionLoss } from "./limits.ts";
+import { contextCharLimit, fitting, MAX_INPUT_CHARS, partCharLimit, type ProjectionLoss } from "./limits.ts";
 
 export interface CodexContextProjection {
   developerInstructionAddition?: string;
@@ -31,17 +31,19 @@ export function projectContextEngineAssemblyForCodex(params: {
   const limit = Math.min(contextCharLimit(params.tokenBudget), room);
   const partLimit = partCharLimit(limit);
 
-  const sections = withoutTrailingPrompt(assembledMessages, prompt).flatMap((message, index) => {
-    const parts = message.excludeFromContext ? [] : renderParts(message, toolPayloadMode);
-    if (parts.length === 0) return [];
-    const text = formatSection(message.role, parts.map((part) => clip(part, partLimit)).join("\n"));
-    const truncated = parts.some((part) => part.length > partLimit);
-    return [{ index, text, truncated, size: text.length + SECTION_GAP.length, summary: isSummary(message) }];
+  const sections = withoutTrailingPrompt(assembledMessages, prompt)
+    .map((message, index) => ({ message, index, summary: isSummary(message), text: "", truncated: false }))
+    .filter(({ message }) => hasContent(message, toolPayloadMode));
+  // Only what may fit is rendered, so a long history costs little more than the cap.
+  const fits = fitting(sections, limit + SECTION_GAP.length, (section) => {
+    const parts = renderParts(section.message, toolPayloadMode);
+    section.text = formatSection(section.message.role, parts.map((part) => clip(part, partLimit)).join("\n"));
+    section.truncated = parts.some((part) => part.length > partLimit);
+    return section.text.length + SECTION_GAP.length;
   });
-  const overflow = overflowOf(sections, limit + SECTION_GAP.length);
-  const kept = sections.filter((section) => !overflow.has(section));
+  const kept = sections.filter((section) => fits.has(section));
   const loss = {
-    dropped: sections.filter((section) => overflow.has(section)).map(({ index }) => index),
+    dropped: sections.filter((section) => !fits.has(section)).map(({ index }) => index),
     truncated: kept.filter((section) => section.truncated).map(({ index }) => index),
   };
 
@@ -67,6 +69,12 @@ function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const kept = head(text, limit);
   return `${kept}\n[truncated ${text.length - kept.length} characters]`;
+}
+
+function hasContent(message: AgentMessage, mode: ToolPayloadMode): boolean {
+  if (message.excludeFromContext) return false;
+  const hasHeading = mode === "preserve" && message.role === "toolResult";
+  return hasHeading || blocksOf(message).some((block) => block.type !== "text" || block.text.trim() !== "");
 }
 
 function renderParts(message: AgentMessage, mode: ToolPayloadMode): string[] {

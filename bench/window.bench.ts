@@ -1,0 +1,115 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../src/lifecycle/installation.ts";
+import { turnscope } from "./command.ts";
+import { median, millisecondsOf, type Figure } from "./frame.ts";
+import { MESSAGES_IN_200_MB, parseEachLine, writeLongSession, writeSession } from "./sessions.ts";
+import { buildEmptyApp, probe, type Probed } from "./window/electron.ts";
+
+const STORED_SESSIONS = 100;
+const RUNS = 7;
+const USABLE = `await shown("article"); await shown("textarea");`;
+const SETTLED = `${USABLE} await pause(2000);`;
+
+const opening = (path: string): string => `
+  const start = performance.now();
+  void call("openFile", { path: ${JSON.stringify(path)} });
+  await shown(".transcript-pane .row");
+  const ms = performance.now() - start;
+  while ((await call("desk")).file.progress !== undefined) await pause(100);
+  await pause(3000);`;
+
+/** Copies of the demo, of which one was the last on show. */
+async function storeSessions(home: string): Promise<void> {
+  await turnscope(home, "run");
+  const dirOf = (id: string): string => join(home, "sessions", id);
+  const [demo = ""] = readdirSync(dirOf(""));
+  const state = JSON.parse(readFileSync(join(dirOf(demo), "session.json"), "utf8")) as object;
+  for (let copy = 1; copy < STORED_SESSIONS; copy += 1) {
+    const id = `copy-${copy}`;
+    cpSync(dirOf(demo), dirOf(id), { recursive: true });
+    writeFileSync(join(dirOf(id), "session.json"), JSON.stringify({ ...state, id }));
+  }
+  writeFileSync(
+    join(home, "settings.json"),
+    JSON.stringify({ version: 1, trustedPlugins: [], setup: {}, lastSessionId: demo }),
+  );
+}
+
+/** The median of each side, which take turns after one warm-up. */
+async function medians(
+  product: () => Promise<number>,
+  baseline: () => Promise<number>,
+  runs: number,
+): Promise<Pick<Figure, "product" | "baseline">> {
+  const pairs: [number, number][] = [];
+  for (let run = 0; run <= runs; run += 1) pairs.push([await product(), await baseline()]);
+  return {
+    product: median(pairs.slice(1).map(([each]) => each)),
+    baseline: median(pairs.slice(1).map(([, each]) => each)),
+  };
+}
+
+function* stalls(what: string, { longestTask, longestInMain }: Probed): Generator<Figure> {
+  const limit = { unit: "ms", baseline: 50, against: "the limit", atMost: 1 };
+  yield { what: `${what}: longest stall in the page`, product: longestTask, ...limit };
+  yield { what: `${what}: longest stall in the main process`, product: longestInMain, ...limit };
+}
+
+export default async function* window(scratch: string): AsyncGenerator<Figure> {
+  const emptyApp = await buildEmptyApp(join(scratch, "empty"));
+  const empty = (script = ""): Promise<Probed> => probe(emptyApp, `await shown("main"); ${script}`);
+  const ours = (script: string): Promise<Probed> => probe(ROOT, script, { TURNSCOPE_HOME: scratch });
+  await storeSessions(scratch);
+
+  const launches = await medians(
+    async () => (await ours(USABLE)).ms,
+    async () => (await empty()).ms,
+    RUNS,
+  );
+  yield {
+    what: `launch with ${STORED_SESSIONS} sessions`,
+    unit: "ms",
+    ...launches,
+    against: "an empty window",
+    atMost: 1.3,
+  };
+
+  const path = await writeLongSession(join(scratch, "200.jsonl"), MESSAGES_IN_200_MB);
+  const firstMessages = async (): Promise<number> => (await ours(`${SETTLED} ${opening(path)} return ms;`)).value;
+  const firsts = await medians(firstMessages, () => millisecondsOf(() => parseEachLine(path)), 3);
+  yield { what: "200 MB, first messages on screen", unit: "ms", ...firsts, against: "parsing each line", atMost: 0.5 };
+
+  const baseline = (await empty("await pause(3000);")).megabytes;
+  const { megabytes: product } = await ours(`${SETTLED} ${opening(path)}`);
+  yield {
+    what: "200 MB, memory with it open",
+    unit: "MB",
+    product,
+    baseline,
+    against: "an empty window",
+    atMost: 1 + 250 / baseline,
+  };
+
+  await writeLongSession(path, MESSAGES_IN_200_MB, { compacts: false });
+  const scrolling = `watch();
+    for (let page = 0; page < 30; page += 1) {
+      for (const top of [2000, 1000, 0]) document.querySelector(".pane").scrollTo(0, top), await frame();
+      const { index } = document.querySelector(".row").dataset;
+      document.querySelector("[aria-label='Earlier rows']").click();
+      await until(() => document.querySelector(".row").dataset.index !== index);
+    }`;
+  yield* stalls("scrolling 100,000 messages", await ours(`${SETTLED} ${opening(path)} ${scrolling}`));
+
+  const message = { role: "user", content: "A line of a very long message.\n".repeat(440_000) };
+  await writeSession(path, [{ type: "message", id: "long", message }]);
+  const expanding = `watch(); document.querySelector(".row > summary").click(); await shown(".row-detail pre"); await pause(1000);`;
+  yield* stalls("opening a 13 MB message", await ours(`${SETTLED} ${opening(path)} ${expanding}`));
+
+  const streaming = `const say = async (text) => call("submit", { sessionId: (await call("desk")).current.id, text });
+    await say("The plan is " + "long and detailed, ".repeat(200) + "and ends here.");
+    await pause(1000);
+    watch();
+    for (let turn = 0; turn < 5; turn += 1) await say("What is the plan?"), await pause(300);`;
+  yield* stalls("streaming replies", await ours(`${SETTLED} ${streaming}`));
+}
