@@ -30,5 +30,5 @@ export default defineConfig({
     // A sandboxed preload can neither be an ES module nor require packages.
     build: { externalizeDeps: false, rolldownOptions: { output: { format: "cjs" } } },
   },
-  renderer: { plugins: [react()], build: { minify: true, chunkSizeWarningLimit: 1000 } },
+  renderer: { plugins: [react()], build: { minify: true } },
 });

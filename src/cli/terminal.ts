@@ -1,4 +1,5 @@
-import { defaultHome, Host } from "../lifecycle/host.ts";
+import { Host } from "../lifecycle/host.ts";
+import { defaultHome } from "../lifecycle/installation.ts";
 import { head } from "../lifecycle/support/basics.ts";
 import { maskCredentials, secretsInEnvironment } from "../lifecycle/support/credentials.ts";
 

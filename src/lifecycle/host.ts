@@ -1,7 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
 import { launchFor, type Launch } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
@@ -33,8 +32,6 @@ export interface DiskUsage {
   total: number;
   sessions: Record<string, number>;
 }
-
-export const defaultHome = (): string => resolve(process.env.TURNSCOPE_HOME || join(homedir(), ".turnscope"));
 
 /** Everything that Turnscope stores and runs, behind one object. The window and the command line each have one. */
 export class Host {

@@ -107,8 +107,9 @@ export class Desk {
     const session = await this.host.open(id);
     [this.#currentId, this.#problem] = [id, undefined];
     this.#shown.add(session);
-    await this.preferences.update({ lastSessionId: id });
-    await this.refreshList();
+    this.onChange();
+    if (id !== this.preferences.values.lastSessionId) await this.preferences.update({ lastSessionId: id });
+    if (!this.#listings.some((listing) => listing.id === id)) await this.refreshList();
     void this.#closeIdleSessions();
     return session;
   }

@@ -1,41 +1,27 @@
 import { join } from "node:path";
-import { app, dialog } from "electron";
-import { defaultHome } from "../lifecycle/host.ts";
-import { messageOf } from "../lifecycle/support/errors.ts";
-import { Preferences } from "../lifecycle/workbench/preferences.ts";
-import { Desk, type OpenRequest } from "./desk.ts";
-import { createHandlers } from "./handlers/index.ts";
-import { changeNotifier, serveWindow } from "./ipc.ts";
-import { showMenu } from "./menu.ts";
-import { createWindow, loadPage } from "./window.ts";
+import { app, dialog, Menu } from "electron";
+import { defaultHome } from "../lifecycle/installation.ts";
+import { createWindow, loadPage, onCall } from "./window.ts";
 
 const home = defaultHome();
 
+/** The page loads in its own process while this one loads the library. Its first calls wait for that. */
 async function start(): Promise<void> {
-  const preferences = await Preferences.read(home);
-  const window = createWindow(preferences);
-  const notify = changeNotifier(window);
-  const desk = new Desk(home, preferences, () => {
-    notify();
-    updateMenu();
-  });
-  const updateMenu = showMenu(desk);
-  serveWindow(window, createHandlers(desk));
-
-  // Quitting waits until Codex and the plugins have been ended.
-  app.once("will-quit", (event) => {
-    event.preventDefault();
-    void Promise.all([desk.close(), preferences.saved()]).finally(() => app.exit());
-  });
-  await Promise.all([loadPage(window), desk.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest)]);
+  const window = createWindow();
+  const loaded = loadPage(window);
+  const opening = import("./open-desk.ts").then(({ openDesk }) => openDesk(home, window));
+  onCall(window, async (method, request) => (await opening)(method, request));
+  await Promise.all([loaded, opening]);
 }
 
 app.setPath("userData", join(home, "window"));
+// Ours comes with the desk. Until then, this spares building the default one.
+Menu.setApplicationMenu(null);
 app.on("window-all-closed", () => app.quit());
 app
   .whenReady()
   .then(start)
-  .catch((error: unknown) => {
-    dialog.showErrorBox("Turnscope cannot start", messageOf(error));
+  .catch((error: Error) => {
+    dialog.showErrorBox("Turnscope cannot start", error.message);
     app.exit(1);
   });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { BrowserWindow, nativeTheme, screen, type Rectangle } from "electron";
 import { ROOT } from "../lifecycle/installation.ts";
 import type { Preferences } from "../lifecycle/workbench/preferences.ts";
+import { CALL_CHANNEL } from "../preload/bridge.ts";
 
 /** A page that dies again this soon would only go on dying. */
 const MIN_LIFE_MS = 3000;
@@ -27,12 +28,10 @@ function reloadAfterCrash({ webContents }: BrowserWindow): void {
 }
 
 /** A window that can show our own page and nothing else. */
-export function createWindow(preferences: Preferences): BrowserWindow {
-  const { maximized, ...bounds } = preferences.values.window ?? {};
+export function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
     width: 1440,
     height: 920,
-    ...(isOnScreen(bounds) && bounds),
     minWidth: 1000,
     minHeight: 620,
     show: false,
@@ -53,12 +52,28 @@ export function createWindow(preferences: Preferences): BrowserWindow {
   webContents.session.setSpellCheckerLanguages([]);
   webContents.session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   reloadAfterCrash(window);
-  window.once("ready-to-show", () => (maximized ? window.maximize() : window.show()));
+  return window;
+}
+
+export function showAsRemembered(window: BrowserWindow, preferences: Preferences): void {
+  const { maximized, ...bounds } = preferences.values.window ?? {};
+  if (isOnScreen(bounds)) window.setBounds(bounds);
+  if (maximized) window.maximize();
+  window.show();
   window.on(
     "close",
     () => void preferences.update({ window: { ...window.getNormalBounds(), maximized: window.isMaximized() } }),
   );
-  return window;
+}
+
+/** Resolves with a `Reply` as JSON. */
+export type Answer = (method: unknown, request: unknown) => Promise<string>;
+
+/** Answers the window's own page, and nobody else. */
+export function onCall({ webContents }: BrowserWindow, answer: Answer): void {
+  webContents.ipc.handle(CALL_CHANNEL, (event, method: unknown, request: unknown) =>
+    answer(event.senderFrame === webContents.mainFrame ? method : undefined, request),
+  );
 }
 
 export function loadPage(window: BrowserWindow): Promise<void> {

@@ -149,6 +149,8 @@ const automaticCompactions = perEndedSpan((recording, root: Span<"turn">, follow
 /** Every compaction of a session, by whichever layer, in order. */
 export function compactionsOf(recording: Recording): Compaction[] {
   const origin = recording.index && { inFile: true as const };
+  // A file has no assemblies to compare, so of its many turns only those with a native compaction need a look.
+  const worthALook = origin && new Set(recording.spans({ kinds: ["native-compaction"] }).map(({ rootId }) => rootId));
   let turn = 0;
   let previousEngine: string | undefined;
   const roots = recording.spans({ kinds: ["turn", "compaction"], parentId: null }) as (
@@ -156,10 +158,11 @@ export function compactionsOf(recording: Recording): Compaction[] {
     | Span<"compaction">
   )[];
   return roots.flatMap((root) => {
+    turn = root.turn ?? turn;
+    if (root.kind === "turn" && worthALook?.has(root.id) === false) return [];
     const { engine } = recording.input(root).setup;
     const follows = previousEngine === engine ? "turn" : "other";
     previousEngine = root.kind === "turn" ? engine : undefined;
-    turn = root.turn ?? turn;
     if (root.kind === "compaction")
       return root.endedAt === null ? [] : [{ ...manualCompaction(recording, root), ...origin, turn }];
     return automaticCompactions(recording, root, follows).map((compaction) => ({ ...compaction, ...origin, turn }));

@@ -33,7 +33,7 @@ function* saidIn(recording: Recording, wanted: string): Generator<Said> {
     }
 
     if (kind === "import") imported = true;
-    if (kind === "turn") {
+    if (kind === "turn" && (recording.index?.mayHold(id, wanted) ?? true)) {
       if (imported) yield* rows(historyOf(recording, id), 0);
       imported = false;
       const messages = mirroredOf(recording, id);

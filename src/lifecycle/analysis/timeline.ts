@@ -52,9 +52,6 @@ function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
   const project = recording.last("project", root.id);
   const thread = recording.output(recording.last("thread", root.id));
   const usage = recording.output(turnRequestsOf(recording, root.id).at(-1))?.usage;
-  const parts = turnPartsOf(recording, root.id);
-  const tokens: TimelineEntry["tokens"] = {};
-  for (const { source, text } of parts ?? []) tokens[source] = (tokens[source] ?? 0) + countTokens(text);
   return {
     text: prompt,
     status,
@@ -68,7 +65,6 @@ function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
     newThread: thread?.action === "started" ? thread.reason : undefined,
     edited: recording.last("edit", root.id) !== undefined,
     replayed: recording.output(recording.last("model-turn", root.id))?.replayed,
-    tokens: parts && tokens,
     reported: usage && { input: promptTokens(usage), cached: usage.cacheRead },
   };
 }
@@ -106,6 +102,13 @@ function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
   }
 }
 
+const tokensOf = perEndedSpan((recording, root: EntrySpan): TimelineEntry["tokens"] => {
+  const parts = root.kind === "turn" ? turnPartsOf(recording, root.id) : undefined;
+  const tokens: TimelineEntry["tokens"] = {};
+  for (const { source, text } of parts ?? []) tokens[source] = (tokens[source] ?? 0) + countTokens(text);
+  return parts && tokens;
+});
+
 const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "compactedBy"> => {
   const outcome = outcomeOf(recording, root);
   const status = root.endedAt === null ? "running" : (outcome.status ?? (root.error ? "failed" : "completed"));
@@ -128,13 +131,21 @@ const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "
   };
 });
 
-/** The newest `limit` entries, oldest first. If the entry `including` is older than those, it and its neighbours lead. */
+interface TimelineQuery {
+  limit: number;
+  /** If this entry is older than the newest `limit`, it and its neighbours lead. */
+  including?: number;
+  /** Leaves out `tokens` and `compactedBy`, and so does not wait for the tokenizer. */
+  uncounted?: boolean;
+}
+
+/** The newest entries, oldest first. */
 export function timeline(
   recording: Recording,
-  { limit, including }: { limit: number; including?: number },
+  { limit, including, uncounted }: TimelineQuery,
 ): { total: number; entries: TimelineEntry[] } {
   const roots = recording.spans({ kinds: ENTRY_KINDS, parentId: null }) as EntrySpan[];
-  const compactions = Map.groupBy(compactionsOf(recording), ({ rootId }) => rootId);
+  const compactions = Map.groupBy(uncounted ? [] : compactionsOf(recording), ({ rootId }) => rootId);
   const linked = roots.findIndex(({ id }) => id === including);
   const isShown = (_root: Span, index: number): boolean =>
     index >= roots.length - limit ||
@@ -144,7 +155,7 @@ export function timeline(
     const compactedBy = audits
       .filter(({ counts }) => counts.dropped + counts.truncated > 0)
       .map(({ backend }) => backend);
-    return { ...entryOf(recording, root), compactedBy };
+    return { ...entryOf(recording, root), tokens: uncounted ? undefined : tokensOf(recording, root), compactedBy };
   });
   return { total: roots.length, entries };
 }

@@ -9,6 +9,7 @@ import { MEGABYTE } from "../support/files.ts";
 import { estimateTokensIn } from "../support/tokens.ts";
 import type { Conversation, Event } from "./conversation.ts";
 import { fatesOf, lazyAudit, outlineOf } from "./reading.ts";
+import { sieveFor } from "./sieve.ts";
 import { INNER_KINDS, rootStepOf, STEP_KINDS, stepsOf, type Step } from "./steps.ts";
 import { trailOf } from "./trail.ts";
 
@@ -111,6 +112,11 @@ export class ImportedRecording implements Recording, FileIndex {
   outline(rootId: number): AgentMessage[] {
     const event = this.#events[eventIndexOf(rootId)];
     return event?.kind === "turn" ? event.items.map(outlineOf) : [];
+  }
+
+  mayHold(rootId: number, text: string): boolean {
+    const event = this.#events[eventIndexOf(rootId)];
+    return event?.kind === "turn" && event.items.some(sieveFor(text));
   }
 
   trail(text: string): PinAtTurn[] {

@@ -27,6 +27,8 @@ export interface FileIndex {
   estimateAudit(spanId: number): AuditEstimate | undefined;
   /** A turn's messages with their roles and tool-call ids, and a stand-in for any other content. */
   outline(rootId: number): AgentMessage[];
+  /** False if no message of the turn can hold the text, which its raw bytes show without parsing. */
+  mayHold(rootId: number, text: string): boolean;
   /** Whether the context still held a text at the end of each turn. This reads the file once for each text. */
   trail(text: string): PinAtTurn[];
 }

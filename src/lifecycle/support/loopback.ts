@@ -1,6 +1,6 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "./errors.ts";
 import { digestText } from "./values.ts";
@@ -19,7 +19,8 @@ export function refuse(response: ServerResponse, status: number, message: string
 export async function listenOnLoopback(
   handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>,
 ): Promise<Server> {
-  const server = createServer((request, response) => {
+  // Importing it would also load Node's whole fetch client at every start.
+  const server = process.getBuiltinModule("node:http").createServer((request, response) => {
     handle(request, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
       else refuse(response, 400, messageOf(error));

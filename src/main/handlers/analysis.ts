@@ -5,11 +5,11 @@ import { windowQueries, type analysisRequests, type WindowQuery } from "../../pr
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";
 
-export function analysisHandlers({ host }: Desk): Handlers<typeof analysisRequests> {
+export function analysisHandlers({ host, shelf }: Desk): Handlers<typeof analysisRequests> {
   return {
     query: ({ sessionId, name, args }) =>
       host.query(sessionId, name, parseInput<unknown>(windowQueries[name], args, name) as QueryArgs<WindowQuery>),
     setPins: ({ sessionId, pins }) => host.setPins(sessionId, pins),
-    search: ({ text }) => searchSessions(host, text),
+    search: ({ text }) => searchSessions(host, text, shelf.file),
   };
 }

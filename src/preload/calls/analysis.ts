@@ -15,7 +15,7 @@ const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
 
 /** The queries that the window may put to a recording. */
 export const windowQueries = {
-  timeline: z.object({ limit: z.int().positive(), including: z.int().optional() }),
+  timeline: z.object({ limit: z.int().positive(), including: z.int().optional(), uncounted: z.boolean().optional() }),
   steps: root,
   context: root,
   requests: root,

@@ -4,6 +4,7 @@ import { TextFind } from "../search/TextFind.tsx";
 import { act, update, useStore } from "../store.ts";
 import { Segments } from "./fields.tsx";
 import { Journey } from "./Journey.tsx";
+import { LongText } from "./LongText.tsx";
 import { WhenReady } from "./states.tsx";
 import { useQuery } from "./use-query.ts";
 
@@ -59,8 +60,8 @@ export function RowDetail({
                 <Journey sessionId={sessionId} rootId={id} list={list} index={index} />
               ) : (
                 <div className="side-by-side">
-                  <pre tabIndex={0}>{text || "There is no text."}</pre>
-                  {view === "Text" && detail?.textAfter && <pre tabIndex={0}>{detail.textAfter}</pre>}
+                  <LongText>{text || "There is no text."}</LongText>
+                  {view === "Text" && detail?.textAfter && <LongText>{detail.textAfter}</LongText>}
                 </div>
               )}
             </>

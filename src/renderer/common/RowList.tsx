@@ -11,7 +11,7 @@ import "./rows.css";
 import { WhenReady } from "./states.tsx";
 import { dataOf, useQuery } from "./use-query.ts";
 
-const PAGE_SIZE = 100;
+const PAGE_SIZE = 50;
 
 interface Props extends ListRef {
   label: string;

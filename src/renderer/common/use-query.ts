@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { startTransition, useEffect, useState } from "react";
 import type { QueryArgs, QueryResult } from "../../lifecycle/analysis/queries.ts";
 import type { WindowQuery } from "../../preload/calls/analysis.ts";
 import type { Method, Request, Response } from "../../preload/contract.ts";
@@ -16,13 +16,16 @@ export function useCall<M extends Method>(method: M, request: Request<M>, { once
 
   useEffect(() => {
     let wanted = true;
+    let lastAnswer: string | undefined;
     const [asked] = JSON.parse(json) as [Request<M> | null];
     const ask = coalesced(async () => {
       const next = await call(method, (asked ?? undefined) as Request<M>).then(
         (data): Loaded<Response<M>> => ({ state: "ready", data }),
         (error: unknown): Loaded<Response<M>> => ({ state: "failed", error: messageOf(error) }),
       );
-      if (wanted) setLoaded(next);
+      const answer = JSON.stringify(next);
+      if (wanted && answer !== lastAnswer) startTransition(() => setLoaded(next));
+      lastAnswer = answer;
     });
     ask();
     const unsubscribe = useStore.subscribe(({ revision }, previous) => {

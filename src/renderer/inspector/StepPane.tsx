@@ -1,11 +1,13 @@
-import type { ReactElement } from "react";
-import Markdown from "react-markdown";
+import { lazy, Suspense, type ReactElement } from "react";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import type { ErrorData } from "../../lifecycle/support/errors.ts";
+import { LongText } from "../common/LongText.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
 import { dataOf, useQuery } from "../common/use-query.ts";
 
+/** A quarter of the page's code, which most launches do not need. */
+const Markdown = lazy(() => import("react-markdown"));
 /** A reply's links and images stay text: the window goes nowhere and loads nothing. */
 const INERT_ELEMENTS = ["a", "img"];
 
@@ -29,7 +31,7 @@ export function StepPane({ sessionId, spanId }: { sessionId: string; spanId: num
               />
             )}
             <h3>{title}</h3>
-            <pre className="block">{span[name] || (span.running ? "Still running…" : "Nothing.")}</pre>
+            <LongText className="block">{span[name] || (span.running ? "Still running…" : "Nothing.")}</LongText>
           </section>
         );
         return (
@@ -41,9 +43,11 @@ export function StepPane({ sessionId, spanId }: { sessionId: string; spanId: num
             {span.error && <Failure error={span.error} />}
             {span.reply && (
               <div className="block reply">
-                <Markdown disallowedElements={INERT_ELEMENTS} unwrapDisallowed>
-                  {span.reply}
-                </Markdown>
+                <Suspense>
+                  <Markdown disallowedElements={INERT_ELEMENTS} unwrapDisallowed>
+                    {span.reply}
+                  </Markdown>
+                </Suspense>
               </div>
             )}
             {hasLogs && <RowList sessionId={sessionId} list="logs" id={spanId} label="Logs" empty="None." fromStart />}

@@ -12,8 +12,10 @@ const GROUPS = "[role=tablist], [role=tabpanel], nav[aria-label], section[aria-l
 
 function nameOf(control: HTMLElement): string {
   const labelled = control.closest("label") ?? control;
-  // The text of a closed popover is not rendered.
-  const name = control.ariaLabel ?? (labelled.checkVisibility() ? labelled.innerText : labelled.textContent);
+  // The text of a closed popover, or of an entry out of view, is not rendered.
+  const name =
+    control.ariaLabel ??
+    (labelled.checkVisibility({ contentVisibilityAuto: true }) ? labelled.innerText : labelled.textContent);
   return name.replace(/\s+/g, " ").trim();
 }
 

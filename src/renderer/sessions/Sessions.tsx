@@ -68,7 +68,7 @@ function CurrentSession({
   title: string;
   bytes?: number;
 }): ReactElement {
-  const entries = dataOf(useQuery(sessionId, "timeline", { limit: RECENT_ENTRIES }))?.entries ?? [];
+  const entries = dataOf(useQuery(sessionId, "timeline", { limit: RECENT_ENTRIES, uncounted: true }))?.entries ?? [];
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
     entries.filter(({ threadId }) => threadId),

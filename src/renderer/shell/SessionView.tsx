@@ -18,7 +18,10 @@ const ENTRIES_PER_PAGE = 100;
 export function SessionView({ status, file }: { status: SessionStatus; file?: ShownFile }): ReactElement {
   const [limit, setLimit] = useState(ENTRIES_PER_PAGE);
   const selectedId = useStore((state) => state.selection.rootId);
-  const loaded = useQuery(status.id, "timeline", { limit, including: selectedId });
+  // The first answer comes without token counts, so that the conversation does not wait for them.
+  const [counts, setCounts] = useState(false);
+  const loaded = useQuery(status.id, "timeline", { limit, including: selectedId, uncounted: !counts });
+  if (!counts && loaded.state === "ready") setCounts(true);
 
   return (
     <>
