@@ -19,7 +19,7 @@ export const assistant = (text: string, fields: object = {}) => ({
   type: "message",
   message: { role: "assistant", content: [{ type: "text", text }], stopReason: "stop", ...fields },
 });
-export const used = (input: number) => ({ usage: { input, output: 5, cacheRead: 100, cacheWrite: 0 } });
+const used = (input: number) => ({ usage: { input, output: 5, cacheRead: 100, cacheWrite: 0 } });
 
 /** A header, then entries e1, e2… in one chain. An entry's own `id` or `parentId` wins. */
 export function session(entries: object[], version = 3): any[] {
