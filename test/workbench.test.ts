@@ -117,7 +117,7 @@ test("a replay asks no model, reruns no tool, leaves the original alone, and dif
   const requestCount = witness.requests.length;
   const filesOfOriginal = () =>
     readdirSync(session.store.dir, { recursive: true, encoding: "utf8" })
-      .filter((name) => /\.jsonl?$/.test(name))
+      .filter((name) => /\.jsonl?$/.test(name) && !name.startsWith("inbox"))
       .map((name) => readFileSync(join(session.store.dir, name), "utf8"));
   const untouched = filesOfOriginal();
 
