@@ -21,6 +21,7 @@ export class Recordings {
   readonly #worker = startWorker<RecordingWorker>(siblingModule(import.meta.url, "worker"));
   readonly #unsent = new Map<string, SpanEvent[]>();
   readonly #secrets = new Set<string>();
+  #stopped = false;
 
   constructor(snapshotsDir: string, onFileChange: (id: string) => void) {
     this.#snapshotsDir = snapshotsDir;
@@ -41,6 +42,7 @@ export class Recordings {
 
   async recorder(file: string, onChange: () => void): Promise<Recorder> {
     const emit = (event: SpanEvent): void => {
+      if (this.#stopped) return;
       const batch = this.#unsent.get(file);
       if (batch) return void batch.push(event);
       this.#unsent.set(file, [event]);
@@ -81,7 +83,12 @@ export class Recordings {
   }
 
   async stop(): Promise<void> {
+    if (this.#stopped) return;
+    this.#stopped = true;
     await this.files.closeAll();
+    // Ending a thread in the middle of an SQLite call can take the whole process down.
+    this.#unsent.clear();
+    await this.#worker.api.closeAll();
     await this.#worker.stop();
   }
 

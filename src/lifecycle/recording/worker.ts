@@ -62,6 +62,7 @@ const api = {
     recordings.delete(file);
     backlogs.delete(file);
   },
+  closeAll: (): void => recordings.clear(),
   query: (file: string, name: QueryName, args: unknown): unknown => run(recordings.memo(file), name, args),
   previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
     previewExport(exportSource(file), request, range),
