@@ -140,7 +140,7 @@ test("the page is sandboxed, cannot leave, and is refused an invalid call", asyn
     webContents.getAllWebContents()[0].getLastWebPreferences(),
   );
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
-  expect(await page.evaluate(() => window.turnscope.call("submit", { sessionId: 7 }))).toContain("Invalid request");
+  expect(await page.evaluate(() => window.turnscope.call("submit", { sessionId: 7 }))).toContain("That is not valid");
   expect(await page.evaluate(() => window.turnscope.call("constructor", {}))).toContain("No such call");
 
   const url = page.url();
