@@ -8,13 +8,19 @@ const LIBRARIES = {
   "libgbm.so.1": "libgbm1",
 };
 
+const CJK_FONTS = "fonts-noto-cjk";
+
 export function ensureSystemPackages({ virtualDisplay }) {
   if (process.platform !== "linux") return;
   const linkable = output("/sbin/ldconfig", ["-p"]);
   const missing = Object.entries(LIBRARIES)
     .filter(([library]) => linkable !== undefined && !linkable.includes(library))
     .map(([, debianPackage]) => debianPackage);
-  if (!output("fc-list", [])) missing.push("fontconfig", "fonts-dejavu-core", "fonts-noto-cjk");
+  if (!output("fc-list", [])) missing.push("fontconfig", "fonts-dejavu-core");
+  if (!output("fc-list", [":lang=ja"])) {
+    if (process.getuid() === 0 && isOnPath("apt-get")) missing.push(CJK_FONTS);
+    else progress(`No font here shows Chinese, Japanese or Korean. On Debian, ${CJK_FONTS} has one.`);
+  }
   if (virtualDisplay && !(isOnPath("xvfb-run") && isOnPath("xauth"))) missing.push("xvfb", "xauth");
   if (missing.length === 0) return;
 
