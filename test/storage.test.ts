@@ -55,6 +55,15 @@ test("a history that is stored at every turn costs little more than its last sta
   expect(size()).toBeLessThan(2 * JSON.stringify(history).length);
 });
 
+test("a session that is opened again has the same findings", async ({ host, start }) => {
+  const session = await start({ engine: "sliding-window" });
+  await say(session, "One.", "Two.", "Three.");
+  const findings = await session.query("findings", { pins: [] });
+  expect(findings).toMatchObject([{ rule: "accumulating-context", turn: 3 }]);
+  await host.closeSession(session.id);
+  expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
+});
+
 test("a second instance is refused a session that is open, and gets it once it is closed", async ({
   home,
   host,

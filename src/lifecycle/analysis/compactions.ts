@@ -1,10 +1,10 @@
 import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../compaction/audit.ts";
-import type { AgentMessage } from "../engine/messages.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
-import { perEndedSpan } from "./memo.ts";
+import { perEndedSpan, remembered } from "./memo.ts";
 import { mirroredOf } from "./turn.ts";
 
 /** The span that an audit hangs on: a runtime's compaction, an engine's, or the assembly that revealed one. */
@@ -59,12 +59,17 @@ export function auditEntries(recording: Recording, spanId: number): AuditEntry[]
   return before && after && auditMessages(before.messages, after.messages);
 }
 
+const summaryIn = remembered((message: AgentMessage) => (isSummary(message) ? [fullTextOf(message)] : []));
+
 /** Compares an assembly with what it would be had the engine only added the turn before to its last one. */
 function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditEntry[] | undefined {
   const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
   const before = previous && recording.output(recording.last("assemble", previous.id));
   const after = recording.output(span);
-  return before && after && auditMessages([...before.messages, ...mirroredOf(recording, previous.id)], after.messages);
+  // Without a new summary nothing was compacted, and nearly every turn is spared the audit.
+  const known = new Set(before?.messages.flatMap(summaryIn));
+  if (!after?.messages.flatMap(summaryIn).some((summary) => !known.has(summary))) return undefined;
+  return before && auditMessages([...before.messages, ...mirroredOf(recording, previous.id)], after.messages);
 }
 
 function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {

@@ -33,3 +33,15 @@ export function recentlyUsed<S extends Span, T>(
     return entry.value;
   };
 }
+
+/** A recording hands out the same object for a message or an item turn after turn, so each is worked on once. */
+export function remembered<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const known = new WeakMap<Key, { value: T }>();
+  return (key) => {
+    const entry = known.get(key);
+    if (entry) return entry.value;
+    const value = compute(key);
+    known.set(key, { value });
+    return value;
+  };
+}

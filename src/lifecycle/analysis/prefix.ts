@@ -4,6 +4,7 @@ import type { Span } from "../recording/spans.ts";
 import { head, sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { diffTexts, type Diff } from "./diff.ts";
+import { remembered } from "./memo.ts";
 import { labelOf, partsOf, segmentsOf, type Segment } from "./request.ts";
 import type { Source } from "./sources.ts";
 
@@ -45,7 +46,8 @@ function sharedStart(a: string, b: string): string {
   return head(a, length);
 }
 
-const tokensOf = (segments: Segment[]): number => sum(segments, ({ text }) => countTokens(text));
+const tokensOfSegment = remembered(({ text }: Segment) => countTokens(text));
+const tokensOf = (segments: Segment[]): number => sum(segments, tokensOfSegment);
 
 /** How much of `earlier` a provider could reuse for `span`. Undefined unless both were captured. */
 export function prefixOf(recording: Recording, earlier: Span<"request">, span: Span<"request">): Prefix | undefined {

@@ -9,7 +9,7 @@ import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { carve, glued } from "./carve.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
-import { recentlyUsed } from "./memo.ts";
+import { recentlyUsed, remembered } from "./memo.ts";
 import { ORIGINS, type Origin, type Source } from "./sources.ts";
 import { projectionOf, turnRequestsOf } from "./turn.ts";
 
@@ -45,18 +45,19 @@ const CODEX_TEXTS: [RegExp, Origin][] = [
 ];
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
+const segmentsOfItem = remembered((item: ResponseItem): Segment[] => {
+  const role = item.type === "additional_tools" ? "tools" : itemRole(item);
+  const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
+  return pieces.map((piece) => ({ role, text: itemText(piece), item }));
+});
+
 /** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
 export function segmentsOf({ tools, instructions, input }: ModelRequest): Segment[] {
   const fields = [
     { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
     { role: "instructions", text: instructions ?? "" },
   ];
-  const items = input.flatMap((item): Segment[] => {
-    const role = item.type === "additional_tools" ? "tools" : itemRole(item);
-    const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
-    return pieces.map((piece) => ({ role, text: itemText(piece), item }));
-  });
-  return [...fields.filter(({ text }) => text !== ""), ...items];
+  return [...fields.filter(({ text }) => text !== ""), ...input.flatMap(segmentsOfItem)];
 }
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
@@ -90,10 +91,11 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
   };
   return segments.flatMap((segment, index) =>
     slicesOf(segment, index).map((slice) => ({
-      ...segment,
-      ...slice,
+      role: segment.role,
+      item: segment.item,
       source: ORIGINS[slice.origin].source,
       segment: index,
+      ...slice,
     })),
   );
 }

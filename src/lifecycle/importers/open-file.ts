@@ -73,7 +73,7 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
 }
 
 function openRecording(request: FileRequest, copy: string): OpenFile {
-  const recording = new StoredRecording(copy, "it");
+  const recording = new StoredRecording(copy, { foreign: true });
   recording.resume();
   const turns = recording.spans({ kinds: ["turn"] });
   const messagesBefore = (before = Infinity): ReturnType<typeof historyOf> => {

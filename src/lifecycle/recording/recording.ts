@@ -37,6 +37,8 @@ export interface FileIndex {
 export interface Recording {
   /** Present when this is another program's file. Its lists of messages are then read on demand. */
   readonly index?: FileIndex;
+  /** Keeps a costly result between launches, where the recording is our own. */
+  keep?<T>(key: string, compute: () => T): T;
   /** In the order in which they began. */
   spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[];
   input<Kind extends SpanKind>(span: Span<Kind>): SpanInput<Kind>;

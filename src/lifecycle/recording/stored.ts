@@ -13,8 +13,9 @@ export const SCHEMA = `
     background INTEGER NOT NULL, startedAt REAL NOT NULL, endedAt REAL, input TEXT NOT NULL, output TEXT, error TEXT
   );
   CREATE INDEX spans_by_root ON spans (rootId, kind);
-  CREATE INDEX spans_by_kind ON spans (kind);
+  CREATE INDEX spans_by_kind ON spans (kind, turn);
   CREATE TABLE content (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE kept (key TEXT PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE about (json TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
@@ -27,17 +28,19 @@ export type About = z.infer<typeof aboutShape>;
 
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
 export class StoredRecording implements Recording {
+  readonly keep: Recording["keep"];
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   readonly #content: ContentStore;
 
-  /** `name` is what to call the file in an error. */
-  constructor(file: string, name = file) {
+  /** A `foreign` one is a private copy of someone's export. */
+  constructor(file: string, { foreign = false } = {}) {
+    if (!foreign) this.keep = this.#keep.bind(this);
     this.#db = new DatabaseSync(file, { timeout: 5000 });
     const version = Number(this.#db.prepare("PRAGMA user_version").get()?.user_version);
     if (version > FORMAT_VERSION) {
       this.#db.close();
-      throw new InputError(`${name} was written by a newer Turnscope (format ${version})`);
+      throw new InputError(`${foreign ? "it" : file} was written by a newer Turnscope (format ${version})`);
     }
     this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     this.#content = new ContentStore({
@@ -79,7 +82,6 @@ export class StoredRecording implements Recording {
 
   spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[] {
     const conditions: [sql: string, value: SQLInputValue | undefined][] = [
-      ["kind IN (SELECT value FROM json_each(?))", filter.kinds && JSON.stringify(filter.kinds)],
       ["kind != ?", filter.exceptKind],
       ["id = ?", filter.id],
       ["rootId = ?", filter.rootId],
@@ -88,9 +90,12 @@ export class StoredRecording implements Recording {
       ["error IS NOT ?", filter.failed && null],
     ];
     const given = conditions.filter(([, value]) => value !== undefined);
-    const where = given.map(([sql]) => sql).join(" AND ") || "true";
+    const { kinds } = filter;
+    const where = [kinds ? `kind IN (${kinds.map(() => "?").join()})` : "true", ...given.map(([sql]) => sql)].join(
+      " AND ",
+    );
     const statement = this.#sql(`SELECT ${SPAN_COLUMNS} FROM spans WHERE ${where} ORDER BY id`);
-    return statement.all(...given.map(([, value]) => value ?? null)).map((row) => ({
+    return statement.all(...(kinds ?? []), ...given.map(([, value]) => value ?? null)).map((row) => ({
       ...(row as unknown as Span<Kind>),
       background: row.background === 1,
       error: typeof row.error === "string" ? (this.#content.read(row.error) as ErrorData) : null,
@@ -114,6 +119,18 @@ export class StoredRecording implements Recording {
 
   close(): void {
     this.#db.close();
+  }
+
+  #keep<T>(key: string, compute: () => T): T {
+    const json = this.#sql("SELECT json FROM kept WHERE key = ?").get(key)?.json;
+    if (typeof json === "string") return JSON.parse(json) as T;
+    const value = compute();
+    try {
+      this.#sql("INSERT OR REPLACE INTO kept VALUES (?, ?)").run(key, JSON.stringify(value));
+    } catch {
+      // On a full disk, it is only worked out again.
+    }
+    return value;
   }
 
   /** Not `createTagStore`, whose statements keep the file open after `close`. */

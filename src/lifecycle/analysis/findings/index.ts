@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { VERSION } from "../../installation.ts";
 import type { Recording } from "../../recording/recording.ts";
 import type { Span } from "../../recording/spans.ts";
+import { digestText } from "../../support/values.ts";
 import { compactionsOf } from "../compactions.ts";
 import { perEndedSpan } from "../memo.ts";
 import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
@@ -17,18 +19,28 @@ import { STABILITY_RULES } from "./rules/stability.ts";
 const TURN_RULES: TurnRule[] = [...ASSEMBLY_RULES, ...SIZE_RULES, ...STABILITY_RULES, ...PROJECTION_RULES];
 const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INPUT_RULES, ...OPENCLAW_RULES];
 
+/** Results that other rules gave are not used. */
+const EDITION = digestText([VERSION, ...TURN_RULES].join());
+
+function examine(session: Session, root: Span<"turn">, before?: Span<"turn">): Hit[] {
+  const { recording } = session;
+  const facts = factsOf(recording, root);
+  if (!facts) return [];
+  const earlier = before && factsOf(recording, before);
+  // Codex reports the model's window only with the first reply, which changes the default budget.
+  const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
+  const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
+  const compactions = session.compactions.filter(
+    ({ rootId, compacted }) => compacted && rootId >= (before?.id ?? 0) && rootId <= root.id,
+  );
+  return TURN_RULES.flatMap((rule) => rule({ ...facts, recording, previous, compactions }) ?? []);
+}
+
+/** A turn's rules read its whole history, so examining every turn at every launch would be quadratic. */
 const hitsOfTurn = perEndedSpan(
-  (recording, root: Span<"turn">, _key, { session, before }: { session: Session; before?: Span<"turn"> }): Hit[] => {
-    const facts = factsOf(recording, root);
-    if (!facts) return [];
-    const earlier = before && factsOf(recording, before);
-    // Codex reports the model's window only with the first reply, which changes the default budget.
-    const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
-    const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
-    const compactions = session.compactions.filter(
-      ({ rootId, compacted }) => compacted && rootId >= (before?.id ?? 0) && rootId <= root.id,
-    );
-    return TURN_RULES.flatMap((rule) => rule({ ...facts, recording, previous, compactions }) ?? []);
+  (recording, root: Span<"turn">, _key, session: Session, before?: Span<"turn">): Hit[] => {
+    const compute = (): Hit[] => examine(session, root, before);
+    return root.endedAt !== null && recording.keep ? recording.keep(`hits ${EDITION} ${root.id}`, compute) : compute();
   },
 );
 
@@ -44,7 +56,7 @@ export function findingsOf(recording: Recording, { pins, muted = [], since = 0 }
   const turns = recording.spans({ kinds: ["turn"] });
   const session = { recording, turns, pins, compactions: compactionsOf(recording) };
   const hits = [
-    ...turns.flatMap((root, index) => hitsOfTurn(recording, root, "", { session, before: turns[index - 1] })),
+    ...turns.flatMap((root, index) => hitsOfTurn(recording, root, "", session, turns[index - 1])),
     ...SESSION_RULES.flatMap((rule) => rule(session)),
   ];
   const wanted = hits

@@ -1,35 +1,31 @@
 import { blocksOf, fullTextOf, toolCallsOf, type AgentMessage } from "../../engine/messages.ts";
 import { head, plural, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
+import { remembered } from "../memo.ts";
 
-// What the rules ask of messages. A recording hands out the same object for a message turn after turn, so each
-// answer is worked out once.
+// What the rules ask of messages.
 
 const QUOTED_CHARS = 60;
 const LISTED = 10;
 
-function remembered<T>(compute: (message: AgentMessage) => T): (message: AgentMessage) => T {
-  const known = new WeakMap<AgentMessage, T>();
-  return (message) => {
-    if (!known.has(message)) known.set(message, compute(message));
-    return known.get(message) as T;
-  };
-}
-
 export const wordsOf = remembered(fullTextOf);
 
 /** Engines rebuild messages and give them no ids, so they are known by their content. */
-export const keyOf = remembered((message) => {
+export const keyOf = remembered((message: AgentMessage) => {
   const ids = [message.toolCallId ?? "", ...toolCallsOf(message).map(({ id }) => id)];
   return `${message.role} ${ids.join()} ${wordsOf(message)}`;
 });
 
-const tokensOf = remembered((message) => (message.excludeFromContext ? 0 : countTokens(wordsOf(message))));
+const tokensOf = remembered((message: AgentMessage) =>
+  message.excludeFromContext ? 0 : countTokens(wordsOf(message)),
+);
 export const tokensIn = (messages: AgentMessage[]): number => sum(messages, tokensOf);
 
-export const isEmpty = (message: AgentMessage): boolean =>
-  ["user", "assistant"].includes(message.role) &&
-  blocksOf(message).every((block) => block.type === "text" && block.text.trim() === "");
+export const isEmpty = remembered(
+  (message: AgentMessage): boolean =>
+    ["user", "assistant"].includes(message.role) &&
+    blocksOf(message).every((block) => block.type === "text" && block.text.trim() === ""),
+);
 
 export function tally(keys: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
