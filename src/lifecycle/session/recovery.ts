@@ -1,4 +1,4 @@
-import { userMessageOf, type AgentMessage } from "../engine/messages.ts";
+import { userMessageOf } from "../engine/messages.ts";
 import { STOPPED } from "../recording/spans.ts";
 import type { Message } from "../turn/conversation.ts";
 import { transcriptOf } from "../turn/mirror-turn.ts";
@@ -16,15 +16,13 @@ function notAmong(arrived: (number | undefined)[], messages: Message[]): Message
  */
 export async function recover(session: Session, messages: Message[]): Promise<void> {
   const { store, runner } = session;
-  const ending = (): AgentMessage[] =>
-    transcriptOf(store.setup, { status: "interrupted", error: STOPPED, messages: [] });
-  const mirrored = (await store.mirror.messages()).filter(({ role }) => role === "user");
+  const ending = transcriptOf(store.setup, { status: "interrupted", error: STOPPED, messages: [] });
+  const mirrored = (await store.mirror.messages()).map(({ role, timestamp }) =>
+    role === "user" ? timestamp : undefined,
+  );
 
-  for (const { text, images, sentAt } of notAmong(
-    mirrored.map(({ timestamp }) => timestamp),
-    messages,
-  )) {
-    await store.mirror.appendMessages([userMessageOf(text, images, sentAt), ...ending()]);
+  for (const { text, images, sentAt } of notAmong(mirrored, messages)) {
+    await store.mirror.appendMessages([userMessageOf(text, images, sentAt), ...ending]);
   }
   for (const message of notAmong(await session.query("sentTimes", undefined), messages)) runner.noteUnrun(message);
   // Whether the thread got them is unknown. A supervised chat has no other thread to go to.

@@ -14,7 +14,7 @@ export interface FrontEnd {
 
 /** What all the sessions of one process share. */
 export interface SharedServices {
-  home?: string;
+  home: string;
   codexHome: string;
   cacheDir: string;
   codexPool: CodexPool;

@@ -14,7 +14,7 @@ function failClosed(cause: string): never {
 }
 
 /** One thread on the supervision connection, with the model that Codex chose. Undefined for an ordinary session. */
-export function supervisedPlacement(host: HarnessHost, { home = "" }: SharedServices): Placement | undefined {
+export function supervisedPlacement(host: HarnessHost, { home }: SharedServices): Placement | undefined {
   const { supervised, binding, setup } = host.store.state;
   if (!supervised) return undefined;
   return {

@@ -135,7 +135,7 @@ export class Mirror {
     if (!this.exists) return { branch: [], count: 0 };
     const { size, mtimeMs } = await stat(this.file);
     if (this.#parsed?.size !== size || this.#parsed.mtimeMs !== mtimeMs) {
-      const { entries } = await readSessionFile(this.file);
+      const entries = await readSessionFile(this.file);
       this.#parsed = { size, mtimeMs, branch: activeBranch(entries), count: entries.length };
     }
     return this.#parsed;

@@ -14,7 +14,7 @@ const UNKNOWN_TIME = new Date(0).toISOString();
 type Fields = Record<string, unknown>;
 
 /** Every readable entry of a live session's own transcript. */
-export async function readSessionFile(file: string): Promise<{ entries: Entry[]; warnings: string[] }> {
+export async function readSessionFile(file: string): Promise<Entry[]> {
   await requireFile(file, MAX_TRANSCRIPT_BYTES);
   const entries: Entry[] = [];
   let position = 0;
@@ -23,7 +23,7 @@ export async function readSessionFile(file: string): Promise<{ entries: Entry[];
     else if (record && !faultInEntry(record)) entries.push(upgradeEntry(record, position));
     position += 1;
   }
-  return { entries, warnings: [] };
+  return entries;
 }
 
 export function requireKnownVersion({ version }: Fields): void {
