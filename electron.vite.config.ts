@@ -1,5 +1,6 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "electron-vite";
+import type { Plugin } from "vite";
 
 /** The shared code ends up in `out/main` itself, so that is where `siblingModule` looks for a worker or a child. */
 const NODE_ENTRIES = {
@@ -14,6 +15,13 @@ const NODE_ENTRIES = {
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
 const BUNDLED = ["chokidar", "commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
+
+/** Hot reloading injects scripts and styles, which the page's policy forbids. A build keeps the policy. */
+const withoutPolicy: Plugin = {
+  name: "without-policy",
+  apply: "serve",
+  transformIndexHtml: (html) => html.replace(/<meta\s+http-equiv[^>]*>/, ""),
+};
 
 export default defineConfig({
   main: {
@@ -30,5 +38,5 @@ export default defineConfig({
     // A sandboxed preload can neither be an ES module nor require packages.
     build: { externalizeDeps: false, rolldownOptions: { output: { format: "cjs" } } },
   },
-  renderer: { plugins: [react()], build: { minify: true } },
+  renderer: { plugins: [react(), withoutPolicy], build: { minify: true } },
 });
