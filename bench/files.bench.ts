@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Host } from "../src/lifecycle/host.ts";
 import { turnscope } from "./command.ts";
 import { race, type Figure } from "./frame.ts";
@@ -13,7 +14,8 @@ export default async function* files(scratch: string): AsyncGenerator<Figure> {
 
   const host = new Host(scratch);
   try {
-    const { id } = await host.files.read({ path });
+    const { id } = await host.files.open({ path });
+    while (host.files.get(id)?.progress !== undefined) await sleep(100);
     const search = async (): Promise<void> => {
       if ((await host.query(id, "search", { text: NEEDLE, limit: 200 })).length !== 1) throw new Error("No match");
     };

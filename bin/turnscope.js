@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import module from "node:module";
 import { fileURLToPath } from "node:url";
 import { ensureElectron, findElectron } from "../scripts/setup/electron.js";
 import { ensureSystemPackages } from "../scripts/setup/system.js";
@@ -21,6 +22,7 @@ function installElectron() {
 if (!existsSync(cli)) {
   refuse("Turnscope is not built yet. Run `npm run setup` in its folder.");
 } else if (Number.parseInt(process.versions.node, 10) >= 24) {
+  module.enableCompileCache();
   const { main } = await import(cli.href);
   process.exitCode = await main(process.argv.slice(2), { hasDisplay, electron: findElectron(), installElectron });
 } else if (bundledNode()) {

@@ -28,7 +28,9 @@ import { say, test } from "./support/sessions.ts";
 
 /** A file's status, with the context after its last turn and the fates in each of its audits. */
 async function read(host: Host, path: string, more = {}) {
-  const file = await host.files.read({ path, ...more });
+  const opened = await host.files.open({ path, ...more });
+  await expect.poll(() => host.files.get(opened.id)?.progress, { timeout: 30_000 }).toBeUndefined();
+  const file = host.files.get(opened.id)!;
   const { entries } = await host.query(file.id, "timeline", { limit: 1000 });
   const id = entries.findLast(({ kind }) => kind === "turn")!.id;
   const { rows } = await host.query(file.id, "rows", { list: "transcript", id, limit: 500 });
@@ -129,7 +131,7 @@ test.for<[string, any]>([
   ["first fields: name", '{ "name": "a package" }'],
   ["zstd compression is damaged", Buffer.from("28b52ffdffffffffffffffff", "hex")],
 ])("a file is refused with its cause: %s", async ([cause, content], { host, home }) => {
-  await expect(host.files.read({ path: write(home, "s", content) })).rejects.toThrow(cause);
+  await expect(host.files.open({ path: write(home, "s", content) })).rejects.toThrow(cause);
 });
 
 const PARENT_ID = "019b0000-0000-7000-8000-000000000001";
@@ -190,5 +192,5 @@ test("a real session pairs with its rollout, and its export opens and goes on", 
   expect(witness.last.all).toMatch(/The key is in \[masked\].*Where is the key\?.*Go on\./s);
 
   writeFileSync(path, "SQLite format 3\0 and then nothing of the kind");
-  await expect(host.files.read({ path })).rejects.toThrow("cannot be opened");
+  await expect(host.files.open({ path })).rejects.toThrow("cannot be opened");
 });

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { DatabaseSync } from "node:sqlite";
+import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { Host } from "../src/lifecycle/host.ts";

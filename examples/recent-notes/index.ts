@@ -1,5 +1,5 @@
-import { readVisibleSessionTranscriptMessageEntries } from "openclaw/plugin-sdk/session-transcript-runtime";
 import { delegateCompactionToRuntime } from "openclaw/plugin-sdk/core";
+import { readVisibleSessionTranscriptMessageEntries } from "openclaw/plugin-sdk/session-transcript-runtime";
 
 interface Message {
   role: string;

@@ -1,14 +1,14 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { Command } from "commander";
 import { BLAMES, bySeverity, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
 import { check, failsCheck, type CaseResult } from "../lifecycle/check/check.ts";
 import { junitXml } from "../lifecycle/check/junit.ts";
 import { DEFAULT_SETUP } from "../lifecycle/session/setup.ts";
 import { formatDuration, plural } from "../lifecycle/support/basics.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
-import { setupFromFlags, withSetupFlags, type SetupFlags } from "./options.ts";
-import { EXIT, print, printJson, progress, withHost } from "./terminal.ts";
+import { withHost } from "./host.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { EXIT, print, printJson, progress } from "./terminal.ts";
 
 const REPORT_VERSION = 1;
 
@@ -29,24 +29,15 @@ interface CheckReport {
   findings: (ReportedFinding & { cases: string[] })[];
 }
 
-export function withCheckFlags(command: Command): Command {
-  const collect = (id: string, earlier: string[] = []): string[] => [...earlier, id.trim().toLowerCase()];
-  return withSetupFlags(command)
-    .description("put an engine through the conformance cases")
-    .argument("<engine>", "legacy, sliding-window, summarizing, or a plugin's folder or entry file")
-    .option("--case <id>", "run only this case; repeat it", collect)
-    .option("--junit <file>", "also write the report as JUnit XML")
-    .option("--keep", "keep the sessions of the cases that pass, too");
-}
-
 export async function checkCommand(engine: string, flags: CheckFlags): Promise<number> {
   if (engine.trim() === "") throw new InputError("Name the engine to check");
   const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags({ ...flags, engine })) };
+  const only = flags.case?.map((id) => id.trim().toLowerCase());
   const say = flags.json ? progress : print;
 
   return withHost(async (host, signal) => {
     const cases: CaseResult[] = [];
-    for await (const result of check(host, setup, { signal, only: flags.case, keep: flags.keep })) {
+    for await (const result of check(host, setup, { signal, only, keep: flags.keep })) {
       cases.push(result);
       say(describeCase(result));
     }

@@ -9,8 +9,9 @@ import { readConfigFile } from "../lifecycle/session/config-file.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { describePin, FIGURES } from "../report/figures.ts";
-import { setupFromFlags, type SetupFlags } from "./options.ts";
-import { EXIT, oneLine, print, printJson, progress, withHost } from "./terminal.ts";
+import { withHost } from "./host.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { EXIT, oneLine, print, printJson, progress } from "./terminal.ts";
 
 export interface CompareFlags extends Omit<SetupFlags, "engine"> {
   engine?: string[];

@@ -5,8 +5,9 @@ import { bundledCodex } from "../lifecycle/harness/codex/launch.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
-import { setupFromFlags, type SetupFlags } from "./options.ts";
-import { EXIT, print, printJson, withHost } from "./terminal.ts";
+import { withHost } from "./host.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { EXIT, print, printJson } from "./terminal.ts";
 import type { Desktop } from "./window.ts";
 
 const VERSION_TIMEOUT_MS = 20_000;

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../lifecycle/installation.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
-import { checkCommand, withCheckFlags, type CheckFlags } from "./check.ts";
-import { compareCommand, type CompareFlags } from "./compare.ts";
-import { doctor } from "./doctor.ts";
-import { inspect, type InspectFlags } from "./inspect.ts";
-import { withModelFlags, withSetupFlags, type SetupFlags } from "./options.ts";
-import { run, type RunFlags } from "./run.ts";
+import type { CheckFlags } from "./check.ts";
+import type { CompareFlags } from "./compare.ts";
+import type { InspectFlags } from "./inspect.ts";
+import { withModelFlags, withSetupFlags } from "./options.ts";
+import type { RunFlags } from "./run.ts";
+import type { SetupFlags } from "./setup-flags.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
-import { openWindow, type Desktop, type WindowFlags } from "./window.ts";
+import type { Desktop, WindowFlags } from "./window.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -20,7 +20,7 @@ function withSessionFlags(command: Command): Command {
     .option("--from <file>", "start from a copy of the history in any file that can be opened");
 }
 
-/** Returns the exit status. */
+/** Returns the exit status. A command is loaded only to be run, since loading all of them takes as long as some do. */
 export async function main(args: string[], desktop: Desktop): Promise<number> {
   let status: number = EXIT.ok;
   const program = new Command("turnscope").version(VERSION).exitOverride().enablePositionalOptions();
@@ -32,6 +32,7 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (file: string | undefined, flags: WindowFlags) => {
       if (file !== undefined && !existsSync(file))
         throw new InputError(`${file} is neither a command nor a file. See --help.`);
+      const { openWindow } = await import("./window.ts");
       status = await openWindow(file, flags, desktop);
     });
   program.hook("preSubcommand", () => {
@@ -42,7 +43,10 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
   withSessionFlags(program.command("run"))
     .description("run a scenario headless")
     .argument("[scenario]", "a JSON5 file or a bundled scenario's name; by default the demo")
-    .action(async (name: string | undefined, flags: RunFlags) => void (status = await run(name, flags)));
+    .action(async (name: string | undefined, flags: RunFlags) => {
+      const { run } = await import("./run.ts");
+      status = await run(name, flags);
+    });
 
   withSetupFlags(program.command("compare"))
     .description("run a scenario under several set-ups and report side by side")
@@ -52,11 +56,21 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .option("--session <id>", "use a stored session's prompts as the scenario")
     .option("--from <file>", "start each run from a copy of a session file's history")
     .option("--html <file>", "also write the report as one self-contained page")
-    .action(async (name: string | undefined, flags: CompareFlags) => void (status = await compareCommand(name, flags)));
+    .action(async (name: string | undefined, flags: CompareFlags) => {
+      const { compareCommand } = await import("./compare.ts");
+      status = await compareCommand(name, flags);
+    });
 
-  withCheckFlags(program.command("check")).action(
-    async (engine: string, flags: CheckFlags) => void (status = await checkCommand(engine, flags)),
-  );
+  withSetupFlags(program.command("check"))
+    .description("put an engine through the conformance cases")
+    .argument("<engine>", "legacy, sliding-window, summarizing, or a plugin's folder or entry file")
+    .option("--case <id>", "run only this case; repeat it", collect)
+    .option("--junit <file>", "also write the report as JUnit XML")
+    .option("--keep", "keep the sessions of the cases that pass, too")
+    .action(async (engine: string, flags: CheckFlags) => {
+      const { checkCommand } = await import("./check.ts");
+      status = await checkCommand(engine, flags);
+    });
 
   program
     .command("inspect")
@@ -66,11 +80,17 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .option("--pair <file>", "the session's Codex rollout, or the rollout's session")
     .option("--pin <text>", "report the compaction that lost this text; repeat it", collect)
     .option("--json", "print one JSON object on stdout")
-    .action(async (file: string, flags: InspectFlags) => void (status = await inspect(file, flags)));
+    .action(async (file: string, flags: InspectFlags) => {
+      const { inspect } = await import("./inspect.ts");
+      status = await inspect(file, flags);
+    });
 
   withModelFlags(program.command("doctor"))
     .description("check the installation")
-    .action(async (flags: SetupFlags) => void (status = await doctor(flags, desktop)));
+    .action(async (flags: SetupFlags) => {
+      const { doctor } = await import("./doctor.ts");
+      status = await doctor(flags, desktop);
+    });
 
   try {
     await program.parseAsync(args, { from: "user" });

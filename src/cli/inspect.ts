@@ -1,12 +1,14 @@
 import { resolve } from "node:path";
 import type { Compaction } from "../lifecycle/analysis/compactions.ts";
 import { reported } from "../lifecycle/analysis/findings/finding.ts";
-import type { Host } from "../lifecycle/host.ts";
+import { queries } from "../lifecycle/analysis/queries.ts";
+import { FollowedFile } from "../lifecycle/importers/followed-file.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/importers/formats.ts";
-import type { ShownFile } from "../lifecycle/importers/open-files.ts";
+import type { OpenFile } from "../lifecycle/importers/open-file.ts";
+import { defaultHome, snapshotsDirIn } from "../lifecycle/installation.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
 import type { RunReport } from "./run-report.ts";
-import { EXIT, oneLine, print, printJson, withHost } from "./terminal.ts";
+import { catchInterruption, EXIT, oneLine, print, printJson } from "./terminal.ts";
 
 export interface InspectFlags {
   session?: string;
@@ -32,36 +34,34 @@ interface InspectReport extends Pick<
   findings: RunReport["findings"];
 }
 
-export function inspect(path: string, { session, pair, pin = [], json }: InspectFlags): Promise<number> {
-  return withHost(async (host, signal) => {
-    const file = await host.files.read({ path: resolve(path), session, pairedWith: pair && resolve(pair) }, signal);
-    const report = await reportOn(host, file, [...file.pins, ...pin]);
-    if (json) printJson(report);
-    else print(describe(file, report));
-    return EXIT.ok;
-  });
+/** Nothing else needs this thread, so the file is read here, with no host and no worker. */
+export async function inspect(path: string, { session, pair, pin = [], json }: InspectFlags): Promise<number> {
+  const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
+  await using followed = new FollowedFile(request, snapshotsDirIn(defaultHome()), catchInterruption());
+  const file = await followed.readAll();
+  const report = reportOn(file, pin);
+  if (json) printJson(report);
+  else print(describe(file.status, report));
+  return EXIT.ok;
 }
 
-async function reportOn(host: Host, file: ShownFile, pins: string[]): Promise<InspectReport> {
-  const { id, format, messageCount, contextMessageCount, warnings, session, sessions, estimated } = file;
-  const compactions: InspectReport["compactions"] = [];
-  for (const { trigger, turn, ok, compacted, reason, details, audits } of await host.query(
-    id,
-    "compactions",
-    undefined,
-  )) {
-    const withEntries = audits.map(async ({ spanId, ...audit }) => ({
-      ...audit,
-      entries: estimated ? [] : await host.query(id, "auditEntries", { spanId }),
-    }));
-    compactions.push({ trigger, turn, ok, compacted, reason, details, audits: await Promise.all(withEntries) });
-  }
-  const findings = (await host.query(id, "findings", { pins })).map(reported);
+function reportOn({ status, recording }: OpenFile, askedPins: string[]): InspectReport {
+  const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
+  const compactions = queries
+    .compactions(recording)
+    .map(({ trigger, turn, ok, compacted, reason, details, audits }) => {
+      const withEntries = audits.map(({ spanId, ...audit }) => ({
+        ...audit,
+        entries: estimated ? [] : queries.auditEntries(recording, { spanId }),
+      }));
+      return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
+    });
+  const findings = queries.findings(recording, { pins: [...pins, ...askedPins] }).map(reported);
   const tokens = estimated ? "estimated" : "counted";
   return { format, messageCount, contextMessageCount, tokens, compactions, findings, warnings, session, sessions };
 }
 
-function describe({ title, cannotShow }: ShownFile, report: InspectReport): string {
+function describe({ title, cannotShow }: FileStatus, report: InspectReport): string {
   const { format, messageCount, contextMessageCount, compactions, findings, warnings, session, sessions = [] } = report;
   const about = report.tokens === "estimated" ? "about " : "";
   const audits = compactions.flatMap(({ turn, audits: layers }) =>

@@ -6,9 +6,10 @@ import type { Session } from "../lifecycle/session/session.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
-import { setupFromFlags, type SetupFlags } from "./options.ts";
+import { withHost } from "./host.ts";
 import { runReport, type RunReport } from "./run-report.ts";
-import { EXIT, oneLine, print, printJson, progress, withHost } from "./terminal.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { EXIT, oneLine, print, printJson, progress } from "./terminal.ts";
 
 export interface RunFlags extends SetupFlags {
   session?: string;

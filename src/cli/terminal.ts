@@ -1,5 +1,3 @@
-import { Host } from "../lifecycle/host.ts";
-import { defaultHome } from "../lifecycle/installation.ts";
 import { head } from "../lifecycle/support/basics.ts";
 import { maskCredentials, secretsInEnvironment } from "../lifecycle/support/credentials.ts";
 
@@ -22,14 +20,9 @@ export const progress = (text: string): void => console.error(printable(text));
 export const printJson = (value: object): void =>
   console.log(JSON.stringify(value, (_key, item: unknown) => (typeof item === "string" ? masked(item) : item), 2));
 
-/** Runs a command with a host that is closed whatever happens. Ctrl+C stops the work and still reports it. */
-export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {
-  const host = new Host(defaultHome());
+/** From now on, Ctrl+C asks the work to stop, and leaves it time to report and to clean up. */
+export function catchInterruption(): AbortSignal {
   const interruption = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
-  try {
-    return await work(host, interruption.signal);
-  } finally {
-    await host.close();
-  }
+  return interruption.signal;
 }

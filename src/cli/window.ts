@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { ROOT } from "../lifecycle/installation.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
-import { setupFromFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
+import { setupFromFlags } from "./setup-flags.ts";
 import { EXIT } from "./terminal.ts";
 
 export interface WindowFlags extends RunFlags {

@@ -6,6 +6,7 @@ import { launchFor, type Launch } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
 import type { HistoryPoint } from "./importers/formats.ts";
 import { isFileId, type OpenFiles } from "./importers/open-files.ts";
+import { snapshotsDirIn } from "./installation.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
 import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
 import { Recordings } from "./recording/recordings.ts";
@@ -14,8 +15,8 @@ import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
 import type { Setup } from "./session/setup.ts";
 import { isSessionDir, readSessionState, recordingFileIn, SessionStore, type SessionState } from "./session/store.ts";
-import { sum } from "./support/basics.ts";
 import { requireUnprotected } from "./supervision/lock.ts";
+import { sum } from "./support/basics.ts";
 import { InputError, messageOf } from "./support/errors.ts";
 import { sizeOfFolder } from "./support/files.ts";
 
@@ -56,7 +57,7 @@ export class Host {
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool(),
       offlineModel: new OfflineModel(),
-      recordings: new Recordings(join(home, "snapshots"), (id) => frontEnd.onChange?.(id)),
+      recordings: new Recordings(snapshotsDirIn(home), (id) => frontEnd.onChange?.(id)),
       frontEnd,
     };
   }

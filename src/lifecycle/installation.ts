@@ -10,3 +10,4 @@ export const ROOT: string = dirname(manifestFile);
 export const VERSION: string = (JSON.parse(readFileSync(manifestFile, "utf8")) as { version: string }).version;
 
 export const defaultHome = (): string => resolve(process.env.TURNSCOPE_HOME || join(homedir(), ".turnscope"));
+export const snapshotsDirIn = (home: string): string => join(home, "snapshots");

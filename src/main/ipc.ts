@@ -1,5 +1,6 @@
 import type { BrowserWindow } from "electron";
-import { messageOf, parseInput } from "../lifecycle/support/errors.ts";
+import { messageOf } from "../lifecycle/support/errors.ts";
+import { parseInput } from "../lifecycle/support/validation.ts";
 import { CHANGED_CHANNEL, type Reply } from "../preload/bridge.ts";
 import { requests, type Handlers, type Method } from "../preload/contract.ts";
 import type { Answer } from "./window.ts";

@@ -11,13 +11,13 @@ const RECENT_SPANS = 4;
 export function perEndedSpan<S extends Span, T, Aids extends unknown[] = []>(
   compute: (recording: Recording, span: S, key: string, ...aids: Aids) => T,
 ): (recording: Recording, span: S, key?: string, ...aids: Aids) => T {
-  const caches = new WeakMap<Recording, Map<string, { value: T }>>();
+  const answersOf = remembered((_recording: Recording) => new Map<number | string, T>());
   return (recording, span, key = "", ...aids) => {
     if (span.endedAt === null) return compute(recording, span, key, ...aids);
-    const cache = caches.get(recording) ?? new Map<string, { value: T }>();
-    const entry = cache.get(`${span.id} ${key}`) ?? { value: compute(recording, span, key, ...aids) };
-    caches.set(recording, cache.set(`${span.id} ${key}`, entry));
-    return entry.value;
+    const answers = answersOf(recording);
+    const question = key === "" ? span.id : `${span.id} ${key}`;
+    if (!answers.has(question)) answers.set(question, compute(recording, span, key, ...aids));
+    return answers.get(question) as T;
   };
 }
 

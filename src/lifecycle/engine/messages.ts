@@ -36,6 +36,16 @@ export interface AgentMessage {
   [field: string]: unknown;
 }
 
+/** What the shape of a conversation depends on in a message. */
+export interface Outline {
+  role: string;
+  /** The ids of the tool calls that it makes, and of the one that it answers. */
+  calls?: string[];
+  answers?: string;
+  /** It has no words, calls or anything else in it. */
+  isEmpty: boolean;
+}
+
 export const textBlock = (text: string): TextBlock => ({ type: "text", text });
 
 export function userMessageOf(text: string, images: ImageBlock[] = [], timestamp?: number): AgentMessage {
@@ -50,6 +60,16 @@ export function blocksOf(message: AgentMessage): ContentBlock[] {
 
 export function toolCallsOf(message: AgentMessage): ToolCallBlock[] {
   return blocksOf(message).filter((block) => block.type === "toolCall");
+}
+
+export function outlineOf(message: AgentMessage): Outline {
+  let calls: string[] | undefined;
+  let isEmpty = true;
+  for (const block of blocksOf(message)) {
+    if (block.type === "toolCall") (calls ??= []).push(block.id);
+    isEmpty &&= block.type === "text" && block.text.trim() === "";
+  }
+  return { role: message.role, calls, answers: message.toolCallId, isEmpty };
 }
 
 export function imagesOf(message: AgentMessage): ImageBlock[] {

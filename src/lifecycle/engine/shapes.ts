@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeIssues } from "../support/errors.ts";
+import { describeIssues } from "../support/validation.ts";
 import type { AssembleResult, CompactResult, ContextEngineInfo } from "./contract.ts";
 import type { AgentMessage } from "./messages.ts";
 

@@ -1,6 +1,6 @@
 import type { AuditItem } from "../compaction/audit.ts";
 import type { Usage } from "../engine/contract.ts";
-import type { AgentMessage } from "../engine/messages.ts";
+import type { AgentMessage, Outline } from "../engine/messages.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import type { TurnStatus } from "../harness/harness.ts";
 import { sum } from "../support/basics.ts";
@@ -21,22 +21,16 @@ export interface ItemSource {
 }
 
 /** A message, or an item of a Codex thread. */
-export interface Item extends Place {
+export interface Item extends Place, Outline {
   source: ItemSource;
   /** Its place in a line that holds a whole history. */
   part?: number;
   /** Recognises it in a history that was written out anew. */
   key?: string | number;
-  role: string;
   kind: AuditItem["kind"];
   /** Of its readable text. */
   bytes: number;
   time: number;
-  /** The ids of the tool calls that it makes, and of the one that it answers. */
-  calls?: string[];
-  answers?: string;
-  /** A message with no words, calls or anything else in it. */
-  isEmpty: boolean;
 }
 
 /** The first `length` of `items`. Turns share one list, which only grows, until a compaction starts the next. */

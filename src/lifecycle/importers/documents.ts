@@ -1,7 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { formatBytes } from "../support/bytes.ts";
+import { formatBytes, MEGABYTE } from "../support/bytes.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { MEGABYTE } from "../support/files.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../support/nesting.ts";
 import { isRecord } from "../support/values.ts";
 import type { Fields } from "./line-file.ts";

@@ -19,12 +19,14 @@ async function release(opened: Opened | undefined): Promise<void> {
 export class FollowedFile implements AsyncDisposable {
   readonly #snapshotsDir: string;
   readonly #closing = new AbortController();
+  readonly #stopped: AbortSignal;
   #request: FileRequest;
   #opened?: Opened;
   #version?: string;
   #working: Promise<unknown> = Promise.resolve();
 
-  constructor(request: FileRequest, snapshotsDir: string) {
+  constructor(request: FileRequest, snapshotsDir: string, cancelled?: AbortSignal) {
+    this.#stopped = AbortSignal.any([this.#closing.signal, ...(cancelled ? [cancelled] : [])]);
     this.#request = request;
     this.#snapshotsDir = snapshotsDir;
   }
@@ -55,7 +57,7 @@ export class FollowedFile implements AsyncDisposable {
   }
 
   async #advance(): Promise<boolean> {
-    this.#closing.signal.throwIfAborted();
+    this.#stopped.throwIfAborted();
     const file = this.#opened?.file;
     if (file?.status.progress === undefined) {
       const version = await versionOfAll(this.#request);
@@ -69,12 +71,12 @@ export class FollowedFile implements AsyncDisposable {
 
   /** What was open stays on show until its replacement is. */
   async #open(): Promise<void> {
-    const snapshots = new Snapshots(this.#snapshotsDir, this.#closing.signal);
+    const snapshots = new Snapshots(this.#snapshotsDir, this.#stopped);
     let unwanted: Opened | undefined;
     try {
       const file = await openFile(this.#request, snapshots);
       unwanted = { file, snapshots };
-      while (this.#opened && file.status.progress !== undefined && !this.#closing.signal.aborted) await file.readOn();
+      while (this.#opened && file.status.progress !== undefined && !this.#stopped.aborted) await file.readOn();
       [this.#opened, unwanted] = [unwanted, this.#opened];
       // Another session of the store may become the newest, but this is the one that is being followed.
       this.#request = { ...this.#request, session: file.status.session };

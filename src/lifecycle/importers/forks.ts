@@ -1,13 +1,11 @@
 import { glob } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { z } from "zod";
+import { isRecord } from "../support/values.ts";
 import { firstRecords, LineFile } from "./line-file.ts";
 
 const MAX_FORK_DEPTH = 64;
-const forkShape = z.object({
-  type: z.literal("session_meta"),
-  payload: z.object({ history_base: z.object({ thread_id: z.guid(), end_byte_offset: z.int().positive() }) }),
-});
+/** The id goes into a glob pattern. */
+const THREAD_ID = /^[\da-f-]{36}$/i;
 
 /** Gives the path at which a file can be read as plain text. */
 export type Unpack = (path: string) => Promise<string>;
@@ -19,16 +17,25 @@ export type Unpack = (path: string) => Promise<string>;
 export async function openAncestors(rollout: string, unpack: Unpack): Promise<{ files: LineFile[]; missing?: string }> {
   const files: LineFile[] = [];
   for (let child = rollout; files.length < MAX_FORK_DEPTH;) {
-    const base = forkShape.safeParse(firstRecords(await unpack(child), 1)[0]?.record).data?.payload.history_base;
+    const base = baseOf(await unpack(child));
     if (!base) return { files };
-    const parent = await findRollout(child, base.thread_id);
-    if (!parent) return { files, missing: `the rollout of the parent thread ${base.thread_id} was not found` };
+    const parent = await findRollout(child, base.threadId);
+    if (!parent) return { files, missing: `the rollout of the parent thread ${base.threadId} was not found` };
     const nameLine = (line: number): string => `Line ${line} of ${basename(parent)}`;
-    files.unshift(new LineFile(await unpack(parent), { end: base.end_byte_offset, nameLine }));
+    files.unshift(new LineFile(await unpack(parent), { end: base.end, nameLine }));
     child = parent;
   }
   for (const file of files) file[Symbol.dispose]();
   return { files: [], missing: `its parents form a cycle, or go more than ${MAX_FORK_DEPTH} levels deep` };
+}
+
+/** Where in its parent's file a fork begins. */
+function baseOf(rollout: string): { threadId: string; end: number } | undefined {
+  const { type, payload } = firstRecords(rollout, 1)[0]?.record ?? {};
+  const base = type === "session_meta" && isRecord(payload) ? payload.history_base : undefined;
+  if (!isRecord(base)) return undefined;
+  const [threadId, end] = [String(base.thread_id), Number(base.end_byte_offset)];
+  return THREAD_ID.test(threadId) && Number.isSafeInteger(end) && end > 0 ? { threadId, end } : undefined;
 }
 
 /** Rollouts live at `CODEX_HOME/sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`, until they are archived. */

@@ -1,14 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { PinAtTurn } from "../analysis/pins.ts";
-import type { AuditEntry, Fate } from "../compaction/audit.ts";
-import type { AgentMessage } from "../engine/messages.ts";
+import type { AuditEntry } from "../compaction/audit.ts";
+import type { Outline } from "../engine/messages.ts";
 import type { AuditEstimate, FileIndex, Recording, SpanFilter } from "../recording/recording.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "../recording/spans.ts";
-import { sum } from "../support/basics.ts";
-import { MEGABYTE } from "../support/files.ts";
-import { estimateTokensIn } from "../support/tokens.ts";
+import { MEGABYTE } from "../support/bytes.ts";
+import { estimateAudit, lazyAudit } from "./audit.ts";
 import type { Conversation, Event } from "./conversation.ts";
-import { fatesOf, lazyAudit, outlineOf } from "./reading.ts";
 import { sieveFor } from "./sieve.ts";
 import { INNER_KINDS, rootStepOf, STEP_KINDS, stepsOf, type Step } from "./steps.ts";
 import { trailOf } from "./trail.ts";
@@ -93,25 +91,17 @@ export class ImportedRecording implements Recording, FileIndex {
 
   audit(spanId: number): AuditEntry[] | undefined {
     const compaction = this.#step(spanId)?.compaction;
-    return compaction && lazyAudit(fatesOf(compaction));
+    return compaction && lazyAudit(compaction);
   }
 
   estimateAudit(spanId: number): AuditEstimate | undefined {
     const compaction = this.isLarge ? this.#step(spanId)?.compaction : undefined;
-    if (!compaction) return undefined;
-    const fates = fatesOf(compaction);
-    const counts: Record<Fate, number> = { kept: 0, truncated: 0, dropped: 0, added: 0 };
-    for (const { fate } of fates) counts[fate] += 1;
-    return {
-      tokensBefore: estimateTokensIn(sum(fates, ({ fate, item }) => (fate === "added" ? 0 : item.bytes))),
-      tokensAfter: estimateTokensIn(sum(compaction.after, ({ bytes }) => bytes)),
-      counts,
-    };
+    return compaction && estimateAudit(compaction);
   }
 
-  outline(rootId: number): AgentMessage[] {
+  outlines(rootId: number): Outline[] {
     const event = this.#events[eventIndexOf(rootId)];
-    return event?.kind === "turn" ? event.items.map(outlineOf) : [];
+    return event?.kind === "turn" ? event.items : [];
   }
 
   mayHold(rootId: number, text: string): boolean {

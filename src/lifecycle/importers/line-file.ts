@@ -1,16 +1,16 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { formatCount, plural } from "../support/basics.ts";
-import { formatBytes } from "../support/bytes.ts";
+import { formatBytes, MEGABYTE } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE, parseRecord } from "../support/files.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../support/nesting.ts";
+import { parseRecord } from "../support/values.ts";
 
 export const MAX_LINE_BYTES = 64 * MEGABYTE;
 const MAX_LINES = 5_000_000;
 const LISTED_WARNINGS = 100;
-/** Node makes a longer string outside the heap, where it is freed late. */
-const BLOCK_BYTES = MEGABYTE / 2;
+/** V8 gives a much longer string pages of its own, which cost more to get and to free than to fill. */
+const BLOCK_BYTES = 96 * 1024;
 const CACHED_BYTES = 16 * MEGABYTE;
 const FINGERPRINT_BYTES = 256;
 const BOM = "\xEF\xBB\xBF";

@@ -31,8 +31,8 @@ export interface OpenFile extends Disposable {
 }
 
 /** Long enough that the pauses cost nothing, and short enough for a smooth progress bar. */
-const BLOCKS_PER_READ = 32;
-const BLOCKS_AT_FIRST = 4;
+const BLOCKS_PER_READ = 160;
+const BLOCKS_AT_FIRST = 16;
 
 /** Whatever goes wrong with a file is said with its name. */
 async function naming<T>(path: string, work: () => Promise<T> | T): Promise<T> {

@@ -38,16 +38,19 @@ export class OpenFiles {
 
   /** Resolves when the file's start can be shown. The rest is read, and then followed, until it is closed. */
   async open(request: FileRequest, signal?: AbortSignal): Promise<ShownFile> {
-    const shown = await this.#start(request, signal);
-    void this.#follow(shown.id);
-    return shown;
-  }
-
-  /** Reads a file to its end, and does not follow it. */
-  async read(request: FileRequest, signal?: AbortSignal): Promise<ShownFile> {
-    let shown = await this.#start(request, signal);
-    while (shown.progress !== undefined) shown = await this.#advance(shown.id);
-    return shown;
+    const id = `${ID_PREFIX}${(this.#count += 1)}`;
+    const closing = new AbortController();
+    this.#files.set(id, { closing });
+    signal?.addEventListener("abort", () => void this.close(id), { signal: closing.signal });
+    try {
+      await this.#worker.addFile(id, request, this.#snapshotsDir);
+      const shown = await this.#advance(id);
+      void this.#follow(id);
+      return shown;
+    } catch (error) {
+      await this.close(id);
+      throw error;
+    }
   }
 
   setPins(id: string, pins: string[]): void {
@@ -65,20 +68,6 @@ export class OpenFiles {
 
   usualFolders(): Promise<UsualFolder[]> {
     return this.#worker.usualFolders();
-  }
-
-  async #start(request: FileRequest, signal: AbortSignal | undefined): Promise<ShownFile> {
-    const id = `${ID_PREFIX}${(this.#count += 1)}`;
-    const closing = new AbortController();
-    this.#files.set(id, { closing });
-    signal?.addEventListener("abort", () => void this.close(id), { signal: closing.signal });
-    try {
-      await this.#worker.addFile(id, request, this.#snapshotsDir);
-      return await this.#advance(id);
-    } catch (error) {
-      await this.close(id);
-      throw error;
-    }
   }
 
   async #advance(id: string): Promise<ShownFile> {

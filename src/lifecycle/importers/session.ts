@@ -1,5 +1,12 @@
 import type { Usage } from "../engine/contract.ts";
-import { blocksOf, isSummaryText, type AgentMessage, type ContentBlock } from "../engine/messages.ts";
+import {
+  blocksOf,
+  isSummaryText,
+  outlineOf,
+  type AgentMessage,
+  type ContentBlock,
+  type Outline,
+} from "../engine/messages.ts";
 import { promptTokens } from "../engine/runtime-context.ts";
 import type { TurnStatus } from "../harness/harness.ts";
 import { plural, sum } from "../support/basics.ts";
@@ -29,6 +36,7 @@ interface Node extends Item, Link {
   reply?: { status: TurnStatus; model?: string; usage?: Usage };
 }
 
+const NO_MESSAGE: Outline = { role: "", isEmpty: true };
 const STATUSES = new Map<unknown, TurnStatus>([
   ["error", "failed"],
   ["aborted", "interrupted"],
@@ -67,7 +75,7 @@ export class SessionImporter implements Importer {
     let context: Node[] = [];
     let turn: Turn | undefined;
 
-    for (const [index, node] of branch.entries()) {
+    branch.forEach((node, index) => {
       if (node.type === "compaction" || node.type === "reset") {
         const kept = keptBy(branch, index).filter(({ role }) => role !== "");
         const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
@@ -87,7 +95,7 @@ export class SessionImporter implements Importer {
         addToTurn(turn, node);
         context.push(node);
       }
-    }
+    });
     const contextMessageCount = sum(context, ({ isExcluded }) => (isExcluded ? 0 : 1));
     return { events, messageCount: this.#messageCount, contextMessageCount };
   }
@@ -114,8 +122,8 @@ export class SessionImporter implements Importer {
     const message = messageOfEntry(entry);
     const blocks = message ? blocksOf(message) : [];
     const [first] = blocks;
-    const isSummary = message?.role.endsWith("Summary") || (first?.type === "text" && isSummaryText(first.text));
-    const calls = blocks.filter((block) => block.type === "toolCall").map((call) => call.id);
+    const { role, calls, answers, isEmpty } = message ? outlineOf(message) : NO_MESSAGE;
+    const isSummary = role.endsWith("Summary") || (first?.type === "text" && isSummaryText(first.text));
     const node: Node = {
       source: this.#source,
       start,
@@ -125,13 +133,13 @@ export class SessionImporter implements Importer {
       id,
       // Sharing the string saves memory on nearly every line.
       parentId: parentId === previous?.id ? previous.id : parentId,
-      role: message?.role ?? "",
+      role,
       kind: isSummary ? "summary" : "conversation",
       bytes: sum(blocks, sizeOf),
       time: Date.parse(entry.timestamp) || (previous?.time ?? 0),
-      calls: calls.length > 0 ? calls : undefined,
-      answers: message?.toolCallId,
-      isEmpty: blocks.every((block) => block.type === "text" && !/\S/.test(block.text)),
+      calls,
+      answers,
+      isEmpty,
       isExcluded: message?.excludeFromContext === true,
       reply: message?.role === "assistant" ? replyOf(message) : undefined,
     };
@@ -158,8 +166,15 @@ function sizeOfValue(value: unknown): number {
   return size;
 }
 
-function replyOf({ stopReason, model, usage: counts }: AgentMessage): Node["reply"] {
-  const { input, output, cacheRead, cacheWrite } = isRecord(counts) ? counts : ({} as Fields);
+function replyOf({ stopReason, model, usage }: AgentMessage): Node["reply"] {
+  return {
+    status: STATUSES.get(stopReason) ?? "completed",
+    model: typeof model === "string" ? model : undefined,
+    usage: isRecord(usage) ? usageOf(usage) : undefined,
+  };
+}
+
+function usageOf({ input, output, cacheRead, cacheWrite }: Fields): Usage | undefined {
   const usage = {
     input: countOf(input),
     output: countOf(output),
@@ -168,11 +183,7 @@ function replyOf({ stopReason, model, usage: counts }: AgentMessage): Node["repl
     total: 0,
   };
   usage.total = promptTokens(usage) + usage.output;
-  return {
-    status: STATUSES.get(stopReason) ?? "completed",
-    model: typeof model === "string" ? model : undefined,
-    usage: promptTokens(usage) > 0 ? usage : undefined,
-  };
+  return promptTokens(usage) > 0 ? usage : undefined;
 }
 
 function addToTurn(turn: Turn, node: Node): void {

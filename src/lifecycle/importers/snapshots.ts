@@ -3,9 +3,8 @@ import { chmod, copyFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { constants, createZstdDecompress } from "node:zlib";
-import { formatBytes } from "../support/bytes.ts";
+import { formatBytes, MEGABYTE } from "../support/bytes.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { MEGABYTE } from "../support/files.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 
 export const MAX_FILE_BYTES = 8192 * MEGABYTE;

@@ -2,8 +2,7 @@ import { textBlock, type AgentMessage } from "../engine/messages.ts";
 import { isCodexContext, isNativeSummaryText, withoutSummaryPreamble } from "../harness/codex/conventions.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { isEncryptedSummary, itemRole, itemText } from "../harness/responses.ts";
-import { parseRecord } from "../support/files.ts";
-import { isRecord } from "../support/values.ts";
+import { isRecord, parseRecord } from "../support/values.ts";
 import type { Item } from "./conversation.ts";
 
 export const ENCRYPTED_SUMMARY = "[The provider encrypted this summary.]";

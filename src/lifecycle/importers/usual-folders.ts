@@ -2,7 +2,7 @@ import { glob, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { head } from "../support/basics.ts";
-import { MEGABYTE } from "../support/files.ts";
+import { MEGABYTE } from "../support/bytes.ts";
 import type { Format, FoundFile, UsualFolder } from "./formats.ts";
 import { LineFile } from "./line-file.ts";
 import { promptAt } from "./reading.ts";

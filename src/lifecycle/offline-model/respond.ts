@@ -1,10 +1,10 @@
 import { isCodexContext, withoutSummaryPreamble } from "../harness/codex/conventions.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { itemRole, itemText, type ModelRequest } from "../harness/responses.ts";
-import { messageItem } from "../projection/items.ts";
 import { parsePrompt } from "../projection/format.ts";
+import { messageItem } from "../projection/items.ts";
 import { head } from "../support/basics.ts";
-import { parseRecord } from "../support/files.ts";
+import { parseRecord } from "../support/values.ts";
 import { ALL_QUIET } from "../turn/chat.ts";
 import { answer, isQuestion, NOTED, sentencesOf, summarize } from "./language.ts";
 import type { ScriptAction } from "./script.ts";

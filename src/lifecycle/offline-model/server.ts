@@ -6,11 +6,11 @@ import { LRUCache } from "lru-cache";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { itemText, type ModelRequest } from "../harness/responses.ts";
 import { sum } from "../support/basics.ts";
-import { MEGABYTE, parseRecord } from "../support/files.ts";
+import { MEGABYTE } from "../support/bytes.ts";
 import { holdsToken, listenOnLoopback, newToken, portOf, refuse } from "../support/loopback.ts";
 import { serveParent } from "../support/rpc.ts";
 import { countTokens } from "../support/tokens.ts";
-import { digestText } from "../support/values.ts";
+import { digestText, parseRecord } from "../support/values.ts";
 import { respond } from "./respond.ts";
 import type { Script } from "./script.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { MEGABYTE } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE } from "../support/files.ts";
 
 const ALWAYS_PASSED = ["PATH", "LANG", "LC_ALL", "TZ", "SystemRoot", "PATHEXT", "ComSpec"];
 const MAX_STATE_BYTES = 8192 * MEGABYTE;

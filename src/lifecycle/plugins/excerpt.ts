@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { head } from "../support/basics.ts";
 import type { SourceExcerpt } from "../support/errors.ts";
-import { isInside } from "./source.ts";
+import { isInside } from "../support/files.ts";
 
 const LINES_AROUND = 3;
 const MAX_LINE_CHARS = 200;

@@ -5,10 +5,11 @@ import { createLegacyEngine } from "../engine/builtin/legacy.ts";
 import type { EngineServices } from "../engine/builtin/services.ts";
 import type { ContextEngine } from "../engine/contract.ts";
 import { InputError } from "../support/errors.ts";
+import { isInside } from "../support/files.ts";
 import { digest } from "../support/values.ts";
 import { pluginEngine } from "./plugin-engine.ts";
 import { Plugin, type PluginServices } from "./plugin.ts";
-import { isInside, readPluginSource, type PluginSource } from "./source.ts";
+import { readPluginSource, type PluginSource } from "./source.ts";
 
 /** Editors save in several writes. */
 const SAVE_SETTLE_MS = 150;

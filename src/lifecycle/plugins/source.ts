@@ -1,10 +1,11 @@
 import { existsSync, globSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { BUILTIN_ENGINES } from "../engine/builtin/index.ts";
 import { InputError } from "../support/errors.ts";
-import { readJson5 } from "../support/files.ts";
+import { isInside } from "../support/files.ts";
+import { readJson5 } from "../support/json-files.ts";
 
 const MANIFEST = "openclaw.plugin.json";
 const PACKAGE = "package.json";
@@ -49,11 +50,6 @@ export function resolveEngineName(name: string, base: string): string {
   if (BUILTIN_ENGINES.has(name.toLowerCase())) return name.toLowerCase();
   const path = resolvePath(name, base);
   return existsSync(path) || /^[.~]|^[^@].*[\\/]/.test(name) ? path : name;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !/^\.\.(?:$|[\\/])/.test(way) && !isAbsolute(way);
 }
 
 /** Reads a plugin's manifest and finds its entry, given its folder or its entry file. */

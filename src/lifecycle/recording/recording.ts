@@ -1,6 +1,6 @@
 import type { PinAtTurn } from "../analysis/pins.ts";
 import type { AuditEntry, Fate } from "../compaction/audit.ts";
-import type { AgentMessage } from "../engine/messages.ts";
+import type { Outline } from "../engine/messages.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 
 export interface SpanFilter<Kind extends SpanKind> {
@@ -25,8 +25,8 @@ export interface FileIndex {
   audit(spanId: number): AuditEntry[] | undefined;
   /** Its totals, from sizes in bytes. Undefined unless the file is too large to tokenize. */
   estimateAudit(spanId: number): AuditEstimate | undefined;
-  /** A turn's messages with their roles and tool-call ids, and a stand-in for any other content. */
-  outline(rootId: number): AgentMessage[];
+  /** Of each of a turn's messages. */
+  outlines(rootId: number): Outline[];
   /** False if no message of the turn can hold the text, which its raw bytes show without parsing. */
   mayHold(rootId: number, text: string): boolean;
   /** Whether the context still held a text at the end of each turn. This reads the file once for each text. */

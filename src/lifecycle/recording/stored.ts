@@ -1,7 +1,6 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { z } from "zod";
 import { InputError, type ErrorData } from "../support/errors.ts";
-import { parseRecord } from "../support/files.ts";
+import { parseRecord } from "../support/values.ts";
 import { ContentStore } from "./content.ts";
 import type { Recording, SpanFilter } from "./recording.ts";
 import { STOPPED, type Span, type SpanEvent, type SpanInput, type SpanKind, type SpanOutput } from "./spans.ts";
@@ -23,8 +22,10 @@ const START_SPAN = "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL
 const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ?";
 const SPAN_COLUMNS = "id, parentId, rootId, turn, kind, background, startedAt, endedAt, error";
 
-const aboutShape = z.object({ title: z.string(), pins: z.array(z.string().min(1)) }).catch({ title: "", pins: [] });
-export type About = z.infer<typeof aboutShape>;
+export interface About {
+  title: string;
+  pins: string[];
+}
 
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
 export class StoredRecording implements Recording {
@@ -53,7 +54,11 @@ export class StoredRecording implements Recording {
   /** Only an exported recording says this itself; a session keeps it beside its recording. */
   get about(): About {
     const hasTable = this.#sql("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'about'").get();
-    return aboutShape.parse(parseRecord(String(hasTable && this.#sql("SELECT json FROM about").get()?.json)));
+    const { title, pins } = parseRecord(String(hasTable && this.#sql("SELECT json FROM about").get()?.json)) ?? {};
+    return {
+      title: typeof title === "string" ? title : "",
+      pins: Array.isArray(pins) ? pins.filter((pin): pin is string => typeof pin === "string" && pin !== "") : [],
+    };
   }
 
   /** Ends the spans that a crash left open, and says where the numbering goes on. */

@@ -7,9 +7,9 @@ import type { Action } from "../analysis/actions.ts";
 import { secretsIn } from "../plugins/config.ts";
 import type { Session } from "../session/session.ts";
 import { setupToRepeat } from "../supervision/lock.ts";
+import { MEGABYTE } from "../support/bytes.ts";
 import { maskCredentials } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE } from "../support/files.ts";
 import { parseCommand } from "../turn/commands.ts";
 import { SCENARIO_VERSION, type Scenario, type ScenarioFile, type ScenarioStep } from "./scenario.ts";
 

@@ -4,8 +4,9 @@ import { scriptActionShape } from "../offline-model/script.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
 import { configShape, setupFromConfig } from "../session/config-file.ts";
 import type { Setup } from "../session/setup.ts";
-import { InputError, parseInput } from "../support/errors.ts";
-import { readJson5 } from "../support/files.ts";
+import { InputError } from "../support/errors.ts";
+import { readJson5 } from "../support/json-files.ts";
+import { parseInput } from "../support/validation.ts";
 import { parseCommand } from "../turn/commands.ts";
 import { concernsRequest, expectationsShape, sought } from "./expectations.ts";
 

@@ -1,3 +1,5 @@
+import { MEGABYTE } from "../support/bytes.ts";
+
 // Free of imports, so that the window can list these too.
 export const RUNTIMES = ["auto", "codex", "openclaw"] as const;
 export const COMPACTION_POLICIES = ["engine-first", "native-only"] as const;
@@ -12,7 +14,7 @@ export const RELAY_EVENTS = ["pre_tool_use", "post_tool_use", "permission_reques
 export type RelayEvent = (typeof RELAY_EVENTS)[number];
 export const HOOK_APPROVAL_MODES = ["ask", "report"] as const;
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
-export const IMAGE_LIMITS = { bytes: 20 * 2 ** 20, perMessage: 16, bytesPerMessage: 64 * 2 ** 20 };
+export const IMAGE_LIMITS = { bytes: 20 * MEGABYTE, perMessage: 16, bytesPerMessage: 64 * MEGABYTE };
 
 /** The steps after which the debugger can hold a turn or a compaction, in the order in which they run. */
 export const PAUSABLE_STEPS = [

@@ -5,7 +5,7 @@ import { VERSION } from "../installation.ts";
 import { allows } from "../operator/requests.ts";
 import { plural } from "../support/basics.ts";
 import { messageOf } from "../support/errors.ts";
-import { writeVersioned } from "../support/files.ts";
+import { writeVersioned } from "../support/json-files.ts";
 import type { Session } from "./session.ts";
 
 const BUNDLE_VERSION = 1;

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { promptTokens, buildHarnessContextEngineRuntimeContextFromUsage } from "../engine/runtime-context.ts";
 import type {
   BootstrapParams,
   ContextEngine,
@@ -13,13 +12,14 @@ import type {
   VisibleEntry,
 } from "../engine/contract.ts";
 import { runHarnessContextEngineMaintenance, type LifecycleLog, type MaintenanceParams } from "../engine/lifecycle.ts";
+import { promptTokens, buildHarnessContextEngineRuntimeContextFromUsage } from "../engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../engine/shapes.ts";
 import type { Harness, TurnOutcome } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import { Serial } from "../support/async.ts";
 import { maskCredentials } from "../support/credentials.ts";
-import { parseInput } from "../support/errors.ts";
+import { parseInput } from "../support/validation.ts";
 import { digestText } from "../support/values.ts";
 import type { SessionStore } from "./store.ts";
 

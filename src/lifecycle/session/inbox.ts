@@ -4,7 +4,8 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { InputError, messageOf } from "../support/errors.ts";
-import { parseRecord, parseVersioned } from "../support/files.ts";
+import { parseVersioned } from "../support/json-files.ts";
+import { parseRecord } from "../support/values.ts";
 import type { Message } from "../turn/conversation.ts";
 
 const FORMAT_VERSION = 1;

@@ -9,7 +9,7 @@ import { bindingStateShape, type BindingState } from "../harness/codex/binding.t
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { readVersioned, writeVersioned } from "../support/files.ts";
+import { readVersioned, writeVersioned } from "../support/json-files.ts";
 import { Mirror } from "../transcript/mirror.ts";
 import { Inbox } from "./inbox.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";

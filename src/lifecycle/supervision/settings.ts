@@ -6,8 +6,9 @@ import { z } from "zod";
 import { nativeLaunch, type Launch, type RemoteLaunch } from "../harness/codex/launch.ts";
 import { resolvePath } from "../plugins/source.ts";
 import { setupShape } from "../session/setup.ts";
-import { InputError, parseInput } from "../support/errors.ts";
-import { readVersioned, writeVersioned } from "../support/files.ts";
+import { InputError } from "../support/errors.ts";
+import { readVersioned, writeVersioned } from "../support/json-files.ts";
+import { parseInput } from "../support/validation.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_NODES = 32;

@@ -1,3 +1,4 @@
+export const MEGABYTE = 2 ** 20;
 const UNITS = ["bytes", "KB", "MB", "GB"];
 
 export function formatBytes(bytes: number): string {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { open, rm, truncate, type FileHandle } from "node:fs/promises";
-import { parseRecord } from "./files.ts";
 import { splitLines } from "./lines.ts";
+import { parseRecord } from "./values.ts";
 
 /** A JSONL file's non-blank lines; undefined stands for one that is not a JSON object. */
 export async function* readJsonLines(file: string): AsyncGenerator<Record<string, unknown> | undefined> {

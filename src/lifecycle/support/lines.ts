@@ -1,7 +1,7 @@
-import { formatBytes } from "./bytes.ts";
+import { formatBytes, MEGABYTE } from "./bytes.ts";
 
 /** Room for a message with all the images that it may have. */
-const MAX_LINE_BYTES = 128 * 2 ** 20;
+const MAX_LINE_BYTES = 128 * MEGABYTE;
 const LINE_FEED = 0x0a;
 
 /** Splits UTF-8 bytes at line feeds alone: `readline` also splits at U+2028, which is legal inside a JSON string. */

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { pathInside } from "../workspace/files.ts";
 import { readImage } from "../workspace/images.ts";
 import { defineTool } from "./define.ts";
-import { YIELD_TOOL } from "./names.ts";
+import { TOOLS } from "./names.ts";
 
 export const messageTool = defineTool(
   {
-    name: "message",
+    name: TOOLS.message,
     description: "Send a message or an image to the user's chat now.",
     input: z
       .object({
@@ -26,7 +26,7 @@ export const messageTool = defineTool(
 /** Always in the catalog, since one that changed for a heartbeat would cost the thread. */
 export const heartbeatTool = defineTool(
   {
-    name: "heartbeat_respond",
+    name: TOOLS.heartbeat,
     description: "Record the outcome of a heartbeat, and whether to notify the user.",
     input: z.object({
       outcome: z.enum(["no_change", "progress", "done", "blocked", "needs_attention"]),
@@ -43,7 +43,7 @@ export const heartbeatTool = defineTool(
 
 export const yieldTool = defineTool(
   {
-    name: YIELD_TOOL,
+    name: TOOLS.yield,
     description: "End this turn now, to wait for something outside it.",
     catalogMode: "direct-only",
     input: z.object({ message: z.string().optional() }),

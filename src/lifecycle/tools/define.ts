@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { textBlock } from "../engine/messages.ts";
 import type { ToolResult, ToolSpec } from "../harness/harness.ts";
-import { parseInput } from "../support/errors.ts";
+import { parseInput } from "../support/validation.ts";
 import type { Chat } from "../turn/chat.ts";
 
 export interface ToolContext {

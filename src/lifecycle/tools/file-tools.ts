@@ -4,6 +4,7 @@ import { head } from "../support/basics.ts";
 import { InputError } from "../support/errors.ts";
 import { findPath, listFolder, readWorkspaceText } from "../workspace/files.ts";
 import { defineTool } from "./define.ts";
+import { TOOLS } from "./names.ts";
 
 const SNIPPET_CHARS = 700;
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
@@ -33,7 +34,7 @@ async function memoryFiles(workspace: string): Promise<string[]> {
 
 export const memorySearchTool = defineTool(
   {
-    name: "memory_search",
+    name: TOOLS.memorySearch,
     description: "Find the lines of MEMORY.md and memory/*.md that share the most words with a query.",
     input: z.object({ query: z.string().min(1).max(1000), maxResults: z.int().min(1).max(50).default(6) }),
   },
@@ -56,7 +57,7 @@ export const memorySearchTool = defineTool(
 );
 
 export const memoryGetTool = defineTool(
-  { name: "memory_get", description: "Read lines of MEMORY.md or of a file in memory/.", input: excerptShape },
+  { name: TOOLS.memoryGet, description: "Read lines of MEMORY.md or of a file in memory/.", input: excerptShape },
   async (request, { workspace }) => {
     const wanted = relative(workspace, resolve(workspace, request.path)).replaceAll("\\", "/");
     const path = findPath(await memoryFiles(workspace), wanted);
@@ -67,6 +68,6 @@ export const memoryGetTool = defineTool(
 
 /** For the built-in runtime, which has no shell to read a skill or HEARTBEAT.md with. */
 export const readTool = defineTool(
-  { name: "read", description: "Read lines of a text file in the workspace.", input: excerptShape },
+  { name: TOOLS.read, description: "Read lines of a text file in the workspace.", input: excerptShape },
   (request, { workspace }) => excerpt(workspace, request),
 );

@@ -1,2 +1,10 @@
-export const MEMORY_TOOLS = ["memory_search", "memory_get"];
-export const YIELD_TOOL = "sessions_yield";
+/** The names of our own tools. */
+export const TOOLS = {
+  message: "message",
+  heartbeat: "heartbeat_respond",
+  memorySearch: "memory_search",
+  memoryGet: "memory_get",
+  yield: "sessions_yield",
+  read: "read",
+};
+export const MEMORY_TOOLS = [TOOLS.memorySearch, TOOLS.memoryGet];

@@ -6,7 +6,7 @@ import type { Chat } from "../turn/chat.ts";
 import type { TurnHooks } from "../turn/hooks.ts";
 import type { Job } from "../turn/job.ts";
 import { HOST_TOOLS } from "./catalog.ts";
-import { YIELD_TOOL } from "./names.ts";
+import { TOOLS } from "./names.ts";
 
 export interface ToolboxHost extends Pick<Job, "plugins" | "recorder" | "store"> {
   chat: Chat;
@@ -36,7 +36,7 @@ export class Toolbox {
     await hooks.afterTool(ran, result.isError ? { error: textOf(message) } : { result });
     if (result.isError) return result;
     if (imagesOf(message).length > 0) chat.add({ via: "media", images: imagesOf(message) });
-    return call.name === YIELD_TOOL ? { ...result, yields: true } : result;
+    return call.name === TOOLS.yield ? { ...result, yields: true } : result;
   }
 
   /** `tool_result_persist` may change the results that we produced. Codex's own records are not ours to rewrite. */

@@ -1,5 +1,6 @@
+import { MEGABYTE } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE, requireFile } from "../support/files.ts";
+import { requireFile } from "../support/files.ts";
 import { readJsonLines } from "../support/json-lines.ts";
 import { isRecord } from "../support/values.ts";
 import type { Entry } from "./entries.ts";

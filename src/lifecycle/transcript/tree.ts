@@ -35,11 +35,18 @@ const KNOWN_TYPES = new Set([
 ]);
 const NAMED_IN_CYCLE = 5;
 
+const movesLeaf = ({ type, appendMode }: Link): boolean => KNOWN_TYPES.has(type) && appendMode !== "side";
+
+/** Most sessions never branch, and a huge one is then spared its tree. */
+const isChain = (entries: Link[]): boolean =>
+  entries.every((entry, index) => movesLeaf(entry) && entry.parentId === (index > 0 ? entries[index - 1]?.id : null));
+
 /**
  * The entries from the root to the active leaf, which is not always the last line. As in OpenClaw, an entry goes on
  * from the leaf when its parent is missing, is a side entry just written, or lies before the newest reset.
  */
 export function activeBranch<T extends Link>(entries: T[]): T[] {
+  if (isChain(entries)) return [...entries];
   const nodes = new Map<unknown, Node<T> | undefined>([[null, undefined]]);
   /** For a parent that was missing or passed over, the entry that took its place. */
   const standIns = new Map<unknown, T>();
@@ -58,19 +65,19 @@ export function activeBranch<T extends Link>(entries: T[]): T[] {
       continue;
     }
     const { type, id, parentId, firstKeptEntryId } = entry;
-    const movesLeaf = KNOWN_TYPES.has(type) && entry.appendMode !== "side";
+    const moves = movesLeaf(entry);
     const named = nodes.get(parentId);
     const isOrphan = !named && !nodes.has(parentId);
-    const parent = isOrphan || (movesLeaf && (parentId === cursor || named?.reset !== leaf?.reset)) ? leaf : named;
+    const parent = isOrphan || (moves && (parentId === cursor || named?.reset !== leaf?.reset)) ? leaf : named;
     if (isOrphan) orphans.push(entry);
-    if (movesLeaf && (isOrphan || (parent !== named && parentId === cursor))) standIns.set(parentId, entry);
+    if (moves && (isOrphan || (parent !== named && parentId === cursor))) standIns.set(parentId, entry);
 
     const firstKept = firstKeptEntryId && standIns.get(firstKeptEntryId);
     if (firstKept) entry = { ...entry, firstKeptEntryId: firstKept.id };
     const node = { entry, parent, reset: type === "reset" ? entry : parent?.reset };
     nodes.set(id, node);
     cursor = id;
-    if (movesLeaf) leaf = node;
+    if (moves) leaf = node;
   }
   refuseCycles(orphans, (id) => nodes.get(id)?.entry);
 

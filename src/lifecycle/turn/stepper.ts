@@ -4,7 +4,8 @@ import { assemblyShape } from "../engine/shapes.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { SpanInput, SpanOutput, SpanRef } from "../recording/spans.ts";
 import type { Breakpoint, PausableStep } from "../session/choices.ts";
-import { InputError, parseInput } from "../support/errors.ts";
+import { InputError } from "../support/errors.ts";
+import { parseInput } from "../support/validation.ts";
 import { digest, withoutUndefined } from "../support/values.ts";
 
 export type Step = <Kind extends PausableStep, Output extends SpanOutput<Kind>>(

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { FileRequest } from "../importers/formats.ts";
 import { DEFAULT_SETUP, storedSetupShape } from "../session/setup.ts";
 import { Serial } from "../support/async.ts";
-import { readVersioned, writeVersioned } from "../support/files.ts";
+import { readVersioned, writeVersioned } from "../support/json-files.ts";
 
 const FORMAT_VERSION = 1;
 export const fileRequestShape = z.object({

@@ -1,8 +1,8 @@
 import { readdir, readFile, realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { isInside } from "../plugins/source.ts";
+import { MEGABYTE } from "../support/bytes.ts";
 import { InputError } from "../support/errors.ts";
-import { MEGABYTE, requireFile } from "../support/files.ts";
+import { requireFile, isInside } from "../support/files.ts";
 
 const MAX_TEXT_BYTES = MEGABYTE / 2;
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { parseInput } from "../support/errors.ts";
+import { parseInput } from "../support/validation.ts";
 import { findPath, listFolder, readWorkspaceText } from "./files.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n---/s;

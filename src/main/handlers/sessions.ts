@@ -1,9 +1,9 @@
 import { scenarioTextOf } from "../../lifecycle/scenario/from-session.ts";
 import type { sessionRequests } from "../../preload/calls/sessions.ts";
-import type { Comparisons } from "../comparisons.ts";
-import { saveAs } from "../dialogs.ts";
 import type { Handlers } from "../../preload/contract.ts";
+import type { Comparisons } from "../comparisons.ts";
 import type { Desk } from "../desk.ts";
+import { saveAs } from "../dialogs.ts";
 
 export function sessionHandlers(desk: Desk, comparisons: Comparisons): Handlers<typeof sessionRequests> {
   const { host } = desk;

@@ -3,10 +3,10 @@ import { messageOf } from "../../lifecycle/support/errors.ts";
 import { preview } from "../../lifecycle/workbench/preview.ts";
 import { replay, replayDiffs } from "../../lifecycle/workbench/replay.ts";
 import type { workbenchRequests } from "../../preload/calls/workbench.ts";
-import type { Comparisons } from "../comparisons.ts";
-import { choosePath } from "../dialogs.ts";
 import type { Handlers } from "../../preload/contract.ts";
+import type { Comparisons } from "../comparisons.ts";
 import type { Desk } from "../desk.ts";
+import { choosePath } from "../dialogs.ts";
 
 export function workbenchHandlers(desk: Desk, comparisons: Comparisons): Handlers<typeof workbenchRequests> {
   const { host } = desk;

@@ -1,8 +1,8 @@
 import { useEffect } from "react";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { dataOf, useCall, useQuery, type Loaded } from "../common/use-query.ts";
-import type { Place } from "../../lifecycle/analysis/place.ts";
 import { show, update, useStore } from "../store.ts";
 
 /** Asks for a session's findings once for the whole window, and shares them with every badge. */

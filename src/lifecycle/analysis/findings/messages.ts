@@ -1,4 +1,4 @@
-import { blocksOf, fullTextOf, toolCallsOf, type AgentMessage } from "../../engine/messages.ts";
+import { fullTextOf, outlineOf, toolCallsOf, type AgentMessage, type Outline } from "../../engine/messages.ts";
 import { head, plural, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { remembered } from "../memo.ts";
@@ -21,11 +21,11 @@ const tokensOf = remembered((message: AgentMessage) =>
 );
 export const tokensIn = (messages: AgentMessage[]): number => sum(messages, tokensOf);
 
-export const isEmpty = remembered(
-  (message: AgentMessage): boolean =>
-    ["user", "assistant"].includes(message.role) &&
-    blocksOf(message).every((block) => block.type === "text" && block.text.trim() === ""),
-);
+const knownOutline = remembered(outlineOf);
+export const outlinesOf = (messages: AgentMessage[]): Outline[] => messages.map(knownOutline);
+
+export const isEmptyUtterance = ({ role, isEmpty }: Outline): boolean =>
+  isEmpty && (role === "user" || role === "assistant");
 
 export function tally(keys: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
@@ -41,14 +41,14 @@ export interface HalfPair {
 }
 
 /** The tool calls that no result follows, and the results that no call precedes. */
-export function halfPairsIn(messages: AgentMessage[]): HalfPair[] {
+export function halfPairsIn(outlines: Outline[]): HalfPair[] {
   const waiting = new Map<string, HalfPair>();
   const orphans: HalfPair[] = [];
-  for (const [index, message] of messages.entries()) {
-    for (const { id } of toolCallsOf(message)) waiting.set(id, { id, has: "call", index });
-    const id = String(message.toolCallId);
-    if (message.role === "toolResult" && !waiting.delete(id)) orphans.push({ id, has: "result", index });
-  }
+  outlines.forEach(({ role, calls = [], answers }, index) => {
+    for (const id of calls) waiting.set(id, { id, has: "call", index });
+    const id = String(answers);
+    if (role === "toolResult" && !waiting.delete(id)) orphans.push({ id, has: "result", index });
+  });
   return [...waiting.values(), ...orphans].toSorted((a, b) => a.index - b.index);
 }
 

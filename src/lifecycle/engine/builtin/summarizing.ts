@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { usableTokens } from "../../projection/limits.ts";
-import { readVersioned, writeVersioned } from "../../support/files.ts";
+import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { digest } from "../../support/values.ts";
 import { DURABLE_TRANSCRIPT } from "../capabilities.ts";
 import type { CompactParams, CompactResult, ContextEngine } from "../contract.ts";

@@ -1,7 +1,7 @@
 import { imagesOf, textBlock, toolExchange, userMessageOf, type AgentMessage } from "../../engine/messages.ts";
 import { projectAsItems } from "../../projection/items.ts";
 import { messageOf } from "../../support/errors.ts";
-import { parseRecord } from "../../support/files.ts";
+import { parseRecord } from "../../support/values.ts";
 import type { ResponseItem } from "../codex/generated/index.ts";
 import type { PreparedTurn, TurnIo, TurnOutcome } from "../harness.ts";
 import { itemText, type ModelRequest } from "../responses.ts";

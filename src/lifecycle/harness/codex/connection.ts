@@ -6,10 +6,10 @@ import {
   type Message,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
-import { TIMED_OUT, within } from "../../support/async.ts";
-import { parseRecord } from "../../support/files.ts";
-import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { VERSION } from "../../installation.ts";
+import { TIMED_OUT, within } from "../../support/async.ts";
+import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
+import { parseRecord } from "../../support/values.ts";
 import { FrameRouter, threadIdOf, type FrameTap } from "./frame-router.ts";
 import type { Launch } from "./launch.ts";
 import {

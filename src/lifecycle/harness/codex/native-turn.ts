@@ -1,7 +1,6 @@
 import { TIMED_OUT, whenAborted, within } from "../../support/async.ts";
 import { messageOf } from "../../support/errors.ts";
-import { parseRecord } from "../../support/files.ts";
-import { isRecord } from "../../support/values.ts";
+import { isRecord, parseRecord } from "../../support/values.ts";
 import type { TurnStatus } from "../harness.ts";
 import type { ThreadListener } from "./connection.ts";
 import type { v2 } from "./generated/index.ts";

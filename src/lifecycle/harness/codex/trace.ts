@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { constants, createZstdDecompress } from "node:zlib";
 import { z } from "zod";
 import type { Usage } from "../../engine/contract.ts";
-import { readJson5 } from "../../support/files.ts";
+import { readJson5 } from "../../support/json-files.ts";
 import { isRecord } from "../../support/values.ts";
 import { toUsage, type ModelRequest } from "../responses.ts";
 

@@ -5,13 +5,13 @@ import type { LlmRequest, LlmResult } from "../../engine/contract.ts";
 import type { LogEntry } from "../../recording/spans.ts";
 import { whenAborted } from "../../support/async.ts";
 import { head } from "../../support/basics.ts";
-import { formatBytes } from "../../support/bytes.ts";
+import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { messageOf } from "../../support/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { remote } from "../../support/rpc.ts";
 import { MAX_LOG_CHARS, type HostApi, type Origin } from "../protocol.ts";
 
-const MAX_OUTPUT_CHARS = 256 * 2 ** 20;
+const MAX_OUTPUT_CHARS = 256 * MEGABYTE;
 
 /** What cannot be sent must fail its own call, not the connection. */
 export function asJson(output: unknown, what: string): unknown {

@@ -2,7 +2,18 @@ import { isSummary, type AgentMessage } from "../../../engine/messages.ts";
 import { usableTokens } from "../../../projection/limits.ts";
 import { head, plural } from "../../../support/basics.ts";
 import { atMessage, type Turn, type TurnRule } from "../evidence.ts";
-import { describe, halfPairsIn, isEmpty, keyOf, listed, quote, tally, tokensIn, wordsOf } from "../messages.ts";
+import {
+  describe,
+  halfPairsIn,
+  isEmptyUtterance,
+  keyOf,
+  listed,
+  outlinesOf,
+  quote,
+  tally,
+  tokensIn,
+  wordsOf,
+} from "../messages.ts";
 
 // Faults in what the engine assembled. Whatever its input already had is not held against it.
 
@@ -17,7 +28,8 @@ const invalidShape: TurnRule = (turn) => {
   const [{ history }, messages] = [turn, assembledIn(turn)];
   const roles = new Set([...ROLES, ...history.map(({ role }) => role)]);
   const stranger = messages.findIndex(({ role }) => !roles.has(role));
-  const addedEmpty = messages.filter(isEmpty).length - history.filter(isEmpty).length;
+  const outlines = outlinesOf(messages);
+  const addedEmpty = outlines.filter(isEmptyUtterance).length - outlinesOf(history).filter(isEmptyUtterance).length;
   if (stranger < 0 && addedEmpty <= 0) return undefined;
   return {
     rule: "invalid-shape",
@@ -33,7 +45,7 @@ const invalidShape: TurnRule = (turn) => {
           message: `The assembly has ${plural(addedEmpty, "empty message")} that the transcript does not, and providers reject those.`,
           fix: "Leave a message out when nothing is left of its content.",
         }),
-    place: atMessage(turn, "inAssembly", stranger >= 0 ? stranger : messages.findLastIndex(isEmpty)),
+    place: atMessage(turn, "inAssembly", stranger >= 0 ? stranger : outlines.findLastIndex(isEmptyUtterance)),
   };
 };
 
@@ -147,8 +159,8 @@ const duplicatedHistory: TurnRule = (turn) => {
 
 const brokenToolPair: TurnRule = (turn) => {
   const [{ history }, messages] = [turn, assembledIn(turn)];
-  const inherited = new Set(halfPairsIn(history).map(({ id }) => id));
-  const broken = halfPairsIn(messages).filter(({ id }) => !inherited.has(id));
+  const inherited = new Set(halfPairsIn(outlinesOf(history)).map(({ id }) => id));
+  const broken = halfPairsIn(outlinesOf(messages)).filter(({ id }) => !inherited.has(id));
   const [first] = broken;
   if (!first) return undefined;
   const lack = ({ id, has }: typeof first): string =>

@@ -1,4 +1,4 @@
-import type { AgentMessage } from "../../../engine/messages.ts";
+import type { Outline } from "../../../engine/messages.ts";
 import type { Span } from "../../../recording/spans.ts";
 import { plural } from "../../../support/basics.ts";
 import { perEndedSpan } from "../../memo.ts";
@@ -6,12 +6,12 @@ import type { Place } from "../../place.ts";
 import { historyOf, mirroredOf } from "../../turn.ts";
 import type { SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
-import { halfPairsIn, isEmpty } from "../messages.ts";
+import { halfPairsIn, isEmptyUtterance, outlinesOf } from "../messages.ts";
 
 // Healthy sessions hold unanswered tool calls and empty replies, mostly from turns that were stopped. They are worth
 // knowing about, and no engine's fault.
 
-function flawsIn(messages: AgentMessage[], holder: string, at: (index: number) => Place): Hit[] {
+function flawsIn(messages: Outline[], holder: string, at: (index: number) => Place): Hit[] {
   const common = { severity: "info", blame: "input" } as const;
   const hits: Hit[] = [];
   const halves = halfPairsIn(messages);
@@ -29,14 +29,14 @@ function flawsIn(messages: AgentMessage[], holder: string, at: (index: number) =
       place: at(halves[0].index),
     });
   }
-  const empties = messages.filter(isEmpty).length;
+  const empties = messages.filter(isEmptyUtterance).length;
   if (empties > 0) {
     hits.push({
       ...common,
       rule: "invalid-shape",
       message: `${holder} already has ${plural(empties, "empty message")}.`,
       fix: "A failed or stopped turn leaves these behind. An engine may keep or drop them.",
-      place: at(messages.findIndex(isEmpty)),
+      place: at(messages.findIndex(isEmptyUtterance)),
     });
   }
   return hits;
@@ -49,7 +49,7 @@ const atRow = (id: number, index: number): Place => ({
 });
 
 const ofImportedHistory = perEndedSpan((recording, root: Span<"turn">): Hit[] =>
-  flawsIn(historyOf(recording, root.id), "The imported history", (index) => atRow(root.id, index)),
+  flawsIn(outlinesOf(historyOf(recording, root.id)), "The imported history", (index) => atRow(root.id, index)),
 );
 
 const importedHistory: SessionRule = ({ recording, turns }) =>
@@ -61,7 +61,7 @@ const importedHistory: SessionRule = ({ recording, turns }) =>
 /** Only the turn's own messages are read, since reading each turn's history would be quadratic. */
 const ofFileTurn = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
   if (root.endedAt === null || recording.last("engine", root.id)) return [];
-  const messages = recording.index?.outline(root.id) ?? mirroredOf(recording, root.id);
+  const messages = recording.index?.outlines(root.id) ?? outlinesOf(mirroredOf(recording, root.id));
   return flawsIn(messages, "The turn", (index) => atRow(root.id, index - messages.length));
 });
 

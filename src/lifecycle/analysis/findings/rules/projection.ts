@@ -8,7 +8,7 @@ import type { Place } from "../../place.ts";
 import { partsOf, turnPartsOf } from "../../request.ts";
 import { assemblyOf } from "../../turn.ts";
 import { atMessage, atRequest, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import { describe, halfPairsIn, listed, quote, tokensIn, wordsOf } from "../messages.ts";
+import { describe, halfPairsIn, listed, outlinesOf, quote, tokensIn, wordsOf } from "../messages.ts";
 
 // What is lost, or piles up, between the engine's assembly and the request.
 
@@ -25,7 +25,7 @@ const projectionLoss: TurnRule = (turn) => {
   if (!loss) return undefined;
   const messages = projected(turn);
   // Half a tool pair cannot be sent as an item at all, which is a finding of its own.
-  const halves = new Set(items.length > 0 ? halfPairsIn(messages).map(({ index }) => index) : []);
+  const halves = new Set(items.length > 0 ? halfPairsIn(outlinesOf(messages)).map(({ index }) => index) : []);
   const [dropped = [], truncated = []] = [loss.dropped, loss.truncated].map((all) =>
     all.filter((at) => !halves.has(at)),
   );

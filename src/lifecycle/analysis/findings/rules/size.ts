@@ -2,7 +2,7 @@ import { blocksOf } from "../../../engine/messages.ts";
 import { usableTokens } from "../../../projection/limits.ts";
 import { formatCount, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { HOST_TOOLS } from "../../../tools/catalog.ts";
+import { TOOLS } from "../../../tools/names.ts";
 import { reportedTokens } from "../../anatomy.ts";
 import { originOfInstruction } from "../../contributions.ts";
 import { turnPartsOf } from "../../request.ts";
@@ -14,7 +14,7 @@ const MAX_DRIFT = 0.3;
 const MIN_DRIFT_TOKENS = 50;
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
-const HOST_TOOL_NAMES = new Set(HOST_TOOLS.map(({ spec }) => spec.name));
+const HOST_TOOL_NAMES = new Set(Object.values(TOOLS));
 
 /** On Codex, `legacy`'s assembly is never sent. */
 const isProjected = ({ projection }: Turn): boolean => projection !== undefined && projection.mode !== "none";

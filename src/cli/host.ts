@@ -1,0 +1,13 @@
+import { Host } from "../lifecycle/host.ts";
+import { defaultHome } from "../lifecycle/installation.ts";
+import { catchInterruption } from "./terminal.ts";
+
+/** Runs a command with a host that is closed whatever happens. */
+export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {
+  const host = new Host(defaultHome());
+  try {
+    return await work(host, catchInterruption());
+  } finally {
+    await host.close();
+  }
+}

@@ -1,0 +1,37 @@
+import { parseModelReference } from "../lifecycle/harness/selection.ts";
+import { resolveEngineName, resolvePath } from "../lifecycle/plugins/source.ts";
+import { readConfigFile } from "../lifecycle/session/config-file.ts";
+import type { Setup } from "../lifecycle/session/setup.ts";
+import { withoutUndefined } from "../lifecycle/support/values.ts";
+
+export interface SetupFlags extends Partial<
+  Pick<Setup, "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
+> {
+  engine?: string;
+  state?: string;
+  workspace?: string;
+  config?: string;
+  json?: boolean;
+}
+
+/** The settings of the config file, with those of the flags on top. */
+export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>> {
+  const { engine, runtime, projection, compaction, baseUrl, model, tokenBudget, state, workspace, config } = flags;
+  const cwd = process.cwd();
+  return {
+    ...(config !== undefined && (await readConfigFile(config))),
+    ...withoutUndefined({
+      engine: engine && resolveEngineName(engine, cwd),
+      modelSource: baseUrl === undefined ? undefined : ("endpoint" as const),
+      pluginStateFrom: state && resolvePath(state, cwd),
+      workspace: workspace && resolvePath(workspace, cwd),
+      runtime,
+      projection,
+      compaction,
+      baseUrl,
+      tokenBudget,
+    }),
+    ...(baseUrl !== undefined && { provider: undefined }),
+    ...(model !== undefined && parseModelReference(model, baseUrl !== undefined)),
+  };
+}

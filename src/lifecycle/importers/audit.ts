@@ -1,0 +1,87 @@
+import type { AuditEntry, Fate } from "../compaction/audit.ts";
+import type { AuditEstimate } from "../recording/recording.ts";
+import { sum } from "../support/basics.ts";
+import { lazyList } from "../support/lazy-list.ts";
+import { estimateTokensIn } from "../support/tokens.ts";
+import type { Compaction, Item } from "./conversation.ts";
+import { auditItemAt } from "./reading.ts";
+import { sieveFor } from "./sieve.ts";
+
+// A file says exactly what a compaction kept, so its audit needs no text.
+
+interface IndexedFate {
+  fate: Fate;
+  item: Item;
+  after?: Item;
+}
+
+interface Survivor {
+  /** Its place in the history after the compaction. */
+  index: number;
+  fate: "kept" | "truncated";
+}
+
+/** By their places in the history before the compaction. Among equals, the newest survives. */
+function survivorsOf({ before: { items, length }, after }: Compaction): Map<number, Survivor> {
+  const keyOf = (item: Item): unknown => item.key ?? item;
+  const waiting = Map.groupBy(after.entries(), ([, item]) => keyOf(item));
+  const survivors = new Map<number, Survivor>();
+  for (let place = length - 1; place >= 0; place -= 1) {
+    const item = items[place] as Item;
+    const match = waiting.get(keyOf(item))?.pop();
+    if (match) survivors.set(place, { index: match[0], fate: match[1].bytes === item.bytes ? "kept" : "truncated" });
+  }
+  return survivors;
+}
+
+/** In the order of a live audit. */
+function fatesOf(compaction: Compaction): IndexedFate[] {
+  const { before, after } = compaction;
+  const survivors = survivorsOf(compaction);
+  const survived = new Set(survivors.values().map(({ index }) => index));
+  const fates: IndexedFate[] = [];
+  let next = 0;
+  const addNewItemsUpTo = (end: number): void => {
+    for (; next < end; next += 1) {
+      const item = after[next] as Item;
+      if (!survived.has(next)) fates.push({ fate: "added", item, after: item });
+    }
+  };
+  for (const [place, item] of before.items.slice(0, before.length).entries()) {
+    const { index = -1, fate = "dropped" } = survivors.get(place) ?? {};
+    addNewItemsUpTo(index);
+    fates.push({ fate, item, after: after[index] });
+  }
+  addNewItemsUpTo(after.length);
+  return fates;
+}
+
+export function lazyAudit(compaction: Compaction): AuditEntry[] {
+  const fates = fatesOf(compaction);
+  const entryAt = (index: number): AuditEntry => {
+    const { fate, item, after } = fates[index] as IndexedFate;
+    const read = auditItemAt(item);
+    return { fate, item: read, after: after === item ? read : after && auditItemAt(after) };
+  };
+  return lazyList(fates.length, entryAt, (text) => {
+    const mayHold = sieveFor(text);
+    return (index) => mayHold(fates[index]?.item);
+  });
+}
+
+export function estimateAudit(compaction: Compaction): AuditEstimate {
+  const { before, after } = compaction;
+  const survivors = [...survivorsOf(compaction).values()];
+  const kept = survivors.filter(({ fate }) => fate === "kept").length;
+  const tokensIn = (items: Item[]): number => estimateTokensIn(sum(items, ({ bytes }) => bytes));
+  return {
+    tokensBefore: tokensIn(before.items.slice(0, before.length)),
+    tokensAfter: tokensIn(after),
+    counts: {
+      kept,
+      truncated: survivors.length - kept,
+      dropped: before.length - survivors.length,
+      added: after.length - survivors.length,
+    },
+  };
+}
