@@ -10,6 +10,7 @@ import { snapshotsDirIn } from "./installation.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
 import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
 import { Recordings } from "./recording/recordings.ts";
+import { startRecordingWorker, type StartedWorker } from "./recording/start-worker.ts";
 import { checkSetup } from "./session/commands.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
@@ -43,7 +44,7 @@ export class Host {
   readonly #closing = new Map<string, Promise<void>>();
   #closed = false;
 
-  constructor(home: string, frontEnd: FrontEnd = {}) {
+  constructor(home: string, frontEnd: FrontEnd = {}, worker?: StartedWorker) {
     this.home = home;
     this.#sessionsDir = join(home, "sessions");
     try {
@@ -57,7 +58,9 @@ export class Host {
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool(),
       offlineModel: new OfflineModel(),
-      recordings: new Recordings(snapshotsDirIn(home), (id) => frontEnd.onChange?.(id)),
+      recordings: new Recordings(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
+        frontEnd.onChange?.(id),
+      ),
       frontEnd,
     };
   }

@@ -1,6 +1,7 @@
 import { Host, type SessionListing } from "../lifecycle/host.ts";
 import type { FileRequest } from "../lifecycle/importers/formats.ts";
 import { isFileId } from "../lifecycle/importers/open-files.ts";
+import type { StartedWorker } from "../lifecycle/recording/start-worker.ts";
 import { bundledScenario } from "../lifecycle/scenario/bundled.ts";
 import { playScenario } from "../lifecycle/scenario/play.ts";
 import type { Breakpoint } from "../lifecycle/session/choices.ts";
@@ -35,11 +36,15 @@ export class Desk {
   #problem?: string;
   #longJobs = 0;
 
-  constructor(home: string, preferences: Preferences, onChange: () => void) {
+  constructor(home: string, preferences: Preferences, worker: StartedWorker, onChange: () => void) {
     this.preferences = preferences;
     this.onChange = onChange;
     this.trust = new Trust(preferences, onChange);
-    this.host = new Host(home, { onChange, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) });
+    this.host = new Host(
+      home,
+      { onChange, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) },
+      worker,
+    );
     this.shelf = new FileShelf(this.host, preferences, onChange);
   }
 

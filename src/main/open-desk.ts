@@ -1,4 +1,5 @@
 import { app, type BrowserWindow } from "electron";
+import type { StartedWorker } from "../lifecycle/recording/start-worker.ts";
 import { Preferences } from "../lifecycle/workbench/preferences.ts";
 import { Desk, type OpenRequest } from "./desk.ts";
 import { createHandlers } from "./handlers/index.ts";
@@ -7,10 +8,10 @@ import { showMenu } from "./menu.ts";
 import { showAsRemembered, type Answer } from "./window.ts";
 
 /** Puts the library behind a window, and returns what answers its page. */
-export async function openDesk(home: string, window: BrowserWindow): Promise<Answer> {
+export async function openDesk(home: string, window: BrowserWindow, worker: StartedWorker): Promise<Answer> {
   const preferences = await Preferences.read(home);
   const notify = changeNotifier(window);
-  const desk = new Desk(home, preferences, () => {
+  const desk = new Desk(home, preferences, worker, () => {
     notify();
     updateMenu();
   });

@@ -3,11 +3,10 @@ import type { HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { OpenFiles } from "../importers/open-files.ts";
 import { maskCredentials } from "../support/credentials.ts";
-import { siblingModule, startWorker } from "../support/rpc.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { Recorder } from "./recorder.ts";
 import type { SpanEvent } from "./spans.ts";
-import type { RecordingWorker } from "./worker.ts";
+import type { StartedWorker } from "./start-worker.ts";
 
 /** A shorter value would also match ordinary text. */
 const MIN_SECRET_LENGTH = 6;
@@ -18,12 +17,13 @@ const BATCH_MS = 100;
 export class Recordings {
   readonly files: OpenFiles;
   readonly #snapshotsDir: string;
-  readonly #worker = startWorker<RecordingWorker>(siblingModule(import.meta.url, "worker"));
+  readonly #worker: StartedWorker;
   readonly #unsent = new Map<string, SpanEvent[]>();
   readonly #secrets = new Set<string>();
   #stopped = false;
 
-  constructor(snapshotsDir: string, onFileChange: (id: string) => void) {
+  constructor(worker: StartedWorker, snapshotsDir: string, onFileChange: (id: string) => void) {
+    this.#worker = worker;
     this.#snapshotsDir = snapshotsDir;
     this.files = new OpenFiles(this.#worker.api, snapshotsDir, onFileChange);
   }

@@ -39,7 +39,7 @@ export type SessionState = z.infer<typeof stateShape>;
 export const recordingFileIn = (dir: string): string => join(dir, "recording.sqlite");
 
 export function readSessionState(dir: string): Promise<SessionState> {
-  return readVersioned(join(dir, STATE_FILE), FORMAT_VERSION, stateShape);
+  return readVersioned(join(dir, STATE_FILE), FORMAT_VERSION, stateShape, "JSON");
 }
 
 export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));

@@ -1,3 +1,4 @@
+import { getCompileCacheDir } from "node:module";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parentPort, Worker, type MessagePort } from "node:worker_threads";
@@ -59,7 +60,9 @@ export interface WorkerHandle<Api> {
 }
 
 export function startWorker<Api>(file: string): WorkerHandle<Api> {
-  const worker = new Worker(file, { execArgv: ["--disable-warning=ExperimentalWarning"] });
+  // A worker does not inherit the compile cache that a front end has switched on.
+  const env = { ...process.env, NODE_COMPILE_CACHE: getCompileCacheDir() ?? "" };
+  const worker = new Worker(file, { env, execArgv: ["--disable-warning=ExperimentalWarning"] });
   const connection = connectPort(worker);
   worker.on("error", (error) => console.error(error));
   worker.on("exit", () => connection.dispose());

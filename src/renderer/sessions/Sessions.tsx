@@ -1,5 +1,5 @@
 import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
-import type { ReactElement } from "react";
+import { memo, type ReactElement } from "react";
 import type { SessionListing } from "../../lifecycle/host.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
@@ -36,20 +36,7 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
       <ul>
         {sessions.map(({ id, title, createdAt, replayOf }) => (
           <li key={id}>
-            <button
-              type="button"
-              className="line session"
-              title={title}
-              aria-current={id === currentId}
-              onClick={() => openSession(id)}
-            >
-              <span className="clip">{title || UNTITLED}</span>
-              <small className="clip">
-                {replayOf && <GitBranch size={11} />}
-                {replayOf ? ` Replay to turn ${replayOf.turn} · ` : ""}
-                {when.format(createdAt)}
-              </small>
-            </button>
+            <SessionButton {...{ id, title, createdAt }} replayedTurn={replayOf?.turn} isCurrent={id === currentId} />
             {id === currentId && <CurrentSession sessionId={id} title={title || UNTITLED} bytes={disk?.sessions[id]} />}
           </li>
         ))}
@@ -57,6 +44,34 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
     </nav>
   );
 }
+
+interface ButtonProps extends Pick<SessionListing, "id" | "title" | "createdAt"> {
+  replayedTurn?: number;
+  isCurrent: boolean;
+}
+
+/** The list arrives anew with each piece of a streaming reply, and can be hundreds long. */
+const SessionButton = memo(function SessionButton({ id, title, createdAt, replayedTurn, isCurrent }: ButtonProps) {
+  return (
+    <button
+      type="button"
+      className="line session"
+      title={title}
+      aria-current={isCurrent}
+      onClick={() => openSession(id)}
+    >
+      <span className="clip">{title || UNTITLED}</span>
+      <small className="clip">
+        {replayedTurn !== undefined && (
+          <>
+            <GitBranch size={11} /> Replay to turn {replayedTurn} ·{" "}
+          </>
+        )}
+        {when.format(createdAt)}
+      </small>
+    </button>
+  );
+});
 
 /** The Codex threads of the session on show, each with the reason why it began. */
 function CurrentSession({
