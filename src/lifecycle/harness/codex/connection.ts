@@ -59,6 +59,8 @@ export class CodexConnection {
   readonly #rpc: MessageConnection;
   readonly #ready: Promise<void>;
   readonly #listeners = new Map<string | undefined, ThreadListener>();
+  /** By thread, the traces that have been recorded, and that Codex may yet write to. */
+  readonly #spentTraces = new Map<string | undefined, string[]>();
   #closeCause?: string;
 
   constructor(launch: Launch) {
@@ -82,9 +84,11 @@ export class CodexConnection {
     });
 
     this.#rpc = createMessageConnection(inbox, outbox);
-    this.#rpc.onNotification((method, params) =>
-      this.#listeners.get(threadIdOf(params))?.onNotification({ method, params } as Notification),
-    );
+    this.#rpc.onNotification((method, params) => {
+      const threadId = threadIdOf(params);
+      if (method === "thread/closed") this.#removeSpentTraces(threadId);
+      this.#listeners.get(threadId)?.onNotification({ method, params } as Notification);
+    });
     for (const [method, refusal] of Object.entries(REFUSALS)) {
       this.#rpc.onRequest<CodexAnswer, never>(method, async (params: CodexRequest["params"]): Promise<CodexAnswer> => {
         const listener = this.#listeners.get(params.threadId);
@@ -128,11 +132,21 @@ export class CodexConnection {
     return { [Symbol.dispose]: () => void this.#closeListeners.delete(listener) };
   }
 
+  /** Codex unloads a thread a minute after its last use. One that is resumed sooner goes on with the same trace. */
+  removeTraceOnceUnloaded(threadId: string, dir: string): void {
+    this.#spentTraces.set(threadId, [...(this.#spentTraces.get(threadId) ?? []), dir]);
+  }
+
   /** Everything still running on the connection fails with `cause`. */
   async close(cause: string, when: "now" | "gracefully"): Promise<void> {
     this.#closeCause ??= cause;
     await this.transport.close(when);
     await this.#closed;
+  }
+
+  #removeSpentTraces(threadId: string | undefined): void {
+    for (const dir of this.#spentTraces.get(threadId) ?? []) void this.transport.removeTraces(dir);
+    this.#spentTraces.delete(threadId);
   }
 
   async #handshake(): Promise<void> {

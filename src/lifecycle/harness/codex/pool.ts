@@ -35,7 +35,7 @@ export class CodexPool {
         if (connection.frames.leave(ownTap) > 0) return;
         if (this.#connections.get(key) === connection) this.#connections.delete(key);
         await connection.close("The connection was closed", "gracefully");
-        await connection.transport.cleanUp();
+        await connection.transport.removeTraces();
       },
     };
   }

@@ -1,4 +1,3 @@
-import { rm } from "node:fs/promises";
 import type { Recorder } from "../../recording/recorder.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { NativeCompaction } from "../harness.ts";
@@ -50,13 +49,15 @@ export class LoadedThread {
     if (!turnId) return;
     let captured = 0;
     try {
-      const { traceRoot } = this.lease.connection.transport;
+      const { transport } = this.lease.connection;
+      const { traceRoot } = transport;
       if (!traceRoot) throw new Error("the app-server is remote, and its trace is on its own machine");
       this.#trace ??= await TraceReader.open(traceRoot, this.id);
       for await (const { body, usage, startedAt, endedAt } of this.#trace.requestsOf(turnId)) {
         this.#recorder.begin("request", { purpose, body }, startedAt).end({ usage }, endedAt);
         captured += 1;
       }
+      for (const file of this.#trace.takeSpentShards()) void transport.removeTraces(file);
     } catch (error) {
       for (const usage of observer.usages.slice(captured)) {
         this.#recorder.begin("request", { purpose, missing: messageOf(error) }).end({ usage });
@@ -95,9 +96,10 @@ export class LoadedThread {
 
   /** Lets Codex unload the thread. Its rollout stays. */
   async release(): Promise<void> {
+    const { connection } = this.lease;
+    const dir = this.#trace?.dir;
+    if (dir) connection.removeTraceOnceUnloaded(this.id, dir);
     await this.lease.call("thread/unsubscribe", { threadId: this.id }).catch(() => undefined);
-    // Any other thread may be resumed before Codex has unloaded it, and would go on with the same trace.
-    if (this.#ephemeral && this.#trace)
-      await rm(this.#trace.dir, { recursive: true, force: true }).catch(() => undefined);
+    if (dir && this.#ephemeral) await connection.transport.removeTraces(dir);
   }
 }

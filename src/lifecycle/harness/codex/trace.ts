@@ -116,6 +116,7 @@ export class TraceReader {
   readonly dir: string;
   readonly #events: Tail;
   readonly #partShards = new Map<number, Shard>();
+  readonly #readShards = new Set<number>();
   #shard?: { number: number; reader: Shard };
 
   /** Throws when the thread has no trace, or one in a format that we do not know. */
@@ -157,8 +158,17 @@ export class TraceReader {
     if (request) yield request;
   }
 
+  /** The files that Codex has finished, and that hold nothing that a later request needs. Each is named once. */
+  takeSpentShards(): string[] {
+    const current = this.#shard?.number ?? 0;
+    const spent = [...this.#readShards].filter((number) => number < current && !this.#partShards.has(number));
+    for (const number of spent) this.#readShards.delete(number);
+    return spent.map((number) => this.#fileOf(number));
+  }
+
   async #payload({ raw_payload_id: id, shard: number, parts }: z.infer<typeof payloadRef>): Promise<unknown> {
     if (this.#shard?.number !== number) this.#shard = { number, reader: new Shard(this.#fileOf(number), "payloads") };
+    this.#readShards.add(number);
     const stored: unknown = JSON.parse(await this.#shard.reader.take(id));
     if (parts.length === 0) return stored;
 

@@ -28,8 +28,8 @@ export interface Transport {
   send(json: string): void;
   /** `now` gives the server no chance to finish. */
   close(when: "now" | "gracefully"): Promise<void>;
-  /** Removes what the server left on disk. */
-  cleanUp(): Promise<void>;
+  /** Removes one part of the traces or, by default, all of them. Those of a remote server are its owner's. */
+  removeTraces(path?: string): Promise<void>;
 }
 
 export function openTransport(launch: Launch, listener: TransportListener): Transport {
@@ -74,7 +74,8 @@ function startProcess({ command, args, env, dir }: LocalLaunch, listener: Transp
       if (when === "now" || (await within(EXIT_GRACE_MS, closed)) === TIMED_OUT) child.kill("SIGKILL");
       await closed;
     },
-    cleanUp: () => rm(traceRoot, { recursive: true, force: true }),
+    // Whatever cannot be removed now goes when the next app-server starts.
+    removeTraces: (path = traceRoot) => rm(path, { recursive: true, force: true }).catch(() => undefined),
   };
 }
 
@@ -101,6 +102,6 @@ function openSocket({ url, token, traceRoot }: RemoteLaunch, listener: Transport
       socket.close();
       end(`The connection to ${url} was closed`);
     },
-    cleanUp: async () => undefined,
+    removeTraces: async () => undefined,
   };
 }
