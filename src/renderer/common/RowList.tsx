@@ -1,13 +1,12 @@
-import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "react";
 import { searchPattern } from "../../lifecycle/analysis/presence.ts";
 import type { PageQuery, RowView } from "../../lifecycle/analysis/rows.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { marked, SearchBox } from "../search/SearchBox.tsx";
 import { useStore } from "../store.ts";
-import { IconButton } from "./fields.tsx";
-import { RowDetail, type ListRef } from "./RowDetail.tsx";
+import { Pager } from "./Pager.tsx";
 import "./rows.css";
+import { RowDetail, type ListRef } from "./RowDetail.tsx";
 import { WhenReady } from "./states.tsx";
 import { dataOf, useQuery } from "./use-query.ts";
 
@@ -64,30 +63,14 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
     if (text.trim() !== "") return setSpot({ filter: text, offset: 0 });
     setSpot({ filter: text, around: current ?? rowBeingRead(section.current), opens: spot.opens });
   }
-  const turnPage = (by: number): void => setSpot({ filter, offset: first + by });
+  const turnPage = (to: number): void => setSpot({ filter, offset: to });
   const pattern = searchPattern(filter, "g");
 
   return (
     <section ref={section} className="rows" aria-label={label}>
       <header>
         <h3 className="clip">{label}</h3>
-        {total > PAGE_SIZE && (
-          <span className="pager">
-            <IconButton
-              icon={ChevronLeft}
-              label="Earlier rows"
-              disabled={first === 0}
-              onClick={() => turnPage(-PAGE_SIZE)}
-            />
-            {formatCount(first + 1)}–{formatCount(first + rows.length)} of {formatCount(total)}
-            <IconButton
-              icon={ChevronRight}
-              label="Later rows"
-              disabled={first + PAGE_SIZE >= total}
-              onClick={() => turnPage(PAGE_SIZE)}
-            />
-          </span>
-        )}
+        <Pager of="rows" offset={first} pageSize={PAGE_SIZE} total={total} onChange={turnPage} />
         <SearchBox
           label={`Filter ${label}`}
           placeholder="Filter"

@@ -1,30 +1,19 @@
-import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useEffect, useState, type ReactElement, type ReactNode } from "react";
-import { MIN_MASK_CHARS, USER_MASK, type ExportPreview } from "../../lifecycle/recording/export-request.ts";
-import { formatCount, plural } from "../../lifecycle/support/basics.ts";
+import { useState, type ReactElement } from "react";
+import { MIN_MASK_CHARS, USER_MASK } from "../../lifecycle/recording/export-request.ts";
+import { plural } from "../../lifecycle/support/basics.ts";
 import { MASK } from "../../lifecycle/support/credentials.ts";
 import { call } from "../api.ts";
-import { IconButton } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
+import { Pager } from "../common/Pager.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { dataOf, useCall } from "../common/use-query.ts";
+import { useSettled } from "../common/use-settled.ts";
 
 const PAGE_SIZE = 100;
-/** Each preview goes through the whole recording. */
-const TYPING_PAUSE_MS = 250;
 const MARKS = new RegExp(`(${[MASK, USER_MASK].map((mark) => mark.replace(/[[\]]/g, "\\$&")).join("|")})`);
 
 const linesOf = (text: string): string[] =>
   [...new Set(text.split(/\r?\n/).map((line) => line.trim()))].filter(Boolean);
-
-function useSettled(value: string): string {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(setSettled, TYPING_PAUSE_MS, value);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
 
 /** Shows every text that an export would hold, and takes more to mask. */
 export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement {
@@ -76,7 +65,7 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
         <section aria-label="What the file will hold">
           <div className="bar">
             <h3 className="grow">Every text in the file, once</h3>
-            {preview && <Pager preview={preview} offset={offset} onChange={setOffset} />}
+            <Pager of="texts" offset={offset} pageSize={PAGE_SIZE} total={preview?.total ?? 0} onChange={setOffset} />
             <input
               type="search"
               aria-label="Find in the export"
@@ -104,35 +93,5 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
 function markedText(text: string, key: number): ReactElement {
   return (
     <pre key={key}>{text.split(MARKS).map((part, at) => (at % 2 === 1 ? <mark key={at}>{part}</mark> : part))}</pre>
-  );
-}
-
-function Pager({
-  preview: { total, texts },
-  offset,
-  onChange,
-}: {
-  preview: ExportPreview;
-  offset: number;
-  onChange: (offset: number) => void;
-}): ReactNode {
-  return (
-    total > PAGE_SIZE && (
-      <span className="pager">
-        <IconButton
-          icon={ChevronLeft}
-          label="Earlier texts"
-          disabled={offset === 0}
-          onClick={() => onChange(offset - PAGE_SIZE)}
-        />
-        {formatCount(offset + 1)}–{formatCount(offset + texts.length)} of {formatCount(total)}
-        <IconButton
-          icon={ChevronRight}
-          label="Later texts"
-          disabled={offset + PAGE_SIZE >= total}
-          onClick={() => onChange(offset + PAGE_SIZE)}
-        />
-      </span>
-    )
   );
 }

@@ -6,12 +6,10 @@ import type { SearchResults } from "../../lifecycle/workbench/search.ts";
 import { IconButton } from "../common/fields.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";
+import { useSettled } from "../common/use-settled.ts";
 import { Picker } from "../palette/Picker.tsx";
 import { act, show, update, useStore } from "../store.ts";
 import { marked, step, Stepper, type Stepping } from "./SearchBox.tsx";
-
-/** Searching reads every session, so it waits for a pause in the typing. */
-const TYPING_PAUSE_MS = 200;
 
 /** The results of a search, while the user steps through them. */
 export interface Trail {
@@ -37,11 +35,7 @@ interface Props {
 
 export function SessionSearch({ initial = "", onChoose, onClose }: Props): ReactElement {
   const [typed, setTyped] = useState(initial);
-  const [text, setText] = useState(initial);
-  useEffect(() => {
-    const timer = setTimeout(() => setText(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const text = useSettled(typed);
 
   return (
     <Picker
