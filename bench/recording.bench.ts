@@ -39,7 +39,7 @@ export default async function* recording(scratch: string): AsyncGenerator<Figure
     (): Promise<void> =>
       open(scratch, id);
   const [product, baseline] = [await millisecondsOf(opening(whole)), await millisecondsOf(opening(tenth))];
-  yield { what: `${TURNS} turns, examined for the first time`, unit: "ms", product, baseline, against: target.against };
+  yield { what: `${TURNS} turns, examined for the first time`, unit: "ms", product, baseline, ...target };
   yield {
     what: `${TURNS} turns, opened again`,
     ...(await race({ product: opening(whole), baseline: opening(tenth) }, 3)),

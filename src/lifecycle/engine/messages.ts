@@ -81,7 +81,8 @@ export const dataUrlOf = ({ mimeType, data }: ImageBlock): string => `data:${mim
 /** A message's words, without its tool calls, thinking and images. */
 export function textOf(message: AgentMessage): string {
   return blocksOf(message)
-    .flatMap((block) => (block.type === "text" ? [block.text] : []))
+    .filter((block) => block.type === "text")
+    .map(({ text }) => text)
     .join("\n");
 }
 
