@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { Duplex, Readable } from "node:stream";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { within } from "../support/async.ts";
+import { compileCacheEnv } from "../support/compile-cache.ts";
 import { remote, serve, siblingModule, type Remote } from "../support/rpc.ts";
 import { LAST_WORDS_FD, WATCHDOG_FD, type HostApi, type PluginProcessApi } from "./protocol.ts";
 
@@ -22,7 +23,7 @@ export class PluginProcess {
   constructor(options: { cwd: string; env: NodeJS.ProcessEnv; host: HostApi; onOutput(text: string): void }) {
     const child = fork(siblingModule(import.meta.url, "child/main"), {
       cwd: options.cwd,
-      env: options.env,
+      env: { ...options.env, ...compileCacheEnv() },
       execArgv: ["--enable-source-maps", "--disable-warning=ExperimentalWarning"],
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe", "pipe"],
     });

@@ -1,4 +1,3 @@
-import { getCompileCacheDir } from "node:module";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parentPort, Worker, type MessagePort } from "node:worker_threads";
@@ -9,6 +8,7 @@ import {
   ResponseError,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
+import { compileCacheEnv } from "./compile-cache.ts";
 import { fromErrorData, toErrorData, type ErrorData } from "./errors.ts";
 
 /** An object's methods as they look from another thread or process. */
@@ -60,8 +60,7 @@ export interface WorkerHandle<Api> {
 }
 
 export function startWorker<Api>(file: string): WorkerHandle<Api> {
-  // A worker does not inherit the compile cache that a front end has switched on.
-  const env = { ...process.env, NODE_COMPILE_CACHE: getCompileCacheDir() ?? "" };
+  const env = { ...process.env, ...compileCacheEnv() };
   const worker = new Worker(file, { env, execArgv: ["--disable-warning=ExperimentalWarning"] });
   const connection = connectPort(worker);
   worker.on("error", (error) => console.error(error));

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import inspector from "node:inspector";
+import { flushCompileCache } from "node:module";
 import { join } from "node:path";
 import { createJiti } from "jiti";
 import { z } from "zod";
@@ -107,6 +108,8 @@ export const calls: PluginCalls = {
     if (!register) throw new Error(`${request.entry} exports neither a function nor an object with register`);
     const registering = register(createPluginApi(request, registry));
     await registering;
+    // Node would write it on exit, but this process is ended by a signal.
+    flushCompileCache();
 
     return {
       engineIds: [...registry.engineFactories.keys()],

@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { Session } from "node:inspector";
+import { flushCompileCache } from "node:module";
 import { Socket } from "node:net";
 import { LAST_WORDS_FD, WATCHDOG_FD } from "../protocol.ts";
 
@@ -23,3 +24,4 @@ function reportStackAndDie(): void {
 }
 
 new Socket({ fd: WATCHDOG_FD }).once("data", reportStackAndDie).on("close", die).on("error", die);
+flushCompileCache();
