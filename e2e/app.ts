@@ -5,6 +5,8 @@ import { test as base, _electron as electron, expect, type ElectronApplication }
 import { newFolder, ROOT } from "../test/support/folders.ts";
 import { startWitness } from "../test/support/witness.ts";
 
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
 async function launchWindow(home: string, open?: object) {
   const { ELECTRON_RUN_AS_NODE: _inherited, ...inherited } = process.env;
   const env = { ...inherited, TURNSCOPE_HOME: home, TURNSCOPE_OPEN: JSON.stringify(open ?? {}) };
@@ -58,10 +60,10 @@ async function launchWindow(home: string, open?: object) {
       for (const colorScheme of ["dark", "light"] as const) {
         await page.emulateMedia({ colorScheme });
         await page.screenshot({ path: join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`) });
-        const { violations } = await new AxeBuilder({ page })
-          .setLegacyMode(true)
-          .withTags(["wcag2a", "wcag2aa"])
-          .analyze();
+        const axe = new AxeBuilder({ page }).setLegacyMode(true);
+        // A theme changes only the colours, so the other rules run once.
+        const rules = colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(["wcag2a", "wcag2aa"]);
+        const { violations } = await rules.analyze();
         expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
       }
     },

@@ -53,7 +53,11 @@ const writeEngine = (folder: string, { engine = "", register = "", manifest }: T
 /** One host for a whole file, so that Codex and the tokenizer start once. */
 export function trials() {
   let host: Host;
-  beforeAll(() => void (host = new Host(newFolder())));
+  beforeAll(async () => {
+    host = new Host(newFolder());
+    // Codex ends with its last session, so one stays open.
+    await (await host.start({ setup: DEFAULT_SETUP })).submit("Hello.");
+  }, 60_000);
   afterAll(async () => {
     await host.close();
     rmSync(host.home, { recursive: true, force: true, maxRetries: 3 });
