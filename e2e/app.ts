@@ -55,11 +55,12 @@ async function launchWindow(home: string, open?: object) {
         dialog.showSaveDialog = async () => ({ canceled: false, filePath });
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
       }, path),
-    /** Checks accessibility in light and in dark, and leaves a screenshot of each in test-results/. */
+    /** Checks accessibility in light and in dark, and outside CI leaves a screenshot of each in test-results/. */
     async review(name: string) {
       for (const colorScheme of ["dark", "light"] as const) {
         await page.emulateMedia({ colorScheme });
-        await page.screenshot({ path: join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`) });
+        const path = join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`);
+        if (!process.env.CI) await page.screenshot({ path });
         const axe = new AxeBuilder({ page }).setLegacyMode(true);
         // A theme changes only the colours, so the other rules run once.
         const rules = colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(["wcag2a", "wcag2aa"]);

@@ -15,7 +15,7 @@ export function ensurePackages() {
     progress("Installing npm packages (about 700 MB, with Codex)");
     // Electron's own download would fail the whole install where it is unreachable.
     const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "1", TURNSCOPE_SETTING_UP: "1" };
-    run("npm", ["ci", "--include=dev", "--include=optional", "--loglevel=error"], { env });
+    run("npm", ["ci", "--include=dev", "--include=optional", "--no-audit", "--loglevel=error"], { env });
     if (!bundledNode()) {
       throw new SetupError("The `node` package has no binary: npm must be allowed to run its install script.");
     }
