@@ -61,7 +61,7 @@ async function launchWindow(home: string, open?: object) {
         await page.emulateMedia({ colorScheme });
         const path = join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`);
         if (!process.env.CI) await page.screenshot({ path });
-        const axe = new AxeBuilder({ page }).setLegacyMode(true);
+        const axe = new AxeBuilder({ page }).setLegacyMode(true).options({ resultTypes: ["violations"] });
         // A theme changes only the colours, so the other rules run once.
         const rules = colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(["wcag2a", "wcag2aa"]);
         const { violations } = await rules.analyze();
