@@ -31,6 +31,7 @@ async function read(host: Host, path: string, more = {}) {
   const opened = await host.files.open({ path, ...more });
   await expect.poll(() => host.files.get(opened.id)?.progress, { timeout: 30_000 }).toBeUndefined();
   const file = host.files.get(opened.id)!;
+  expect(file.problem).toBeUndefined();
   const { entries } = await host.query(file.id, "timeline", { limit: 1000 });
   const id = entries.findLast(({ kind }) => kind === "turn")!.id;
   const { rows } = await host.query(file.id, "rows", { list: "transcript", id, limit: 500 });

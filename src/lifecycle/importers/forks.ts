@@ -5,7 +5,7 @@ import { firstRecords, LineFile } from "./line-file.ts";
 
 const MAX_FORK_DEPTH = 64;
 /** The id goes into a glob pattern. */
-const THREAD_ID = /^[\da-f-]{36}$/i;
+const THREAD_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** Gives the path at which a file can be read as plain text. */
 export type Unpack = (path: string) => Promise<string>;
@@ -34,7 +34,8 @@ function baseOf(rollout: string): { threadId: string; end: number } | undefined 
   const { type, payload } = firstRecords(rollout, 1)[0]?.record ?? {};
   const base = type === "session_meta" && isRecord(payload) ? payload.history_base : undefined;
   if (!isRecord(base)) return undefined;
-  const [threadId, end] = [String(base.thread_id), Number(base.end_byte_offset)];
+  const { thread_id: threadId, end_byte_offset: end } = base;
+  if (typeof threadId !== "string" || typeof end !== "number") return undefined;
   return THREAD_ID.test(threadId) && Number.isSafeInteger(end) && end > 0 ? { threadId, end } : undefined;
 }
 
