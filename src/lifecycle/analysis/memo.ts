@@ -25,11 +25,11 @@ export function perEndedSpan<S extends Span, T, Aids extends unknown[] = []>(
 export function recentlyUsed<S extends Span, T>(
   compute: (recording: Recording, span: S) => T,
 ): (recording: Recording, span: S) => T {
-  const caches = new WeakMap<Recording, LRUCache<number, { value: T }>>();
+  const cacheOf = remembered((_recording: Recording) => new LRUCache<number, { value: T }>({ max: RECENT_SPANS }));
   return (recording, span) => {
-    const cache = caches.get(recording) ?? new LRUCache({ max: RECENT_SPANS });
+    const cache = cacheOf(recording);
     const entry = cache.get(span.id) ?? { value: compute(recording, span) };
-    caches.set(recording, cache.set(span.id, entry));
+    cache.set(span.id, entry);
     return entry.value;
   };
 }

@@ -16,10 +16,17 @@ export interface AuditItem {
 }
 
 /** `item` is the one from before, unless it was added. */
-export interface AuditEntry {
+export interface AuditEntry<Item = AuditItem> {
   fate: Fate;
-  item: AuditItem;
-  after?: AuditItem;
+  item: Item;
+  after?: Item;
+}
+
+/** What became of an item that a compaction did not drop. */
+export interface Survivor {
+  /** Its place in the history after the compaction. */
+  index: number;
+  fate: "kept" | "truncated";
 }
 
 /** Enough of a text's start to recognise it once it has been cut. */
@@ -58,28 +65,34 @@ export function threadAuditItem(item: ResponseItem): AuditItem {
   return { role, text, kind, keys: [("id" in item && item.id) || `${role} ${text}`], raw: item };
 }
 
-/** Accounts for every item on each side exactly once, in reading order. */
 export function audit(before: AuditItem[], after: AuditItem[]): AuditEntry[] {
-  const origins = matchOrigins(before, after);
-  const survivors = new Map([...origins].map(([afterIndex, beforeIndex]) => [beforeIndex, afterIndex]));
-  const entries: AuditEntry[] = [];
+  const survivors = new Map<number, Survivor>();
+  for (const [index, origin] of matchOrigins(before, after)) {
+    survivors.set(origin, { index, fate: after[index]?.text === before[origin]?.text ? "kept" : "truncated" });
+  }
+  return inReadingOrder(before, after, survivors);
+}
+
+/** Accounts for every item on each side exactly once. `survivors` goes by places in `before`. */
+export function inReadingOrder<Item>(
+  before: Item[],
+  after: Item[],
+  survivors: Map<number, Survivor>,
+): AuditEntry<Item>[] {
+  const survived = new Set(survivors.values().map(({ index }) => index));
+  const entries: AuditEntry<Item>[] = [];
   let nextAfter = 0;
   const addNewItemsUpTo = (end: number): void => {
     for (; nextAfter < end; nextAfter += 1) {
       const item = after[nextAfter];
-      if (item && !origins.has(nextAfter)) entries.push({ fate: "added", item, after: item });
+      if (item && !survived.has(nextAfter)) entries.push({ fate: "added", item, after: item });
     }
   };
 
-  for (const [index, item] of before.entries()) {
-    const afterIndex = survivors.get(index) ?? -1;
-    const survivor = after[afterIndex];
-    addNewItemsUpTo(afterIndex);
-    entries.push({
-      fate: survivor ? (survivor.text === item.text ? "kept" : "truncated") : "dropped",
-      item,
-      after: survivor,
-    });
+  for (const [place, item] of before.entries()) {
+    const { index = -1, fate = "dropped" } = survivors.get(place) ?? {};
+    addNewItemsUpTo(index);
+    entries.push({ fate, item, after: after[index] });
   }
   addNewItemsUpTo(after.length);
   return entries;

@@ -1,4 +1,4 @@
-import type { AuditEntry, Fate } from "../compaction/audit.ts";
+import { inReadingOrder, type AuditEntry, type Survivor } from "../compaction/audit.ts";
 import type { AuditEstimate } from "../recording/recording.ts";
 import { sum } from "../support/basics.ts";
 import { lazyList } from "../support/lazy-list.ts";
@@ -8,18 +8,6 @@ import { auditItemAt } from "./reading.ts";
 import { sieveFor } from "./sieve.ts";
 
 // A file says exactly what a compaction kept, so its audit needs no text.
-
-interface IndexedFate {
-  fate: Fate;
-  item: Item;
-  after?: Item;
-}
-
-interface Survivor {
-  /** Its place in the history after the compaction. */
-  index: number;
-  fate: "kept" | "truncated";
-}
 
 /** By their places in the history before the compaction. Among equals, the newest survives. */
 function survivorsOf({ before: { items, length }, after }: Compaction): Map<number, Survivor> {
@@ -34,32 +22,11 @@ function survivorsOf({ before: { items, length }, after }: Compaction): Map<numb
   return survivors;
 }
 
-/** In the order of a live audit. */
-function fatesOf(compaction: Compaction): IndexedFate[] {
-  const { before, after } = compaction;
-  const survivors = survivorsOf(compaction);
-  const survived = new Set(survivors.values().map(({ index }) => index));
-  const fates: IndexedFate[] = [];
-  let next = 0;
-  const addNewItemsUpTo = (end: number): void => {
-    for (; next < end; next += 1) {
-      const item = after[next] as Item;
-      if (!survived.has(next)) fates.push({ fate: "added", item, after: item });
-    }
-  };
-  for (const [place, item] of before.items.slice(0, before.length).entries()) {
-    const { index = -1, fate = "dropped" } = survivors.get(place) ?? {};
-    addNewItemsUpTo(index);
-    fates.push({ fate, item, after: after[index] });
-  }
-  addNewItemsUpTo(after.length);
-  return fates;
-}
-
 export function lazyAudit(compaction: Compaction): AuditEntry[] {
-  const fates = fatesOf(compaction);
+  const { items, length } = compaction.before;
+  const fates = inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
   const entryAt = (index: number): AuditEntry => {
-    const { fate, item, after } = fates[index] as IndexedFate;
+    const { fate, item, after } = fates[index] as AuditEntry<Item>;
     const read = auditItemAt(item);
     return { fate, item: read, after: after === item ? read : after && auditItemAt(after) };
   };

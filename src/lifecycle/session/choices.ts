@@ -1,6 +1,6 @@
 import { MEGABYTE } from "../support/bytes.ts";
 
-// Free of imports, so that the window can list these too.
+// Nothing here needs Node, so that the window can list these too.
 export const RUNTIMES = ["auto", "codex", "openclaw"] as const;
 export const COMPACTION_POLICIES = ["engine-first", "native-only"] as const;
 export const MODEL_SOURCES = ["offline", "endpoint", "sign-in"] as const;

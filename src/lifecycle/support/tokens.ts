@@ -3,7 +3,7 @@ import type * as Tokenizer from "gpt-tokenizer/encoding/o200k_base";
 import { LRUCache } from "lru-cache";
 import { digestText } from "./values.ts";
 
-// Counting is slow, so only workers import this.
+// Counting is slow, so it never runs on a thread that a window or a session waits for.
 
 const BYTES_PER_TOKEN = 4;
 /** More than any model's window holds. A longer text could keep the worker busy for seconds. */
