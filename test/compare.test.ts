@@ -103,7 +103,7 @@ test.for([
   [["--html", "."], "it is a folder"],
 ] as const)("%j is refused, and leaves no session", async ([args, cause], { home, host }) => {
   expect(await turnscopeCompare(home, ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
-  expect(await host.list()).toEqual([]);
+  expect(host.list()).toEqual([]);
 });
 
 test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ host }) => {
@@ -114,7 +114,7 @@ test("a cancelled comparison reports what ran, and keeps no session for the rest
     onProgress: ({ done }) => done === 1 && cancellation.abort(),
   });
   expect(comparison).toMatchObject({ cancelled: true, runs: [{ label: "legacy", turns: [{ turn: 1 }] }] });
-  expect(await host.list()).toHaveLength(1);
+  expect(host.list()).toHaveLength(1);
 });
 
 test("the chart's axis takes in every value in round steps", () => {

@@ -110,7 +110,7 @@ describe("loading a plugin", () => {
   test("an import that is not provided is refused by name, and leaves no session", async ({ home, host, start }) => {
     const engine = writePlugin(home, "", { imports: `import "openclaw/plugin-sdk/telepathy";` });
     await expect(start({ engine })).rejects.toThrow("openclaw/plugin-sdk/telepathy is not provided");
-    expect(await host.list()).toEqual([]);
+    expect(host.list()).toEqual([]);
   });
 
   test("a member that is not provided is undefined, and reported by name", async ({ home, start }) => {

@@ -15,19 +15,19 @@ import { checkSetup } from "./session/commands.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
 import type { Setup } from "./session/setup.ts";
-import { isSessionDir, readSessionState, recordingFileIn, SessionStore, type SessionState } from "./session/store.ts";
+import {
+  isSessionDir,
+  readSessionState,
+  recordingFileIn,
+  SessionStore,
+  type SessionState,
+  listSessions,
+  type SessionListing,
+} from "./session/store.ts";
 import { requireUnprotected } from "./supervision/lock.ts";
 import { sum } from "./support/basics.ts";
 import { InputError, messageOf } from "./support/errors.ts";
 import { sizeOfFolder } from "./support/files.ts";
-
-export type SessionListing = Pick<
-  SessionState,
-  "id" | "title" | "createdAt" | "replayOf" | "disposable" | "supervised"
-> & {
-  /** The Codex thread that it is bound to. */
-  threadId?: string;
-};
 
 /** In bytes. The total includes Codex's own files. */
 export interface DiskUsage {
@@ -71,21 +71,8 @@ export class Host {
   }
 
   /** Newest first. A session that cannot be read is listed too; opening it says why. */
-  async list(): Promise<SessionListing[]> {
-    const ids = (await readdir(this.#sessionsDir)).filter((id) => isSessionDir(join(this.#sessionsDir, id)));
-    const listings = ids.map(async (id): Promise<SessionListing> => {
-      const state = await readSessionState(this.#dirOf(id)).catch(() => undefined);
-      return {
-        id,
-        title: state?.title ?? "Unreadable session",
-        createdAt: state?.createdAt ?? 0,
-        replayOf: state?.replayOf,
-        disposable: state?.disposable,
-        supervised: state?.supervised,
-        threadId: state && "threadId" in state.binding ? state.binding.threadId : undefined,
-      };
-    });
-    return (await Promise.all(listings)).toSorted((a, b) => b.createdAt - a.createdAt);
+  list(): SessionListing[] {
+    return listSessions(this.#sessionsDir);
   }
 
   async diskUsage(): Promise<DiskUsage> {

@@ -1,4 +1,4 @@
-import { Host, type SessionListing } from "../lifecycle/host.ts";
+import { Host } from "../lifecycle/host.ts";
 import type { FileRequest } from "../lifecycle/importers/formats.ts";
 import { isFileId } from "../lifecycle/importers/open-files.ts";
 import type { StartedWorker } from "../lifecycle/recording/start-worker.ts";
@@ -7,6 +7,7 @@ import { playScenario } from "../lifecycle/scenario/play.ts";
 import type { Breakpoint } from "../lifecycle/session/choices.ts";
 import type { Session } from "../lifecycle/session/session.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
+import type { SessionListing } from "../lifecycle/session/store.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import type { Preferences } from "../lifecycle/workbench/preferences.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
@@ -73,7 +74,7 @@ export class Desk {
     const { lastSessionId } = this.preferences.values;
     const hasFlags = Object.keys(setup).length > 0;
     return this.reporting(async () => {
-      const listings = await this.host.list();
+      const listings = this.host.list();
       this.#listings = listings.filter(({ disposable }) => !disposable);
       for (const { id, disposable } of listings) if (disposable) void this.host.delete(id).catch(() => undefined);
       if (file) this.shelf.flags = setup;
@@ -114,7 +115,7 @@ export class Desk {
     this.#shown.add(session);
     this.onChange();
     if (id !== this.preferences.values.lastSessionId) await this.preferences.update({ lastSessionId: id });
-    if (!this.#listings.some((listing) => listing.id === id)) await this.refreshList();
+    if (!this.#listings.some((listing) => listing.id === id)) this.refreshList();
     void this.#closeIdleSessions();
     return session;
   }
@@ -138,7 +139,7 @@ export class Desk {
     try {
       await this.host.delete(id);
     } finally {
-      await this.refreshList();
+      this.refreshList();
       if (wasCurrent) await this.#showLastSession();
     }
   }
@@ -150,12 +151,12 @@ export class Desk {
       return await job();
     } finally {
       this.#longJobs -= 1;
-      await this.refreshList();
+      this.refreshList();
     }
   }
 
-  async refreshList(): Promise<void> {
-    this.#listings = (await this.host.list()).filter(({ disposable }) => !disposable);
+  refreshList(): void {
+    this.#listings = this.host.list().filter(({ disposable }) => !disposable);
     this.onChange();
   }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { app, dialog, Menu } from "electron";
 import { defaultHome } from "../lifecycle/installation.ts";
 import { startRecordingWorker } from "../lifecycle/recording/start-worker.ts";
+import { openAsRemembered } from "./placement.ts";
 import { createWindow, loadPage, onCall } from "./window.ts";
 
 enableCompileCache();
@@ -10,13 +11,19 @@ const home = defaultHome();
 // It starts on another core while this one starts Chromium.
 const worker = startRecordingWorker();
 
-/** The page loads in its own process while this one loads the library. Its first calls wait for that. */
+/**
+ * Chromium needs this thread to fetch the page, so the library is loaded only at the page's first call. The page
+ * then starts up in its own process meanwhile.
+ */
 async function start(): Promise<void> {
-  const window = createWindow();
-  const loaded = loadPage(window);
-  const opening = import("./open-desk.ts").then(({ openDesk }) => openDesk(home, window, worker));
-  onCall(window, async (method, request) => (await opening)(method, request));
-  await Promise.all([loaded, opening]);
+  const window = openAsRemembered(join(home, "window.json"), createWindow);
+  const firstCall = Promise.withResolvers<void>();
+  const opening = firstCall.promise.then(async () => (await import("./open-desk.ts")).openDesk(home, window, worker));
+  onCall(window, async (method, request) => {
+    firstCall.resolve();
+    return (await opening)(method, request);
+  });
+  await Promise.all([loadPage(window), opening]);
 }
 
 app.setPath("userData", join(home, "window"));

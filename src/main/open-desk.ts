@@ -5,7 +5,7 @@ import { Desk, type OpenRequest } from "./desk.ts";
 import { createHandlers } from "./handlers/index.ts";
 import { answering, changeNotifier } from "./ipc.ts";
 import { showMenu } from "./menu.ts";
-import { showAsRemembered, type Answer } from "./window.ts";
+import type { Answer } from "./window.ts";
 
 /** Puts the library behind a window, and returns what answers its page. */
 export async function openDesk(home: string, window: BrowserWindow, worker: StartedWorker): Promise<Answer> {
@@ -16,7 +16,6 @@ export async function openDesk(home: string, window: BrowserWindow, worker: Star
     updateMenu();
   });
   const updateMenu = showMenu(desk);
-  showAsRemembered(window, preferences);
 
   // Quitting waits until Codex and the plugins have been ended.
   app.once("will-quit", (event) => {

@@ -1,21 +1,10 @@
 import { join } from "node:path";
-import { BrowserWindow, nativeTheme, screen, type Rectangle } from "electron";
+import { BrowserWindow, nativeTheme, type Rectangle } from "electron";
 import { ROOT } from "../lifecycle/installation.ts";
-import type { Preferences } from "../lifecycle/workbench/preferences.ts";
 import { CALL_CHANNEL } from "../preload/bridge.ts";
 
 /** A page that dies again this soon would only go on dying. */
 const MIN_LIFE_MS = 3000;
-
-/** The display that the window was last on may be gone. */
-function isOnScreen({ x = NaN, y = NaN, width = 0, height = 0 }: Partial<Rectangle>): boolean {
-  return screen
-    .getAllDisplays()
-    .some(
-      ({ workArea: area }) =>
-        x < area.x + area.width && x + width > area.x && y < area.y + area.height && y + height > area.y,
-    );
-}
 
 /** Sessions run in this process, so a new page finds everything as it was. */
 function reloadAfterCrash({ webContents }: BrowserWindow): void {
@@ -28,13 +17,13 @@ function reloadAfterCrash({ webContents }: BrowserWindow): void {
 }
 
 /** A window that can show our own page and nothing else. */
-export function createWindow(): BrowserWindow {
+export function createWindow(bounds?: Rectangle): BrowserWindow {
   const window = new BrowserWindow({
     width: 1440,
     height: 920,
+    ...bounds,
     minWidth: 1000,
     minHeight: 620,
-    show: false,
     icon: join(ROOT, "assets", "icon.png"),
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#1b1d21" : "#ffffff",
     webPreferences: {
@@ -53,17 +42,6 @@ export function createWindow(): BrowserWindow {
   webContents.session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   reloadAfterCrash(window);
   return window;
-}
-
-export function showAsRemembered(window: BrowserWindow, preferences: Preferences): void {
-  const { maximized, ...bounds } = preferences.values.window ?? {};
-  if (isOnScreen(bounds)) window.setBounds(bounds);
-  if (maximized) window.maximize();
-  window.show();
-  window.on(
-    "close",
-    () => void preferences.update({ window: { ...window.getNormalBounds(), maximized: window.isMaximized() } }),
-  );
 }
 
 /** Resolves with a `Reply` as JSON. */

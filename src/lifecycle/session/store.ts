@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -9,7 +9,7 @@ import { bindingStateShape, type BindingState } from "../harness/codex/binding.t
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { readVersioned, writeVersioned } from "../support/json-files.ts";
+import { parseVersioned, readVersioned, writeVersioned } from "../support/json-files.ts";
 import { Mirror } from "../transcript/mirror.ts";
 import { Inbox } from "./inbox.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";
@@ -36,6 +36,20 @@ const stateShape = z.object({
 });
 export type SessionState = z.infer<typeof stateShape>;
 
+const listedShape = stateShape.pick({
+  title: true,
+  createdAt: true,
+  binding: true,
+  replayOf: true,
+  disposable: true,
+  supervised: true,
+});
+export type SessionListing = Omit<z.infer<typeof listedShape>, "binding"> & {
+  id: string;
+  /** The Codex thread that it is bound to. */
+  threadId?: string;
+};
+
 export const recordingFileIn = (dir: string): string => join(dir, "recording.sqlite");
 
 export function readSessionState(dir: string): Promise<SessionState> {
@@ -43,6 +57,22 @@ export function readSessionState(dir: string): Promise<SessionState> {
 }
 
 export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));
+
+/** Reads in one go, since hundreds of small files take ten times as long through the thread pool. */
+export function listSessions(parentDir: string): SessionListing[] {
+  const listingOf = (id: string): SessionListing => {
+    const file = join(parentDir, id, STATE_FILE);
+    try {
+      const stored: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+      const { binding, ...listed } = parseVersioned(stored, file, FORMAT_VERSION, listedShape);
+      return { id, ...listed, threadId: "threadId" in binding ? binding.threadId : undefined };
+    } catch {
+      return { id, title: "Unreadable session", createdAt: 0 };
+    }
+  };
+  const ids = readdirSync(parentDir).filter((id) => isSessionDir(join(parentDir, id)));
+  return ids.map(listingOf).toSorted((a, b) => b.createdAt - a.createdAt);
+}
 
 /** A session's folder, held by one process at a time. */
 export class SessionStore {

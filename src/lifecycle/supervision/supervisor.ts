@@ -1,7 +1,8 @@
 import { copyFile } from "node:fs/promises";
-import type { Host, SessionListing } from "../host.ts";
+import type { Host } from "../host.ts";
 import type { Session } from "../session/session.ts";
 import type { Setup } from "../session/setup.ts";
+import type { SessionListing } from "../session/store.ts";
 import { Serial } from "../support/async.ts";
 import { InputError } from "../support/errors.ts";
 import { archiveUnowned } from "./archive.ts";
@@ -49,7 +50,7 @@ export class Supervisor {
     const { threads, nextCursor } = await this.#host.withLease(connection.launch, (lease) =>
       listThreads(lease, { ...page, metadataOnly }),
     );
-    const sessions = await this.#host.list();
+    const sessions = this.#host.list();
     const owners = ownersAmong(sessions);
 
     const rows = threads.map((thread): CatalogRow => {
@@ -66,7 +67,7 @@ export class Supervisor {
   continueAsBranch({ threadId, node }: ThreadRef, setup: Setup): Promise<Session> {
     return this.#change(node, async (connection) => {
       const host = this.#host;
-      const existing = chatFor(threadId, connection, await host.list());
+      const existing = chatFor(threadId, connection, host.list());
       if (existing) return host.open(existing);
 
       const { launch } = connection;
@@ -99,7 +100,7 @@ export class Supervisor {
   archive({ threadId, node, nothingElseRunsIt }: ThreadRef & { nothingElseRunsIt: boolean }): Promise<void> {
     return this.#change(node, async ({ launch }) => {
       if (!nothingElseRunsIt) throw new InputError("Confirm that nothing else is running the thread");
-      const owners = ownersAmong(await this.#host.list());
+      const owners = ownersAmong(this.#host.list());
       await this.#host.withLease(launch, (lease) => archiveUnowned(lease, threadId, owners));
     });
   }

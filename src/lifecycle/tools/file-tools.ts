@@ -7,7 +7,6 @@ import { defineTool } from "./define.ts";
 import { TOOLS } from "./names.ts";
 
 const SNIPPET_CHARS = 700;
-const words = new Intl.Segmenter(undefined, { granularity: "word" });
 
 const excerptShape = z.object({
   path: z.string(),
@@ -39,6 +38,7 @@ export const memorySearchTool = defineTool(
     input: z.object({ query: z.string().min(1).max(1000), maxResults: z.int().min(1).max(50).default(6) }),
   },
   async ({ query, maxResults }, { workspace }) => {
+    const words = new Intl.Segmenter(undefined, { granularity: "word" });
     const segments = [...words.segment(query.toLowerCase())].filter(({ isWordLike }) => isWordLike);
     const wanted = [...new Set(segments.map(({ segment }) => segment))];
     const hits: { path: string; line: number; score: number; snippet: string }[] = [];

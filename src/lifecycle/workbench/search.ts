@@ -1,5 +1,6 @@
 import type { Match } from "../analysis/search.ts";
-import type { Host, SessionListing } from "../host.ts";
+import type { Host } from "../host.ts";
+import type { SessionListing } from "../session/store.ts";
 
 const MAX_MATCHES = 200;
 
@@ -17,7 +18,7 @@ export interface SearchResults {
 export async function searchSessions(host: Host, text: string, file?: Searched): Promise<SearchResults> {
   const matches: SearchResults["matches"] = [];
   const unreadable: string[] = [];
-  for (const { id: sessionId, title, disposable } of [...(file ? [file] : []), ...(await host.list())]) {
+  for (const { id: sessionId, title, disposable } of [...(file ? [file] : []), ...host.list()]) {
     if (disposable || matches.length > MAX_MATCHES) continue;
     try {
       const found = await host.query(sessionId, "search", { text, limit: MAX_MATCHES + 1 - matches.length });

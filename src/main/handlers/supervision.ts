@@ -18,7 +18,7 @@ export function supervisionHandlers(desk: Desk): Handlers<typeof supervisionRequ
     archiveThread: (request) => supervisor.archive(request),
     async releaseChat({ sessionId }) {
       await supervisor.release(sessionId);
-      await desk.refreshList();
+      desk.refreshList();
     },
   };
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import type { DiskUsage, SessionListing } from "../../lifecycle/host.ts";
+import type { DiskUsage } from "../../lifecycle/host.ts";
 import type { FileRequest } from "../../lifecycle/importers/formats.ts";
 import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import type { PluginSource } from "../../lifecycle/plugins/source.ts";
 import type { Breakpoint } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionListing } from "../../lifecycle/session/store.ts";
 import { none, ofSession } from "./shapes.ts";
 
 export const sessionRequests = {

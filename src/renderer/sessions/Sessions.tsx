@@ -1,12 +1,12 @@
 import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
 import { memo, type ReactElement } from "react";
-import type { SessionListing } from "../../lifecycle/host.ts";
+import type { SessionListing } from "../../lifecycle/session/store.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
 import { dataOf, useQuery } from "../common/use-query.ts";
 import { when } from "../files/paths.ts";
-import { act, showDialog, update, useStore } from "../store.ts";
 import "./sessions.css";
+import { act, showDialog, update, useStore } from "../store.ts";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
 const RECENT_ENTRIES = 100;
