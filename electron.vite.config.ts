@@ -1,12 +1,11 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "electron-vite";
-import type { Plugin } from "vite";
+import { build, type Plugin } from "vite";
 
-/** The shared code ends up in `out/main` itself, so that is where `siblingModule` looks for a worker or a child. */
-const NODE_ENTRIES = {
-  "main/index": "src/main/index.ts",
-  "cli/index": "src/cli/index.ts",
-  "lifecycle/index": "src/lifecycle/index.ts",
+/** Everything that Node runs besides the main process. In `out/main`, each is where `siblingModule` looks for it. */
+const PROGRAMS = {
+  cli: "src/cli/index.ts",
+  library: "src/lifecycle/index.ts",
   worker: "src/lifecycle/recording/worker.ts",
   server: "src/lifecycle/offline-model/server.ts",
   command: "src/lifecycle/harness/codex/hooks/command.ts",
@@ -15,6 +14,30 @@ const NODE_ENTRIES = {
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
 const BUNDLED = ["chokidar", "commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
+
+const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" };
+
+/** One build for all would cut what they share into dozens of files, and each file slows every start. */
+const programsApart: Plugin = {
+  name: "programs-apart",
+  async writeBundle({ dir: outDir }) {
+    const builds = Object.entries(PROGRAMS).map(([name, entry]) =>
+      build({
+        configFile: false,
+        logLevel: "warn",
+        ssr: { noExternal: BUNDLED },
+        build: {
+          ssr: true,
+          target: "node24",
+          outDir,
+          emptyOutDir: false,
+          rolldownOptions: { input: { [name]: entry }, preserveEntrySignatures: "allow-extension", output },
+        },
+      }),
+    );
+    await Promise.all(builds);
+  },
+};
 
 /** Hot reloading injects scripts and styles, which the page's policy forbids. A build keeps the policy. */
 const withoutPolicy: Plugin = {
@@ -25,13 +48,10 @@ const withoutPolicy: Plugin = {
 
 export default defineConfig({
   main: {
+    plugins: [programsApart],
     build: {
       externalizeDeps: { exclude: BUNDLED },
-      rolldownOptions: {
-        input: NODE_ENTRIES,
-        preserveEntrySignatures: "strict",
-        output: { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
-      },
+      rolldownOptions: { input: { main: "src/main/index.ts" }, output },
     },
   },
   preload: {

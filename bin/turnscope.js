@@ -7,7 +7,7 @@ import { ensureElectron, findElectron } from "../scripts/setup/electron.js";
 import { ensureSystemPackages } from "../scripts/setup/system.js";
 import { bundledNode, hasDisplay } from "./runtime.js";
 
-const cli = new URL("../out/main/cli/index.js", import.meta.url);
+const cli = new URL("../out/main/cli.js", import.meta.url);
 
 function refuse(message) {
   console.error(message);

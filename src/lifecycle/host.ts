@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { Worker } from "node:worker_threads";
 import type { QueryArgs, QueryName, QueryResult } from "./analysis/queries.ts";
 import { launchFor, type Launch } from "./harness/codex/launch.ts";
 import { CodexPool, type Lease } from "./harness/codex/pool.ts";
@@ -10,7 +11,7 @@ import { snapshotsDirIn } from "./installation.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
 import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
 import { Recordings } from "./recording/recordings.ts";
-import { startRecordingWorker, type StartedWorker } from "./recording/start-worker.ts";
+import { startRecordingWorker } from "./recording/start-worker.ts";
 import { checkSetup } from "./session/commands.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
@@ -44,7 +45,7 @@ export class Host {
   readonly #closing = new Map<string, Promise<void>>();
   #closed = false;
 
-  constructor(home: string, frontEnd: FrontEnd = {}, worker?: StartedWorker) {
+  constructor(home: string, frontEnd: FrontEnd = {}, worker?: Worker) {
     this.home = home;
     this.#sessionsDir = join(home, "sessions");
     try {

@@ -1,7 +1,7 @@
+import type { Worker } from "node:worker_threads";
 import { Host } from "../lifecycle/host.ts";
 import type { FileRequest } from "../lifecycle/importers/formats.ts";
 import { isFileId } from "../lifecycle/importers/open-files.ts";
-import type { StartedWorker } from "../lifecycle/recording/start-worker.ts";
 import { bundledScenario } from "../lifecycle/scenario/bundled.ts";
 import { playScenario } from "../lifecycle/scenario/play.ts";
 import type { Breakpoint } from "../lifecycle/session/choices.ts";
@@ -37,7 +37,7 @@ export class Desk {
   #problem?: string;
   #longJobs = 0;
 
-  constructor(home: string, preferences: Preferences, worker: StartedWorker, onChange: () => void) {
+  constructor(home: string, preferences: Preferences, worker: Worker, onChange: () => void) {
     this.preferences = preferences;
     this.onChange = onChange;
     this.trust = new Trust(preferences, onChange);
@@ -63,6 +63,7 @@ export class Desk {
       file: showsFile ? this.shelf.file : undefined,
       opening: this.shelf.opening,
       recentFiles: this.preferences.values.recentFiles,
+      layouts: this.preferences.values.layouts,
       problem: this.#problem,
       breakpoints: [...this.breakpoints],
       untrusted: this.trust.pending,

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { app, dialog, Menu } from "electron";
 import { defaultHome } from "../lifecycle/installation.ts";
 import { startRecordingWorker } from "../lifecycle/recording/start-worker.ts";
+import { PARSED_CHANNEL } from "../preload/bridge.ts";
+import { showMenu } from "./menu.ts";
 import { openAsRemembered } from "./placement.ts";
 import { createWindow, loadPage, onCall } from "./window.ts";
 
@@ -12,22 +14,22 @@ const home = defaultHome();
 const worker = startRecordingWorker();
 
 /**
- * Chromium needs this thread to fetch the page, so the library is loaded only at the page's first call. The page
- * then starts up in its own process meanwhile.
+ * Chromium needs this thread until the page has asked for its script. Then the library loads here while the page
+ * starts in its own process, and the page's first calls wait for that.
  */
 async function start(): Promise<void> {
+  const parsed = Promise.withResolvers<void>();
+  const opening = parsed.promise.then(async () => (await import("./open-desk.ts")).openDesk(home, window, worker));
+  const desk = opening.then((opened) => opened.desk);
+  showMenu(desk);
   const window = openAsRemembered(join(home, "window.json"), createWindow);
-  const firstCall = Promise.withResolvers<void>();
-  const opening = firstCall.promise.then(async () => (await import("./open-desk.ts")).openDesk(home, window, worker));
-  onCall(window, async (method, request) => {
-    firstCall.resolve();
-    return (await opening)(method, request);
-  });
-  await Promise.all([loadPage(window), opening]);
+  window.webContents.ipc.once(PARSED_CHANNEL, () => parsed.resolve());
+  onCall(window, async (method, request) => (await opening).answer(method, request));
+  await Promise.all([loadPage(window), desk]);
 }
 
 app.setPath("userData", join(home, "window"));
-// Ours comes with the desk. Until then, this spares building the default one.
+// This spares building the default one.
 Menu.setApplicationMenu(null);
 app.on("window-all-closed", () => app.quit());
 app

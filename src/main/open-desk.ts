@@ -1,21 +1,30 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Worker } from "node:worker_threads";
 import { app, type BrowserWindow } from "electron";
-import type { StartedWorker } from "../lifecycle/recording/start-worker.ts";
 import { Preferences } from "../lifecycle/workbench/preferences.ts";
+import type { DeskState } from "../preload/calls/sessions.ts";
 import { Desk, type OpenRequest } from "./desk.ts";
 import { createHandlers } from "./handlers/index.ts";
 import { answering, changeNotifier } from "./ipc.ts";
 import { showMenu } from "./menu.ts";
 import type { Answer } from "./window.ts";
 
-/** Puts the library behind a window, and returns what answers its page. */
-export async function openDesk(home: string, window: BrowserWindow, worker: StartedWorker): Promise<Answer> {
+/** Puts the library behind a window. Resolves once there is something to show, with what answers its page. */
+export async function openDesk(
+  home: string,
+  window: BrowserWindow,
+  worker: Worker,
+): Promise<{ desk: Desk; answer: Answer }> {
   const preferences = await Preferences.read(home);
   const notify = changeNotifier(window);
-  const desk = new Desk(home, preferences, worker, () => {
+  const firstChange = Promise.withResolvers<void>();
+  let inMenu: DeskState["recentFiles"] = [];
+  const desk: Desk = new Desk(home, preferences, worker, () => {
+    firstChange.resolve();
     notify();
-    updateMenu();
+    const { recentFiles } = preferences.values;
+    if (!isDeepStrictEqual(recentFiles, inMenu)) showMenu(Promise.resolve(desk), (inMenu = recentFiles));
   });
-  const updateMenu = showMenu(desk);
 
   // Quitting waits until Codex and the plugins have been ended.
   app.once("will-quit", (event) => {
@@ -23,5 +32,6 @@ export async function openDesk(home: string, window: BrowserWindow, worker: Star
     void Promise.all([desk.close(), preferences.saved()]).finally(() => app.exit());
   });
   void desk.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest);
-  return answering(createHandlers(desk));
+  await firstChange.promise;
+  return { desk, answer: answering(createHandlers(desk)) };
 }

@@ -1,4 +1,5 @@
 export const CALL_CHANNEL = "turnscope:call";
+export const PARSED_CHANNEL = "turnscope:parsed";
 export const CHANGED_CHANNEL = "turnscope:changed";
 
 /** All that the window can do beyond its page. `contract.ts` gives the calls their types. */

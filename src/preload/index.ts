@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from "electron";
-import { CALL_CHANNEL, CHANGED_CHANNEL, type Bridge } from "./bridge.ts";
+import { CALL_CHANNEL, CHANGED_CHANNEL, PARSED_CHANNEL, type Bridge } from "./bridge.ts";
 
 const bridge: Bridge = {
   call: (method, request) => ipcRenderer.invoke(CALL_CHANNEL, method, request) as Promise<string>,
@@ -8,3 +8,4 @@ const bridge: Bridge = {
 };
 
 contextBridge.exposeInMainWorld("turnscope", bridge);
+document.addEventListener("readystatechange", () => ipcRenderer.send(PARSED_CHANNEL), { once: true });

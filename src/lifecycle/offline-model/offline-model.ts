@@ -1,4 +1,5 @@
-import { siblingModule, startWorker, type WorkerHandle } from "../support/rpc.ts";
+import { type WorkerHandle, connectWorker } from "../support/rpc.ts";
+import { siblingModule, startWorker } from "../support/spawn.ts";
 import type { Script } from "./script.ts";
 import type { OfflineModelServer } from "./server.ts";
 
@@ -8,7 +9,7 @@ export class OfflineModel {
   #address?: Promise<{ baseUrl: string; key: string }>;
 
   address(): Promise<{ baseUrl: string; key: string }> {
-    this.#worker ??= startWorker(siblingModule(import.meta.url, "server"));
+    this.#worker ??= connectWorker(startWorker(siblingModule(import.meta.url, "server")));
     this.#address ??= this.#worker.api.listen();
     return this.#address;
   }

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import type { Duplex, Readable } from "node:stream";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { within } from "../support/async.ts";
-import { compileCacheEnv } from "../support/compile-cache.ts";
-import { remote, serve, siblingModule, type Remote } from "../support/rpc.ts";
+import { remote, serve, type Remote } from "../support/rpc.ts";
+import { compileCacheEnv, siblingModule } from "../support/spawn.ts";
 import { LAST_WORDS_FD, WATCHDOG_FD, type HostApi, type PluginProcessApi } from "./protocol.ts";
 
 const STACK_WAIT_MS = 1000;

@@ -1,12 +1,14 @@
+import type { Worker } from "node:worker_threads";
 import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
 import type { HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { OpenFiles } from "../importers/open-files.ts";
 import { maskCredentials } from "../support/credentials.ts";
+import { connectWorker, type WorkerHandle } from "../support/rpc.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { Recorder } from "./recorder.ts";
 import type { SpanEvent } from "./spans.ts";
-import type { StartedWorker } from "./start-worker.ts";
+import type { RecordingWorker } from "./worker.ts";
 
 /** A shorter value would also match ordinary text. */
 const MIN_SECRET_LENGTH = 6;
@@ -17,13 +19,13 @@ const BATCH_MS = 100;
 export class Recordings {
   readonly files: OpenFiles;
   readonly #snapshotsDir: string;
-  readonly #worker: StartedWorker;
+  readonly #worker: WorkerHandle<RecordingWorker>;
   readonly #unsent = new Map<string, SpanEvent[]>();
   readonly #secrets = new Set<string>();
   #stopped = false;
 
-  constructor(worker: StartedWorker, snapshotsDir: string, onFileChange: (id: string) => void) {
-    this.#worker = worker;
+  constructor(worker: Worker, snapshotsDir: string, onFileChange: (id: string) => void) {
+    this.#worker = connectWorker(worker);
     this.#snapshotsDir = snapshotsDir;
     this.files = new OpenFiles(this.#worker.api, snapshotsDir, onFileChange);
   }

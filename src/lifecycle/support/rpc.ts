@@ -1,6 +1,4 @@
-import { extname } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parentPort, Worker, type MessagePort } from "node:worker_threads";
+import { parentPort, type MessagePort, type Worker } from "node:worker_threads";
 import {
   createMessageConnection,
   PortMessageReader,
@@ -8,7 +6,6 @@ import {
   ResponseError,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
-import { compileCacheEnv } from "./compile-cache.ts";
 import { fromErrorData, toErrorData, type ErrorData } from "./errors.ts";
 
 /** An object's methods as they look from another thread or process. */
@@ -45,11 +42,6 @@ export function remote<Api>(connection: MessageConnection): Remote<Api> {
   });
 }
 
-/** The path of a module beside `from`. The build puts its entries where this finds them too. */
-export function siblingModule(from: string, name: string): string {
-  return fileURLToPath(new URL(name + extname(from), from));
-}
-
 function connectPort(port: MessagePort | Worker): MessageConnection {
   return createMessageConnection(new PortMessageReader(port), new PortMessageWriter(port));
 }
@@ -59,17 +51,14 @@ export interface WorkerHandle<Api> {
   stop(): Promise<void>;
 }
 
-export function startWorker<Api>(file: string): WorkerHandle<Api> {
-  const env = { ...process.env, ...compileCacheEnv() };
-  const worker = new Worker(file, { env, execArgv: ["--disable-warning=ExperimentalWarning"] });
+export function connectWorker<Api>(worker: Worker): WorkerHandle<Api> {
   const connection = connectPort(worker);
-  worker.on("error", (error) => console.error(error));
   worker.on("exit", () => connection.dispose());
   connection.listen();
   return { api: remote<Api>(connection), stop: async () => void (await worker.terminate()) };
 }
 
-/** The worker's side of `startWorker`. */
+/** The worker's side of `connectWorker`. */
 export function serveParent(api: object): void {
   if (!parentPort) throw new Error("This module only runs as a worker");
   const connection = connectPort(parentPort);

@@ -12,7 +12,8 @@ export function describeIssues(error: z.ZodError): string {
 
 /** Validates something that the user wrote; `what` names it in the error. */
 export function parseInput<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const parsed = schema.safeParse(value);
+  // Most of these run once, and compiling a parser takes longer than that.
+  const parsed = schema.safeParse(value, { jitless: true });
   if (!parsed.success) throw new InputError(`${what}: ${describeIssues(parsed.error)}`);
   return parsed.data;
 }

@@ -13,6 +13,9 @@ export const fileRequestShape = z.object({
   pairedWith: z.string().min(1).optional(),
 }) satisfies z.ZodType<FileRequest>;
 
+/** The share of each side of a split, in percent. */
+export const layoutShape = z.record(z.string(), z.number());
+
 const shape = z.object({
   /** What a new session starts with. */
   setup: storedSetupShape,
@@ -22,6 +25,8 @@ const shape = z.object({
   lastSessionId: z.string().optional(),
   /** Newest first. */
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
+  /** By the name of the split. */
+  layouts: z.record(z.string(), layoutShape).default({}),
 });
 type Values = z.infer<typeof shape>;
 
@@ -33,7 +38,7 @@ export class Preferences {
 
   static async read(home: string): Promise<Preferences> {
     const file = join(home, "settings.json");
-    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [] };
+    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], layouts: {} };
     return new Preferences(file, existsSync(file) ? await readVersioned(file, FORMAT_VERSION, shape) : defaults);
   }
 

@@ -6,6 +6,7 @@ import type { PluginSource } from "../../lifecycle/plugins/source.ts";
 import type { Breakpoint } from "../../lifecycle/session/choices.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import type { SessionListing } from "../../lifecycle/session/store.ts";
+import { layoutShape } from "../../lifecycle/workbench/preferences.ts";
 import { none, ofSession } from "./shapes.ts";
 
 export const sessionRequests = {
@@ -16,6 +17,7 @@ export const sessionRequests = {
   saveScenario: ofSession,
   diskUsage: none,
   dismissProblem: none,
+  keepLayout: z.object({ name: z.string(), layout: layoutShape }),
 };
 
 export interface DeskState {
@@ -27,6 +29,7 @@ export interface DeskState {
   /** The name of a file that is not ready to be shown yet. */
   opening?: string;
   recentFiles: (FileRequest & { title: string })[];
+  layouts: Record<string, z.infer<typeof layoutShape>>;
   /** Why the launch or the menu did not open what it was asked to. */
   problem?: string;
   breakpoints: Breakpoint[];

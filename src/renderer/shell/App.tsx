@@ -18,7 +18,13 @@ export function App(): ReactElement {
   const desk = useStore((state) => state.desk);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
-  const { current, file, problem } = desk ?? {};
+  if (!desk)
+    return (
+      <div className="app">
+        <Empty title="Starting…" />
+      </div>
+    );
+  const { current, file, problem } = desk;
 
   return (
     <div className="app">
@@ -31,7 +37,7 @@ export function App(): ReactElement {
       )}
       <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
-          <Sessions sessions={desk?.sessions ?? []} currentId={current?.id} />
+          <Sessions sessions={desk.sessions} currentId={current?.id} />
           <CodexLink />
           <FileList />
         </div>

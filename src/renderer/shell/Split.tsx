@@ -1,5 +1,6 @@
-import type { ReactElement, ReactNode } from "react";
-import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
+import { useState, type ReactElement, type ReactNode } from "react";
+import { Group, Panel, Separator, type GroupProps } from "react-resizable-panels";
+import { act, useStore } from "../store.ts";
 
 interface Props {
   /** Names the left side, for the handle's label and for remembering its width. */
@@ -11,7 +12,10 @@ interface Props {
 
 /** Two panes side by side. Where the user puts the border between them is kept between launches. */
 export function Split({ name, left, minRightSize, children: [leftPane, rightPane] }: Props): ReactElement {
-  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id: name, onlySaveAfterUserInteractions: true });
+  const [defaultLayout] = useState(() => useStore.getState().desk?.layouts[name]);
+  const onLayoutChanged: GroupProps["onLayoutChanged"] = (shown, { isUserInteraction, requestedLayout = shown }) => {
+    if (isUserInteraction) act("keepLayout", { name, layout: requestedLayout });
+  };
   const id = name.replaceAll(" ", "-");
   return (
     <Group className="grow" disableCursor defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>

@@ -1,17 +1,21 @@
+import { shallow } from "zustand/shallow";
 import { update, useStore } from "../store.ts";
-
-const KEY = "place";
 
 type Place = Pick<ReturnType<typeof useStore.getState>, "view" | "tab" | "selection"> & { id?: string };
 
-/** Keeps what is on show where a page that crashed or was reloaded finds it again. A file opens on its messages. */
+/**
+ * Keeps what is on show where a page that crashed or was reloaded finds it again: in the history, since web storage
+ * makes the page wait for the main process. A file opens on its messages.
+ */
 export function keepPlace(): void {
-  const { id: savedId, ...saved } = JSON.parse(sessionStorage.getItem(KEY) ?? "{}") as Place;
+  let kept = (history.state ?? {}) as Place;
   useStore.subscribe(({ desk, view, tab, selection }, previous) => {
     if (!desk) return;
     const id = desk.current?.id;
-    if (!previous.desk && savedId && savedId === id) return update(saved);
-    sessionStorage.setItem(KEY, JSON.stringify({ id, view, tab, selection } satisfies Place));
+    const { id: keptId, ...place } = kept;
+    if (!previous.desk && keptId && keptId === id) return update(place);
+    const next: Place = { id, view, tab, selection };
+    if (!shallow(next, kept)) history.replaceState((kept = next), "");
     if (desk.file && id !== previous.desk?.current?.id)
       update({ view: "session", tab: desk.file.cannotShow ? "transcript" : tab });
   });

@@ -1,6 +1,7 @@
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { serve, siblingModule } from "../../support/rpc.ts";
+import { serve } from "../../support/rpc.ts";
+import { siblingModule } from "../../support/spawn.ts";
 import { LAST_WORDS_FD, type PluginProcessApi } from "../protocol.ts";
 import { trackActivity } from "./activity.ts";
 import { abortCalls, calls } from "./calls.ts";

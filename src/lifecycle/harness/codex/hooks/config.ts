@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { RELAY_EVENTS, type RelayEvent } from "../../../session/choices.ts";
 import type { Setup } from "../../../session/setup.ts";
-import { siblingModule } from "../../../support/rpc.ts";
+import { siblingModule } from "../../../support/spawn.ts";
 import { stableJson } from "../../../support/values.ts";
 
 /** Each event as Codex's config names it, as its trust key does, and the plugin hook that it feeds. */
