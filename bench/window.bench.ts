@@ -8,7 +8,7 @@ import { buildEmptyApp, probe, type Probed } from "./window/electron.ts";
 
 const STORED_SESSIONS = 100;
 const RUNS = 7;
-const USABLE = `await shown("article"); await shown("textarea");`;
+const USABLE = `await shown("body:has(.session):has(article) textarea");`;
 const SETTLED = `${USABLE} await pause(2000);`;
 
 const opening = (path: string): string => `

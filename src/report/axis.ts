@@ -18,5 +18,8 @@ export function ticksBetween(min: number, max: number, count: number): number[] 
   );
 }
 
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
-export const shortCount = (count: number): string => compact.format(count);
+/** As in 950, 1.5K and 2M. */
+export function shortCount(count: number): string {
+  const [size, unit] = count >= 999_950 ? [1e6, "M"] : count >= 1000 ? [1e3, "K"] : [1, ""];
+  return `${Number((count / size).toFixed(1))}${unit}`;
+}

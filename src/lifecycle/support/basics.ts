@@ -9,7 +9,11 @@ export function sum<T>(items: readonly T[], amount: (item: T) => number): number
   return items.reduce((total, item) => total + amount(item), 0);
 }
 
-export const formatCount = (count: number): string => Math.round(count).toLocaleString("en-US");
+/** Not by `Intl`, whose first use holds up a process for longer than the window takes to draw. */
+export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ",");
+
+/** In local time, as in "Mar 01 2026 09:00". */
+export const formatTime = (time: number): string => new Date(time).toString().slice(4, 21);
 
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -19,9 +19,16 @@ export function defineTool<Args>(
   { input, ...spec }: Omit<ToolSpec, "parameters"> & { input: z.ZodType<Args> },
   run: (args: Args, context: ToolContext) => Promise<string> | string,
 ): HostTool {
-  const { $schema: _dialect, ...parameters } = z.toJSONSchema(input, { io: "input" });
+  let described: ToolSpec | undefined;
+  const describe = (): ToolSpec => {
+    const { $schema: _dialect, ...parameters } = z.toJSONSchema(input, { io: "input" });
+    return { ...spec, parameters };
+  };
   return {
-    spec: { ...spec, parameters },
+    // Only a turn needs this, and a launch should not wait for it.
+    get spec() {
+      return (described ??= describe());
+    },
     async call(args, context) {
       const text = await run(parseInput(input, args, `The arguments of ${spec.name} are invalid`), context);
       return { content: [textBlock(text)], isError: false };

@@ -9,20 +9,32 @@ export type Loaded<T> = { state: "loading" } | { state: "failed"; error: string 
 
 export const dataOf = <T>(loaded: Loaded<T>): T | undefined => (loaded.state === "ready" ? loaded.data : undefined);
 
+function load<M extends Method>(method: M, request: Request<M>): Promise<Loaded<Response<M>>> {
+  return call(method, request).then(
+    (data) => ({ state: "ready", data }),
+    (error: unknown) => ({ state: "failed", error: messageOf(error) }),
+  );
+}
+
+const askedAhead = new Map<string, Loaded<unknown>>();
+
+/** The component that makes this call next starts with the answer, which spares drawing it twice. */
+export async function askAhead<M extends Method>(method: M, request: Request<M>): Promise<void> {
+  askedAhead.set(JSON.stringify([method, request]), await load(method, request));
+}
+
 /** Asks the main process, and again on each change unless `once`. The last answer stays up until the next arrives. */
 export function useCall<M extends Method>(method: M, request: Request<M>, { once = false } = {}): Loaded<Response<M>> {
-  const [loaded, setLoaded] = useState<Loaded<Response<M>>>({ state: "loading" });
-  const json = JSON.stringify([request]);
+  const json = JSON.stringify([method, request]);
+  const [loaded, setLoaded] = useState((askedAhead.get(json) ?? { state: "loading" }) as Loaded<Response<M>>);
 
   useEffect(() => {
+    askedAhead.clear();
     let wanted = true;
     let lastAnswer: string | undefined;
-    const [asked] = JSON.parse(json) as [Request<M> | null];
+    const [, asked] = JSON.parse(json) as [M, Request<M> | null];
     const ask = coalesced(async () => {
-      const next = await call(method, (asked ?? undefined) as Request<M>).then(
-        (data): Loaded<Response<M>> => ({ state: "ready", data }),
-        (error: unknown): Loaded<Response<M>> => ({ state: "failed", error: messageOf(error) }),
-      );
+      const next = await load(method, (asked ?? undefined) as Request<M>);
       const answer = JSON.stringify(next);
       if (wanted && answer !== lastAnswer) startTransition(() => setLoaded(next));
       lastAnswer = answer;

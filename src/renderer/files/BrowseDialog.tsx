@@ -1,12 +1,11 @@
 import { useState, type ReactElement } from "react";
 import { FORMATS, type FoundFile, type UsualFolder } from "../../lifecycle/importers/formats.ts";
-import { formatCount } from "../../lifecycle/support/basics.ts";
+import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";
 import { act, closeDialog } from "../store.ts";
-import { when } from "./paths.ts";
 
 /** What OpenClaw and Codex keep on this machine. */
 export function BrowseDialog(): ReactElement {
@@ -58,7 +57,7 @@ function Folder({
           <span className="clip">{file.firstPrompt || file.path.slice(path.length + 1)}</span>
           <span className="muted">{FORMATS[file.format]}</span>
           <span className="muted">{formatBytes(file.bytes)}</span>
-          <span className="muted">{when.format(file.modifiedAt)}</span>
+          <span className="muted">{formatTime(file.modifiedAt)}</span>
         </button>
       ))}
     </section>

@@ -3,11 +3,11 @@ import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import { FORMATS } from "../../lifecycle/importers/formats.ts";
 import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
-import { formatCount, plural } from "../../lifecycle/support/basics.ts";
+import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
-import { nameOf, when } from "./paths.ts";
+import { nameOf } from "./paths.ts";
 
 /** What the toolbar holds while a file is on show. */
 export function FileControls({ file }: { file: ShownFile }): ReactElement {
@@ -15,7 +15,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
   const names = new Map(
     sessions?.map(({ id, key, updatedAt, entryCount }) => [
       id,
-      `${key || id} · ${when.format(updatedAt)} · ${formatCount(entryCount)} entries`,
+      `${key || id} · ${formatTime(updatedAt)} · ${formatCount(entryCount)} entries`,
     ]),
   );
   return (

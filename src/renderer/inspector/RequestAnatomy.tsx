@@ -4,7 +4,7 @@ import { WhenReady } from "../common/states.tsx";
 import { useQuery } from "../common/use-query.ts";
 import { show } from "../store.ts";
 
-const signed = new Intl.NumberFormat("en-US", { signDisplay: "exceptZero" });
+const signed = (change: number): string => `${change > 0 ? "+" : ""}${formatCount(change)}`;
 
 /** A request's tokens by source, adding up to the provider's count. A source leads to its first row. */
 export function RequestAnatomy({
@@ -52,11 +52,7 @@ export function RequestAnatomy({
             <tfoot>
               {total("Counted", formatCount(counted), "the text alone, with o200k_base")}
               {reported !== undefined &&
-                total(
-                  "Difference",
-                  signed.format(reported - counted),
-                  "the provider's framing, images and encrypted items",
-                )}
+                total("Difference", signed(reported - counted), "the provider's framing, images and encrypted items")}
               {reported !== undefined && total("Provider's count", formatCount(reported), "")}
             </tfoot>
           </table>

@@ -1,15 +1,17 @@
 import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
-import { memo, type ReactElement } from "react";
+import { memo, useDeferredValue, type ReactElement } from "react";
 import type { SessionListing } from "../../lifecycle/session/store.ts";
+import { formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
-import { dataOf, useQuery } from "../common/use-query.ts";
-import { when } from "../files/paths.ts";
 import "./sessions.css";
+import { dataOf, useQuery } from "../common/use-query.ts";
 import { act, showDialog, update, useStore } from "../store.ts";
+import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
-const RECENT_ENTRIES = 100;
+/** What a window has room for. The rest of a long list follows once these are drawn. */
+const FIRST_DRAWN = 24;
 const UNTITLED = "New session";
 
 function startSession(from: "nothing" | "demo"): void {
@@ -24,6 +26,7 @@ export function openSession(sessionId: string): void {
 
 export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; currentId?: string }): ReactElement {
   const disk = useDiskUsage();
+  const drawn = useDeferredValue(Infinity, FIRST_DRAWN);
   return (
     <nav className="sessions" aria-label="Sessions">
       <div className="bar">
@@ -34,7 +37,7 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
         <IconButton icon={Plus} label="New session" onClick={() => startSession("nothing")} />
       </div>
       <ul>
-        {sessions.map(({ id, title, createdAt, replayOf }) => (
+        {sessions.slice(0, drawn).map(({ id, title, createdAt, replayOf }) => (
           <li key={id}>
             <SessionButton {...{ id, title, createdAt }} replayedTurn={replayOf?.turn} isCurrent={id === currentId} />
             {id === currentId && <CurrentSession sessionId={id} title={title || UNTITLED} bytes={disk?.sessions[id]} />}
@@ -67,7 +70,7 @@ const SessionButton = memo(function SessionButton({ id, title, createdAt, replay
             <GitBranch size={11} /> Replay to turn {replayedTurn} ·{" "}
           </>
         )}
-        {when.format(createdAt)}
+        {formatTime(createdAt)}
       </small>
     </button>
   );
@@ -83,7 +86,7 @@ function CurrentSession({
   title: string;
   bytes?: number;
 }): ReactElement {
-  const entries = dataOf(useQuery(sessionId, "timeline", { limit: RECENT_ENTRIES, uncounted: true }))?.entries ?? [];
+  const entries = dataOf(useQuery(sessionId, "timeline", NEWEST_ENTRIES))?.entries ?? [];
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
     entries.filter(({ threadId }) => threadId),

@@ -18,13 +18,7 @@ export function App(): ReactElement {
   const desk = useStore((state) => state.desk);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
-  if (!desk)
-    return (
-      <div className="app">
-        <Empty title="Starting…" />
-      </div>
-    );
-  const { current, file, problem } = desk;
+  const { current, file, problem } = desk ?? {};
 
   return (
     <div className="app">
@@ -35,9 +29,10 @@ export function App(): ReactElement {
           {current && <IconButton icon={X} label="Dismiss" onClick={() => act("dismissProblem", undefined)} />}
         </div>
       )}
-      <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
+      {/* It is made anew when the desk arrives with its remembered width. */}
+      <Split key={String(Boolean(desk))} name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
-          <Sessions sessions={desk.sessions} currentId={current?.id} />
+          <Sessions sessions={desk?.sessions ?? []} currentId={current?.id} />
           <CodexLink />
           <FileList />
         </div>

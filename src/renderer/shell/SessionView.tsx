@@ -10,17 +10,15 @@ import { FileBar } from "../files/FileControls.tsx";
 import { Inspector } from "../inspector/Inspector.tsx";
 import { useStore } from "../store.ts";
 import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
+import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { Split } from "./Split.tsx";
 
-const ENTRIES_PER_PAGE = 100;
-
 export function SessionView({ status, file }: { status: SessionStatus; file?: ShownFile }): ReactElement {
-  const [limit, setLimit] = useState(ENTRIES_PER_PAGE);
+  const [limit, setLimit] = useState(NEWEST_ENTRIES.limit);
   const selectedId = useStore((state) => state.selection.rootId);
-  // The first answer comes without token counts, so that the conversation does not wait for them.
   const [counts, setCounts] = useState(false);
-  const loaded = useQuery(status.id, "timeline", { limit, including: selectedId, uncounted: !counts });
+  const loaded = useQuery(status.id, "timeline", counts ? { limit, including: selectedId } : NEWEST_ENTRIES);
   if (!counts && loaded.state === "ready") setCounts(true);
 
   return (
@@ -28,7 +26,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
       <WhenReady loaded={loaded}>
         {({ entries, total }) => {
           const selected = entries.find(({ id }) => id === selectedId) ?? entries.at(-1);
-          const showEarlier = total > entries.length ? (): void => setLimit(limit + ENTRIES_PER_PAGE) : undefined;
+          const showEarlier = total > entries.length ? (): void => setLimit(limit + NEWEST_ENTRIES.limit) : undefined;
           return (
             <>
               <TokenChart entries={entries} selectedId={selected?.id} />

@@ -1,11 +1,11 @@
 import { useState, type ReactElement } from "react";
 import type { Activity, PageRequest } from "../../lifecycle/supervision/catalog.ts";
 import type { CatalogRow } from "../../lifecycle/supervision/supervisor.ts";
+import { formatTime } from "../../lifecycle/support/basics.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";
-import { when } from "../files/paths.ts";
 import { attempt, update } from "../store.ts";
 
 const MEANINGS: Record<Activity, string> = {
@@ -132,7 +132,7 @@ function Row({
         </span>
       </td>
       <td>{model}</td>
-      <td>{when.format(updatedAt)}</td>
+      <td>{formatTime(updatedAt)}</td>
       <td>
         <div className="bar">
           <button
