@@ -13,9 +13,9 @@ const PROGRAMS = {
   "child/watchdog": "src/lifecycle/plugins/child/watchdog.ts",
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
-const BUNDLED = ["chokidar", "commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
+const BUNDLED = ["commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
 
-const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" };
+const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js", comments: { jsdoc: false } };
 
 /** One build for all would cut what they share into dozens of files, and each file slows every start. */
 const programsApart: Plugin = {

@@ -7,6 +7,8 @@ import type { SessionStatus } from "../lifecycle/session/session.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Method, Request } from "../preload/contract.ts";
 import { call, coalesced, messageOf } from "./api.ts";
+import { askAhead } from "./loading.ts";
+import { NEWEST_ENTRIES } from "./timeline/newest.ts";
 
 export type TabId =
   | "step"
@@ -71,6 +73,8 @@ export function show({ view, ...selection }: Place): void {
 
 export const refresh = coalesced(async () => {
   const desk = await call("desk", undefined);
+  if (desk.current && !useStore.getState().desk)
+    await askAhead("query", { sessionId: desk.current.id, name: "timeline", args: NEWEST_ENTRIES });
   useStore.setState((state) => ({ desk, revision: state.revision + 1, ...following(state, desk.current) }));
 });
 

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { watch, type FSWatcher } from "chokidar";
+import type { FSWatcher } from "chokidar";
 import { BUILTIN_ENGINES } from "../engine/builtin/index.ts";
 import { createLegacyEngine } from "../engine/builtin/legacy.ts";
 import type { EngineServices } from "../engine/builtin/services.ts";
@@ -117,7 +117,7 @@ export class PluginLoader {
     for (const [id, source] of sources) {
       if (this.#loaded.has(id)) continue;
       const plugin = new Plugin(source, settings[id] ?? {}, this.#services);
-      this.#loaded.set(id, { plugin, fingerprint: fingerprintOf(id), watcher: this.#watch(plugin) });
+      this.#loaded.set(id, { plugin, fingerprint: fingerprintOf(id), watcher: await this.#watch(plugin) });
     }
   }
 
@@ -128,9 +128,10 @@ export class PluginLoader {
     await loaded?.plugin.stop(reason);
   }
 
-  #watch(plugin: Plugin): FSWatcher | undefined {
+  async #watch(plugin: Plugin): Promise<FSWatcher | undefined> {
     const { shared, store, recorder } = this.#services;
     if (!shared.frontEnd.watchPlugins) return undefined;
+    const { watch } = await import("chokidar");
     const { root } = plugin.source;
     // Turnscope's data may lie inside the plugin's folder, and writing it is no reason to reload.
     const ownData = [dirname(store.dir), shared.codexHome, shared.cacheDir].filter((dir) => isInside(root, dir));

@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from "react";
-import type { Loaded } from "./use-query.ts";
+import type { Loaded } from "../loading.ts";
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactElement {
   return (

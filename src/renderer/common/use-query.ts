@@ -2,26 +2,11 @@ import { startTransition, useEffect, useState } from "react";
 import type { QueryArgs, QueryResult } from "../../lifecycle/analysis/queries.ts";
 import type { WindowQuery } from "../../preload/calls/analysis.ts";
 import type { Method, Request, Response } from "../../preload/contract.ts";
-import { call, coalesced, messageOf } from "../api.ts";
+import { coalesced } from "../api.ts";
+import { askedAhead, load, type Loaded } from "../loading.ts";
 import { useStore } from "../store.ts";
 
-export type Loaded<T> = { state: "loading" } | { state: "failed"; error: string } | { state: "ready"; data: T };
-
 export const dataOf = <T>(loaded: Loaded<T>): T | undefined => (loaded.state === "ready" ? loaded.data : undefined);
-
-function load<M extends Method>(method: M, request: Request<M>): Promise<Loaded<Response<M>>> {
-  return call(method, request).then(
-    (data) => ({ state: "ready", data }),
-    (error: unknown) => ({ state: "failed", error: messageOf(error) }),
-  );
-}
-
-const askedAhead = new Map<string, Loaded<unknown>>();
-
-/** The component that makes this call next starts with the answer, which spares drawing it twice. */
-export async function askAhead<M extends Method>(method: M, request: Request<M>): Promise<void> {
-  askedAhead.set(JSON.stringify([method, request]), await load(method, request));
-}
 
 /** Asks the main process, and again on each change unless `once`. The last answer stays up until the next arrives. */
 export function useCall<M extends Method>(method: M, request: Request<M>, { once = false } = {}): Loaded<Response<M>> {

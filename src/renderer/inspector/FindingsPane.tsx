@@ -4,7 +4,7 @@ import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Empty, WhenReady } from "../common/states.tsx";
-import type { Loaded } from "../common/use-query.ts";
+import type { Loaded } from "../loading.ts";
 import { act, show, useStore } from "../store.ts";
 
 const TARGETS: Record<Place["view"], string> = {

@@ -2,7 +2,8 @@ import { useEffect } from "react";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import { dataOf, useCall, useQuery, type Loaded } from "../common/use-query.ts";
+import { dataOf, useCall, useQuery } from "../common/use-query.ts";
+import type { Loaded } from "../loading.ts";
 import { show, update, useStore } from "../store.ts";
 
 /** Asks for a session's findings once for the whole window, and shares them with every badge. */
