@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from "node:os";
 import { LRUCache } from "lru-cache";
 import { queries, type QueryName } from "../analysis/queries.ts";
 import { FollowedFile } from "../importers/followed-file.ts";
@@ -90,4 +91,6 @@ const api = {
 };
 export type RecordingWorker = typeof api;
 
+// With few cores, the window and a running turn go first. Only Linux has a priority for each thread.
+if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 serveParent(api);
