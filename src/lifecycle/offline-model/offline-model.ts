@@ -6,6 +6,7 @@ import type { OfflineModelServer } from "./server.ts";
 /** A Responses server on loopback that stands in for a model. It starts on first use, in a worker. */
 export class OfflineModel {
   #worker?: WorkerHandle<OfflineModelServer>;
+  readonly #scripted = new Set<string>();
   #address?: Promise<{ baseUrl: string; key: string }>;
 
   address(): Promise<{ baseUrl: string; key: string }> {
@@ -16,6 +17,8 @@ export class OfflineModel {
 
   /** Replaces the script for the requests that carry this prompt-cache key. */
   async setScript(cacheKey: string, script: Script): Promise<void> {
+    if (script.actions.length > 0) this.#scripted.add(cacheKey);
+    else if (!this.#scripted.delete(cacheKey)) return;
     await this.#worker?.api.setScript(cacheKey, script);
   }
 

@@ -18,6 +18,11 @@ type Packed =
   | ["concat", ...Packed[]]
   | ["text", Packed];
 
+/** A packed value as JSON, which is how it is compared, hashed and stored. */
+type Piece = string;
+
+const tagged = (tag: string, operands: Piece[]): Piece => `[${[`"${tag}"`, ...operands].join()}]`;
+
 export interface BlobTable {
   get(hash: string): string | undefined;
   putIfAbsent(hash: string, json: string): void;
@@ -29,6 +34,10 @@ const CACHE_CHARS = 16_000_000;
 /** Keeps a projection's role label apart from its message, so that the message's text is shared with the mirror's. */
 const PARAGRAPH_EDGE = /(?=\n\n)|(?<=\n\n(?:\[\w{1,20}\]\n)?)(?!\[\w{1,20}\]\n)/;
 
+function cacheByText(memoMethod?: (text: string) => Piece): LRUCache<string, Piece> {
+  return new LRUCache({ maxSize: CACHE_CHARS, sizeCalculation: (_piece, text) => text.length, memoMethod });
+}
+
 /**
  * Stores JSON values so that each costs only what is new in it. A list is cut into runs at points that depend on
  * its items and not on their positions, so a history that grew at the end or lost its start shares every other run
@@ -38,9 +47,12 @@ export class ContentStore {
   readonly #blobs: BlobTable;
   readonly #unpacked = new LRUCache<string, { value: unknown }>({ maxSize: CACHE_CHARS });
   /** By their JSON. Each turn brings the whole history again, several times over. */
-  readonly #packed = new LRUCache<string, { packed: Packed }>({
-    maxSize: CACHE_CHARS,
-    sizeCalculation: (_value, json) => json.length,
+  readonly #packed = cacheByText();
+  /** The references to the blobs that are known to be stored. */
+  readonly #refs = cacheByText((piece) => {
+    const hash = digestText(piece);
+    this.#blobs.putIfAbsent(hash, piece);
+    return tagged("ref", [`"${hash}"`]);
   });
   #secrets: string[] = [];
 
@@ -52,12 +64,13 @@ export class ContentStore {
   write(value: unknown, secrets: ReadonlySet<string>): string {
     if (secrets.size !== this.#secrets.length) this.forgetWrites();
     this.#secrets = [...secrets];
-    return JSON.stringify(this.#pack(value));
+    return this.#pack(value);
   }
 
   /** For when the blobs of the latest writes were rolled back. */
   forgetWrites(): void {
     this.#packed.clear();
+    this.#refs.clear();
   }
 
   /** Results share their parts with one another and must not be changed. */
@@ -65,62 +78,63 @@ export class ContentStore {
     return this.#unpack(JSON.parse(stored) as Packed);
   }
 
-  #pack(value: unknown): Packed {
+  #pack(value: unknown): Piece {
     if (typeof value === "string") return this.#packText(maskCredentials(value, this.#secrets));
     if (Array.isArray(value))
       return this.#packList(
         "list",
         value.map((item) => this.#packOnce(item)),
       );
-    if (!isRecord(value)) return value as Packed;
-    const fields = Object.entries(value).map(([name, item]): [string, Packed] => {
-      if (typeof item !== "string") return [name, this.#pack(item)];
-      return [name, isSecretName(name) ? MASK : this.#packOnce(item)];
-    });
-    return this.#intern(Object.fromEntries(fields));
+    if (!isRecord(value)) return JSON.stringify(value);
+    const fields = Object.entries(value).map(
+      ([name, item]) => `${JSON.stringify(name)}:${this.#packField(name, item)}`,
+    );
+    return this.#intern(`{${fields.join()}}`);
   }
 
-  #packOnce(value: unknown): Packed {
+  #packField(name: string, value: unknown): Piece {
+    if (typeof value !== "string") return this.#pack(value);
+    return isSecretName(name) ? JSON.stringify(MASK) : this.#packOnce(value);
+  }
+
+  #packOnce(value: unknown): Piece {
     const json = JSON.stringify(value);
-    const known = this.#packed.get(json) ?? { packed: this.#pack(value) };
-    this.#packed.set(json, known);
-    return known.packed;
+    const known = this.#packed.get(json);
+    if (known !== undefined) return known;
+    const piece = this.#pack(value);
+    this.#packed.set(json, piece);
+    return piece;
   }
 
-  #packText(text: string): Packed {
-    if (text.length <= INLINE_CHARS) return text;
-    const paragraphs = text.split(PARAGRAPH_EDGE).map((paragraph) => this.#intern(paragraph));
-    return paragraphs.length === 1 ? (paragraphs[0] ?? "") : ["text", this.#packList("list", paragraphs)];
+  #packText(text: string): Piece {
+    if (text.length <= INLINE_CHARS) return JSON.stringify(text);
+    const paragraphs = text.split(PARAGRAPH_EDGE).map((paragraph) => this.#intern(JSON.stringify(paragraph)));
+    return paragraphs.length === 1 ? paragraphs.join() : tagged("text", [this.#packList("list", paragraphs)]);
   }
 
-  #packList(tag: "list" | "concat", items: Packed[]): Packed {
-    const runs: Packed[][] = [];
-    let run: Packed[] = [];
+  #packList(tag: "list" | "concat", items: Piece[]): Piece {
+    const runs: Piece[][] = [];
+    let run: Piece[] = [];
     let previous = 0;
     for (const item of items) {
       run.push(item);
       // Looking at pairs keeps one frequent item, such as a blank line, from deciding every cut or none.
-      const json = JSON.stringify(item);
-      const isCut = crc32(json, previous) % MEAN_RUN_LENGTH === 0;
-      previous = crc32(json);
+      const isCut = crc32(item, previous) % MEAN_RUN_LENGTH === 0;
+      previous = crc32(item);
       if (!isCut || run.length < 2) continue;
       runs.push(run);
       run = [];
     }
     if (run.length > 0) runs.push(run);
-    if (runs.length <= 1) return this.#intern([tag, ...items]);
+    if (runs.length <= 1) return this.#intern(tagged(tag, items));
     return this.#packList(
       "concat",
-      runs.map((each) => this.#intern([tag, ...each])),
+      runs.map((each) => this.#intern(tagged(tag, each))),
     );
   }
 
-  #intern(packed: Packed): Packed {
-    const json = JSON.stringify(packed);
-    if (json.length <= INLINE_CHARS) return packed;
-    const hash = digestText(json);
-    this.#blobs.putIfAbsent(hash, json);
-    return ["ref", hash];
+  #intern(piece: Piece): Piece {
+    return piece.length <= INLINE_CHARS ? piece : this.#refs.memo(piece);
   }
 
   #unpack(packed: Packed): unknown {

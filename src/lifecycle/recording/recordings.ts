@@ -45,11 +45,13 @@ export class Recordings {
   async recorder(file: string, onChange: () => void): Promise<Recorder> {
     const emit = (event: SpanEvent): void => {
       if (this.#stopped) return;
-      const batch = this.#unsent.get(file);
-      if (batch) return void batch.push(event);
-      this.#unsent.set(file, [event]);
+      const waiting = this.#unsent.get(file);
+      if (waiting) return void waiting.push(event);
+      const batch = [event];
+      this.#unsent.set(file, batch);
+      const store = async (): Promise<void> => (this.#unsent.get(file) === batch ? this.flush(file) : undefined);
       // What could not be written waits in the worker, and the next reader is told.
-      setTimeout(() => void this.flush(file).then(onChange, onChange), BATCH_MS).unref();
+      setTimeout(() => void store().then(onChange, onChange), BATCH_MS).unref();
     };
     return new Recorder(emit, await this.#worker.api.resume(file));
   }

@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { InputError, messageOf } from "../support/errors.ts";
 import { parseVersioned } from "../support/json-files.ts";
@@ -27,9 +26,9 @@ export class Inbox {
     const message = { ...draft, sentAt: (this.#lastSentAt = Math.max(Date.now(), this.#lastSentAt + 1)) };
     try {
       mkdirSync(this.#dir, { recursive: true });
-      const json = JSON.stringify({ version: FORMAT_VERSION, ...message });
-      writeFileAtomic.sync(this.#fileOf(message), json, { fsync: false });
+      writeFileSync(this.#fileOf(message), JSON.stringify({ version: FORMAT_VERSION, ...message }));
     } catch (error) {
+      void this.remove([message]).catch(() => undefined);
       throw new InputError(`The message was not sent, because it could not be saved: ${messageOf(error)}`);
     }
     return message;
@@ -40,7 +39,7 @@ export class Inbox {
     const names = (await readdir(this.#dir).catch(() => [])).filter((name) => /^\d+\.json$/.test(name));
     const messages: Message[] = [];
     for (const file of names.toSorted().map((name) => join(this.#dir, name))) {
-      // A power cut can leave an empty file, which must not keep the session from opening.
+      // A crash can leave half a file, of a message that was never accepted.
       const stored = parseRecord(await readFile(file, "utf8"));
       if (stored) messages.push(parseVersioned(stored, file, FORMAT_VERSION, messageShape));
     }

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { stat } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
 import type { MaintenanceResult, RewriteRequest, VisibleEntry } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
 import { Serial } from "../support/async.ts";
@@ -126,14 +125,14 @@ export class Mirror {
     this.#backlog.length = 0;
     // A turn only lengthens the branch, so the file need not be read again for it.
     if (entries.length > 0) return;
-    const { size, mtimeMs } = await stat(this.file);
+    const { size, mtimeMs } = statSync(this.file);
     const asRead = JSON.parse(JSON.stringify(added)) as Entry[];
     this.#parsed = { size, mtimeMs, branch: [...branch, ...asRead], count: count + added.length };
   }
 
   async #read(): Promise<Parsed> {
     if (!this.exists) return { branch: [], count: 0 };
-    const { size, mtimeMs } = await stat(this.file);
+    const { size, mtimeMs } = statSync(this.file);
     if (this.#parsed?.size !== size || this.#parsed.mtimeMs !== mtimeMs) {
       const entries = await readSessionFile(this.file);
       this.#parsed = { size, mtimeMs, branch: activeBranch(entries), count: entries.length };

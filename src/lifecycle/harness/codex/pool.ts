@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { digest } from "../../support/values.ts";
 import { CodexConnection } from "./connection.ts";
 import type { FrameTap } from "./frame-router.ts";
@@ -29,7 +30,7 @@ export class CodexPool {
 
     return {
       connection,
-      serves: (wanted) => connection.isOpen && digest(wanted) === key,
+      serves: (wanted) => connection.isOpen && isDeepStrictEqual(wanted, launch),
       call: (method, params) => connection.call(method, params, ownTap),
       release: async () => {
         if (connection.frames.leave(ownTap) > 0) return;
