@@ -71,7 +71,7 @@ export class LineFile {
     ];
   }
 
-  /** Whether `path` is still this file, with nothing done to it but appending. */
+  /** Whether `path` is still this file, with nothing done to it but appending since the scan reached its end. */
   isStill(path: string): boolean {
     const now = statSync(path, { throwIfNoEntry: false });
     const hasGrown = now?.ino === fstatSync(this.#fd).ino && now.size > this.#offset;
@@ -80,9 +80,8 @@ export class LineFile {
 
   /** Goes on for one block or one long line. False when nothing is left, until the file grows. */
   scan(visit: Visitor): boolean {
-    const { size } = this;
-    const block = this.#bytes(this.#offset, Math.min(BLOCK_BYTES, size - this.#offset));
     const start = this.#offset;
+    const block = this.#bytes(start, Math.min(BLOCK_BYTES, this.#end - start));
     let from = start === 0 && block.startsWith(BOM) ? BOM.length : 0;
     this.#isTorn = false;
     for (let to = block.indexOf("\n", from); to >= 0; from = to + 1, to = block.indexOf("\n", from)) {
@@ -90,8 +89,8 @@ export class LineFile {
       this.#line += 1;
     }
     this.#offset = start + from;
-    const goesOn = block.includes("\n") || (from < block.length && this.#scanOneLine(size, visit));
-    this.#fingerprint = this.#lastScannedBytes();
+    const goesOn = block.includes("\n") || (from < block.length && this.#scanOneLine(visit));
+    if (!goesOn) this.#fingerprint = this.#lastScannedBytes();
     return goesOn;
   }
 
@@ -119,7 +118,8 @@ export class LineFile {
   }
 
   /** A line that is longer than a block, or that ends the file without a line feed. */
-  #scanOneLine(size: number, visit: Visitor): boolean {
+  #scanOneLine(visit: Visitor): boolean {
+    const { size } = this;
     const start = this.#offset;
     let end = size;
     for (let at = start; at < end; at += BLOCK_BYTES) {
@@ -167,7 +167,7 @@ export class LineFile {
   }
 }
 
-const isBlank = (bytes: string): boolean => !/[^ \t\r]/.test(bytes);
+const isBlank = (bytes: string): boolean => bytes[0] !== "{" && !/[^ \t\r]/.test(bytes);
 const isWhole = (bytes: string): boolean => isBlank(bytes) || parseRecord(bytes) !== undefined;
 
 /** The first few records of a file, decoded, without scanning the rest. */

@@ -55,8 +55,10 @@ export interface FindingsQuery {
 export function findingsOf(recording: Recording, { pins, muted = [], since = 0 }: FindingsQuery): Finding[] {
   const turns = recording.spans({ kinds: ["turn"] });
   const session = { recording, turns, pins, compactions: compactionsOf(recording) };
+  // Another program's file holds no assemblies for the turn rules to judge.
+  const judged = recording.index ? [] : turns;
   const hits = [
-    ...turns.flatMap((root, index) => hitsOfTurn(recording, root, "", session, turns[index - 1])),
+    ...judged.flatMap((root, index) => hitsOfTurn(recording, root, "", session, turns[index - 1])),
     ...SESSION_RULES.flatMap((rule) => rule(session)),
   ];
   const wanted = hits
