@@ -1,6 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "electron-vite";
 import { build, type Plugin } from "vite";
+import manifest from "./package.json" with { type: "json" };
 
 /** Everything that Node runs besides the main process. In `out/main`, each is where `siblingModule` looks for it. */
 const PROGRAMS = {
@@ -25,7 +26,10 @@ const programsApart: Plugin = {
       build({
         configFile: false,
         logLevel: "warn",
-        ssr: { noExternal: BUNDLED },
+        ssr: {
+          noExternal: true,
+          external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+        },
         build: {
           ssr: true,
           target: "node24",

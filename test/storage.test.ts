@@ -64,6 +64,15 @@ test("a session that is opened again has the same findings", async ({ host, star
   expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
 });
 
+test("examining a session in spells ends in the same findings", async ({ start }) => {
+  const session = await start({ engine: "sliding-window" });
+  await say(session, "One.", "Two.", "Three.");
+  const spell = (from) => session.query("examination", { pins: [], from, forMs: 0 });
+  expect(await spell(0)).toEqual({ examined: 1, turns: 3 });
+  expect(await spell(1)).toEqual({ examined: 2, turns: 3 });
+  expect(await spell(2)).toMatchObject({ examined: 3, findings: [{ rule: "accumulating-context", count: 1 }] });
+});
+
 test("a second instance is refused a session that is open, and gets it once it is closed", async ({
   home,
   host,

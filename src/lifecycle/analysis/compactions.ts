@@ -4,7 +4,7 @@ import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
-import { perEndedSpan, remembered } from "./memo.ts";
+import { perEndedSpan, recent, remembered } from "./memo.ts";
 import { mirroredOf } from "./turn.ts";
 
 /** The span that an audit hangs on: a runtime's compaction, an engine's, or the assembly that revealed one. */
@@ -59,7 +59,10 @@ export function auditEntries(recording: Recording, spanId: number): AuditEntry[]
   return before && after && auditMessages(before.messages, after.messages);
 }
 
-const summaryIn = remembered((message: AgentMessage) => (isSummary(message) ? [fullTextOf(message)] : []));
+const summaryIn = remembered((message: AgentMessage) => (isSummary(message) ? fullTextOf(message) : null));
+const summariesIn = recent(
+  (messages: AgentMessage[]) => new Set(messages.map(summaryIn).filter((text) => text !== null)),
+);
 
 /** Compares an assembly with what it would be had the engine only added the turn before to its last one. */
 function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditEntry[] | undefined {
@@ -67,9 +70,8 @@ function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditE
   const before = previous && recording.output(recording.last("assemble", previous.id));
   const after = recording.output(span);
   // Without a new summary nothing was compacted, and nearly every turn is spared the audit.
-  const known = new Set(before?.messages.flatMap(summaryIn));
-  if (!after?.messages.flatMap(summaryIn).some((summary) => !known.has(summary))) return undefined;
-  return before && auditMessages([...before.messages, ...mirroredOf(recording, previous.id)], after.messages);
+  if (!before || !after || summariesIn(after.messages).isSubsetOf(summariesIn(before.messages))) return undefined;
+  return auditMessages([...before.messages, ...mirroredOf(recording, previous.id)], after.messages);
 }
 
 function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {

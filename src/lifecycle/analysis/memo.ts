@@ -36,12 +36,16 @@ export function recentlyUsed<S extends Span, T>(
 
 /** A recording hands out the same object for a message or an item turn after turn, so each is worked on once. */
 export function remembered<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
-  const known = new WeakMap<Key, { value: T }>();
+  const known = new WeakMap<Key, T>();
   return (key) => {
-    const entry = known.get(key);
-    if (entry) return entry.value;
-    const value = compute(key);
-    known.set(key, { value });
+    let value = known.get(key);
+    if (value === undefined) known.set(key, (value = compute(key)));
     return value;
   };
+}
+
+/** For a whole history, which many rules ask about and which is of no interest two turns later. */
+export function recent<Key extends object, T extends {}>(compute: (key: Key) => T): (key: Key) => T {
+  const known = new LRUCache<Key, T>({ max: RECENT_SPANS, memoMethod: (key) => compute(key) });
+  return (key) => known.memo(key);
 }

@@ -12,7 +12,7 @@ import { contextSummary } from "./context.ts";
 import { costsOf } from "./costs.ts";
 import { diffTexts, turnText, type Diff } from "./diff.ts";
 import { factSurvival } from "./facts.ts";
-import { findingsOf } from "./findings/index.ts";
+import { examination, findingsOf } from "./findings/index.ts";
 import { followMessage } from "./follow.ts";
 import { pinTrails } from "./pins.ts";
 import type { Place } from "./place.ts";
@@ -35,7 +35,7 @@ export interface RequestListing extends Omit<SpanInput<"request">, "body"> {
   cachedTokens?: number;
 }
 
-/** Everything that can be asked of a recording. Each is a pure function of it. */
+/** Everything that can be asked of a recording. None of it changes what was recorded. */
 export const queries = {
   timeline,
   steps: stepsOf,
@@ -47,6 +47,7 @@ export const queries = {
   facts: factSurvival,
   pins: pinTrails,
   findings: findingsOf,
+  examination,
   anatomy: anatomyOf,
   requestChange,
   follow: followMessage,

@@ -9,7 +9,7 @@ import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { carve, glued } from "./carve.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
-import { recentlyUsed, remembered } from "./memo.ts";
+import { recent, recentlyUsed, remembered } from "./memo.ts";
 import { ORIGINS, type Origin, type Source } from "./sources.ts";
 import { projectionOf, turnRequestsOf } from "./turn.ts";
 
@@ -52,22 +52,23 @@ const segmentsOfItem = remembered((item: ResponseItem): Segment[] => {
 });
 
 /** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
-export function segmentsOf({ tools, instructions, input }: ModelRequest): Segment[] {
+export const segmentsOf = recent(({ tools, instructions, input }: ModelRequest): Segment[] => {
   const fields = [
     { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
     { role: "instructions", text: instructions ?? "" },
   ];
-  return [...fields.filter(({ text }) => text !== ""), ...input.flatMap(segmentsOfItem)];
-}
+  const segments: Segment[] = fields.filter(({ text }) => text !== "");
+  for (const item of input) for (const segment of segmentsOfItem(item)) segments.push(segment);
+  return segments;
+});
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
 function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
   const segments = segmentsOf(request);
   const promptAt = promptPosition(segments, sender.promptText);
   const baseAt = segments.findIndex(({ role }) => ["instructions", "developer", "system"].includes(role));
-  const newestBlocks = new Map(
-    segments.map(({ role, text }, index) => [role === "developer" && parseBlock(text)?.tag, index]),
-  );
+  const newestBlocks = new Map<string | undefined, number>();
+  segments.forEach(({ role, text }, index) => role === "developer" && newestBlocks.set(parseBlock(text)?.tag, index));
 
   const slicesOf = (segment: Segment, index: number): Slice[] => {
     const { role, text, item } = segment;
@@ -89,15 +90,14 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
       return whole("native-summary");
     return conversationSlices(segment, item === segments[promptAt]?.item ? 0 : index - promptAt, sender);
   };
-  return segments.flatMap((segment, index) =>
-    slicesOf(segment, index).map((slice) => ({
-      role: segment.role,
-      item: segment.item,
-      source: ORIGINS[slice.origin].source,
-      segment: index,
-      ...slice,
-    })),
-  );
+  // Every turn's request is taken apart, and `flatMap` would take most of that time.
+  const parts: RequestPart[] = [];
+  segments.forEach((segment, index) => {
+    const { role, item } = segment;
+    for (const slice of slicesOf(segment, index))
+      parts.push({ role, item, source: ORIGINS[slice.origin].source, segment: index, ...slice });
+  });
+  return parts;
 }
 
 /** Steered messages and skills follow the prompt in the user's role, so the last of those is only a fallback. */

@@ -55,6 +55,8 @@ export class ContentStore {
     return tagged("ref", [`"${hash}"`]);
   });
   #secrets: string[] = [];
+  /** Of all the lists and texts joined so far. A few references can unpack to a whole history. */
+  #joinedSize = 0;
 
   constructor(blobs: BlobTable) {
     this.#blobs = blobs;
@@ -146,7 +148,11 @@ export class ContentStore {
     const [tag, ...operands] = packed;
     const values = operands.map((operand) => this.#unpack(operand));
     if (tag === "list") return values;
-    return tag === "concat" ? values.flat() : values.flat().join("");
+    const items: unknown[] = [];
+    for (const run of values as unknown[][]) for (const item of run) items.push(item);
+    const joined = tag === "concat" ? items : items.join("");
+    this.#joinedSize += joined.length;
+    return joined;
   }
 
   #resolve(hash: string): unknown {
@@ -154,8 +160,9 @@ export class ContentStore {
     if (cached) return cached.value;
     const json = this.#blobs.get(hash);
     if (json === undefined) throw new Error(`The recording is damaged: content ${hash} is missing`);
+    const before = this.#joinedSize;
     const value = this.#unpack(JSON.parse(json) as Packed);
-    this.#unpacked.set(hash, { value }, { size: json.length });
+    this.#unpacked.set(hash, { value }, { size: json.length + this.#joinedSize - before });
     return value;
   }
 }

@@ -24,7 +24,7 @@ export const windowQueries = {
   assembly: span,
   chatImages: span,
   pins,
-  findings: pins.extend({ muted: z.array(z.string()).optional() }),
+  examination: pins.extend({ muted: z.array(z.string()), from: z.int(), forMs: z.number() }),
   fault: none,
   anatomy: span,
   requestChange: span,

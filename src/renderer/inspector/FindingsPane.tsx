@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import { BLAMES, type Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
@@ -28,15 +29,19 @@ export function FindingsPane({
   loaded,
 }: {
   status: SessionStatus;
-  loaded: Loaded<Finding[]>;
+  loaded: Loaded<Examination>;
 }): ReactElement {
   const { mutedRules: muted } = setup;
   const mute = (mutedRules: typeof muted): void => act("configure", { sessionId, change: { mutedRules } });
   return (
     <>
       <WhenReady loaded={loaded}>
-        {(findings) =>
-          findings.length === 0 ? (
+        {({ findings, examined, turns }) =>
+          !findings ? (
+            <Empty title={`Examining ${plural(turns, "turn")}…`}>
+              <progress aria-label="Turns examined" value={examined} max={turns} />
+            </Empty>
+          ) : findings.length === 0 ? (
             <Empty title="No findings">
               Each turn is checked as it runs. A fault in the engine, the projection or Codex is named here, with what
               to change.

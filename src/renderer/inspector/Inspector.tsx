@@ -1,5 +1,5 @@
 import { useEffect, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { RowList } from "../common/RowList.tsx";
@@ -23,7 +23,7 @@ interface Selected {
   entry: TimelineEntry;
   rootId: number;
   spanId?: number;
-  findings: Loaded<Finding[]>;
+  findings: Loaded<Examination>;
   /** Another program's file is on show. */
   isImported: boolean;
 }

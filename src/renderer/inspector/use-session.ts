@@ -1,15 +1,21 @@
-import { useEffect } from "react";
-import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import { useEffect, useState } from "react";
+import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { dataOf, useCall, useQuery } from "../common/use-query.ts";
 import type { Loaded } from "../loading.ts";
 import { show, update, useStore } from "../store.ts";
 
+/** The other panes get their answers between two spells of examining. */
+const SPELL_MS = 250;
+
 /** Asks for a session's findings once for the whole window, and shares them with every badge. */
-export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Finding[]> {
-  const loaded = useQuery(id, "findings", { pins, muted: setup.mutedRules });
-  useEffect(() => update({ findings: dataOf(loaded) ?? [] }), [loaded]);
+export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examination> {
+  const [from, setFrom] = useState(0);
+  const loaded = useQuery(id, "examination", { pins, muted: setup.mutedRules, from, forMs: SPELL_MS });
+  const { findings, examined = from } = dataOf(loaded) ?? {};
+  if (!findings && examined > from) setFrom(examined);
+  useEffect(() => findings && update({ findings }), [findings]);
   useEffect(() => () => update({ findings: [] }), []);
   return loaded;
 }

@@ -4,8 +4,8 @@ import type { Recording } from "../../recording/recording.ts";
 import type { Span } from "../../recording/spans.ts";
 import { digestText } from "../../support/values.ts";
 import { compactionsOf } from "../compactions.ts";
-import { perEndedSpan } from "../memo.ts";
-import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
+import { perEndedSpan, recentlyUsed } from "../memo.ts";
+import { factsOf, type Session, type SessionRule, type TurnFacts, type TurnRule } from "./evidence.ts";
 import { bySeverity, type Finding, type Hit } from "./finding.ts";
 import { ASSEMBLY_RULES } from "./rules/assembly.ts";
 import { CALL_RULES } from "./rules/calls.ts";
@@ -22,11 +22,16 @@ const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INP
 /** Results that other rules gave are not used. */
 const EDITION = digestText([VERSION, ...TURN_RULES].join());
 
+/** Each turn is looked at twice: for itself, and as the one before the next. */
+const factsOfEnded = recentlyUsed(factsOf);
+
 function examine(session: Session, root: Span<"turn">, before?: Span<"turn">): Hit[] {
   const { recording } = session;
-  const facts = factsOf(recording, root);
+  const factsFor = (turn: Span<"turn">): TurnFacts | undefined =>
+    (turn.endedAt === null ? factsOf : factsOfEnded)(recording, turn);
+  const facts = factsFor(root);
   if (!facts) return [];
-  const earlier = before && factsOf(recording, before);
+  const earlier = before && factsFor(before);
   // Codex reports the model's window only with the first reply, which changes the default budget.
   const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
   const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
@@ -51,22 +56,48 @@ export interface FindingsQuery {
   since?: number;
 }
 
+export interface Examination {
+  /** How many of the turns are done. The next call goes on from there. */
+  examined: number;
+  turns: number;
+  /** Present once all of them are. */
+  findings?: Finding[];
+}
+
+function sessionOf(recording: Recording, pins: string[]): Session {
+  return { recording, pins, turns: recording.spans({ kinds: ["turn"] }), compactions: compactionsOf(recording) };
+}
+
+/** Examines each turn as it is asked for. Another program's file holds no assemblies for the turn rules to judge. */
+function* hitsByTurn(session: Session, from = 0): Generator<Hit[]> {
+  const { recording, turns } = session;
+  if (recording.index) return;
+  for (const [index, root] of turns.entries())
+    if (index >= from) yield hitsOfTurn(recording, root, "", session, turns[index - 1]);
+}
+
+/** Works toward `findingsOf` for a moment only, since a long session takes seconds the first time. */
+export function examination(recording: Recording, query: FindingsQuery & { from: number; forMs: number }): Examination {
+  const session = sessionOf(recording, query.pins);
+  const [turns, deadline] = [session.turns.length, performance.now() + query.forMs];
+  let examined = query.from;
+  for (const _hits of hitsByTurn(session, query.from))
+    if (++examined < turns && performance.now() >= deadline) return { examined, turns };
+  return { examined: turns, turns, findings: findingsIn(session, query) };
+}
+
 /** What went wrong in a session: the worst first, and then in order. */
-export function findingsOf(recording: Recording, { pins, muted = [], since = 0 }: FindingsQuery): Finding[] {
-  const turns = recording.spans({ kinds: ["turn"] });
-  const session = { recording, turns, pins, compactions: compactionsOf(recording) };
-  // Another program's file holds no assemblies for the turn rules to judge.
-  const judged = recording.index ? [] : turns;
-  const hits = [
-    ...judged.flatMap((root, index) => hitsOfTurn(recording, root, "", session, turns[index - 1])),
-    ...SESSION_RULES.flatMap((rule) => rule(session)),
-  ];
+export const findingsOf = (recording: Recording, query: FindingsQuery): Finding[] =>
+  findingsIn(sessionOf(recording, query.pins), query);
+
+function findingsIn(session: Session, { muted = [], since = 0 }: FindingsQuery): Finding[] {
+  const hits = [...hitsByTurn(session), ...SESSION_RULES.map((rule) => rule(session))].flat();
   const wanted = hits
     .filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since)
     .toSorted((a, b) => a.place.rootId - b.place.rootId);
   const turnNumbers = new Map([
     ...session.compactions.map(({ rootId, turn }) => [rootId, turn || undefined] as const),
-    ...turns.map(({ id, turn }) => [id, turn ?? undefined] as const),
+    ...session.turns.map(({ id, turn }) => [id, turn ?? undefined] as const),
   ]);
 
   const repeats = Map.groupBy(wanted, ({ rule, blame, subject }) => `${rule} ${blame} ${subject}`);

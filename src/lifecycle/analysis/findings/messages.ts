@@ -1,7 +1,14 @@
-import { fullTextOf, outlineOf, toolCallsOf, type AgentMessage, type Outline } from "../../engine/messages.ts";
+import {
+  fullTextOf,
+  isSummary as readsAsSummary,
+  outlineOf,
+  toolCallsOf,
+  type AgentMessage,
+  type Outline,
+} from "../../engine/messages.ts";
 import { head, plural, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { remembered } from "../memo.ts";
+import { recent, remembered } from "../memo.ts";
 
 // What the rules ask of messages.
 
@@ -9,6 +16,7 @@ const QUOTED_CHARS = 60;
 const LISTED = 10;
 
 export const wordsOf = remembered(fullTextOf);
+export const isSummary = remembered(readsAsSummary);
 
 /** Engines rebuild messages and give them no ids, so they are known by their content. */
 export const keyOf = remembered((message: AgentMessage) => {
@@ -16,13 +24,16 @@ export const keyOf = remembered((message: AgentMessage) => {
   return `${message.role} ${ids.join()} ${wordsOf(message)}`;
 });
 
+export const keysOf = recent((messages: AgentMessage[]) => messages.map(keyOf));
+export const keySetOf = recent((messages: AgentMessage[]): ReadonlySet<string> => new Set(keysOf(messages)));
+
 const tokensOf = remembered((message: AgentMessage) =>
   message.excludeFromContext ? 0 : countTokens(wordsOf(message)),
 );
-export const tokensIn = (messages: AgentMessage[]): number => sum(messages, tokensOf);
+export const tokensIn = recent((messages: AgentMessage[]) => sum(messages, tokensOf));
 
 const knownOutline = remembered(outlineOf);
-export const outlinesOf = (messages: AgentMessage[]): Outline[] => messages.map(knownOutline);
+export const outlinesOf = recent((messages: AgentMessage[]) => messages.map(knownOutline));
 
 export const isEmptyUtterance = ({ role, isEmpty }: Outline): boolean =>
   isEmpty && (role === "user" || role === "assistant");

@@ -1,4 +1,4 @@
-import { isSummary, type AgentMessage } from "../../../engine/messages.ts";
+import type { AgentMessage } from "../../../engine/messages.ts";
 import { usableTokens } from "../../../projection/limits.ts";
 import { head, plural } from "../../../support/basics.ts";
 import { atMessage, type Turn, type TurnRule } from "../evidence.ts";
@@ -6,7 +6,9 @@ import {
   describe,
   halfPairsIn,
   isEmptyUtterance,
+  isSummary,
   keyOf,
+  keysOf,
   listed,
   outlinesOf,
   quote,
@@ -70,7 +72,7 @@ const recentTurnMissing: TurnRule = (turn) => {
   const exchange = previousExchange(turn);
   if (!assembly || !exchange?.messages.length) return undefined;
   // A reply such as "Done." proves nothing when an older turn ended the same way.
-  const older = new Set(history.slice(0, exchange.start).map(keyOf));
+  const older = new Set(keysOf(history).slice(0, exchange.start));
   const unique = exchange.messages.filter((message) => !older.has(keyOf(message)));
   const texts = [assembly.systemPromptAddition ?? "", ...assembly.messages.map(wordsOf)];
   const isThere = (message: AgentMessage): boolean => {
@@ -103,8 +105,9 @@ function echoedPromptAt({ history, assembly, prompt }: Turn): number | undefined
     const [before, after] = [text.slice(0, start), text.slice(start + typed.length)];
     return start >= 0 && /(?:^|[\n\]>:] ?)$/.test(before.slice(-2)) && /^(?:$| ?[\n<[])/.test(after);
   };
-  const index = messages.findLastIndex(isPrompt);
-  if (index < 0 || messages.slice(index).some(({ role }) => role === "assistant")) return undefined;
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  const index = messages.findLastIndex((message, at) => at > lastReply && isPrompt(message));
+  if (index < 0) return undefined;
   // A turn that failed and is being retried leaves the same words at the end of the history.
   const isRetry = history
     .filter(({ role }) => role === "user")
@@ -138,8 +141,10 @@ const duplicatedHistory: TurnRule = (turn) => {
   const summarized = history.some(isSummary);
   const identity = (message: AgentMessage): string => (summarized ? `${message.timestamp} ` : "") + keyOf(message);
   const echo = echoedPromptAt(turn);
-  const said = tally(history.map(identity));
-  const sent = tally(messages.filter((_message, index) => index !== echo).map(identity));
+  const identities = (all: AgentMessage[]): string[] => (summarized ? all.map(identity) : keysOf(all));
+  const said = tally(identities(history));
+  const sent = tally(identities(messages).filter((_identity, index) => index !== echo));
+  if (!sent.entries().some(([key, times]) => times > (said.get(key) ?? Infinity))) return undefined;
   const isDoubled = (message: AgentMessage): boolean =>
     (sent.get(identity(message)) ?? 0) > (said.get(identity(message)) ?? Infinity) && wordsOf(message).trim() !== "";
   const doubled = [...new Map(messages.filter(isDoubled).map((message) => [identity(message), message])).values()];

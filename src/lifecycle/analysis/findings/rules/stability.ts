@@ -5,7 +5,7 @@ import type { Span } from "../../../recording/spans.ts";
 import { formatCount } from "../../../support/basics.ts";
 import { prefixOf, type Prefix } from "../../prefix.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import { describe, keyOf, quote } from "../messages.ts";
+import { describe, keySetOf, keysOf, quote } from "../messages.ts";
 
 // What changes from one turn to the next without a reason, and so defeats the provider's prompt cache.
 
@@ -15,10 +15,10 @@ const additionOf = (assembly: AssembleResult): string => assembly.systemPromptAd
 
 /** The first message that the engine changed or slipped in among those that it had sent the turn before. */
 function rewrittenAt({ history, assembly, previous }: Turn): number {
-  const before = previous?.assembly?.messages.map(keyOf) ?? [];
-  const now = assembly?.messages.map(keyOf) ?? [];
-  const [sent, said] = [new Set(before), new Set(history.map(keyOf))];
-  const fresh = new Set(history.slice(previous?.history.length).map(keyOf));
+  if (!assembly || !previous?.assembly) return -1;
+  const [before, now] = [previous.assembly.messages, keysOf(assembly.messages)];
+  const [sent, said] = [keySetOf(before), keySetOf(history)];
+  const fresh = new Set(keysOf(history).slice(previous.history.length));
   const firstFresh = now.findIndex((key) => fresh.has(key) && !sent.has(key));
   const old = now.slice(0, firstFresh < 0 ? undefined : firstFresh);
   const index = old.findIndex((key) => !sent.has(key) && !said.has(key));
@@ -73,7 +73,7 @@ const unstablePrefix: TurnRule = (turn) => {
 };
 
 function differenceBetween(a: AssembleResult, b: AssembleResult): { what: string; index?: number } | undefined {
-  const [keysA, keysB] = [a.messages.map(keyOf), b.messages.map(keyOf)];
+  const [keysA, keysB] = [keysOf(a.messages), keysOf(b.messages)];
   const index = (keysA.length > keysB.length ? keysA : keysB).findIndex((_key, at) => keysA[at] !== keysB[at]);
   if (index >= 0) return { what: `message ${index + 1}`, index };
   if (additionOf(a) !== additionOf(b)) return { what: "systemPromptAddition" };
