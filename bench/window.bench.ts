@@ -7,7 +7,8 @@ import { MESSAGES_IN_200_MB, parseEachLine, writeLongSession, writeSession } fro
 import { buildEmptyApp, probe, type Probed } from "./window/electron.ts";
 
 const STORED_SESSIONS = 100;
-const RUNS = 7;
+const RUNS = 21;
+const WATCHED_RUNS = 3;
 const USABLE = `await shown("body:has(.session):has(article) textarea");`;
 const SETTLED = `${USABLE} await pause(2000);`;
 
@@ -50,16 +51,20 @@ async function medians(
   };
 }
 
-function* stalls(what: string, { longestTask, longestInMain }: Probed): Generator<Figure> {
+async function* longestTasks(what: string, run: () => Promise<Probed>): AsyncGenerator<Figure> {
+  const runs: Probed["longestTasks"][] = [];
+  while (runs.length < WATCHED_RUNS) runs.push((await run()).longestTasks);
+  const worst = (where: "inPage" | "inMain"): number => Math.max(...runs.map((each) => each?.[where] ?? NaN));
   const limit = { unit: "ms", baseline: 50, against: "the limit", atMost: 1 };
-  yield { what: `${what}: longest stall in the page`, product: longestTask, ...limit };
-  yield { what: `${what}: longest stall in the main process`, product: longestInMain, ...limit };
+  yield { what: `${what}: longest task in the page`, product: worst("inPage"), ...limit };
+  yield { what: `${what}: longest task in the main process`, product: worst("inMain"), ...limit };
 }
 
 export default async function* window(scratch: string): AsyncGenerator<Figure> {
   const emptyApp = await buildEmptyApp(join(scratch, "empty"));
   const empty = (script = ""): Promise<Probed> => probe(emptyApp, `await shown("main"); ${script}`);
-  const ours = (script: string): Promise<Probed> => probe(ROOT, script, { TURNSCOPE_HOME: scratch });
+  const ours = (script: string, watched = ""): Promise<Probed> =>
+    probe(ROOT, script, { TURNSCOPE_HOME: scratch, WATCHED: watched });
   await storeSessions(scratch);
 
   const launches = await medians(
@@ -92,24 +97,23 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
   };
 
   await writeLongSession(path, MESSAGES_IN_200_MB, { compacts: false });
-  const scrolling = `watch();
+  const scrolling = `
     for (let page = 0; page < 30; page += 1) {
       for (const top of [2000, 1000, 0]) document.querySelector(".pane").scrollTo(0, top), await frame();
       const { index } = document.querySelector(".row").dataset;
       document.querySelector("[aria-label='Earlier rows']").click();
       await until(() => document.querySelector(".row").dataset.index !== index);
     }`;
-  yield* stalls("scrolling 100,000 messages", await ours(`${SETTLED} ${opening(path)} ${scrolling}`));
+  yield* longestTasks("scrolling 100,000 messages", () => ours(`${SETTLED} ${opening(path)}`, scrolling));
 
   const message = { role: "user", content: "A line of a very long message.\n".repeat(440_000) };
   await writeSession(path, [{ type: "message", id: "long", message }]);
-  const expanding = `watch(); document.querySelector(".row > summary").click(); await shown(".row-detail pre"); await pause(1000);`;
-  yield* stalls("opening a 13 MB message", await ours(`${SETTLED} ${opening(path)} ${expanding}`));
+  const expanding = `document.querySelector(".row > summary").click(); await shown(".row-detail pre"); await pause(1000);`;
+  yield* longestTasks("opening a 13 MB message", () => ours(`${SETTLED} ${opening(path)}`, expanding));
 
-  const streaming = `const say = async (text) => call("submit", { sessionId: (await call("desk")).current.id, text });
-    await say("The plan is " + "long and detailed, ".repeat(200) + "and ends here.");
-    await pause(1000);
-    watch();
-    for (let turn = 0; turn < 5; turn += 1) await say("What is the plan?"), await pause(300);`;
-  yield* stalls("streaming replies", await ours(`${SETTLED} ${streaming}`));
+  const say = (text: string): string =>
+    `await call("submit", { sessionId: (await call("desk")).current.id, text: "${text}" }); await pause(300);`;
+  const planning = say(`The plan is ${"long and detailed, ".repeat(200)}and ends here.`);
+  const streaming = say("What is the plan?").repeat(5);
+  yield* longestTasks("streaming replies", () => ours(`${SETTLED} ${planning} await pause(700);`, streaming));
 }

@@ -14,9 +14,8 @@ export interface Probed {
   ms: number;
   /** PSS, of all of Electron's processes. */
   megabytes: number;
-  /** The longest stalls since the script called `watch`, in milliseconds. */
-  longestTask: number;
-  longestInMain: number;
+  /** In milliseconds, while the script in the variable WATCHED ran. */
+  longestTasks?: { inPage: number; inMain: number };
 }
 
 /** Launches an Electron app and runs `script` in its page, with the helpers of probe.cjs. */

@@ -31,19 +31,18 @@ interface Spot extends Pick<PageQuery, "offset" | "around" | "filter"> {
 
 /** A paged, searchable list from the recording. A row opens to its whole text, with the raw JSON a click away. */
 export function RowList(props: Props): ReactElement {
-  return <PagedRows key={`${props.list} ${props.id}`} {...props} />;
+  return <PagedRows key={props.list} {...props} />;
 }
 
 function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, ...ref }: Props): ReactElement {
   const { sessionId, list, id } = ref;
   const link = useStore(({ selection: { row } }) => (row?.list === list && row.id === id ? row : undefined));
-  const [spot, setSpot] = useState<Spot>(
-    link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined },
-  );
-  const [followed, setFollowed] = useState(link);
-  if (link !== followed) {
-    setFollowed(link);
-    if (link) setSpot({ around: link.index, opens: true });
+  const opening: Spot = link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined };
+  const [spot, setSpot] = useState(opening);
+  const [followed, setFollowed] = useState({ id, link });
+  if (id !== followed.id || link !== followed.link) {
+    setFollowed({ id, link });
+    if (link || id !== followed.id) setSpot(opening);
   }
   const section = useRef<HTMLElement>(null);
 
@@ -87,9 +86,10 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
           rows.length === 0 ? (
             <p className="muted">{unfiltered > 0 ? "Nothing matches." : empty}</p>
           ) : (
-            rows.map((row) => (
+            // By place, so that another page or turn changes the rows' text and need not lay them out anew.
+            rows.map((row, place) => (
               <Row
-                key={row.index}
+                key={place}
                 {...ref}
                 row={row}
                 filter={filter}
@@ -152,18 +152,19 @@ interface RowProps extends ListRef {
 }
 
 function Row({ row, current, revealed, children, ...detail }: RowProps): ReactElement {
-  const [{ open, wasRevealed }, setState] = useState({ open: revealed, wasRevealed: revealed });
-  if (revealed !== wasRevealed) setState({ open: revealed, wasRevealed: revealed });
+  const showing = `${detail.id} ${row.index} ${revealed}`;
+  const [{ open, shown }, setState] = useState({ open: revealed, shown: showing });
+  if (showing !== shown) setState({ open: revealed, shown: showing });
   return (
     <details
       className={current ? "row current" : "row"}
       data-mark={row.mark}
       data-index={row.index}
       open={open}
-      onToggle={(event) => setState({ open: event.currentTarget.open, wasRevealed })}
+      onToggle={(event) => setState({ open: event.currentTarget.open, shown })}
     >
       <summary>{children}</summary>
-      {open && <RowDetail {...detail} index={row.index} />}
+      {open && <RowDetail key={showing} {...detail} index={row.index} />}
     </details>
   );
 }
