@@ -6,7 +6,7 @@ import { requests, type Handlers, type Method } from "../preload/contract.ts";
 import type { Answer } from "./window.ts";
 
 /** Streaming and protocol traffic change things far faster than anyone reads. */
-const NOTIFY_INTERVAL_MS = 60;
+const NOTIFY_INTERVAL_MS = 120;
 
 const isMethod = (name: unknown): name is Method => typeof name === "string" && Object.hasOwn(requests, name);
 
