@@ -57,7 +57,7 @@ export class Host {
       home,
       codexHome: join(home, "codex"),
       cacheDir: join(home, "cache"),
-      codexPool: new CodexPool(),
+      codexPool: new CodexPool({ inBackground: frontEnd.draws }),
       offlineModel: new OfflineModel(),
       recordings: new Recordings(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
         frontEnd.onChange?.(id),

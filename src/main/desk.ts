@@ -43,7 +43,7 @@ export class Desk {
     this.trust = new Trust(preferences, onChange);
     this.host = new Host(
       home,
-      { onChange, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) },
+      { onChange, draws: true, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) },
       worker,
     );
     this.shelf = new FileShelf(this.host, preferences, onChange);

@@ -1,4 +1,3 @@
-import { constants, getPriority, setPriority } from "node:os";
 import { LRUCache } from "lru-cache";
 import { queries, type QueryName } from "../analysis/queries.ts";
 import { FollowedFile } from "../importers/followed-file.ts";
@@ -8,6 +7,7 @@ import { listUsualFolders } from "../importers/usual-folders.ts";
 import { secretsInEnvironment } from "../support/credentials.ts";
 import { messageOf } from "../support/errors.ts";
 import { serveParent } from "../support/rpc.ts";
+import { lowerPriority } from "../support/spawn.ts";
 import { isRecord } from "../support/values.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { previewExport, writeExport } from "./portable.ts";
@@ -91,6 +91,6 @@ const api = {
 };
 export type RecordingWorker = typeof api;
 
-// With few cores, the window and a running turn go first. Only Linux has a priority for each thread.
-if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+// The window and a running turn go first. Other systems would slow the whole process.
+if (process.platform === "linux") lowerPriority(0);
 serveParent(api);

@@ -4,6 +4,8 @@ import type { PluginSource } from "../plugins/source.ts";
 import type { Recordings } from "../recording/recordings.ts";
 
 export interface FrontEnd {
+  /** It has a window to keep smooth, so Codex gives way to it. */
+  draws?: boolean;
   /** Asked before a plugin's code runs. Without it, naming a plugin counts as consent. */
   confirmPlugin?(plugin: PluginSource): Promise<boolean>;
   /** Whether saving a plugin's source reloads it. */

@@ -1,4 +1,5 @@
 import { getCompileCacheDir } from "node:module";
+import { constants, getPriority, setPriority } from "node:os";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
@@ -15,4 +16,13 @@ export function startWorker(file: string): Worker {
   const env = { ...process.env, ...compileCacheEnv() };
   const worker = new Worker(file, { env, execArgv: ["--disable-warning=ExperimentalWarning"] });
   return worker.on("error", (error) => console.error(error));
+}
+
+/** Lets other work go first when cores are few. On Linux, 0 stands for the calling thread and not its process. */
+export function lowerPriority(pid: number): void {
+  try {
+    setPriority(pid, Math.max(getPriority(pid), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // It has ended already, or the system does not allow this. Only speed is at stake.
+  }
 }

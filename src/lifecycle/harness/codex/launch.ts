@@ -24,6 +24,8 @@ export interface LocalLaunch {
   env: Record<string, string | undefined>;
   /** The folder of ours in which it runs and writes its traces. */
   dir: string;
+  /** It and its commands run at a lower priority. */
+  inBackground?: boolean;
 }
 
 const KEY_VARIABLE = "TURNSCOPE_MODEL_KEY";

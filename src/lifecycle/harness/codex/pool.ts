@@ -19,11 +19,16 @@ export interface Lease {
 export class CodexPool {
   readonly relay = new HookRelay();
   readonly #connections = new Map<string, CodexConnection>();
+  readonly #inBackground: boolean;
+
+  constructor({ inBackground = false }) {
+    this.#inBackground = inBackground;
+  }
 
   lease(launch: Launch, tap: FrameTap): Lease {
     const key = digest(launch);
     const known = this.#connections.get(key);
-    const connection = known?.isOpen ? known : new CodexConnection(this.relay.admit(launch));
+    const connection = known?.isOpen ? known : this.#connect(launch);
     this.#connections.set(key, connection);
     const ownTap: FrameTap = (frame) => tap(frame);
     connection.frames.join(ownTap);
@@ -47,5 +52,9 @@ export class CodexPool {
       [...this.#connections.values()].map((connection) => connection.close("Turnscope is closing", "gracefully")),
     );
     await this.relay.close();
+  }
+
+  #connect(launch: Launch): CodexConnection {
+    return new CodexConnection({ ...this.relay.admit(launch), inBackground: this.#inBackground });
   }
 }

@@ -6,6 +6,7 @@ import { TIMED_OUT, within } from "../../support/async.ts";
 import { messageOf } from "../../support/errors.ts";
 import { splitLines } from "../../support/lines.ts";
 import { makeScratchFolder } from "../../support/scratch.ts";
+import { lowerPriority } from "../../support/spawn.ts";
 import type { Launch, LocalLaunch, RemoteLaunch } from "./launch.ts";
 
 const EXIT_GRACE_MS = 2000;
@@ -36,9 +37,10 @@ export function openTransport(launch: Launch, listener: TransportListener): Tran
   return "url" in launch ? openSocket(launch, listener) : startProcess(launch, listener);
 }
 
-function startProcess({ command, args, env, dir }: LocalLaunch, listener: TransportListener): Transport {
+function startProcess({ command, args, env, dir, inBackground }: LocalLaunch, listener: TransportListener): Transport {
   const traceRoot = makeScratchFolder(join(dir, "traces"));
   const child = spawn(command, args, { cwd: dir, env: { ...env, CODEX_ROLLOUT_TRACE_ROOT: traceRoot } });
+  if (inBackground && child.pid) lowerPriority(child.pid);
   // A write to a dead process fails; its exit says why.
   child.stdin.on("error", () => undefined);
 
