@@ -21,7 +21,7 @@ export class CodexPool {
   readonly #connections = new Map<string, CodexConnection>();
   readonly #inBackground: boolean;
 
-  constructor({ inBackground = false }) {
+  constructor({ inBackground = false } = {}) {
     this.#inBackground = inBackground;
   }
 
