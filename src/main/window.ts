@@ -24,7 +24,8 @@ export function createWindow(bounds?: Rectangle): BrowserWindow {
     ...bounds,
     minWidth: 1000,
     minHeight: 620,
-    icon: join(ROOT, "assets", "icon.png"),
+    // The large one is for packaging, and would slow every launch.
+    icon: join(ROOT, "assets", "icon-small.png"),
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#1b1d21" : "#ffffff",
     webPreferences: {
       preload: join(ROOT, "out", "preload", "index.cjs"),
