@@ -85,7 +85,7 @@ export class Host {
 
   async create(initial: Partial<SessionState> & { setup: Setup }): Promise<Session> {
     const store = await SessionStore.create(this.#sessionsDir, { ...initial, setup: checkSetup(initial.setup) });
-    return this.#track(store.state.id, Promise.resolve(store));
+    return this.#track(store.state.id, store);
   }
 
   /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
@@ -122,14 +122,14 @@ export class Host {
 
   async previewExport(id: string, masks: string[], range: PreviewRange): Promise<ExportPreview> {
     const dir = this.#dirOf(id);
-    const { title, pins } = await readSessionState(dir);
+    const { title, pins } = readSessionState(dir);
     return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
   }
 
   /** Writes a session's recording as one file, without credentials and without any of `masks`. */
   async export(id: string, masks: string[], target: string): Promise<void> {
     const dir = this.#dirOf(id);
-    const { title, pins } = await readSessionState(dir);
+    const { title, pins } = readSessionState(dir);
     await this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);
   }
 
@@ -147,10 +147,10 @@ export class Host {
 
   async delete(id: string): Promise<void> {
     const dir = this.#dirOf(id);
-    requireUnprotected(await readSessionState(dir), "be deleted");
+    requireUnprotected(readSessionState(dir), "be deleted");
     await this.closeSession(id);
     // This refuses a session that another process is using, and needs no room on the disk.
-    await (await SessionStore.open(dir)).close();
+    await SessionStore.open(dir).close();
     await this.#shared.recordings.close(recordingFileIn(dir));
     await rm(dir, { recursive: true });
   }
@@ -177,13 +177,11 @@ export class Host {
     await Promise.all([codexPool.close(), offlineModel.stop(), recordings.stop()]);
   }
 
-  #track(id: string, opening: Promise<SessionStore>): Promise<Session> {
-    const session = opening.then((store) =>
-      Session.start(store, this.#shared).catch(async (error: unknown) => {
-        await store.close();
-        throw error;
-      }),
-    );
+  #track(id: string, store: SessionStore): Promise<Session> {
+    const session = Session.start(store, this.#shared).catch(async (error: unknown) => {
+      await store.close();
+      throw error;
+    });
     this.#open.set(id, session);
     session.catch(() => this.#open.delete(id));
     return session;

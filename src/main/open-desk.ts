@@ -15,7 +15,7 @@ export async function openDesk(
   window: BrowserWindow,
   worker: Worker,
 ): Promise<{ desk: Desk; answer: Answer }> {
-  const preferences = await Preferences.read(home);
+  const preferences = Preferences.read(home);
   const notify = changeNotifier(window);
   const firstChange = Promise.withResolvers<void>();
   let inMenu: DeskState["recentFiles"] = [];

@@ -50,7 +50,7 @@ export async function unpack(path: string, snapshots: Snapshots): Promise<string
 }
 
 export async function requireRegularFile(path: string): Promise<void> {
-  await requireFile(path, MAX_FILE_BYTES);
+  requireFile(path, MAX_FILE_BYTES);
   if (!(await stat(path)).isFile()) throw new InputError(`${path} is a pipe or a device; save it to a file first`);
 }
 

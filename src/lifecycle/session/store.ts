@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -9,7 +9,7 @@ import { bindingStateShape, type BindingState } from "../harness/codex/binding.t
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { parseVersioned, readVersioned, writeVersioned } from "../support/json-files.ts";
+import { readVersioned, writeVersioned } from "../support/json-files.ts";
 import { Mirror } from "../transcript/mirror.ts";
 import { Inbox } from "./inbox.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";
@@ -52,19 +52,17 @@ export type SessionListing = Omit<z.infer<typeof listedShape>, "binding"> & {
 
 export const recordingFileIn = (dir: string): string => join(dir, "recording.sqlite");
 
-export function readSessionState(dir: string): Promise<SessionState> {
+export function readSessionState(dir: string): SessionState {
   return readVersioned(join(dir, STATE_FILE), FORMAT_VERSION, stateShape, "JSON");
 }
 
 export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));
 
-/** Reads in one go, since hundreds of small files take ten times as long through the thread pool. */
 export function listSessions(parentDir: string): SessionListing[] {
   const listingOf = (id: string): SessionListing => {
     const file = join(parentDir, id, STATE_FILE);
     try {
-      const stored: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-      const { binding, ...listed } = parseVersioned(stored, file, FORMAT_VERSION, listedShape);
+      const { binding, ...listed } = readVersioned(file, FORMAT_VERSION, listedShape, "JSON");
       return { id, ...listed, threadId: "threadId" in binding ? binding.threadId : undefined };
     } catch {
       return { id, title: "Unreadable session", createdAt: 0 };
@@ -99,8 +97,8 @@ export class SessionStore {
     return store;
   }
 
-  static async open(dir: string): Promise<SessionStore> {
-    const store = new SessionStore(dir, await readSessionState(dir));
+  static open(dir: string): SessionStore {
+    const store = new SessionStore(dir, readSessionState(dir));
     store.#saved = store.#state;
     return store;
   }

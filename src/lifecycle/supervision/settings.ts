@@ -35,7 +35,7 @@ export type SupervisionSettings = z.infer<typeof supervisionShape>;
 const fileIn = (home: string): string => join(home, "supervision.json");
 
 /** These belong to no session and are read on every use, so that switching off reaches every chat and every process. */
-export async function readSupervision(home: string): Promise<SupervisionSettings> {
+export function readSupervision(home: string): SupervisionSettings {
   if (!existsSync(fileIn(home))) return { enabled: false, nodes: [] };
   return readVersioned(fileIn(home), FORMAT_VERSION, supervisionShape);
 }
@@ -52,7 +52,7 @@ export interface Connection {
 
 /** The connection to a paired node or, given none, to this computer's Codex. Throws while supervision is off. */
 export async function connectionTo(home: string, nodeName?: string): Promise<Connection> {
-  const { enabled, nodes, codexHome, command, ...local } = await readSupervision(home);
+  const { enabled, nodes, codexHome, command, ...local } = readSupervision(home);
   if (!enabled) throw new InputError("Supervision is off");
   const server = nodeName === undefined ? local : nodes.find(({ name }) => name === nodeName);
   if (!server) throw new InputError(`There is no paired node ${nodeName}`);

@@ -1,13 +1,18 @@
-import { lstat, readdir, stat } from "node:fs/promises";
+import { statSync, type Stats } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
 import { isAbsolute, join, relative } from "node:path";
 import { formatBytes } from "./bytes.ts";
 import { InputError } from "./errors.ts";
 
 /** Refuses a path that is not a readable file of at most `maxBytes`. */
-export async function requireFile(file: string, maxBytes: number): Promise<void> {
-  const stats = await stat(file).catch((error: NodeJS.ErrnoException) => {
-    throw new InputError(error.code === "ENOENT" ? `${file}: no such file` : `${file}: ${error.message}`);
-  });
+export function requireFile(file: string, maxBytes: number): void {
+  let stats: Stats;
+  try {
+    stats = statSync(file);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new InputError(`${file}: ${code === "ENOENT" ? "no such file" : message}`);
+  }
   if (stats.isDirectory()) throw new InputError(`${file} is a folder, not a file`);
   if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${formatBytes(maxBytes)}`);
 }

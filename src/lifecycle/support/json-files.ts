@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
@@ -12,12 +13,11 @@ const MAX_BYTES = 16 * MEGABYTE;
 const versioned = z.looseObject({ version: z.int() });
 const PARSERS = { JSON, JSON5 };
 
-/** A file in UTF-8, with or without a BOM. */
-async function readValue(file: string, syntax: keyof typeof PARSERS): Promise<unknown> {
-  await requireFile(file, MAX_BYTES);
+/** UTF-8, with or without a BOM. */
+function decode(bytes: Buffer, file: string, syntax: keyof typeof PARSERS): unknown {
   let value: unknown;
   try {
-    value = PARSERS[syntax].parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file)));
+    value = PARSERS[syntax].parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     throw new InputError(`${file} is not ${syntax} in UTF-8: ${messageOf(error).replace("JSON5: ", "")}`);
   }
@@ -27,17 +27,25 @@ async function readValue(file: string, syntax: keyof typeof PARSERS): Promise<un
 
 /** Reads a file that a person wrote. */
 export async function readJson5<T>(file: string, schema: z.ZodType<T>): Promise<T> {
-  return parseInput(schema, await readValue(file, "JSON5"), file);
+  requireFile(file, MAX_BYTES);
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new InputError(`${file} cannot be read: ${messageOf(error)}`);
+  });
+  return parseInput(schema, decode(bytes, file, "JSON5"), file);
 }
 
-/** Reads one of our own files, refusing a format that only a later release knows. JSON5 is many times slower. */
-export async function readVersioned<T>(
+/**
+ * Reads one of our own files, refusing a format that only a later release knows. A launch reads hundreds, which take
+ * many times as long through the thread pool or as JSON5.
+ */
+export function readVersioned<T>(
   file: string,
   version: number,
   schema: z.ZodType<T>,
   syntax: keyof typeof PARSERS = "JSON5",
-): Promise<T> {
-  return parseVersioned(await readValue(file, syntax), file, version, schema);
+): T {
+  requireFile(file, MAX_BYTES);
+  return parseVersioned(decode(readFileSync(file), file, syntax), file, version, schema);
 }
 
 export function parseVersioned<T>(content: unknown, file: string, version: number, schema: z.ZodType<T>): T {

@@ -16,7 +16,7 @@ type Fields = Record<string, unknown>;
 
 /** Every readable entry of a live session's own transcript. */
 export async function readSessionFile(file: string): Promise<Entry[]> {
-  await requireFile(file, MAX_TRANSCRIPT_BYTES);
+  requireFile(file, MAX_TRANSCRIPT_BYTES);
   const entries: Entry[] = [];
   let position = 0;
   for await (const record of readJsonLines(file)) {

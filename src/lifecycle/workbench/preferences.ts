@@ -36,10 +36,10 @@ export class Preferences {
   readonly #writes = new Serial();
   #values: Values;
 
-  static async read(home: string): Promise<Preferences> {
+  static read(home: string): Preferences {
     const file = join(home, "settings.json");
     const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], layouts: {} };
-    return new Preferences(file, existsSync(file) ? await readVersioned(file, FORMAT_VERSION, shape) : defaults);
+    return new Preferences(file, existsSync(file) ? readVersioned(file, FORMAT_VERSION, shape) : defaults);
   }
 
   private constructor(file: string, values: Values) {

@@ -16,7 +16,7 @@ export async function pathInside(folder: string, path: string): Promise<string> 
 
 export async function readWorkspaceText(workspace: string, path: string): Promise<string> {
   const file = await pathInside(workspace, path);
-  await requireFile(file, MAX_TEXT_BYTES);
+  requireFile(file, MAX_TEXT_BYTES);
   return new TextDecoder().decode(await readFile(file)).replaceAll("\r\n", "\n");
 }
 

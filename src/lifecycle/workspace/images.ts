@@ -17,6 +17,6 @@ export async function toImage(bytes: Buffer, name: string): Promise<ImageBlock> 
 }
 
 export async function readImage(file: string): Promise<ImageBlock> {
-  await requireFile(file, IMAGE_LIMITS.bytes);
+  requireFile(file, IMAGE_LIMITS.bytes);
   return toImage(await readFile(file), file);
 }

@@ -28,16 +28,16 @@ const ADDITION = "Older turns of this conversation may be replaced by a summary.
 export function createSummarizingEngine(services: EngineServices): ContextEngine {
   const stateFile = (sessionId: string): string => join(services.stateDir, `${digest(sessionId)}.json`);
 
-  async function load(sessionId: string, history: AgentMessage[]): Promise<State | undefined> {
+  function load(sessionId: string, history: AgentMessage[]): State | undefined {
     if (!existsSync(stateFile(sessionId))) return undefined;
-    const state = await readVersioned(stateFile(sessionId), STATE_VERSION, stateShape);
+    const state = readVersioned(stateFile(sessionId), STATE_VERSION, stateShape);
     return state.digest === digest(history.slice(0, state.covered)) ? state : undefined;
   }
 
   async function compact(params: CompactParams): Promise<CompactResult> {
     const { sessionId, force, runtimeContext, tokenBudget = runtimeContext?.tokenBudget } = params;
     const history = (await services.readTranscript({ sessionId })).map((entry) => entry.message);
-    const before = await load(sessionId, history);
+    const before = load(sessionId, history);
     const tokensBefore = estimateTokens(contextOf(history, before));
     if (!force && tokensBefore < usableTokens(tokenBudget) * COMPACT_ABOVE) {
       return { ok: true, compacted: false, reason: "under the threshold" };
@@ -84,7 +84,7 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
       return { changed: outcome?.compacted ?? false, bytesFreed: 0, rewrittenEntries: 0, reason: outcome?.reason };
     },
     async assemble({ sessionId, messages: history, prompt, tokenBudget }) {
-      const state = await load(sessionId, history);
+      const state = load(sessionId, history);
       const context = contextOf(history, state);
       // Without a prompt nothing is sent, and the host is asking what the engine holds.
       const messages = prompt === undefined ? context : fitted(context, tokenBudget);
