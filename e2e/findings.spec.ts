@@ -60,6 +60,7 @@ test("search finds CJK text in a pane and across sessions, and the palette reach
   await page.keyboard.insertText("新しい締め切り");
   await expect(pane.locator("mark").first()).toHaveText("新しい締め切り");
   await page.keyboard.press("Enter");
+  await expect(pane.locator(".row.current")).toContainText("新しい締め切り");
   await pane.getByRole("searchbox").fill("");
   await expect(pane.locator(".row")).toHaveCount(4);
   await expect(pane.locator(".row.current")).toContainText("新しい締め切り");
