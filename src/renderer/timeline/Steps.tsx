@@ -1,5 +1,5 @@
 import { Check, Ellipsis, GitBranch, Pause, X } from "lucide-react";
-import type { ReactElement } from "react";
+import { useEffect, useRef, type ReactElement } from "react";
 import type { StepView } from "../../lifecycle/analysis/steps.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
@@ -12,12 +12,18 @@ const INDENT_PX = 14;
 
 export function Steps({
   status,
-  entry: { id: rootId, turn },
+  entry: { id: rootId, turn, status: progress },
 }: {
   status: SessionStatus;
   entry: TimelineEntry;
 }): ReactElement {
   const { steps = [], total = 0 } = dataOf(useQuery(status.id, "steps", { rootId })) ?? {};
+  const list = useRef<HTMLDivElement>(null);
+  const hasSteps = total > 0;
+  // The newest entry has room to reach the top only once its steps are there.
+  useEffect(() => {
+    list.current?.closest("article")?.scrollIntoView({ block: "start" });
+  }, [hasSteps, progress]);
   const selectedSpan = useStore((state) => state.selection.spanId);
   const { foreground = [], background = [] } = Object.groupBy(steps, (step) =>
     step.background ? "background" : "foreground",
@@ -45,7 +51,7 @@ export function Steps({
   };
 
   return (
-    <div className="steps">
+    <div ref={list} className="steps">
       <section aria-label="Steps">{foreground.map(row)}</section>
       {background.length > 0 && (
         <section aria-label="Background">

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
+import type { KeyboardEvent, ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
@@ -22,14 +22,10 @@ interface Props {
 
 /** The conversation. The selected entry opens to its steps. */
 export function Timeline({ status, entries, selectedId, showEarlier }: Props): ReactElement {
-  const list = useRef<HTMLElement>(null);
   const selected = entries.find(({ id }) => id === selectedId);
-  useEffect(() => {
-    list.current?.querySelector(`[data-entry="${selectedId}"]`)?.scrollIntoView({ block: "start" });
-  }, [selectedId, selected?.status]);
 
   return (
-    <section ref={list} className="timeline" aria-label="Conversation">
+    <section className="timeline" aria-label="Conversation">
       {showEarlier && (
         <button type="button" className="line" onClick={showEarlier}>
           Show earlier entries
@@ -39,7 +35,7 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
         <Empty title="Nothing has run yet">Send a message below. Each step of its turn appears here.</Empty>
       )}
       {entries.map((entry) => (
-        <article key={entry.id} data-entry={entry.id} className="entry">
+        <article key={entry.id} className="entry">
           <EntryButton entry={entry} selected={entry === selected} session={status} />
           {entry === selected && <Steps status={status} entry={entry} />}
         </article>
