@@ -63,12 +63,10 @@ export function toolCallsOf(message: AgentMessage): ToolCallBlock[] {
 }
 
 export function outlineOf(message: AgentMessage): Outline {
-  let calls: string[] | undefined;
-  let isEmpty = true;
-  for (const block of blocksOf(message)) {
-    if (block.type === "toolCall") (calls ??= []).push(block.id);
-    isEmpty &&= block.type === "text" && block.text.trim() === "";
-  }
+  const blocks = blocksOf(message);
+  // A list that grows by `push` reserves room for 17, and a huge file has tens of thousands of these.
+  const calls = blocks.some(({ type }) => type === "toolCall") ? toolCallsOf(message).map(({ id }) => id) : undefined;
+  const isEmpty = blocks.every((block) => block.type === "text" && !/\S/.test(block.text));
   return { role: message.role, calls, answers: message.toolCallId, isEmpty };
 }
 

@@ -7,7 +7,6 @@ import { listUsualFolders } from "../importers/usual-folders.ts";
 import { secretsInEnvironment } from "../support/credentials.ts";
 import { messageOf } from "../support/errors.ts";
 import { serveParent } from "../support/rpc.ts";
-import { lowerPriority } from "../support/spawn.ts";
 import { isRecord } from "../support/values.ts";
 import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
 import { previewExport, writeExport } from "./portable.ts";
@@ -91,6 +90,4 @@ const api = {
 };
 export type RecordingWorker = typeof api;
 
-// The window and a running turn go first. Other systems would slow the whole process.
-if (process.platform === "linux") lowerPriority(0);
 serveParent(api);

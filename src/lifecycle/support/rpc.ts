@@ -7,6 +7,7 @@ import {
   type MessageConnection,
 } from "vscode-jsonrpc/node";
 import { fromErrorData, toErrorData, type ErrorData } from "./errors.ts";
+import { lowerPriority } from "./spawn.ts";
 
 /** An object's methods as they look from another thread or process. */
 export type Remote<Api> = {
@@ -61,6 +62,8 @@ export function connectWorker<Api>(worker: Worker): WorkerHandle<Api> {
 /** The worker's side of `connectWorker`. */
 export function serveParent(api: object): void {
   if (!parentPort) throw new Error("This module only runs as a worker");
+  // The window and a running turn go first. Other systems would slow the whole process.
+  if (process.platform === "linux") lowerPriority(0);
   const connection = connectPort(parentPort);
   serve(connection, api);
   connection.listen();
