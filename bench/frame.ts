@@ -28,7 +28,7 @@ export async function millisecondsOf(work: () => unknown): Promise<number> {
 /** The median time of each side, after one warm-up. The sides take turns, so that load on the machine hits both. */
 export async function race(
   sides: { product: () => unknown; baseline: () => unknown },
-  runs = 7,
+  runs = 15,
 ): Promise<Pick<Figure, "unit" | "product" | "baseline">> {
   const product: number[] = [];
   const baseline: number[] = [];

@@ -55,10 +55,11 @@ export interface HalfPair {
 export function halfPairsIn(outlines: Outline[]): HalfPair[] {
   const waiting = new Map<string, HalfPair>();
   const orphans: HalfPair[] = [];
-  outlines.forEach(({ role, calls = [], answers }, index) => {
-    for (const id of calls) waiting.set(id, { id, has: "call", index });
+  outlines.forEach(({ role, calls, answers }, index) => {
+    calls?.forEach((id) => waiting.set(id, { id, has: "call", index }));
+    if (role !== "toolResult") return;
     const id = String(answers);
-    if (role === "toolResult" && !waiting.delete(id)) orphans.push({ id, has: "result", index });
+    if (!waiting.delete(id)) orphans.push({ id, has: "result", index });
   });
   return [...waiting.values(), ...orphans].toSorted((a, b) => a.index - b.index);
 }

@@ -101,7 +101,8 @@ const uncommitted = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
   );
 });
 
-const turnNotCommitted: SessionRule = ({ recording, turns }) => turns.flatMap((root) => uncommitted(recording, root));
+const turnNotCommitted: SessionRule = ({ recording, turns }) =>
+  recording.index ? [] : turns.flatMap((root) => uncommitted(recording, root));
 
 /** Only `turnscope check` commits a turn twice. */
 const commitNotIdempotent: SessionRule = ({ recording }) =>
