@@ -21,12 +21,13 @@ export function perEndedSpan<S extends Span, T, Aids extends unknown[] = []>(
   };
 }
 
-/** Remembers a large result for the last few spans, since several views ask about the same turn. */
+/** Remembers a large result for the last few ended spans, since several views ask about the same turn. */
 export function recentlyUsed<S extends Span, T>(
   compute: (recording: Recording, span: S) => T,
 ): (recording: Recording, span: S) => T {
   const cacheOf = remembered((_recording: Recording) => new LRUCache<number, { value: T }>({ max: RECENT_SPANS }));
   return (recording, span) => {
+    if (span.endedAt === null) return compute(recording, span);
     const cache = cacheOf(recording);
     const entry = cache.get(span.id) ?? { value: compute(recording, span) };
     cache.set(span.id, entry);

@@ -1,4 +1,4 @@
-import { open, rm, stat } from "node:fs/promises";
+import { open, rm } from "node:fs/promises";
 import { DatabaseSync } from "node:sqlite";
 import { InputError, messageOf } from "../support/errors.ts";
 import { requireFile } from "../support/files.ts";
@@ -49,9 +49,9 @@ export async function unpack(path: string, snapshots: Snapshots): Promise<string
   return ZSTD.test(await startOf(path)) ? snapshots.decompress(path) : path;
 }
 
-export async function requireRegularFile(path: string): Promise<void> {
-  requireFile(path, MAX_FILE_BYTES);
-  if (!(await stat(path)).isFile()) throw new InputError(`${path} is a pipe or a device; save it to a file first`);
+export function requireRegularFile(path: string): void {
+  if (!requireFile(path, MAX_FILE_BYTES).isFile())
+    throw new InputError(`${path} is a pipe or a device; save it to a file first`);
 }
 
 /** Tells the formats apart by content alone. */

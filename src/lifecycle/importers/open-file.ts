@@ -50,7 +50,7 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
   using opening = new DisposableStack();
   const parts: Part[] = [];
   for (const each of pairedWith === undefined ? [path] : [path, pairedWith]) {
-    await requireRegularFile(each);
+    requireRegularFile(each);
     const detected = await naming(each, () => detect(each, each === path ? session : undefined, snapshots));
     if (detected.format === "turnscope-recording") {
       if (pairedWith === undefined) return naming(path, () => openRecording(request, detected.readable));

@@ -5,7 +5,7 @@ import { formatBytes } from "./bytes.ts";
 import { InputError } from "./errors.ts";
 
 /** Refuses a path that is not a readable file of at most `maxBytes`. */
-export function requireFile(file: string, maxBytes: number): void {
+export function requireFile(file: string, maxBytes: number): Stats {
   let stats: Stats;
   try {
     stats = statSync(file);
@@ -15,6 +15,7 @@ export function requireFile(file: string, maxBytes: number): void {
   }
   if (stats.isDirectory()) throw new InputError(`${file} is a folder, not a file`);
   if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${formatBytes(maxBytes)}`);
+  return stats;
 }
 
 /** Links are not followed, and what vanishes meanwhile counts as nothing. */

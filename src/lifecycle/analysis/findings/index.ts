@@ -5,7 +5,7 @@ import type { Span } from "../../recording/spans.ts";
 import { digestText } from "../../support/values.ts";
 import { compactionsOf } from "../compactions.ts";
 import { perEndedSpan, recentlyUsed } from "../memo.ts";
-import { factsOf, type Session, type SessionRule, type TurnFacts, type TurnRule } from "./evidence.ts";
+import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
 import { bySeverity, type Finding, type Hit } from "./finding.ts";
 import { ASSEMBLY_RULES } from "./rules/assembly.ts";
 import { CALL_RULES } from "./rules/calls.ts";
@@ -23,15 +23,13 @@ const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INP
 const EDITION = digestText([VERSION, ...TURN_RULES].join());
 
 /** Each turn is looked at twice: for itself, and as the one before the next. */
-const factsOfEnded = recentlyUsed(factsOf);
+const recentFacts = recentlyUsed(factsOf);
 
 function examine(session: Session, root: Span<"turn">, before?: Span<"turn">): Hit[] {
   const { recording } = session;
-  const factsFor = (turn: Span<"turn">): TurnFacts | undefined =>
-    (turn.endedAt === null ? factsOf : factsOfEnded)(recording, turn);
-  const facts = factsFor(root);
+  const facts = recentFacts(recording, root);
   if (!facts) return [];
-  const earlier = before && factsFor(before);
+  const earlier = before && recentFacts(recording, before);
   // Codex reports the model's window only with the first reply, which changes the default budget.
   const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
   const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;

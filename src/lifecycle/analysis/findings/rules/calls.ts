@@ -58,8 +58,8 @@ const engineError: SessionRule = ({ recording }) =>
   });
 
 const uncommitted = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
-  const { status, yielded } = (recording.last("engine", root.id) && recording.output(root)) ?? {};
-  if (status !== "completed" || yielded) return [];
+  const { status, yielded } = recording.output(root) ?? {};
+  if (status !== "completed" || yielded || !recording.last("engine", root.id)) return [];
   const calls = recording.spans({ kinds: HANDOVERS, rootId: root.id });
   const last = calls.at(-1);
   const hit = (blame: Hit["blame"], cause: string, fix: string): Hit[] => [
