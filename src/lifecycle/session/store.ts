@@ -36,14 +36,9 @@ const stateShape = z.object({
 });
 export type SessionState = z.infer<typeof stateShape>;
 
-const listedShape = stateShape.pick({
-  title: true,
-  createdAt: true,
-  binding: true,
-  replayOf: true,
-  disposable: true,
-  supervised: true,
-});
+const listedShape = stateShape
+  .pick({ title: true, createdAt: true, replayOf: true, disposable: true, supervised: true })
+  .extend({ binding: z.object({ threadId: z.string().optional() }) });
 export type SessionListing = Omit<z.infer<typeof listedShape>, "binding"> & {
   id: string;
   /** The Codex thread that it is bound to. */
@@ -63,7 +58,7 @@ export function listSessions(parentDir: string): SessionListing[] {
     const file = join(parentDir, id, STATE_FILE);
     try {
       const { binding, ...listed } = readVersioned(file, FORMAT_VERSION, listedShape, "JSON");
-      return { id, ...listed, threadId: "threadId" in binding ? binding.threadId : undefined };
+      return { id, ...listed, threadId: binding.threadId };
     } catch {
       return { id, title: "Unreadable session", createdAt: 0 };
     }

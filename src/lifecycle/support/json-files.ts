@@ -11,13 +11,14 @@ import { parseInput } from "./validation.ts";
 
 const MAX_BYTES = 16 * MEGABYTE;
 const versioned = z.looseObject({ version: z.int() });
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const PARSERS = { JSON, JSON5 };
 
 /** UTF-8, with or without a BOM. */
 function decode(bytes: Buffer, file: string, syntax: keyof typeof PARSERS): unknown {
   let value: unknown;
   try {
-    value = PARSERS[syntax].parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    value = PARSERS[syntax].parse(UTF8.decode(bytes));
   } catch (error) {
     throw new InputError(`${file} is not ${syntax} in UTF-8: ${messageOf(error).replace("JSON5: ", "")}`);
   }
