@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { halfPairsIn } from "../src/lifecycle/analysis/findings/messages.ts";
 import { RULE_IDS } from "../src/lifecycle/analysis/findings/rule-ids.ts";
 import { ASSEMBLY } from "./rules/assembly.ts";
 import { CALLS } from "./rules/calls.ts";
@@ -33,6 +35,23 @@ describe.each(RULE_IDS)("%s", (rule) => {
     const { findings } = await play(nearMiss, context);
     expect(findings.filter((finding) => finding.rule === rule && finding.blame !== "input")).toEqual([]);
   });
+});
+
+test("half pairs are found alike, whether or not the other calls are answered at once", () => {
+  const id = fc.constantFrom("a", "b");
+  const call = (...calls) => ({ role: "assistant", calls });
+  const result = (answers) => ({ role: "toolResult", answers });
+  const piece = fc.oneof(
+    { weight: 4, arbitrary: id.map((each) => [call(each), result(each)]) },
+    fc.constant([{ role: "user" }]),
+    fc.array(id, { maxLength: 2 }).map((ids) => [call(...ids)]),
+    id.map((each) => [result(each)]),
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
+    const outlines: any[] = pieces.flat();
+    expect(halfPairsIn([...outlines, result("orphan")]).slice(0, -1)).toEqual(halfPairsIn(outlines));
+  });
+  fc.assert(property, { seed: 20_261_225, numRuns: 300 });
 });
 
 test("the manual has a row for every rule, and for no other", () => {

@@ -18,7 +18,10 @@ const IDS_PER_EVENT = 8 * IDS_PER_KIND;
 const MAX_COUNTED_BYTES = 4 * MEGABYTE;
 const REMEMBERED_TRAILS = 16;
 const ROOT_KINDS = { turn: "turn", compaction: "compaction", change: "command" } as const;
+const COMPACTION_KINDS: SpanKind[] = ["compaction", "compact", "native-compaction"];
 
+const compacts = (event: Event): boolean =>
+  event.kind === "turn" ? event.compactions.length > 0 : event.kind === "compaction";
 const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVENT) - 1;
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
@@ -29,6 +32,8 @@ export class ImportedRecording implements Recording, FileIndex {
   readonly #events: Event[];
   readonly #roots: Span[];
   readonly #turns: Span[];
+  /** The roots that are a compaction or hold one. */
+  readonly #compacting: Span[];
   readonly #trails = new LRUCache<string, PinAtTurn[]>({
     max: REMEMBERED_TRAILS,
     memoMethod: (text) => trailOf(this.#events, text),
@@ -54,6 +59,7 @@ export class ImportedRecording implements Recording, FileIndex {
       };
     });
     this.#turns = this.#roots.filter(({ turn }) => turn !== null);
+    this.#compacting = this.#roots.filter((_root, index) => compacts(events[index] as Event));
   }
 
   spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[] {
@@ -67,9 +73,11 @@ export class ImportedRecording implements Recording, FileIndex {
       (parentId === undefined || parentId === span.parentId);
 
     const stepKinds = parentId === null ? [] : STEP_KINDS.filter(isWanted);
-    if (stepKinds.length === 0 && !Object.values(ROOT_KINDS).some(isWanted)) return [];
+    const wanted = [...Object.values(ROOT_KINDS).filter(isWanted), ...stepKinds];
+    if (wanted.length === 0) return [];
+    const all = wanted.every((kind) => COMPACTION_KINDS.includes(kind)) ? this.#compacting : this.#roots;
     const found: Span[] = [];
-    for (const root of this.#rootsFor(filter)) {
+    for (const root of this.#rootNamedBy(filter) ?? all) {
       if (isWanted(root.kind) && matches(root)) found.push(root);
       for (const kind of stepKinds) for (const span of this.#children(root, kind)) if (matches(span)) found.push(span);
     }
@@ -118,9 +126,9 @@ export class ImportedRecording implements Recording, FileIndex {
     return this.#events.slice(Math.max(0, Math.ceil(spanId / IDS_PER_EVENT) - 1));
   }
 
-  #rootsFor({ id, rootId, parentId, turn }: SpanFilter<SpanKind>): Span[] {
+  #rootNamedBy({ id, rootId, parentId, turn }: SpanFilter<SpanKind>): Span[] | undefined {
     const within = id ?? rootId ?? parentId ?? undefined;
-    if (within === undefined && turn === undefined) return this.#roots;
+    if (within === undefined && turn === undefined) return undefined;
     const root = within === undefined ? this.#turns[Number(turn) - 1] : this.#roots[eventIndexOf(within)];
     return root ? [root] : [];
   }

@@ -51,8 +51,15 @@ export interface HalfPair {
   index: number;
 }
 
+/** Most calls are made one at a time, and a file's many turns are then spared a map each. */
+function isPairedAtOnce({ role, calls, answers }: Outline, index: number, outlines: Outline[]): boolean {
+  if (role === "toolResult") return !calls && answers !== undefined && outlines[index - 1]?.calls?.[0] === answers;
+  return !calls || (calls.length === 1 && outlines[index + 1]?.role === "toolResult");
+}
+
 /** The tool calls that no result follows, and the results that no call precedes. */
 export function halfPairsIn(outlines: Outline[]): HalfPair[] {
+  if (outlines.every(isPairedAtOnce)) return [];
   const waiting = new Map<string, HalfPair>();
   const orphans: HalfPair[] = [];
   outlines.forEach(({ role, calls, answers }, index) => {

@@ -59,12 +59,18 @@ const importedHistory: SessionRule = ({ recording, turns }) =>
   });
 
 /** Only the turn's own messages are read, since reading each turn's history would be quadratic. */
-const ofFileTurn = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
-  if (root.endedAt === null || recording.last("engine", root.id)) return [];
-  const messages = recording.index?.outlines(root.id) ?? outlinesOf(mirroredOf(recording, root.id));
-  return flawsIn(messages, "The turn", (index) => atRow(root.id, index - messages.length));
-});
+const flawsOfTurn = ({ id }: Span, messages: Outline[]): Hit[] =>
+  flawsIn(messages, "The turn", (index) => atRow(id, index - messages.length));
 
-const turnsOfFile: SessionRule = ({ recording, turns }) => turns.flatMap((root) => ofFileTurn(recording, root));
+const ofExportedTurn = perEndedSpan((recording, root: Span<"turn">): Hit[] =>
+  root.endedAt === null || recording.last("engine", root.id)
+    ? []
+    : flawsOfTurn(root, outlinesOf(mirroredOf(recording, root.id))),
+);
+
+const turnsOfFile: SessionRule = ({ recording, turns }) =>
+  turns.flatMap((root) =>
+    recording.index ? flawsOfTurn(root, recording.index.outlines(root.id)) : ofExportedTurn(recording, root),
+  );
 
 export const INPUT_RULES = [importedHistory, turnsOfFile];
