@@ -14,11 +14,12 @@ import "./shell.css";
 import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
 
-export function App(): ReactElement {
+export function App(): ReactElement | null {
   const desk = useStore((state) => state.desk);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
-  const { current, file, problem } = desk ?? {};
+  if (!desk) return null;
+  const { current, file, problem, sessions } = desk;
 
   return (
     <div className="app">
@@ -29,10 +30,9 @@ export function App(): ReactElement {
           {current && <IconButton icon={X} label="Dismiss" onClick={() => act("dismissProblem", undefined)} />}
         </div>
       )}
-      {/* It is made anew when the desk arrives with its remembered width. */}
-      <Split key={String(Boolean(desk))} name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
+      <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
-          <Sessions sessions={desk?.sessions ?? []} currentId={current?.id} />
+          <Sessions sessions={sessions} currentId={current?.id} />
           <CodexLink />
           <FileList />
         </div>
