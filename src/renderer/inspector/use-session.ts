@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { Place } from "../../lifecycle/analysis/place.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
@@ -8,6 +9,7 @@ import { show, update, useStore } from "../store.ts";
 
 /** The other panes get their answers between two spells of examining. */
 const SPELL_MS = 250;
+const NONE: Finding[] = [];
 
 /** Asks for a session's findings once for the whole window, and shares them with every badge. */
 export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examination> {
@@ -15,8 +17,9 @@ export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examinat
   const loaded = useQuery(id, "examination", { pins, muted: setup.mutedRules, from, forMs: SPELL_MS });
   const { findings, examined = from } = dataOf(loaded) ?? {};
   if (!findings && examined > from) setFrom(examined);
-  useEffect(() => findings && update({ findings }), [findings]);
-  useEffect(() => () => update({ findings: [] }), []);
+  const badges = loaded.state === "failed" ? NONE : findings;
+  useEffect(() => badges && update({ findings: badges }), [badges]);
+  useEffect(() => () => update({ findings: NONE }), []);
   return loaded;
 }
 
