@@ -1,10 +1,12 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
-import { app, dialog, Menu } from "electron";
+import { app, dialog, Menu, type BrowserWindow } from "electron";
 import { defaultHome } from "../lifecycle/installation.ts";
 import { startRecordingWorker } from "../lifecycle/recording/start-worker.ts";
 import { PARSED_CHANNEL } from "../preload/bridge.ts";
+import { requireCached } from "./code-cache.ts";
 import { showMenu } from "./menu.ts";
+import type * as Library from "./open-desk.ts";
 import { openAsRemembered } from "./placement.ts";
 import { createWindow, loadPage, onCall } from "./window.ts";
 
@@ -13,13 +15,19 @@ const home = defaultHome();
 // It starts on another core while this one starts Chromium.
 const worker = startRecordingWorker();
 
+function loadLibrary(window: BrowserWindow): ReturnType<typeof Library.openDesk> {
+  const cacheFile = join(app.getPath("userData"), "library.cache");
+  const { exports, keep } = requireCached(join(import.meta.dirname, "open-desk.cjs"), cacheFile);
+  return (exports as typeof Library).openDesk(home, window, worker).finally(keep);
+}
+
 /**
  * Chromium needs this thread until the page has asked for its script. Then the library loads here while the page
  * starts in its own process, and the page's first calls wait for that.
  */
 async function start(): Promise<void> {
   const parsed = Promise.withResolvers<void>();
-  const opening = parsed.promise.then(async () => (await import("./open-desk.ts")).openDesk(home, window, worker));
+  const opening = parsed.promise.then(() => loadLibrary(window));
   const desk = opening.then((opened) => opened.desk);
   showMenu(desk);
   const window = openAsRemembered(join(home, "window.json"), createWindow);

@@ -1,12 +1,11 @@
 import { getCompileCacheDir } from "node:module";
 import { constants, getPriority, setPriority } from "node:os";
-import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 
 /** The path of a module beside `from`. The build puts its entries where this finds them too. */
 export function siblingModule(from: string, name: string): string {
-  return fileURLToPath(new URL(name + extname(from), from));
+  return fileURLToPath(new URL(name + (from.endsWith(".ts") ? ".ts" : ".js"), from));
 }
 
 /** A worker or a child does not inherit the compile cache that a front end has switched on. This passes it on. */
