@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { CALL_CHANNEL } from "../src/preload/bridge.ts";
 import { turnscope } from "../test/support/cli.ts";
 import { engineWith, writePlugin } from "../test/support/plugins.ts";
 import { sessionWith, test } from "./app.ts";
@@ -42,6 +43,33 @@ test("a finding appears live and leads to its evidence, and the request is taken
   await button("Diff").click();
   await expect(region("Against the request before")).toContainText("The prefix breaks in");
   await window.review("request-diff");
+});
+
+test("a long examination shows its progress, while the other panes answer", async ({ launch }) => {
+  const { app, page, pane, region, send, tab } = await launch(sessionWith({ engine: "sliding-window" }));
+  for (const text of ["One.", "Two.", "Three."]) await send(text);
+  // Each spell is cut to one turn and the last is held back, so that no clock decides what is seen.
+  const finish = await app.evaluateHandle(({ webContents }, channel) => {
+    const { ipc } = webContents.getAllWebContents()[0];
+    const answer = ipc["_invokeHandlers"].get(channel);
+    const held = Promise.withResolvers<void>();
+    ipc.removeHandler(channel);
+    ipc.handle(channel, async (event, method, request) => {
+      if (request?.name === "examination") request.args.forMs = 0;
+      if (request?.args?.from === 2) await held.promise;
+      return answer(event, method, request);
+    });
+    return held.resolve;
+  }, CALL_CHANNEL);
+  await page.reload();
+
+  await tab("Findings");
+  await expect(page.getByRole("progressbar", { name: "Turns examined" })).toHaveAttribute("value", "2");
+  await tab("Transcript");
+  await expect(pane).toContainText("Two.");
+  await tab("Findings");
+  await finish.evaluate((resolve) => resolve());
+  await expect(region("accumulating-context")).toBeVisible();
 });
 
 test("search finds CJK text in a pane and across sessions, and the palette reaches the actions", async ({ launch }) => {
