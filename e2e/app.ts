@@ -15,6 +15,8 @@ async function launchWindow(home: string, open?: object) {
   const errors: string[] = [];
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  // The page exists before it has a size or has drawn anything, and screenshots and keys wait for neither.
+  await page.waitForFunction(() => innerWidth > 0 && document.querySelector(".app"));
 
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
   const region = (name: string) => page.getByRole("region", { name, exact: true });
