@@ -22,6 +22,8 @@ async function launchWindow(home: string, open?: object) {
   const region = (name: string) => page.getByRole("region", { name, exact: true });
   const entries = region("Conversation").getByRole("article");
   const type = async (text: string) => {
+    // A dialog's effect can show before it closes, and text filled in behind it is silently lost.
+    await expect(page.getByRole("dialog")).toHaveCount(0);
     await page.getByLabel("Message", { exact: true }).fill(text);
     await page.keyboard.press("Enter");
   };
