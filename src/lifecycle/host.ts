@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Worker } from "node:worker_threads";
@@ -13,6 +13,8 @@ import type { ExportPreview, PreviewRange } from "./recording/export-request.ts"
 import { Recordings } from "./recording/recordings.ts";
 import { startRecordingWorker } from "./recording/start-worker.ts";
 import { checkSetup } from "./session/commands.ts";
+import { requireDeletable } from "./session/deletable.ts";
+import { requireUnheld } from "./session/lock.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
 import type { Setup } from "./session/setup.ts";
@@ -25,7 +27,6 @@ import {
   listSessions,
   type SessionListing,
 } from "./session/store.ts";
-import { requireUnprotected } from "./supervision/lock.ts";
 import { sum } from "./support/basics.ts";
 import { InputError, messageOf } from "./support/errors.ts";
 import { sizeOfFolder } from "./support/files.ts";
@@ -43,6 +44,7 @@ export class Host {
   readonly #shared: SharedServices;
   readonly #open = new Map<string, Promise<Session>>();
   readonly #closing = new Map<string, Promise<void>>();
+  readonly #deleting = new Map<string, Promise<void>>();
   #closed = false;
 
   constructor(home: string, frontEnd: FrontEnd = {}, worker?: Worker) {
@@ -103,7 +105,8 @@ export class Host {
 
   async open(id: string): Promise<Session> {
     if (isFileId(id)) throw new InputError("A file is only read. Choose “Try an engine here” to go on from it.");
-    await this.#closing.get(id);
+    do await Promise.all([this.#closing.get(id), this.#deleting.get(id)?.catch(() => undefined)]);
+    while (this.#deleting.has(id));
     if (this.#closed) throw new InputError("Turnscope is closing");
     return this.#open.get(id) ?? this.#track(id, SessionStore.open(this.#dirOf(id)));
   }
@@ -145,14 +148,11 @@ export class Host {
     await this.#closing.get(id);
   }
 
-  async delete(id: string): Promise<void> {
-    const dir = this.#dirOf(id);
-    requireUnprotected(readSessionState(dir), "be deleted");
-    await this.closeSession(id);
-    // This refuses a session that another process is using, and needs no room on the disk.
-    await SessionStore.open(dir).close();
-    await this.#shared.recordings.close(recordingFileIn(dir));
-    await rm(dir, { recursive: true });
+  /** Deletes whatever is listed, even if it cannot be opened, unless it is protected or another process is using it. */
+  delete(id: string): Promise<void> {
+    const deleting = this.#deleting.get(id) ?? this.#remove(id).finally(() => this.#deleting.delete(id));
+    this.#deleting.set(id, deleting);
+    return deleting;
   }
 
   /** Talks to Codex outside any session, under its own sign-in. Nothing of it is recorded. */
@@ -175,6 +175,17 @@ export class Host {
     await Promise.all([...this.#open.keys(), ...this.#closing.keys()].map((id) => this.closeSession(id)));
     const { codexPool, offlineModel, recordings } = this.#shared;
     await Promise.all([codexPool.close(), offlineModel.stop(), recordings.stop()]);
+  }
+
+  /** It needs no room on the disk. */
+  async #remove(id: string): Promise<void> {
+    // A folder that was copied or renamed by hand is listed under a name that is no id.
+    const dir = readdirSync(this.#sessionsDir).includes(id) ? join(this.#sessionsDir, id) : this.#dirOf(id);
+    requireDeletable(dir);
+    await this.closeSession(id);
+    requireUnheld(dir);
+    await this.#shared.recordings.close(recordingFileIn(dir));
+    await rm(dir, { recursive: true });
   }
 
   #track(id: string, store: SessionStore): Promise<Session> {

@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync } from "node:sqlite";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { bindingStateShape, type BindingState } from "../harness/codex/binding.ts";
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
-import { InputError, messageOf } from "../support/errors.ts";
 import { readVersioned, writeVersioned } from "../support/json-files.ts";
 import { Mirror } from "../transcript/mirror.ts";
 import { Inbox } from "./inbox.ts";
+import { lockSession } from "./lock.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";
 
 const FORMAT_VERSION = 1;
@@ -102,15 +102,7 @@ export class SessionStore {
     this.dir = dir;
     this.inbox = new Inbox(join(dir, "inbox"));
     this.#state = state;
-    // SQLite's file lock is portable, and the system frees it when a process dies.
-    this.#lock = new DatabaseSync(join(dir, "lock"));
-    try {
-      this.#lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-    } catch (error) {
-      this.#lock.close();
-      if (!messageOf(error).includes("locked")) throw error;
-      throw new InputError(`The session ${state.id} is open in another Turnscope process`);
-    }
+    this.#lock = lockSession(dir);
   }
 
   get state(): Readonly<SessionState> {
