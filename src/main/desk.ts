@@ -105,7 +105,7 @@ export class Desk {
 
   async closeFile(path: string): Promise<void> {
     const wasCurrent = this.shelf.file?.path === path && this.#currentId === this.shelf.file.id;
-    if (wasCurrent) await this.#showLastSession();
+    if (wasCurrent) await this.#showAnySession();
     await this.shelf.close(path);
     this.onChange();
   }
@@ -141,8 +141,10 @@ export class Desk {
       await this.host.delete(id);
     } finally {
       this.refreshList();
-      if (wasCurrent) await this.#showLastSession();
+      if (wasCurrent) await this.#showAnySession();
     }
+    // The launch may have stopped at the session that is now gone.
+    if (!wasCurrent && this.#currentId === undefined) await this.#showAnySession();
   }
 
   /** A demo, replay or comparison leaves its session's queue empty between steps, yet is not done with it. */
@@ -166,9 +168,25 @@ export class Desk {
     return this.host.close();
   }
 
+  /** The session that was last on show, and then the others, the newest first. */
+  #idsToShow(): string[] {
+    const isLast = (id: string): number => Number(id === this.preferences.values.lastSessionId);
+    return this.#listings.map(({ id }) => id).toSorted((a, b) => isLast(b) - isLast(a));
+  }
+
   #showLastSession(): Promise<unknown> {
-    const last = this.#listings.find(({ id }) => id === this.preferences.values.lastSessionId) ?? this.#listings[0];
-    return last ? this.select(last.id) : this.startSession();
+    const [id] = this.#idsToShow();
+    return id === undefined ? this.startSession() : this.select(id);
+  }
+
+  /** In place of what has just gone. The user asked for no session in particular, so one that cannot open is passed over. */
+  #showAnySession(): Promise<void> {
+    return this.reporting(async () => {
+      for (const id of this.#idsToShow()) {
+        if (await this.host.open(id).catch(() => undefined)) return this.select(id);
+      }
+      return this.startSession();
+    });
   }
 
   /** A session that is not on show gives up its plugin processes once it has nothing left to do. */

@@ -1,12 +1,13 @@
 import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
-import { memo, useDeferredValue, type ReactElement } from "react";
+import { memo, useCallback, useDeferredValue, useState, type ReactElement } from "react";
 import type { SessionListing } from "../../lifecycle/session/store.ts";
 import { formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
+import { call, messageOf } from "../api.ts";
 import { IconButton } from "../common/fields.tsx";
 import "./sessions.css";
 import { dataOf, useQuery } from "../common/use-query.ts";
-import { act, showDialog, update, useStore } from "../store.ts";
+import { act, refresh, showDialog, update, useStore } from "../store.ts";
 import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
@@ -27,6 +28,18 @@ export function openSession(sessionId: string): void {
 export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; currentId?: string }): ReactElement {
   const disk = useDiskUsage();
   const drawn = useDeferredValue(Infinity, FIRST_DRAWN);
+  const [refused, setRefused] = useState<{ id: string; reason: string }>();
+  if (refused && refused.id === currentId) setRefused(undefined);
+  // The reason is shown under the row. In the window's notice it would move the list under the pointer.
+  const open = useCallback((id: string) => {
+    update({ view: "session" });
+    void call("selectSession", { sessionId: id })
+      .then(
+        () => (setRefused(undefined), update({ error: undefined })),
+        (error: unknown) => setRefused({ id, reason: messageOf(error) }),
+      )
+      .finally(refresh);
+  }, []);
   return (
     <nav className="sessions" aria-label="Sessions">
       <div className="bar">
@@ -37,12 +50,17 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
         <IconButton icon={Plus} label="New session" onClick={() => startSession("nothing")} />
       </div>
       <ul>
-        {sessions.slice(0, drawn).map(({ id, title, createdAt, replayOf }) => (
-          <li key={id}>
-            <SessionButton {...{ id, title, createdAt }} replayedTurn={replayOf?.turn} isCurrent={id === currentId} />
-            {id === currentId && <CurrentSession sessionId={id} title={title || UNTITLED} bytes={disk?.sessions[id]} />}
-          </li>
-        ))}
+        {sessions.slice(0, drawn).map(({ id, title, createdAt, replayOf }) => {
+          const isCurrent = id === currentId;
+          const details = { sessionId: id, title: title || UNTITLED, bytes: disk?.sessions[id] };
+          return (
+            <li key={id}>
+              <SessionButton {...{ id, title, createdAt, isCurrent }} replayedTurn={replayOf?.turn} onOpen={open} />
+              {isCurrent && <CurrentSession {...details} />}
+              {id === refused?.id && <RefusedSession {...details} reason={refused.reason} />}
+            </li>
+          );
+        })}
       </ul>
     </nav>
   );
@@ -51,17 +69,26 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
 interface ButtonProps extends Pick<SessionListing, "id" | "title" | "createdAt"> {
   replayedTurn?: number;
   isCurrent: boolean;
+  onOpen: (id: string) => void;
 }
 
 /** The list arrives anew with each piece of a streaming reply, and can be hundreds long. */
-const SessionButton = memo(function SessionButton({ id, title, createdAt, replayedTurn, isCurrent }: ButtonProps) {
+const SessionButton = memo(function SessionButton({
+  id,
+  title,
+  createdAt,
+  replayedTurn,
+  isCurrent,
+  onOpen,
+}: ButtonProps) {
   return (
     <button
       type="button"
       className="line session"
       title={title}
       aria-current={isCurrent}
-      onClick={() => openSession(id)}
+      // The first click of two can move the rows, so that the second lands on another.
+      onClick={({ detail: clicks }) => clicks < 2 && onOpen(id)}
     >
       <span className="clip">{title || UNTITLED}</span>
       <small className="clip">
@@ -70,22 +97,49 @@ const SessionButton = memo(function SessionButton({ id, title, createdAt, replay
             <GitBranch size={11} /> Replay to turn {replayedTurn} ·{" "}
           </>
         )}
-        {formatTime(createdAt)}
+        {createdAt > 0 ? formatTime(createdAt) : id}
       </small>
     </button>
   );
 });
 
-/** The Codex threads of the session on show, each with the reason why it began. */
-function CurrentSession({
-  sessionId,
-  title,
-  bytes,
-}: {
+interface Details {
   sessionId: string;
   title: string;
   bytes?: number;
-}): ReactElement {
+}
+
+function DeleteAndSize({ sessionId, title, bytes }: Details): ReactElement {
+  return (
+    <>
+      <IconButton
+        icon={Trash2}
+        label="Delete the session"
+        onClick={() => showDialog({ kind: "delete", sessionId, title })}
+      />
+      {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
+    </>
+  );
+}
+
+const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: "nearest" });
+
+/** Why a session did not open, with the one thing that can still be done with it. */
+function RefusedSession({ reason, ...details }: Details & { reason: string }): ReactElement {
+  return (
+    <div className="threads refused" ref={reveal}>
+      <p role="alert">
+        <strong>It cannot be opened.</strong> {reason}
+      </p>
+      <div className="bar">
+        <DeleteAndSize {...details} />
+      </div>
+    </div>
+  );
+}
+
+/** The Codex threads of the session on show, each with the reason why it began. */
+function CurrentSession({ sessionId, title, bytes }: Details): ReactElement {
   const entries = dataOf(useQuery(sessionId, "timeline", NEWEST_ENTRIES))?.entries ?? [];
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
@@ -121,12 +175,7 @@ function CurrentSession({
           label="Export the recording"
           onClick={() => showDialog({ kind: "export", sessionId })}
         />
-        <IconButton
-          icon={Trash2}
-          label="Delete the session"
-          onClick={() => showDialog({ kind: "delete", sessionId, title })}
-        />
-        {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
+        <DeleteAndSize {...{ sessionId, title, bytes }} />
       </div>
     </div>
   );

@@ -1,0 +1,50 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { writeFiles } from "../test/support/folders.ts";
+import { RELEASES } from "../test/support/releases.ts";
+import { test } from "./app.ts";
+
+test("sessions that cannot be opened say why in the list, and are deleted from it", async ({ home, launch }) => {
+  const { sessions, settings } = RELEASES[0].restore(home);
+  const all = Object.values<any>(sessions);
+  const last = all.find(({ id }) => id === settings.lastSessionId);
+  const [corrupt, whole, emptied] = all.filter((session) => session !== last);
+  writeFiles(join(home, "sessions"), {
+    [`${last.id}/inbox/1.json`]: { version: 99 },
+    [`${corrupt.id}/recording.sqlite`]: "Not what was written here. ".repeat(40),
+    [`${emptied.id}/session.json`]: "",
+  });
+  const { page, button, region, review } = await launch();
+  const list = page.getByRole("navigation", { name: "Sessions" });
+  const row = (title: string) => list.getByRole("listitem").filter({ has: page.getByTitle(title, { exact: true }) });
+  async function remove(title: string) {
+    await row(title).getByRole("button", { name: "Delete the session" }).dblclick();
+    await expect(page.getByRole("dialog")).toContainText(title);
+    await button("Delete").dblclick();
+    await expect(page.getByRole("dialog")).toHaveCount(0);
+  }
+
+  await expect(page.getByText("Nothing is open")).toBeVisible();
+  await list.getByTitle(last.title).click();
+  await expect(row(last.title).getByRole("alert")).toContainText("written by a newer Turnscope");
+  await remove(last.title);
+  await expect(region("Conversation")).toContainText(whole.title);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await list.getByTitle("Unreadable session").dblclick({ delay: 100 });
+  await expect(row("Unreadable session").getByRole("alert")).toContainText("session.json is not JSON");
+  await expect(list.getByTitle(whole.title)).toHaveAttribute("aria-current", "true");
+  await review("unopened-session");
+  await remove("Unreadable session");
+  await expect(row("Unreadable session")).toHaveCount(0);
+
+  // The one session left cannot take its place, so a new one does.
+  await remove(whole.title);
+  await expect(list.getByText("New session", { exact: true })).toBeVisible();
+  await list.getByTitle(corrupt.title).dblclick();
+  await expect(row(corrupt.title).getByRole("alert")).toContainText("not a database");
+  await remove(corrupt.title);
+  await expect(list.getByRole("listitem")).toHaveCount(1);
+  expect(readdirSync(join(home, "sessions")).filter((id) => all.some((session) => session.id === id))).toEqual([]);
+});
