@@ -46,7 +46,7 @@ async function converse(host: Host, setup: Partial<Setup>): Promise<Measured> {
     cacheKeys: promptCacheKeys,
     uncachedTokens: inputTokens - cachedTokens,
     dropped: dropped.length,
-    droppedButSent: sent.filter(Boolean).length,
+    droppedButSent: sent.found.filter(Boolean).length,
   };
 }
 

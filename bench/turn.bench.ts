@@ -48,7 +48,7 @@ interface RpcMessage {
 
 async function bare(home: string): Promise<number> {
   const model = new OfflineModel();
-  const { command, args, env } = launchFor(DEFAULT_SETUP, await model.address(), home) as LocalLaunch;
+  const { command, args, env } = launchFor(DEFAULT_SETUP, await model.address("plain"), home) as LocalLaunch;
   const codex = spawn(command, args, { env, cwd: home, stdio: ["pipe", "pipe", "ignore"] });
   const lines = createInterface(codex.stdout)[Symbol.asyncIterator]();
   let lastId = 0;

@@ -1,9 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { findingsIn } from "../src/lifecycle/scenario/expectations.ts";
 import { lastOutput, ours } from "./support/calls.ts";
 import { sentParams } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
+import { CODEX_VERSIONS } from "./support/hosted.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";
 
@@ -49,6 +51,36 @@ test.for(["gpt-5.5", "gpt-6.2-sol"])(
     writeFileSync(file, "");
     expect((await say(session, "Withdrawn.")).threadId).toBe(threadId);
     expect(current()).toContain("are withdrawn");
+  },
+);
+
+test.for(CODEX_VERSIONS.flatMap((codex) => ["gpt-5.5", "gpt-6-astra"].map((model) => ({ ...codex, model }))))(
+  "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions",
+  async ({ codexCommand, model }, { start, host, home, witness }) => {
+    const addition = Array.from({ length: 500 }, (_unused, line) => `Rule ${line} must hold.`);
+    const body = engineWith(
+      `assemble: async ({ messages }) => ({ messages, estimatedTokens: 0, systemPromptAddition: ${JSON.stringify(addition.join("\n"))} })`,
+    );
+    let session = await start({ engine: writePlugin(home, body), model, codexCommand });
+    const expectAll = () => {
+      const wanted = ["You are running inside OpenClaw", ...addition];
+      expect(wanted.filter((text) => count(developer(witness.last), text) !== 1)).toEqual([]);
+    };
+    const { threadId } = await say(session, "One.", "Two.");
+    expectAll();
+    await say(session, "/compact", "/compact", "Three.");
+    expectAll();
+
+    await host.closeSession(session.id);
+    session = await host.open(session.id);
+    await say(session, "Restarted.", "/compact", "Five.");
+    expectAll();
+
+    // A plugin's new hook changes the thread's config, which has Codex load the thread again.
+    const hooked = writePlugin(home, `${body} api.on("before_tool_call", () => {});`, { name: "hooked" });
+    expect(await say(session, `/engine ${hooked}`, "Six.", "/compact", "Seven.")).toMatchObject({ threadId });
+    expectAll();
+    expect((await findingsIn(session)).filter(({ rule }) => rule === "instruction-not-delivered")).toEqual([]);
   },
 );
 

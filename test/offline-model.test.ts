@@ -3,7 +3,7 @@ import { OfflineModel } from "../src/lifecycle/offline-model/offline-model.ts";
 import { item } from "./support/histories.ts";
 
 const model = new OfflineModel();
-const { baseUrl, key } = await model.address();
+const { baseUrl, key } = await model.address("plain");
 afterAll(() => model.stop());
 
 const post = (body: object, headers: object = { authorization: `Bearer ${key}` }) =>

@@ -78,7 +78,9 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
         const { threadId } = host.list().find((listed) => listed.id === id)!;
         const { spanId: rootId, result } = await session.submit("Are you there?");
         expect(result).toMatchObject({ status: "completed", threadId });
-        expect(await session.query("inRequest", { rootId, texts: resumesWith })).toEqual(resumesWith.map(() => true));
+        expect(await session.query("inRequest", { rootId, texts: resumesWith })).toEqual({
+          found: resumesWith.map(() => true),
+        });
       }
 
       await session.configure({ modelSource: "endpoint", baseUrl: witness.baseUrl });

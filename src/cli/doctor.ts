@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { describeAccount } from "../lifecycle/harness/codex/account.ts";
 import { bundledCodex } from "../lifecycle/harness/codex/launch.ts";
+import { untriedWarning, versionIn } from "../lifecycle/harness/codex/version.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
@@ -57,7 +58,13 @@ export async function doctor(flags: SetupFlags, { hasDisplay, electron }: Deskto
       if (!flags.json) print(`${result.status.padEnd(8)}${name}: ${result.detail}`);
     };
 
-    await check("Codex", "failed", () => versionOf(setup.codexCommand ?? bundledCodex()));
+    const codex = versionOf(setup.codexCommand ?? bundledCodex());
+    await check("Codex", "failed", () => codex);
+    const untried = await codex.then(
+      (printed) => untriedWarning(versionIn(printed)),
+      () => undefined,
+    );
+    if (untried) await check("Codex's version", "warning", () => Promise.reject(new Error(untried)));
     await check("Conversation", "failed", () => tryConversation(host, setup));
     await check(
       "Sign-in",

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 
 function wholeNumber(text: string): number {
   if (!/^(?:\d+|\d{1,3}(?:[,_]\d{3})+)$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
@@ -8,6 +8,9 @@ function wholeNumber(text: string): number {
 export function withModelFlags(command: Command): Command {
   return command
     .option("--base-url <url>", "a Responses endpoint in place of the offline model; the key is $OPENAI_API_KEY")
+    .addOption(
+      new Option("--hosted", "have the offline model behave as OpenAI's hosted service does").conflicts("baseUrl"),
+    )
     .option("--model <name>", "the model's name, or provider/name")
     .option("--config <file>", "a JSON5 config, with OpenClaw's key names")
     .option("--json", "print one JSON object on stdout; progress goes to stderr");

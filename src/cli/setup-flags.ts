@@ -8,10 +8,16 @@ export interface SetupFlags extends Partial<
   Pick<Setup, "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
 > {
   engine?: string;
+  hosted?: boolean;
   state?: string;
   workspace?: string;
   config?: string;
   json?: boolean;
+}
+
+function modelSourceOf({ baseUrl, hosted }: SetupFlags): Setup["modelSource"] | undefined {
+  if (hosted) return "offline-hosted";
+  return baseUrl === undefined ? undefined : "endpoint";
 }
 
 /** The settings of the config file, with those of the flags on top. */
@@ -22,7 +28,7 @@ export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>>
     ...(config !== undefined && (await readConfigFile(config))),
     ...withoutUndefined({
       engine: engine && resolveEngineName(engine, cwd),
-      modelSource: baseUrl === undefined ? undefined : ("endpoint" as const),
+      modelSource: modelSourceOf(flags),
       pluginStateFrom: state && resolvePath(state, cwd),
       workspace: workspace && resolvePath(workspace, cwd),
       runtime,

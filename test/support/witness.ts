@@ -14,6 +14,8 @@ interface Plan {
   /** Breaks the connection in the middle of the stream. */
   cut?: boolean;
   hold?: Promise<unknown>;
+  /** Comes before anything is answered, headers included. */
+  wait?: Promise<unknown>;
   inputTokens?: number;
 }
 
@@ -31,7 +33,8 @@ export async function startWitness() {
     const kind = JSON.parse(incoming.headers["x-codex-turn-metadata"] ?? "{}").request_kind ?? "turn";
     const texts = (role?: string) => body.input.filter((item) => !role || item.role === role).map(textOf);
     const number = requests.push({ body, kind, headers: incoming.headers, texts, all: texts().join("\n") });
-    const { text, call, items, error, status = 400, cut, hold, inputTokens = 100 } = plans.shift() ?? {};
+    const { text, call, items, error, status = 400, cut, hold, wait, inputTokens = 100 } = plans.shift() ?? {};
+    await wait;
     if (error)
       return response
         .writeHead(status, { "content-type": "application/json" })

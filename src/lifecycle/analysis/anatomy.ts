@@ -1,4 +1,5 @@
 import { promptTokens } from "../engine/runtime-context.ts";
+import { isEncrypted } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { sum } from "../support/basics.ts";
@@ -7,8 +8,8 @@ import { labelOf, partsOf } from "./request.ts";
 import { ORIGINS, type Origin, type Source } from "./sources.ts";
 
 export interface Anatomy {
-  /** `row` is the first of its rows in the request's list. */
-  shares: { label: string; source: Source; tokens: number; row: number }[];
+  /** `row` is the first of its rows in the request's list. `encrypted`: it has more tokens than can be counted. */
+  shares: { label: string; source: Source; tokens: number; row: number; encrypted: boolean }[];
   /** The sum of the shares. */
   counted: number;
   /** The provider's count, which also has its framing of each item, images and what is encrypted. */
@@ -31,8 +32,9 @@ export function anatomyOf(recording: Recording, { spanId }: { spanId: number }):
   const shares = new Map<string, Anatomy["shares"][number]>();
   for (const [row, part] of ordered) {
     const label = labelOf(part);
-    const share = shares.get(label) ?? { label, source: part.source, tokens: 0, row };
-    shares.set(label, { ...share, tokens: share.tokens + countTokens(part.text) });
+    const share = shares.get(label) ?? { label, source: part.source, tokens: 0, row, encrypted: false };
+    const encrypted = share.encrypted || (part.item !== undefined && isEncrypted(part.item));
+    shares.set(label, { ...share, encrypted, tokens: share.tokens + countTokens(part.text) });
   }
   return {
     shares: [...shares.values()],

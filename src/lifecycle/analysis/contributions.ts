@@ -39,12 +39,17 @@ export function contributionsOf(
         .flatMap((result) =>
           fields.flatMap((field): Contribution[] => {
             const [text, detail] = [result[field], `${recording.input(span).plugin} ${field}`];
-            return typeof text === "string" && text.trim() ? [{ text, label: { origin: "hook", detail } }] : [];
+            return typeof text === "string" && text.trim()
+              ? [{ text: text.toWellFormed(), label: { origin: "hook", detail } }]
+              : [];
           }),
         ),
     );
   const others = (recording.output(build)?.instructions ?? [])
-    .map(({ source, text }): Contribution => ({ text, label: { origin: originOfInstruction(source) } }))
+    .map(({ source, text }): Contribution => ({
+      text: text.toWellFormed(),
+      label: { origin: originOfInstruction(source) },
+    }))
     .filter(({ label }) => label.origin !== "hook");
   return { instructions: [...others, ...ofHooks(HOOK_FIELDS.instructions)], prompt: ofHooks(HOOK_FIELDS.prompt) };
 }

@@ -2,11 +2,12 @@ import { ENGINE_METHODS } from "../engine/methods.ts";
 import { promptTokens } from "../engine/runtime-context.ts";
 import type { Recording } from "../recording/recording.ts";
 import { sum } from "../support/basics.ts";
+import { anatomyOf } from "./anatomy.ts";
 import { durationOf } from "./turn.ts";
 
 /** Token figures are the provider's own. */
 export interface Costs {
-  /** Over every request of the conversation. */
+  /** Over every request of the conversation, its sub-agents' included. */
   inputTokens: number;
   /** The part of `inputTokens` that was a cached prefix. */
   cachedTokens: number;
@@ -23,15 +24,19 @@ export function costsOf(recording: Recording): Costs {
   const requests = recording.spans({ kinds: ["request"] }).map((span) => {
     const { purpose, body } = recording.input(span);
     const usage = recording.output(span)?.usage;
+    // Some versions of Codex keep no usage of a remote compaction, which is not therefore free.
+    const counted =
+      usage || span.error || purpose !== "compaction" ? 0 : anatomyOf(recording, { spanId: span.id })?.counted;
     return {
       purpose,
       cacheKey: body?.prompt_cache_key,
-      input: promptTokens(usage ?? {}),
+      input: usage ? promptTokens(usage) : (counted ?? 0),
       cached: usage?.cacheRead ?? 0,
     };
   });
-  const conversation = requests.filter(({ purpose }) => purpose === "turn");
-  const others = requests.filter(({ purpose }) => purpose !== "turn");
+  const { conversation = [], others = [] } = Object.groupBy(requests, ({ purpose }) =>
+    purpose === "turn" || purpose === "subagent" ? "conversation" : "others",
+  );
   return {
     inputTokens: sum(conversation, ({ input }) => input),
     cachedTokens: sum(conversation, ({ cached }) => cached),

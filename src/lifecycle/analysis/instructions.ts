@@ -1,4 +1,4 @@
-import { blocksOfPart, COLLABORATION_TAG, parseBlock, WITHDRAWN } from "../harness/codex/instructions.ts";
+import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../harness/codex/instructions.ts";
 import type { InstructionPart } from "../harness/harness.ts";
 import { itemRole, itemText } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
@@ -39,12 +39,11 @@ export function instructionsOf(recording: Recording, rootId: number): Instructio
     );
   const blocks = sent.map(parseBlock).filter((block) => block !== undefined);
   const newest = new Map(blocks.map((block) => [block.tag, block]));
-  const isDelivered = (part: InstructionPart): boolean =>
-    request.instructions?.includes(part.text) ||
-    newest.get(COLLABORATION_TAG)?.value.includes(part.text) ||
-    (part.source === "runtime"
-      ? sent.includes(part.text)
-      : blocksOfPart(part).every(([tag, value]) => newest.get(tag)?.value === value));
+  const isDelivered = ({ source, text: written }: InstructionPart): boolean => {
+    const text = written.toWellFormed();
+    if (request.instructions?.includes(text) || newest.get(COLLABORATION_TAG)?.value.includes(text)) return true;
+    return source === "runtime" ? sent.includes(text) : textInBlocks(source, (tag) => newest.get(tag)?.value) === text;
+  };
 
   const ours = parts.map((part): InstructionView => ({
     ...part,

@@ -1,5 +1,5 @@
 import { fullTextOf, type AgentMessage } from "../engine/messages.ts";
-import { itemRole, itemText } from "../harness/responses.ts";
+import { isEncrypted, itemRole, itemText } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
 import { formatDuration } from "../support/basics.ts";
 import { lazyConcat, lazyMap } from "../support/lazy-list.ts";
@@ -7,7 +7,7 @@ import { auditEntries } from "./compactions.ts";
 import { contextEntries } from "./context.ts";
 import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "./instructions.ts";
 import type { ListName } from "./list-names.ts";
-import { labelOf, partsOf, turnPartsOf } from "./request.ts";
+import { labelOf, partsOf, segmentsOf, turnPartsOf, type Segment } from "./request.ts";
 import { messagesIn } from "./steps.ts";
 import { historyOf, mirroredOf, projectionOf } from "./turn.ts";
 
@@ -22,6 +22,10 @@ export interface Row {
   /** For an audit: what is left of the text, where it was cut. */
   textAfter?: string;
   uncounted?: boolean;
+  /** The provider counts more of it than can be read. */
+  encrypted?: boolean;
+  /** In a request of which only a part was sent, whether this is in that part. */
+  onWire?: boolean;
 }
 
 const messageRow = (message: AgentMessage): Row => ({
@@ -76,10 +80,19 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
 
   request(recording, id) {
     const [span] = recording.spans({ id, kinds: ["request"] });
-    const parts = span && partsOf(recording, span);
-    if (!parts) return [];
-    const { body, purpose } = recording.input(span);
-    if (purpose !== "turn") return parts.map(({ role, text, item }) => ({ role, text, raw: item ?? text }));
+    const { body, purpose, wire } = span ? recording.input(span) : {};
+    if (!span || !body) return [];
+    const sent = wire && new Set(body.input.slice(body.input.length - wire.sentItems));
+    const rowOf = ({ role, text, item }: Segment): Row => ({
+      role,
+      text,
+      raw: item ?? (role === "tools" ? body.tools : text),
+      encrypted: item && isEncrypted(item),
+      // Every field but the input is always sent whole.
+      onWire: sent && (!item || sent.has(item)),
+    });
+    const parts = partsOf(recording, span);
+    if (!parts || purpose !== "turn") return (parts ?? segmentsOf(body)).map(rowOf);
 
     const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
     const known = Map.groupBy(
@@ -87,12 +100,10 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       ({ role, text }) => `${role} ${text}`,
     );
     return parts.map((part) => ({
-      role: part.role,
-      text: part.text,
+      ...rowOf(part),
       mark: part.source,
       markLabel: labelOf(part),
       note: known.size === 0 || known.get(`${part.role} ${part.text}`)?.pop() ? undefined : "new",
-      raw: part.item ?? (part.role === "tools" ? body?.tools : part.text),
     }));
   },
 
@@ -112,6 +123,7 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       text: item.text,
       textAfter: fate === "truncated" ? after?.text : undefined,
       mark: fate,
+      encrypted: item.encrypted,
       raw: fate === "truncated" ? { before: item.raw, after: after?.raw } : item.raw,
     })),
 

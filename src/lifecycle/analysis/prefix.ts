@@ -7,6 +7,7 @@ import { diffTexts, type Diff } from "./diff.ts";
 import { remembered } from "./memo.ts";
 import { labelOf, partsOf, segmentsOf, type Segment } from "./request.ts";
 import type { Source } from "./sources.ts";
+import { bodyOf } from "./turn.ts";
 
 const LEAD_IN_CHARS = 40;
 const EXCERPT_CHARS = 160;
@@ -51,7 +52,7 @@ const tokensOf = (segments: Segment[]): number => sum(segments, tokensOfSegment)
 
 /** How much of `earlier` a provider could reuse for `span`. Undefined unless both were captured. */
 export function prefixOf(recording: Recording, earlier: Span<"request">, span: Span<"request">): Prefix | undefined {
-  const [oldBody, body] = [recording.input(earlier).body, recording.input(span).body];
+  const [oldBody, body] = [bodyOf(recording, earlier), bodyOf(recording, span)];
   if (!oldBody || !body) return undefined;
   const [before, after] = [segmentsOf(oldBody), segmentsOf(body)];
   const common = {
@@ -101,12 +102,16 @@ function textOf(request: ModelRequest): string {
 /** A request against the last one before it with the same purpose. Undefined when there is none to compare with. */
 export function requestChange(recording: Recording, { spanId }: { spanId: number }): RequestChange | undefined {
   const [span] = recording.spans({ id: spanId, kinds: ["request"] });
-  const { body, purpose } = span ? recording.input(span) : {};
+  const body = span && bodyOf(recording, span);
   if (!span || !body) return undefined;
+  const senderOf = (request: Span<"request">): string => {
+    const { purpose, agentThreadId } = recording.input(request);
+    return agentThreadId ?? purpose;
+  };
   const earlier = recording
     .spans({ kinds: ["request"] })
-    .findLast((each) => each.id < spanId && recording.input(each).purpose === purpose);
-  const oldBody = earlier && recording.input(earlier).body;
+    .findLast((each) => each.id < spanId && senderOf(each) === senderOf(span));
+  const oldBody = earlier && bodyOf(recording, earlier);
   const prefix = earlier && prefixOf(recording, earlier, span);
   if (!oldBody || !prefix) return undefined;
   return { ...prefix, previousTurn: earlier.turn, diff: diffTexts(textOf(oldBody), textOf(body)) };

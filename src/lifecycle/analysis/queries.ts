@@ -1,5 +1,6 @@
 import type { Fate } from "../compaction/audit.ts";
 import type { AssembleResult } from "../engine/contract.ts";
+import { isEncryptedSummary, isPartial } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { SpanInput } from "../recording/spans.ts";
 import { head } from "../support/basics.ts";
@@ -23,12 +24,16 @@ import { rowDetail, rowPage } from "./rows.ts";
 import { search } from "./search.ts";
 import { spanView, stepsOf } from "./steps.ts";
 import { timeline } from "./timeline.ts";
-import { turnRequestsOf } from "./turn.ts";
+import { bodyOf, turnRequestsOf } from "./turn.ts";
 
 const AUDIT_PREVIEW_CHARS = 200;
 
 export interface RequestListing extends Omit<SpanInput<"request">, "body"> {
   id: number;
+  /** Only its newest items were stored. */
+  partial?: boolean;
+  error?: string;
+  items?: number;
   bytes?: number;
   cacheKey?: string;
   inputTokens?: number;
@@ -62,21 +67,35 @@ export const queries = {
     recording.spans({ kinds: ["request"], rootId }).map((span) => {
       const { body, ...rest } = recording.input(span);
       const usage = recording.output(span)?.usage;
-      const captured = body && { bytes: Buffer.byteLength(JSON.stringify(body)), cacheKey: body.prompt_cache_key };
+      const captured = body && {
+        partial: isPartial(body),
+        items: body.input.length,
+        bytes: Buffer.byteLength(JSON.stringify(body)),
+        cacheKey: body.prompt_cache_key,
+      };
       return {
         id: span.id,
         ...rest,
         ...captured,
+        error: span.error?.message,
         inputTokens: reportedTokens(recording, span),
         cachedTokens: usage?.cacheRead,
       };
     }),
 
-  /** Which of `texts` some request of the turn holds. Undefined when none was captured. */
-  inRequest(recording: Recording, { rootId, texts }: { rootId: number; texts: string[] }): boolean[] | undefined {
-    const bodies = turnRequestsOf(recording, rootId).flatMap((span) => recording.input(span).body ?? []);
+  /** Which of `texts` some request of the turn holds. `unknown` says why one that was not found may yet be there. */
+  inRequest(
+    recording: Recording,
+    { rootId, texts }: { rootId: number; texts: string[] },
+  ): { found: boolean[]; unknown?: string } | undefined {
+    const requests = turnRequestsOf(recording, rootId);
+    const bodies = requests.flatMap((span) => bodyOf(recording, span) ?? []);
+    if (bodies.length === 0) return undefined;
     const parts = bodies.flatMap(segmentsOf);
-    return bodies.length === 0 ? undefined : texts.map(finderOf).map((holds) => parts.some(({ text }) => holds(text)));
+    const found = texts.map(finderOf).map((holds) => parts.some(({ text }) => holds(text)));
+    if (bodies.some(({ input }) => input.some(isEncryptedSummary)))
+      return { found, unknown: "it has an encrypted summary" };
+    return { found, unknown: bodies.length < requests.length ? "not every request was captured" : undefined };
   },
 
   /** The size of the turn's largest request: the provider's count or, without one, ours. */
@@ -99,16 +118,17 @@ export const queries = {
   commit: (recording: Recording, { rootId }: { rootId: number }): object | undefined =>
     recording.spans({ kinds: ["commitTurn"], rootId }).map((span) => recording.input(span))[0],
 
-  /** `tokens` is an entry's size before the compaction, or after it for one that was added. */
+  /** `tokens` is an entry's size before the compaction, or after it for one that was added. It leaves out what is `encrypted`. */
   auditEntries: (
     recording: Recording,
     { spanId }: { spanId: number },
-  ): { fate: Fate; role: string; tokens: number; preview: string }[] =>
-    (auditEntries(recording, spanId) ?? []).map(({ fate, item: { role, text } }) => ({
+  ): { fate: Fate; role: string; tokens: number; preview: string; encrypted?: true }[] =>
+    (auditEntries(recording, spanId) ?? []).map(({ fate, item: { role, text, encrypted } }) => ({
       fate,
       role,
       tokens: countTokens(text),
       preview: head(text, AUDIT_PREVIEW_CHARS),
+      ...(encrypted && { encrypted }),
     })),
 
   assembly: (recording: Recording, { spanId }: { spanId: number }): AssembleResult | undefined =>

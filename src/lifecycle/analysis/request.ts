@@ -2,7 +2,7 @@ import { isSummaryText } from "../engine/messages.ts";
 import { isCodexContext, isNativeSummaryText } from "../harness/codex/conventions.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { parseBlock } from "../harness/codex/instructions.ts";
-import { isEncryptedSummary, itemRole, itemText, type ModelRequest } from "../harness/responses.ts";
+import { isEncrypted, isEncryptedSummary, itemRole, itemText, type ModelRequest } from "../harness/responses.ts";
 import { formatPrompt, formatSection, parsePrompt } from "../projection/format.ts";
 import type { Projection } from "../projection/plan.ts";
 import type { Recording } from "../recording/recording.ts";
@@ -11,7 +11,7 @@ import { carve, glued } from "./carve.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { recent, recentlyUsed, remembered } from "./memo.ts";
 import { ORIGINS, type Origin, type Source } from "./sources.ts";
-import { projectionOf, turnRequestsOf } from "./turn.ts";
+import { bodyOf, projectionOf, turnRequestsOf } from "./turn.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
 export interface Segment {
@@ -74,6 +74,7 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
     const { role, text, item } = segment;
     const whole = (origin: Origin): Slice[] => [{ origin, text }];
     if (role === "tools") return whole("tools");
+    if (item?.type === "reasoning" && isEncrypted(item)) return whole("reasoning");
     const block = role === "developer" ? parseBlock(text) : undefined;
     if (block)
       return newestBlocks.get(block.tag) === index
@@ -102,7 +103,8 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
 
 /** Steered messages and skills follow the prompt in the user's role, so the last of those is only a fallback. */
 function promptPosition(segments: Segment[], promptText?: string): number {
-  const exact = segments.findLastIndex(({ role, text }) => role === "user" && text === promptText);
+  const sent = promptText?.toWellFormed();
+  const exact = segments.findLastIndex(({ role, text }) => role === "user" && text === sent);
   if (exact >= 0) return exact;
   return segments.findLastIndex(
     ({ role, text, item }) => role === "user" && item && !isCodexContext(item) && !isNativeSummaryText(text),
@@ -151,8 +153,8 @@ function conversationSlices({ role, text }: Segment, position: number, { mode, p
 
 /** Undefined when the request was not captured. */
 export const partsOf = recentlyUsed((recording, span: Span<"request">): RequestPart[] | undefined => {
-  const { body, purpose } = recording.input(span);
-  if (!body || purpose !== "turn") return body && dissect(body);
+  const body = bodyOf(recording, span);
+  if (!body || recording.input(span).purpose !== "turn") return body && dissect(body);
   return dissect(body, {
     mode: projectionOf(recording, span.rootId)?.mode,
     promptText: recording.output(recording.last("before_prompt_build", span.rootId))?.promptText,

@@ -10,7 +10,7 @@ import { prettyJson } from "./steps.ts";
 const PREVIEW_CHARS = 240;
 const MAX_TEXT_CHARS = 500_000;
 
-export interface RowView extends Pick<Row, "role" | "mark" | "markLabel" | "note"> {
+export interface RowView extends Pick<Row, "role" | "mark" | "markLabel" | "note" | "encrypted" | "onWire"> {
   /** In the whole list, whatever the filter. */
   index: number;
   /** The text's start or, under a filter, the part of it that matches. */
@@ -58,15 +58,17 @@ export function rowPage(recording: Recording, { list, id, limit, filter = "", ..
 
   const page = Array.from({ length: Math.min(limit, total) }, (_unused, position): RowView => {
     const index = found?.[offset + position] ?? offset + position;
-    const { role, mark, markLabel, note, text, textAfter, uncounted } = rows[index] as Row;
+    const { role, mark, markLabel, note, text, textAfter, uncounted, encrypted, onWire } = rows[index] as Row;
     return {
       index,
       role,
       mark,
       markLabel,
       note,
+      encrypted,
+      onWire,
       preview: excerpt(text, pattern, PREVIEW_CHARS),
-      tokens: uncounted ? undefined : countTokens(text),
+      tokens: uncounted || encrypted ? undefined : countTokens(text),
       tokensAfter: textAfter === undefined ? undefined : countTokens(textAfter),
       estimated: isTooLongToCount(text) || undefined,
     };

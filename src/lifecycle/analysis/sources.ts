@@ -23,6 +23,7 @@ export const ORIGINS = {
   hook: { label: "Hook", source: "addition" },
   replaced: { label: "Replaced instructions", source: "addition" },
   thread: { label: "Codex's thread", source: "thread" },
+  reasoning: { label: "Encrypted reasoning", source: "thread" },
   "native-summary": { label: "Codex's summary", source: "native-summary" },
   stale: { label: "Earlier projections", source: "stale" },
   assembly: { label: "This projection", source: "assembly" },

@@ -37,6 +37,10 @@ function detailOf(recording: Recording, span: AnySpan): string | undefined {
     }
     case "steer":
       return recording.output(span)?.reason;
+    case "retry":
+      return recording.input(span).reason;
+    case "request":
+      return recording.input(span).purpose === "subagent" ? "a sub-agent's" : undefined;
     case "log":
       return head(recording.input(span).message, 80);
     case "llm":
@@ -45,8 +49,10 @@ function detailOf(recording: Recording, span: AnySpan): string | undefined {
       return recording.input(span).id;
     case "project":
       return recording.output(span)?.mode;
-    case "thread":
-      return recording.output(span)?.action;
+    case "thread": {
+      const { action, codexVersion } = recording.output(span) ?? {};
+      return action && codexVersion ? `${action}, on Codex ${codexVersion}` : action;
+    }
     default:
       return undefined;
   }

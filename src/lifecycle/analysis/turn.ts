@@ -1,6 +1,6 @@
 import type { AssembleResult } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
-import type { ModelRequest } from "../harness/responses.ts";
+import { isPartial, type ModelRequest } from "../harness/responses.ts";
 import type { Projection } from "../projection/plan.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
@@ -30,10 +30,16 @@ export function turnRequestsOf(recording: Recording, rootId: number): Span<"requ
   return recording.spans({ kinds: ["request"], rootId }).filter((span) => recording.input(span).purpose === "turn");
 }
 
+/** A request's body, if all of it was captured. Nothing may be concluded from a part. */
+export function bodyOf(recording: Recording, span: Span<"request">): ModelRequest | undefined {
+  const { body } = recording.input(span);
+  return body && !isPartial(body) ? body : undefined;
+}
+
 /** The turn's last request, which holds all of it. Undefined when none was captured. */
 export function lastRequestOf(recording: Recording, rootId: number): ModelRequest | undefined {
   const span = turnRequestsOf(recording, rootId).at(-1);
-  return span && recording.input(span).body;
+  return span && bodyOf(recording, span);
 }
 
 export const durationOf = ({ startedAt, endedAt }: Span): number | undefined =>

@@ -1,7 +1,7 @@
 import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
 import { isCodexContext, isNativeSummaryText } from "../harness/codex/conventions.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { isEncryptedSummary, itemRole, itemText } from "../harness/responses.ts";
+import { isEncrypted, isEncryptedSummary, itemRole, itemText } from "../harness/responses.ts";
 
 export type Fate = "kept" | "truncated" | "dropped" | "added";
 
@@ -13,6 +13,8 @@ export interface AuditItem {
   /** Ways to recognise the item on the other side, surest first. */
   keys: (string | undefined)[];
   raw: unknown;
+  /** The provider counts more of it than `text`. */
+  encrypted?: boolean;
 }
 
 /** `item` is the one from before, unless it was added. */
@@ -53,7 +55,10 @@ export function messageAuditItem(message: AgentMessage): AuditItem {
   };
 }
 
-/** Codex keeps an item's id when it keeps or cuts the item, which makes its audit exact. */
+/**
+ * Codex keeps an item's id when it keeps or cuts the item, which makes its audit exact. 0.154 gives the prompts that it
+ * keeps new ids. They are the newest, so one that is not known by its text is the next older, cut short.
+ */
 export function threadAuditItem(item: ResponseItem): AuditItem {
   const [role, text] = [itemRole(item), itemText(item)];
   const isInstructions = role === "developer" || isCodexContext(item);
@@ -62,7 +67,9 @@ export function threadAuditItem(item: ResponseItem): AuditItem {
     : isEncryptedSummary(item) || isNativeSummaryText(text)
       ? "summary"
       : "conversation";
-  return { role, text, kind, keys: [("id" in item && item.id) || `${role} ${text}`], raw: item };
+  const asPrompt = role === "user" && kind === "conversation" ? [text, role] : [];
+  const keys = [("id" in item && item.id) || `${role} ${text}`, ...asPrompt];
+  return { role, text, kind, keys, raw: item, encrypted: isEncrypted(item) };
 }
 
 export function audit(before: AuditItem[], after: AuditItem[]): AuditEntry[] {

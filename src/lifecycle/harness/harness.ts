@@ -58,6 +58,7 @@ export interface OpenedThread {
   action: "started" | "resumed" | "continued" | "unusable" | "none";
   threadId?: string;
   reason?: string;
+  codexVersion?: string;
 }
 
 /** What the plugins' `before_tool_call` hooks made of a call. */
@@ -85,7 +86,8 @@ export interface TurnIo {
   userMessage: AgentMessage;
   signal: AbortSignal;
   script?: ScriptAction[];
-  onText(delta: string): void;
+  /** The message that is streaming in, as far as it has come. */
+  onText(text: string): void;
   onImage(image: ImageBlock): void;
   callTool(call: ToolCall): Promise<ToolResult>;
   hooks: NativeHooks;

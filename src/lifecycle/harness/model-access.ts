@@ -1,5 +1,6 @@
 import type { OfflineModel } from "../offline-model/offline-model.ts";
 import type { Script } from "../offline-model/script.ts";
+import { isOffline } from "../session/choices.ts";
 import type { Setup } from "../session/setup.ts";
 import { InputError } from "../support/errors.ts";
 import { harnessIdFor } from "./selection.ts";
@@ -21,6 +22,12 @@ export interface ModelAccess {
 export const providerOf = ({ provider, modelSource }: Setup): string =>
   provider ?? (modelSource === "sign-in" ? "openai" : modelSource);
 
+/** Where the model is, in words for the user. Undefined when that is up to Codex. */
+export function addressOf({ modelSource, baseUrl }: Setup): string | undefined {
+  if (isOffline(modelSource)) return "the offline model";
+  return modelSource === "endpoint" ? baseUrl : undefined;
+}
+
 const isLoopback = (url: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 
 export function checkModelSetup(setup: Setup): void {
@@ -29,7 +36,7 @@ export function checkModelSetup(setup: Setup): void {
   if (modelSource === "sign-in" && harnessIdFor(setup) === "openclaw") {
     throw new InputError("Codex's sign-in works only on the Codex runtime");
   }
-  if (codexUrl && modelSource === "offline" && !isLoopback(codexUrl)) {
+  if (codexUrl && isOffline(modelSource) && !isLoopback(codexUrl)) {
     throw new InputError(
       "An app-server on another machine cannot reach the offline model: choose another model source",
     );
@@ -45,15 +52,14 @@ export function modelAccessFor(
     async endpoint() {
       const { modelSource, baseUrl = "", apiKeyEnv } = setup();
       if (modelSource === "sign-in") return undefined;
-      const endpoint: Endpoint =
-        modelSource === "offline"
-          ? await offline.address()
-          : { baseUrl: baseUrl.replace(/(?:\/responses)?\/?$/, ""), key: process.env[apiKeyEnv]?.trim() || undefined };
+      const endpoint: Endpoint = isOffline(modelSource)
+        ? await offline.address(modelSource === "offline-hosted" ? "hosted" : "plain")
+        : { baseUrl: baseUrl.replace(/(?:\/responses)?\/?$/, ""), key: process.env[apiKeyEnv]?.trim() || undefined };
       if (endpoint.key) addSecret(endpoint.key);
       return endpoint;
     },
     async setScript(cacheKey, script) {
-      if (setup().modelSource === "offline") await offline.setScript(cacheKey, script);
+      if (isOffline(setup().modelSource)) await offline.setScript(cacheKey, script);
     },
   };
 }

@@ -9,15 +9,27 @@ import { sieveFor } from "./sieve.ts";
 
 // A file says exactly what a compaction kept, so its audit needs no text.
 
+/** Ways to recognise an item after a compaction, surest first. Codex keeps the newest prompts, and may cut one. */
+const KEYS: ((item: Item) => unknown)[] = [
+  (item) => item.key ?? item,
+  ({ checksum }) => checksum,
+  ({ checksum }) => (checksum === undefined ? undefined : "a prompt"),
+];
+
 /** By their places in the history before the compaction. Among equals, the newest survives. */
 function survivorsOf({ before: { items, length }, after }: Compaction): Map<number, Survivor> {
-  const keyOf = (item: Item): unknown => item.key ?? item;
-  const waiting = Map.groupBy(after.entries(), ([, item]) => keyOf(item));
   const survivors = new Map<number, Survivor>();
-  for (let place = length - 1; place >= 0; place -= 1) {
-    const item = items[place] as Item;
-    const match = waiting.get(keyOf(item))?.pop();
-    if (match) survivors.set(place, { index: match[0], fate: match[1].bytes === item.bytes ? "kept" : "truncated" });
+  const unmatched = new Map(after.entries());
+  for (const keyOf of KEYS) {
+    const waiting = Map.groupBy(unmatched, ([, item]) => keyOf(item));
+    waiting.delete(undefined);
+    for (let place = length - 1; place >= 0 && waiting.size > 0; place -= 1) {
+      const item = items[place] as Item;
+      const [index = 0, match] = (!survivors.has(place) && waiting.get(keyOf(item))?.pop()) || [];
+      if (!match) continue;
+      survivors.set(place, { index, fate: match.bytes === item.bytes ? "kept" : "truncated" });
+      unmatched.delete(index);
+    }
   }
   return survivors;
 }

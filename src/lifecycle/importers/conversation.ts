@@ -27,6 +27,8 @@ export interface Item extends Place, Outline {
   part?: number;
   /** Recognises it in a history that was written out anew. */
   key?: string | number;
+  /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
+  checksum?: number;
   kind: AuditItem["kind"];
   /** Of its readable text. */
   bytes: number;
@@ -75,6 +77,8 @@ export interface Compaction extends Happening {
   /** Null when the provider encrypted the summary. */
   describe(): { summary: string | null; tokensBefore?: number; tokensAfter?: number; details?: unknown };
   threadId?: string;
+  /** Of a remote compaction's own request. */
+  usage?: Usage;
 }
 
 /** Any other change to the context, such as a reset. */

@@ -1,6 +1,6 @@
 import type { AuditItem } from "../compaction/audit.ts";
 import { fullTextOf, textOf, type AgentMessage } from "../engine/messages.ts";
-import { itemText } from "../harness/responses.ts";
+import { isEncrypted, itemText } from "../harness/responses.ts";
 import { maskingReviver } from "../support/credentials.ts";
 import { lazyList } from "../support/lazy-list.ts";
 import type { History, Item } from "./conversation.ts";
@@ -34,7 +34,8 @@ export function lazyItems<T>({ items, length }: History, read: (item: Item) => T
 export function auditItemAt(item: Item): AuditItem {
   const { role, kind, source } = item;
   const threadItem = source.threadItem && masked(source.threadItem(item));
-  if (threadItem) return { role, kind, keys: [], text: itemText(threadItem), raw: threadItem };
+  if (threadItem)
+    return { role, kind, keys: [], text: itemText(threadItem), raw: threadItem, encrypted: isEncrypted(threadItem) };
   const message = messageAt(item);
   return { role, kind, keys: [], text: fullTextOf(message), raw: message };
 }

@@ -1,8 +1,9 @@
 import { crc32 } from "node:zlib";
+import type { Usage } from "../engine/contract.ts";
 import { textOf } from "../engine/messages.ts";
 import { withoutSummaryPreamble } from "../harness/codex/conventions.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { itemRole, itemText, toUsage } from "../harness/responses.ts";
+import { itemRole, itemText, usageOfCounts } from "../harness/responses.ts";
 import { messageItem } from "../projection/items.ts";
 import { head, sum } from "../support/basics.ts";
 import { isRecord } from "../support/values.ts";
@@ -58,6 +59,8 @@ export class RolloutImporter implements Importer {
   #time = 0;
   #messageCount = 0;
   #totalTokens?: unknown;
+  /** Of a response that no token count has claimed for a turn. Only a remote compaction's stays so. */
+  #unclaimedUsage?: Usage;
   #hasRebuiltHistory = false;
 
   /** `lines` is the text of the rollout at `path`. */
@@ -131,6 +134,7 @@ export class RolloutImporter implements Importer {
       this.#thread.add(item);
     } else if (type === "compacted") this.#compact(payload, place, source);
     else if (type === "event_msg") this.#notice(payload, place, source);
+    else if (type === "token_usage_record") this.#unclaimedUsage = usageOfCounts(fieldsOf(payload.usage));
     else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
     else if (place.position === 0) settings.threadId = textIn(payload.id ?? record.id);
     return undefined;
@@ -138,13 +142,15 @@ export class RolloutImporter implements Importer {
 
   #index(item: ResponseItem, place: Place, source: ItemSource, part?: number): Item {
     const [role, text, callId] = [itemRole(item), itemText(item), callIdOf(item)];
+    const kind = kindOf(item, text);
     return {
       source,
       ...place,
       part,
       key: ("id" in item && item.id) || crc32(text, crc32(role)),
+      checksum: role === "user" && kind === "conversation" ? crc32(text) : undefined,
       role,
-      kind: kindOf(item, text),
+      kind,
       bytes: text.length,
       time: this.#time,
       calls: role === "toolCall" && callId ? [callId] : undefined,
@@ -189,13 +195,8 @@ export class RolloutImporter implements Importer {
     const { total_tokens: totalTokens } = fieldsOf(total);
     if (!countOf(counts.input_tokens) || (totalTokens !== undefined && totalTokens === this.#totalTokens)) return;
     this.#totalTokens = totalTokens;
-    const usage = toUsage({
-      input: countOf(counts.input_tokens),
-      output: countOf(counts.output_tokens),
-      cached: countOf(counts.cached_input_tokens),
-      written: countOf(counts.cache_write_input_tokens),
-    });
-    this.#thread.noteUsage(this.#time, usage);
+    this.#unclaimedUsage = undefined;
+    this.#thread.noteUsage(this.#time, usageOfCounts(counts));
   }
 
   #compact({ replacement_history: history }: Fields, place: Place, source: ItemSource): void {
@@ -213,7 +214,11 @@ export class RolloutImporter implements Importer {
         })
       : [...this.#promptsKept(), summary];
     const isEncrypted = summary.bytes === 0 && after.some(({ kind, bytes }) => kind === "summary" && bytes === 0);
-    thread.compact(summary, after, () => ({ summary: isEncrypted ? null : withoutSummaryPreamble(message()) }));
+    const describe = (): { summary: string | null } => ({
+      summary: isEncrypted ? null : withoutSummaryPreamble(message()),
+    });
+    thread.compact(summary, { after, describe, usage: this.#unclaimedUsage });
+    this.#unclaimedUsage = undefined;
   }
 
   #promptsKept(): Item[] {

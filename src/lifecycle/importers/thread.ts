@@ -60,7 +60,7 @@ export class Thread {
     if (turn && this.#running) turn.requests = turn.requests.filter(({ endedAt }) => endedAt < since);
   }
 
-  compact(opening: Item, after: Item[], describe: Compaction["describe"]): void {
+  compact(opening: Item, outcome: Pick<Compaction, "after" | "describe" | "usage">): void {
     const timing = { startedAt: opening.time, endedAt: opening.time };
     const compaction: Compaction = {
       kind: "compaction",
@@ -68,14 +68,13 @@ export class Thread {
       ...timing,
       before: historyNow(this.context),
       opening,
-      after,
-      describe,
+      ...outcome,
       threadId: this.settings.threadId,
     };
     if (this.#task === "with-prompt") this.#turn?.compactions.push(compaction);
     else this.events.push(compaction);
     if (this.#task === "without-prompt") this.#earlyCompaction = compaction;
-    [this.context, this.#waiting] = [[...after], []];
+    [this.context, this.#waiting] = [[...outcome.after], []];
   }
 
   rollBack(opening: Item, turns: number): void {

@@ -1,5 +1,7 @@
+import type { Endpoint } from "../harness/model-access.ts";
 import { type WorkerHandle, connectWorker } from "../support/rpc.ts";
 import { siblingModule, startWorker } from "../support/spawn.ts";
+import type { Manner } from "./model.ts";
 import type { Script } from "./script.ts";
 import type { OfflineModelServer } from "./server.ts";
 
@@ -7,12 +9,11 @@ import type { OfflineModelServer } from "./server.ts";
 export class OfflineModel {
   #worker?: WorkerHandle<OfflineModelServer>;
   readonly #scripted = new Set<string>();
-  #address?: Promise<{ baseUrl: string; key: string }>;
+  readonly #addresses: Partial<Record<Manner, Promise<Endpoint>>> = {};
 
-  address(): Promise<{ baseUrl: string; key: string }> {
+  address(manner: Manner): Promise<Endpoint> {
     this.#worker ??= connectWorker(startWorker(siblingModule(import.meta.url, "server")));
-    this.#address ??= this.#worker.api.listen();
-    return this.#address;
+    return (this.#addresses[manner] ??= this.#worker.api.listen(manner));
   }
 
   /** Replaces the script for the requests that carry this prompt-cache key. */

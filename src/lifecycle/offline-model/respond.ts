@@ -8,8 +8,10 @@ import { parseRecord } from "../support/values.ts";
 import { ALL_QUIET } from "../turn/chat.ts";
 import { answer, isQuestion, NOTED, sentencesOf, summarize } from "./language.ts";
 import type { ScriptAction } from "./script.ts";
+import { unsealedText } from "./sealed.ts";
 import { reachFor, toolCall } from "./tool-calls.ts";
 
+const SPEAKERS = ["user", "assistant", "toolResult", "agent_message", "compaction", "compaction_trigger"];
 const TOOL_ECHO_CHARS = 200;
 const TOOL_REQUEST = /^call ([\w-]+)\s*(\{.*\})?$/is;
 const WORKSPACE_FILES = /^<workspace_files>.*<\/workspace_files>/s;
@@ -21,15 +23,14 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   if (scripted !== undefined) return reachFor(request, scripted, given) ?? toolCall(request, scripted, given);
   if (action.text !== undefined) return messageItem("assistant", action.text);
 
-  const said = request.input.filter(
-    (item) => ["user", "assistant", "toolResult"].includes(itemRole(item)) && item.type !== "tool_search_output",
-  );
-  const last = said.at(-1);
+  const said = request.input.filter((item) => SPEAKERS.includes(itemRole(item)) && item.type !== "tool_search_output");
+  // A summary can come after the prompt that is still to be answered.
+  const last = said.findLast(({ type }) => type !== "compaction");
   const lastText = last ? itemText(last) : "";
-  const texts = said.filter((item) => !isCodexContext(item)).map((item) => readable(itemText(item)));
+  const texts = said.filter((item) => !isCodexContext(item)).map((item) => readable(unsealedText(item)));
   if (isCompaction) return messageItem("assistant", summarize(texts.slice(0, -1).flatMap(sentencesOf)));
   if (last && itemRole(last) === "toolResult") {
-    const output = lastText.replace(/^Chunk ID: .*?\nOutput:\n/s, "").trim();
+    const output = lastText.replace(/^(?:Chunk ID: |Script completed).*?\nOutput:\n/s, "").trim();
     return messageItem("assistant", `The tool returned: ${head(output, TOOL_ECHO_CHARS)}`);
   }
   if (asksForSummary(request, lastText)) {

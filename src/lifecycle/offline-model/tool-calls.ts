@@ -1,18 +1,18 @@
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { itemText, type ModelRequest } from "../harness/responses.ts";
-import { digest, isRecord } from "../support/values.ts";
+import { itemText, toolsListedIn, type ModelRequest } from "../harness/responses.ts";
+import { digest } from "../support/values.ts";
 
-/** Among the tools that the request lists, and those that a search has found. */
-function findTool(request: ModelRequest, name: string): { namespace?: string } | undefined {
-  const listed = request.input.flatMap((item) =>
-    item.type === "additional_tools" || item.type === "tool_search_output" ? item.tools : [],
-  );
-  for (const tool of [...(request.tools ?? []), ...listed].filter(isRecord)) {
-    const members = Array.isArray(tool.tools) ? tool.tools.filter(isRecord) : undefined;
-    if (members?.some((member) => member.name === name)) return { namespace: String(tool.name) };
-    if (!members && (tool.name ?? tool.type) === name) return {};
-  }
-  return undefined;
+function findTool(request: ModelRequest, wanted: string): { namespace?: string } | undefined {
+  const tool = toolsListedIn(request).find(({ name }) => name === wanted);
+  return tool && { namespace: tool.namespace };
+}
+
+/** A model in code mode has one tool, and calls the others from a script. */
+function scriptCalling(name: string, args: object | string): string {
+  const [wanted, given] = [JSON.stringify(name), JSON.stringify(args)];
+  return `const { name } = ALL_TOOLS.find(({ name }) => name.split("__").at(-1) === ${wanted});
+const result = await tools[name](${given});
+text(result?.output ?? result);`;
 }
 
 const callIdOf = (request: ModelRequest, ...call: unknown[]): string =>
@@ -21,6 +21,7 @@ const callIdOf = (request: ModelRequest, ...call: unknown[]): string =>
 /** The next move towards calling a tool, as a real model would make it. Undefined when it is not to be found. */
 export function reachFor(request: ModelRequest, name: string, args: object | string): ResponseItem | undefined {
   if (findTool(request, name)) return toolCall(request, name, args);
+  if (findTool(request, "exec")) return toolCall(request, "exec", scriptCalling(name, args));
   if (!findTool(request, "tool_search") || request.input.at(-1)?.type === "tool_search_output") return undefined;
   return {
     type: "tool_search_call",

@@ -18,7 +18,7 @@ import type {
   TurnOutcome,
   TurnStatus,
 } from "../harness/harness.ts";
-import type { ModelRequest } from "../harness/responses.ts";
+import type { CapturedRequest } from "../harness/responses.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
 import type { Approval, Question, Verdict } from "../operator/requests.ts";
 import type { Registration } from "../plugins/protocol.ts";
@@ -107,8 +107,13 @@ export interface SpanTypes {
   compact: Io<object, CompactResult>;
   "native-compaction": Io<{ trigger: "manual" | "auto"; delegated?: boolean }, NativeCompaction>;
 
-  /** A model request. `body` is absent where it could not be captured, and `missing` says why. */
-  request: Io<{ purpose: "turn" | "compaction" | "llm"; body?: ModelRequest; missing?: string }, { usage?: Usage }>;
+  /** A model request. An attempt that the provider refused, or that broke off, has an error. */
+  request: Io<
+    CapturedRequest & { purpose: "turn" | "compaction" | "llm" | "subagent"; agentThreadId?: string },
+    { usage?: Usage }
+  >;
+  /** The runtime is about to call the model again, after an attempt that failed. */
+  retry: Io<{ reason: string }>;
   "tool-call": Io<{ id: string; name: string; arguments: unknown }, ToolResult>;
   llm: Io<LlmRequest & { replayed?: boolean }, LlmResult>;
   hook: Io<{ name: string; plugin: string; event: object }, unknown>;

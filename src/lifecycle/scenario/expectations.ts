@@ -84,10 +84,13 @@ export async function unmetExpectations(
     );
 
   const texts = [...inRequest, ...notInRequest];
-  const found = texts.length > 0 ? await session.query("inRequest", { rootId: submitted.spanId, texts }) : [];
-  if (!found) failures.push("No request was captured, so the expectations on it cannot be checked");
-  for (const [index, isThere] of found?.entries() ?? []) {
-    if (isThere !== index < inRequest.length)
+  const search =
+    texts.length > 0 ? await session.query("inRequest", { rootId: submitted.spanId, texts }) : { found: [] };
+  if (!search) failures.push("No request was captured, so the expectations on it cannot be checked");
+  for (const [index, isThere] of search?.found.entries() ?? []) {
+    if (!isThere && search?.unknown)
+      failures.push(`It is unknown whether "${texts[index]}" is in the request: ${search.unknown}`);
+    else if (isThere !== index < inRequest.length)
       failures.push(`"${texts[index]}" is ${isThere ? "" : "not "}in the request`);
   }
   return [

@@ -3,7 +3,8 @@ import { MEGABYTE } from "../support/bytes.ts";
 // Nothing here needs Node, so that the window can list these too.
 export const RUNTIMES = ["auto", "codex", "openclaw"] as const;
 export const COMPACTION_POLICIES = ["engine-first", "native-only"] as const;
-export const MODEL_SOURCES = ["offline", "endpoint", "sign-in"] as const;
+export const MODEL_SOURCES = ["offline", "offline-hosted", "endpoint", "sign-in"] as const;
+export const isOffline = (source: (typeof MODEL_SOURCES)[number]): boolean => source.startsWith("offline");
 export const SANDBOXES = ["read-only", "workspace-write"] as const;
 export const APPROVAL_POLICIES = ["on-request", "untrusted", "never"] as const;
 export const APPROVAL_REVIEWERS = ["user", "auto_review", "guardian_subagent"] as const;

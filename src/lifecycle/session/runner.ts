@@ -115,8 +115,8 @@ export class Runner {
     const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
     return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
       using hold = this.#fence.holdForTurn();
-      const onText = (delta: string): void => {
-        this.streamedText += delta;
+      const onText = (text: string): void => {
+        this.streamedText = text;
         this.#onChange();
       };
       const job = await this.#startJob(signal, options);

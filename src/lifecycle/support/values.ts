@@ -31,3 +31,11 @@ export function parseRecord(text: string): Record<string, unknown> | undefined {
     return undefined;
   }
 }
+
+/** JSON in which half a surrogate pair, which strict parsers refuse, has become the replacement character. */
+export function wellFormedJson(value: unknown): string {
+  // Only half a pair is ever written as such an escape.
+  return JSON.stringify(value).replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escape) =>
+    escape.length > 2 ? "\ufffd" : escape,
+  );
+}

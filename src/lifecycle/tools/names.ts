@@ -7,4 +7,5 @@ export const TOOLS = {
   yield: "sessions_yield",
   read: "read",
 };
+export const HOST_TOOL_NAMES: ReadonlySet<string> = new Set(Object.values(TOOLS));
 export const MEMORY_TOOLS = [TOOLS.memorySearch, TOOLS.memoryGet];

@@ -21,12 +21,18 @@ export interface ChatMessage {
 
 type Delivered = Pick<TurnResult, "reply" | "privateText" | "heartbeat">;
 
+function finalTextOf(messages: AgentMessage[]): string {
+  const last = messages.findLast((message) => message.role === "assistant" && textOf(message) !== "");
+  return last ? textOf(last) : "";
+}
+
 /** The chat channel for one turn: decides which of the agent's words the user is sent. */
 export class Chat {
   readonly #record: (message: ChatMessage) => void;
   readonly #mode: Setup["visibleReplies"] | "heartbeat";
   readonly #sent: string[] = [];
   #heartbeatAnswered = false;
+  #hasMedia = false;
 
   constructor(mode: Setup["visibleReplies"] | "heartbeat", record: (message: ChatMessage) => void) {
     this.#mode = mode;
@@ -35,6 +41,7 @@ export class Chat {
 
   add(message: ChatMessage): void {
     this.#record(message);
+    if (message.via === "media") this.#hasMedia = true;
     if (message.via === "message" || message.via === "notification") this.#sent.push(message.text ?? "");
   }
 
@@ -49,10 +56,18 @@ export class Chat {
     if (notification) this.add({ via: "notification", text: notification });
   }
 
+  /** A runtime calls a turn completed even when the model said nothing, to the chat or in private. */
+  requireAnswer(outcome: TurnOutcome): TurnOutcome {
+    const { status, yielded, replayed, messages } = outcome;
+    const usedChat = this.#sent.length > 0 || this.#heartbeatAnswered || this.#hasMedia;
+    if (status !== "completed" || yielded || replayed || usedChat || finalTextOf(messages).trim() !== "")
+      return outcome;
+    return { ...outcome, status: "failed", error: "The model's response was empty" };
+  }
+
   /** Delivers the turn's final text, or keeps it private. */
   finish({ messages, status }: TurnOutcome): Delivered {
-    const last = messages.findLast((message) => message.role === "assistant" && textOf(message) !== "");
-    const text = last ? textOf(last) : "";
+    const text = finalTextOf(messages);
     if (this.#mode === "automatic") {
       if (text) this.add({ via: "final", text });
       return { reply: text };

@@ -28,7 +28,7 @@ export interface TurnRequest {
   /** Stops once the prompt is built: nothing is sent or stored. */
   dryRun?: boolean;
   inlet?: SteerInlet<Message>;
-  onText(delta: string): void;
+  onText(text: string): void;
   /** From here on the thread is free again. */
   onReplied(): void;
 }
@@ -76,7 +76,10 @@ export class Conversation {
       }
       await this.hooks.modelInput(prepared, this.userMessage, input.history);
       const outcome = await step("model-turn", { promptText: prepared.promptText }, () =>
-        harness.runTurn(prepared, this.#io(input, prepared)).finally(() => this.#ended.abort()),
+        harness
+          .runTurn(prepared, this.#io(input, prepared))
+          .finally(() => this.#ended.abort())
+          .then((ended) => this.chat.requireAnswer(ended)),
       );
       await this.hooks.modelOutput(outcome);
       return { ...outcome, error: outcome.error && mask(outcome.error), threadId: thread.threadId };
@@ -93,7 +96,7 @@ export class Conversation {
       signal,
       script,
       hooks,
-      onText: (delta) => this.#request.onText(delta),
+      onText: (text) => this.#request.onText(text),
       onImage: (image) => chat.add({ via: "media", images: [image] }),
       callTool: (call) => this.toolbox.call(call, tools),
       approve: (approval) => this.#approve(approval),

@@ -117,7 +117,8 @@ function rowBeingRead(section: HTMLElement | null): number | undefined {
   return row && Number(row.dataset.index);
 }
 
-function defaultRow({ mark, markLabel = mark, role, note, tokens, estimated }: RowView, preview: ReactNode): ReactNode {
+function defaultRow(row: RowView, preview: ReactNode): ReactNode {
+  const { mark, markLabel = mark, role, note, tokens, estimated, encrypted, onWire } = row;
   return (
     <>
       <span className="row-mark">
@@ -130,8 +131,18 @@ function defaultRow({ mark, markLabel = mark, role, note, tokens, estimated }: R
       <span className="row-role" title={role}>
         {role.endsWith("Summary") ? "summary" : role}
       </span>
-      <span className="row-text">{preview}</span>
+      <span className="row-text">{encrypted && !row.preview ? <i className="muted">encrypted</i> : preview}</span>
       {note && <span className="row-note">{note}</span>}
+      {onWire && (
+        <span className="badge tone-info" title="This request sent it. The server held the rest from earlier ones.">
+          on the wire
+        </span>
+      )}
+      {encrypted && (
+        <span className="row-tokens" title="The provider counts it, and there is no text to count">
+          unknown
+        </span>
+      )}
       {tokens !== undefined && (
         <span className="row-tokens" title={estimated ? "Tokens, estimated from its size" : "Tokens"}>
           {estimated && "about "}

@@ -35,14 +35,14 @@ export function RequestAnatomy({
         return (
           <table className="anatomy" aria-label="Tokens by source">
             <tbody>
-              {shares.map(({ label, source, tokens, row }) => (
+              {shares.map(({ label, source, tokens, row, encrypted }) => (
                 <tr key={label} className={`tone-${source}`}>
                   <th scope="row">
                     <button type="button" className="link quiet" onClick={() => showRow(row)}>
                       {label}
                     </button>
                   </th>
-                  <td>{formatCount(tokens)}</td>
+                  <td>{encrypted ? "unknown" : formatCount(tokens)}</td>
                   <td aria-label={`${Math.round((tokens / counted) * 100)}%`}>
                     <i className="fill" style={{ width: `${(tokens / largest) * 100}%` }} />
                   </td>

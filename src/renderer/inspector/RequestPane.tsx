@@ -15,6 +15,7 @@ const PURPOSES: Record<RequestListing["purpose"], string> = {
   turn: "the conversation",
   compaction: "a compaction",
   llm: "the engine's llm.complete",
+  subagent: "a sub-agent",
 };
 const VIEWS = { anatomy: "Anatomy", diff: "Diff" };
 const count = (value?: number): string | undefined => (value === undefined ? undefined : formatCount(value));
@@ -40,11 +41,12 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
           requests[0];
         if (!request) return <Empty title="No request">{whyNone(entry)}</Empty>;
         const names = new Map(
-          requests.map(({ id, purpose }, index) => [
+          requests.map(({ id, purpose, error }, index) => [
             String(id),
-            `Request ${index + 1} of ${requests.length}, for ${PURPOSES[purpose]}`,
+            `Request ${index + 1} of ${requests.length}, for ${PURPOSES[purpose]}${error ? " (failed)" : ""}`,
           ]),
         );
+        const isWhole = !request.missing && !request.partial;
         const ref = { sessionId, rootId: entry.id, spanId: request.id };
         return (
           <>
@@ -56,7 +58,7 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
                 nameOf={(id) => names.get(id) ?? id}
                 onChange={(id) => update({ selection: { rootId: entry.id, spanId: Number(id) } })}
               />
-              {!request.missing && (
+              {isWhole && (
                 <Segments
                   label="View of the request"
                   value={view}
@@ -72,7 +74,7 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
                 Raw JSON
               </button>
             </div>
-            {view === "diff" && !request.missing ? (
+            {view === "diff" && isWhole ? (
               <RequestDiff key={request.id} {...ref} />
             ) : (
               <Contents {...ref} request={request} />
@@ -100,9 +102,18 @@ function Contents({
           "Input tokens, as reported": count(request.inputTokens),
           "Of those, cached": count(request.cachedTokens),
           Bytes: count(request.bytes),
+          "Items on the wire": request.wire && `${count(request.wire.sentItems)} of ${count(request.items)}`,
           "Prompt-cache key": request.cacheKey && `…${request.cacheKey.slice(-8)}`,
         }}
       />
+      {request.error && <p className="notice failure">This attempt failed: {request.error}</p>}
+      {request.incomplete && <p className="notice">{request.incomplete}.</p>}
+      {request.partial && (
+        <p className="notice">
+          Partial: an earlier Turnscope stored only the items that were on the wire. The model also had the ones before
+          them, so no finding rests on this request.
+        </p>
+      )}
       {request.missing ? (
         <p className="notice">Not captured: {request.missing}.</p>
       ) : (
@@ -112,7 +123,7 @@ function Contents({
             sessionId={ref.sessionId}
             list="request"
             id={request.id}
-            label="What the model received"
+            label={request.partial ? "The part that was stored" : "What the model received"}
             empty="The request was empty."
           />
         </>

@@ -4,6 +4,7 @@ import {
   APPROVAL_REVIEWERS,
   COMPACTION_POLICIES,
   HOOK_APPROVAL_MODES,
+  isOffline,
   MODEL_SOURCES,
   QUEUE_MODES,
   SANDBOXES,
@@ -20,6 +21,7 @@ import { SignIn } from "./SignIn.tsx";
 
 const SOURCE_NAMES: Record<Setup["modelSource"], string> = {
   offline: "The offline model, on this machine",
+  "offline-hosted": "The offline model, behaving as the hosted service",
   endpoint: "A Responses endpoint",
   "sign-in": "Codex's own sign-in",
 };
@@ -46,7 +48,7 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
       {setup.modelSource === "endpoint" && field.text("baseUrl", "Base URL")}
       {setup.modelSource === "endpoint" && field.text("apiKeyEnv", "Variable that holds the key")}
       {setup.modelSource !== "offline" && field.text("model", "Model name")}
-      {setup.modelSource !== "offline" && field.text("serviceTier", "Service tier", "the provider's default")}
+      {!isOffline(setup.modelSource) && field.text("serviceTier", "Service tier", "the provider's default")}
       {setup.modelSource === "sign-in" && <SignIn keyVariable={status.setup.apiKeyEnv} />}
 
       <h2>Context</h2>

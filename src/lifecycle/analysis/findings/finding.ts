@@ -9,6 +9,7 @@ export const BLAMES = {
   engine: "the engine's fault",
   projection: "the projection's fault",
   codex: "Codex's fault",
+  model: "the model server's fault",
   input: "already in the input",
 } as const;
 export type Blame = keyof typeof BLAMES;

@@ -15,8 +15,15 @@ import { OPENCLAW_RULES } from "./rules/openclaw.ts";
 import { PROJECTION_RULES } from "./rules/projection.ts";
 import { SIZE_RULES } from "./rules/size.ts";
 import { STABILITY_RULES } from "./rules/stability.ts";
+import { TEXT_RULES } from "./rules/text.ts";
 
-const TURN_RULES: TurnRule[] = [...ASSEMBLY_RULES, ...SIZE_RULES, ...STABILITY_RULES, ...PROJECTION_RULES];
+const TURN_RULES: TurnRule[] = [
+  ...ASSEMBLY_RULES,
+  ...SIZE_RULES,
+  ...STABILITY_RULES,
+  ...PROJECTION_RULES,
+  ...TEXT_RULES,
+];
 const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INPUT_RULES, ...OPENCLAW_RULES];
 
 /** Results that other rules gave are not used. */

@@ -14,9 +14,11 @@ export const RULE_IDS = [
   "broken-tool-pair",
   "invented-result",
   "not-deterministic",
+  "broken-character",
 
   "over-budget",
   "estimate-drift",
+  "input-truncated",
   "unstable-prefix",
 
   "projection-loss",

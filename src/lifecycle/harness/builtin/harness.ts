@@ -16,6 +16,8 @@ import {
   type TurnIo,
   type TurnOutcome,
 } from "../harness.ts";
+import { addressOf } from "../model-access.ts";
+import { reasonOf, type ModelFailure } from "../model-failure.ts";
 import { itemRole, itemText, type ModelRequest } from "../responses.ts";
 import { compactTranscript } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
@@ -90,7 +92,13 @@ export class BuiltinHarness implements Harness {
       store: false,
       ...request,
     };
-    const options = { signal, onText, timeoutSeconds: store.setup.modelTimeoutSeconds };
+    const options = {
+      signal,
+      onText,
+      timeoutSeconds: store.setup.modelTimeoutSeconds,
+      address: addressOf(store.setup) ?? endpoint.baseUrl,
+      onRetry: (failure: ModelFailure) => recorder.begin("retry", { reason: reasonOf(failure) }).end(undefined),
+    };
     return recorder.record("request", { purpose, body }, () => callModel(endpoint, body, options));
   }
 }

@@ -1,14 +1,27 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { ResponseCreateParamsStreaming, ResponseStreamEvent } from "openai/resources/responses/responses";
 import type { Usage } from "../../engine/contract.ts";
+import { messageOf } from "../../support/errors.ts";
+import { isRecord, wellFormedJson } from "../../support/values.ts";
 import type { ResponseItem } from "../codex/generated/index.ts";
 import type { Endpoint } from "../model-access.ts";
+import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 import { toUsage, type ModelRequest } from "../responses.ts";
+
+const RETRY_DELAYS_MS = [500, 1000];
 
 type Events = AsyncIterable<ResponseStreamEvent>;
 
 export interface CallOptions {
   signal?: AbortSignal;
-  onText?: (delta: string) => void;
+  onText?: (text: string) => void;
+}
+
+interface CallTerms extends CallOptions {
+  timeoutSeconds: number;
+  /** Where the model is, for a message that says that it failed. */
+  address: string;
+  onRetry(failure: ModelFailure): void;
 }
 
 export interface ModelReply {
@@ -22,23 +35,45 @@ export function isOverflow(error: unknown): boolean {
   return code === "context_length_exceeded" || /context[ _](?:length|window)|prompt is too long/i.test(String(message));
 }
 
-/** One streaming request to a Responses endpoint. */
-export async function callModel(
-  endpoint: Endpoint,
-  body: ModelRequest,
-  { timeoutSeconds, signal, onText }: CallOptions & { timeoutSeconds: number },
-): Promise<ModelReply> {
+/** One streaming request to a Responses endpoint. It is tried again only while nothing has been answered. */
+export async function callModel(endpoint: Endpoint, body: ModelRequest, terms: CallTerms): Promise<ModelReply> {
+  const { timeoutSeconds, address, signal, onText, onRetry } = terms;
   const silence = new AbortController();
   using timer = setTimeout(() => silence.abort(), timeoutSeconds * 1000);
   const limited = AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]);
+  const retried: ModelFailure[] = [];
+  const open = (): Promise<Events> =>
+    openStream(endpoint, body, limited).catch(async (error: unknown) => {
+      const [failure, wait] = [failureOf(error), RETRY_DELAYS_MS[retried.length]];
+      if (wait === undefined || limited.aborted || !mayPass(failure)) throw error;
+      retried.push(failure);
+      onRetry(failure);
+      await delay(wait, undefined, { signal: limited });
+      return open();
+    });
+
+  let text = "";
   try {
-    return await readReply(await openStream(endpoint, body, limited), (event) => {
+    return await readReply(await open(), (event) => {
       timer.refresh();
-      if (event.type === "response.output_text.delta") onText?.(event.delta);
+      if (event.type === "response.output_item.added") text = "";
+      if (event.type === "response.output_text.delta") onText?.((text += event.delta));
     });
   } catch (error) {
-    throw silence.signal.aborted ? new Error(`The model sent nothing for ${timeoutSeconds} s`) : error;
+    if (signal?.aborted) throw error;
+    const failure = silence.signal.aborted ? silenceFor(timeoutSeconds, retried.at(-1)) : failureOf(error);
+    const { code } = Object(error) as { code?: unknown };
+    throw Object.assign(new Error(describeFailure(failure, { address, retries: retried.length })), { code });
   }
+}
+
+const mayPass = ({ status }: ModelFailure): boolean => !status || [408, 409, 429].includes(status) || status >= 500;
+
+function failureOf(error: unknown): ModelFailure {
+  const { status, cause } = isRecord(error) ? error : {};
+  if (typeof status === "number") return { status, said: messageOf(error).replace(/^\d{3} /, "") };
+  // The client wraps "connection refused" twice in words that say less.
+  return cause instanceof Error ? failureOf(cause) : { said: messageOf(error) };
 }
 
 async function openStream({ baseUrl, key }: Endpoint, body: ModelRequest, signal: AbortSignal): Promise<Events> {
@@ -50,9 +85,11 @@ async function openStream({ baseUrl, key }: Endpoint, body: ModelRequest, signal
     apiKey: key ?? "none",
     organization: null,
     project: null,
+    maxRetries: 0,
     defaultHeaders: key ? {} : { Authorization: null },
   });
-  return client.responses.create({ ...body, stream: true } as ResponseCreateParamsStreaming, { signal });
+  const params = JSON.parse(wellFormedJson({ ...body, stream: true })) as ResponseCreateParamsStreaming;
+  return client.responses.create(params, { signal });
 }
 
 async function readReply(events: Events, onEvent: (event: ResponseStreamEvent) => void): Promise<ModelReply> {

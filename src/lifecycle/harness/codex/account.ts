@@ -1,4 +1,5 @@
 import { InputError } from "../../support/errors.ts";
+import { isRecord } from "../../support/values.ts";
 import type { Lease } from "./pool.ts";
 
 const SIGN_IN_TIMEOUT_MS = 10 * 60_000;
@@ -8,6 +9,15 @@ export async function describeAccount(lease: Lease): Promise<string | undefined>
   const { account } = await lease.call("account/read", {});
   if (!account) return undefined;
   return account.type === "chatgpt" ? `ChatGPT (${account.email ?? account.planType})` : "an API key";
+}
+
+/** Where Codex's own settings send its requests. */
+export async function configuredAddress(lease: Lease): Promise<string> {
+  const { config } = await lease.call("config/read", {}).catch(() => ({ config: undefined }));
+  const id = config?.model_provider ?? "openai";
+  const provider = isRecord(config?.model_providers) ? config.model_providers[id] : undefined;
+  const url = id === "openai" ? config?.openai_base_url : isRecord(provider) && provider.base_url;
+  return typeof url === "string" ? url : `Codex's provider ${id}`;
 }
 
 export async function signInWithKey(lease: Lease, variable: string): Promise<void> {

@@ -10,6 +10,8 @@ const bindingShape = z.object({
   contents: threadContentsShape,
   /** The tags of the instruction blocks that the thread has been sent. */
   instructionTags: z.array(z.string()),
+  /** The tags whose blocks are now spelled the other way, so that Codex sent them again after a compaction. */
+  respelledTags: z.array(z.string()).default([]),
 });
 export type Binding = z.infer<typeof bindingShape>;
 

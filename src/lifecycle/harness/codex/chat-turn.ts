@@ -14,8 +14,8 @@ import { NativeTools } from "./native-tools.ts";
 import type { NativeTurnEnd } from "./native-turn.ts";
 import { TurnObserver } from "./observer.ts";
 import type { CodexAnswer, CodexRequest, Notification } from "./protocol.ts";
-import type { LoadedThread } from "./thread.ts";
-import { toToolResponse } from "./tools.ts";
+import type { LoadedThread, TurnTerms } from "./thread.ts";
+import { hookNameOf, toToolResponse, type ToolForm } from "./tools.ts";
 
 export interface ChatTurnHost {
   thread: LoadedThread;
@@ -23,7 +23,8 @@ export interface ChatTurnHost {
   relay: HookRelay;
   workspace: string;
   codexHome: string;
-  graceMs: number;
+  terms: TurnTerms;
+  toolForm: ToolForm;
 }
 
 function inputOf(text: string, message: AgentMessage): v2.UserInput[] {
@@ -51,17 +52,19 @@ export class ChatTurn {
     this.#host = host;
     this.#turn = turn;
     this.#io = io;
-    this.#nativeTools = new NativeTools(io, { recorder: host.recorder, cwd: host.workspace, tools: turn.tools });
+    const dynamicTools = turn.tools.map((tool) => hookNameOf(tool, host.toolForm));
+    this.#nativeTools = new NativeTools(io, { recorder: host.recorder, cwd: host.workspace, dynamicTools });
   }
 
   async run(settings: Omit<v2.TurnStartParams, "threadId" | "input">): Promise<NativeTurnEnd & { yielded?: boolean }> {
-    const { thread, relay, graceMs } = this.#host;
+    const { thread, relay, terms } = this.#host;
     const { id: threadId, lease } = thread;
     using _hooks = relay.listen(threadId, (payload) => this.#inTurn(() => this.#nativeTools.onHook(payload)));
     const end = await thread.run({
+      purpose: "turn",
       observer: this.observer,
       signal: AbortSignal.any([this.#io.signal, this.#yield.signal]),
-      graceMs,
+      terms,
       onNotification: (event) => this.#inTurn(() => this.#onNotification(event)),
       onRequest: (request) => this.#inTurn(() => this.#onRequest(request)),
       start: async () => {
@@ -90,7 +93,7 @@ export class ChatTurn {
     if (method === "turn/started") {
       this.#io.onSteerable((messages) => this.#steer(params.turn.id, messages));
     } else if (method === "item/agentMessage/delta") {
-      this.#io.onText(params.delta);
+      this.#io.onText(this.observer.unfinishedText);
     } else if (method === "item/started") {
       this.#runningItems.set(params.item.id, params.item);
       if (params.item.type === "contextCompaction") this.#react(() => this.#io.onCompaction("started"));

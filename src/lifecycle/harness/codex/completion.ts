@@ -6,7 +6,7 @@ import { systemPromptOf, type Completion } from "../harness.ts";
 import type { v2 } from "./generated/index.ts";
 import { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
-import { LoadedThread } from "./thread.ts";
+import { LoadedThread, type TurnTerms } from "./thread.ts";
 
 /** Strips the agent down to a plain model call. */
 const BARE_MODEL = {
@@ -26,9 +26,9 @@ const BARE_MODEL = {
 /** Answers `llm.complete` on a throwaway thread, which works with any sign-in and leaves the session's thread alone. */
 export async function completeOnSideThread(
   request: LlmRequest,
-  host: { lease: Lease; recorder: Recorder; thread: v2.ThreadStartParams; graceMs: number },
+  host: { lease: Lease; recorder: Recorder; thread: v2.ThreadStartParams; terms: TurnTerms },
 ): Promise<Completion> {
-  const { lease, recorder, graceMs } = host;
+  const { lease, recorder, terms } = host;
   const conversation = request.messages.filter(({ role }) => role !== "system");
   const prompt = conversation.pop();
   if (prompt?.role !== "user") throw new Error("llm.complete needs a user message at the end of `messages`");
@@ -48,13 +48,13 @@ export async function completeOnSideThread(
     if (items.length > 0) await lease.call("thread/inject_items", { threadId, items } as v2.ThreadInjectItemsParams);
     const observer = new TurnObserver();
     const end = await thread.run({
+      purpose: "llm",
       start: () =>
         lease.call("turn/start", { threadId, input: [{ type: "text", text: prompt.content, text_elements: [] }] }),
       observer,
       signal: request.signal ?? new AbortController().signal,
-      graceMs,
+      terms,
     });
-    await thread.recordRequests("llm", observer, end);
     if (end.status !== "completed") throw new Error(end.error ?? "The model call was interrupted");
     const reply = observer.messages.findLast(({ role }) => role === "assistant");
     return { text: reply ? textOf(reply) : "", usage: observer.usages.at(-1) };

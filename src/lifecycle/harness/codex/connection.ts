@@ -9,7 +9,7 @@ import {
 import { VERSION } from "../../installation.ts";
 import { TIMED_OUT, within } from "../../support/async.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
-import { parseRecord } from "../../support/values.ts";
+import { parseRecord, wellFormedJson } from "../../support/values.ts";
 import { FrameRouter, threadIdOf, type FrameTap } from "./frame-router.ts";
 import type { Launch } from "./launch.ts";
 import {
@@ -21,7 +21,9 @@ import {
   type Params,
   type Result,
 } from "./protocol.ts";
+import { Traces } from "./trace/traces.ts";
 import { openTransport, type Transport } from "./transport.ts";
+import { versionIn } from "./version.ts";
 
 /** Every call that we make is answered at once; the long work is reported by notifications. */
 const CALL_TIMEOUT_MS = 60_000;
@@ -54,13 +56,15 @@ class Outbox extends AbstractMessageWriter {
 export class CodexConnection {
   readonly frames = new FrameRouter();
   readonly transport: Transport;
+  readonly traces: Traces;
+  /** Known once any call has been answered. */
+  version?: string;
   readonly #closed: Promise<void>;
   readonly #closeListeners = new Set<(cause: string) => void>();
   readonly #rpc: MessageConnection;
   readonly #ready: Promise<void>;
   readonly #listeners = new Map<string | undefined, ThreadListener>();
-  /** By thread, the traces that have been recorded, and that Codex may yet write to. */
-  readonly #spentTraces = new Map<string | undefined, string[]>();
+  readonly #unheardTurnListeners = new Set<() => void>();
   #closeCause?: string;
 
   constructor(launch: Launch) {
@@ -77,17 +81,21 @@ export class CodexConnection {
         inbox.deliver({ jsonrpc: "2.0", ...message });
       },
     });
+    this.traces = new Traces(this.transport);
     this.frames.broadcast({ direction: "process", body: `Connecting to ${this.transport.description}` });
     const outbox = new Outbox((message) => {
       this.frames.route("sent", message as object);
-      this.transport.send(JSON.stringify(message));
+      // Codex cannot parse half a surrogate pair, and then never answers.
+      this.transport.send(wellFormedJson(message));
     });
 
     this.#rpc = createMessageConnection(inbox, outbox);
     this.#rpc.onNotification((method, params) => {
       const threadId = threadIdOf(params);
-      if (method === "thread/closed") this.#removeSpentTraces(threadId);
-      this.#listeners.get(threadId)?.onNotification({ method, params } as Notification);
+      const listener = this.#listeners.get(threadId);
+      if (method === "thread/closed") void this.traces.removeReleased(threadId);
+      if (method === "turn/completed" && !listener) for (const tell of this.#unheardTurnListeners) tell();
+      listener?.onNotification({ method, params } as Notification);
     });
     for (const [method, refusal] of Object.entries(REFUSALS)) {
       this.#rpc.onRequest<CodexAnswer, never>(method, async (params: CodexRequest["params"]): Promise<CodexAnswer> => {
@@ -132,9 +140,10 @@ export class CodexConnection {
     return { [Symbol.dispose]: () => void this.#closeListeners.delete(listener) };
   }
 
-  /** Codex unloads a thread a minute after its last use. One that is resumed sooner goes on with the same trace. */
-  removeTraceOnceUnloaded(threadId: string, dir: string): void {
-    this.#spentTraces.set(threadId, [...(this.#spentTraces.get(threadId) ?? []), dir]);
+  /** Hears of the end of each turn that nobody listens to, which is how a sub-agent's ends. */
+  onUnheardTurnEnd(listener: () => void): Disposable {
+    this.#unheardTurnListeners.add(listener);
+    return { [Symbol.dispose]: () => void this.#unheardTurnListeners.delete(listener) };
   }
 
   /** Everything still running on the connection fails with `cause`. */
@@ -144,17 +153,12 @@ export class CodexConnection {
     await this.#closed;
   }
 
-  #removeSpentTraces(threadId: string | undefined): void {
-    for (const dir of this.#spentTraces.get(threadId) ?? []) void this.transport.removeTraces(dir);
-    this.#spentTraces.delete(threadId);
-  }
-
   async #handshake(): Promise<void> {
     const params: Params<"initialize"> = {
       clientInfo: { name: "turnscope", title: "Turnscope", version: VERSION },
       capabilities: { experimentalApi: true, requestAttestation: false },
     };
-    await this.#request("initialize", params);
+    this.version = versionIn((await this.#request<Result<"initialize">>("initialize", params)).userAgent);
     await this.#rpc.sendNotification("initialized", {});
   }
 

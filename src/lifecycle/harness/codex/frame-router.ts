@@ -21,6 +21,12 @@ export function threadIdOf(payload: unknown): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
+/** The threads that an item says were set to work. Their traffic belongs to the same session. */
+function subagentsIn(params: unknown): string[] {
+  const item = isRecord(params) && isRecord(params.item) ? params.item : {};
+  return [item.agentThreadId, item.receiverThreadIds].flat().filter((id) => typeof id === "string");
+}
+
 /** A credential that is split across two deltas cannot be masked. The completed item has the whole text. */
 function withoutDelta(message: RpcMessage): RpcMessage {
   const { params } = message;
@@ -69,6 +75,7 @@ export class FrameRouter {
     const sender = isRecord(params) ? this.#senders.get(params) : undefined;
     const threadId = threadIdOf(params);
     const tap = sender ?? this.#threadOwners.get(threadId ?? "");
+    if (tap) for (const subagent of subagentsIn(params)) this.#threadOwners.set(subagent, tap);
     if (id !== undefined) this.#awaitingResponse.set(`${direction} ${id}`, { method, tap, sentAt: performance.now() });
     this.#deliver({ direction, method, body: withoutDelta(message), failed: method === "error" }, tap);
   }

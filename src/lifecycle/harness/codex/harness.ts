@@ -12,13 +12,19 @@ import {
   type TurnIo,
   type TurnOutcome,
 } from "../harness.ts";
+import { addressOf } from "../model-access.ts";
+import { configuredAddress } from "./account.ts";
+import { canSearchTools } from "./catalog.ts";
 import { ChatTurn } from "./chat-turn.ts";
 import { completeOnSideThread } from "./completion.ts";
-import { turnInstructions } from "./instructions.ts";
+import { afterCompaction, NO_BLOCKS, turnInstructions } from "./instructions.ts";
+import type { NativeTurnEnd } from "./native-turn.ts";
 import { TurnObserver } from "./observer.ts";
+import type { Lease } from "./pool.ts";
 import { SessionThreads, type CodexHost } from "./session-threads.ts";
 import { threadSettings, turnSettings } from "./settings.ts";
-import { toDynamicTools, toolFingerprint } from "./tools.ts";
+import type { LoadedThread, TurnTerms } from "./thread.ts";
+import { toDynamicTools, toolFingerprint, type ToolForm } from "./tools.ts";
 
 const RUNTIME_INSTRUCTIONS =
   "You are running inside OpenClaw. Unless told otherwise, your final message is delivered to the user's chat. " +
@@ -43,16 +49,8 @@ export class CodexHarness implements Harness {
     return planProjection({ ...request, history }, this.threads.binding);
   }
 
-  openThread({ projection, instructions, tools }: PreparedTurn): Promise<OpenedThread> {
-    const { threads } = this;
-    const { binding } = threads;
-    if (projection.newThread === undefined && "threadId" in binding) {
-      // Only now is the catalog final: `before_prompt_build` may have narrowed it.
-      const sameTools = binding.toolFingerprint === toolFingerprint(tools);
-      return sameTools ? threads.resume(binding) : threads.abandon(binding, "the tool catalog changed");
-    }
-    const developerInstructions = instructions.find(({ source }) => source === "runtime")?.text;
-    return threads.start({ developerInstructions, dynamicTools: toDynamicTools(tools) }, projection.newThread ?? "");
+  async openThread(turn: PreparedTurn): Promise<OpenedThread> {
+    return { ...(await this.#open(turn)), codexVersion: this.threads.version };
   }
 
   async runTurn(prepared: PreparedTurn, io: TurnIo): Promise<TurnOutcome> {
@@ -61,12 +59,14 @@ export class CodexHarness implements Harness {
     const { loaded: thread, binding: previous } = this.threads;
     const placement = this.#host.placement();
     const { codexHome = store.workspace } = placement;
-    const seenTags = "threadId" in previous && previous.threadId === thread.id ? previous.instructionTags : [];
-    const { tags, ...instructions } = turnInstructions(prepared.instructions, seenTags, placement.model);
+    const earlier = "threadId" in previous && previous.threadId === thread.id ? previous : NO_BLOCKS;
+    const reader = { model: placement.model, version: this.threads.version };
+    const { sent, ...instructions } = turnInstructions(prepared.instructions, earlier, reader);
+    const toolForm = await this.#toolForm(thread.lease);
 
     await model.setScript(thread.id, { kind: "turn", actions: io.script ?? [] });
-    const host = { thread, recorder, relay: pool.relay, workspace: store.workspace, codexHome, graceMs: this.#graceMs };
-    const turn = new ChatTurn(host, prepared, io);
+    const host = { thread, recorder, relay: pool.relay, workspace: store.workspace, codexHome };
+    const turn = new ChatTurn({ ...host, toolForm, terms: this.#terms(thread.lease) }, prepared, io);
     const end = await turn.run({ ...turnSettings(store, placement), ...instructions });
     const { observer } = turn;
     const { messages, usages, contextWindow } = observer;
@@ -76,15 +76,14 @@ export class CodexHarness implements Harness {
       await store.bind({
         threadId: thread.id,
         home: placement.home,
-        toolFingerprint: toolFingerprint(prepared.tools),
+        toolFingerprint: toolFingerprint(prepared.tools, toolForm),
         contents: contentsAfter(projection.contents, [io.userMessage, ...messages]),
-        instructionTags: tags,
+        ...sent,
       });
     } else if (projection.items.length > 0) await store.bind({ unusable: "the last turn did not start" });
     await this.threads.detachIfUnconfirmed(end);
 
-    await thread.recordRequests("turn", observer, end);
-    for (const [index, compaction] of (await thread.compactionsOf(observer, end)).entries()) {
+    for (const [index, compaction] of (await this.#compactionsOf(thread, observer, end)).entries()) {
       const times = observer.compactions[index];
       recorder.begin("native-compaction", { trigger: "auto" }, times?.startedAt).end(compaction, times?.completedAt);
     }
@@ -99,7 +98,7 @@ export class CodexHarness implements Harness {
     if (!("threadId" in binding)) return NOTHING_TO_COMPACT;
     const { threadId } = binding;
     const failure = (reason?: string): NativeCompaction => ({ ok: false, compacted: false, threadId, reason });
-    const opened = await this.threads.resume(binding);
+    const opened = await this.threads.resume(binding, RUNTIME_INSTRUCTIONS);
     if (opened.action === "unusable") return failure(opened.reason);
 
     const thread = this.threads.loaded;
@@ -107,14 +106,15 @@ export class CodexHarness implements Harness {
     const deadline = AbortSignal.timeout(setup.compactionTimeoutSeconds * 1000);
     await model.setScript(threadId, { kind: "compaction", actions: script });
     const end = await thread.run({
+      purpose: "compaction",
       start: () => thread.lease.call("thread/compact/start", { threadId }),
       observer,
       signal: AbortSignal.any([signal, deadline]),
-      graceMs: this.#graceMs,
+      terms: this.#terms(thread.lease),
     });
     await this.threads.detachIfUnconfirmed(end);
 
-    const [compaction] = await thread.compactionsOf(observer, end);
+    const [compaction] = await this.#compactionsOf(thread, observer, end);
     if (compaction?.ok) return compaction;
     const late = deadline.aborted && `timed out after ${setup.compactionTimeoutSeconds} s`;
     const causes = [signal.aborted ? "cancelled" : late, end.error].filter(Boolean);
@@ -124,19 +124,49 @@ export class CodexHarness implements Harness {
   async complete(request: LlmRequest): Promise<Completion> {
     const { recorder, store } = this.#host;
     const thread = await threadSettings(store, this.#host.placement());
-    return completeOnSideThread(request, {
-      lease: await this.threads.connect(),
-      recorder,
-      thread,
-      graceMs: this.#graceMs,
-    });
+    const lease = await this.threads.connect();
+    return completeOnSideThread(request, { lease, recorder, thread, terms: this.#terms(lease) });
   }
 
   close(): Promise<void> {
     return this.threads.close();
   }
 
-  get #graceMs(): number {
-    return this.#host.store.setup.interruptGraceSeconds * 1000;
+  async #open({ projection, tools }: PreparedTurn): Promise<OpenedThread> {
+    const { threads } = this;
+    const { binding } = threads;
+    const form = await this.#toolForm(await threads.connect());
+    if (projection.newThread === undefined && "threadId" in binding) {
+      // Only now is the catalog final: `before_prompt_build` may have narrowed it.
+      return binding.toolFingerprint === toolFingerprint(tools, form)
+        ? threads.resume(binding, RUNTIME_INSTRUCTIONS)
+        : threads.abandon(binding, "the tool catalog changed");
+    }
+    const own = { developerInstructions: RUNTIME_INSTRUCTIONS, dynamicTools: toDynamicTools(tools, form) };
+    return threads.start(own, projection.newThread ?? "");
+  }
+
+  async #toolForm(lease: Lease): Promise<ToolForm> {
+    return (await canSearchTools(lease, this.#host.placement().model)) ? "searchable" : "listed";
+  }
+
+  /** Also sees to it that the next turn brings back the instructions that they dropped. */
+  async #compactionsOf(thread: LoadedThread, observer: TurnObserver, end: NativeTurnEnd): Promise<NativeCompaction[]> {
+    const compactions = await thread.compactionsOf(observer, end);
+    for (const { compacted, change } of compactions) {
+      const { binding } = this.threads;
+      if (compacted && "threadId" in binding)
+        await this.#host.store.bind({ ...binding, ...afterCompaction(binding, change) });
+    }
+    return compactions;
+  }
+
+  #terms(lease: Lease): TurnTerms {
+    const { setup } = this.#host.store;
+    return {
+      graceMs: setup.interruptGraceSeconds * 1000,
+      modelTimeoutSeconds: setup.modelTimeoutSeconds,
+      address: async () => addressOf(setup) ?? configuredAddress(lease),
+    };
   }
 }

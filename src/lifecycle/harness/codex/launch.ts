@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { isOffline } from "../../session/choices.ts";
 import type { Setup } from "../../session/setup.ts";
 import { InputError } from "../../support/errors.ts";
 import { withoutUndefined } from "../../support/values.ts";
@@ -29,6 +30,8 @@ export interface LocalLaunch {
 }
 
 const KEY_VARIABLE = "TURNSCOPE_MODEL_KEY";
+/** Our own limit on a silent model comes first, where Codex's would only start another attempt. */
+const IDLE_MARGIN_MS = 60_000;
 const BASE_CONFIG = {
   // Each of these would reach the network on its own.
   "features.plugins": false,
@@ -39,6 +42,9 @@ const BASE_CONFIG = {
   // A snapshot would write the environment, key included, to disk.
   "features.shell_snapshot": false,
 };
+
+/** By default Codex waits for ever for a server that is down. */
+const BOUNDED_RETRIES = { "features.unbounded_connection_retries": false };
 
 let bundled: string | undefined;
 
@@ -66,6 +72,7 @@ export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHom
     // Feedback goes to OpenAI, so it is open only to those who already use its sign-in.
     "feedback.enabled": !endpoint,
     "shell_environment_policy.exclude": [KEY_VARIABLE],
+    ...BOUNDED_RETRIES,
     // With another provider, a stored sign-in must not be loaded and refreshed.
     cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
     ...(endpoint && providerConfig(setup, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
@@ -97,17 +104,22 @@ export function remoteProviderConfig(setup: Setup, endpoint?: Endpoint): Record<
   if (!endpoint) return {};
   const { modelSource, apiKeyEnv } = setup;
   const { baseUrl, key } = endpoint;
-  const auth = modelSource === "offline" ? { experimental_bearer_token: key } : { env_key: key && apiKeyEnv };
+  const auth = isOffline(modelSource) ? { experimental_bearer_token: key } : { env_key: key && apiKeyEnv };
   return providerConfig(setup, baseUrl, auth);
 }
 
 function providerConfig(setup: Setup, baseUrl: string, auth: object): Record<string, unknown> {
   const id = setup.modelSource;
-  const patience = { stream_idle_timeout_ms: Math.ceil(setup.modelTimeoutSeconds * 1000) };
-  const provider = withoutUndefined({ name: id, base_url: baseUrl, wire_api: "responses", ...patience, ...auth });
+  // Codex retries at two levels, and announces only the outer one.
+  const patience = {
+    stream_idle_timeout_ms: Math.ceil(setup.modelTimeoutSeconds * 1000) + IDLE_MARGIN_MS,
+    request_max_retries: 0,
+  };
+  // The name is what makes Codex compact remotely.
+  const identity = id === "offline-hosted" ? { name: "OpenAI", supports_websockets: true } : { name: id };
+  const provider = withoutUndefined({ ...identity, base_url: baseUrl, wire_api: "responses", ...patience, ...auth });
   const entries = Object.entries(provider).map(([name, value]) => [`model_providers.${id}.${name}`, value] as const);
-  // By default Codex waits for ever for an endpoint that is down.
-  return { model_provider: id, "features.unbounded_connection_retries": false, ...Object.fromEntries(entries) };
+  return { model_provider: id, ...BOUNDED_RETRIES, ...Object.fromEntries(entries) };
 }
 
 function inheritedEnvironment(isWithheld: (name: string) => boolean): Record<string, string | undefined> {

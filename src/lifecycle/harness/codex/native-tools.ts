@@ -1,8 +1,7 @@
 import { allows, type Approval } from "../../operator/requests.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import type { ToolCall, ToolPolicy, ToolSpec, TurnIo } from "../harness.ts";
+import type { ToolCall, ToolPolicy, TurnIo } from "../harness.ts";
 import { denial, type HookPayload } from "./hooks/wire.ts";
-import { hookNameOf } from "./tools.ts";
 
 /** Codex's name for its shell in a hook, and OpenClaw's. */
 const [NATIVE_SHELL, SHELL] = ["Bash", "exec"];
@@ -17,11 +16,11 @@ export class NativeTools {
   /** The calls that `before_tool_call` has seen, each with any approval that is left until Codex asks for one. */
   readonly #seen = new Map<string, Approval | undefined>();
 
-  constructor(io: TurnIo, host: { recorder: Recorder; cwd: string; tools: ToolSpec[] }) {
+  constructor(io: TurnIo, host: { recorder: Recorder; cwd: string; dynamicTools: string[] }) {
     this.#io = io;
     this.#recorder = host.recorder;
     this.#cwd = host.cwd;
-    this.#dynamic = new Set(host.tools.map(hookNameOf));
+    this.#dynamic = new Set(host.dynamicTools);
   }
 
   /** What the hook command is to print. An empty object is no decision, which Codex does not take for an allow. */

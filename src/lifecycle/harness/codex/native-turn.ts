@@ -1,8 +1,9 @@
 import { TIMED_OUT, whenAborted, within } from "../../support/async.ts";
 import { messageOf } from "../../support/errors.ts";
-import { isRecord, parseRecord } from "../../support/values.ts";
 import type { TurnStatus } from "../harness.ts";
+import type { ModelFailure } from "../model-failure.ts";
 import type { ThreadListener } from "./connection.ts";
+import { failureOf } from "./failures.ts";
 import type { v2 } from "./generated/index.ts";
 import type { Lease } from "./pool.ts";
 
@@ -13,6 +14,9 @@ export interface NativeTurnEnd {
   /** Codex never confirmed the interrupt, so the connection was retired with the turn perhaps still running. */
   unconfirmed?: boolean;
 }
+
+/** `failure` is what Codex itself ended the turn with. */
+type Ending = NativeTurnEnd & { failure?: ModelFailure };
 
 export interface NativeTurn extends ThreadListener {
   threadId: string;
@@ -26,11 +30,11 @@ export interface NativeTurn extends ThreadListener {
  * Runs a Codex turn, ordinary or compacting, and returns only when the thread is free again: the turn has ended,
  * Codex has confirmed an interrupt, or the connection is gone.
  */
-export async function runNativeTurn(lease: Lease, turn: NativeTurn): Promise<NativeTurnEnd> {
+export async function runNativeTurn(lease: Lease, turn: NativeTurn): Promise<Ending> {
   const { threadId, signal, graceMs } = turn;
   if (signal.aborted) return { status: "interrupted" };
   const started = Promise.withResolvers<string>();
-  const ended = Promise.withResolvers<NativeTurnEnd>();
+  const ended = Promise.withResolvers<Ending>();
   let turnId: string | undefined;
 
   using _listening = lease.connection.listen(threadId, {
@@ -66,10 +70,7 @@ export async function runNativeTurn(lease: Lease, turn: NativeTurn): Promise<Nat
   return { status: "failed", turnId, error, unconfirmed: true };
 }
 
-function endOf({ id, status, error }: v2.Turn): NativeTurnEnd {
+function endOf({ id, status, error }: v2.Turn): Ending {
   if (status === "completed" || status === "interrupted") return { status, turnId: id };
-  const message = error?.message ?? "Codex gave no reason";
-  // For an HTTP error, Codex passes on the provider's whole response body.
-  const provider = parseRecord(message)?.error;
-  return { status: "failed", turnId: id, error: isRecord(provider) ? String(provider.message) : message };
+  return { status: "failed", turnId: id, failure: failureOf(error) };
 }

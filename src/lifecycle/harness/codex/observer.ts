@@ -34,6 +34,9 @@ export class TurnObserver {
 
     if (method === "item/agentMessage/delta") {
       this.unfinishedText += params.delta;
+    } else if (method === "item/started" && params.item.type === "agentMessage") {
+      // Codex drops what a broken attempt had streamed, and does not always announce the retry.
+      this.unfinishedText = "";
     } else if (method === "item/started" && params.item.type === "contextCompaction") {
       this.compactions.push({ startedAt: Date.now() });
     } else if (method === "item/completed" && params.item.type === "contextCompaction") {

@@ -16,6 +16,8 @@ interface Responses {
   "turn/start": v2.TurnStartResponse;
   "turn/interrupt": v2.TurnInterruptResponse;
   "turn/steer": v2.TurnSteerResponse;
+  "model/list": v2.ModelListResponse;
+  "config/read": v2.ConfigReadResponse;
   "feedback/upload": v2.FeedbackUploadResponse;
   "account/read": v2.GetAccountResponse;
   "account/login/start": v2.LoginAccountResponse;

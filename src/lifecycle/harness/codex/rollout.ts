@@ -1,4 +1,5 @@
 import { setImmediate as nextTask } from "node:timers/promises";
+import type { Usage } from "../../engine/contract.ts";
 import type { Item } from "../../importers/conversation.ts";
 import { LineFile } from "../../importers/line-file.ts";
 import { RolloutImporter } from "../../importers/rollout.ts";
@@ -6,7 +7,10 @@ import type { HistoryChange } from "../harness.ts";
 import type { ResponseItem } from "./generated/index.ts";
 
 /** The last `count` compactions of a thread, from its rollout file. The protocol does not say what they kept. */
-export async function readCompactions(rollout: string, count: number): Promise<HistoryChange[]> {
+export async function readCompactions(
+  rollout: string,
+  count: number,
+): Promise<{ change: HistoryChange; usage?: Usage }[]> {
   using importer = await RolloutImporter.open(rollout, new LineFile(rollout), (path) => Promise.resolve(path));
   if (importer.missingParent) throw new Error(importer.missingParent);
   while (importer.scan()) await nextTask();
@@ -17,9 +21,8 @@ export async function readCompactions(rollout: string, count: number): Promise<H
     .events.flatMap((event) =>
       event.kind === "turn" ? event.compactions : event.kind === "compaction" ? [event] : [],
     );
-  return compactions.slice(Math.max(0, compactions.length - count)).map(({ before, after, describe }) => ({
-    before: read(before.items.slice(0, before.length)),
-    after: read(after),
-    summary: describe().summary,
+  return compactions.slice(Math.max(0, compactions.length - count)).map(({ before, after, describe, usage }) => ({
+    change: { before: read(before.items.slice(0, before.length)), after: read(after), summary: describe().summary },
+    usage,
   }));
 }

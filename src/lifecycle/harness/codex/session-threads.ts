@@ -35,6 +35,11 @@ export class SessionThreads {
     return moved ? { unusable: "the model provider or Codex's settings changed" } : state;
   }
 
+  /** Of the app-server that the session last talked to. */
+  get version(): string | undefined {
+    return this.#lease?.connection.version;
+  }
+
   get loaded(): LoadedThread {
     if (!this.#loaded) throw new Error("The connection to Codex was replaced before the turn began");
     return this.#loaded.thread;
@@ -44,9 +49,10 @@ export class SessionThreads {
     const { pool, onFrame } = this.#host;
     const launch = await this.#host.placement().launch();
     if (this.#lease?.serves(launch)) return this.#lease;
-    const previous = this.#lease;
+    const [previous, loaded] = [this.#lease, this.#loaded];
     const lease = (this.#lease = pool.lease(launch, onFrame));
     this.#loaded = undefined;
+    await loaded?.thread.release();
     await previous?.release();
     return lease;
   }
@@ -63,7 +69,8 @@ export class SessionThreads {
     return { action: "started", threadId: thread.id, reason };
   }
 
-  async resume(binding: Binding): Promise<OpenedThread> {
+  /** A resumed thread forgets its instructions at its next compaction, unless it is given them again. */
+  async resume(binding: Binding, developerInstructions: string): Promise<OpenedThread> {
     const { threadId } = binding;
     const lease = await this.connect();
     const settings = await this.#settings();
@@ -73,7 +80,8 @@ export class SessionThreads {
     await this.#unload();
     try {
       this.#load(
-        (await lease.call("thread/resume", { ...settings, threadId, excludeTurns: true })).thread,
+        (await lease.call("thread/resume", { ...settings, developerInstructions, threadId, excludeTurns: true }))
+          .thread,
         lease,
         settings,
       );

@@ -1,22 +1,33 @@
 import type { Recorder } from "../../recording/recorder.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { NativeCompaction } from "../harness.ts";
+import { describeFailure, reasonOf, silenceFor, type ModelFailure } from "../model-failure.ts";
 import type { ThreadListener } from "./connection.ts";
+import { retriedFailure } from "./failures.ts";
 import type { v2 } from "./generated/index.ts";
 import { runNativeTurn, type NativeTurnEnd } from "./native-turn.ts";
 import type { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
-import type { Notification } from "./protocol.ts";
+import { RequestLog, type Purpose } from "./request-log.ts";
 import { readCompactions } from "./rollout.ts";
-import { TraceReader } from "./trace.ts";
+import { Silence } from "./silence.ts";
 
 const NATIVE_DETAILS = { backend: "codex-app-server", ownsCompaction: true };
 
+/** What every turn of a session is held to. */
+export interface TurnTerms {
+  graceMs: number;
+  modelTimeoutSeconds: number;
+  /** Where the model is, for a message that says that it failed. */
+  address(): Promise<string>;
+}
+
 export interface ThreadRun extends Partial<ThreadListener> {
+  purpose: Purpose;
   start(): Promise<unknown>;
   observer: TurnObserver;
   signal: AbortSignal;
-  graceMs: number;
+  terms: TurnTerms;
 }
 
 /** A thread that is loaded in an app-server, with the evidence that Codex keeps about it on disk. */
@@ -26,50 +37,62 @@ export class LoadedThread {
   readonly #rollout: string | null;
   readonly #recorder: Recorder;
   readonly #ephemeral: boolean;
-  #trace?: TraceReader;
+  readonly #requests: RequestLog;
+  readonly #watchingSubagents: Disposable;
 
   constructor(thread: v2.Thread, lease: Lease, recorder: Recorder) {
+    const { connection } = lease;
     this.id = thread.id;
     this.lease = lease;
-    this.#rollout = lease.connection.transport.traceRoot ? thread.path : null;
+    this.#rollout = connection.transport.traceRoot ? thread.path : null;
     this.#recorder = recorder;
     this.#ephemeral = thread.ephemeral;
+    this.#requests = new RequestLog(thread.id, connection.traces, recorder);
+    // A sub-agent can work on after the turn that started it.
+    this.#watchingSubagents = connection.onUnheardTurnEnd(() => void this.#requests.collect());
   }
 
-  run({ observer, ...run }: ThreadRun): Promise<NativeTurnEnd> {
-    const onNotification = (event: Notification): void => {
-      observer.observe(event);
-      run.onNotification?.(event);
-    };
-    return runNativeTurn(this.lease, { ...run, threadId: this.id, onNotification });
-  }
+  /** Runs one of Codex's turns, and records its requests and retries. */
+  async run({ purpose, start, observer, signal, terms, onNotification, onRequest }: ThreadRun): Promise<NativeTurnEnd> {
+    const [recorder, requests] = [this.#recorder, this.#requests];
+    const span = recorder.current;
+    const retried: ModelFailure[] = [];
+    using silence = new Silence(terms.modelTimeoutSeconds * 1000, () =>
+      requests.collect().then(() => requests.lastBusyAt),
+    );
 
-  /** Records the requests of the turn just run: from the trace or, failing that, with their usage alone. */
-  async recordRequests(purpose: "turn" | "llm", observer: TurnObserver, { turnId }: NativeTurnEnd): Promise<void> {
-    if (!turnId) return;
-    let captured = 0;
-    try {
-      const { transport } = this.lease.connection;
-      const { traceRoot } = transport;
-      if (!traceRoot) throw new Error("the app-server is remote, and its trace is on its own machine");
-      this.#trace ??= await TraceReader.open(traceRoot, this.id);
-      for await (const { body, usage, startedAt, endedAt } of this.#trace.requestsOf(turnId)) {
-        this.#recorder.begin("request", { purpose, body }, startedAt).end({ usage }, endedAt);
-        captured += 1;
-      }
-      for (const file of this.#trace.takeSpentShards()) void transport.removeTraces(file);
-    } catch (error) {
-      for (const usage of observer.usages.slice(captured)) {
-        this.#recorder.begin("request", { purpose, missing: messageOf(error) }).end({ usage });
-      }
-    }
+    const { failure: refused, ...end } = await runNativeTurn(this.lease, {
+      threadId: this.id,
+      start,
+      signal: AbortSignal.any([signal, silence.signal]),
+      graceMs: terms.graceMs,
+      onRequest: onRequest && ((request) => silence.during(onRequest(request))),
+      onNotification(event) {
+        if (event.method === "turn/started") requests.beginTurn(event.params.turn.id, purpose, span);
+        const failure = retriedFailure(event);
+        if (failure) {
+          retried.push(failure);
+          recorder.under(span, () => recorder.begin("retry", { reason: reasonOf(failure) }).end(undefined));
+        }
+        silence.observe(event);
+        observer.observe(event);
+        onNotification?.(event);
+      },
+    });
+    const timedOut = end.status === "interrupted" && silence.signal.aborted && !signal.aborted;
+    if (end.turnId) await requests.endTurn(end.turnId, observer.usages);
+
+    const failure = timedOut ? silenceFor(terms.modelTimeoutSeconds, retried.at(-1)) : refused;
+    if (!failure) return end;
+    const error = describeFailure(failure, { address: await terms.address(), retries: retried.length });
+    return { ...end, status: "failed", error };
   }
 
   /** How each compaction of the turn just run ended. Their own model calls are recorded on the way. */
   async compactionsOf(observer: TurnObserver, end: NativeTurnEnd): Promise<NativeCompaction[]> {
     const completed = observer.compactions.filter(({ completedAt }) => completedAt !== undefined);
     let unaudited = "the app-server is remote, and its rollout is on its own machine";
-    const changes =
+    const logged =
       this.#rollout && completed.length > 0
         ? await readCompactions(this.#rollout, completed.length).catch((error: unknown) => {
             unaudited = `the rollout could not be read: ${messageOf(error)}`;
@@ -78,13 +101,11 @@ export class LoadedThread {
         : [];
 
     return observer.compactions.map((compaction) => {
-      const { usage, startedAt, completedAt } = compaction;
-      const missing = "Codex leaves a compaction's request out of its trace";
-      if (usage)
-        this.#recorder.begin("request", { purpose: "compaction", missing }, startedAt).end({ usage }, completedAt);
+      const { change, usage } = (logged.length === completed.length && logged[completed.indexOf(compaction)]) || {};
+      this.#requests.recordCompaction(end.turnId ?? "", compaction, compaction.usage ?? usage);
       const common = { threadId: this.id, details: NATIVE_DETAILS };
-      if (completedAt === undefined) return { ...common, ok: false, compacted: false, reason: end.error ?? end.status };
-      const change = changes.length === completed.length ? changes[completed.indexOf(compaction)] : undefined;
+      if (compaction.completedAt === undefined)
+        return { ...common, ok: false, compacted: false, reason: end.error ?? end.status };
       return {
         ...common,
         ok: true,
@@ -96,10 +117,11 @@ export class LoadedThread {
 
   /** Lets Codex unload the thread. Its rollout stays. */
   async release(): Promise<void> {
-    const { connection } = this.lease;
-    const dir = this.#trace?.dir;
-    if (dir) connection.removeTraceOnceUnloaded(this.id, dir);
+    const { traces } = this.lease.connection;
+    this.#watchingSubagents[Symbol.dispose]();
+    await this.#requests.collect(() => true);
+    traces.release(this.id);
     await this.lease.call("thread/unsubscribe", { threadId: this.id }).catch(() => undefined);
-    if (dir && this.#ephemeral) await connection.transport.removeTraces(dir);
+    if (this.#ephemeral) await traces.removeReleased(this.id);
   }
 }

@@ -2,9 +2,11 @@ import { ENGINE_METHODS } from "../../../engine/methods.ts";
 import type { Recording } from "../../../recording/recording.ts";
 import type { Span } from "../../../recording/spans.ts";
 import { formatCount, formatDuration, head, plural } from "../../../support/basics.ts";
+import { HOST_TOOL_NAMES } from "../../../tools/names.ts";
 import { perEndedSpan } from "../../memo.ts";
-import { durationOf, historyOf } from "../../turn.ts";
-import { atStep, type SessionRule } from "../evidence.ts";
+import { canReach } from "../../offered-tools.ts";
+import { bodyOf, durationOf, historyOf, turnRequestsOf } from "../../turn.ts";
+import { atRequest, atStep, type SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
 
 // What goes wrong in the calls to an engine, whatever they return.
@@ -214,9 +216,31 @@ const toolsMissing = perEndedSpan((recording, root: Span<"turn">, _key, loads: S
   ];
 });
 
+const toolsNotSent = perEndedSpan((recording, root: Span<"turn">): Hit[] => {
+  const [request] = turnRequestsOf(recording, root.id);
+  const body = request && bodyOf(recording, request);
+  if (!body) return [];
+  const offered = recording.output(recording.last("before_prompt_build", root.id))?.tools ?? [];
+  const names = offered.map(({ name }) => name).filter((name) => !HOST_TOOL_NAMES.has(name) && !canReach(body, name));
+  if (names.length === 0) return [];
+  return [
+    {
+      rule: "tools-not-offered",
+      severity: "warning",
+      blame: "codex",
+      subject: names.join(),
+      message: `The thread was given ${names.join(", ")}, but the request neither lists ${names.length > 1 ? "them" : "it"} nor has a way to search for tools.`,
+      fix: "Codex hides a namespace of tools from a model that is not in its catalog. Start a new thread with /new.",
+      place: atRequest(request),
+    },
+  ];
+});
+
 const toolsNotOffered: SessionRule = ({ recording, turns }) => {
   const loads = recording.spans({ kinds: ["load-plugin"] });
-  return loads.length === 0 ? [] : turns.flatMap((root) => toolsMissing(recording, root, "", loads));
+  return loads.length === 0
+    ? []
+    : turns.flatMap((root) => [...toolsMissing(recording, root, "", loads), ...toolsNotSent(recording, root)]);
 };
 
 export const CALL_RULES = [

@@ -2,7 +2,7 @@ import { blocksOf } from "../../../engine/messages.ts";
 import { usableTokens } from "../../../projection/limits.ts";
 import { formatCount, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { TOOLS } from "../../../tools/names.ts";
+import { HOST_TOOL_NAMES } from "../../../tools/names.ts";
 import { reportedTokens } from "../../anatomy.ts";
 import { originOfInstruction } from "../../contributions.ts";
 import { turnPartsOf } from "../../request.ts";
@@ -14,7 +14,7 @@ const MAX_DRIFT = 0.3;
 const MIN_DRIFT_TOKENS = 50;
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
-const HOST_TOOL_NAMES = new Set(Object.values(TOOLS));
+const SMALLEST_WINDOW = 2000;
 
 /** On Codex, `legacy`'s assembly is never sent. */
 const isProjected = ({ projection }: Turn): boolean => projection !== undefined && projection.mode !== "none";
@@ -106,4 +106,31 @@ const estimateDrift: TurnRule = (turn) => {
   };
 };
 
-export const SIZE_RULES = [assemblyOverBudget, requestOverBudget, estimateDrift];
+/** Another tokenizer can count a quarter less, and a server may skip tools. Neither stops at a power of two. */
+export function looksTruncated(reported: number, counted: { messages: number; tools: number }): boolean {
+  const isWindowSized =
+    reported >= SMALLEST_WINDOW && Math.abs(reported / 2 ** Math.round(Math.log2(reported)) - 1) < 0.002;
+  const floor = isWindowSized ? (counted.messages + counted.tools) * 0.75 : counted.messages * 0.6;
+  return reported < floor && counted.messages >= SMALLEST_WINDOW;
+}
+
+const inputTruncated: TurnRule = ({ recording, root, requests }) => {
+  const request = requests.at(-1);
+  const [reported, parts] = [reportedTokens(recording, request), turnPartsOf(recording, root.id)];
+  if (!request || !reported || !parts) return undefined;
+  const tools = sum(parts, ({ role, text }) => (role === "tools" ? countTokens(text) : 0));
+  // Servers leave out the reasoning of earlier turns.
+  const messages = sum(parts, ({ role, text }) => (role === "tools" || role === "reasoning" ? 0 : countTokens(text)));
+  if (!looksTruncated(reported, { messages, tools })) return undefined;
+  return {
+    rule: "input-truncated",
+    severity: "error",
+    blame: "model",
+    weight: messages + tools - reported,
+    message: `The request had about ${formatCount(messages + tools)} tokens, and the model's server says that it read ${formatCount(reported)}.`,
+    fix: "Raise the server's context window (for ollama, OLLAMA_CONTEXT_LENGTH), and tell Codex the same as model_context_window.",
+    place: atRequest(request),
+  };
+};
+
+export const SIZE_RULES = [assemblyOverBudget, requestOverBudget, estimateDrift, inputTruncated];

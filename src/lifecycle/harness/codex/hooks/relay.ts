@@ -1,6 +1,7 @@
 import type { Server } from "node:http";
 import { json } from "node:stream/consumers";
 import { holdsToken, listenOnLoopback, newToken, portOf } from "../../../support/loopback.ts";
+import { wellFormedJson } from "../../../support/values.ts";
 import type { Launch } from "../launch.ts";
 import { TOKEN_VARIABLE, type HookPayload } from "./wire.ts";
 
@@ -23,7 +24,7 @@ export class HookRelay {
       if (!holdsToken(request.headers.authorization, this.#token)) return void response.writeHead(401).end();
       const payload = (await json(request)) as HookPayload;
       const listener = this.#listeners.get(payload.session_id);
-      if (listener) response.end(JSON.stringify(await listener(payload)));
+      if (listener) response.end(wellFormedJson(await listener(payload)));
       else response.writeHead(404).end();
     });
     return portOf(await this.#server);
