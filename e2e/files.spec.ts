@@ -76,8 +76,10 @@ test("find the compaction that lost something, follow the file, and try an engin
   const exported = join(home, "report.turnscope");
   await button("Export the recording").click();
   await expect(region("What the file will hold")).toContainText("OPS-1187");
-  await page.getByLabel("Also mask").fill("ops-1187");
+  await page.getByLabel("Also mask").fill("ops-1187\nassistant");
   await expect(region("What the file will hold")).toContainText("The ticket is [masked].");
+  await expect(region("Masks")).toContainText(/ops-1187\d+ places, none left/);
+  await expect(region("Masks")).toContainText("“assistant” remains among the recording's own words");
   await window.review("export");
   await window.answerFileDialog(exported);
   await button("Save…").click();

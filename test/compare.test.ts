@@ -1,14 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import JSON5 from "json5";
 import { afterEach, expect, vi } from "vitest";
 import { main } from "../src/cli/index.ts";
 import { compare } from "../src/lifecycle/compare/compare.ts";
 import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../src/lifecycle/compare/defaults.ts";
 import { bundledScenario, COMPARISON_SCENARIOS } from "../src/lifecycle/scenario/bundled.ts";
+import { scenarioTextOf } from "../src/lifecycle/scenario/from-session.ts";
 import { DEFAULT_SETUP } from "../src/lifecycle/session/setup.ts";
+import { replay } from "../src/lifecycle/workbench/replay.ts";
 import { ticksBetween } from "../src/report/axis.ts";
+import { entriesOf } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
-import { test } from "./support/sessions.ts";
+import { stepsOf } from "./support/plugins.ts";
+import { say, test } from "./support/sessions.ts";
 
 afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
 
@@ -86,6 +91,49 @@ test("the command takes engines and set-up files, and its JSON and page hold the
   expect(page).toContain("<td>600</td><td>630</td>");
   expect(page).toContain("&lt;script&gt;alert(1)");
   expect(page).not.toMatch(/<script|<link|\bsrc=|\bhref=|url\(|@import/);
+});
+
+test("a session is repeated with its steered messages, and its switches override no set-up", async ({
+  home,
+  host,
+  start,
+  witness,
+}) => {
+  const session = await start({ queueDebounceMs: 0, runtime: "codex" });
+  const held = Promise.withResolvers<void>();
+  witness.plan({ hold: held.promise });
+  const first = session.submit("One.", { attended: true });
+  await expect.poll(() => witness.requests.length).toBe(1);
+  const steered = session.submit("Steered.", { attended: true });
+  await expect.poll(async () => (await stepsOf(session)).find(({ kind }) => kind === "steer")?.status).toBe("ok");
+  held.resolve();
+  expect((await steered).spanId).toBe((await first).spanId);
+  await say(session, "/runtime openclaw", "/model other", "Two.");
+
+  const saved = JSON5.parse(await scenarioTextOf(session));
+  expect(saved.steps).toEqual(["One.", "Steered.", "/model other", "/runtime openclaw", "Two."]);
+  expect(saved.config.agents.defaults.models).toEqual({ "gpt-5.5": { agentRuntime: { id: "codex" } } });
+
+  const { branch, done } = await replay(host, session, 2);
+  await done;
+  expect((await entriesOf(branch))[0].chat).toContainEqual(expect.objectContaining({ text: "Steered." }));
+
+  await host.closeSession(session.id);
+  writeFiles(home, { "saved.json5": saved });
+  const flags = ["--runtime", "codex", "--model", "gpt-5.5", "--base-url", witness.baseUrl];
+  for (const source of [["--session", session.id], [join(home, "saved.json5")]]) {
+    witness.requests.length = 0;
+    const { stdout } = await turnscopeCompare(home, ...source, ...flags);
+    const sent = witness.requests.map(({ texts, body, headers }) => [
+      texts("user").at(-1),
+      body.model,
+      "x-codex-turn-metadata" in headers,
+    ]);
+    const oneRun = ["One.", "Steered.", "Two."].map((text) => [text, "gpt-5.5", true]);
+    expect(sent).toEqual([...oneRun, ...oneRun]);
+    expect(stdout).toMatch(/^Model( +gpt-5\.5 at 127\.0\.0\.1:\d+){2}$/m);
+    expect(stdout.includes("/runtime openclaw, was left out")).toBe(source.length === 1);
+  }
 });
 
 test("an unmet expectation is named in the table, and fails the command", async ({ home, witness }) => {

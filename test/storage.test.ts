@@ -12,8 +12,6 @@ import { fingerprintOf } from "./support/histories.ts";
 import { say, test } from "./support/sessions.ts";
 import { FOR_EVER } from "./support/witness.ts";
 
-const NO_SECRETS = new Set<string>();
-
 function contentStore() {
   const blobs = new Map<string, string>();
   const store = new ContentStore({
@@ -43,7 +41,7 @@ test("any JSON comes back from the content store as it went in", () => {
     fc.jsonValue(),
   );
   const roundTrip = fc.property(fc.array(tricky, { maxLength: 30 }), (value) => {
-    expect(JSON.stringify(store.read(store.write(value, NO_SECRETS)))).toBe(JSON.stringify(value));
+    expect(JSON.stringify(store.read(store.write(value)))).toBe(JSON.stringify(value));
   });
   fc.assert(roundTrip, { seed: 5 });
 });
@@ -51,7 +49,7 @@ test("any JSON comes back from the content store as it went in", () => {
 test("a history that is stored at every turn costs little more than its last state", () => {
   const { store, size } = contentStore();
   const history = Array.from({ length: 500 }, (_unused, turn) => ({ content: `Turn ${turn}. ${"word ".repeat(400)}` }));
-  for (const turn of history.keys()) store.write(history.slice(0, turn + 1), NO_SECRETS);
+  for (const turn of history.keys()) store.write(history.slice(0, turn + 1));
   expect(size()).toBeLessThan(2 * JSON.stringify(history).length);
 });
 

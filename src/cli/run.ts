@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Host } from "../lifecycle/host.ts";
 import { bundledScenario, findScenario } from "../lifecycle/scenario/bundled.ts";
 import { playScenario, type PlayedStep } from "../lifecycle/scenario/play.ts";
+import { modelLabel } from "../lifecycle/session/model-label.ts";
 import type { Session } from "../lifecycle/session/session.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
@@ -27,10 +28,7 @@ export async function run(name: string | undefined, flags: RunFlags): Promise<nu
       ? resume(host, flags.session, setup)
       : start(host, scenario.title, setup, flags.from));
     const since = flags.session ? ((await session.query("timeline", { limit: 1 })).entries[0]?.id ?? 0) : 0;
-    const { engine, modelSource, model } = session.store.setup;
-    say(
-      `${scenario.title}\nEngine: ${engine}. Model: ${modelSource === "offline" ? "the offline stand-in" : model}.\n`,
-    );
+    say(`${scenario.title}\nEngine: ${session.store.setup.engine}. Model: ${modelLabel(session.store.setup)}.\n`);
 
     const played = await playScenario(session, scenario, { signal, onStep: (step) => say(describeStep(step)) });
     const report = await runReport(session, played, since);

@@ -1,24 +1,22 @@
 import { head } from "../lifecycle/support/basics.ts";
-import { maskCredentials, secretsInEnvironment } from "../lifecycle/support/credentials.ts";
+import { mask, masked } from "../lifecycle/support/secrets.ts";
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
 const LINE_CHARS = 160;
-const SECRETS = secretsInEnvironment();
 
-/** What is printed ends up in the logs of a CI run. */
-const masked = (text: string): string => maskCredentials(text, SECRETS);
+// What is printed ends up in the logs of a CI run, so all of it is masked.
+
 /** Text from models and plugins must not be able to move the cursor or retitle the terminal. */
-const printable = (text: string): string => masked(text).replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+const printable = (text: string): string => mask(text).replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
 
 export function oneLine(text: string): string {
-  const line = text.trim().replace(/\s+/g, " ");
+  const line = mask(text).trim().replace(/\s+/g, " ");
   return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line;
 }
 
 export const print = (text: string): void => console.log(printable(text));
 export const progress = (text: string): void => console.error(printable(text));
-export const printJson = (value: object): void =>
-  console.log(JSON.stringify(value, (_key, item: unknown) => (typeof item === "string" ? masked(item) : item), 2));
+export const printJson = (value: object): void => console.log(JSON.stringify(masked(value), undefined, 2));
 
 /** From now on, Ctrl+C asks the work to stop, and leaves it time to report and to clean up. */
 export function catchInterruption(): AbortSignal {

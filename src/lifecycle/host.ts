@@ -9,7 +9,7 @@ import type { HistoryPoint } from "./importers/formats.ts";
 import { isFileId, type OpenFiles } from "./importers/open-files.ts";
 import { snapshotsDirIn } from "./installation.ts";
 import { OfflineModel } from "./offline-model/offline-model.ts";
-import type { ExportPreview, PreviewRange } from "./recording/export-request.ts";
+import type { ExportPreview, PreviewRange, Remainder } from "./recording/export-request.ts";
 import { Recordings } from "./recording/recordings.ts";
 import { startRecordingWorker } from "./recording/start-worker.ts";
 import { checkSetup } from "./session/commands.ts";
@@ -129,11 +129,11 @@ export class Host {
     return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
   }
 
-  /** Writes a session's recording as one file, without credentials and without any of `masks`. */
-  async export(id: string, masks: string[], target: string): Promise<void> {
+  /** Writes a session's recording as one file, without credentials or `masks`, and returns what remains of those. */
+  async export(id: string, masks: string[], target: string): Promise<Remainder[]> {
     const dir = this.#dirOf(id);
     const { title, pins } = readSessionState(dir);
-    await this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);
+    return this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);
   }
 
   async closeSession(id: string): Promise<void> {

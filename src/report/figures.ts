@@ -10,6 +10,7 @@ const percent = (part: number, whole: number): string => `${whole === 0 ? 0 : Ma
 
 /** The rows of a comparison, for the terminal, the window and the exported page alike. */
 export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
+  { label: "Model", of: ({ modelLabel }) => modelLabel },
   {
     label: "Pinned facts that survived",
     of: ({ pins }) => (pins.length > 0 ? `${pins.filter(survives).length} of ${pins.length}` : "none pinned"),

@@ -1,5 +1,5 @@
 import type { LlmRequest, LlmResult } from "../engine/contract.ts";
-import { imagesOf, type ImageBlock } from "../engine/messages.ts";
+import { imagesOf, textOf, type ImageBlock } from "../engine/messages.ts";
 import type { RecordedAnswers } from "../harness/recorded.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
 import type { Recording } from "../recording/recording.ts";
@@ -13,6 +13,8 @@ export interface Action {
   /** As typed in the composer. */
   text: string;
   images?: ImageBlock[];
+  /** The messages that joined the turn while it ran. */
+  steered?: Pick<Action, "text" | "images">[];
   turn?: number;
   setup?: TurnSetup;
   script?: ScriptAction[];
@@ -50,6 +52,9 @@ function actionOf(recording: Recording, root: ActionSpan): Action[] {
     {
       text: heartbeat ? `/heartbeat ${prompt}` : prompt,
       images: userMessage && imagesOf(userMessage),
+      steered: messages
+        .filter(({ role }) => role === "user")
+        .map((each) => ({ text: textOf(each), images: imagesOf(each) })),
       turn: root.turn ?? undefined,
       setup,
       script,

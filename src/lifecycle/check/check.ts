@@ -3,8 +3,8 @@ import { reported, type ReportedFinding } from "../analysis/findings/finding.ts"
 import type { Host } from "../host.ts";
 import { findingsIn } from "../scenario/expectations.ts";
 import type { Setup } from "../session/setup.ts";
-import { maskCredentials } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
+import { mask } from "../support/secrets.ts";
 import { CASES, type Case } from "./cases.ts";
 import { Driver } from "./driver.ts";
 
@@ -66,7 +66,7 @@ async function runCase(
       .filter(failsCheck)
       .map(({ rule, message, place }) => ({ message: `${rule}: ${message}`, place }));
     const faults = [...errors, ...driver.failures];
-    const failures = faults.map(({ message }) => maskCredentials(message));
+    const failures = faults.map(({ message }) => mask(message));
     const { runner } = driver.session;
     await runner.root("check", { text: `Check: ${title}` }, async () => ({
       text: failures.join("\n\n") || "Passed.",

@@ -4,13 +4,14 @@ import type { Diff } from "../analysis/diff.ts";
 import type { PinAtTurn } from "../analysis/pins.ts";
 import type { TimelineEntry } from "../analysis/timeline.ts";
 import type { Host } from "../host.ts";
-import { isEngineSwitch } from "../scenario/from-session.ts";
-import { playScenario, type PlayedStep } from "../scenario/play.ts";
+import { playScenario } from "../scenario/play.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { isEngineSwitch, isSwitch } from "../scenario/switches.ts";
+import { modelLabel } from "../session/model-label.ts";
 import type { Session } from "../session/session.ts";
 import type { Setup } from "../session/setup.ts";
-import { maskCredentials } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
+import { masked } from "../support/secrets.ts";
 import { diffTurn } from "../workbench/replay.ts";
 import { MAX_SETUPS } from "./defaults.ts";
 
@@ -38,6 +39,8 @@ export interface ComparedRun {
   label: string;
   sessionId: string;
   setup: Pick<Setup, (typeof COMPARED)[number]>;
+  /** The model, and where its requests went. */
+  modelLabel: string;
   turns: ComparedTurn[];
   totals: Costs & { nativeCompactions: number; engineCompactions: number };
   /** Each pinned text in the last request. */
@@ -74,7 +77,8 @@ export async function compare(
     throw new InputError("This scenario switches engines with /engine, which would undo the set-ups being compared");
   }
   const { signal, onProgress } = options;
-  const total = scenario.steps.length * contenders.length;
+  const steps = scenario.steps.filter(({ say }) => !isSwitch(say));
+  const total = steps.length * contenders.length;
   const labels = labelsOf(contenders);
   const sessions: Session[] = [];
   const runs: ComparedRun[] = [];
@@ -88,21 +92,28 @@ export async function compare(
       if (signal?.aborted) break;
       begun += 1;
       const label = labels[index] ?? "";
-      const report = (done: number): void => onProgress?.({ label, done: index * scenario.steps.length + done, total });
+      const report = (done: number): void => onProgress?.({ label, done: index * steps.length + done, total });
       report(0);
-      const played = await playScenario(session, scenario, { signal, onStep: (_step, at) => report(at + 1) });
-      runs.push(await measure(host, session, { label, played, base: runs[0]?.sessionId }));
+      const played = await playScenario(
+        session,
+        { ...scenario, steps },
+        { signal, onStep: (_step, at) => report(at + 1) },
+      );
+      const failures = played.flatMap(({ step, failures: all }) =>
+        all.map((failure) => `Step ${scenario.steps.indexOf(step) + 1}: ${failure}`),
+      );
+      runs.push(await measure(host, session, { label, failures, base: runs[0]?.sessionId }));
     }
   } finally {
     await Promise.all(sessions.map(({ id }, index) => (index < begun ? host.closeSession(id) : host.delete(id))));
   }
-  return {
+  return masked({
     version: REPORT_VERSION,
-    scenario: maskCredentials(scenario.title),
+    scenario: scenario.title,
     cancelled: signal?.aborted ?? false,
-    notes: notesOn(runs),
+    notes: [...notesOn(runs), ...notesOnSwitches(scenario)],
     runs,
-  };
+  });
 }
 
 function labelsOf(contenders: Contender[]): string[] {
@@ -118,9 +129,9 @@ function labelsOf(contenders: Contender[]): string[] {
 async function measure(
   host: Host,
   session: Session,
-  run: { label: string; played: PlayedStep[]; base?: string },
+  run: { label: string; failures: string[]; base?: string },
 ): Promise<ComparedRun> {
-  const { label, played, base } = run;
+  const { label, failures, base } = run;
   const { engine, projection, compaction, runtime, model, modelSource } = session.store.setup;
   const { entries } = await session.query("timeline", { limit: Number.MAX_SAFE_INTEGER });
   const trails = await session.query("pins", { pins: session.store.state.pins });
@@ -152,6 +163,7 @@ async function measure(
     label,
     sessionId: session.id,
     setup: { engine, projection, compaction, runtime, model, modelSource },
+    modelLabel: modelLabel(session.store.setup),
     turns,
     totals: {
       ...(await session.query("costs", undefined)),
@@ -160,13 +172,17 @@ async function measure(
     },
     pins: trails.map(({ text, turns: trail }) => {
       const { state = "unknown", keptBy = [], goneSince } = trail.at(-1) ?? {};
-      return { text: maskCredentials(text), state, keptBy, goneSince };
+      return { text, state, keptBy, goneSince };
     }),
-    failures: played.flatMap(({ failures }, index) =>
-      failures.map((failure) => maskCredentials(`Step ${index + 1}: ${failure}`)),
-    ),
+    failures,
     diffs,
   };
+}
+
+function notesOnSwitches({ steps }: Scenario): string[] {
+  return steps.flatMap(({ say }, index) =>
+    isSwitch(say) ? [`Step ${index + 1}, ${say}, was left out, so that each set-up holds for its whole run.`] : [],
+  );
 }
 
 function notesOn(runs: ComparedRun[]): string[] {

@@ -18,7 +18,10 @@ export function recordedHarness(live: Harness, mirror: Mirror, { outcome, summar
     instructions: live.instructions,
     project: (request) => live.project(request),
     openThread: async () => ({ action: "none", reason: REPLAYED }),
-    runTurn: async () => ({ status: "interrupted", messages: [], ...outcome, replayed: true }),
+    async runTurn(_turn, io) {
+      io.onSteered(outcome?.messages.filter(({ role }) => role === "user") ?? []);
+      return { status: "interrupted", messages: [], ...outcome, replayed: true };
+    },
     compact: async (): Promise<NativeCompaction> =>
       summary === undefined
         ? { ok: true, compacted: false, reason: REPLAYED }

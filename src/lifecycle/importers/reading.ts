@@ -1,17 +1,13 @@
 import type { AuditItem } from "../compaction/audit.ts";
 import { fullTextOf, textOf, type AgentMessage } from "../engine/messages.ts";
 import { isEncrypted, itemText } from "../harness/responses.ts";
-import { maskingReviver } from "../support/credentials.ts";
 import { lazyList } from "../support/lazy-list.ts";
+import { masked } from "../support/secrets.ts";
 import type { History, Item } from "./conversation.ts";
 import { sieveFor } from "./sieve.ts";
 import { withoutProjection } from "./thread-items.ts";
 
 // From the index back to the file's text. Whatever is shown passes through `masked`, as it does in a recording.
-
-export function masked<T extends object>(value: T): T {
-  return JSON.parse(JSON.stringify(value), maskingReviver()) as T;
-}
 
 export const messageAt = (item: Item): AgentMessage => masked(item.source.message(item));
 

@@ -6,6 +6,7 @@ import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { itemRole, itemText, usageOfCounts } from "../harness/responses.ts";
 import { messageItem } from "../projection/items.ts";
 import { head, sum } from "../support/basics.ts";
+import { mask } from "../support/secrets.ts";
 import { isRecord } from "../support/values.ts";
 import { entryOfMessage } from "../transcript/entries.ts";
 import {
@@ -176,7 +177,7 @@ export class RolloutImporter implements Importer {
           : undefined;
         return thread.endTask(this.#time, {
           status: event.error ? "failed" : "completed",
-          error: error && head(error, MAX_ERROR_CHARS),
+          error: error && head(mask(error), MAX_ERROR_CHARS),
         });
       }
       case "turn_aborted":

@@ -3,9 +3,9 @@ import { blocksOf, textOf, toolCallsOf } from "../engine/messages.ts";
 import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../recording/spans.ts";
 import type { TurnSetup } from "../session/setup.ts";
-import { maskCredentials } from "../support/credentials.ts";
+import { mask, masked } from "../support/secrets.ts";
 import { historyNow, type Compaction, type Event, type Item, type Turn } from "./conversation.ts";
-import { lazyItems, masked, messageAt, promptAt } from "./reading.ts";
+import { lazyItems, messageAt, promptAt } from "./reading.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
 export interface Step<Kind extends SpanKind = SpanKind> {
@@ -30,7 +30,7 @@ function setupOf(event: Event): TurnSetup {
 function errorOf({ status, error, items }: Turn): string | undefined {
   const last = status === "failed" && !error ? items.findLast(({ role }) => role === "assistant") : undefined;
   const message = last ? messageAt(last).errorMessage : error;
-  return typeof message === "string" ? maskCredentials(message) : undefined;
+  return typeof message === "string" ? mask(message) : undefined;
 }
 
 function replyOf({ items }: Turn): string {

@@ -1,8 +1,6 @@
 import { createRequire } from "node:module";
 import type * as AjvModule from "ajv";
-import { isSecretName } from "../support/credentials.ts";
 import { InputError, messageOf } from "../support/errors.ts";
-import { isRecord } from "../support/values.ts";
 import type { PluginSource } from "./source.ts";
 
 /** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
@@ -27,11 +25,4 @@ export function resolvePluginConfig({ id, configSchema }: PluginSource, given: o
     return `config${instancePath.replaceAll("/", ".")} ${message}${detail ? ` (${JSON.stringify(detail)})` : ""}`;
   });
   throw new InputError(`The config of the plugin ${id} is invalid: ${faults?.join("; ")}`);
-}
-
-/** The credentials among a plugin's settings: those named like one, and those that its manifest calls sensitive. */
-export function secretsIn(value: unknown, source: Pick<PluginSource, "uiHints">, path: string[] = []): string[] {
-  if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => secretsIn(item, source, [...path, key]));
-  const isSecret = isSecretName(path.at(-1) ?? "") || source.uiHints?.[path.join(".")]?.sensitive;
-  return isSecret && typeof value === "string" && value !== "" ? [value] : [];
 }

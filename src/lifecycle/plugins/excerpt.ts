@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { head } from "../support/basics.ts";
 import type { SourceExcerpt } from "../support/errors.ts";
 import { isInside } from "../support/files.ts";
+import { mask } from "../support/secrets.ts";
 
 const LINES_AROUND = 3;
 const MAX_LINE_CHARS = 200;
@@ -18,7 +19,7 @@ export async function excerptFor(stack: string, root: string): Promise<SourceExc
     const line = Number(number);
     const firstLine = Math.max(1, line - LINES_AROUND);
     const lines = text.split(/\r?\n/).slice(firstLine - 1, line + LINES_AROUND);
-    return { file, line, firstLine, lines: lines.map((each) => head(each, MAX_LINE_CHARS)) };
+    return { file, line, firstLine, lines: lines.map((each) => head(mask(each), MAX_LINE_CHARS)) };
   }
   return undefined;
 }

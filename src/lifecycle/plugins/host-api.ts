@@ -2,6 +2,7 @@ import type { CompactResult } from "../engine/contract.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { EngineHost } from "../session/engine-host.ts";
 import { head } from "../support/basics.ts";
+import { mask } from "../support/secrets.ts";
 import { MAX_LOG_CHARS, type HostApi, type Origin } from "./protocol.ts";
 
 const MAX_LOGS_PER_SECOND = 1000;
@@ -32,7 +33,7 @@ export function createHostApi(pluginId: string, services: HostApiServices): { ap
       logs = { second, count: logs.second === second ? logs.count + 1 : 1 };
       if (logs.count > MAX_LOGS_PER_SECOND + 1) return;
       const flooded = `More than ${MAX_LOGS_PER_SECOND} log lines in a second; the rest of them are not recorded`;
-      const message = logs.count > MAX_LOGS_PER_SECOND ? flooded : head(entry.message, MAX_LOG_CHARS);
+      const message = logs.count > MAX_LOGS_PER_SECOND ? flooded : head(mask(entry.message), MAX_LOG_CHARS);
       recorder.under(origin, () => recorder.log({ ...entry, message, source: pluginId }));
     },
     complete: (call) => serving(call, () => engineHost.complete(call.request)),

@@ -5,12 +5,14 @@ import type { PluginSettings } from "../session/setup.ts";
 import type { SessionStore } from "../session/store.ts";
 import { within } from "../support/async.ts";
 import { InputError } from "../support/errors.ts";
-import { resolvePluginConfig, secretsIn } from "./config.ts";
+import { addSecret } from "../support/secrets.ts";
+import { resolvePluginConfig } from "./config.ts";
 import { prepareEnvironment } from "./environment.ts";
 import { excerptFor } from "./excerpt.ts";
 import { createHostApi, type HostApiServices } from "./host-api.ts";
 import { PluginProcess } from "./process.ts";
 import type { LoadRequest, PluginCalls, Registration } from "./protocol.ts";
+import { splitSecrets } from "./secrets.ts";
 import type { PluginSource } from "./source.ts";
 import { startClocks, type TimeLimit } from "./time-limit.ts";
 
@@ -135,9 +137,8 @@ export class Plugin {
         throw new InputError(`The plugin ${id} was not allowed to run`);
       const { env: granted = [] } = this.settings;
       const variables = Object.fromEntries(granted.map((name) => [name, process.env[name]]));
-      for (const secret of [request.pluginConfig, variables].flatMap((values) => secretsIn(values, this.source))) {
-        shared.recordings.addSecret(secret);
-      }
+      for (const values of [request.pluginConfig, variables])
+        for (const secret of splitSecrets(values, this.source).secrets) addSecret(secret);
 
       const env = await prepareEnvironment(
         join(store.enginesDir, `plugin-${encodeURIComponent(id)}`),

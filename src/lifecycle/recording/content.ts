@@ -1,7 +1,8 @@
 import { crc32 } from "node:zlib";
 import { LRUCache } from "lru-cache";
-import { isSecretName, MASK, maskCredentials } from "../support/credentials.ts";
-import { digestText, isRecord } from "../support/values.ts";
+import { isSecretName, MASK } from "../support/credentials.ts";
+import { knownSecrets, mask } from "../support/secrets.ts";
+import { digestText, isRecord, renameKeys } from "../support/values.ts";
 
 /**
  * A value with its large parts replaced by hashes. Real arrays are wrapped in `list`, which leaves every other
@@ -54,7 +55,7 @@ export class ContentStore {
     this.#blobs.putIfAbsent(hash, piece);
     return tagged("ref", [`"${hash}"`]);
   });
-  #secrets: string[] = [];
+  #maskedWith = knownSecrets();
   /** Of all the lists and texts joined so far. A few references can unpack to a whole history. */
   #joinedSize = 0;
 
@@ -63,9 +64,9 @@ export class ContentStore {
   }
 
   /** Everything that is recorded passes through here, which is what keeps credentials out. */
-  write(value: unknown, secrets: ReadonlySet<string>): string {
-    if (secrets.size !== this.#secrets.length) this.forgetWrites();
-    this.#secrets = [...secrets];
+  write(value: unknown): string {
+    if (this.#maskedWith !== knownSecrets()) this.forgetWrites();
+    this.#maskedWith = knownSecrets();
     return this.#pack(value);
   }
 
@@ -81,14 +82,14 @@ export class ContentStore {
   }
 
   #pack(value: unknown): Piece {
-    if (typeof value === "string") return this.#packText(maskCredentials(value, this.#secrets));
+    if (typeof value === "string") return this.#packText(mask(value));
     if (Array.isArray(value))
       return this.#packList(
         "list",
         value.map((item) => this.#packOnce(item)),
       );
     if (!isRecord(value)) return JSON.stringify(value);
-    const fields = Object.entries(value).map(
+    const fields = Object.entries(renameKeys(value, mask)).map(
       ([name, item]) => `${JSON.stringify(name)}:${this.#packField(name, item)}`,
     );
     return this.#intern(`{${fields.join()}}`);
@@ -167,25 +168,32 @@ export class ContentStore {
   }
 }
 
-export interface Rewrite {
-  /** `field` names the field that the text is the value of, or an item of. A long text comes in paragraphs. */
-  text(text: string, field: string): string;
-  field(name: string): string;
+/** `Place` is whatever the rewrite needs to know of where a value stands. */
+export interface Rewrite<Place> {
+  /** A long text comes in paragraphs. */
+  value(value: string | number, place: Place): string | number;
+  key(name: string, place: Place): string;
+  /** The place of a field's value. A list's items stand where the list does. */
+  enter(name: string, place: Place): Place;
   /** The new name of a blob that is referred to. */
-  ref(hash: string, field: string): string;
+  ref(hash: string, place: Place): string;
 }
 
-/** Changes stored content without unpacking it, so that what many spans share is gone through once. */
-export function rewriteStored(stored: string, rewrite: Rewrite, field = ""): string {
-  const visit = (packed: Packed, within: string): Packed => {
-    if (typeof packed === "string") return rewrite.text(packed, within);
-    if (typeof packed !== "object" || packed === null) return packed;
+/** Changes stored content without unpacking it, so that what many spans share need not be gone through for each. */
+export function rewriteStored<Place>(stored: string, rewrite: Rewrite<Place>, start: Place): string {
+  const visit = (packed: Packed, place: Place): Packed => {
+    if (typeof packed === "boolean" || packed === null) return packed;
+    if (typeof packed !== "object") return rewrite.value(packed, place);
     if (!Array.isArray(packed)) {
-      return Object.fromEntries(Object.entries(packed).map(([name, item]) => [rewrite.field(name), visit(item, name)]));
+      const fields = Object.entries(packed).map(([name, item]): [string, Packed] => [
+        name,
+        visit(item, rewrite.enter(name, place)),
+      ]);
+      return renameKeys(Object.fromEntries(fields), (name) => rewrite.key(name, place));
     }
-    if (packed[0] === "ref") return ["ref", rewrite.ref(packed[1], within)];
+    if (packed[0] === "ref") return ["ref", rewrite.ref(packed[1], place)];
     const [tag, ...operands] = packed;
-    return [tag, ...operands.map((operand) => visit(operand, within))] as Packed;
+    return [tag, ...operands.map((operand) => visit(operand, place))] as Packed;
   };
-  return JSON.stringify(visit(JSON.parse(stored) as Packed, field));
+  return JSON.stringify(visit(JSON.parse(stored) as Packed, start));
 }

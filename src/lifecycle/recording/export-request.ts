@@ -1,6 +1,10 @@
+import { MASK } from "../support/credentials.ts";
+
 // What the window and the worker share about an export.
 
 export const USER_MASK = "[masked]";
+/** Splits a text so that the marks of masking have the odd indexes. */
+export const MARKS = new RegExp(`(${[MASK, USER_MASK].map((mark) => mark.replace(/[[\]]/g, "\\$&")).join("|")})`);
 export const MIN_MASK_CHARS = 3;
 
 export interface ExportRequest {
@@ -16,11 +20,18 @@ export interface PreviewRange {
   limit: number;
 }
 
+/** A mask that is still found in the finished file, with the first few texts that hold it. */
+export interface Remainder {
+  mask: string;
+  texts: string[];
+}
+
 export interface ExportPreview {
   /** Of the texts that pass the filter. */
   total: number;
   texts: string[];
-  /** For each mask, how often it applied. */
-  matches: number[];
+  /** How often each mask applied. */
+  matches: { mask: string; count: number }[];
+  remains: Remainder[];
   textsWithCredentials: number;
 }

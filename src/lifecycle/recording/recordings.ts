@@ -3,15 +3,13 @@ import type { QueryArgs, QueryName, QueryResult } from "../analysis/queries.ts";
 import type { HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { OpenFiles } from "../importers/open-files.ts";
-import { maskCredentials } from "../support/credentials.ts";
 import { connectWorker, type WorkerHandle } from "../support/rpc.ts";
-import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
+import { knownSecrets } from "../support/secrets.ts";
+import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "./export-request.ts";
 import { Recorder } from "./recorder.ts";
 import type { SpanEvent } from "./spans.ts";
 import type { RecordingWorker } from "./worker.ts";
 
-/** A shorter value would also match ordinary text. */
-const MIN_SECRET_LENGTH = 6;
 /** Events are stored together, since a transaction costs more than what is in it. A query does not wait for this. */
 const BATCH_MS = 100;
 
@@ -21,25 +19,12 @@ export class Recordings {
   readonly #snapshotsDir: string;
   readonly #worker: WorkerHandle<RecordingWorker>;
   readonly #unsent = new Map<string, SpanEvent[]>();
-  readonly #secrets = new Set<string>();
   #stopped = false;
 
   constructor(worker: Worker, snapshotsDir: string, onFileChange: (id: string) => void) {
     this.#worker = connectWorker(worker);
     this.#snapshotsDir = snapshotsDir;
     this.files = new OpenFiles(this.#worker.api, snapshotsDir, onFileChange);
-  }
-
-  /** From now on, this value is masked wherever it would be recorded. */
-  addSecret(secret: string): void {
-    if (secret.length < MIN_SECRET_LENGTH || this.#secrets.has(secret)) return;
-    this.#secrets.add(secret);
-    void this.#worker.api.addSecret(secret);
-  }
-
-  /** For an error that goes elsewhere than into a recording. A provider may quote the key that it refuses. */
-  mask(text: string): string {
-    return maskCredentials(text, this.#secrets);
   }
 
   async recorder(file: string, onChange: () => void): Promise<Recorder> {
@@ -76,9 +61,9 @@ export class Recordings {
     return this.#worker.api.previewExport(file, request, range);
   }
 
-  async writeExport(file: string, request: ExportRequest, target: string): Promise<void> {
+  async writeExport(file: string, request: ExportRequest, target: string): Promise<Remainder[]> {
     await this.flush(file);
-    await this.#worker.api.writeExport(file, request, target);
+    return this.#worker.api.writeExport(file, request, target);
   }
 
   async close(file: string): Promise<void> {
@@ -100,6 +85,6 @@ export class Recordings {
   flush(file: string): Promise<void> {
     const events = this.#unsent.get(file) ?? [];
     this.#unsent.delete(file);
-    return this.#worker.api.append(file, events);
+    return this.#worker.api.append(file, events, knownSecrets());
   }
 }

@@ -69,10 +69,9 @@ export class StoredRecording implements Recording {
     return { spanId: Number(last?.spanId), turn: Number(last?.turn) };
   }
 
-  /** Stores all of `events` or none, with `secrets` and whatever looks like one masked. */
-  append(events: SpanEvent[], secrets: ReadonlySet<string>): void {
-    const pack = (json: string | undefined): string | null =>
-      json ? this.#content.write(JSON.parse(json), secrets) : null;
+  /** Stores all of `events` or none, with their credentials masked. */
+  append(events: SpanEvent[]): void {
+    const pack = (json: string | undefined): string | null => (json ? this.#content.write(JSON.parse(json)) : null);
     this.#transaction(() => {
       for (const event of events) {
         if (event.type === "start") {

@@ -4,11 +4,11 @@ import { FollowedFile } from "../importers/followed-file.ts";
 import type { FileRequest, FileStatus, HistoryPoint } from "../importers/formats.ts";
 import type { History } from "../importers/open-file.ts";
 import { listUsualFolders } from "../importers/usual-folders.ts";
-import { secretsInEnvironment } from "../support/credentials.ts";
 import { messageOf } from "../support/errors.ts";
 import { serveParent } from "../support/rpc.ts";
+import { addSecret } from "../support/secrets.ts";
 import { isRecord } from "../support/values.ts";
-import type { ExportPreview, ExportRequest, PreviewRange } from "./export-request.ts";
+import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "./export-request.ts";
 import { previewExport, writeExport } from "./portable.ts";
 import type { Recording } from "./recording.ts";
 import type { SpanEvent } from "./spans.ts";
@@ -24,12 +24,12 @@ const recordings = new LRUCache<string, StoredRecording>({
 const files = new Map<string, FollowedFile>();
 /** The events that a full disk has kept out of each recording so far. */
 const backlogs = new Map<string, SpanEvent[]>();
-const secrets = new Set(secretsInEnvironment());
 
-function append(file: string, events: SpanEvent[]): void {
+function append(file: string, events: SpanEvent[], secrets: readonly string[]): void {
+  for (const secret of secrets) addSecret(secret);
   const all = [...(backlogs.get(file) ?? []), ...events];
   try {
-    if (all.length > 0) recordings.memo(file).append(all, secrets);
+    if (all.length > 0) recordings.memo(file).append(all);
     backlogs.delete(file);
   } catch (error) {
     // Any other fault lies in the events, and would come back with them.
@@ -51,11 +51,9 @@ function run(recording: Recording, name: QueryName, args: unknown): unknown {
 const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
   file,
   recording: recordings.memo(file),
-  secrets: [...secrets],
 });
 
 const api = {
-  addSecret: (secret: string): void => void secrets.add(secret),
   resume: (file: string): ReturnType<StoredRecording["resume"]> => recordings.memo(file).resume(),
   append,
   close(file: string): void {
@@ -66,7 +64,7 @@ const api = {
   query: (file: string, name: QueryName, args: unknown): unknown => run(recordings.memo(file), name, args),
   previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
     previewExport(exportSource(file), request, range),
-  writeExport: (file: string, request: ExportRequest, target: string): void =>
+  writeExport: (file: string, request: ExportRequest, target: string): Remainder[] =>
     writeExport(exportSource(file), request, target),
 
   addFile: (id: string, request: FileRequest, snapshotsDir: string): void =>

@@ -57,7 +57,7 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
 }
 
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
-  const images = await Promise.all(step.images?.map(readImage) ?? []);
+  const images = step.attached ?? (await Promise.all(step.images?.map(readImage) ?? []));
   const submitted = await session.submit(step.say, { script: step.model, answers: step.answers, images });
   return { step, submitted, failures: await unmetExpectations(session, submitted, step.expect) };
 }

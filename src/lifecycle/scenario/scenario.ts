@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, normalize, resolve } from "node:path";
 import { z } from "zod";
+import type { ImageBlock } from "../engine/messages.ts";
 import { scriptActionShape } from "../offline-model/script.ts";
 import { MAX_INPUT_CHARS } from "../projection/limits.ts";
 import { configShape, setupFromConfig } from "../session/config-file.ts";
@@ -27,7 +28,8 @@ const stepShape = z
     ({ say, expect }) => [undefined, "heartbeat"].includes(parseCommand(say)?.name) || !concernsRequest(expect),
     "a command sends no request of its own: put the expectation on a message",
   );
-export type ScenarioStep = z.infer<typeof stepShape>;
+/** A step from a session brings its images `attached`, since they have no paths. */
+export type ScenarioStep = z.infer<typeof stepShape> & { attached?: ImageBlock[] };
 
 const workspacePath = z
   .string()
@@ -47,8 +49,9 @@ const scenarioShape = z.strictObject({
 });
 export type ScenarioFile = z.input<typeof scenarioShape>;
 
-export interface Scenario extends Pick<z.infer<typeof scenarioShape>, "description" | "pins" | "files" | "steps"> {
+export interface Scenario extends Pick<z.infer<typeof scenarioShape>, "description" | "pins" | "files"> {
   title: string;
+  steps: ScenarioStep[];
   setup: Partial<Setup>;
   /** A session file whose history comes first. */
   history?: string;

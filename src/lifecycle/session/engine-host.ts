@@ -18,7 +18,7 @@ import type { Harness, TurnOutcome } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import { Serial } from "../support/async.ts";
-import { maskCredentials } from "../support/credentials.ts";
+import { mask } from "../support/secrets.ts";
 import { parseInput } from "../support/validation.ts";
 import { digestText } from "../support/values.ts";
 import type { SessionStore } from "./store.ts";
@@ -40,9 +40,7 @@ export interface LifecycleParams extends Required<BootstrapParams>, Pick<Mainten
 /** Identifies an `llm.complete` call in a recording, where credentials are masked. */
 export function completionKey({ systemPrompt = "", messages }: LlmRequest): string {
   return digestText(
-    [systemPrompt, ...messages.flatMap(({ role, content }) => [role, content])]
-      .map((text) => maskCredentials(text))
-      .join("\0"),
+    [systemPrompt, ...messages.flatMap(({ role, content }) => [role, content])].map((text) => mask(text)).join("\0"),
   );
 }
 

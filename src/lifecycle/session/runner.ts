@@ -16,6 +16,7 @@ import type { Recorder } from "../recording/recorder.ts";
 import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../recording/spans.ts";
 import { supervisedPlacement } from "../supervision/placement.ts";
 import { messageOf } from "../support/errors.ts";
+import { addSecret, mask } from "../support/secrets.ts";
 import type { Message, TurnRequest } from "../turn/conversation.ts";
 import type { Job } from "../turn/job.ts";
 import { steppedEngine } from "../turn/stepped-engine.ts";
@@ -49,7 +50,6 @@ export class Runner {
   readonly #store: SessionStore;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
-  readonly #mask: Job["mask"];
   readonly #fence = new CompactionFence();
   readonly #builtin: Harness;
   readonly #closing = new AbortController();
@@ -64,8 +64,6 @@ export class Runner {
     this.#store = store;
     this.#recorder = recorder;
     this.#onChange = () => events.onChange();
-    this.#mask = (error) => shared.recordings.mask(error);
-    const addSecret = (secret: string): void => shared.recordings.addSecret(secret);
     const host = { store, recorder, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
     this.#builtin = new BuiltinHarness(host);
     this.codex = new CodexHarness({
@@ -131,7 +129,7 @@ export class Runner {
         onReplied: () => hold[Symbol.dispose](),
       });
     })
-      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: this.#mask(messageOf(error)) }))
+      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: mask(messageOf(error)) }))
       .finally(() => (this.streamedText = ""));
   }
 
@@ -140,7 +138,7 @@ export class Runner {
       runCompaction(await this.#startJob(signal, options), instructions),
     )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
-      .then((result) => ({ ...result, reason: result.reason && this.#mask(result.reason) }))
+      .then((result) => ({ ...result, reason: result.reason && mask(result.reason) }))
       .finally(() => this.engineHost.forgetUsage());
   }
 
@@ -200,7 +198,7 @@ export class Runner {
       operator: this.operator,
       step,
       signal,
-      mask: this.#mask,
+      mask,
     };
   }
 

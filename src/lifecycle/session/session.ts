@@ -7,8 +7,8 @@ import type { PluginStatus } from "../plugins/plugin.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { TurnResult } from "../recording/spans.ts";
 import { Serial } from "../support/async.ts";
-import { head } from "../support/basics.ts";
 import { InputError } from "../support/errors.ts";
+import { mask } from "../support/secrets.ts";
 import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../turn/commands.ts";
 import type { Message } from "../turn/conversation.ts";
 import { HEARTBEAT_PROMPT } from "../turn/guidance.ts";
@@ -21,10 +21,7 @@ import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
 import type { Setup } from "./setup.ts";
 import { recordingFileIn, type SessionState, type SessionStore } from "./store.ts";
-
-const TITLE_CHARS = 60;
-
-const labelOf = (text: string): string => head(text.trim(), TITLE_CHARS).replace(/\s+/g, " ");
+import { labelOf } from "./title.ts";
 
 export type Submitted = { spanId: number } & (
   | { kind: "turn"; result: TurnResult }
@@ -63,6 +60,8 @@ export class Session {
     const notify = (): void => shared.frontEnd.onChange?.(store.state.id);
     const unfinished = await store.inbox.messages();
     const session = new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
+    // Saving makes the secrets in its configs known, and takes out those that an earlier release left inline.
+    await store.note({});
     if (unfinished.length > 0) {
       await recover(session, unfinished);
       session.#settle(unfinished);
@@ -99,7 +98,8 @@ export class Session {
 
   get status(): SessionStatus {
     const { id, title, setup, pins, replayOf, supervised } = this.store.state;
-    const { stepper, streamedText, plugins, operator } = this.runner;
+    const { stepper, plugins, operator } = this.runner;
+    const streamedText = mask(this.runner.streamedText);
     const live = { queue: this.#queue.labels, pause: stepper.pause, requests: operator.pending, streamedText };
     const commands = [...BUILTIN_COMMANDS, ...plugins.commands];
     return { id, title, setup, pins, replayOf, supervised, ...live, commands, plugins: plugins.statuses };

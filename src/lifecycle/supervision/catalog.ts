@@ -1,8 +1,8 @@
 import type { v2 } from "../harness/codex/generated/index.ts";
 import type { Lease } from "../harness/codex/pool.ts";
 import { head } from "../support/basics.ts";
-import { maskCredentials } from "../support/credentials.ts";
 import { InputError } from "../support/errors.ts";
+import { mask } from "../support/secrets.ts";
 
 // Everything here is passive: it neither resumes a thread nor subscribes to one.
 
@@ -33,7 +33,7 @@ export interface PageRequest {
 
 export function titleOf({ id, name, preview }: Pick<v2.Thread, "id" | "name" | "preview">): string {
   return (
-    head(maskCredentials(name || preview), TITLE_CHARS)
+    head(mask(name || preview), TITLE_CHARS)
       .replace(/\s+/g, " ")
       .trim() || `Thread ${id}`
   );

@@ -18,29 +18,12 @@ const ASSIGNED_SECRET = new RegExp(
 const URL_PASSWORD = /(:\/\/[^\s:/@]{1,128}:)[^\s/@]{1,256}(?=@)/g;
 const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|authorization)$`, "i");
 
-/** Masks the `known` secrets, and anything that has the shape of a credential. */
-export function maskCredentials(text: string, known: Iterable<string> = []): string {
-  let masked = text;
-  for (const secret of known) masked = masked.replaceAll(secret, MASK);
-  return masked.replace(KEY_SHAPE, MASK).replace(ASSIGNED_SECRET, `$1${MASK}`).replace(URL_PASSWORD, `$1${MASK}`);
+/** Masks anything that has the shape of a credential, the same on every machine. `mask` adds the known secrets. */
+export function maskCredentials(text: string): string {
+  return text.replace(KEY_SHAPE, MASK).replace(ASSIGNED_SECRET, `$1${MASK}`).replace(URL_PASSWORD, `$1${MASK}`);
 }
 
 /** Whether a field or variable of this name holds a credential. */
 export function isSecretName(name: string): boolean {
   return SECRET_FIELD.test(name) || name.endsWith("_KEY");
-}
-
-/** The values of the variables that hold credentials, but for those so short that they would match ordinary text. */
-export function secretsInEnvironment(): string[] {
-  return Object.entries(process.env).flatMap(([name, value = ""]) =>
-    isSecretName(name) && value.length >= 8 ? [value] : [],
-  );
-}
-
-/** A reviver for `JSON.parse` that masks the credentials in every string. */
-export function maskingReviver(known: Iterable<string> = []): (key: string, value: unknown) => unknown {
-  return (key, value) => {
-    if (typeof value !== "string") return value;
-    return isSecretName(key) ? MASK : maskCredentials(value, known);
-  };
 }

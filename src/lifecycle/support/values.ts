@@ -23,6 +23,21 @@ export function withoutUndefined<T extends object>(value: T): T {
   return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as T;
 }
 
+/** Keys that would get the same name are numbered, so that no value is lost. */
+export function renameKeys<T>(record: Record<string, T>, rename: (key: string) => string): Record<string, T> {
+  const keys = Object.keys(record);
+  const names = keys.map((key) => rename(key));
+  if (names.every((name, at) => name === keys[at])) return record;
+  const renamed = new Map<string, T>();
+  for (const [at, item] of Object.values(record).entries()) {
+    const wanted = names[at] ?? "";
+    let name = wanted;
+    for (let number = 2; renamed.has(name); number += 1) name = `${wanted} (${number})`;
+    renamed.set(name, item);
+  }
+  return Object.fromEntries(renamed);
+}
+
 export function parseRecord(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Diff } from "../analysis/diff.ts";
 import type { Host } from "../host.ts";
-import { isEngineSwitch } from "../scenario/from-session.ts";
+import { isSwitch } from "../scenario/switches.ts";
 import { completionKey } from "../session/engine-host.ts";
 import type { Session } from "../session/session.ts";
 import type { Setup } from "../session/setup.ts";
@@ -27,7 +27,7 @@ export async function replay(
   const all = await original.query("actions", undefined);
   const actions = all
     .slice(0, all.findIndex((action) => action.turn === turn) + 1)
-    .filter(({ text }) => !isEngineSwitch(text));
+    .filter(({ text }) => !isSwitch(text));
   if (actions.length === 0) throw new InputError(`The session has no turn ${turn}`);
 
   const { id, title, pins, transcript } = original.store.state;

@@ -45,8 +45,7 @@ export function fileHandlers(desk: Desk): Handlers<typeof fileRequests> {
     previewExport: ({ sessionId, masks, ...range }) => host.previewExport(sessionId, masks, range),
     async exportRecording({ sessionId, masks }) {
       const target = await chooseSavePath("recording.turnscope");
-      if (target !== undefined) await host.export(sessionId, masks, target);
-      return target !== undefined;
+      return target === undefined ? undefined : host.export(sessionId, masks, target);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { UsualFolder } from "../../lifecycle/importers/formats.ts";
-import { MIN_MASK_CHARS, type ExportPreview } from "../../lifecycle/recording/export-request.ts";
+import { MIN_MASK_CHARS, type ExportPreview, type Remainder } from "../../lifecycle/recording/export-request.ts";
 import { fileRequestShape } from "../../lifecycle/workbench/preferences.ts";
 import { change, none, ofSession } from "./shapes.ts";
 
@@ -28,6 +28,6 @@ export interface FileResponses {
   usualFolders: UsualFolder[];
   previewEngine: { sessionId: string; rootId: number };
   previewExport: ExportPreview;
-  /** False when the user cancels. */
-  exportRecording: boolean;
+  /** What the saved file still holds of the masks. Undefined when the user cancels. */
+  exportRecording: Remainder[] | undefined;
 }

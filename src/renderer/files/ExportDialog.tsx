@@ -1,7 +1,6 @@
 import { useState, type ReactElement } from "react";
-import { MIN_MASK_CHARS, USER_MASK } from "../../lifecycle/recording/export-request.ts";
+import { MARKS, MIN_MASK_CHARS, type Remainder } from "../../lifecycle/recording/export-request.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
-import { MASK } from "../../lifecycle/support/credentials.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { Pager } from "../common/Pager.tsx";
@@ -10,10 +9,12 @@ import { dataOf, useCall } from "../common/use-query.ts";
 import { useSettled } from "../common/use-settled.ts";
 
 const PAGE_SIZE = 100;
-const MARKS = new RegExp(`(${[MASK, USER_MASK].map((mark) => mark.replace(/[[\]]/g, "\\$&")).join("|")})`);
 
 const linesOf = (text: string): string[] =>
   [...new Set(text.split(/\r?\n/).map((line) => line.trim()))].filter(Boolean);
+
+const describeRemainder = ({ mask, texts }: Remainder): string =>
+  `“${mask}” remains among the recording's own words: ${texts.join(", ")}.`;
 
 /** Shows every text that an export would hold, and takes more to mask. */
 export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement {
@@ -29,7 +30,11 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
   async function save(): Promise<void> {
     const tooShort = linesOf(typed).find(({ length }) => length < MIN_MASK_CHARS);
     if (tooShort) throw new Error(`“${tooShort}” is too short to mask: it needs ${MIN_MASK_CHARS} characters.`);
-    if (!(await call("exportRecording", { sessionId, masks: linesOf(typed) }))) throw new Error("Nothing was saved.");
+    const remains = await call("exportRecording", { sessionId, masks: linesOf(typed) });
+    if (!remains) throw new Error("Nothing was saved.");
+    const shown = preview?.remains.map(describeRemainder) ?? [];
+    const unseen = remains.map(describeRemainder).filter((remainder) => !shown.includes(remainder));
+    if (unseen.length > 0) throw new Error(`The file was saved, but ${unseen.join(" ")}`);
   }
 
   return (
@@ -53,13 +58,19 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
           <button type="button" onClick={maskSelection}>
             Mask the selected text
           </button>
-          {masks.map((mask, index) => (
+          {preview?.matches.map(({ mask, count }) => (
             <div key={mask} className="bar">
               <code className="grow clip">{mask}</code>
               <span className="muted">
-                {preview?.matches[index] === undefined ? "" : plural(preview.matches[index], "place")}
+                {plural(count, "place")}
+                {preview.remains.some((remainder) => remainder.mask === mask) ? "" : ", none left"}
               </span>
             </div>
+          ))}
+          {preview?.remains.map((remainder) => (
+            <p key={remainder.mask} className="notice">
+              {describeRemainder(remainder)}
+            </p>
           ))}
         </section>
         <section aria-label="What the file will hold">

@@ -33,9 +33,9 @@ export const host = remote<HostApi>(connection);
 export const origins = new AsyncLocalStorage<Origin>();
 
 export function log(level: LogEntry["level"], ...args: unknown[]): void {
-  host
-    .log({ ...origins.getStore(), entry: { level, message: head(format(...args), MAX_LOG_CHARS) } })
-    .catch(() => undefined);
+  // The host masks the line and then cuts it. This only bounds what is sent.
+  const message = head(format(...args), 2 * MAX_LOG_CHARS);
+  host.log({ ...origins.getStore(), entry: { level, message } }).catch(() => undefined);
 }
 
 export const llm = {

@@ -1,0 +1,102 @@
+import type { DatabaseSync, SQLInputValue } from "node:sqlite";
+import { historyOf } from "../analysis/turn.ts";
+import { textOf } from "../engine/messages.ts";
+import { labelOf } from "../session/title.ts";
+import { isSecretName, MASK } from "../support/credentials.ts";
+import { digestText } from "../support/values.ts";
+import { rewriteStored, type Rewrite } from "./content.ts";
+import type { ExportRequest } from "./export-request.ts";
+import type { Recording } from "./recording.ts";
+import type { SpanKind } from "./spans.ts";
+import { SCHEMA } from "./stored.ts";
+import type { UserMasks } from "./user-masks.ts";
+import { shapesOf, USER_DATA, type Shape } from "./vocabulary.ts";
+
+/** The place of a value whose field is named like a credential. */
+const SECRET: Shape = {};
+
+/** Writes a recording into an empty database, with all but its own vocabulary masked. */
+export class MaskedCopy implements Rewrite<Shape> {
+  readonly #from: DatabaseSync;
+  readonly #into: DatabaseSync;
+  readonly #masks: UserMasks;
+  /** One blob can stand both where it is ours and where it is the user's, so it is rewritten for each shape. */
+  readonly #rewritten = new Map<Shape, Map<string, string>>();
+  /** By the digest of what was written, so that equal results are still shared. */
+  readonly #names = new Map<string, string>();
+
+  constructor(from: DatabaseSync, into: DatabaseSync, masks: UserMasks) {
+    this.#from = from;
+    this.#into = into;
+    this.#masks = masks;
+  }
+
+  value(value: string | number, shape: Shape): string | number {
+    if (shape.spares?.(value)) return value;
+    if (shape === SECRET && typeof value === "string") return MASK;
+    const masked = this.#masks.apply(String(value));
+    return masked === String(value) ? value : masked;
+  }
+
+  key(name: string, shape: Shape): string {
+    return shape.fields?.has(name) ? name : this.#masks.apply(name);
+  }
+
+  enter(name: string, shape: Shape): Shape {
+    return shape.fields?.get(name) ?? (isSecretName(name) ? SECRET : USER_DATA);
+  }
+
+  ref(hash: string, shape: Shape): string {
+    const known = this.#rewritten.get(shape) ?? new Map<string, string>();
+    this.#rewritten.set(shape, known);
+    const name = known.get(hash) ?? this.#copyBlob(hash, shape);
+    known.set(hash, name);
+    return name;
+  }
+
+  write(recording: Recording, { title, pins }: ExportRequest): void {
+    this.#into.exec(`PRAGMA journal_mode = OFF; BEGIN; ${SCHEMA}`);
+    const about = { title: this.#title(recording, title), pins: pins.map((pin) => this.#masks.apply(pin)) };
+    this.#into.prepare("INSERT INTO about VALUES (?)").run(JSON.stringify(about));
+    // A reply that streams in is cut at any point, so no mask would match it. Its whole text is in a later frame.
+    const fragments = recording
+      .spans({ kinds: ["frame"] })
+      .filter((span) => /delta$/i.test(recording.input(span).method ?? ""));
+    const leftOut = new Set<unknown>(fragments.map(({ id }) => id));
+
+    for (const row of this.#from.prepare("SELECT * FROM spans ORDER BY id").iterate()) {
+      if (leftOut.has(row.id)) continue;
+      for (const [column, shape] of Object.entries(shapesOf(row.kind as SpanKind)))
+        row[column] &&= rewriteStored(String(row[column]), this, shape);
+      const values: SQLInputValue[] = Object.values(row);
+      this.#into.prepare(`INSERT INTO spans VALUES (${values.map(() => "?").join()})`).run(...values);
+    }
+    this.#into.exec("COMMIT");
+  }
+
+  /** Blobs are numbered afresh, since the hash of a short text would give away what was masked in it. */
+  #copyBlob(hash: string, shape: Shape): string {
+    const stored = this.#from.prepare("SELECT json FROM content WHERE hash = ?").get(hash)?.json;
+    const json = rewriteStored(String(stored), this, shape);
+    const digest = digestText(json);
+    const name = this.#names.get(digest) ?? String(this.#names.size);
+    this.#names.set(digest, name);
+    this.#into.prepare("INSERT OR IGNORE INTO content VALUES (?, ?)").run(name, json);
+    return name;
+  }
+
+  /** A title that was cut from the first message may end in half a name, so it is cut again from the masked message. */
+  #title(recording: Recording, title: string): string {
+    const [turn] = recording.spans({ kinds: ["turn"] });
+    const openings = turn
+      ? [recording.input(turn).prompt, ...historyOf(recording, turn.id).slice(0, 1).map(textOf)]
+      : [];
+    for (const opening of openings) {
+      const [start = ""] = labelOf(opening).split(MASK);
+      const isWhole = start === opening.trim().replace(/\s+/g, " ");
+      if (isWhole || !title.includes(start)) continue;
+      return this.#masks.apply(title.slice(0, title.indexOf(start))) + labelOf(this.#masks.apply(opening));
+    }
+    return this.#masks.apply(title);
+  }
+}
