@@ -8,10 +8,11 @@ import { z } from "zod";
 import { bindingStateShape, type BindingState } from "../harness/codex/binding.ts";
 import { supervisedShape } from "../supervision/state.ts";
 import { Serial } from "../support/async.ts";
-import { readVersioned, writeVersioned } from "../support/json-files.ts";
+import { readVersioned } from "../support/json-files.ts";
 import { Mirror } from "../transcript/mirror.ts";
 import { Inbox } from "./inbox.ts";
 import { lockSession } from "./lock.ts";
+import { hasConfigs, withSecrets, writeWithoutSecrets } from "./setup-file.ts";
 import { storedSetupShape, type Setup } from "./setup.ts";
 
 const FORMAT_VERSION = 1;
@@ -48,7 +49,8 @@ export type SessionListing = Omit<z.infer<typeof listedShape>, "binding"> & {
 export const recordingFileIn = (dir: string): string => join(dir, "recording.sqlite");
 
 export function readSessionState(dir: string): SessionState {
-  return readVersioned(join(dir, STATE_FILE), FORMAT_VERSION, stateShape, "JSON");
+  const file = join(dir, STATE_FILE);
+  return withSecrets(file, readVersioned(file, FORMAT_VERSION, stateShape, "JSON"));
 }
 
 export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));
@@ -94,7 +96,8 @@ export class SessionStore {
 
   static open(dir: string): SessionStore {
     const store = new SessionStore(dir, readSessionState(dir));
-    store.#saved = store.#state;
+    // Which values of a config are secret may have changed since it was saved.
+    if (!hasConfigs(store.setup)) store.#saved = store.#state;
     return store;
   }
 
@@ -171,7 +174,7 @@ export class SessionStore {
     return this.#writes.run(async () => {
       const state = this.#state;
       if (isDeepStrictEqual(state, this.#saved)) return;
-      await writeVersioned(join(this.dir, STATE_FILE), FORMAT_VERSION, state);
+      await writeWithoutSecrets(join(this.dir, STATE_FILE), FORMAT_VERSION, state);
       this.#saved = state;
     });
   }

@@ -55,6 +55,6 @@ export function parseVersioned<T>(content: unknown, file: string, version: numbe
   return parseInput(schema, value, file);
 }
 
-export async function writeVersioned(file: string, version: number, value: object): Promise<void> {
-  await writeFileAtomic(file, `${JSON.stringify({ version, ...value }, undefined, 2)}\n`);
+export async function writeVersioned(file: string, version: number, value: object, mode?: number): Promise<void> {
+  await writeFileAtomic(file, `${JSON.stringify({ version, ...value }, undefined, 2)}\n`, { mode });
 }

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { FileRequest } from "../importers/formats.ts";
+import { hasConfigs, withSecrets, writeWithoutSecrets } from "../session/setup-file.ts";
 import { DEFAULT_SETUP, storedSetupShape } from "../session/setup.ts";
 import { Serial } from "../support/async.ts";
-import { readVersioned, writeVersioned } from "../support/json-files.ts";
+import { readVersioned } from "../support/json-files.ts";
 
 const FORMAT_VERSION = 1;
 export const fileRequestShape = z.object({
@@ -39,7 +40,11 @@ export class Preferences {
   static read(home: string): Preferences {
     const file = join(home, "settings.json");
     const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], layouts: {} };
-    return new Preferences(file, existsSync(file) ? readVersioned(file, FORMAT_VERSION, shape) : defaults);
+    const values = existsSync(file) ? withSecrets(file, readVersioned(file, FORMAT_VERSION, shape)) : defaults;
+    const preferences = new Preferences(file, values);
+    // An earlier release left secrets inline. If they cannot be moved now, the next change moves them.
+    if (hasConfigs(values.setup)) preferences.update({}).catch(() => undefined);
+    return preferences;
   }
 
   private constructor(file: string, values: Values) {
@@ -57,6 +62,6 @@ export class Preferences {
 
   update(change: Partial<Values>): Promise<void> {
     this.#values = { ...this.#values, ...change };
-    return this.#writes.run(() => writeVersioned(this.#file, FORMAT_VERSION, this.#values));
+    return this.#writes.run(() => writeWithoutSecrets(this.#file, FORMAT_VERSION, this.#values));
   }
 }
