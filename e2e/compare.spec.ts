@@ -1,18 +1,25 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { writeFiles } from "../test/support/folders.ts";
 import { FOR_EVER } from "../test/support/witness.ts";
 import { sessionWith, test } from "./app.ts";
 
-test("two clicks lead from the first launch to native against engine compaction", async ({ launch, home }) => {
+test("two clicks lead from the first launch to native against engine compaction", async ({ launch, home, witness }) => {
+  // The demo runs offline whatever was saved, and a comparison follows the session on show.
+  const setup = { modelSource: "endpoint", baseUrl: witness.baseUrl };
+  writeFiles(home, { "settings.json": { version: 1, setup, trustedPlugins: [] } });
   const window = await launch();
   const { page, button } = window;
   await button("Compare").click();
+  await expect(page.getByLabel("Model of the comparison")).toHaveText("Offline model");
   await button("Run comparison").click();
 
   const figures = page.getByRole("table", { name: "Figures" });
   await expect(figures.getByRole("columnheader")).toHaveText(["Figure", "legacy", "summarizing"]);
   const cells = (name: RegExp) => figures.getByRole("row", { name }).getByRole("cell");
+  await expect(cells(/^Model/)).toHaveText(["Offline model", "Offline model"]);
+  expect(witness.requests).toEqual([]);
   await expect(cells(/^Compactions by Codex/)).toHaveText([/^[1-9]$/, "0"]);
   await expect(cells(/^Compactions by the engine/)).toHaveText(["0", /^[1-9]$/]);
   await expect(page.getByText("not a real model's summaries")).toBeVisible();
@@ -40,6 +47,7 @@ test("a session's prompts are compared with progress, and the run can be cancell
 
   witness.plan({}, { hold: FOR_EVER });
   await button("Compare").click();
+  await expect(page.getByLabel("Model of the comparison")).toHaveText(`gpt-5.5 at ${new URL(witness.baseUrl).host}`);
   await window.choose("Scenario", "session");
   await button("Run comparison").click();
   await expect(page.getByText("legacy: step 1 of 4")).toBeVisible();

@@ -143,7 +143,7 @@ test("settings choose a real endpoint and a policy, and refuse nonsense", async 
   await page.getByLabel("Model name").fill("my-model");
   await window.choose("/compact policy", "native-only");
   await button("Save").click();
-  await expect(button("my-model")).toBeVisible();
+  await expect(button(/^my-model at 127\.0\.0\.1:/)).toBeVisible();
   await window.send("Hello.");
   expect(witness.last.body.model).toBe("my-model");
   await window.send("/compact");

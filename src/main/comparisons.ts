@@ -2,11 +2,20 @@ import { compare, type Comparison } from "../lifecycle/compare/compare.ts";
 import { bundledScenario, COMPARISON_SCENARIOS } from "../lifecycle/scenario/bundled.ts";
 import { promptsOf } from "../lifecycle/scenario/from-session.ts";
 import { readScenario, type Scenario } from "../lifecycle/scenario/scenario.ts";
+import { modelLabel } from "../lifecycle/session/model-label.ts";
+import type { Setup } from "../lifecycle/session/setup.ts";
+import { setupToRepeat } from "../lifecycle/supervision/lock.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Request, Response } from "../preload/contract.ts";
 import type { Desk } from "./desk.ts";
 import { choosePath, saveAs } from "./dialogs.ts";
+
+/** Where requests go. The form has named that, so no scenario may change it. */
+function destinationOf(setup: Setup): Partial<Setup> {
+  const { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv } = setup;
+  return { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv };
+}
 
 /** The window's comparison: the one that is running, and the last result. */
 export class Comparisons {
@@ -35,14 +44,19 @@ export class Comparisons {
     ];
   }
 
+  async model(): Promise<string> {
+    return modelLabel(await this.#shownSetup());
+  }
+
   async run({ scenario: id, setups }: Request<"compare">): Promise<void> {
     if (this.#cancellation) throw new InputError("A comparison is already running");
-    const { host, preferences, onChange } = this.#desk;
+    const { host, onChange } = this.#desk;
     const { signal } = (this.#cancellation = new AbortController());
     try {
+      const shown = await this.#shownSetup();
       const scenario = await this.#scenario(id);
       if (!scenario) return;
-      const base = { ...preferences.values.setup, workspace: undefined, ...scenario.setup };
+      const base = { ...shown, workspace: undefined, ...scenario.setup, ...destinationOf(shown) };
       const contenders = setups.map((own) => ({ setup: { ...base, ...own } }));
       const onProgress = (progress: DeskState["comparing"]): void => {
         this.progress = progress;
@@ -69,6 +83,11 @@ export class Comparisons {
         ? (await import("../report/page.tsx")).comparisonPage(this.result)
         : JSON.stringify(this.result, undefined, 2),
     );
+  }
+
+  async #shownSetup(): Promise<Setup> {
+    const { current } = await this.#desk.state();
+    return current ? setupToRepeat(current) : this.#desk.preferences.values.setup;
   }
 
   async #scenario(id: string): Promise<Scenario | undefined> {

@@ -13,7 +13,7 @@ export function lockedSetup(setup: Setup, chosen: Pick<Setup, "provider" | "mode
 }
 
 /** The set-up for a replay or a comparison. These are ordinary sessions, which cannot reach a supervised chat's model. */
-export function setupToRepeat({ setup, supervised }: SessionState): Setup {
+export function setupToRepeat({ setup, supervised }: Pick<SessionState, "setup" | "supervised">): Setup {
   if (!supervised) return setup;
   return { ...setup, modelSource: "offline", provider: undefined, model: DEFAULT_SETUP.model, codexUrl: undefined };
 }

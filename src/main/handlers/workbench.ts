@@ -42,6 +42,7 @@ export function workbenchHandlers(desk: Desk, comparisons: Comparisons): Handler
     replayDiffs: async ({ sessionId }) => replayDiffs(host, await host.open(sessionId)),
 
     scenarios: () => comparisons.scenarios(),
+    comparedModel: () => comparisons.model(),
     compare: (request) => comparisons.run(request),
     cancelComparison: () => comparisons.cancel(),
     comparison: () => comparisons.result,

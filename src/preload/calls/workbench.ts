@@ -20,6 +20,7 @@ export const workbenchRequests = {
   replayDiffs: ofSession,
 
   scenarios: none,
+  comparedModel: none,
   compare: z.object({ scenario: z.string(), setups: z.array(change) }),
   cancelComparison: none,
   comparison: none,
@@ -32,5 +33,6 @@ export interface WorkbenchResponses {
   preview: { sessionId: string; rootId: number };
   replayDiffs: { turn: number; diff?: Diff }[];
   scenarios: { id: string; title: string; description?: string }[];
+  comparedModel: string;
   comparison: Comparison | undefined;
 }

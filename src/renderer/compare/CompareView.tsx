@@ -33,6 +33,7 @@ export function CompareView(): ReactElement {
   const progress = useStore((state) => state.desk?.comparing);
   const scenarios = dataOf(useCall("scenarios", undefined, { once: true })) ?? [];
   const scenario = scenarios.find(({ id }) => id === chosen) ?? scenarios[0];
+  const model = dataOf(useCall("comparedModel", undefined));
 
   return (
     <section className="compare" aria-label="Compare">
@@ -45,6 +46,8 @@ export function CompareView(): ReactElement {
           onChange={(id) => useForm.setState({ scenario: id })}
         />
         <span className="grow muted">{scenario?.description}</span>
+        <span className="muted">Runs on</span>
+        <output aria-label="Model of the comparison">{model}</output>
         {progress ? (
           <button type="button" onClick={() => act("cancelComparison", undefined)}>
             Cancel
@@ -53,7 +56,7 @@ export function CompareView(): ReactElement {
           <button
             type="button"
             className="primary"
-            disabled={!scenario}
+            disabled={!scenario || !model}
             onClick={() => scenario && act("compare", { scenario: scenario.id, setups })}
           >
             Run comparison

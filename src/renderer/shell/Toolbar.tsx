@@ -3,6 +3,7 @@ import type { ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
 import { RUNTIMES } from "../../lifecycle/session/choices.ts";
+import { modelLabel } from "../../lifecycle/session/model-label.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { IconButton, Select } from "../common/fields.tsx";
@@ -76,16 +77,17 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
           title="A deterministic stand-in on this machine. Click to use a real model."
           onClick={openSettings}
         >
-          Offline model
+          {modelLabel(setup)}
         </button>
       ) : (
         <button
           type="button"
+          className="clip"
           title={locked ? "Codex chose this model" : "Change the model"}
           disabled={locked}
           onClick={openSettings}
         >
-          {setup.model}
+          {modelLabel(setup)}
         </button>
       )}
       <span className="divider" />
