@@ -1,13 +1,16 @@
-import { expect } from "vitest";
+import { describe, expect } from "vitest";
 import { shell } from "./support/calls.ts";
-import { codexPid, sentParams, startRemoteCodex } from "./support/codex.ts";
+import { codexPid, entriesOf, sentParams, startRemoteCodex } from "./support/codex.ts";
 import { isRunning } from "./support/folders.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
+import { compactingRemotely } from "./support/remote-compaction.ts";
 import { say, test } from "./support/sessions.ts";
 import { FOR_EVER } from "./support/witness.ts";
 
 const kinds = (witness) => witness.requests.map(({ kind }) => kind);
 const compactionsOf = (session) => session.query("compactions", undefined);
+const findingsOf = (session) => session.query("findings", { pins: [] });
+const lastCompactEntry = async (session) => (await entriesOf(session)).findLast(({ kind }) => kind === "compaction")!;
 async function fatesOf(session, { spanId }) {
   const entries = await session.query("auditEntries", { spanId });
   return entries
@@ -49,6 +52,11 @@ test("engine-first asks the engine and then Codex, whose failure is only a detai
     result: {
       details: { codexNativeCompaction: { ok: false, reason: expect.stringContaining("no compaction today") } },
     },
+  });
+  expect(await lastCompactEntry(session)).toMatchObject({
+    status: "completed",
+    reply: expect.stringMatching(/^The engine compacted: \d+ → \d+ tokens/),
+    error: expect.stringMatching(/^Codex failed: .*no compaction today/),
   });
 
   await session.configure({ compaction: "native-only" });
@@ -122,8 +130,7 @@ test("an encrypted summary is said to be one, and a fork's audit includes its pa
   start,
   witness,
 }) => {
-  const provider = { name: "OpenAI", base_url: witness.baseUrl, wire_api: "responses" };
-  const session = await start({ codexConfig: { model_provider: "remote", "model_providers.remote": provider } });
+  const session = await start(compactingRemotely(witness));
   const { threadId } = await say(session, "In the parent.");
   const lease = await session.runner.codex.threads.connect();
   const { thread } = await (lease.call as any)("thread/fork", { threadId, config: session.store.setup.codexConfig });
@@ -210,4 +217,88 @@ test("a remote binding is detached when its interrupt is not confirmed", async (
   process.kill(pid, "SIGCONT");
   expect((await say(session, "Two.")).threadId).not.toBe(threadId);
   expect(witness.last.texts("user")).toEqual(expect.arrayContaining(["One.", "Two."]));
+});
+
+test("when the engine fails and Codex compacts, both are said, and the changed prefix is no fault", async ({
+  start,
+  home,
+}) => {
+  const body = engineWith(`
+    info: { id: "fixture", name: "Fixture", ownsCompaction: true },
+    compact: async () => ({ ok: false, compacted: false, reason: "the store is locked" }),`);
+  const session = await start({ engine: writePlugin(home, body) });
+  await say(session, "One.", "Two.", "/compact", "Three.");
+  expect(await lastCompactEntry(session)).toMatchObject({
+    status: "failed",
+    reply: expect.stringMatching(/^Codex compacted/),
+    error: "The engine failed: the store is locked.",
+  });
+  expect((await findingsOf(session)).map(({ rule }) => rule)).not.toContain("unstable-prefix");
+});
+
+test("an engine's own compaction is listed when its summary repeats, and a window that slides is not", async ({
+  start,
+  home,
+  witness,
+}) => {
+  const body = `let [summary, covered] = ["", 0]; ${engineWith(`
+    async assemble({ messages, prompt, runtimeContext }) {
+      if (prompt === "Fold.") summary = (await runtimeContext.llm.complete({ messages: [{ role: "user", content: "Sum up" }] })).text;
+      if (prompt === "Fold." || prompt === "Slide.") covered = messages.length;
+      return { messages: [...(summary ? [{ role: "compactionSummary", summary }] : []), ...messages.slice(covered)], estimatedTokens: 0 };
+    },`)}`;
+  const session = await start({ engine: writePlugin(home, body) });
+  for (const prompt of ["One.", "Fold.", "Slide.", "Fold.", "Slide.", "/compact", "Fold."]) {
+    if (prompt === "Fold.") witness.plan({ text: "THE SAME" });
+    await say(session, prompt);
+  }
+  expect((await compactionsOf(session)).filter(({ trigger }) => trigger === "auto")).toMatchObject(
+    [2, 4, 6].map((turn) => ({ turn, audits: [{ backend: "engine", summary: "THE SAME" }] })),
+  );
+});
+
+describe("a remote compaction", () => {
+  const words = (count: number) => "word ".repeat(count);
+  const emptyOnes = async (session) => (await findingsOf(session)).filter(({ rule }) => rule === "empty-compaction");
+
+  test.for(["legacy", "summarizing"])("of two short turns on %s is no fault", async (engine, { start, witness }) => {
+    const session = await start({ engine, ...compactingRemotely(witness) });
+    witness.plan({}, {}, { text: "The user counted from one to two, and was answered each time." });
+    await say(session, "One.", "Two.", "/compact");
+    expect(await findingsOf(session)).toEqual([]);
+    await say(session, "Three.");
+    expect(await emptyOnes(session)).toEqual([]);
+    expect((await lastCompactEntry(session)).reply).toContain("plus an encrypted summary of unknown size");
+  });
+
+  test("that keeps the earlier projections is empty, by the projection's fault", async ({ start, witness }) => {
+    const session = await start({ engine: "sliding-window", ...compactingRemotely(witness) });
+    await say(session, words(1500), "Two.", "Three.", "Four.", "/compact");
+    expect(await emptyOnes(session)).toMatchObject([
+      { blame: "projection", message: expect.stringMatching(/4,\d{3} are earlier projections/) },
+    ]);
+    expect((await lastCompactEntry(session)).reply).toMatch(/^Codex compacted, but freed next to nothing: 6,/);
+  });
+
+  test("is judged by the provider's counts, which show what is encrypted", async ({ start, witness }) => {
+    const reasoning = { type: "reasoning", summary: [], encrypted_content: "gAAAA-thought" };
+    const play = async (prompt, reply, [before, after]) => {
+      const session = await start(compactingRemotely(witness));
+      witness.plan(reply, { inputTokens: before }, {}, { inputTokens: after });
+      await say(session, prompt, "Two.", "/compact");
+      expect(await emptyOnes(session)).toEqual([]);
+      await say(session, "Three.");
+      return session;
+    };
+    expect(await emptyOnes(await play(words(5000), { items: [reasoning] }, [30_000, 20_000]))).toEqual([]);
+
+    const outweighed = await play("One.", { text: words(5000) }, [20_000, 21_000]);
+    expect(await emptyOnes(outweighed)).toMatchObject([
+      { blame: "codex", message: expect.stringContaining("from 20,000 to 21,000 tokens") },
+    ]);
+    expect((await lastCompactEntry(outweighed)).reply).toMatch(/freed nothing.*20,000 → 21,000/);
+
+    // A server that cuts its input reports the same count whatever it is sent.
+    expect(await emptyOnes(await play("One.", { text: words(5000) }, [4096, 4096]))).toEqual([]);
+  });
 });

@@ -45,7 +45,7 @@ export async function runReport(session: Session, played: PlayedStep[], since: n
       submitted?.kind === "command" ? [{ command: step.say, reply: submitted.result.text }] : [],
     ),
     compactions: await Promise.all(
-      compactions.map(async ({ rootId: _rootId, turn: _turn, nativeFailure: _inDetails, audits, ...compaction }) => ({
+      compactions.map(async ({ rootId: _rootId, turn: _turn, layers: _inDetails, audits, ...compaction }) => ({
         ...compaction,
         audits: await Promise.all(audits.map(withEntries)),
       })),

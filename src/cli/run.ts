@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { describeLayer } from "../lifecycle/analysis/layers.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { bundledScenario, findScenario } from "../lifecycle/scenario/bundled.ts";
 import { playScenario, type PlayedStep } from "../lifecycle/scenario/play.ts";
@@ -50,13 +51,11 @@ async function resume(host: Host, id: string, change: Partial<Setup>): Promise<S
   return session;
 }
 
-function describeStep({ step, submitted, failures }: PlayedStep): string {
+function describeStep({ step, submitted, layers = [], failures }: PlayedStep): string {
   const lines = [`> ${oneLine(step.say)}`];
   if (submitted?.kind === "turn" && submitted.result.reply) lines.push(`  ${oneLine(submitted.result.reply)}`);
   if (submitted?.kind === "command") lines.push(submitted.result.text.replace(/^/gm, "  "));
-  if (submitted?.kind === "compaction" && submitted.result.ok) {
-    lines.push(submitted.result.compacted ? "  Compacted." : `  Not compacted: ${submitted.result.reason}.`);
-  }
+  lines.push(...layers.map((layer) => `  ${describeLayer(layer)}`));
   return [...lines, ...failures.map((failure) => `  FAILED: ${failure}`)].join("\n");
 }
 

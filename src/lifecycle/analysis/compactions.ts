@@ -1,11 +1,13 @@
 import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../compaction/audit.ts";
-import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
+import { harnessIdFor } from "../harness/selection.ts";
 import type { Recording } from "../recording/recording.ts";
 import type { Span } from "../recording/spans.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
-import { perEndedSpan, recent, remembered } from "./memo.ts";
-import { mirroredOf } from "./turn.ts";
+import type { LayerOutcome } from "./layers.ts";
+import { perEndedSpan } from "./memo.ts";
+import { sincePreviousTurn } from "./own-compaction.ts";
+import { countedSaving, reportedSaving } from "./saving.ts";
 
 /** The span that an audit hangs on: a runtime's compaction, an engine's, or the assembly that revealed one. */
 type AuditSpan = Span<"native-compaction"> | Span<"compact"> | Span<"assemble">;
@@ -34,15 +36,12 @@ export interface Compaction {
   compacted: boolean;
   reason?: string;
   details?: unknown;
-  /** Why the native compaction failed, when the engine's result is the one that counts. */
-  nativeFailure?: string;
+  /** What each layer did. `ok`, `compacted` and `reason` speak only for the one whose result counts. */
+  layers: LayerOutcome[];
   /** Another program's file says nothing of the policy, and a session not even of the trigger. */
   inFile?: true;
   audits: AuditSummary[];
 }
-
-const auditMessages = (before: AgentMessage[], after: AgentMessage[]): AuditEntry[] =>
-  audit(before.map(messageAuditItem), after.map(messageAuditItem));
 
 export function auditEntries(recording: Recording, spanId: number): AuditEntry[] | undefined {
   if (recording.index) return recording.index.audit(spanId);
@@ -56,22 +55,7 @@ export function auditEntries(recording: Recording, spanId: number): AuditEntry[]
   const assemblies = recording.spans({ kinds: ["assemble"], rootId: span.rootId });
   const before = recording.output(assemblies.findLast(({ id }) => id < span.id));
   const after = recording.output(assemblies.find(({ id }) => id > span.id));
-  return before && after && auditMessages(before.messages, after.messages);
-}
-
-const summaryIn = remembered((message: AgentMessage) => (isSummary(message) ? fullTextOf(message) : null));
-const summariesIn = recent(
-  (messages: AgentMessage[]) => new Set(messages.map(summaryIn).filter((text) => text !== null)),
-);
-
-/** Compares an assembly with what it would be had the engine only added the turn before to its last one. */
-function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditEntry[] | undefined {
-  const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
-  const before = previous && recording.output(recording.last("assemble", previous.id));
-  const after = recording.output(span);
-  // Without a new summary nothing was compacted, and nearly every turn is spared the audit.
-  if (!before || !after || summariesIn(after.messages).isSubsetOf(summariesIn(before.messages))) return undefined;
-  return auditMessages([...before.messages, ...mirroredOf(recording, previous.id)], after.messages);
+  return before && after && audit(before.messages.map(messageAuditItem), after.messages.map(messageAuditItem));
 }
 
 function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {
@@ -103,6 +87,17 @@ function summarize(recording: Recording, span: AuditSpan): AuditSummary[] {
   return [{ ...figures, backend: "engine", summary, encrypted: false, claimed }];
 }
 
+function layerOf(recording: Recording, span: AuditSpan, audits: AuditSummary[]): LayerOutcome {
+  const outcome = span.kind === "assemble" ? { ok: true, compacted: true, reason: undefined } : recording.output(span);
+  const { ok = false, compacted = false, reason = span.error?.message } = outcome ?? {};
+  const [root] = recording.spans({ id: span.rootId, kinds: ["turn", "compaction"] });
+  const isBuiltin = root && harnessIdFor(recording.input(root).setup) === "openclaw";
+  const layer = span.kind !== "native-compaction" ? "engine" : isBuiltin ? "runtime" : "codex";
+  const summary = audits.find(({ spanId, estimated }) => spanId === span.id && !estimated);
+  const saving = summary && countedSaving(auditEntries(recording, span.id)?.slice() ?? [], summary.encrypted);
+  return { layer, spanId: span.id, ok, compacted, reason: typeof reason === "string" ? reason : undefined, saving };
+}
+
 const manualCompaction = perEndedSpan((recording, root: Span<"compaction">): Omit<Compaction, "turn"> => {
   const { ok = false, compacted = false, reason = root.error?.message, result } = recording.output(root) ?? {};
   const spans = recording.spans({ kinds: ["compact", "native-compaction"], rootId: root.id }) as AuditSpan[];
@@ -115,9 +110,13 @@ const manualCompaction = perEndedSpan((recording, root: Span<"compaction">): Omi
   };
   const audits = spans.flatMap((span) => summarize(recording, span)).filter((each) => !onlyDelegated(each));
   const policy = recording.input(root).setup.compaction;
-  const native = recording.last("native-compaction", root.id);
-  const outcome = recording.output(native);
-  const nativeFailure = ok && !outcome?.ok ? (outcome?.reason ?? native?.error?.message) : undefined;
+  const outcomes = spans.map((span) => layerOf(recording, span, audits));
+  // Nor has it an outcome of its own, unless that differs from the one that it was handed.
+  const onlyPassedOn = (own: LayerOutcome): boolean => {
+    const [delegated] = recording.spans({ kinds: ["native-compaction"], parentId: own.spanId });
+    return !own.saving && outcomes.some(({ spanId, ok: handed }) => spanId === delegated?.id && handed === own.ok);
+  };
+  const layers = outcomes.filter((each) => !onlyPassedOn(each));
   return {
     rootId: root.id,
     trigger: "manual",
@@ -126,32 +125,48 @@ const manualCompaction = perEndedSpan((recording, root: Span<"compaction">): Omi
     compacted,
     reason,
     details: result?.details,
-    nativeFailure,
+    layers,
     audits,
   };
 });
 
 const automaticCompactions = perEndedSpan((recording, root: Span<"turn">, follows): Omit<Compaction, "turn">[] => {
   const common = { rootId: root.id, trigger: "auto", policy: recording.input(root).setup.compaction } as const;
-  const native = recording.spans({ kinds: ["native-compaction"], rootId: root.id }).map((span) => {
-    const { ok = false, compacted = false, reason, details } = recording.output(span) ?? {};
-    return { ...common, ok, compacted, reason, details, audits: summarize(recording, span) };
-  });
+  const compactionAt = (span: AuditSpan): Omit<Compaction, "turn"> => {
+    const audits = summarize(recording, span);
+    const layer = layerOf(recording, span, audits);
+    const details = span.kind === "native-compaction" ? recording.output(span)?.details : undefined;
+    const { ok, compacted, reason } = layer;
+    return { ...common, ok, compacted, reason, details, layers: [layer], audits };
+  };
+  const native = recording.spans({ kinds: ["native-compaction"], rootId: root.id }).map(compactionAt);
 
   // The built-in runtime asks the engine to compact when the model says that the context is too long.
-  const overflows = recording.spans({ kinds: ["compact"], rootId: root.id }).map((span) => {
-    const { ok = false, compacted = false, reason = span.error?.message } = recording.output(span) ?? {};
-    return { ...common, ok, compacted, reason, audits: summarize(recording, span) };
-  });
-  if (overflows.length > 0) return native.length > 0 ? native : overflows;
+  const overflows = recording.spans({ kinds: ["compact"], rootId: root.id });
+  if (overflows.length > 0) return native.length > 0 ? native : overflows.map(compactionAt);
 
-  // An engine that compacts on its own tells nobody. It shows as a new summary in place of dropped messages.
   const assemble = follows === "turn" ? recording.last("assemble", root.id) : undefined;
   const entries = (assemble && sincePreviousTurn(recording, assemble)) ?? [];
   const hasNewSummary = entries.some(({ fate, item }) => fate === "added" && item.kind === "summary");
   if (!assemble || !hasNewSummary || !entries.some(({ fate }) => fate === "dropped")) return native;
-  return [{ ...common, ok: true, compacted: true, audits: summarize(recording, assemble) }, ...native];
+  return [compactionAt(assemble), ...native];
 });
+
+/** The turn that sends the first request after a compaction, once it has begun. */
+export const turnAfter = (recording: Recording, { trigger, turn }: Compaction): Span<"turn"> | undefined =>
+  recording.spans({ kinds: ["turn"], turn: trigger === "manual" ? turn + 1 : turn })[0];
+
+/** Unlike the rest of a compaction, the provider's count of what it left comes with a later request. */
+function withReportedSavings(recording: Recording, compaction: Compaction): Compaction {
+  const layers = compaction.layers.map((outcome) => {
+    const { layer, spanId, saving } = outcome;
+    const next = layer === "codex" ? turnAfter(recording, compaction) : undefined;
+    return saving && next?.endedAt
+      ? { ...outcome, saving: reportedSaving(recording, next, String(spanId), saving) }
+      : outcome;
+  });
+  return { ...compaction, layers };
+}
 
 /** Every compaction of a session, by whichever layer, in order. */
 export function compactionsOf(recording: Recording): Compaction[] {
@@ -164,14 +179,19 @@ export function compactionsOf(recording: Recording): Compaction[] {
     | Span<"turn">
     | Span<"compaction">
   )[];
-  return roots.flatMap((root) => {
+  const compactions = roots.flatMap((root): Compaction[] => {
     turn = root.turn ?? turn;
     if (root.kind === "turn" && worthALook?.has(root.id) === false) return [];
     const { engine } = recording.input(root).setup;
+    if (root.kind === "compaction") {
+      const compaction = root.endedAt === null ? undefined : manualCompaction(recording, root);
+      // Only what Codex does to its thread leaves the engine's assemblies on either side comparable.
+      if (!compaction?.layers.every(({ layer }) => layer === "codex")) previousEngine = undefined;
+      return compaction ? [{ ...compaction, ...origin, turn }] : [];
+    }
     const follows = previousEngine === engine ? "turn" : "other";
-    previousEngine = root.kind === "turn" ? engine : undefined;
-    if (root.kind === "compaction")
-      return root.endedAt === null ? [] : [{ ...manualCompaction(recording, root), ...origin, turn }];
+    previousEngine = engine;
     return automaticCompactions(recording, root, follows).map((compaction) => ({ ...compaction, ...origin, turn }));
   });
+  return origin ? compactions : compactions.map((compaction) => withReportedSavings(recording, compaction));
 }

@@ -6,7 +6,8 @@ import type { TurnSetup } from "../session/setup.ts";
 import { head, plural } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { chatOf, type ChatLine } from "./chat.ts";
-import { compactionsOf, type AuditSummary } from "./compactions.ts";
+import { compactionsOf, type AuditSummary, type Compaction } from "./compactions.ts";
+import { describeLayer } from "./layers.ts";
 import { perEndedSpan } from "./memo.ts";
 import { turnPartsOf } from "./request.ts";
 import type { Source } from "./sources.ts";
@@ -46,6 +47,9 @@ export interface TimelineEntry {
 
 type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
 
+const clip = (text?: string): string | undefined =>
+  text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
+
 function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
   const { prompt, setup } = recording.input(root);
   const { status, reply, error, threadId, heartbeat, yielded } = recording.output(root) ?? {};
@@ -77,12 +81,7 @@ function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
       const { instructions = "", delegated, setup } = recording.input(root);
       const result = recording.output(root);
       const text = delegated ? "Native compaction, asked for by the engine" : `/compact ${instructions}`.trim();
-      if (result?.ok === false) return { text, setup, status: "failed", error: result.reason };
-      return {
-        text,
-        setup,
-        reply: result && (result.compacted ? "Compacted." : `Not compacted: ${result.reason ?? "no reason given"}.`),
-      };
+      return result?.ok === false ? { text, setup, status: "failed", error: result.reason } : { text, setup };
     }
     case "check":
       return {
@@ -102,6 +101,18 @@ function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
   }
 }
 
+/** What each layer did in a `/compact`, with those that failed set apart. */
+function layersOf({ layers, ok, reason }: Compaction): Pick<TimelineEntry, "reply" | "error"> {
+  const told = (succeeded: boolean): string | undefined =>
+    clip(
+      layers
+        .filter((layer) => layer.ok === succeeded)
+        .map(describeLayer)
+        .join(" "),
+    ) || undefined;
+  return { reply: told(true), error: told(false) ?? (ok ? undefined : clip(reason)) };
+}
+
 const tokensOf = perEndedSpan((recording, root: EntrySpan): TimelineEntry["tokens"] => {
   const parts = root.kind === "turn" ? turnPartsOf(recording, root.id) : undefined;
   const tokens: TimelineEntry["tokens"] = {};
@@ -112,8 +123,6 @@ const tokensOf = perEndedSpan((recording, root: EntrySpan): TimelineEntry["token
 const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "compactedBy"> => {
   const outcome = outcomeOf(recording, root);
   const status = root.endedAt === null ? "running" : (outcome.status ?? (root.error ? "failed" : "completed"));
-  const clip = (text?: string): string | undefined =>
-    text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
   const shown = {
     text: clip(outcome.text) ?? "",
     reply: clip(outcome.reply),
@@ -135,7 +144,7 @@ interface TimelineQuery {
   limit: number;
   /** If this entry is older than the newest `limit`, it and its neighbours lead. */
   including?: number;
-  /** Leaves out `tokens` and `compactedBy`, and so does not wait for the tokenizer. */
+  /** Leaves out `tokens`, `compactedBy` and what a `/compact` did, and so does not wait for the tokenizer. */
   uncounted?: boolean;
 }
 
@@ -151,11 +160,18 @@ export function timeline(
     index >= roots.length - limit ||
     (linked >= 0 && linked < roots.length - limit && Math.abs(index - linked) <= NEIGHBOURS);
   const entries = roots.filter(isShown).map((root) => {
-    const audits = compactions.get(root.id)?.flatMap(({ audits: all }) => all) ?? [];
-    const compactedBy = audits
+    const own = compactions.get(root.id) ?? [];
+    const outcome = root.kind === "compaction" && own[0] && layersOf(own[0]);
+    const compactedBy = own
+      .flatMap(({ audits }) => audits)
       .filter(({ counts }) => counts.dropped + counts.truncated > 0)
       .map(({ backend }) => backend);
-    return { ...entryOf(recording, root), tokens: uncounted ? undefined : tokensOf(recording, root), compactedBy };
+    return {
+      ...entryOf(recording, root),
+      ...outcome,
+      tokens: uncounted ? undefined : tokensOf(recording, root),
+      compactedBy,
+    };
   });
   return { total: roots.length, entries };
 }

@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { LayerOutcome } from "../analysis/layers.ts";
 import type { Session, Submitted } from "../session/session.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { readImage } from "../workspace/images.ts";
@@ -10,6 +11,8 @@ export interface PlayedStep {
   step: ScenarioStep;
   /** Absent when a command threw. */
   submitted?: Submitted;
+  /** What each layer did, if the step was a compaction. */
+  layers?: LayerOutcome[];
   /** What failed: the step itself, or an expectation. */
   failures: string[];
 }
@@ -59,5 +62,7 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
   const images = step.attached ?? (await Promise.all(step.images?.map(readImage) ?? []));
   const submitted = await session.submit(step.say, { script: step.model, answers: step.answers, images });
-  return { step, submitted, failures: await unmetExpectations(session, submitted, step.expect) };
+  const compactions = submitted.kind === "compaction" ? await session.query("compactions", undefined) : [];
+  const layers = compactions.find(({ rootId }) => rootId === submitted.spanId)?.layers;
+  return { step, submitted, layers, failures: await unmetExpectations(session, submitted, step.expect) };
 }

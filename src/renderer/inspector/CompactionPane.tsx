@@ -1,5 +1,6 @@
 import { useState, type ReactElement, type ReactNode } from "react";
 import type { AuditSummary, Compaction } from "../../lifecycle/analysis/compactions.ts";
+import { describeLayer } from "../../lifecycle/analysis/layers.ts";
 import type { RowView } from "../../lifecycle/analysis/rows.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Segments, Select } from "../common/fields.tsx";
@@ -58,18 +59,17 @@ export function CompactionPane({
 }
 
 function Audits({ sessionId, compaction }: { sessionId: string; compaction: Compaction }): ReactElement {
-  const { ok, compacted, reason, nativeFailure, audits } = compaction;
+  const { ok, reason, layers, audits } = compaction;
   const [layer, setLayer] = useState<AuditSummary["backend"]>();
   const listed = audits.find(({ backend }) => backend === layer) ?? audits[0];
   return (
     <>
-      {!ok && <ErrorNotice>The compaction failed: {reason}</ErrorNotice>}
-      {ok && reason && <p className="notice info">{compacted ? reason : `Not compacted: ${reason}`}</p>}
-      {nativeFailure && (
-        <p className="notice">
-          Codex's own compaction, which follows the engine's at best effort, failed: {nativeFailure}
+      {!ok && layers.every((each) => each.ok) && <ErrorNotice>The compaction failed: {reason}</ErrorNotice>}
+      {layers.map((outcome) => (
+        <p key={outcome.spanId} className={`notice ${outcome.ok ? "info" : "error"}`}>
+          {describeLayer(outcome)}
         </p>
-      )}
+      ))}
       <div className="side-by-side cards">
         {audits.map((audit) => (
           <AuditCard key={audit.spanId} sessionId={sessionId} audit={audit} />

@@ -41,7 +41,8 @@ function examine(session: Session, root: Span<"turn">, before?: Span<"turn">): H
   const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
   const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
   const compactions = session.compactions.filter(
-    ({ rootId, compacted }) => compacted && rootId >= (before?.id ?? 0) && rootId <= root.id,
+    ({ rootId, layers }) =>
+      layers.some(({ compacted }) => compacted) && rootId >= (before?.id ?? 0) && rootId <= root.id,
   );
   return TURN_RULES.flatMap((rule) => rule({ ...facts, recording, previous, compactions }) ?? []);
 }

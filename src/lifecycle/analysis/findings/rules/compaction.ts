@@ -5,10 +5,13 @@ import type { Recording } from "../../../recording/recording.ts";
 import type { Span } from "../../../recording/spans.ts";
 import { formatCount, head, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { auditEntries, type Compaction } from "../../compactions.ts";
+import { auditEntries, turnAfter, type Compaction } from "../../compactions.ts";
+import { freedLittle } from "../../layers.ts";
 import { perEndedSpan } from "../../memo.ts";
+import { outlookAfter } from "../../outlook.ts";
 import { pinTrails } from "../../pins.ts";
 import type { Place } from "../../place.ts";
+import type { Saving } from "../../saving.ts";
 import { mirroredOf } from "../../turn.ts";
 import { atStep, type SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
@@ -18,6 +21,9 @@ const LOOP_LENGTH = 3;
 const MAX_SUMMARY_SHARE = 0.8;
 /** A few short messages cannot be summarized into much less. */
 const MIN_SOURCE_CHARS = 600;
+/** In an assembly or a thread with less conversation than this, a fair summary may outweigh what it replaces. */
+const MIN_ASSEMBLY_TOKENS = 500;
+const MIN_THREAD_TOKENS = 4000;
 const RECOGNISABLE_CHARS = 48;
 const TRUNCATION_MARKER = /\[[^\]\n]{0,40}\b(?:truncated|fallback summary)\b[^\]\n]{0,60}\]/i;
 
@@ -37,6 +43,8 @@ interface Attempt {
   delegated: boolean;
   claimed: { before?: number; after?: number };
   counted: { before?: number; after?: number };
+  /** It did replace messages, of which there were too few to gain by it. */
+  hadLittleToFree: boolean;
 }
 
 function attemptOf(recording: Recording, span: Span<"compact">): Attempt | undefined {
@@ -47,6 +55,8 @@ function attemptOf(recording: Recording, span: Span<"compact">): Attempt | undef
   const assemblies = recording.spans({ kinds: ["assemble"], rootId });
   const numeric = (value: unknown): number | undefined => (typeof value === "number" && value > 0 ? value : undefined);
   const engine = recording.output(recording.last("engine", rootId));
+  const before = recording.output(assemblies.findLast(({ id }) => id < span.id));
+  const isSmall = before !== undefined && tokensIn(before.messages) < MIN_ASSEMBLY_TOKENS;
   return {
     span,
     compacted: outcome.compacted,
@@ -59,15 +69,17 @@ function attemptOf(recording: Recording, span: Span<"compact">): Attempt | undef
       .some((each) => recording.input(each).delegated),
     claimed: { before: numeric(outcome.result?.tokensBefore), after: numeric(outcome.result?.tokensAfter) },
     counted: {
-      before: sizeOf(recording.output(assemblies.findLast(({ id }) => id < span.id))),
+      before: sizeOf(before),
       after: sizeOf(recording.output(assemblies.find(({ id }) => id > span.id))),
     },
+    hadLittleToFree: isSmall && (auditEntries(recording, span.id) ?? []).some(({ fate }) => fate === "dropped"),
   };
 }
 
-function emptyCompaction({ span, compacted, delegated, claimed, counted, ownsCompaction }: Attempt): Hit | undefined {
+function emptyCompaction(attempt: Attempt): Hit | undefined {
+  const { span, compacted, delegated, claimed, counted, ownsCompaction, hadLittleToFree } = attempt;
   const noDrop = [counted, claimed].find(({ before, after }) => before && after !== undefined && after >= before);
-  if (!compacted || delegated || !noDrop) return undefined;
+  if (!compacted || delegated || hadLittleToFree || !noDrop) return undefined;
   return {
     rule: "empty-compaction",
     severity: "error",
@@ -128,6 +140,50 @@ const compactCalls: SessionRule = ({ recording }) =>
     .flatMap((id) => recording.spans({ id }))
     .filter(({ endedAt }) => endedAt !== null)
     .flatMap((root) => attemptHits(recording, root));
+
+/** What Codex freed does not matter in a thread that the next turn does not use. */
+function isLeftBehind(recording: Recording, compaction: Compaction): boolean {
+  if (compaction.trigger === "auto" || compaction.inFile) return false;
+  const next = turnAfter(recording, compaction);
+  const opened = next && recording.output(recording.last("thread", next.id));
+  if (opened) return opened.action === "started";
+  const [root] = recording.spans({ id: compaction.rootId, kinds: ["compaction"] });
+  return (root && outlookAfter(recording, root)?.leavesThread) ?? false;
+}
+
+function emptyThreadHit({ before, after, encrypted, projections, reported }: Saving, place: Place): Hit {
+  const change = (from: number, to: number): string => `from ${formatCount(from)} to ${formatCount(to)} tokens`;
+  const summary = encrypted ? " plus an encrypted summary" : "";
+  const requests = reported
+    ? `, and its requests ${change(reported.before, reported.after)} as the provider counts`
+    : "";
+  const isProjected = projections > after / 2;
+  const survivors = isProjected
+    ? `${formatCount(projections)} are earlier projections, which it keeps as user messages`
+    : "what is left is the user's messages, which it keeps, and the summary";
+  return {
+    rule: "empty-compaction",
+    severity: "warning",
+    blame: isProjected ? "projection" : "codex",
+    subject: "thread",
+    weight: before,
+    message: `Codex's compaction freed less than a tenth: the thread's conversation went ${change(before, after)}${summary}${requests}; ${survivors}.`,
+    fix: isProjected
+      ? "Project with thread_bootstrap and change the epoch when you compact, or use the structured projection."
+      : "Compacting again will not help. Start over with /new, or use an engine that compacts and begins a new thread.",
+    place,
+  };
+}
+
+const emptyThreadCompaction: SessionRule = ({ recording, compactions }) =>
+  compactions.flatMap((compaction) =>
+    compaction.layers.flatMap(({ layer, spanId, saving }) => {
+      const isEmpty = layer === "codex" && saving && saving.before >= MIN_THREAD_TOKENS && freedLittle(saving);
+      return isEmpty && !isLeftBehind(recording, compaction)
+        ? [emptyThreadHit(saving, atAudit(compaction.rootId, spanId))]
+        : [];
+    }),
+  );
 
 /** Why a new summary is no summary, if it is not. `since` is the span of the summary before it. */
 const flawOfSummary = perEndedSpan((recording, span: Span, since, summary: string): string | undefined => {
@@ -219,7 +275,11 @@ const compactionLoop: SessionRule = ({ recording, compactions }) => {
 
 const pinnedFactLost: SessionRule = ({ recording, pins, turns }) =>
   pinTrails(recording, { pins }).flatMap(({ text, turns: trail }): Hit[] => {
-    const { turn, goneSince, lostBy = "engine" } = trail.find(({ state }) => state === "gone") ?? {};
+    const {
+      turn,
+      goneSince,
+      lostBy = "engine",
+    } = trail.find(({ state, upcoming }) => state === "gone" && !upcoming) ?? {};
     const root = turns.find((each) => each.turn === turn);
     if (!root) return [];
     return [
@@ -235,4 +295,4 @@ const pinnedFactLost: SessionRule = ({ recording, pins, turns }) =>
     ];
   });
 
-export const COMPACTION_RULES = [compactCalls, notASummary, compactionLoop, pinnedFactLost];
+export const COMPACTION_RULES = [compactCalls, emptyThreadCompaction, notASummary, compactionLoop, pinnedFactLost];

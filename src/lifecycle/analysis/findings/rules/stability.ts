@@ -38,8 +38,8 @@ function describeCache({ broken, cachedTokens, sharedTokens, freshTokens }: Pref
 
 const unstablePrefix: TurnRule = (turn) => {
   const { recording, root, assembly, previous, compactions, requests } = turn;
-  if (!assembly || !previous?.assembly || compactions.length > 0 || turn.heartbeat || previous.heartbeat)
-    return undefined;
+  if (!assembly || !previous?.assembly) return undefined;
+  if (compactions.length > 0 || turn.heartbeat || previous.heartbeat) return undefined;
   const [earlier, request] = [previous.requests.at(-1), requests[0]];
   const prefix = earlier && request && prefixOf(recording, earlier, request);
   const broken = prefix?.broken?.beforePrompt && prefix.broken.source !== "runtime" ? prefix.broken : undefined;

@@ -1,0 +1,122 @@
+import { threadAuditItem } from "../compaction/audit.ts";
+import type { AssembleResult } from "../engine/contract.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
+import type { ResponseItem } from "../harness/codex/generated/index.ts";
+import { isEncryptedSummary } from "../harness/responses.ts";
+import { parsePrompt } from "../projection/format.ts";
+import { contentsAfter, planProjection, type BoundThread, type Projection } from "../projection/plan.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { Span } from "../recording/spans.ts";
+import { parseCommand } from "../turn/commands.ts";
+import { recentlyUsed } from "./memo.ts";
+import { turnPartsOf, type RequestPart } from "./request.ts";
+import { assemblyOf, historyOf, mirroredOf } from "./turn.ts";
+
+// Between a compaction and the next message no request shows what is left, so it is inferred from the audits.
+
+type Part = Pick<RequestPart, "source" | "text">;
+
+/** What the next request would hold, were a message sent now. */
+export interface Outlook {
+  parts: Part[];
+  /** It also holds something that cannot be read. */
+  opaque: boolean;
+  /** Codex's thread is left behind, with all that it kept. */
+  leavesThread: boolean;
+}
+
+const NO_THREAD = { unusable: "there is none" };
+
+/** The `/new` and `/reset` commands that took effect. */
+export function resetsOf(recording: Recording): { id: number; name: string }[] {
+  return recording.spans({ kinds: ["command"], parentId: null }).flatMap((span) => {
+    const name = parseCommand(recording.input(span).text)?.name;
+    return (name === "new" || name === "reset") && recording.output(span) ? [{ id: span.id, name: `/${name}` }] : [];
+  });
+}
+
+function partsOfThread(items: ResponseItem[]): Part[] {
+  return items.map(threadAuditItem).flatMap(({ kind, text }): Part[] => {
+    return kind === "instructions" ? [] : [{ source: kind === "summary" ? "native-summary" : "thread", text }];
+  });
+}
+
+const partsOfAssembly = (messages: AgentMessage[]): Part[] =>
+  messages.map((message) => ({
+    source: isSummary(message) ? "engine-summary" : "assembly",
+    text: fullTextOf(message),
+  }));
+
+/** What a projection sends of an assembly: a text projection leaves out tool calls' arguments, and has a cap. */
+function partsOfProjection({ promptText, items }: Projection, { messages }: AssembleResult): Part[] {
+  if (items.length > 0) return partsOfAssembly(messages);
+  return partsOfAssembly((parsePrompt(promptText)?.sections ?? []).map(({ role, text }) => ({ role, content: text })));
+}
+
+/** Codex's thread as the last turn left it, or as the newest of `compactions` that changed it did. */
+function threadAfter(recording: Recording, turn: Span, compactions: Span[]): Omit<Outlook, "leavesThread"> {
+  const native = compactions
+    .map(({ id }) => recording.output(recording.last("native-compaction", id)))
+    .findLast((outcome) => outcome?.compacted);
+  if (native)
+    return { parts: partsOfThread(native.change?.after ?? []), opaque: typeof native.change?.summary !== "string" };
+
+  const sent = turnPartsOf(recording, turn.id);
+  const replies = mirroredOf(recording, turn.id).map((message): Part => ({
+    source: "thread",
+    text: fullTextOf(message),
+  }));
+  const held = (sent ?? [])
+    .filter(({ source }) => source !== "runtime")
+    .map(({ source, text }): Part => ({ source: source.endsWith("summary") ? source : "thread", text }));
+  return { parts: [...held, ...replies], opaque: sent?.some(({ item }) => item && isEncryptedSummary(item)) ?? true };
+}
+
+/** The built-in runtime has no thread. It sends the assembly, of a transcript that it may have compacted itself. */
+function builtinOutlook(recording: Recording, compactions: Span<"compaction">[], assembly: AssembleResult): Part[] {
+  const last = compactions.findLast((root) => recording.output(root)?.compacted);
+  const isAssembled = !last || recording.last("assemble", last.id) !== undefined;
+  const change = isAssembled ? undefined : recording.output(recording.last("native-compaction", last.id))?.change;
+  if (!change) return partsOfAssembly(assembly.messages);
+  return partsOfAssembly(change.after.map(threadAuditItem).map(({ role, text }) => ({ role, content: text })));
+}
+
+/** Undefined when no turn came before the compaction. */
+export const outlookAfter = recentlyUsed((recording, root: Span<"compaction">): Outlook | undefined => {
+  const turn = recording.spans({ kinds: ["turn"] }).findLast(({ id }) => id < root.id);
+  if (!turn) return undefined;
+  const compactions = recording.spans({ kinds: ["compaction"] }).filter(({ id }) => id > turn.id && id <= root.id);
+  const [said, used] = [mirroredOf(recording, turn.id), assemblyOf(recording, turn.id)];
+  const history = [...historyOf(recording, turn.id), ...said];
+  const assembly = compactions.map(({ id }) => recording.output(recording.last("assemble", id))).findLast(Boolean) ?? {
+    estimatedTokens: 0,
+    ...used,
+    messages: used ? [...used.messages, ...said] : history,
+  };
+  const instructions: Part[] = [
+    ...(turnPartsOf(recording, turn.id) ?? [])
+      .filter(({ source, origin }) => source === "runtime" || origin === "hook")
+      .map(({ source, text }) => ({ source, text })),
+    { source: "addition", text: assembly.systemPromptAddition ?? "" },
+  ];
+  if (recording.output(recording.last("thread", turn.id))?.action === "none") {
+    const parts = [...instructions, ...builtinOutlook(recording, compactions, assembly)];
+    return { parts, opaque: false, leavesThread: true };
+  }
+
+  const plan = (
+    of: Span<"turn" | "compaction">,
+    assembled?: AssembleResult,
+    bound: BoundThread = NO_THREAD,
+  ): Projection => {
+    const { engine, projection: requested, tokenBudget } = recording.input(of).setup;
+    const engineId = recording.output(recording.last("engine", of.id))?.info.id ?? engine;
+    return planProjection({ prompt: "", history, assembly: assembled, engineId, requested, tokenBudget }, bound);
+  };
+  // The recorded digest of the thread is of text that the recording may have masked, so it is worked out again.
+  const next = plan(root, assembly, { contents: contentsAfter(plan(turn, used).contents, said) });
+  const leavesThread = next.newThread !== undefined;
+  const thread = leavesThread ? { parts: [], opaque: false } : threadAfter(recording, turn, compactions);
+  const parts = [...instructions, ...thread.parts, ...partsOfProjection(next, assembly)];
+  return { parts, opaque: thread.opaque, leavesThread };
+});

@@ -1,0 +1,88 @@
+import type { AuditEntry } from "../compaction/audit.ts";
+import type { ResponseItem } from "../harness/codex/generated/index.ts";
+import { isEncryptedSummary } from "../harness/responses.ts";
+import { parsePrompt } from "../projection/format.ts";
+import type { Recording } from "../recording/recording.ts";
+import type { Span } from "../recording/spans.ts";
+import { sum } from "../support/basics.ts";
+import { countTokens } from "../support/tokens.ts";
+import { anatomyOf } from "./anatomy.ts";
+import { perEndedSpan } from "./memo.ts";
+import { partsOf } from "./request.ts";
+import { turnRequestsOf } from "./turn.ts";
+
+/** A provider that reports less than this share of our count has cut the input, or does not count it. */
+const CREDIBLE_SHARE = 0.8;
+
+/** What a compaction did to a layer's size, in tokens. Instructions are left out: Codex writes them again. */
+export interface Saving {
+  before: number;
+  /** Without an encrypted summary. */
+  after: number;
+  encrypted: boolean;
+  /** The part of `after` that is earlier projections. */
+  projections: number;
+  /** The provider's counts of the thread's requests on either side. */
+  reported?: { before: number; after: number };
+  /** Without `reported`, the most that it can have freed. Absent where what went has no text to count. */
+  freed?: number;
+}
+
+/** Images and what is encrypted cost tokens that only the provider can count. */
+function isUncountable(item: ResponseItem): boolean {
+  if (item.type === "reasoning") return Boolean(item.encrypted_content);
+  const parts = item.type === "message" ? item.content : "output" in item ? item.output : undefined;
+  return isEncryptedSummary(item) || (Array.isArray(parts) && parts.some((part) => !("text" in part)));
+}
+
+function projectedTokens(text: string): number {
+  const projected = parsePrompt(text);
+  return projected ? countTokens(text) - countTokens(projected.rest) : 0;
+}
+
+/** As far as the text shows. */
+export function countedSaving(entries: AuditEntry[], encrypted: boolean): Saving {
+  const conversation = entries.filter(({ item }) => item.kind !== "instructions");
+  const left = conversation.flatMap(({ after }) => after?.text ?? []);
+  const before = sum(conversation, ({ fate, item }) => (fate === "added" ? 0 : countTokens(item.text)));
+  const after = sum(left, countTokens);
+  const lostUncounted = conversation.some(
+    ({ fate, item }) => (fate === "dropped" || fate === "truncated") && isUncountable(item.raw as ResponseItem),
+  );
+  const freed = lostUncounted ? undefined : before - after;
+  return { before, after, encrypted, projections: sum(left, projectedTokens), freed };
+}
+
+/** A request as the provider counted it, and how much of that its text does not account for. */
+function measure(recording: Recording, request: Span<"request">): { reported: number; unseen: number } | undefined {
+  const { counted = 0, reported } = anatomyOf(recording, { spanId: request.id }) ?? {};
+  return reported && reported >= counted * CREDIBLE_SHARE ? { reported, unseen: reported - counted } : undefined;
+}
+
+/** The requests on either side of a compaction, unless more than it and some new text lies between them. */
+function requestsAround(recording: Recording, span: Span, roots: Span[]): Span<"request">[] {
+  const requests = roots.flatMap(({ id }) => turnRequestsOf(recording, id));
+  const before = requests.findLast(({ startedAt }) => startedAt < span.startedAt);
+  const after = requests.find(({ startedAt }) => startedAt >= span.startedAt);
+  if (!before || !after) return [];
+  const threadOf = (request: Span<"request">): unknown => recording.input(request).body?.prompt_cache_key;
+  const compactions = recording
+    .spans({ kinds: ["native-compaction"] })
+    .filter(({ startedAt }) => startedAt > before.startedAt && startedAt <= after.startedAt);
+  const bringsImage = partsOf(recording, after)?.some(
+    ({ source, item }) => source === "prompt" && item && isUncountable(item),
+  );
+  return threadOf(before) === threadOf(after) && compactions.length === 1 && !bringsImage ? [before, after] : [];
+}
+
+/** Corrects the saving of Codex's compaction `spanId` by the provider's counts. `next` sent the request after it. */
+export const reportedSaving = perEndedSpan((recording, next: Span<"turn">, spanId, counted: Saving): Saving => {
+  const [span] = recording.spans({ id: Number(spanId) });
+  const previous = recording.spans({ kinds: ["turn"], turn: (next.turn ?? 0) - 1 });
+  const requests = span ? requestsAround(recording, span, [...previous, next]) : [];
+  const [before, after] = requests.map((each) => measure(recording, each));
+  if (!before || !after) return counted;
+  // The two requests also differ by a reply and a prompt, so only what their text leaves unexplained is compared.
+  const freed = counted.before + before.unseen - (counted.after + after.unseen);
+  return { ...counted, reported: { before: before.reported, after: after.reported }, freed };
+});
