@@ -32,7 +32,10 @@ export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   { label: "Time in the engine", of: ({ totals }) => formatDuration(totals.engineMs) },
 ];
 
-export function describePin(pin: Pin | undefined): string {
+export const describePin = (pin: Pin | undefined): string =>
+  describeState(pin) + (pin?.inferredFrom ? ` (inferred from ${pin.inferredFrom}, not seen in a request)` : "");
+
+function describeState(pin: Pin | undefined): string {
   const layers = pin?.keptBy.map((source) => SOURCES[source]).join(", ");
   switch (pin?.state) {
     case "present":
@@ -44,6 +47,8 @@ export function describePin(pin: Pin | undefined): string {
     case "not-yet-said":
       return "Not said yet";
     default:
-      return "Unknown: a summary is encrypted, or the request was not captured";
+      return pin?.inferredFrom
+        ? "Unknown: it may be in an encrypted summary, or in something else that cannot be read"
+        : "Unknown: a summary is encrypted, or the request was not captured";
   }
 }

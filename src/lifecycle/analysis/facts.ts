@@ -1,6 +1,7 @@
+import { isEncryptedSummary } from "../harness/responses.ts";
 import type { Recording } from "../recording/recording.ts";
 import { auditEntries } from "./compactions.ts";
-import { turnPartsOf } from "./request.ts";
+import { partsOf } from "./request.ts";
 
 const PATTERNS = {
   URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,
@@ -26,6 +27,16 @@ export interface FactSurvival {
   inRequest?: number;
   /** The first of those that are gone from the request or, until there is one, from the layer. */
   lost: string[];
+  /** The first of those that are gone from the layer, whatever the request has. */
+  lostFromLayer: string[];
+}
+
+export interface Survival {
+  /** That of the next request, once there is one. */
+  turn?: number;
+  /** That request has an encrypted summary, which may hold what seems to be gone. */
+  encrypted?: boolean;
+  kinds: FactSurvival[];
 }
 
 function extractFacts(texts: string[], kind: FactKind): Set<string> {
@@ -34,10 +45,7 @@ function extractFacts(texts: string[], kind: FactKind): Set<string> {
 }
 
 /** Of the things that people care about and a compaction had before it, which are left. */
-export function factSurvival(
-  recording: Recording,
-  { spanId }: { spanId: number },
-): { turn?: number; kinds: FactSurvival[] } {
+export function factSurvival(recording: Recording, { spanId }: { spanId: number }): Survival {
   if ((recording.index?.estimateAudit(spanId)?.tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [] };
   const entries = (auditEntries(recording, spanId) ?? []).filter(({ item }) => item.kind !== "instructions");
   const before = entries.filter(({ fate }) => fate !== "added").map(({ item }) => item.text);
@@ -49,15 +57,20 @@ export function factSurvival(
     .find(
       (request) => request.startedAt >= (span?.startedAt ?? Infinity) && recording.input(request).purpose === "turn",
     );
-  const parts = next && turnPartsOf(recording, next.rootId);
+  const parts = next && partsOf(recording, next);
   const sent = parts?.filter(({ source }) => source !== "runtime").map(({ text }) => text);
 
   const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
     const facts = extractFacts(before, kind);
     const inLayer = facts.intersection(extractFacts(after, kind));
     const inRequest = sent && facts.intersection(extractFacts(sent, kind));
-    const lost = [...facts.difference(inRequest ?? inLayer)].slice(0, LISTED_FACTS);
-    return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, lost };
+    const missingFrom = (left: Set<string>): string[] => [...facts.difference(left)].slice(0, LISTED_FACTS);
+    const lists = { lost: missingFrom(inRequest ?? inLayer), lostFromLayer: missingFrom(inLayer) };
+    return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, ...lists };
   });
-  return { turn: sent && (next?.turn ?? undefined), kinds: kinds.filter((each) => each.before > 0) };
+  return {
+    turn: next?.turn ?? undefined,
+    encrypted: parts?.some(({ item }) => item && isEncryptedSummary(item)),
+    kinds: kinds.filter((each) => each.before > 0),
+  };
 }

@@ -171,8 +171,8 @@ async function measure(
       nativeCompactions: layers.length - engineCompactions,
     },
     pins: trails.map(({ text, turns: trail }) => {
-      const { state = "unknown", keptBy = [], goneSince } = trail.at(-1) ?? {};
-      return { text, state, keptBy, goneSince };
+      const { state = "unknown", keptBy = [], goneSince, inferredFrom } = trail.at(-1) ?? {};
+      return { text, state, keptBy, goneSince, inferredFrom };
     }),
     failures,
     diffs,

@@ -41,26 +41,44 @@ export function trailOf(events: Event[], text: string): PinAtTurn[] {
       for (const source of sourcesOf(item)) keptBy.add(source);
     }
   }
-  function replace(event: Compaction | Change, when: string): void {
+  function replace(event: Compaction | Change, when: string, items = event.after): void {
     if (isHeld()) loss = lossIn(event, when);
     [isSaid, keptBy] = [false, new Set()];
-    add(event.after);
+    add(items);
   }
+  const stateAt = (turn: number): PinAtTurn => ({
+    turn,
+    keptBy: [...keptBy],
+    inferredFrom: "the file",
+    ...(isHeld() ? { state: isSaid ? "present" : "summary" } : loss),
+  });
 
+  // While a session's turns run on the thread that it is paired with, that still holds what the transcript drops.
+  let isOnThread = false;
+  let postponed: [Compaction, string] | undefined;
   for (const event of events) {
     if (event.kind !== "turn") {
-      replace(event, `after turn ${trail.length}`);
+      const when = `after turn ${trail.length}`;
+      if (isOnThread && event.kind === "compaction" && event.layer === "transcript") postponed = [event, when];
+      else replace(event, when);
       continue;
     }
+    const { sent, before } = event;
+    isOnThread = sent !== undefined;
+    if (postponed && !isOnThread) {
+      replace(...postponed, before.items.slice(0, before.length));
+      postponed = undefined;
+    }
     const turn = trail.length + 1;
-    let { items } = event;
+    let items = sent ? [sent, ...event.items] : event.items;
     for (const compaction of event.compactions) {
       add(items.filter((item) => !follows(item, compaction.opening)));
       replace(compaction, `at turn ${turn}`);
       items = items.filter((item) => follows(item, compaction.opening));
     }
     add(items);
-    trail.push({ turn, keptBy: [...keptBy], ...(isHeld() ? { state: isSaid ? "present" : "summary" } : loss) });
+    trail.push(stateAt(turn));
   }
-  return trail;
+  const endsInTurn = trail.length === 0 || events.at(-1)?.kind === "turn";
+  return endsInTurn ? trail : [...trail, { ...stateAt(trail.length), upcoming: true }];
 }

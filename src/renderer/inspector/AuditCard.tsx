@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { AuditSummary } from "../../lifecycle/analysis/compactions.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { dataOf, useQuery } from "../common/use-query.ts";
@@ -16,7 +16,8 @@ const change = (before?: number, after?: number): string =>
 export function AuditCard({ sessionId, audit }: { sessionId: string; audit: AuditSummary }): ReactElement {
   const { spanId, backend, tokensBefore, tokensAfter, claimed, counts, summary, encrypted, estimated } = audit;
   const facts = dataOf(useQuery(sessionId, "facts", { spanId }));
-  const lost = facts?.kinds.flatMap((kind) => kind.lost) ?? [];
+  const kinds = facts?.kinds ?? [];
+  const lostFromRequest = kinds.flatMap(({ inRequest, lost }) => (inRequest === undefined ? [] : lost));
 
   return (
     <section className="card" aria-label={LAYER_NAMES[backend]}>
@@ -33,7 +34,7 @@ export function AuditCard({ sessionId, audit }: { sessionId: string; audit: Audi
       </div>
       <Figures
         figures={{
-          [estimated ? "Tokens, estimated" : "Tokens, counted"]:
+          [estimated ? "Tokens, estimated" : backend === "engine" ? "Tokens, counted" : "Tokens, with instructions"]:
             change(tokensBefore, tokensAfter) + (encrypted ? " + the summary" : ""),
           "Engine's claim": claimed && change(claimed.tokensBefore, claimed.tokensAfter),
         }}
@@ -59,18 +60,27 @@ export function AuditCard({ sessionId, audit }: { sessionId: string; audit: Audi
                 <th scope="row">{kind}</th>
                 <td>{before}</td>
                 <td>{inLayer}</td>
-                <td>{inRequest ?? "none yet"}</td>
+                <td>{inRequest ?? (facts.turn ? "not captured" : "none yet")}</td>
               </tr>
             ))}
           </tbody>
         </table>
       )}
-      {lost.length > 0 && (
-        <details>
-          <summary>{facts?.turn ? "What is gone from the request" : "What is gone from this layer"}</summary>
-          <pre className="block">{lost.join("\n")}</pre>
-        </details>
-      )}
+      <Lost from="this layer" facts={kinds.flatMap((kind) => kind.lostFromLayer)} encrypted={encrypted} />
+      <Lost from={`request ${facts?.turn}`} facts={lostFromRequest} encrypted={facts?.encrypted} />
     </section>
+  );
+}
+
+function Lost({ from, facts, encrypted }: { from: string; facts: string[]; encrypted?: boolean }): ReactNode {
+  if (facts.length === 0) return null;
+  return (
+    <details>
+      <summary>
+        What is gone from {from}
+        {encrypted && ", unless the encrypted summary has it"}
+      </summary>
+      <pre className="block">{facts.join("\n")}</pre>
+    </details>
   );
 }

@@ -54,8 +54,12 @@ export function PinsPane({ status: { id: sessionId, pins } }: { status: SessionS
               </p>
               <div className="bar trail">
                 {turns.slice(-SHOWN_TURNS).map((at) => (
-                  <span key={at.turn} className={`badge tone-${at.state}`} title={describePin(at)}>
-                    {at.turn} {at.state === "not-yet-said" ? "–" : at.state}
+                  <span
+                    key={at.upcoming ? "next" : at.turn}
+                    className={`badge tone-${at.state}`}
+                    title={describePin(at)}
+                  >
+                    {at.upcoming ? "next:" : at.turn} {at.state === "not-yet-said" ? "–" : at.state}
                   </span>
                 ))}
               </div>
