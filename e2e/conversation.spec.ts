@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { isRunning } from "../test/support/folders.ts";
@@ -48,7 +48,7 @@ test("a damaged code cache is made anew, and a sound one is left alone", async (
   expect((await cacheAfterLaunch()).equals(repaired)).toBe(true);
 });
 
-test("send messages, switch engine, compact, and read the audit", async ({ launch, witness }) => {
+test("send messages, switch engine, compact, and read the audit", async ({ launch, witness, home }) => {
   const window = await launch(sessionOn(witness));
   const { page, pane, send, tab, region, button } = window;
   await expect(page.getByText("Nothing has run yet")).toBeVisible();
@@ -88,11 +88,33 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await pane.getByRole("button", { name: "Codex's thread" }).click();
   await expect(pane.locator("summary", { hasText: "Which port" }).first()).toContainText("kept");
 
+  await expect(window.entries.last()).toContainText(/The engine compacted.*Codex compacted/);
+
   await send("Go on.");
+  await expect(region("Engine's assembly")).toContainText("In request 3");
+  await expect(region("Engine's assembly").getByRole("group").first()).toContainText("config/server.toml");
   await tab("Context");
   await expect(pane.locator("summary", { hasText: "Which port" })).toContainText("Codex's thread still holds it");
   await region("Projected input").locator("summary").click();
   await expect(region("Projected input").locator("pre")).toContainText("[compactionSummary]\nENGINE SUMMARY");
+
+  await send("/pin ENGINE SUMMARY");
+  witness.plan({ error: "no summary today" }, { text: "CODEX AGAIN" });
+  await send("/compact");
+  await tab("Compaction");
+  for (const place of [window.entries.last(), pane]) {
+    await expect(place).toContainText(/The engine failed: .*no summary today/);
+    await expect(place).toContainText("Codex compacted");
+  }
+  await window.review("half-failed-compaction");
+
+  writeFileSync(globSync(join(home, "sessions", "*", "*.jsonl"))[0], "");
+  await window.type("/new");
+  await window.idle(9);
+  await expect(window.entries.nth(7)).toContainText("The file is empty. 6 messages were missing, now restored");
+  await tab("Pins");
+  await expect(region("Pin ENGINE SUMMARY")).toContainText("Gone since /new after turn 3 (inferred from /new");
+  await window.review("inferred-pin");
 });
 
 test("a reply streams in and can be stopped; a refused command stays in the box", async ({ launch, witness }) => {

@@ -1,10 +1,10 @@
 import { Host } from "../lifecycle/host.ts";
 import { defaultHome } from "../lifecycle/installation.ts";
-import { catchInterruption } from "./terminal.ts";
+import { catchInterruption, progress } from "./terminal.ts";
 
 /** Runs a command with a host that is closed whatever happens. */
 export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {
-  const host = new Host(defaultHome());
+  const host = new Host(defaultHome(), { onWarning: progress });
   try {
     return await work(host, catchInterruption());
   } finally {

@@ -24,6 +24,7 @@ import { rowDetail, rowPage } from "./rows.ts";
 import { search } from "./search.ts";
 import { spanView, stepsOf } from "./steps.ts";
 import { timeline } from "./timeline.ts";
+import { recordedTranscript } from "./transcript.ts";
 import { bodyOf, turnRequestsOf } from "./turn.ts";
 
 const AUDIT_PREVIEW_CHARS = 200;
@@ -62,6 +63,7 @@ export const queries = {
   completions: completionsOf,
   turnText,
   chatImages,
+  recordedTranscript,
 
   requests: (recording: Recording, { rootId }: { rootId: number }): RequestListing[] =>
     recording.spans({ kinds: ["request"], rootId }).map((span) => {

@@ -73,7 +73,7 @@ export interface SpanTypes {
   compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
-  /** Something that `turnscope check` did or concluded. The window opens a session at its `fault`. */
+  /** Something that `turnscope check` did or concluded, or a mirror's repair. The window opens at its `fault`. */
   check: Io<{ text: string }, { text: string; fault?: Place }>;
 
   "load-plugin": Io<

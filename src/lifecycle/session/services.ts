@@ -10,6 +10,8 @@ export interface FrontEnd {
   confirmPlugin?(plugin: PluginSource): Promise<boolean>;
   /** Whether saving a plugin's source reloads it. */
   watchPlugins?: boolean;
+  /** Something that the user must know, for a front end that does not show the timeline. */
+  onWarning?(message: string): void;
   /** A session's recording or status has changed. */
   onChange?(sessionId: string): void;
 }

@@ -17,6 +17,7 @@ import type { Pause } from "../turn/stepper.ts";
 import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
 import { requireSendable } from "./draft.ts";
 import { recover } from "./recovery.ts";
+import { repairMirror } from "./repair.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
 import type { Setup } from "./setup.ts";
@@ -62,6 +63,8 @@ export class Session {
     const session = new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
     // Saving makes the secrets in its configs known, and takes out those that an earlier release left inline.
     await store.note({});
+    // If this fails the session can still be read, and its next turn tries again.
+    await repairMirror(session, shared.frontEnd).catch(() => undefined);
     if (unfinished.length > 0) {
       await recover(session, unfinished);
       session.#settle(unfinished);
@@ -197,6 +200,7 @@ export class Session {
 
   async #runTurn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
     if (!this.store.state.title) await this.store.note({ title: labelOf(prompt) });
+    await repairMirror(this, this.#shared.frontEnd);
     return this.#done("turn", await this.runner.turn(prompt, signal, options));
   }
 
@@ -204,6 +208,7 @@ export class Session {
     const { runner } = this;
     const { name, args } = command;
     if (name === "heartbeat") return this.#runTurn(args || HEARTBEAT_PROMPT, signal, { ...options, heartbeat: true });
+    await repairMirror(this, this.#shared.frontEnd);
     if (name === "compact") return this.#done("compaction", await runner.compact(args || undefined, signal, options));
     runner.operator.attend(options);
     // After /new, a message left in the inbox would be recovered into the wrong transcript.

@@ -3,9 +3,13 @@ import { open, rm, truncate, type FileHandle } from "node:fs/promises";
 import { splitLines } from "./lines.ts";
 import { parseRecord } from "./values.ts";
 
-/** A JSONL file's non-blank lines; undefined stands for one that is not a JSON object. */
-export async function* readJsonLines(file: string): AsyncGenerator<Record<string, unknown> | undefined> {
-  for await (const text of splitLines(createReadStream(file))) if (text.trim() !== "") yield parseRecord(text);
+/** A JSONL file's non-blank lines, numbered from 1. One that is not a JSON object has no `record`. */
+export async function* readJsonLines(file: string): AsyncGenerator<{ line: number; record?: Record<string, unknown> }> {
+  let line = 0;
+  for await (const text of splitLines(createReadStream(file))) {
+    line += 1;
+    if (text.trim() !== "") yield { line, record: parseRecord(text) };
+  }
 }
 
 /** Appends all of `records` or none. A new file begins with `header`. */

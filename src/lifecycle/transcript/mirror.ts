@@ -1,12 +1,14 @@
 import { existsSync, statSync } from "node:fs";
+import { copyFile, rename, rm } from "node:fs/promises";
 import type { MaintenanceResult, RewriteRequest, VisibleEntry } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
 import { Serial } from "../support/async.ts";
 import { sum } from "../support/basics.ts";
 import { appendJsonLines } from "../support/json-lines.ts";
 import { digest } from "../support/values.ts";
+import { damageIn, type Damage } from "./damage.ts";
 import { contextOf, entryOfMessage, type ContextEntry, type Entry, type NewEntry } from "./entries.ts";
-import { readSessionFile, WRITTEN_VERSION } from "./session-file.ts";
+import { readSessionFile, WRITTEN_VERSION, type SessionFile } from "./session-file.ts";
 import { activeBranch } from "./tree.ts";
 
 interface Parsed {
@@ -36,6 +38,33 @@ export class Mirror {
 
   get exists(): boolean {
     return existsSync(this.file);
+  }
+
+  /** Whether the file is as this mirror last read it, or left it after a turn. */
+  get isUntouched(): boolean {
+    const stats = statSync(this.file, { throwIfNoEntry: false });
+    return stats !== undefined && this.#parsed?.size === stats.size && this.#parsed.mtimeMs === stats.mtimeMs;
+  }
+
+  /** What the file lacks, of its own entries or of the messages that it is `known` to have had. */
+  damage(known: AgentMessage[]): Promise<Damage | undefined> {
+    return this.#writes.run(async () => {
+      // What only waits to be written is not lost.
+      await this.#extend([]);
+      return damageIn(this.exists ? await this.#parse() : undefined, known);
+    });
+  }
+
+  /** Writes the file anew with these entries. Returns where the old one is kept, if there was one. */
+  replace(entries: NewEntry[]): Promise<string | undefined> {
+    return this.#writes.run(async () => {
+      const [draft, kept] = [`${this.file}.new`, this.exists ? `${this.file}.damaged-${Date.now()}` : undefined];
+      await rm(draft, { force: true });
+      await this.#write(chain(entries, null, 0), draft);
+      if (kept) await copyFile(this.file, kept);
+      await rename(draft, this.file);
+      return kept;
+    });
   }
 
   async context(): Promise<ContextEntry[]> {
@@ -132,18 +161,21 @@ export class Mirror {
 
   async #read(): Promise<Parsed> {
     if (!this.exists) return { branch: [], count: 0 };
-    const { size, mtimeMs } = statSync(this.file);
-    if (this.#parsed?.size !== size || this.#parsed.mtimeMs !== mtimeMs) {
-      const entries = await readSessionFile(this.file);
-      this.#parsed = { size, mtimeMs, branch: activeBranch(entries), count: entries.length };
-    }
-    return this.#parsed;
+    if (!this.isUntouched) await this.#parse();
+    return this.#parsed as Parsed;
   }
 
-  async #write(entries: Entry[]): Promise<void> {
+  async #parse(): Promise<SessionFile> {
+    const { size, mtimeMs } = statSync(this.file);
+    const read = await readSessionFile(this.file);
+    this.#parsed = { size, mtimeMs, branch: activeBranch(read.entries), count: read.entries.length };
+    return read;
+  }
+
+  async #write(entries: Entry[], file = this.file): Promise<void> {
     const timestamp = new Date().toISOString();
     const header = { type: "session", version: WRITTEN_VERSION, id: this.sessionId, timestamp, cwd: this.#cwd };
-    await appendJsonLines(this.file, header, entries);
+    await appendJsonLines(file, header, entries);
   }
 }
 

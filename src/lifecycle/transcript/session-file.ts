@@ -14,17 +14,35 @@ const UNKNOWN_TIME = new Date(0).toISOString();
 
 type Fields = Record<string, unknown>;
 
-/** Every readable entry of a live session's own transcript. */
-export async function readSessionFile(file: string): Promise<Entry[]> {
+export interface SessionFile {
+  /** The readable ones, on any branch. */
+  entries: Entry[];
+  /** Each entry whose parent is not in the file, by its line, with the unreadable lines just before it. */
+  gaps: { line: number; unreadable: number[] }[];
+  /** The unreadable lines after the last entry. A crash can leave one, with nothing lost. */
+  unreadableEnd: number[];
+}
+
+/** A live session's own transcript. */
+export async function readSessionFile(file: string): Promise<SessionFile> {
   requireFile(file, MAX_TRANSCRIPT_BYTES);
-  const entries: Entry[] = [];
+  const [entries, gaps]: [Entry[], SessionFile["gaps"]] = [[], []];
+  const ids = new Set<string>();
+  let unreadable: number[] = [];
   let position = 0;
-  for await (const record of readJsonLines(file)) {
+  for await (const { line, record } of readJsonLines(file)) {
     if (record?.type === "session") requireKnownVersion(record);
-    else if (record && !faultInEntry(record)) entries.push(upgradeEntry(record, position));
+    else if (!record || faultInEntry(record)) unreadable.push(line);
+    else {
+      if (typeof record.parentId === "string" && !ids.has(record.parentId)) gaps.push({ line, unreadable });
+      const entry = upgradeEntry(record, position);
+      entries.push(entry);
+      ids.add(entry.id);
+      unreadable = [];
+    }
     position += 1;
   }
-  return entries;
+  return { entries, gaps, unreadableEnd: unreadable };
 }
 
 export function requireKnownVersion({ version }: Fields): void {
