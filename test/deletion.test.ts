@@ -36,6 +36,7 @@ const DAMAGE: Record<string, [damage: (dir: string) => unknown, reason: string]>
   "an empty session.json": [writing({ "session.json": "" }), "is not JSON"],
   "a session.json of another shape": [writing({ "session.json": [] }), "expected object"],
   "a folder for session.json": [folderFor("session.json"), "is a folder"],
+  "no session.json": [(dir) => rmSync(join(dir, "session.json")), "no such file"],
   "an unknown setting": [changingState({ setup: { runtime: "steam" } }), "runtime"],
   "a newer session.json": [changingState({ version: 99 }), "newer Turnscope"],
   "a corrupt recording": [writing({ "recording.sqlite": GARBAGE }), "not a database"],
@@ -99,12 +100,12 @@ test("a damaged session that another process holds is refused until that ends", 
 });
 
 test.for(["a newer session.json", "an unknown setting", "a corrupt recording"])(
-  "a supervised chat with %s is still protected",
+  "a supervised chat with %s cannot be released, so it is protected no longer",
   async (name, { host }) => {
     const { id, dir } = await closedSession(host, { supervised: SUPERVISED });
-    DAMAGE[name][0](dir);
     await expect(host.delete(id)).rejects.toThrow("protects its binding");
-    changingState({ supervised: { ...SUPERVISED, released: true } })(dir);
+    await host.closeSession(id);
+    DAMAGE[name][0](dir);
     await host.delete(id);
     expect(existsSync(dir)).toBe(false);
   },

@@ -6,8 +6,9 @@ import { playScenario } from "../src/lifecycle/scenario/play.ts";
 import { PIXEL } from "./support/calls.ts";
 import { entriesOf } from "./support/codex.ts";
 import { item } from "./support/histories.ts";
-import { CODEX_VERSIONS, expectShownAsHeld, recordedRequests, startHostedService } from "./support/hosted.ts";
+import { expectShownAsHeld, recordedRequests, startHostedService } from "./support/hosted.ts";
 import { say, test } from "./support/sessions.ts";
+import { CODEX_VERSIONS } from "./support/versions.ts";
 
 const SIGNED_IN = { modelSource: "sign-in", queueDebounceMs: 0 } as const;
 
@@ -73,11 +74,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
       ]);
       expect(first.audits[0].encrypted).toBe(modelSource === "offline-hosted");
       // The demo's engine asks for the per-turn projection, whose leftovers really are in the last request.
-      expect(
-        (await findingsIn(session))
-          .map(({ rule }) => rule)
-          .filter((rule) => !/^(?:accumulating-context|pinned-fact-lost)$/.test(rule)),
-      ).toEqual([]);
+      expect((await findingsIn(session)).map(({ rule }) => rule)).toEqual(["accumulating-context"]);
       if (modelSource === "offline-hosted") await expectShownAsHeld(session, service.held);
     },
   );
@@ -137,6 +134,17 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
       'It is unknown whether "db-replica-7" is in the request: it has an encrypted summary',
     ]);
   });
+});
+
+test("a hosted compaction that keeps the earlier projections is not called a success", async ({ start }) => {
+  const session = await start({ modelSource: "offline-hosted", engine: "sliding-window" });
+  const facts = (turn: number) =>
+    Array.from({ length: 120 }, (_unused, line) => `Fact ${turn}-${line} holds.`).join(" ");
+  await say(session, ...[1, 2, 3, 4].map(facts), "/compact", "Go on.");
+  expect((await entriesOf(session)).at(-2)!.reply).toMatch(/^Codex compacted, but freed (?:next to )?nothing/);
+  expect(await findingsIn(session)).toContainEqual(
+    expect.objectContaining({ rule: "empty-compaction", blame: "projection" }),
+  );
 });
 
 test("a request that follows a response which is not in the trace is not captured", () => {

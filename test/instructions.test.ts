@@ -5,9 +5,9 @@ import { findingsIn } from "../src/lifecycle/scenario/expectations.ts";
 import { lastOutput, ours } from "./support/calls.ts";
 import { sentParams } from "./support/codex.ts";
 import { writeFiles } from "./support/folders.ts";
-import { CODEX_VERSIONS } from "./support/hosted.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";
+import { CODEX_VERSIONS } from "./support/versions.ts";
 
 const count = (text: string, wanted: string) => text.split(wanted).length - 1;
 const developer = (request) => request.texts("developer").join("\n");

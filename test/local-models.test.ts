@@ -4,9 +4,9 @@ import { isInCatalog } from "../src/lifecycle/harness/codex/catalog.ts";
 import { findingsIn } from "../src/lifecycle/scenario/expectations.ts";
 import { lastOutput } from "./support/calls.ts";
 import { scriptedCodex } from "./support/codex.ts";
-import { CODEX_VERSIONS } from "./support/hosted.ts";
 import { engineWith, told, writePlugin } from "./support/plugins.ts";
 import { say, test } from "./support/sessions.ts";
+import { CODEX_VERSIONS } from "./support/versions.ts";
 
 const RECALL = `${engineWith()}
   api.registerTool({ name: "recall", description: "Recalls.", parameters: { type: "object" },

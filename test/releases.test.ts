@@ -23,11 +23,16 @@ function fieldsOf(value: unknown, path = ""): string[] {
 }
 
 async function expectPanesToShow(host: Host, id: string, stored) {
-  const { turns, unfinished = [], audits = [], pins, images = [] } = stored;
+  const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
   const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
   const mayBeEmpty = ["fault", "chatImages", "pins"];
   if (audits.length === 0) mayBeEmpty.push("compactions", "facts");
   if (turns.length === 1) mayBeEmpty.push("requestChange");
+  if (partialRequests) {
+    mayBeEmpty.push("requestChange", "anatomy", "findings");
+    expect(panes.requests).toMatchObject(partialRequests.map((items) => ({ partial: true, items })));
+    expect(await host.query(id, "findings", { pins: Object.keys(pins) })).toEqual([]);
+  }
   expect(Object.keys(windowQueries).filter((name) => !panes[name]?.length && !mayBeEmpty.includes(name))).toEqual([]);
 
   expect(panes.timeline[0].entries.filter(({ kind }) => kind === "turn")).toMatchObject([

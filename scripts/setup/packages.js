@@ -12,7 +12,7 @@ export function ensurePackages() {
     .update(readFileSync(inRoot("package-lock.json")))
     .digest("hex");
   if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== lockfile) {
-    progress("Installing npm packages (about 700 MB, with Codex)");
+    progress("Installing npm packages (about 1 GB, with two versions of Codex)");
     // Electron's own download would fail the whole install where it is unreachable.
     const env = { ...process.env, ELECTRON_SKIP_BINARY_DOWNLOAD: "1", TURNSCOPE_SETTING_UP: "1" };
     run("npm", ["ci", "--include=dev", "--include=optional", "--no-audit", "--loglevel=error"], { env });

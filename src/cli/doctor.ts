@@ -4,6 +4,7 @@ import { describeAccount } from "../lifecycle/harness/codex/account.ts";
 import { bundledCodex } from "../lifecycle/harness/codex/launch.ts";
 import { untriedWarning, versionIn } from "../lifecycle/harness/codex/version.ts";
 import type { Host } from "../lifecycle/host.ts";
+import { isOffline } from "../lifecycle/session/choices.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { withHost } from "./host.ts";
@@ -39,7 +40,7 @@ async function tryConversation(host: Host, setup: Setup): Promise<string> {
     const [compaction] = await session.query("compactions", undefined);
     if (!compaction?.ok || compaction.audits.length === 0)
       throw new Error(`The compaction was not audited: ${compaction?.reason}`);
-    return `a turn was captured and a compaction audited, on ${setup.modelSource === "offline" ? "the offline model" : setup.model}`;
+    return `a turn was captured and a compaction audited, on ${isOffline(setup.modelSource) ? "the offline model" : setup.model}`;
   } finally {
     await host.delete(session.id);
   }

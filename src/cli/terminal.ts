@@ -14,6 +14,9 @@ export function oneLine(text: string): string {
   return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line;
 }
 
+// A reader such as `head` may leave early, and the command still has to clean up.
+process.stdout.on("error", () => undefined);
+
 export const print = (text: string): void => console.log(printable(text));
 export const progress = (text: string): void => console.error(printable(text));
 export const printJson = (value: object): void => console.log(JSON.stringify(masked(value), undefined, 2));

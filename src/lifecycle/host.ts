@@ -13,7 +13,6 @@ import type { ExportPreview, PreviewRange, Remainder } from "./recording/export-
 import { Recordings } from "./recording/recordings.ts";
 import { startRecordingWorker } from "./recording/start-worker.ts";
 import { checkSetup } from "./session/commands.ts";
-import { requireDeletable } from "./session/deletable.ts";
 import { requireUnheld } from "./session/lock.ts";
 import type { FrontEnd, SharedServices } from "./session/services.ts";
 import { Session } from "./session/session.ts";
@@ -27,6 +26,7 @@ import {
   listSessions,
   type SessionListing,
 } from "./session/store.ts";
+import { protectsBinding, requireUnprotected } from "./supervision/lock.ts";
 import { sum } from "./support/basics.ts";
 import { InputError, messageOf } from "./support/errors.ts";
 import { sizeOfFolder } from "./support/files.ts";
@@ -181,11 +181,22 @@ export class Host {
   async #remove(id: string): Promise<void> {
     // A folder that was copied or renamed by hand is listed under a name that is no id.
     const dir = readdirSync(this.#sessionsDir).includes(id) ? join(this.#sessionsDir, id) : this.#dirOf(id);
-    requireDeletable(dir);
+    if (await this.#canBeReleased(id, dir)) requireUnprotected(readSessionState(dir), "be deleted");
     await this.closeSession(id);
     requireUnheld(dir);
     await this.#shared.recordings.close(recordingFileIn(dir));
     await rm(dir, { recursive: true });
+  }
+
+  /** Releasing a supervised chat opens it, so one that cannot be opened could otherwise never be deleted. */
+  async #canBeReleased(id: string, dir: string): Promise<boolean> {
+    try {
+      if (!protectsBinding(readSessionState(dir))) return false;
+      await (this.#open.get(id) ?? this.#track(id, SessionStore.open(dir)));
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #track(id: string, store: SessionStore): Promise<Session> {

@@ -125,11 +125,12 @@ export class Desk {
     await this.select((await this.host.start({ setup: { ...this.preferences.values.setup, ...change } }, from)).id);
   }
 
-  /** Always on the offline model, whatever the settings say. */
+  /** Always on the offline model, which behaves as the hosted service if the settings have it do so. */
   async runDemo(): Promise<void> {
     const scenario = await bundledScenario("demo");
-    const { codexCommand } = this.preferences.values.setup;
-    const session = await this.host.start({ title: scenario.title, setup: { ...DEFAULT_SETUP, codexCommand } });
+    const { codexCommand, modelSource, model } = this.preferences.values.setup;
+    const setup = { ...DEFAULT_SETUP, codexCommand, ...(modelSource === "offline-hosted" && { modelSource, model }) };
+    const session = await this.host.start({ title: scenario.title, setup });
     await this.select(session.id);
     await this.keepingSessionsOpen(() => playScenario(session, scenario));
   }

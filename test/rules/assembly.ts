@@ -1,6 +1,15 @@
+import { onTestFinished } from "vitest";
 import { chat, cjkChat } from "../../src/lifecycle/check/histories.ts";
 import { assistant, user } from "../support/trials.ts";
+import { startWitness } from "../support/witness.ts";
 import { ASKED_TWICE, assembling, CAPPED, STOPPED_TURN, TOOL_TURN, TWO_TURNS, type RuleTrials } from "./engines.ts";
+
+const onServerThatReads = (inputTokens: number) => async (session) => {
+  const witness = await startWitness();
+  onTestFinished(() => witness.close());
+  witness.plan({ inputTokens });
+  await session.configure({ modelSource: "endpoint", baseUrl: witness.baseUrl, model: "qwen3" });
+};
 
 export const ASSEMBLY: RuleTrials = {
   "recent-turn-missing": {
@@ -117,6 +126,28 @@ export const ASSEMBLY: RuleTrials = {
       },
     ],
     nearMiss: { engine: "", history: chat(5) },
+  },
+  "broken-character": {
+    triggers: [
+      {
+        engine: assembling("[{ role: 'user', content: 'Good 😀'.slice(0, 6) }, ...messages]"),
+        is: "warning engine",
+        says: /^Message 1 of the assembly has half a character.*“Good �”/,
+        at: "Good",
+      },
+    ],
+    nearMiss: { engine: assembling("[{ role: 'user', content: 'Good 😀' }, ...messages]") },
+  },
+  "input-truncated": {
+    triggers: [
+      {
+        steps: [onServerThatReads(4096), "The first question"],
+        is: "error model",
+        says: /^The request had about [\d,]+ tokens, and the model's server says that it read 4,096/,
+        at: "request",
+      },
+    ],
+    nearMiss: { steps: [onServerThatReads(7000), "The first question"] },
   },
   "unstable-prefix": {
     triggers: [

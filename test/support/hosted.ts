@@ -1,4 +1,3 @@
-import { globSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { OfflineModel } from "../../src/lifecycle/offline-model/offline-model.ts";
@@ -97,12 +96,3 @@ export async function expectShownAsHeld(session: Session, held: any[]) {
   }
   return shown;
 }
-
-/** The oldest Codex that is supported, which is the one that OpenClaw's users run. */
-export const [OLDEST_CODEX] = globSync(
-  join(import.meta.dirname, "../../node_modules/codex-oldest/node_modules/@openai/codex-*/vendor/*/bin/codex{,.exe}"),
-);
-export const CODEX_VERSIONS = [
-  { version: "0.177.3", codexCommand: undefined },
-  { version: "0.154.0", codexCommand: OLDEST_CODEX },
-];

@@ -21,6 +21,10 @@ interface Plan {
 
 export const FOR_EVER = new Promise(() => undefined);
 
+/** Near enough to a real count that nothing looks cut. */
+const sizeOf = (body) =>
+  Math.round(JSON.stringify(body, (key, value) => (key === "image_url" ? "" : value)).length / 4);
+
 const textOf = (item) => item.content?.map((part) => part.text).join("\n") ?? item.arguments ?? item.output ?? "";
 
 /** A Responses server that keeps what it was sent, so that tests assert on the model's side of the wire. */
@@ -32,8 +36,15 @@ export async function startWitness() {
     const body: any = await json(incoming);
     const kind = JSON.parse(incoming.headers["x-codex-turn-metadata"] ?? "{}").request_kind ?? "turn";
     const texts = (role?: string) => body.input.filter((item) => !role || item.role === role).map(textOf);
-    const number = requests.push({ body, kind, headers: incoming.headers, texts, all: texts().join("\n") });
-    const { text, call, items, error, status = 400, cut, hold, wait, inputTokens = 100 } = plans.shift() ?? {};
+    const number = requests.push({
+      body,
+      kind,
+      headers: incoming.headers,
+      texts,
+      all: texts().join("\n"),
+      tokens: sizeOf(body),
+    });
+    const { text, call, items, error, status = 400, cut, hold, wait, inputTokens = sizeOf(body) } = plans.shift() ?? {};
     await wait;
     if (error)
       return response

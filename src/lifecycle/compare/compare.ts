@@ -7,6 +7,7 @@ import type { Host } from "../host.ts";
 import { playScenario } from "../scenario/play.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { isEngineSwitch, isSwitch } from "../scenario/switches.ts";
+import { isOffline } from "../session/choices.ts";
 import { modelLabel } from "../session/model-label.ts";
 import type { Session } from "../session/session.ts";
 import type { Setup } from "../session/setup.ts";
@@ -186,7 +187,7 @@ function notesOnSwitches({ steps }: Scenario): string[] {
 }
 
 function notesOn(runs: ComparedRun[]): string[] {
-  const offline = runs.some(({ setup }) => setup.modelSource === "offline");
+  const offline = runs.some(({ setup }) => isOffline(setup.modelSource));
   const unfair = runs.filter(
     ({ setup }) => setup.engine !== "legacy" && setup.runtime !== "openclaw" && setup.projection !== "structured",
   );

@@ -7,6 +7,7 @@ import type { Recorder } from "../recording/recorder.ts";
 import type { SessionStore } from "../session/store.ts";
 import type { ResponseItem } from "./codex/generated/index.ts";
 import type { ModelAccess } from "./model-access.ts";
+import type { ModelFailure } from "./model-failure.ts";
 
 export interface ToolSpec {
   name: string;
@@ -143,6 +144,8 @@ export interface HarnessHost {
   store: SessionStore;
   model: ModelAccess;
   recorder: Recorder;
+  /** The model is about to be called again. */
+  onRetry(failure: ModelFailure): void;
 }
 
 /** What runs the model loop: the Codex app-server, or the built-in loop. */

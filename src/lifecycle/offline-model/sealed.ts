@@ -4,7 +4,7 @@ import { itemText } from "../harness/responses.ts";
 
 // What the hosted service encrypts, the offline model only makes unreadable. With no key, a thread outlives a restart.
 
-const MARK = "sealed:";
+const MARK = "Sealed";
 
 export const seal = (text: string): string => MARK + deflateRawSync(text).toString("base64");
 

@@ -167,7 +167,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   ],
   thread: [
     object("newThread"),
-    object("threadId reason", { action: oneOf("started resumed continued unusable none") }),
+    object("threadId reason codexVersion", { action: oneOf("started resumed continued unusable none") }),
   ],
   "model-turn": [
     object("promptText"),
@@ -188,12 +188,14 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   ],
 
   request: [
-    object("missing", {
-      purpose: oneOf("turn compaction llm"),
-      body: object("model instructions prompt_cache_key", { input: items, tools }),
+    object("missing incomplete agentThreadId", {
+      purpose: oneOf("turn compaction llm subagent"),
+      wire: object("previousResponseId sentItems"),
+      body: object("model instructions prompt_cache_key previous_response_id", { input: items, tools }),
     }),
     object("", { usage }),
   ],
+  retry: [object("reason")],
   "tool-call": [object("id name", { arguments: USER_DATA }), object("isError yields", { content: block })],
   llm: [
     object("systemPrompt model maxTokens temperature purpose replayed", { messages }),

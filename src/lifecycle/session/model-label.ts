@@ -9,6 +9,8 @@ export function modelLabel({
   switch (modelSource) {
     case "offline":
       return "Offline model";
+    case "offline-hosted":
+      return `Offline model, as hosted ${model}`;
     case "endpoint":
       return `${model} at ${URL.parse(baseUrl)?.host ?? "an endpoint"}`;
     case "sign-in":

@@ -7,6 +7,7 @@ import { CodexHarness } from "../harness/codex/harness.ts";
 import { ownPlacement } from "../harness/codex/placement.ts";
 import type { Harness } from "../harness/harness.ts";
 import { modelAccessFor, providerOf } from "../harness/model-access.ts";
+import { reasonOf, type ModelFailure } from "../harness/model-failure.ts";
 import { recordedHarness, type RecordedAnswers } from "../harness/recorded.ts";
 import { harnessIdFor } from "../harness/selection.ts";
 import type { ScriptAction } from "../offline-model/script.ts";
@@ -45,6 +46,8 @@ export class Runner {
   readonly codex: CodexHarness;
   /** The reply so far, while one is streaming in. */
   streamedText = "";
+  /** While the model is being called again: how often so far, and why the last attempt failed. */
+  retrying?: { count: number; reason: string };
   /** The newest job. Protocol traffic is filed under it. */
   lastJob?: SpanRef;
   readonly #store: SessionStore;
@@ -64,7 +67,13 @@ export class Runner {
     this.#store = store;
     this.#recorder = recorder;
     this.#onChange = () => events.onChange();
-    const host = { store, recorder, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
+    const onRetry = (failure: ModelFailure): void => {
+      const reason = mask(reasonOf(failure));
+      recorder.begin("retry", { reason }).end(undefined);
+      shared.frontEnd.onWarning?.(`Calling the model again, after: ${reason}`);
+      this.#stream("", { count: (this.retrying?.count ?? 0) + 1, reason });
+    };
+    const host = { store, recorder, onRetry, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
     this.#builtin = new BuiltinHarness(host);
     this.codex = new CodexHarness({
       ...host,
@@ -113,10 +122,6 @@ export class Runner {
     const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
     return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
       using hold = this.#fence.holdForTurn();
-      const onText = (text: string): void => {
-        this.streamedText = text;
-        this.#onChange();
-      };
       const job = await this.#startJob(signal, options);
       return await runTurn(job, {
         prompt,
@@ -125,12 +130,12 @@ export class Runner {
         dryRun,
         heartbeat,
         inlet,
-        onText,
+        onText: (text) => this.#stream(text),
         onReplied: () => hold[Symbol.dispose](),
       });
     })
       .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: mask(messageOf(error)) }))
-      .finally(() => (this.streamedText = ""));
+      .finally(() => this.#stream(""));
   }
 
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
@@ -175,9 +180,15 @@ export class Runner {
     await this.codex.close();
   }
 
+  #stream(text: string, retrying?: Runner["retrying"]): void {
+    [this.streamedText, this.retrying] = [text, retrying];
+    this.#onChange();
+  }
+
   async #startJob(signal: AbortSignal, options: JobOptions): Promise<Job> {
     const { script, recorded } = options;
     this.operator.attend(options);
+    this.retrying = undefined;
     this.#recorded = recorded;
     await this.plugins.prepare(signal);
     this.noteEngine();

@@ -41,6 +41,9 @@ export interface SessionStatus extends Pick<
   /** The approvals and questions that wait for the operator. */
   requests: PendingRequest[];
   streamedText: string;
+  retrying?: Runner["retrying"];
+  /** Of the Codex that it has talked to since it was opened. */
+  codexVersion?: string;
   commands: CommandHelp[];
   plugins: PluginStatus[];
 }
@@ -101,9 +104,16 @@ export class Session {
 
   get status(): SessionStatus {
     const { id, title, setup, pins, replayOf, supervised } = this.store.state;
-    const { stepper, plugins, operator } = this.runner;
+    const { stepper, plugins, operator, retrying, codex } = this.runner;
     const streamedText = mask(this.runner.streamedText);
-    const live = { queue: this.#queue.labels, pause: stepper.pause, requests: operator.pending, streamedText };
+    const live = {
+      queue: this.#queue.labels,
+      pause: stepper.pause,
+      requests: operator.pending,
+      streamedText,
+      retrying,
+      codexVersion: codex.threads.version,
+    };
     const commands = [...BUILTIN_COMMANDS, ...plugins.commands];
     return { id, title, setup, pins, replayOf, supervised, ...live, commands, plugins: plugins.statuses };
   }

@@ -53,7 +53,7 @@ export function readSessionState(dir: string): SessionState {
   return withSecrets(file, readVersioned(file, FORMAT_VERSION, stateShape, "JSON"));
 }
 
-export const isSessionDir = (dir: string): boolean => existsSync(join(dir, STATE_FILE));
+export const isSessionDir = (dir: string): boolean => [join(dir, STATE_FILE), recordingFileIn(dir)].some(existsSync);
 
 export function listSessions(parentDir: string): SessionListing[] {
   const listingOf = (id: string): SessionListing => {

@@ -106,7 +106,7 @@ function Audits({ sessionId, compaction }: { sessionId: string; compaction: Comp
 }
 
 function beforeAndAfter(
-  { mark, role, preview: text, tokens = 0, tokensAfter = tokens }: RowView,
+  { mark, role, preview: text, tokens = 0, tokensAfter = tokens, encrypted }: RowView,
   preview: ReactNode,
 ): ReactNode {
   const side = (present: boolean, size: number): ReactElement => (
@@ -114,8 +114,8 @@ function beforeAndAfter(
       {present && (
         <>
           <span className="row-role">{role}</span>
-          <span className="row-text">{text ? preview : "(nothing readable)"}</span>
-          <span className="row-tokens">{formatCount(size)}</span>
+          <span className="row-text">{text ? preview : encrypted ? "(encrypted)" : "(nothing readable)"}</span>
+          <span className="row-tokens">{encrypted ? "unknown" : formatCount(size)}</span>
         </>
       )}
     </span>

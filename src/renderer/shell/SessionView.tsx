@@ -13,6 +13,7 @@ import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
 import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { Split } from "./Split.tsx";
+import { UntriedCodex } from "./UntriedCodex.tsx";
 
 export function SessionView({ status, file }: { status: SessionStatus; file?: ShownFile }): ReactElement {
   const [limit, setLimit] = useState(NEWEST_ENTRIES.limit);
@@ -30,6 +31,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
           return (
             <>
               <TokenChart entries={entries} selectedId={selected?.id} />
+              <UntriedCodex version={status.codexVersion} />
               <SupervisedBanner status={status} />
               <DebugBanner status={status} entries={entries} />
               <Split name="conversation" left={{ defaultSize: 370, minSize: 260 }} minRightSize={400}>

@@ -1,8 +1,9 @@
 import { GitCompareArrows, Settings } from "lucide-react";
 import type { ReactElement } from "react";
+import { harnessIdFor } from "../../lifecycle/harness/selection.ts";
 import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
-import { RUNTIMES } from "../../lifecycle/session/choices.ts";
+import { isOffline, RUNTIMES } from "../../lifecycle/session/choices.ts";
 import { modelLabel } from "../../lifecycle/session/model-label.ts";
 import type { SessionStatus } from "../../lifecycle/session/session.ts";
 import { engineChoices, engineName } from "../common/engines.ts";
@@ -13,6 +14,8 @@ import { Finders } from "../palette/Finders.tsx";
 import { act, showDialog, update, useStore } from "../store.ts";
 
 const LOAD_PLUGIN = "Load a plugin…";
+const nameWithVersion = (runtime: string, version: string): string =>
+  runtime === "auto" ? `auto: codex ${version}` : `codex ${version}`;
 const openSettings = (): void => showDialog({ kind: "settings" });
 
 export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
@@ -37,6 +40,7 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
 function SessionControls({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, setup } = status;
   const locked = status.supervised !== undefined;
+  const onCodex = harnessIdFor(setup) === "codex" ? status.codexVersion : undefined;
   const chooseEngine = (engine: string): void =>
     engine === LOAD_PLUGIN ? showDialog({ kind: "plugin" }) : act("submit", { sessionId, text: `/engine ${engine}` });
   const compact = (): void => {
@@ -68,9 +72,10 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         value={setup.runtime}
         disabled={locked}
         options={RUNTIMES}
+        nameOf={(runtime) => (runtime === setup.runtime && onCodex ? nameWithVersion(runtime, onCodex) : runtime)}
         onChange={(runtime) => act("configure", { sessionId, change: { runtime } })}
       />
-      {setup.modelSource === "offline" ? (
+      {isOffline(setup.modelSource) ? (
         <button
           type="button"
           className="offline"

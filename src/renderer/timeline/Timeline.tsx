@@ -87,6 +87,11 @@ function EntryButton({
       <ChatLines sessionId={session.id} lines={chat} />
       {reply && <span className="entry-text muted">{reply}</span>}
       {turn && status === "running" && <span className="muted">{session.streamedText.slice(-STREAMED_CHARS)}</span>}
+      {status === "running" && session.retrying && (
+        <span className="entry-text">
+          <span className="badge tone-warn">retry {session.retrying.count}</span> {session.retrying.reason}
+        </span>
+      )}
       {error && <span className="entry-text failure">{error}</span>}
       {newThread && turn !== 1 && <small>New thread: {newThread}</small>}
     </button>

@@ -17,7 +17,6 @@ import {
   type TurnOutcome,
 } from "../harness.ts";
 import { addressOf } from "../model-access.ts";
-import { reasonOf, type ModelFailure } from "../model-failure.ts";
 import { itemRole, itemText, type ModelRequest } from "../responses.ts";
 import { compactTranscript } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
@@ -82,7 +81,7 @@ export class BuiltinHarness implements Harness {
     request: ModelRequest,
     { signal, onText }: CallOptions,
   ): Promise<ModelReply> {
-    const { model, recorder, store } = this.#host;
+    const { model, recorder, store, onRetry } = this.#host;
     const endpoint = await model.endpoint();
     if (!endpoint) throw new Error("The built-in runtime needs a Responses endpoint");
     const body = {
@@ -97,7 +96,7 @@ export class BuiltinHarness implements Harness {
       onText,
       timeoutSeconds: store.setup.modelTimeoutSeconds,
       address: addressOf(store.setup) ?? endpoint.baseUrl,
-      onRetry: (failure: ModelFailure) => recorder.begin("retry", { reason: reasonOf(failure) }).end(undefined),
+      onRetry,
     };
     return recorder.record("request", { purpose, body }, () => callModel(endpoint, body, options));
   }

@@ -167,6 +167,7 @@ export class CodexHarness implements Harness {
       graceMs: setup.interruptGraceSeconds * 1000,
       modelTimeoutSeconds: setup.modelTimeoutSeconds,
       address: async () => addressOf(setup) ?? configuredAddress(lease),
+      onRetry: this.#host.onRetry,
     };
   }
 }

@@ -1,7 +1,7 @@
 import type { Recorder } from "../../recording/recorder.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { NativeCompaction } from "../harness.ts";
-import { describeFailure, reasonOf, silenceFor, type ModelFailure } from "../model-failure.ts";
+import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 import type { ThreadListener } from "./connection.ts";
 import { retriedFailure } from "./failures.ts";
 import type { v2 } from "./generated/index.ts";
@@ -20,6 +20,7 @@ export interface TurnTerms {
   modelTimeoutSeconds: number;
   /** Where the model is, for a message that says that it failed. */
   address(): Promise<string>;
+  onRetry(failure: ModelFailure): void;
 }
 
 export interface ThreadRun extends Partial<ThreadListener> {
@@ -52,7 +53,7 @@ export class LoadedThread {
     this.#watchingSubagents = connection.onUnheardTurnEnd(() => void this.#requests.collect());
   }
 
-  /** Runs one of Codex's turns, and records its requests and retries. */
+  /** Runs one of Codex's turns, and records its requests. */
   async run({ purpose, start, observer, signal, terms, onNotification, onRequest }: ThreadRun): Promise<NativeTurnEnd> {
     const [recorder, requests] = [this.#recorder, this.#requests];
     const span = recorder.current;
@@ -72,7 +73,7 @@ export class LoadedThread {
         const failure = retriedFailure(event);
         if (failure) {
           retried.push(failure);
-          recorder.under(span, () => recorder.begin("retry", { reason: reasonOf(failure) }).end(undefined));
+          recorder.under(span, () => terms.onRetry(failure));
         }
         silence.observe(event);
         observer.observe(event);

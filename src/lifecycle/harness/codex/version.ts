@@ -1,5 +1,5 @@
 /** The releases that the tests run on: the bundled one, and the one that OpenClaw's Codex plugin pins. */
-export const TRIED_VERSIONS = ["0.154.0", "0.177.3"];
+const TRIED_VERSIONS = ["0.154.0", "0.177.3"];
 
 /** From what `codex --version` prints, or from the user agent that the app-server reports. */
 export const versionIn = (text: string): string => /\d+\.\d+\.\d+(?:-[\w.]+)?/.exec(text)?.[0] ?? "unknown";

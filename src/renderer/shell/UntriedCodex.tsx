@@ -1,0 +1,7 @@
+import type { ReactElement } from "react";
+import { untriedWarning } from "../../lifecycle/harness/codex/version.ts";
+
+export function UntriedCodex({ version }: { version?: string }): ReactElement | undefined {
+  const warning = version && untriedWarning(version);
+  return warning ? <p className="notice banner">{warning}</p> : undefined;
+}
