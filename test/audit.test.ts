@@ -38,10 +38,21 @@ describe("an audit", () => {
     fc.assert(property, SEEDED);
   });
 
+  test("of Codex 0.154, which renames the prompts that it keeps, knows them by their text and their order", () => {
+    const prompts = (prefix: string, ...texts: string[]) =>
+      texts.map((text, index) => threadAuditItem({ ...messageItem("user", text), id: prefix + index } as any));
+    const entries = audit(prompts("old", "Go.", LONG, "Go.", "Last."), prompts("new", "A s…", "Go.", "Last."));
+    expect(entries.map(({ fate }) => fate)).toEqual(["dropped", "truncated", "kept", "kept"]);
+  });
+
   test("of a thread recovers exactly what was done to each item, however alike their texts", () => {
     const property = fc.property(fc.array(fc.constantFrom("kept", "truncated", "dropped", "added")), (fates) => {
+      // Codex adds instructions and a summary, and never a prompt.
       const item = (index: number, text: string) =>
-        threadAuditItem({ ...messageItem("user", text), id: `m${index}` } as any);
+        threadAuditItem({
+          ...messageItem(fates[index] === "added" ? "developer" : "user", text),
+          id: `m${index}`,
+        } as any);
       const before = fates.flatMap((fate, index) => (fate === "added" ? [] : [item(index, LONG)]));
       const after = fates.flatMap((fate, index) =>
         fate === "dropped" ? [] : [item(index, fate === "truncated" ? "A sen…" : LONG)],
@@ -164,7 +175,10 @@ test("a comparison that ends in /compact does not count what that dropped as hav
   const scenario = { title: "Ends in /compact", setup: {}, files: {}, pins: ["ops/42"], steps };
   const contenders = ["sliding-window", "legacy"].map((engine) => ({ setup: { ...DEFAULT_SETUP, engine } }));
   const { runs } = await compare(host, scenario, contenders);
-  expect(runs.map((run) => FIGURES[0]!.of(run))).toEqual(["1 of 1", "0 of 1"]);
+  expect(runs.map((run) => FIGURES.find(({ label }) => label.startsWith("Pinned"))!.of(run))).toEqual([
+    "1 of 1",
+    "0 of 1",
+  ]);
   expect(describePin(runs[1]!.pins[0])).toContain("inferred from the compaction's audit");
 });
 

@@ -30,8 +30,9 @@ test("run --from gives the model a file's history, and each unmet expectation fa
   witness,
 }) => {
   const wrong = { inRequest: "ops/42", notInRequest: "OPS-1187", maxTokens: 50, noFindings: "engine-bypassed" };
-  const right = { inRequest: "OPS-1187", notInRequest: "ops/42", maxTokens: 100, noFindings: "engine-error" };
+  const right = { inRequest: "OPS-1187", notInRequest: "ops/42", maxTokens: 9000, noFindings: "engine-error" };
   writeFiles(home, { "s.json5": { steps: [wrong, right].map((expected) => ({ say: "Go on.", expect: expected })) } });
+  witness.plan({ inputTokens: 9000 }, { inputTokens: 9000 });
   const flags = ["--from", write(home, "old.jsonl", INCIDENT), "--engine", writePlugin(home, engineWith())];
   const { status, stdout } = await turnscope(home, ["run", "s.json5", ...flags, "--base-url", witness.baseUrl]);
 
@@ -40,7 +41,7 @@ test("run --from gives the model a file's history, and each unmet expectation fa
     1,
     '"ops/42" is not in the request',
     '"OPS-1187" is in the request',
-    "The request has 100 tokens, over the cei",
+    "The request has 9,000 tokens, over the c",
     "There is a finding of engine-bypassed: O",
   ]);
 });

@@ -266,9 +266,9 @@ describe("a remote compaction", () => {
     witness.plan({}, {}, { text: "The user counted from one to two, and was answered each time." });
     await say(session, "One.", "Two.", "/compact");
     expect(await findingsOf(session)).toEqual([]);
+    expect((await lastCompactEntry(session)).reply).toContain("plus an encrypted summary of unknown size");
     await say(session, "Three.");
     expect(await emptyOnes(session)).toEqual([]);
-    expect((await lastCompactEntry(session)).reply).toContain("plus an encrypted summary of unknown size");
   });
 
   test("that keeps the earlier projections is empty, by the projection's fault", async ({ start, witness }) => {

@@ -138,9 +138,10 @@ test("a session is repeated with its steered messages, and its switches override
 
 test("an unmet expectation is named in the table, and fails the command", async ({ home, witness }) => {
   writeFiles(home, { "scenario.json5": { steps: [{ say: "One.", expect: { inReply: "reply 1" } }] } });
+  witness.plan({ inputTokens: 900 }, { inputTokens: 900 });
   const { status, stdout } = await turnscopeCompare(home, join(home, "scenario.json5"), "--base-url", witness.baseUrl);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^Cumulative input, tokens +100 +100$/m);
+  expect(stdout).toMatch(/^Cumulative input, tokens +900 +900$/m);
   expect(stdout.match(/^FAILED.*/gm)).toEqual(['FAILED summarizing: Step 1: "reply 1" is not in the reply']);
 });
 

@@ -102,7 +102,10 @@ test("llm.complete runs on the session's model, outside its thread, under the st
   expect(side.body.prompt_cache_key).not.toBe(first.body.prompt_cache_key);
   expect(second.body.prompt_cache_key).toBe(first.body.prompt_cache_key);
   expect(second.all).not.toContain("Side ");
-  expect((await told(session, "context"))[0]).toMatchObject({ text: "Side answer.", usage: { inputTokens: 100 } });
+  expect((await told(session, "context"))[0]).toMatchObject({
+    text: "Side answer.",
+    usage: { inputTokens: witness.requests.find(({ all }) => all.includes("Side ")).tokens },
+  });
   expect((await told(session, "api"))[0].text).toBe("Side answer too.");
   const from = steps.findIndex(({ kind }) => kind === "afterTurn");
   expect(steps.slice(from, from + 2)).toMatchObject([{ depth: 0 }, { kind: "llm", depth: 1, background: false }]);

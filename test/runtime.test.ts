@@ -47,10 +47,10 @@ test("each turn resends its settings, so changing them keeps the thread", async 
   ]);
 
   await session.configure({ serviceTier: undefined });
-  expect((await say(session, "/model codex/gpt-5.2", "On another model.")).threadId).toBe(threadId);
-  expect(witness.last.body).toMatchObject({ model: "gpt-5.2" });
+  expect((await say(session, "/model codex/gpt-5.6-sol", "On another model.")).threadId).toBe(threadId);
+  expect(witness.last.body).toMatchObject({ model: "gpt-5.6-sol" });
   expect((await sentParams(session, "turn/start")).at(-1)).toMatchObject({
-    model: "gpt-5.2",
+    model: "gpt-5.6-sol",
     approvalPolicy: "never",
     approvalsReviewer: "auto_review",
     sandboxPolicy: { type: "workspaceWrite" },
@@ -163,7 +163,7 @@ test("a remote app-server takes a token, and runs turns, tools and audited compa
   await say(session, 'Call message {"action": "send", "message": "From afar."}');
   expect(await chatOf(session)).toContain("message: From afar.");
   const { spanId: rootId } = await session.submit("Captured.");
-  expect(await session.query("inRequest", { rootId, texts: ["From afar."] })).toEqual([true]);
+  expect(await session.query("inRequest", { rootId, texts: ["From afar."] })).toEqual({ found: [true] });
   await say(session, "/compact");
   expect((await session.query("compactions", undefined))[0]!.audits).toHaveLength(1);
 });

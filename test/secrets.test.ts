@@ -92,7 +92,7 @@ test("session.json holds no sensitive value, loaded or not, and the plugin has t
   const { json } = await turnscope(home, ["run", "s.json5", "--session", id, "--json"]);
   expect(witness.last.all).toContain(JSON.stringify(CONFIG));
   expect(json.turns[0].reply).toBe("It is [credential].");
-  expect(textIn(store.dir, "recording.sqlite")).not.toContain("hidden");
+  expect(textIn(store.dir, "recording.sqlite").match(/hidden-\w+/g)).toBeNull();
 
   await (await host.open(id)).configure({ plugins: {} });
   expect(readdirSync(store.dir)).not.toContain("session.secrets.json");

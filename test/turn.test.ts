@@ -60,8 +60,8 @@ test("a turn runs the eleven steps in order, and the model gets the projection a
   expect(witness.last.texts("developer").at(-1)).toContain("Addition for Second.");
   expect((await told(session, "afterTurn"))[1]).toMatchObject({
     count: 4,
-    currentTokenCount: 100,
-    promptCache: { lastCallUsage: { input: 60, cacheRead: 40 } },
+    currentTokenCount: witness.last.tokens,
+    promptCache: { lastCallUsage: { input: witness.last.tokens - 40, cacheRead: 40 } },
   });
 
   const { id } = (await entriesOf(session)).at(-1)!;
@@ -89,7 +89,10 @@ test("each fallback costs its own step and no more", async ({ start, home, witne
   expect(witness.last.texts("user").at(-1)).toBe("Now throw.");
 
   witness.plan({ error: "the model is down" });
-  expect(await say(session, "Fail.")).toMatchObject({ status: "failed", error: "the model is down" });
+  expect(await say(session, "Fail.")).toMatchObject({
+    status: "failed",
+    error: `HTTP 400: the model is down (${witness.baseUrl})`,
+  });
   expect((await kindsOf(session)).at(-1)).toBe("afterTurn");
 
   witness.plan({ hold: FOR_EVER });

@@ -62,6 +62,7 @@ function detailOf(recording: Recording, span: AnySpan): string | undefined {
 function failureOf(recording: Recording, span: AnySpan): ErrorData | undefined {
   if (span.error) return span.error;
   const failure = (message = "No reason was given"): ErrorData => ({ name: "Failed", message });
+  if (span.kind === "retry") return failure(recording.input(span).reason);
   if (span.kind === "model-turn" || span.kind === "turn") {
     const outcome = recording.output(span);
     return outcome?.status === "failed" ? failure(outcome.error) : undefined;

@@ -11,7 +11,7 @@ export interface CommandHelp {
 export const BUILTIN_COMMANDS: CommandHelp[] = [
   { name: "compact", description: "Compact now. Text after it goes to the engine as custom instructions." },
   { name: "engine", description: "Switch to an engine, by id or by a plugin's path." },
-  { name: "model", description: "Switch to a model, by name or as provider/name. The thread is kept." },
+  { name: "model", description: "Switch to a model, by name or as provider/name. The history is kept." },
   { name: "runtime", description: "Switch to the codex, openclaw or auto runtime. The history is kept." },
   { name: "queue", description: "What a message does while a turn runs: steer, followup or collect." },
   { name: "heartbeat", description: "Run a heartbeat turn, which ends in silence or a notification." },

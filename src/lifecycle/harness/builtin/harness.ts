@@ -5,6 +5,7 @@ import { messageItem, projectAsItems } from "../../projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../projection/plan.ts";
 import { withoutTrailingPrompt } from "../../projection/text.ts";
 import type { SpanInput } from "../../recording/spans.ts";
+import { wellFormedJson } from "../../support/values.ts";
 import {
   systemPromptOf,
   type Completion,
@@ -84,13 +85,14 @@ export class BuiltinHarness implements Harness {
     const { model, recorder, store, onRetry } = this.#host;
     const endpoint = await model.endpoint();
     if (!endpoint) throw new Error("The built-in runtime needs a Responses endpoint");
-    const body = {
+    const whole = {
       model: store.setup.model,
       service_tier: store.setup.serviceTier,
       stream: true,
       store: false,
       ...request,
     };
+    const body = JSON.parse(wellFormedJson(whole)) as ModelRequest;
     const options = {
       signal,
       onText,

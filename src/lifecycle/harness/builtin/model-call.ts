@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { ResponseCreateParamsStreaming, ResponseStreamEvent } from "openai/resources/responses/responses";
 import type { Usage } from "../../engine/contract.ts";
 import { messageOf } from "../../support/errors.ts";
-import { isRecord, wellFormedJson } from "../../support/values.ts";
+import { isRecord } from "../../support/values.ts";
 import type { ResponseItem } from "../codex/generated/index.ts";
 import type { Endpoint } from "../model-access.ts";
 import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
@@ -88,8 +88,7 @@ async function openStream({ baseUrl, key }: Endpoint, body: ModelRequest, signal
     maxRetries: 0,
     defaultHeaders: key ? {} : { Authorization: null },
   });
-  const params = JSON.parse(wellFormedJson({ ...body, stream: true })) as ResponseCreateParamsStreaming;
-  return client.responses.create(params, { signal });
+  return client.responses.create({ ...body, stream: true } as ResponseCreateParamsStreaming, { signal });
 }
 
 async function readReply(events: Events, onEvent: (event: ResponseStreamEvent) => void): Promise<ModelReply> {
