@@ -6,12 +6,12 @@ import manifest from "./package.json" with { type: "json" };
 /** Everything that Node runs besides the main process. In `out/main`, each is where `siblingModule` looks for it. */
 const PROGRAMS = {
   cli: "src/cli/index.ts",
-  library: "src/lifecycle/index.ts",
-  worker: "src/lifecycle/recording/worker.ts",
-  server: "src/lifecycle/offline-model/server.ts",
-  command: "src/lifecycle/harness/codex/hooks/command.ts",
-  "child/main": "src/lifecycle/plugins/child/main.ts",
-  "child/watchdog": "src/lifecycle/plugins/child/watchdog.ts",
+  library: "src/lifecycle/app/index.ts",
+  worker: "src/lifecycle/analysis/worker/worker.ts",
+  server: "src/lifecycle/runtime/offline-model/server.ts",
+  command: "src/lifecycle/runtime/harness/codex/hooks/command.ts",
+  "child/main": "src/lifecycle/runtime/plugins/child/main.ts",
+  "child/watchdog": "src/lifecycle/runtime/plugins/child/watchdog.ts",
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
 const BUNDLED = ["commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];

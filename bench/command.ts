@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { ROOT } from "../src/lifecycle/installation.ts";
+import { ROOT } from "../src/lifecycle/support/installation.ts";
 
 /** Runs the built command line. It throws unless that exits with 0. */
 export function turnscope(home: string, ...args: string[]): Promise<unknown> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Host } from "../src/lifecycle/host.ts";
+import { Host } from "../src/lifecycle/runtime/session/manager.ts";
 import { turnscope } from "./command.ts";
 import { race, type Figure } from "./frame.ts";
 import { MESSAGES_IN_200_MB, NEEDLE, parseEachLine, writeLongSession } from "./sessions.ts";

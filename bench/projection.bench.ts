@@ -1,6 +1,6 @@
-import { Host } from "../src/lifecycle/host.ts";
-import { projectContextEngineAssemblyForCodex } from "../src/lifecycle/index.ts";
-import { DEFAULT_SETUP, type Setup } from "../src/lifecycle/session/setup.ts";
+import { projectContextEngineAssemblyForCodex } from "../src/lifecycle/app/index.ts";
+import { DEFAULT_SETUP, type Setup } from "../src/lifecycle/domain/settings/setup.ts";
+import { Host } from "../src/lifecycle/runtime/session/manager.ts";
 import { writePassThrough } from "./engines.ts";
 import { race, type Figure } from "./frame.ts";
 import { messageAt } from "./sessions.ts";

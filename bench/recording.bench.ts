@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { Host } from "../src/lifecycle/host.ts";
-import { DEFAULT_SETUP } from "../src/lifecycle/session/setup.ts";
-import { recordingFileIn } from "../src/lifecycle/session/store.ts";
+import { DEFAULT_SETUP } from "../src/lifecycle/domain/settings/setup.ts";
+import { Host } from "../src/lifecycle/runtime/session/manager.ts";
+import { recordingFileIn } from "../src/lifecycle/runtime/store/store.ts";
 import { writePassThrough } from "./engines.ts";
 import { millisecondsOf, race, type Figure } from "./frame.ts";
 

@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import type { AgentMessage } from "../src/lifecycle/engine/messages.ts";
+import type { AgentMessage } from "../src/lifecycle/domain/engine/messages.ts";
 
 // Large sessions in the proportions of a coding agent's: about 2 KB a message, most of it in tool results.
 

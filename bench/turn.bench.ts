@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { launchFor, type LocalLaunch } from "../src/lifecycle/harness/codex/launch.ts";
-import { Host } from "../src/lifecycle/host.ts";
-import { OfflineModel } from "../src/lifecycle/offline-model/offline-model.ts";
-import { DEFAULT_SETUP } from "../src/lifecycle/session/setup.ts";
+import { DEFAULT_SETUP } from "../src/lifecycle/domain/settings/setup.ts";
+import { launchFor, type LocalLaunch } from "../src/lifecycle/runtime/harness/codex/launch.ts";
+import { OfflineModel } from "../src/lifecycle/runtime/offline-model/offline-model.ts";
+import { Host } from "../src/lifecycle/runtime/session/manager.ts";
 import { median, millisecondsOf, type Figure } from "./frame.ts";
 
 // What hosting and recording add to a turn. Each side gets a new Codex and model, and one turn to warm up.

@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../src/lifecycle/installation.ts";
+import { ROOT } from "../src/lifecycle/support/installation.ts";
 import { turnscope } from "./command.ts";
 import { median, millisecondsOf, type Figure } from "./frame.ts";
 import { MESSAGES_IN_200_MB, parseEachLine, writeLongSession, writeSession } from "./sessions.ts";

@@ -4,7 +4,7 @@ import { bundledNode } from "../../bin/runtime.js";
 import { inRoot, progress, run, SetupError } from "./shell.js";
 
 const STAMP = inRoot("node_modules", ".turnscope-lockfile");
-const PROTOCOL_TYPES = inRoot("src", "lifecycle", "harness", "codex", "generated");
+const PROTOCOL_TYPES = inRoot("src", "lifecycle", "runtime", "harness", "codex", "generated");
 
 /** Installs the npm packages when the lockfile has changed, and Codex's protocol types with them. */
 export function ensurePackages() {

@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { BLAMES, bySeverity, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
-import { check, failsCheck, type CaseResult } from "../lifecycle/check/check.ts";
-import { junitXml } from "../lifecycle/check/junit.ts";
-import { DEFAULT_SETUP } from "../lifecycle/session/setup.ts";
+import { DEFAULT_SETUP } from "../lifecycle/domain/settings/setup.ts";
 import { formatDuration, plural } from "../lifecycle/support/basics.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
+import { check, failsCheck, type CaseResult } from "../lifecycle/workflows/check/check.ts";
+import { junitXml } from "../lifecycle/workflows/check/junit.ts";
 import { withHost } from "./host.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
 import { EXIT, print, printJson, progress } from "./terminal.ts";

@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { describeAccount } from "../lifecycle/harness/codex/account.ts";
-import { bundledCodex } from "../lifecycle/harness/codex/launch.ts";
-import { untriedWarning, versionIn } from "../lifecycle/harness/codex/version.ts";
-import type { Host } from "../lifecycle/host.ts";
-import { isOffline } from "../lifecycle/session/choices.ts";
-import { DEFAULT_SETUP, type Setup } from "../lifecycle/session/setup.ts";
+import { untriedWarning, versionIn } from "../lifecycle/domain/codex/version.ts";
+import { isOffline } from "../lifecycle/domain/settings/choices.ts";
+import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
+import { describeAccount } from "../lifecycle/runtime/harness/codex/account.ts";
+import { bundledCodex } from "../lifecycle/runtime/harness/codex/launch.ts";
+import type { Host } from "../lifecycle/runtime/session/manager.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { withHost } from "./host.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";

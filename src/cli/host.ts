@@ -1,5 +1,5 @@
-import { Host } from "../lifecycle/host.ts";
-import { defaultHome } from "../lifecycle/installation.ts";
+import { Host } from "../lifecycle/runtime/session/manager.ts";
+import { defaultHome } from "../lifecycle/support/installation.ts";
 import { catchInterruption, progress } from "./terminal.ts";
 
 /** Runs a command with a host that is closed whatever happens. */

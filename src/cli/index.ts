@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { VERSION } from "../lifecycle/installation.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
+import { VERSION } from "../lifecycle/support/installation.ts";
 import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
 import type { InspectFlags } from "./inspect.ts";

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import type { Compaction } from "../lifecycle/analysis/compactions.ts";
 import { reported } from "../lifecycle/analysis/findings/finding.ts";
 import { queries } from "../lifecycle/analysis/queries.ts";
-import { FollowedFile } from "../lifecycle/importers/followed-file.ts";
-import { FORMATS, type FileStatus } from "../lifecycle/importers/formats.ts";
-import type { OpenFile } from "../lifecycle/importers/open-file.ts";
-import { defaultHome, snapshotsDirIn } from "../lifecycle/installation.ts";
+import { FollowedFile } from "../lifecycle/formats/followed-file.ts";
+import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";
+import type { OpenFile } from "../lifecycle/formats/open-file.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
+import { defaultHome, snapshotsDirIn } from "../lifecycle/support/installation.ts";
 import type { RunReport } from "./run-report.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson } from "./terminal.ts";
 

@@ -1,10 +1,10 @@
 import type { AuditSummary } from "../lifecycle/analysis/compactions.ts";
 import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
 import type { QueryResult } from "../lifecycle/analysis/queries.ts";
-import type { TurnResult } from "../lifecycle/recording/spans.ts";
-import { findingsIn } from "../lifecycle/scenario/expectations.ts";
-import type { PlayedStep } from "../lifecycle/scenario/play.ts";
-import type { Session } from "../lifecycle/session/session.ts";
+import type { TurnResult } from "../lifecycle/domain/spans.ts";
+import type { Session } from "../lifecycle/runtime/session/session.ts";
+import { findingsIn } from "../lifecycle/workflows/scenario/expectations.ts";
+import type { PlayedStep } from "../lifecycle/workflows/scenario/play.ts";
 
 /** What `run --json` prints. Programs depend on it: add fields, never change or remove them. */
 export interface RunReport {

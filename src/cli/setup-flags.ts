@@ -1,7 +1,7 @@
-import { parseModelReference } from "../lifecycle/harness/selection.ts";
-import { resolveEngineName, resolvePath } from "../lifecycle/plugins/source.ts";
-import { readConfigFile } from "../lifecycle/session/config-file.ts";
-import type { Setup } from "../lifecycle/session/setup.ts";
+import { parseModelReference } from "../lifecycle/domain/settings/selection.ts";
+import type { Setup } from "../lifecycle/domain/settings/setup.ts";
+import { resolveEngineName, resolvePath } from "../lifecycle/runtime/plugins/source.ts";
+import { readConfigFile } from "../lifecycle/runtime/session/config-file.ts";
 import { withoutUndefined } from "../lifecycle/support/values.ts";
 
 export interface SetupFlags extends Partial<

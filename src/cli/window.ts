@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { ROOT } from "../lifecycle/installation.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
+import { ROOT } from "../lifecycle/support/installation.ts";
 import type { RunFlags } from "./run.ts";
 import { setupFromFlags } from "./setup-flags.ts";
 import { EXIT } from "./terminal.ts";

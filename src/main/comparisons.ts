@@ -1,11 +1,11 @@
-import { compare, type Comparison } from "../lifecycle/compare/compare.ts";
-import { bundledScenario, COMPARISON_SCENARIOS } from "../lifecycle/scenario/bundled.ts";
-import { promptsOf } from "../lifecycle/scenario/from-session.ts";
-import { readScenario, type Scenario } from "../lifecycle/scenario/scenario.ts";
-import { modelLabel } from "../lifecycle/session/model-label.ts";
-import type { Setup } from "../lifecycle/session/setup.ts";
-import { setupToRepeat } from "../lifecycle/supervision/lock.ts";
+import { modelLabel } from "../lifecycle/domain/settings/model-label.ts";
+import type { Setup } from "../lifecycle/domain/settings/setup.ts";
+import { setupToRepeat } from "../lifecycle/runtime/store/protection.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
+import { compare, type Comparison } from "../lifecycle/workflows/compare/compare.ts";
+import { bundledScenario, COMPARISON_SCENARIOS } from "../lifecycle/workflows/scenario/bundled.ts";
+import { promptsOf } from "../lifecycle/workflows/scenario/from-session.ts";
+import { readScenario, type Scenario } from "../lifecycle/workflows/scenario/scenario.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Request, Response } from "../preload/contract.ts";
 import type { Desk } from "./desk.ts";

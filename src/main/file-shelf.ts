@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-import type { Host } from "../lifecycle/host.ts";
-import type { FileRequest, HistoryPoint } from "../lifecycle/importers/formats.ts";
-import type { ShownFile } from "../lifecycle/importers/open-files.ts";
-import type { SessionStatus } from "../lifecycle/session/session.ts";
-import type { Setup } from "../lifecycle/session/setup.ts";
+import type { ShownFile } from "../lifecycle/analysis/worker/open-files.ts";
+import type { Preferences } from "../lifecycle/app/preferences.ts";
+import type { Setup } from "../lifecycle/domain/settings/setup.ts";
+import type { FileRequest, HistoryPoint } from "../lifecycle/formats/index/status.ts";
+import type { Host } from "../lifecycle/runtime/session/manager.ts";
+import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
-import type { Preferences } from "../lifecycle/workbench/preferences.ts";
 
 const RECENT_FILES = 10;
 

@@ -1,8 +1,8 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
 import { app, dialog, Menu, type BrowserWindow } from "electron";
-import { defaultHome } from "../lifecycle/installation.ts";
-import { startRecordingWorker } from "../lifecycle/recording/start-worker.ts";
+import { startRecordingWorker } from "../lifecycle/analysis/worker/start-worker.ts";
+import { defaultHome } from "../lifecycle/support/installation.ts";
 import { PARSED_CHANNEL } from "../preload/bridge.ts";
 import { requireCached } from "./code-cache.ts";
 import { showMenu } from "./menu.ts";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Worker } from "node:worker_threads";
 import { app, type BrowserWindow } from "electron";
-import { Preferences } from "../lifecycle/workbench/preferences.ts";
+import { Preferences } from "../lifecycle/app/preferences.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import { Desk, type OpenRequest } from "./desk.ts";
 import { createHandlers } from "./handlers/index.ts";

@@ -1,6 +1,6 @@
-import type { PluginSource } from "../lifecycle/plugins/source.ts";
+import type { Preferences } from "../lifecycle/app/preferences.ts";
+import type { PluginSource } from "../lifecycle/runtime/plugins/source.ts";
 import { Serial } from "../lifecycle/support/async.ts";
-import type { Preferences } from "../lifecycle/workbench/preferences.ts";
 
 /** Asks the user once before a plugin's code runs, one question at a time. */
 export class Trust {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { BrowserWindow, nativeTheme, type Rectangle } from "electron";
-import { ROOT } from "../lifecycle/installation.ts";
+import { ROOT } from "../lifecycle/support/installation.ts";
 import { CALL_CHANNEL } from "../preload/bridge.ts";
 
 /** A page that dies again this soon would only go on dying. */

@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
-import type { Place } from "../lifecycle/analysis/place.ts";
-import type { Source } from "../lifecycle/analysis/sources.ts";
 import type { TimelineEntry } from "../lifecycle/analysis/timeline.ts";
-import type { SessionStatus } from "../lifecycle/session/session.ts";
+import type { Place } from "../lifecycle/domain/views/place.ts";
+import type { Source } from "../lifecycle/domain/views/sources.ts";
+import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Method, Request } from "../preload/contract.ts";
 import { call, coalesced, messageOf } from "./api.ts";

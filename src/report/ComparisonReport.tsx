@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from "react";
-import type { ComparedRun, Comparison } from "../lifecycle/compare/compare.ts";
+import type { ComparedRun, Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { describeDiff, DiffView } from "./DiffView.tsx";
 import { describePin, FIGURES } from "./figures.ts";
 import { LineChart } from "./LineChart.tsx";

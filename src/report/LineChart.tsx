@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import type { ComparedRun } from "../lifecycle/compare/compare.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
+import type { ComparedRun } from "../lifecycle/workflows/compare/compare.ts";
 import { ticksBetween } from "./axis.ts";
 
 const [WIDTH, HEIGHT] = [560, 250];

@@ -1,6 +1,6 @@
-import { SOURCES } from "../lifecycle/analysis/sources.ts";
-import type { ComparedRun } from "../lifecycle/compare/compare.ts";
+import { SOURCES } from "../lifecycle/domain/views/sources.ts";
 import { formatCount, formatDuration } from "../lifecycle/support/basics.ts";
+import type { ComparedRun } from "../lifecycle/workflows/compare/compare.ts";
 
 type Pin = Omit<ComparedRun["pins"][number], "text">;
 

@@ -1,5 +1,5 @@
 import { renderToStaticMarkup } from "react-dom/server";
-import type { Comparison } from "../lifecycle/compare/compare.ts";
+import type { Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { ComparisonReport } from "./ComparisonReport.tsx";
 import reportStyles from "./report.css?raw";
 import themeStyles from "./theme.css?raw";

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { bundledCodex, launchFor, type LocalLaunch } from "../../src/lifecycle/harness/codex/launch.ts";
-import type { Session } from "../../src/lifecycle/session/session.ts";
-import { DEFAULT_SETUP } from "../../src/lifecycle/session/setup.ts";
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { bundledCodex, launchFor, type LocalLaunch } from "../../src/lifecycle/runtime/harness/codex/launch.ts";
+import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { writeFiles } from "./folders.ts";
 
 export const entriesOf = async (session: Session) => (await session.query("timeline", { limit: 1000 })).entries;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { OfflineModel } from "../../src/lifecycle/offline-model/offline-model.ts";
-import { ModelService } from "../../src/lifecycle/offline-model/service.ts";
 import { StoredRecording } from "../../src/lifecycle/recording/stored.ts";
-import type { Session } from "../../src/lifecycle/session/session.ts";
-import { recordingFileIn } from "../../src/lifecycle/session/store.ts";
+import { OfflineModel } from "../../src/lifecycle/runtime/offline-model/offline-model.ts";
+import { ModelService } from "../../src/lifecycle/runtime/offline-model/service.ts";
+import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
+import { recordingFileIn } from "../../src/lifecycle/runtime/store/store.ts";
 import { writeFiles } from "./folders.ts";
 
 /**

@@ -1,5 +1,5 @@
-import { LIST_NAMES } from "../../src/lifecycle/analysis/list-names.ts";
-import type { Host } from "../../src/lifecycle/host.ts";
+import { LIST_NAMES } from "../../src/lifecycle/domain/views/list-names.ts";
+import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
 
 /** Puts each of the window's queries to every entry and step. Returns the answers that were not empty, by query. */
 export async function readEveryPane(host: Host, id: string, pins: string[]) {

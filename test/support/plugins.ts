@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Session } from "../../src/lifecycle/session/session.ts";
+import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { writeFiles } from "./folders.ts";
 
 /** Writes a plugin called `name` whose `register` has this body, and returns its folder. */

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { test as base } from "vitest";
-import { Host } from "../../src/lifecycle/host.ts";
-import type { Session } from "../../src/lifecycle/session/session.ts";
-import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/session/setup.ts";
+import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
+import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { newFolder } from "./folders.ts";
 import { startWitness } from "./witness.ts";
 

@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { Host } from "../../src/lifecycle/host.ts";
-import { findingsIn } from "../../src/lifecycle/scenario/expectations.ts";
-import type { JobOptions } from "../../src/lifecycle/session/runner.ts";
-import type { Session } from "../../src/lifecycle/session/session.ts";
-import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/session/setup.ts";
-import { Mirror } from "../../src/lifecycle/transcript/mirror.ts";
+import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
+import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { JobOptions } from "../../src/lifecycle/runtime/session/runner.ts";
+import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
+import { Mirror } from "../../src/lifecycle/runtime/store/mirror.ts";
+import { findingsIn } from "../../src/lifecycle/workflows/scenario/expectations.ts";
 import { newFolder } from "./folders.ts";
 import { writePlugin } from "./plugins.ts";
 

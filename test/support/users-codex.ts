@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { nativeLaunch, type Launch } from "../../src/lifecycle/harness/codex/launch.ts";
-import { CodexPool } from "../../src/lifecycle/harness/codex/pool.ts";
+import { nativeLaunch, type Launch } from "../../src/lifecycle/runtime/harness/codex/launch.ts";
+import { CodexPool } from "../../src/lifecycle/runtime/harness/codex/pool.ts";
 import { writeFiles } from "./folders.ts";
 
 /** A Codex home as a user would have it, in a scratch folder, with clients that are not Turnscope's sessions. */

@@ -1,11 +1,11 @@
-import type { LlmRequest, LlmResult } from "../engine/contract.ts";
-import { imagesOf, textOf, type ImageBlock } from "../engine/messages.ts";
-import type { RecordedAnswers } from "../harness/recorded.ts";
-import type { ScriptAction } from "../offline-model/script.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
-import type { TurnSetup } from "../session/setup.ts";
-import { parseCommand } from "../turn/commands.ts";
+import type { LlmRequest, LlmResult } from "../domain/engine/contract.ts";
+import { imagesOf, textOf, type ImageBlock } from "../domain/engine/messages.ts";
+import type { ScriptAction } from "../domain/settings/script.ts";
+import type { TurnSetup } from "../domain/settings/setup.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { parseCommand } from "../domain/turn/commands.ts";
+import type { RecordedAnswers } from "../runtime/session/replayed-harness.ts";
 import { mirroredOf } from "./turn.ts";
 
 /** Something that the user did, with what it takes to do it again. */

@@ -1,11 +1,11 @@
-import { promptTokens } from "../engine/runtime-context.ts";
-import { isEncrypted } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { promptTokens } from "../domain/engine/runtime-context.ts";
+import { isEncrypted } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { ORIGINS, type Origin, type Source } from "../domain/views/sources.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { labelOf, partsOf } from "./request.ts";
-import { ORIGINS, type Origin, type Source } from "./sources.ts";
 
 export interface Anatomy {
   /** `row` is the first of its rows in the request's list. `encrypted`: it has more tokens than can be counted. */

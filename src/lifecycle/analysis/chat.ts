@@ -1,9 +1,9 @@
-import { dataUrlOf } from "../engine/messages.ts";
-import { allows } from "../operator/requests.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { dataUrlOf } from "../domain/engine/messages.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { allows } from "../domain/turn/approvals.ts";
+import type { ChatMessage } from "../runtime/turn/chat.ts";
 import { head } from "../support/basics.ts";
-import type { ChatMessage } from "../turn/chat.ts";
 
 const SHOWN_CHARS = 600;
 

@@ -1,7 +1,7 @@
-import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../compaction/audit.ts";
-import { harnessIdFor } from "../harness/selection.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../domain/audit.ts";
+import { harnessIdFor } from "../domain/settings/selection.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import type { LayerOutcome } from "./layers.ts";

@@ -1,7 +1,7 @@
-import { audit, messageAuditItem, type AuditEntry } from "../compaction/audit.ts";
-import { textOf, toolCallsOf, type AgentMessage } from "../engine/messages.ts";
-import type { Projection } from "../projection/plan.ts";
-import type { Recording } from "../recording/recording.ts";
+import { audit, messageAuditItem, type AuditEntry } from "../domain/audit.ts";
+import { textOf, toolCallsOf, type AgentMessage } from "../domain/engine/messages.ts";
+import type { Projection } from "../domain/projection/plan.ts";
+import type { Recording } from "../domain/source.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { turnPartsOf } from "./request.ts";

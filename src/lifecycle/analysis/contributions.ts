@@ -1,7 +1,7 @@
-import type { InstructionPart } from "../harness/harness.ts";
-import type { Recording } from "../recording/recording.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Origin } from "../domain/views/sources.ts";
+import type { InstructionPart } from "../runtime/harness/harness.ts";
 import { isRecord } from "../support/values.ts";
-import type { Origin } from "./sources.ts";
 
 /** Who wrote a part of a request. `detail` tells one hook from another. */
 export interface Author {

@@ -1,6 +1,6 @@
-import { ENGINE_METHODS } from "../engine/methods.ts";
-import { promptTokens } from "../engine/runtime-context.ts";
-import type { Recording } from "../recording/recording.ts";
+import { ENGINE_METHODS } from "../domain/engine/methods.ts";
+import { promptTokens } from "../domain/engine/runtime-context.ts";
+import type { Recording } from "../domain/source.ts";
 import { sum } from "../support/basics.ts";
 import { anatomyOf } from "./anatomy.ts";
 import { durationOf } from "./turn.ts";

@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
-import { fullTextOf } from "../engine/messages.ts";
-import { itemRole, itemText } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
+import { fullTextOf } from "../domain/engine/messages.ts";
+import { itemRole, itemText } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
 import { head } from "../support/basics.ts";
 import { lastRequestOf } from "./turn.ts";
 

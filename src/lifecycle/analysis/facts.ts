@@ -1,5 +1,5 @@
-import { isEncryptedSummary } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
+import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
 import { auditEntries } from "./compactions.ts";
 import { partsOf } from "./request.ts";
 

@@ -1,11 +1,11 @@
-import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../engine/messages.ts";
-import { itemRole, itemText } from "../harness/responses.ts";
-import { neutralize, parsePrompt } from "../projection/format.ts";
-import type { Recording } from "../recording/recording.ts";
+import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../domain/engine/messages.ts";
+import { neutralize, parsePrompt } from "../domain/projection/format.ts";
+import { itemRole, itemText } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Place } from "../domain/views/place.ts";
 import { head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { contextEntries, type ContextEntry } from "./context.ts";
-import type { Place } from "./place.ts";
 import { labelOf, partsOf, type Segment } from "./request.ts";
 import { projectionOf, turnRequestsOf } from "./turn.ts";
 

@@ -1,7 +1,7 @@
-import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../harness/codex/instructions.ts";
-import type { InstructionPart } from "../harness/harness.ts";
-import { itemRole, itemText } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
+import { itemRole, itemText } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../runtime/harness/codex/instructions.ts";
+import type { InstructionPart } from "../runtime/harness/harness.ts";
 import { lastRequestOf } from "./turn.ts";
 
 export interface InstructionView {

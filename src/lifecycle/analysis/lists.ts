@@ -1,12 +1,12 @@
-import { fullTextOf, type AgentMessage } from "../engine/messages.ts";
-import { isEncrypted, itemRole, itemText } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
+import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
+import { isEncrypted, itemRole, itemText } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { ListName } from "../domain/views/list-names.ts";
 import { formatDuration } from "../support/basics.ts";
 import { lazyConcat, lazyMap } from "../support/lazy-list.ts";
 import { auditEntries } from "./compactions.ts";
 import { contextEntries } from "./context.ts";
 import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "./instructions.ts";
-import type { ListName } from "./list-names.ts";
 import { labelOf, partsOf, segmentsOf, turnPartsOf, type Segment } from "./request.ts";
 import { messagesIn } from "./steps.ts";
 import { historyOf, mirroredOf, projectionOf } from "./turn.ts";

@@ -1,7 +1,7 @@
-import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../compaction/audit.ts";
-import { fullTextOf, isSummary, type AgentMessage } from "../engine/messages.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../domain/audit.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../domain/engine/messages.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
 import { recent, remembered } from "./memo.ts";
 import { mirroredOf } from "./turn.ts";
 

@@ -1,14 +1,14 @@
-import { fullTextOf, type AgentMessage } from "../engine/messages.ts";
-import { isEncryptedSummary } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
+import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { finderOf } from "../domain/views/presence.ts";
+import type { Source } from "../domain/views/sources.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
 import type { Blame } from "./findings/finding.ts";
 import { perEndedSpan } from "./memo.ts";
 import { outlookAfter, resetsOf } from "./outlook.ts";
-import { finderOf } from "./presence.ts";
 import { turnPartsOf, type RequestPart } from "./request.ts";
-import type { Source } from "./sources.ts";
 import { assemblyOf, historyOf, mirroredOf, projectionOf } from "./turn.ts";
 
 /** `unknown`: no request was captured, or the text could be inside an encrypted summary. */

@@ -1,12 +1,12 @@
-import type { ModelRequest } from "../harness/responses.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import type { ModelRequest } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import type { Source } from "../domain/views/sources.ts";
 import { head, sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { diffTexts, type Diff } from "./diff.ts";
 import { remembered } from "./memo.ts";
 import { labelOf, partsOf, segmentsOf, type Segment } from "./request.ts";
-import type { Source } from "./sources.ts";
 import { bodyOf } from "./turn.ts";
 
 const LEAD_IN_CHARS = 40;

@@ -1,16 +1,22 @@
-import { isSummaryText } from "../engine/messages.ts";
-import { isCodexContext, isNativeSummaryText } from "../harness/codex/conventions.ts";
-import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { parseBlock } from "../harness/codex/instructions.ts";
-import { isEncrypted, isEncryptedSummary, itemRole, itemText, type ModelRequest } from "../harness/responses.ts";
-import { formatPrompt, formatSection, parsePrompt } from "../projection/format.ts";
-import type { Projection } from "../projection/plan.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { isCodexContext, isNativeSummaryText } from "../domain/codex/conventions.ts";
+import { isSummaryText } from "../domain/engine/messages.ts";
+import { formatPrompt, formatSection, parsePrompt } from "../domain/projection/format.ts";
+import type { Projection } from "../domain/projection/plan.ts";
+import {
+  isEncrypted,
+  isEncryptedSummary,
+  itemRole,
+  itemText,
+  type ModelRequest,
+} from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { ORIGINS, type Origin, type Source } from "../domain/views/sources.ts";
+import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
+import { parseBlock } from "../runtime/harness/codex/instructions.ts";
 import { carve, glued } from "./carve.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { recent, recentlyUsed, remembered } from "./memo.ts";
-import { ORIGINS, type Origin, type Source } from "./sources.ts";
 import { bodyOf, projectionOf, turnRequestsOf } from "./turn.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */

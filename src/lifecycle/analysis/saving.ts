@@ -1,9 +1,9 @@
-import type { AuditEntry } from "../compaction/audit.ts";
-import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { isEncryptedSummary } from "../harness/responses.ts";
-import { parsePrompt } from "../projection/format.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import type { AuditEntry } from "../domain/audit.ts";
+import { parsePrompt } from "../domain/projection/format.ts";
+import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { anatomyOf } from "./anatomy.ts";

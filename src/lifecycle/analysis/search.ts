@@ -1,10 +1,10 @@
-import { fullTextOf, type AgentMessage } from "../engine/messages.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span } from "../recording/spans.ts";
+import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import type { Place } from "../domain/views/place.ts";
+import { excerpt, searchPattern } from "../domain/views/presence.ts";
 import { candidatesIn } from "../support/lazy-list.ts";
 import { compactionsOf } from "./compactions.ts";
-import type { Place } from "./place.ts";
-import { excerpt, searchPattern } from "./presence.ts";
 import { historyOf, mirroredOf } from "./turn.ts";
 
 const PREVIEW_CHARS = 160;

@@ -1,5 +1,5 @@
-import type { Recording } from "../recording/recording.ts";
-import type { Span, SpanKind } from "../recording/spans.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span, SpanKind } from "../domain/spans.ts";
 import { formatCount, head } from "../support/basics.ts";
 import type { ErrorData } from "../support/errors.ts";
 import { durationOf } from "./turn.ts";

@@ -1,8 +1,9 @@
-import { promptTokens } from "../engine/runtime-context.ts";
-import type { TurnStatus } from "../harness/harness.ts";
-import type { Recording } from "../recording/recording.ts";
-import type { Span, TurnResult } from "../recording/spans.ts";
-import type { TurnSetup } from "../session/setup.ts";
+import { promptTokens } from "../domain/engine/runtime-context.ts";
+import type { TurnSetup } from "../domain/settings/setup.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span, TurnResult } from "../domain/spans.ts";
+import type { Source } from "../domain/views/sources.ts";
+import type { TurnStatus } from "../runtime/harness/harness.ts";
 import { head, plural } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { chatOf, type ChatLine } from "./chat.ts";
@@ -10,7 +11,6 @@ import { compactionsOf, type AuditSummary, type Compaction } from "./compactions
 import { describeLayer } from "./layers.ts";
 import { perEndedSpan } from "./memo.ts";
 import { turnPartsOf } from "./request.ts";
-import type { Source } from "./sources.ts";
 import { durationOf, turnRequestsOf } from "./turn.ts";
 
 const ENTRY_KINDS = ["turn", "compaction", "command", "import", "load-plugin", "check"] as const;

@@ -1,13 +1,13 @@
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
 import { historyOf } from "../analysis/turn.ts";
-import { textOf } from "../engine/messages.ts";
-import { labelOf } from "../session/title.ts";
+import { textOf } from "../domain/engine/messages.ts";
+import type { Recording } from "../domain/source.ts";
+import type { SpanKind } from "../domain/spans.ts";
+import { labelOf } from "../domain/title.ts";
 import { isSecretName, MASK } from "../support/credentials.ts";
 import { digestText } from "../support/values.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
 import type { ExportRequest } from "./export-request.ts";
-import type { Recording } from "./recording.ts";
-import type { SpanKind } from "./spans.ts";
 import { SCHEMA } from "./stored.ts";
 import type { UserMasks } from "./user-masks.ts";
 import { shapesOf, USER_DATA, type Shape } from "./vocabulary.ts";

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import type { LogEntry, SpanEvent, SpanInput, SpanKind, SpanOutput, SpanRef } from "../domain/spans.ts";
 import { toErrorData } from "../support/errors.ts";
 import { isRecord } from "../support/values.ts";
-import type { LogEntry, SpanEvent, SpanInput, SpanKind, SpanOutput, SpanRef } from "./spans.ts";
 
 export interface OpenSpan<Kind extends SpanKind> extends SpanRef {
   end(output: SpanOutput<Kind>, at?: number): void;

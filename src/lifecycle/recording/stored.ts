@@ -1,9 +1,9 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import type { Recording, SpanFilter } from "../domain/source.ts";
+import { STOPPED, type Span, type SpanEvent, type SpanInput, type SpanKind, type SpanOutput } from "../domain/spans.ts";
 import { InputError, type ErrorData } from "../support/errors.ts";
 import { parseRecord } from "../support/values.ts";
 import { ContentStore } from "./content.ts";
-import type { Recording, SpanFilter } from "./recording.ts";
-import { STOPPED, type Span, type SpanEvent, type SpanInput, type SpanKind, type SpanOutput } from "./spans.ts";
 
 const FORMAT_VERSION = 1;
 export const SCHEMA = `

@@ -1,4 +1,4 @@
-import { neutralize } from "../projection/format.ts";
+import { neutralize } from "../domain/projection/format.ts";
 import { mask } from "../support/secrets.ts";
 import { MARKS, USER_MASK, type ExportPreview } from "./export-request.ts";
 

@@ -1,9 +1,9 @@
-import { LIST_NAMES } from "../analysis/list-names.ts";
-import { ENGINE_METHODS } from "../engine/methods.ts";
-import { DECISIONS } from "../operator/requests.ts";
-import { PROJECTION_MODES } from "../projection/modes.ts";
-import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES } from "../session/choices.ts";
-import type { SpanKind } from "./spans.ts";
+import { ENGINE_METHODS } from "../domain/engine/methods.ts";
+import { PROJECTION_MODES } from "../domain/projection/modes.ts";
+import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
+import type { SpanKind } from "../domain/spans.ts";
+import { DECISIONS } from "../domain/turn/approvals.ts";
+import { LIST_NAMES } from "../domain/views/list-names.ts";
 
 // The field names and words that a recording needs in order to be read, each at its place. An export spares these
 // and masks all else, so what is missing here costs no secrecy: only a pane, and only when a mask matches it.

@@ -1,6 +1,6 @@
 import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
 import { parseInput } from "../../lifecycle/support/validation.ts";
-import { searchSessions } from "../../lifecycle/workbench/search.ts";
+import { searchSessions } from "../../lifecycle/workflows/search.ts";
 import { windowQueries, type analysisRequests, type WindowQuery } from "../../preload/calls/analysis.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";

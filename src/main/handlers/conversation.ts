@@ -1,6 +1,6 @@
 import { shell } from "electron";
-import { describeAccount, signInWithChatGpt, signInWithKey } from "../../lifecycle/harness/codex/account.ts";
-import { toImage } from "../../lifecycle/workspace/images.ts";
+import { describeAccount, signInWithChatGpt, signInWithKey } from "../../lifecycle/runtime/harness/codex/account.ts";
+import { toImage } from "../../lifecycle/runtime/workspace/images.ts";
 import type { conversationRequests } from "../../preload/calls/conversation.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";

@@ -1,6 +1,6 @@
-import type { Session } from "../../lifecycle/session/session.ts";
+import { parseCommand } from "../../lifecycle/domain/turn/commands.ts";
+import type { Session } from "../../lifecycle/runtime/session/session.ts";
 import { InputError } from "../../lifecycle/support/errors.ts";
-import { parseCommand } from "../../lifecycle/turn/commands.ts";
 import type { fileRequests } from "../../preload/calls/files.ts";
 import type { Handlers, Request } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";

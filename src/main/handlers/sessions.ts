@@ -1,4 +1,4 @@
-import { scenarioTextOf } from "../../lifecycle/scenario/from-session.ts";
+import { scenarioTextOf } from "../../lifecycle/workflows/scenario/from-session.ts";
 import type { sessionRequests } from "../../preload/calls/sessions.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Comparisons } from "../comparisons.ts";

@@ -1,5 +1,5 @@
-import { readSupervision, writeSupervision } from "../../lifecycle/supervision/settings.ts";
-import { Supervisor } from "../../lifecycle/supervision/supervisor.ts";
+import { readSupervision, writeSupervision } from "../../lifecycle/runtime/session/supervision-settings.ts";
+import { Supervisor } from "../../lifecycle/workflows/supervision/supervisor.ts";
 import type { supervisionRequests } from "../../preload/calls/supervision.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Desk } from "../desk.ts";

@@ -1,7 +1,7 @@
-import { MissingEntryError, readPluginSource, resolvePath } from "../../lifecycle/plugins/source.ts";
+import { MissingEntryError, readPluginSource, resolvePath } from "../../lifecycle/runtime/plugins/source.ts";
 import { messageOf } from "../../lifecycle/support/errors.ts";
-import { preview } from "../../lifecycle/workbench/preview.ts";
-import { replay, replayDiffs } from "../../lifecycle/workbench/replay.ts";
+import { preview } from "../../lifecycle/workflows/replay/preview.ts";
+import { replay, replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
 import type { workbenchRequests } from "../../preload/calls/workbench.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import type { Comparisons } from "../comparisons.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { LIST_NAMES } from "../../lifecycle/analysis/list-names.ts";
 import type { QueryName } from "../../lifecycle/analysis/queries.ts";
-import type { SearchResults } from "../../lifecycle/workbench/search.ts";
+import { LIST_NAMES } from "../../lifecycle/domain/views/list-names.ts";
+import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { none, sessionId } from "./shapes.ts";
 
 const MAX_PAGE = 500;

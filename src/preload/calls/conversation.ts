@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DECISIONS } from "../../lifecycle/operator/requests.ts";
+import { DECISIONS } from "../../lifecycle/domain/turn/approvals.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
 const attachment = z.object({ name: z.string(), bytes: z.instanceof(ArrayBuffer) });

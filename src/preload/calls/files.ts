@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { UsualFolder } from "../../lifecycle/importers/formats.ts";
+import { fileRequestShape } from "../../lifecycle/app/preferences.ts";
+import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { MIN_MASK_CHARS, type ExportPreview, type Remainder } from "../../lifecycle/recording/export-request.ts";
-import { fileRequestShape } from "../../lifecycle/workbench/preferences.ts";
 import { change, none, ofSession } from "./shapes.ts";
 
 const MAX_MASKS = 200;

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { DiskUsage } from "../../lifecycle/host.ts";
-import type { FileRequest } from "../../lifecycle/importers/formats.ts";
-import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
-import type { PluginSource } from "../../lifecycle/plugins/source.ts";
-import type { Breakpoint } from "../../lifecycle/session/choices.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import type { SessionListing } from "../../lifecycle/session/store.ts";
-import { layoutShape } from "../../lifecycle/workbench/preferences.ts";
+import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
+import { layoutShape } from "../../lifecycle/app/preferences.ts";
+import type { Breakpoint } from "../../lifecycle/domain/settings/choices.ts";
+import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
+import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { DiskUsage } from "../../lifecycle/runtime/session/manager.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
+import type { SessionListing } from "../../lifecycle/runtime/store/store.ts";
 import { none, ofSession } from "./shapes.ts";
 
 export const sessionRequests = {

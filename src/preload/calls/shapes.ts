@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { setupShape } from "../../lifecycle/session/setup.ts";
+import { setupShape } from "../../lifecycle/domain/settings/setup.ts";
 
 export const none = z.undefined();
 export const sessionId = z.string();

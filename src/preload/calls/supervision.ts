@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { supervisionShape, type SupervisionSettings } from "../../lifecycle/supervision/settings.ts";
-import type { CatalogPage } from "../../lifecycle/supervision/supervisor.ts";
+import { supervisionShape, type SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
+import type { CatalogPage } from "../../lifecycle/workflows/supervision/supervisor.ts";
 import { none, ofSession } from "./shapes.ts";
 
 const node = z.string().optional();

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Diff } from "../../lifecycle/analysis/diff.ts";
-import type { Comparison } from "../../lifecycle/compare/compare.ts";
-import type { PluginSource } from "../../lifecycle/plugins/source.ts";
-import { PAUSABLE_STEPS } from "../../lifecycle/session/choices.ts";
+import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
+import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 
 export const workbenchRequests = {

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { SOURCES, type Source } from "../../lifecycle/analysis/sources.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import { SOURCES, type Source } from "../../lifecycle/domain/views/sources.ts";
 import { formatCount, sum } from "../../lifecycle/support/basics.ts";
 import { shortCount, ticksUpTo } from "../../report/axis.ts";
 import { update, useStore } from "../store.ts";

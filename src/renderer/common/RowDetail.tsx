@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import type { ListName } from "../../lifecycle/analysis/list-names.ts";
+import type { ListName } from "../../lifecycle/domain/views/list-names.ts";
 import { TextFind } from "../search/TextFind.tsx";
 import { act, update, useStore } from "../store.ts";
 import { Segments } from "./fields.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "react";
-import { searchPattern } from "../../lifecycle/analysis/presence.ts";
 import type { PageQuery, RowView } from "../../lifecycle/analysis/rows.ts";
+import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { marked, SearchBox } from "../search/SearchBox.tsx";
 import { useStore } from "../store.ts";

@@ -1,4 +1,4 @@
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 
 const BUILT_IN = ["legacy", "sliding-window", "summarizing"];
 

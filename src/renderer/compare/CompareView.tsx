@@ -1,10 +1,10 @@
 import { Plus, X } from "lucide-react";
 import type { ReactElement } from "react";
 import { create } from "zustand";
-import { DEFAULT_CONTENDERS, FAIR_SETUP, MAX_SETUPS } from "../../lifecycle/compare/defaults.ts";
-import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
-import { COMPACTION_POLICIES, RUNTIMES } from "../../lifecycle/session/choices.ts";
-import type { Setup } from "../../lifecycle/session/setup.ts";
+import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
+import { COMPACTION_POLICIES, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts";
+import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
+import { DEFAULT_CONTENDERS, FAIR_SETUP, MAX_SETUPS } from "../../lifecycle/workflows/compare/defaults.ts";
 import { ComparisonReport } from "../../report/ComparisonReport.tsx";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { IconButton, Select } from "../common/fields.tsx";

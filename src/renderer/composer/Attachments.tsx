@@ -1,6 +1,6 @@
 import { ImagePlus, X } from "lucide-react";
 import { useRef, type ReactElement } from "react";
-import { IMAGE_LIMITS, IMAGE_TYPES } from "../../lifecycle/session/choices.ts";
+import { IMAGE_LIMITS, IMAGE_TYPES } from "../../lifecycle/domain/settings/choices.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { IconButton } from "../common/fields.tsx";
 import { update } from "../store.ts";

@@ -1,8 +1,8 @@
 import { HeartPulse, Square } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
-import type { QueueMode } from "../../lifecycle/session/choices.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import { parseCommand } from "../../lifecycle/turn/commands.ts";
+import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
+import { parseCommand } from "../../lifecycle/domain/turn/commands.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { IconButton } from "../common/fields.tsx";
 import { act, attempt, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";

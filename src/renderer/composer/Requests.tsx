@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import type { Approval, Decision, Question } from "../../lifecycle/operator/requests.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { Approval, Decision, Question } from "../../lifecycle/domain/turn/approvals.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { act } from "../store.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { act, showDialog } from "../store.ts";
 
 /** What the debugger wants the author to know: a held step, a saved source, an inspector to attach to. */

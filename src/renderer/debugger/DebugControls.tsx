@@ -1,7 +1,7 @@
 import { CircleDot, OctagonX, Play, RedoDot } from "lucide-react";
 import { useEffect, type ReactElement } from "react";
-import { PAUSABLE_STEPS, type Breakpoint } from "../../lifecycle/session/choices.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import { PAUSABLE_STEPS, type Breakpoint } from "../../lifecycle/domain/settings/choices.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { IconButton } from "../common/fields.tsx";
 import { act, useStore } from "../store.ts";
 import "./debugger.css";

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
-import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import type { Setup } from "../../lifecycle/session/setup.ts";
+import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
+import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { describeDiff, DiffView } from "../../report/DiffView.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";

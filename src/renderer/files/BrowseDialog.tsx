@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { FORMATS, type FoundFile, type UsualFolder } from "../../lifecycle/importers/formats.ts";
+import { FORMATS, type FoundFile, type UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { Modal } from "../common/Modal.tsx";

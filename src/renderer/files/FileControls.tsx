@@ -1,8 +1,8 @@
 import { FlaskConical, Link2, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import { FORMATS } from "../../lifecycle/importers/formats.ts";
-import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
+import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
+import { FORMATS } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { BLAMES, type Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
-import type { Place } from "../../lifecycle/analysis/place.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { Place } from "../../lifecycle/domain/views/place.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Empty, WhenReady } from "../common/states.tsx";
 import type { Loaded } from "../loading.ts";

@@ -1,7 +1,7 @@
 import { useEffect, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty } from "../common/states.tsx";
 import { ReplayDiffs } from "../debugger/ReplayDiffs.tsx";

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { describePin } from "../../report/figures.ts";
 import { IconButton } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
-import type { Place } from "../../lifecycle/analysis/place.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { Place } from "../../lifecycle/domain/views/place.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { dataOf, useCall, useQuery } from "../common/use-query.ts";
 import type { Loaded } from "../loading.ts";
 import { show, update, useStore } from "../store.ts";

@@ -1,8 +1,8 @@
 import { Command } from "cmdk";
 import { X } from "lucide-react";
 import { useEffect, useState, type ReactElement } from "react";
-import { searchPattern } from "../../lifecycle/analysis/presence.ts";
-import type { SearchResults } from "../../lifecycle/workbench/search.ts";
+import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
+import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { IconButton } from "../common/fields.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";

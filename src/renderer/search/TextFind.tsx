@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactElement } from "react";
-import { searchPattern } from "../../lifecycle/analysis/presence.ts";
+import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { SearchBox } from "./SearchBox.tsx";
 
 const MAX_MATCHES = 5000;

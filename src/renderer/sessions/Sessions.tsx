@@ -1,6 +1,6 @@
 import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
 import { memo, useCallback, useDeferredValue, useState, type ReactElement } from "react";
-import type { SessionListing } from "../../lifecycle/session/store.ts";
+import type { SessionListing } from "../../lifecycle/runtime/store/store.ts";
 import { formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { call, messageOf } from "../api.ts";

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import type { DiskUsage } from "../../lifecycle/host.ts";
+import type { DiskUsage } from "../../lifecycle/runtime/session/manager.ts";
 import { call } from "../api.ts";
 import { useStore } from "../store.ts";
 

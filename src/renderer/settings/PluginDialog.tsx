@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from "react";
-import type { PluginSource } from "../../lifecycle/plugins/source.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { dataOf, useCall } from "../common/use-query.ts";

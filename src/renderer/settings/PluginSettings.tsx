@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import type { PluginSource } from "../../lifecycle/plugins/source.ts";
-import type { Setup } from "../../lifecycle/session/setup.ts";
+import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
+import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
 import { Field } from "../common/fields.tsx";
 
 /** The part of JSON Schema that decides which input a setting gets. */

@@ -9,9 +9,9 @@ import {
   QUEUE_MODES,
   SANDBOXES,
   VISIBLE_REPLIES,
-} from "../../lifecycle/session/choices.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
-import type { Setup } from "../../lifecycle/session/setup.ts";
+} from "../../lifecycle/domain/settings/choices.ts";
+import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Setup } from "../../lifecycle/session/setup.ts";
+import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import { Field, Select } from "../common/fields.tsx";
 
 type KeysOf<Value> = { [Key in keyof Setup]-?: NonNullable<Setup[Key]> extends Value ? Key : never }[keyof Setup];

@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from "react";
-import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { TokenChart } from "../chart/TokenChart.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useQuery } from "../common/use-query.ts";

@@ -1,11 +1,11 @@
 import { GitCompareArrows, Settings } from "lucide-react";
 import type { ReactElement } from "react";
-import { harnessIdFor } from "../../lifecycle/harness/selection.ts";
-import type { ShownFile } from "../../lifecycle/importers/open-files.ts";
-import { PROJECTION_MODES } from "../../lifecycle/projection/modes.ts";
-import { isOffline, RUNTIMES } from "../../lifecycle/session/choices.ts";
-import { modelLabel } from "../../lifecycle/session/model-label.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
+import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
+import { isOffline, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts";
+import { modelLabel } from "../../lifecycle/domain/settings/model-label.ts";
+import { harnessIdFor } from "../../lifecycle/domain/settings/selection.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { IconButton, Select } from "../common/fields.tsx";
 import { DebugControls } from "../debugger/DebugControls.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { untriedWarning } from "../../lifecycle/harness/codex/version.ts";
+import { untriedWarning } from "../../lifecycle/domain/codex/version.ts";
 
 export function UntriedCodex({ version }: { version?: string }): ReactElement | undefined {
   const warning = version && untriedWarning(version);

@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { SupervisionSettings } from "../../lifecycle/supervision/settings.ts";
+import type { SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
 import { Segments } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useCall } from "../common/use-query.ts";

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
-import type { SupervisionSettings } from "../../lifecycle/supervision/settings.ts";
+import type { SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
 import { call } from "../api.ts";
 import { Field, IconButton } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
-import type { Activity, PageRequest } from "../../lifecycle/supervision/catalog.ts";
-import type { CatalogRow } from "../../lifecycle/supervision/supervisor.ts";
 import { formatTime } from "../../lifecycle/support/basics.ts";
+import type { Activity, PageRequest } from "../../lifecycle/workflows/supervision/catalog.ts";
+import type { CatalogRow } from "../../lifecycle/workflows/supervision/supervisor.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";

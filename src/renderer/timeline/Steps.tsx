@@ -2,7 +2,7 @@ import { Check, Ellipsis, GitBranch, Pause, X } from "lucide-react";
 import { useEffect, useRef, type ReactElement } from "react";
 import type { StepView } from "../../lifecycle/analysis/steps.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
 import { dataOf, useQuery } from "../common/use-query.ts";
 import { showDialog, update, useStore } from "../store.ts";

@@ -1,6 +1,6 @@
 import type { KeyboardEvent, ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import type { SessionStatus } from "../../lifecycle/session/session.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Empty } from "../common/states.tsx";
 import { FindingsBadge } from "../inspector/FindingsPane.tsx";

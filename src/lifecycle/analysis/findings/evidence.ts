@@ -1,12 +1,12 @@
-import type { AssembleResult } from "../../engine/contract.ts";
-import type { AgentMessage } from "../../engine/messages.ts";
-import type { PreparedTurn } from "../../harness/harness.ts";
-import type { Projection } from "../../projection/plan.ts";
-import type { Recording } from "../../recording/recording.ts";
-import type { Span, SpanInput } from "../../recording/spans.ts";
+import type { AssembleResult } from "../../domain/engine/contract.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { Projection } from "../../domain/projection/plan.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span, SpanInput } from "../../domain/spans.ts";
+import type { Place } from "../../domain/views/place.ts";
+import type { PreparedTurn } from "../../runtime/harness/harness.ts";
 import type { Compaction } from "../compactions.ts";
 import { contextEntries } from "../context.ts";
-import type { Place } from "../place.ts";
 import { projectionOf, turnRequestsOf } from "../turn.ts";
 import type { Hit } from "./finding.ts";
 

@@ -1,5 +1,5 @@
-import type { Place } from "../place.ts";
-import type { RuleId } from "./rule-ids.ts";
+import type { RuleId } from "../../domain/settings/rule-ids.ts";
+import type { Place } from "../../domain/views/place.ts";
 
 /** The worst first. */
 export const SEVERITIES = ["error", "warning", "info"] as const;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { VERSION } from "../../installation.ts";
-import type { Recording } from "../../recording/recording.ts";
-import type { Span } from "../../recording/spans.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { VERSION } from "../../support/installation.ts";
 import { digestText } from "../../support/values.ts";
 import { compactionsOf } from "../compactions.ts";
 import { perEndedSpan, recentlyUsed } from "../memo.ts";

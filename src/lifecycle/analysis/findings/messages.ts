@@ -5,7 +5,7 @@ import {
   toolCallsOf,
   type AgentMessage,
   type Outline,
-} from "../../engine/messages.ts";
+} from "../../domain/engine/messages.ts";
 import { head, plural, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { recent, remembered } from "../memo.ts";

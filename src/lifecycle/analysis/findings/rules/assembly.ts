@@ -1,5 +1,5 @@
-import type { AgentMessage } from "../../../engine/messages.ts";
-import { usableTokens } from "../../../projection/limits.ts";
+import type { AgentMessage } from "../../../domain/engine/messages.ts";
+import { usableTokens } from "../../../domain/projection/limits.ts";
 import { head, plural } from "../../../support/basics.ts";
 import { atMessage, type Turn, type TurnRule } from "../evidence.ts";
 import {

@@ -1,8 +1,8 @@
-import { ENGINE_METHODS } from "../../../engine/methods.ts";
-import type { Recording } from "../../../recording/recording.ts";
-import type { Span } from "../../../recording/spans.ts";
+import { ENGINE_METHODS } from "../../../domain/engine/methods.ts";
+import type { Recording } from "../../../domain/source.ts";
+import type { Span } from "../../../domain/spans.ts";
+import { HOST_TOOL_NAMES } from "../../../domain/turn/tool-names.ts";
 import { formatCount, formatDuration, head, plural } from "../../../support/basics.ts";
-import { HOST_TOOL_NAMES } from "../../../tools/names.ts";
 import { perEndedSpan } from "../../memo.ts";
 import { canReach } from "../../offered-tools.ts";
 import { bodyOf, durationOf, historyOf, turnRequestsOf } from "../../turn.ts";

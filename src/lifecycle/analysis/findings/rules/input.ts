@@ -1,8 +1,8 @@
-import type { Outline } from "../../../engine/messages.ts";
-import type { Span } from "../../../recording/spans.ts";
+import type { Outline } from "../../../domain/engine/messages.ts";
+import type { Span } from "../../../domain/spans.ts";
+import type { Place } from "../../../domain/views/place.ts";
 import { plural } from "../../../support/basics.ts";
 import { perEndedSpan } from "../../memo.ts";
-import type { Place } from "../../place.ts";
 import { historyOf, mirroredOf } from "../../turn.ts";
 import type { SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";

@@ -1,6 +1,6 @@
-import { DURABLE_TRANSCRIPT } from "../../../engine/capabilities.ts";
-import { CONVERSATION_HOOKS } from "../../../plugins/hook-names.ts";
-import type { Span } from "../../../recording/spans.ts";
+import { DURABLE_TRANSCRIPT } from "../../../domain/engine/capabilities.ts";
+import type { Span } from "../../../domain/spans.ts";
+import { CONVERSATION_HOOKS } from "../../../domain/turn/hook-names.ts";
 import { perEndedSpan } from "../../memo.ts";
 import { atStep, type SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";

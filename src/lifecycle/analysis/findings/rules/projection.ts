@@ -1,10 +1,10 @@
-import { isSummary, type AgentMessage } from "../../../engine/messages.ts";
-import { parsePrompt } from "../../../projection/format.ts";
-import { withoutTrailingPrompt } from "../../../projection/text.ts";
+import { isSummary, type AgentMessage } from "../../../domain/engine/messages.ts";
+import { parsePrompt } from "../../../domain/projection/format.ts";
+import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
+import type { Place } from "../../../domain/views/place.ts";
 import { formatCount, plural, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { INSTRUCTION_SOURCES, instructionsOf } from "../../instructions.ts";
-import type { Place } from "../../place.ts";
 import { partsOf, turnPartsOf } from "../../request.ts";
 import { assemblyOf } from "../../turn.ts";
 import { atMessage, atRequest, atStep, type Turn, type TurnRule } from "../evidence.ts";

@@ -1,8 +1,8 @@
-import { blocksOf } from "../../../engine/messages.ts";
-import { usableTokens } from "../../../projection/limits.ts";
+import { blocksOf } from "../../../domain/engine/messages.ts";
+import { usableTokens } from "../../../domain/projection/limits.ts";
+import { HOST_TOOL_NAMES } from "../../../domain/turn/tool-names.ts";
 import { formatCount, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { HOST_TOOL_NAMES } from "../../../tools/names.ts";
 import { reportedTokens } from "../../anatomy.ts";
 import { originOfInstruction } from "../../contributions.ts";
 import { turnPartsOf } from "../../request.ts";

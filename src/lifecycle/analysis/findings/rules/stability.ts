@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { AssembleResult } from "../../../engine/contract.ts";
-import type { Recording } from "../../../recording/recording.ts";
-import type { Span } from "../../../recording/spans.ts";
+import type { AssembleResult } from "../../../domain/engine/contract.ts";
+import type { Recording } from "../../../domain/source.ts";
+import type { Span } from "../../../domain/spans.ts";
 import { formatCount } from "../../../support/basics.ts";
 import { prefixOf, type Prefix } from "../../prefix.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";

@@ -1,7 +1,7 @@
-import { toolCallsOf, type AgentMessage } from "../../../engine/messages.ts";
+import { toolCallsOf, type AgentMessage } from "../../../domain/engine/messages.ts";
+import type { Place } from "../../../domain/views/place.ts";
 import { INSTRUCTION_SOURCES } from "../../instructions.ts";
 import { remembered } from "../../memo.ts";
-import type { Place } from "../../place.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";
 import type { Blame } from "../finding.ts";
 import { keyOf, keySetOf, wordsOf } from "../messages.ts";

@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { Remote } from "../../support/rpc.ts";
+import type { RecordingWorker } from "./worker.ts";
+
+const ID_PREFIX = "file-";
+const POLL_MS = 400;
+/** Following a file that is slow to read again takes no more than this share of the time. */
+const BUSY_SHARE = 0.1;
+
+export const isFileId = (id: string): boolean => id.startsWith(ID_PREFIX);
+
+export interface ShownFile extends FileStatus {
+  id: string;
+  pins: string[];
+  /** Why it could not be read any further. */
+  problem?: string;
+}
+
+/** The files that are open. The reading happens in the worker; this side paces it and says when there is news. */
+export class OpenFiles {
+  readonly #worker: Remote<RecordingWorker>;
+  readonly #snapshotsDir: string;
+  readonly #onChange: (id: string) => void;
+  readonly #files = new Map<string, { shown?: ShownFile; closing: AbortController }>();
+  #count = 0;
+
+  constructor(worker: Remote<RecordingWorker>, snapshotsDir: string, onChange: (id: string) => void) {
+    this.#worker = worker;
+    this.#snapshotsDir = snapshotsDir;
+    this.#onChange = onChange;
+  }
+
+  get(id: string): ShownFile | undefined {
+    return this.#files.get(id)?.shown;
+  }
+
+  /** Resolves when the file's start can be shown. The rest is read, and then followed, until it is closed. */
+  async open(request: FileRequest, signal?: AbortSignal): Promise<ShownFile> {
+    const id = `${ID_PREFIX}${(this.#count += 1)}`;
+    const closing = new AbortController();
+    this.#files.set(id, { closing });
+    signal?.addEventListener("abort", () => void this.close(id), { signal: closing.signal });
+    try {
+      await this.#worker.addFile(id, request, this.#snapshotsDir);
+      const shown = await this.#advance(id);
+      void this.#follow(id);
+      return shown;
+    } catch (error) {
+      await this.close(id);
+      throw error;
+    }
+  }
+
+  setPins(id: string, pins: string[]): void {
+    this.#update(id, { pins: [...new Set(pins)] });
+  }
+
+  async close(id: string): Promise<void> {
+    this.#files.get(id)?.closing.abort();
+    if (this.#files.delete(id)) await this.#worker.closeFile(id);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#files.keys()].map((id) => this.close(id)));
+  }
+
+  usualFolders(): Promise<UsualFolder[]> {
+    return this.#worker.usualFolders();
+  }
+
+  async #advance(id: string): Promise<ShownFile> {
+    const status = await this.#worker.advanceFile(id);
+    const file = this.#files.get(id);
+    if (file && status) {
+      file.shown = { ...status, id, pins: file.shown?.pins ?? status.pins ?? [] };
+      this.#onChange(id);
+    }
+    if (!file?.shown) throw new Error("The file was closed");
+    return file.shown;
+  }
+
+  async #follow(id: string): Promise<void> {
+    const signal = this.#files.get(id)?.closing.signal;
+    while (signal && !signal.aborted) {
+      const start = performance.now();
+      const shown = await this.#advance(id).catch((error: unknown) =>
+        this.#update(id, { problem: messageOf(error), progress: undefined }),
+      );
+      const pause = Math.max(POLL_MS, (performance.now() - start) / BUSY_SHARE);
+      if (shown?.progress === undefined) await sleep(pause, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  #update(id: string, change: Partial<ShownFile>): undefined {
+    const file = this.#files.get(id);
+    if (file?.shown) file.shown = { ...file.shown, ...change };
+    this.#onChange(id);
+  }
+}

@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { DEFAULT_SETUP, storedSetupShape } from "../domain/settings/setup.ts";
+import type { FileRequest } from "../formats/index/status.ts";
+import { hasConfigs, withSecrets, writeWithoutSecrets } from "../runtime/store/setup-file.ts";
+import { Serial } from "../support/async.ts";
+import { readVersioned } from "../support/json-files.ts";
+
+const FORMAT_VERSION = 1;
+export const fileRequestShape = z.object({
+  path: z.string().min(1),
+  session: z.string().optional(),
+  pairedWith: z.string().min(1).optional(),
+}) satisfies z.ZodType<FileRequest>;
+
+/** The share of each side of a split, in percent. */
+export const layoutShape = z.record(z.string(), z.number());
+
+const shape = z.object({
+  /** What a new session starts with. */
+  setup: storedSetupShape,
+  /** The entry files of the plugins that the user has allowed to run. */
+  trustedPlugins: z.array(z.string()),
+  /** Absent until the first launch has run the demo. */
+  lastSessionId: z.string().optional(),
+  /** Newest first. */
+  recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
+  /** By the name of the split. */
+  layouts: z.record(z.string(), layoutShape).default({}),
+});
+type Values = z.infer<typeof shape>;
+
+/** What the window remembers between launches. */
+export class Preferences {
+  readonly #file: string;
+  readonly #writes = new Serial();
+  #values: Values;
+
+  static read(home: string): Preferences {
+    const file = join(home, "settings.json");
+    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], layouts: {} };
+    const values = existsSync(file) ? withSecrets(file, readVersioned(file, FORMAT_VERSION, shape)) : defaults;
+    const preferences = new Preferences(file, values);
+    // An earlier release left secrets inline. If they cannot be moved now, the next change moves them.
+    if (hasConfigs(values.setup)) preferences.update({}).catch(() => undefined);
+    return preferences;
+  }
+
+  private constructor(file: string, values: Values) {
+    this.#file = file;
+    this.#values = values;
+  }
+
+  get values(): Readonly<Values> {
+    return this.#values;
+  }
+
+  saved(): Promise<void> {
+    return this.#writes.idle();
+  }
+
+  update(change: Partial<Values>): Promise<void> {
+    this.#values = { ...this.#values, ...change };
+    return this.#writes.run(() => writeWithoutSecrets(this.#file, FORMAT_VERSION, this.#values));
+  }
+}

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { describeIssues } from "../../support/validation.ts";
+import type { AssembleResult, CompactResult, ContextEngineInfo } from "./contract.ts";
+import type { AgentMessage } from "./messages.ts";
+
+// These check what the host goes on to read, and no more: real plugins bend the rest of the contract.
+
+const block = z.looseObject({ type: z.string() }).superRefine((value, context) => {
+  const required = value.type === "text" ? ["text"] : value.type === "toolCall" ? ["id", "name"] : [];
+  for (const field of required.filter((name) => typeof value[name] !== "string")) {
+    context.addIssue({ code: "custom", path: [field], message: "expected a string" });
+  }
+});
+
+export const messageShape = z.looseObject({
+  role: z.string(),
+  content: z.union([z.string(), z.array(block)], "expected a string or a list of well-formed blocks").nullish(),
+  summary: z.string().nullish(),
+  output: z.string().nullish(),
+}) as z.ZodType<AgentMessage>;
+
+const label = z.union([z.string(), z.number().transform(String)]).optional();
+
+export const assemblyShape = z.looseObject({
+  messages: z.array(messageShape),
+  estimatedTokens: z.number().catch(0),
+  systemPromptAddition: z.string().nullish(),
+  contextProjection: z
+    .looseObject({ mode: z.enum(["per_turn", "thread_bootstrap"]), epoch: label, fingerprint: label })
+    .nullish(),
+}) as z.ZodType<AssembleResult>;
+
+export const compactResultShape = z.looseObject({
+  ok: z.boolean(),
+  compacted: z.boolean(),
+}) as z.ZodType<CompactResult>;
+
+class InvalidResultError extends Error {
+  override name = "InvalidResultError";
+}
+
+export function checkResult<T>(method: string, shape: z.ZodType<T>, result: unknown): T {
+  const checked = shape.safeParse(result);
+  if (checked.success) return checked.data;
+  throw new InvalidResultError(`${method} returned an invalid result: ${describeIssues(checked.error)}`);
+}
+
+export const llmRequestShape = z.object({
+  messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).min(1),
+  systemPrompt: z.string().optional(),
+  model: z.string().optional(),
+  maxTokens: z.number().optional(),
+  purpose: z.string().optional(),
+});
+
+export const rewriteRequestShape = z.object({
+  replacements: z.array(z.object({ entryId: z.string(), message: messageShape })),
+  allowedRewriteSuffixEntryIds: z.array(z.string()).optional(),
+});
+
+const requirement = z.looseObject({ requiredCapabilities: z.array(z.string()) });
+export const engineInfoShape = z.looseObject({
+  id: z.string(),
+  name: z.string(),
+  acceptedHostParams: z.array(z.string()).optional(),
+  hostRequirements: z.record(z.string(), requirement.optional()).optional(),
+}) as z.ZodType<ContextEngineInfo>;

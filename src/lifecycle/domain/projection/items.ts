@@ -1,0 +1,100 @@
+import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import { sum } from "../../support/basics.ts";
+import { digest, stableJson } from "../../support/values.ts";
+import {
+  dataUrlOf,
+  imagesOf,
+  isSummary,
+  isSummaryText,
+  textOf,
+  toolCallsOf,
+  type AgentMessage,
+} from "../engine/messages.ts";
+import { fitting, type ProjectionLoss } from "./limits.ts";
+
+type ImagePart = { type: "input_image"; image_url: string };
+
+export function messageItem(
+  role: "user" | "assistant" | "developer",
+  text: string,
+  images: ImagePart[] = [],
+): ResponseItem {
+  return {
+    type: "message",
+    role,
+    content: [{ type: role === "assistant" ? "output_text" : "input_text", text }, ...images],
+  };
+}
+
+/**
+ * Turns messages into real history items, within `charLimit`. A provider rejects a tool call without its result and
+ * the reverse, so half a pair is left out and counted as loss; nothing is invented in its place.
+ */
+export function projectAsItems(
+  messages: AgentMessage[],
+  charLimit = Infinity,
+): { items: ResponseItem[]; loss?: ProjectionLoss } {
+  const parts = messages.map((message, index) => {
+    const items = message.excludeFromContext ? [] : itemsOf(message);
+    return { index, items, summary: isSummary(message) };
+  });
+  const kept = fitting(parts, charLimit, ({ items }) =>
+    sum(items, (item) => JSON.stringify(item, withoutImageData).length),
+  );
+  const keptItems = parts.filter((part) => kept.has(part)).flatMap((part) => part.items);
+  const unpaired = unpairedOf(keptItems);
+
+  const loss: ProjectionLoss = { dropped: [], truncated: [] };
+  for (const part of parts) {
+    const lost = part.items.filter((item) => !kept.has(part) || unpaired.has(item)).length;
+    if (lost > 0) loss[lost === part.items.length ? "dropped" : "truncated"].push(part.index);
+  }
+  const items = keptItems.filter((item) => !unpaired.has(item));
+  return loss.dropped.length + loss.truncated.length > 0 ? { items, loss } : { items };
+}
+
+/** An image costs a model far less than its bytes suggest. */
+const withoutImageData = (key: string, value: unknown): unknown => (key === "image_url" ? "" : value);
+
+function itemsOf(message: AgentMessage): ResponseItem[] {
+  const images = (message.role === "assistant" ? [] : imagesOf(message)).map((image): ImagePart => ({
+    type: "input_image",
+    image_url: dataUrlOf(image),
+  }));
+  const text = textOf(message);
+  if (message.role === "toolResult") {
+    const output = images.length > 0 ? [{ type: "input_text" as const, text }, ...images] : text;
+    return [{ type: "function_call_output", call_id: callId(String(message.toolCallId)), output }];
+  }
+  const calls = toolCallsOf(message).map((call): ResponseItem => ({
+    type: "function_call",
+    call_id: callId(call.id),
+    name: call.name.replace(/[^\w-]/g, "_"),
+    arguments: stableJson(call.arguments ?? {}),
+  }));
+  if (text.trim() === "" && images.length === 0) return calls;
+  const marked = isSummary(message) && !isSummaryText(text) ? `<summary>\n${text}\n</summary>` : text;
+  return [messageItem(message.role === "assistant" ? "assistant" : "user", marked, images), ...calls];
+}
+
+/** Other providers' ids can be too long for the Responses API, or hold characters that it refuses. */
+function callId(id: string): string {
+  return /^[\w-]{1,64}$/.test(id) ? id : `call_${digest(id)}`;
+}
+
+function unpairedOf(items: ResponseItem[]): Set<ResponseItem> {
+  const unpaired = new Set<ResponseItem>();
+  const awaitingResult = new Map<string | undefined, ResponseItem>();
+  for (const item of items) {
+    if (item.type === "function_call") {
+      awaitingResult.set(item.call_id, item);
+      unpaired.add(item);
+    } else if (item.type === "function_call_output") {
+      const call = awaitingResult.get(item.call_id);
+      awaitingResult.delete(item.call_id);
+      if (call) unpaired.delete(call);
+      else unpaired.add(item);
+    }
+  }
+  return unpaired;
+}

@@ -1,0 +1,162 @@
+import type {
+  NativeCompaction,
+  OpenedThread,
+  PreparedTurn,
+  ToolResult,
+  ToolSpec,
+  TurnOutcome,
+  TurnStatus,
+} from "../runtime/harness/harness.ts";
+import type { Registration } from "../runtime/plugins/protocol.ts";
+import type { ChatMessage } from "../runtime/turn/chat.ts";
+import type { ErrorData } from "../support/errors.ts";
+import type {
+  AssembleResult,
+  CompactResult,
+  ContextEngineInfo,
+  LlmRequest,
+  LlmResult,
+  Usage,
+} from "./engine/contract.ts";
+import type { AgentMessage } from "./engine/messages.ts";
+import type { EngineMethod } from "./engine/methods.ts";
+import type { Projection } from "./projection/plan.ts";
+import type { CapturedRequest } from "./requests/responses.ts";
+import type { ScriptAction } from "./settings/script.ts";
+import type { TurnSetup } from "./settings/setup.ts";
+import type { Approval, Question, Verdict } from "./turn/approvals.ts";
+import type { Place } from "./views/place.ts";
+
+/** The error of whatever was unfinished when the process ended. */
+export const STOPPED = "Turnscope stopped before this ended";
+
+export interface TurnResult {
+  status: TurnStatus;
+  /** The text that the chat was sent in answer. */
+  reply: string;
+  /** The final text, where it was kept from the chat. */
+  privateText?: string;
+  heartbeat?: "silent" | "notified";
+  yielded?: boolean;
+  threadId?: string;
+  error?: string;
+}
+
+export interface Frame {
+  direction: "sent" | "received" | "stderr" | "process";
+  /** A response carries the method of its request. */
+  method?: string;
+  /** A JSON-RPC message, or a line of text. */
+  body: unknown;
+  durationMs?: number;
+  failed?: boolean;
+}
+
+export interface LogEntry {
+  level: "debug" | "info" | "warn" | "error";
+  message: string;
+  /** The plugin that wrote it. */
+  source?: string;
+  fields?: Record<string, unknown>;
+}
+
+type Io<Input, Output = undefined> = { input: Input; output: Output };
+type EngineCall = Io<object, unknown>;
+
+/** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
+export interface SpanTypes {
+  // What the user asked for. Each is the root of the spans that it caused.
+  turn: Io<
+    { prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean; sentAt?: number },
+    TurnResult
+  >;
+  compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
+  command: Io<{ text: string; plugin?: string }, { text: string }>;
+  import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
+  /** Something that `turnscope check` did or concluded, or a mirror's repair. The window opens at its `fault`. */
+  check: Io<{ text: string }, { text: string; fault?: Place }>;
+
+  "load-plugin": Io<
+    {
+      id: string;
+      entry: string;
+      declaredTools?: string[];
+      allowConversationAccess?: boolean;
+      hasConfigSchema?: boolean;
+    },
+    Registration
+  >;
+  /** The engine as it describes itself, noted when it is chosen and at the start of each turn and compaction. */
+  engine: Io<object, { info: ContextEngineInfo; methods: EngineMethod[] }>;
+  "read-mirror": Io<{ sessionFile: string }, { hadSessionFile: boolean; messages: AgentMessage[] }>;
+  bootstrap: EngineCall;
+  maintain: EngineCall;
+  tools: Io<object, ToolSpec[]>;
+  assemble: Io<{ messages: AgentMessage[] }, AssembleResult>;
+  /** The assembly as the user changed it at a breakpoint. */
+  edit: Io<object, AssembleResult>;
+  project: Io<{ engineId: string; requested: string; tokenBudget: number }, Projection>;
+  before_prompt_build: Io<{ prompt: string }, Omit<PreparedTurn, "projection">>;
+  thread: Io<{ newThread?: string }, OpenedThread>;
+  "model-turn": Io<{ promptText: string }, TurnOutcome>;
+  mirror: Io<{ messages: AgentMessage[] }, { messageCount: number }>;
+  commitTurn: EngineCall;
+  afterTurn: EngineCall;
+  ingestBatch: EngineCall;
+  ingest: EngineCall;
+  compact: Io<object, CompactResult>;
+  "native-compaction": Io<{ trigger: "manual" | "auto"; delegated?: boolean }, NativeCompaction>;
+
+  /** A model request. An attempt that the provider refused, or that broke off, has an error. */
+  request: Io<
+    CapturedRequest & { purpose: "turn" | "compaction" | "llm" | "subagent"; agentThreadId?: string },
+    { usage?: Usage }
+  >;
+  /** The runtime is about to call the model again, after an attempt that failed. */
+  retry: Io<{ reason: string }>;
+  "tool-call": Io<{ id: string; name: string; arguments: unknown }, ToolResult>;
+  llm: Io<LlmRequest & { replayed?: boolean }, LlmResult>;
+  hook: Io<{ name: string; plugin: string; event: object }, unknown>;
+  /** A call from Codex's hook command, with what it was told to print. */
+  "native-hook": Io<{ hook_event_name: string }, object>;
+  /** Codex's own report on a hook. No plugin hears it. */
+  "codex_app_server.hook": Io<{ phase: "started" | "completed"; eventName: string; status: string }>;
+  approval: Io<Approval, Verdict>;
+  question: Io<{ questions: Question[] }, { answers: Record<string, string> }>;
+  steer: Io<{ messages: AgentMessage[] }, { accepted: boolean; reason?: string }>;
+  chat: Io<ChatMessage>;
+  log: Io<LogEntry>;
+  frame: Io<Frame>;
+}
+
+export type SpanKind = keyof SpanTypes;
+export type SpanInput<Kind extends SpanKind> = SpanTypes[Kind]["input"];
+export type SpanOutput<Kind extends SpanKind> = SpanTypes[Kind]["output"];
+
+/** Enough to place a child under a span, even from another process and after the span has ended. */
+export interface SpanRef {
+  id: number;
+  rootId: number;
+  /** Null between turns. */
+  turn: number | null;
+  /** Work that went on after the call that started it had returned. */
+  background: boolean;
+}
+
+export interface SpanStart<Kind extends SpanKind = SpanKind> extends SpanRef {
+  parentId: number | null;
+  kind: Kind;
+  /** Epoch milliseconds. */
+  startedAt: number;
+}
+
+/** A span without its input and output, which can be large. */
+export interface Span<Kind extends SpanKind = SpanKind> extends SpanStart<Kind> {
+  endedAt: number | null;
+  error: ErrorData | null;
+}
+
+/** Payloads travel as JSON text, which fixes them at the moment of recording. */
+export type SpanEvent =
+  | { type: "start"; span: SpanStart; input: string }
+  | { type: "end"; id: number; endedAt: number; output?: string; error?: string };

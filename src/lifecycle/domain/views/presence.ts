@@ -1,0 +1,28 @@
+import { head } from "../../support/basics.ts";
+import { neutralize } from "../projection/format.ts";
+
+/** Whether `text` holds `wanted` as it is, as a projection escapes it, or as a tool call's JSON does. */
+export function finderOf(wanted: string): (text: string) => boolean {
+  const spellings = [...new Set([wanted, neutralize(wanted), JSON.stringify(wanted).slice(1, -1)])];
+  return (text) => spellings.some((spelling) => text.includes(spelling));
+}
+
+const LEAD_IN_CHARS = 24;
+
+/**
+ * What a search box looks for: the text in any letter case, however its accents are composed, in half or full width,
+ * and as a projection escapes it. It knows nothing of words, which Japanese and Chinese do not set apart.
+ */
+export function searchPattern(typed: string, flags = ""): RegExp | undefined {
+  const text = typed.trim();
+  if (text === "") return undefined;
+  const forms = ["NFC", "NFD", "NFKC"].map((form) => text.normalize(form));
+  const spellings = [...new Set([text, ...forms, neutralize(text)])];
+  return new RegExp(spellings.map((spelling) => RegExp.escape(spelling)).join("|"), `iu${flags}`);
+}
+
+/** Up to `length` characters of a text, starting just before the pattern's first match. */
+export function excerpt(text: string, pattern: RegExp | undefined, length: number): string {
+  const start = (pattern ? text.search(pattern) : 0) - LEAD_IN_CHARS;
+  return start <= 0 ? head(text, length) : `…${head(text.slice(start), length).replace(/^\p{Cs}/u, "")}`;
+}

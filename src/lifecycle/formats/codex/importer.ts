@@ -1,0 +1,231 @@
+import { crc32 } from "node:zlib";
+import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
+import type { Usage } from "../../domain/engine/contract.ts";
+import { textOf } from "../../domain/engine/messages.ts";
+import { messageItem } from "../../domain/projection/items.ts";
+import { itemRole, itemText, usageOfCounts } from "../../domain/requests/responses.ts";
+import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import { head, sum } from "../../support/basics.ts";
+import { mask } from "../../support/secrets.ts";
+import { isRecord } from "../../support/values.ts";
+import {
+  countOf,
+  historyNow,
+  requireFitsTranscript,
+  type Conversation,
+  type Event,
+  type Importer,
+  type Item,
+  type ItemSource,
+} from "../index/file-index.ts";
+import { LineFile, type Fields, type Place } from "../index/line-file.ts";
+import { entryOfMessage } from "../openclaw/entries.ts";
+import { openAncestors, type Unpack } from "./forks.ts";
+import {
+  asThreadItem,
+  callIdOf,
+  ENCRYPTED_SUMMARY,
+  kindOf,
+  messageOfThreadItem,
+  withoutProjection,
+} from "./thread-items.ts";
+import { Thread } from "./thread.ts";
+
+/** Codex keeps about 20,000 tokens of the user's messages, at four bytes each. */
+const KEPT_PROMPT_BYTES = 80_000;
+const MAX_ERROR_CHARS = 2000;
+
+const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
+const textIn = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
+/** The oldest rollouts have no envelope: after the first line, each is an item. */
+const isBareItem = ({ type, payload }: Fields): boolean =>
+  payload === undefined && typeof type === "string" && /^(?:message|reasoning|\w+_call(?:_output)?)$/.test(type);
+
+function threadItemAt(lines: LineFile, item: Item): ResponseItem {
+  const record = lines.read(item);
+  const { replacement_history: history, message } = fieldsOf(record.payload);
+  if (item.part !== undefined) return asThreadItem((history as unknown[])[item.part]) ?? { type: "other" };
+  if (record.type === "compacted") return messageItem("user", textIn(message) ?? "");
+  return asThreadItem(record.payload ?? record) ?? { type: "other" };
+}
+
+/** A Codex rollout of any version, with the history that it was forked from. */
+export class RolloutImporter implements Importer {
+  readonly files: LineFile[];
+  /** Why the history before a fork is not there. */
+  readonly missingParent?: string;
+  readonly #sources: ItemSource[];
+  readonly #thread = new Thread();
+  #time = 0;
+  #messageCount = 0;
+  #totalTokens?: unknown;
+  /** Of a response that no token count has claimed for a turn. Only a remote compaction's stays so. */
+  #unclaimedUsage?: Usage;
+  #hasRebuiltHistory = false;
+
+  /** `lines` is the text of the rollout at `path`. */
+  static async open(path: string, lines: LineFile, unpack: Unpack): Promise<RolloutImporter> {
+    const { files, missing } = await openAncestors(path, unpack);
+    return new RolloutImporter([...files, lines], missing);
+  }
+
+  constructor(files: LineFile[], missingParent?: string) {
+    this.files = files;
+    this.missingParent = missingParent;
+    this.#sources = files.map((lines) => ({
+      lines,
+      threadItem: (item) => threadItemAt(lines, item),
+      message: (item) => messageOfThreadItem(threadItemAt(lines, item), item),
+    }));
+  }
+
+  get warnings(): string[] {
+    return [
+      ...(this.missingParent ? [`The history before the fork is missing: ${this.missingParent}.`] : []),
+      ...this.files.flatMap(({ warnings }) => warnings),
+      ...(this.#hasRebuiltHistory
+        ? ["This version of Codex did not write down what a compaction kept, so that is worked out by its rule."]
+        : []),
+    ];
+  }
+
+  scan(): boolean {
+    return this.#sources.some((source) => source.lines.scan((record, place) => this.#take(record, place, source)));
+  }
+
+  conversation(): Conversation {
+    const { events, context } = this.#thread;
+    const contextMessageCount = sum(context, ({ kind }) => (kind === "instructions" ? 0 : 1));
+    return { events: [...events], messageCount: this.#messageCount, contextMessageCount };
+  }
+
+  history([next]: Event[]): ReturnType<Importer["history"]> {
+    const { items, length } = next?.before ?? historyNow(this.#thread.context);
+    const kept = items.slice(0, length).filter(({ kind }) => kind !== "instructions");
+    requireFitsTranscript(kept);
+    // The first prompt's projection is all that the thread knew of what came before it. Later ones only repeat.
+    const messages = kept.map((item, index) => {
+      const message = item.source.message(item);
+      return message.role === "user" && index > 0
+        ? { ...message, content: withoutProjection(textOf(message)) }
+        : message;
+    });
+    const readable = messages.filter(({ summary }) => summary !== ENCRYPTED_SUMMARY);
+    const warnings =
+      readable.length < messages.length ? ["An encrypted summary was left out: only its provider can read it."] : [];
+    return { entries: readable.map(entryOfMessage), warnings };
+  }
+
+  [Symbol.dispose](): void {
+    for (const file of this.files) file[Symbol.dispose]();
+  }
+
+  #take(record: Fields, place: Place, source: ItemSource): string | undefined {
+    const { type, timestamp } = record;
+    const payload = fieldsOf(record.payload);
+    const { settings } = this.#thread;
+    this.#time = Date.parse(textIn(timestamp) ?? "") || this.#time;
+
+    if (type === "response_item" || isBareItem(record)) {
+      const threadItem = asThreadItem(record.payload ?? record);
+      if (!threadItem) return "it is not a well-formed item";
+      const item = this.#index(threadItem, place, source);
+      if (item.kind !== "instructions") this.#messageCount += 1;
+      this.#thread.add(item);
+    } else if (type === "compacted") this.#compact(payload, place, source);
+    else if (type === "event_msg") this.#notice(payload, place, source);
+    else if (type === "token_usage_record") this.#unclaimedUsage = usageOfCounts(fieldsOf(payload.usage));
+    else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
+    else if (place.position === 0) settings.threadId = textIn(payload.id ?? record.id);
+    return undefined;
+  }
+
+  #index(item: ResponseItem, place: Place, source: ItemSource, part?: number): Item {
+    const [role, text, callId] = [itemRole(item), itemText(item), callIdOf(item)];
+    const kind = kindOf(item, text);
+    return {
+      source,
+      ...place,
+      part,
+      key: ("id" in item && item.id) || crc32(text, crc32(role)),
+      checksum: role === "user" && kind === "conversation" ? crc32(text) : undefined,
+      role,
+      kind,
+      bytes: text.length,
+      time: this.#time,
+      calls: role === "toolCall" && callId ? [callId] : undefined,
+      answers: role === "toolResult" ? callId : undefined,
+      isEmpty: !/\S/.test(text),
+    };
+  }
+
+  #notice(event: Fields, place: Place, source: ItemSource): void {
+    const thread = this.#thread;
+    const info = fieldsOf(event.info);
+    const contextWindow = countOf(event.model_context_window ?? info.model_context_window);
+    if (contextWindow) thread.settings.contextWindow = contextWindow;
+
+    switch (event.type) {
+      case "task_started":
+      case "turn_started":
+        return thread.startTask();
+      case "task_complete":
+      case "turn_complete": {
+        const error = event.error
+          ? textIn(fieldsOf(fieldsOf(source.lines.read(place).payload).error).message)
+          : undefined;
+        return thread.endTask(this.#time, {
+          status: event.error ? "failed" : "completed",
+          error: error && head(mask(error), MAX_ERROR_CHARS),
+        });
+      }
+      case "turn_aborted":
+        return thread.endTask(this.#time, { status: "interrupted" });
+      case "thread_rolled_back":
+        return thread.rollBack(this.#index({ type: "other" }, place, source), countOf(event.num_turns));
+      case "token_count":
+        return this.#count(info);
+      default:
+    }
+  }
+
+  /** Codex repeats the last count whenever the rate limits change. */
+  #count({ last_token_usage: last, total_token_usage: total }: Fields): void {
+    const counts = fieldsOf(last);
+    const { total_tokens: totalTokens } = fieldsOf(total);
+    if (!countOf(counts.input_tokens) || (totalTokens !== undefined && totalTokens === this.#totalTokens)) return;
+    this.#totalTokens = totalTokens;
+    this.#unclaimedUsage = undefined;
+    this.#thread.noteUsage(this.#time, usageOfCounts(counts));
+  }
+
+  #compact({ replacement_history: history }: Fields, place: Place, source: ItemSource): void {
+    const thread = this.#thread;
+    const message = (): string => textIn(fieldsOf(source.lines.read(place).payload).message) ?? "";
+    const last = thread.context.at(-1);
+    const reply = last?.role === "assistant" ? textOf(last.source.message(last)) : "";
+    if (reply !== "" && message().endsWith(reply)) thread.forgetLastReply();
+
+    const summary: Item = { ...this.#index(messageItem("user", message()), place, source), kind: "summary" };
+    const after = Array.isArray(history)
+      ? history.flatMap((value, part) => {
+          const item = asThreadItem(value);
+          return item ? [this.#index(item, place, source, part)] : [];
+        })
+      : [...this.#promptsKept(), summary];
+    const isEncrypted = summary.bytes === 0 && after.some(({ kind, bytes }) => kind === "summary" && bytes === 0);
+    const describe = (): { summary: string | null } => ({
+      summary: isEncrypted ? null : withoutSummaryPreamble(message()),
+    });
+    thread.compact(summary, { after, describe, usage: this.#unclaimedUsage });
+    this.#unclaimedUsage = undefined;
+  }
+
+  #promptsKept(): Item[] {
+    this.#hasRebuiltHistory = true;
+    const prompts = this.#thread.context.filter(({ role, kind }) => role === "user" && kind === "conversation");
+    let room = KEPT_PROMPT_BYTES;
+    return prompts.slice(prompts.findLastIndex(({ bytes }) => (room -= bytes) < 0) + 1);
+  }
+}

@@ -1,0 +1,127 @@
+import type { AuditItem } from "../../domain/audit.ts";
+import type { Usage } from "../../domain/engine/contract.ts";
+import type { AgentMessage, Outline } from "../../domain/engine/messages.ts";
+import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import type { TurnStatus } from "../../runtime/harness/harness.ts";
+import { sum } from "../../support/basics.ts";
+import { formatBytes } from "../../support/bytes.ts";
+import { InputError } from "../../support/errors.ts";
+import type { NewEntry } from "../openclaw/entries.ts";
+import { MAX_TRANSCRIPT_BYTES } from "../openclaw/session-file.ts";
+import type { LineFile, Place } from "./line-file.ts";
+
+// The index that every importer builds. It holds the shape of a conversation and none of its text.
+
+/** Reads the items of one file. */
+export interface ItemSource {
+  lines: LineFile;
+  message(item: Item): AgentMessage;
+  /** In a rollout, the item as Codex holds it. */
+  threadItem?(item: Item): ResponseItem;
+}
+
+/** A message, or an item of a Codex thread. */
+export interface Item extends Place, Outline {
+  source: ItemSource;
+  /** Its place in a line that holds a whole history. */
+  part?: number;
+  /** Recognises it in a history that was written out anew. */
+  key?: string | number;
+  /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
+  checksum?: number;
+  kind: AuditItem["kind"];
+  /** Of its readable text. */
+  bytes: number;
+  time: number;
+}
+
+/** The first `length` of `items`. Turns share one list, which only grows, until a compaction starts the next. */
+export interface History {
+  items: Item[];
+  length: number;
+}
+
+export const historyNow = (items: Item[]): History => ({ items, length: items.length });
+
+interface Happening {
+  /** Epoch milliseconds. */
+  startedAt: number;
+  endedAt: number;
+  /** What the model's context held when it began. */
+  before: History;
+  /** The line that it began with. */
+  opening: Item;
+}
+
+export interface Turn extends Happening {
+  kind: "turn";
+  prompt?: Item;
+  items: Item[];
+  /** The model's calls, as the provider counted them. */
+  requests: { startedAt: number; endedAt: number; usage: Usage }[];
+  status: TurnStatus;
+  error?: string;
+  model?: string;
+  contextWindow?: number;
+  threadId?: string;
+  /** Those that Codex made by itself during the turn. */
+  compactions: Compaction[];
+  /** In a session that is paired with its rollout, what Codex was sent for `prompt`. */
+  sent?: Item;
+}
+
+export interface Compaction extends Happening {
+  kind: "compaction";
+  layer: "transcript" | "thread";
+  after: Item[];
+  /** Null when the provider encrypted the summary. */
+  describe(): { summary: string | null; tokensBefore?: number; tokensAfter?: number; details?: unknown };
+  threadId?: string;
+  /** Of a remote compaction's own request. */
+  usage?: Usage;
+}
+
+/** Any other change to the context, such as a reset. */
+export interface Change extends Happening {
+  kind: "change";
+  after: Item[];
+  title: string;
+  outcome: string;
+}
+
+export type Event = Turn | Compaction | Change;
+
+export interface Conversation {
+  events: Event[];
+  /** In the whole file, those of abandoned branches included. */
+  messageCount: number;
+  /** Of what the model would get next. */
+  contextMessageCount: number;
+}
+
+/** Builds the index of one format, a little at a time. */
+export interface Importer extends Disposable {
+  /** The file itself comes last, after those that it goes on from. */
+  readonly files: LineFile[];
+  readonly warnings: string[];
+  /** Reads on. False when nothing is left, until the file grows. */
+  scan(): boolean;
+  conversation(): Conversation;
+  /** The history up to where the first of `later` begins, as the entries of a new transcript. */
+  history(later: Event[]): { entries: NewEntry[]; warnings: string[] };
+}
+
+export function beginTurn(opening: Item, before: History): Turn {
+  const { time } = opening;
+  const timing = { startedAt: time, endedAt: time };
+  return { kind: "turn", ...timing, before, opening, items: [], requests: [], status: "completed", compactions: [] };
+}
+
+export const countOf = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
+
+export function requireFitsTranscript(items: Item[]): void {
+  if (sum(items, ({ part, bytes, length }) => (part === undefined ? length : bytes)) <= MAX_TRANSCRIPT_BYTES) return;
+  throw new InputError(
+    `the history is larger than the ${formatBytes(MAX_TRANSCRIPT_BYTES)} that a session can start from`,
+  );
+}

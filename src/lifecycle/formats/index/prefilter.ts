@@ -1,0 +1,37 @@
+import { LRUCache } from "lru-cache";
+import type { Item } from "./file-index.ts";
+
+/** JSON writes these as they are, or as `\uXXXX`, however often it is nested in other JSON. */
+const WORD = /[\p{L}\p{N}\p{M}_.-]+/gu;
+const MAX_WORDS = 4;
+const MAX_WORD_CHARS = 64;
+
+const hex = (code: number, digits: number): string => code.toString(16).padStart(digits, "0");
+
+/** Every way in which a character can stand in a line's undecoded bytes. */
+function spellingsOf(char: string): string {
+  if (char < "\x80") return char === "." ? "\\." : char;
+  const forms = [...new Set([char, char.toLowerCase(), char.toUpperCase()])].flatMap((form) => [
+    [...Buffer.from(form)].map((byte) => `\\x${hex(byte, 2)}`).join(""),
+    form.replace(/[^]/g, (unit) => `\\\\{1,4}u${hex(unit.charCodeAt(0), 4)}`),
+  ]);
+  return `(?:${forms.join("|")})`;
+}
+
+const patterns = new LRUCache<string, RegExp[]>({
+  max: 32,
+  memoMethod: (text) =>
+    (text.match(WORD) ?? [])
+      .toSorted((a, b) => b.length - a.length)
+      .slice(0, MAX_WORDS)
+      .map((word) => new RegExp(Array.from(word).slice(0, MAX_WORD_CHARS).map(spellingsOf).join(""), "i")),
+});
+
+/** Rules out the items that cannot hold `text` by their raw bytes, many times faster than parsing them. */
+export function sieveFor(text: string): (item: Item | undefined) => boolean {
+  const words = patterns.memo(text);
+  return (item) => {
+    const bytes = item?.source.lines.bytesAt(item);
+    return bytes !== undefined && words.every((word) => word.test(bytes));
+  };
+}

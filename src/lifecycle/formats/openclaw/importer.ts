@@ -1,0 +1,207 @@
+import type { Usage } from "../../domain/engine/contract.ts";
+import {
+  blocksOf,
+  isSummaryText,
+  outlineOf,
+  type AgentMessage,
+  type ContentBlock,
+  type Outline,
+} from "../../domain/engine/messages.ts";
+import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import type { TurnStatus } from "../../runtime/harness/harness.ts";
+import { plural, sum } from "../../support/basics.ts";
+import { isRecord } from "../../support/values.ts";
+import {
+  beginTurn,
+  countOf,
+  historyNow,
+  requireFitsTranscript,
+  type Compaction,
+  type Conversation,
+  type Event,
+  type Importer,
+  type Item,
+  type ItemSource,
+  type Turn,
+} from "../index/file-index.ts";
+import type { Fields, LineFile, Place } from "../index/line-file.ts";
+import { messageOfEntry, type Entry } from "./entries.ts";
+import { faultInEntry, requireKnownVersion, upgradeEntry } from "./session-file.ts";
+import { activeBranch, keptBy, type Link } from "./tree.ts";
+
+/** An entry in the index. `role` is empty for one that the model never gets. */
+interface Node extends Item, Link {
+  isExcluded: boolean;
+  /** Of an assistant's message. */
+  reply?: { status: TurnStatus; model?: string; usage?: Usage };
+}
+
+const NO_MESSAGE: Outline = { role: "", isEmpty: true };
+const STATUSES = new Map<unknown, TurnStatus>([
+  ["error", "failed"],
+  ["aborted", "interrupted"],
+]);
+
+/** OpenClaw's session JSONL, versions 1 to 4. */
+export class SessionImporter implements Importer {
+  readonly files: LineFile[];
+  readonly #lines: LineFile;
+  readonly #source: ItemSource;
+  readonly #nodes: Node[] = [];
+  #messageCount = 0;
+
+  constructor(lines: LineFile) {
+    this.files = [lines];
+    this.#lines = lines;
+    this.#source = { lines, message: (item) => messageOfEntry(this.#entryAt(item)) ?? { role: item.role } };
+  }
+
+  get warnings(): string[] {
+    return this.#lines.warnings;
+  }
+
+  scan(): boolean {
+    return this.#lines.scan((record, place) => {
+      if (record.type === "session") return void requireKnownVersion(record);
+      const fault = faultInEntry(record);
+      if (!fault) this.#index(upgradeEntry(record, place.position), place);
+      return fault;
+    });
+  }
+
+  conversation(): Conversation {
+    const branch = activeBranch(this.#nodes);
+    const events: Event[] = [];
+    let context: Node[] = [];
+    let turn: Turn | undefined;
+
+    branch.forEach((node, index) => {
+      if (node.type === "compaction" || node.type === "reset") {
+        const kept = keptBy(branch, index).filter(({ role }) => role !== "");
+        const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
+        if (node.type === "reset") {
+          const outcome = `The context starts again, with ${plural(kept.length, "message")} kept.`;
+          events.push({ kind: "change", ...happening, after: kept, title: "Reset", outcome });
+          [context, turn] = [[...kept], undefined];
+        } else {
+          const describe = (): ReturnType<Compaction["describe"]> => describeCompaction(this.#entryAt(node));
+          events.push({ kind: "compaction", ...happening, layer: "transcript", after: [node, ...kept], describe });
+          context = [node, ...kept];
+        }
+      } else if (node.role !== "") {
+        if (!turn || (node.role === "user" && node.kind === "conversation")) {
+          events.push((turn = beginTurn(node, historyNow(context))));
+        }
+        addToTurn(turn, node);
+        context.push(node);
+      }
+    });
+    const contextMessageCount = sum(context, ({ isExcluded }) => (isExcluded ? 0 : 1));
+    return { events, messageCount: this.#messageCount, contextMessageCount };
+  }
+
+  history(later: Event[]): ReturnType<Importer["history"]> {
+    const end = later.find(({ opening }) => opening.source === this.#source)?.opening.start ?? Infinity;
+    const branch = activeBranch(this.#nodes).filter(({ start }) => start < end);
+    requireFitsTranscript(branch);
+    const entries = branch.map((node) => ({ ...this.#entryAt(node), firstKeptEntryId: node.firstKeptEntryId }));
+    return { entries, warnings: [] };
+  }
+
+  [Symbol.dispose](): void {
+    this.#lines[Symbol.dispose]();
+  }
+
+  #entryAt(place: Place): Entry {
+    return upgradeEntry(this.#lines.read(place), place.position);
+  }
+
+  #index(entry: Entry, { start, length, position }: Place): void {
+    const { type, id, parentId } = entry;
+    const previous = this.#nodes.at(-1);
+    const message = messageOfEntry(entry);
+    const blocks = message ? blocksOf(message) : [];
+    const [first] = blocks;
+    const { role, calls, answers, isEmpty } = message ? outlineOf(message) : NO_MESSAGE;
+    const isSummary = role.endsWith("Summary") || (first?.type === "text" && isSummaryText(first.text));
+    const node: Node = {
+      source: this.#source,
+      start,
+      length,
+      position,
+      type,
+      id,
+      // Sharing the string saves memory on nearly every line.
+      parentId: parentId === previous?.id ? previous.id : parentId,
+      role,
+      kind: isSummary ? "summary" : "conversation",
+      bytes: sum(blocks, sizeOf),
+      time: Date.parse(entry.timestamp) || (previous?.time ?? 0),
+      calls,
+      answers,
+      isEmpty,
+      isExcluded: message?.excludeFromContext === true,
+      reply: message?.role === "assistant" ? replyOf(message) : undefined,
+    };
+    if (type !== "message" || entry.appendMode) {
+      const { appendMode, targetId, appendParentId, firstKeptEntryId } = entry;
+      Object.assign(node, { appendMode, targetId, appendParentId, firstKeptEntryId });
+    }
+    if (type === "message") this.#messageCount += 1;
+    this.#nodes.push(node);
+  }
+}
+
+function sizeOf(block: ContentBlock): number {
+  if (block.type === "text") return block.text.length;
+  return block.type === "toolCall" ? block.name.length + sizeOfValue(block.arguments) : 0;
+}
+
+/** Near the length of its JSON, and far cheaper. */
+function sizeOfValue(value: unknown): number {
+  if (typeof value === "string") return value.length + 3;
+  if (typeof value !== "object" || value === null) return 4;
+  let size = 2;
+  for (const key in value) size += key.length + 3 + sizeOfValue((value as Fields)[key]);
+  return size;
+}
+
+function replyOf({ stopReason, model, usage }: AgentMessage): Node["reply"] {
+  return {
+    status: STATUSES.get(stopReason) ?? "completed",
+    model: typeof model === "string" ? model : undefined,
+    usage: isRecord(usage) ? usageOf(usage) : undefined,
+  };
+}
+
+function usageOf({ input, output, cacheRead, cacheWrite }: Fields): Usage | undefined {
+  const usage = {
+    input: countOf(input),
+    output: countOf(output),
+    cacheRead: countOf(cacheRead),
+    cacheWrite: countOf(cacheWrite),
+    total: 0,
+  };
+  usage.total = promptTokens(usage) + usage.output;
+  return promptTokens(usage) > 0 ? usage : undefined;
+}
+
+function addToTurn(turn: Turn, node: Node): void {
+  const { reply, time } = node;
+  if (turn.items.length === 0 && node.role === "user") turn.prompt = node;
+  if (reply?.usage) turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage });
+  turn.status = reply?.status ?? turn.status;
+  turn.model = reply?.model ?? turn.model;
+  turn.endedAt = Math.max(turn.endedAt, time);
+  turn.items.push(node);
+}
+
+function describeCompaction({
+  summary,
+  tokensBefore,
+  tokensAfter,
+  details,
+}: Entry): ReturnType<Compaction["describe"]> {
+  const claimed = { tokensBefore: countOf(tokensBefore) || undefined, tokensAfter: countOf(tokensAfter) || undefined };
+  return { summary: summary ?? "", ...claimed, details };
+}

@@ -1,0 +1,61 @@
+import type { DatabaseSync } from "node:sqlite";
+import { zstdDecompressSync } from "node:zlib";
+import { InputError } from "../../support/errors.ts";
+import { MAX_LINE_BYTES } from "../index/line-file.ts";
+import type { StoredSession } from "../index/status.ts";
+
+// OpenClaw's SQLite store, whose `transcript_events` holds one line of a session file in each row.
+
+export function tablesIn(db: DatabaseSync): string[] {
+  return db
+    .prepare("SELECT name FROM sqlite_master WHERE type = 'table'")
+    .all()
+    .map(({ name }) => String(name));
+}
+
+/** Newest first. A key's earlier sessions are listed too. */
+export function sessionsIn(db: DatabaseSync): StoredSession[] {
+  const tables = tablesIn(db);
+  const keyColumns = { session_nodes: "current_session_id", session_windows: "session_id" };
+  const keys = new Map(
+    Object.entries(keyColumns)
+      .filter(([table]) => tables.includes(table))
+      .flatMap(([table, id]) => db.prepare(`SELECT ${id} AS id, session_key AS key FROM ${table}`).all())
+      .map(({ id, key }) => [id, String(key)]),
+  );
+  const sql =
+    "SELECT session_id AS id, max(created_at) AS at, count(*) AS rows FROM transcript_events GROUP BY 1 ORDER BY 2 DESC";
+  return db
+    .prepare(sql)
+    .all()
+    .map(({ id, at, rows }) => ({
+      id: String(id),
+      key: keys.get(id) ?? "",
+      updatedAt: Number(at),
+      entryCount: Number(rows) - 1,
+    }));
+}
+
+export function chooseSession(sessions: StoredSession[], wanted: string | undefined): StoredSession {
+  const chosen = sessions.find(({ id, key }) => wanted === undefined || wanted === id || wanted === key);
+  if (chosen) return chosen;
+  throw new InputError(wanted === undefined ? "the store holds no session" : `the store holds no session ${wanted}`);
+}
+
+/** One line for each row. A row that cannot be unpacked becomes a line that cannot be read, and so a warning. */
+export function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {
+  for (const row of db
+    .prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq")
+    .iterate(sessionId)) {
+    yield `${textOf(row).replaceAll("\n", " ")}\n`;
+  }
+}
+
+function textOf({ event_json: json, event_zstd: packed }: Record<string, unknown>): string {
+  if (typeof json === "string") return json;
+  try {
+    return zstdDecompressSync(packed as Uint8Array, { maxOutputLength: MAX_LINE_BYTES }).toString() || "empty";
+  } catch {
+    return "damaged";
+  }
+}

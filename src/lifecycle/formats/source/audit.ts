@@ -1,0 +1,66 @@
+import { inReadingOrder, type AuditEntry, type Survivor } from "../../domain/audit.ts";
+import type { AuditEstimate } from "../../domain/source.ts";
+import { sum } from "../../support/basics.ts";
+import { lazyList } from "../../support/lazy-list.ts";
+import { estimateTokensIn } from "../../support/tokens.ts";
+import type { Compaction, Item } from "../index/file-index.ts";
+import { sieveFor } from "../index/prefilter.ts";
+import { auditItemAt } from "../index/reading.ts";
+
+// A file says exactly what a compaction kept, so its audit needs no text.
+
+/** Ways to recognise an item after a compaction, surest first. Codex keeps the newest prompts, and may cut one. */
+const KEYS: ((item: Item) => unknown)[] = [
+  (item) => item.key ?? item,
+  ({ checksum }) => checksum,
+  ({ checksum }) => (checksum === undefined ? undefined : "a prompt"),
+];
+
+/** By their places in the history before the compaction. Among equals, the newest survives. */
+function survivorsOf({ before: { items, length }, after }: Compaction): Map<number, Survivor> {
+  const survivors = new Map<number, Survivor>();
+  const unmatched = new Map(after.entries());
+  for (const keyOf of KEYS) {
+    const waiting = Map.groupBy(unmatched, ([, item]) => keyOf(item));
+    waiting.delete(undefined);
+    for (let place = length - 1; place >= 0 && waiting.size > 0; place -= 1) {
+      const item = items[place] as Item;
+      const [index = 0, match] = (!survivors.has(place) && waiting.get(keyOf(item))?.pop()) || [];
+      if (!match) continue;
+      survivors.set(place, { index, fate: match.bytes === item.bytes ? "kept" : "truncated" });
+      unmatched.delete(index);
+    }
+  }
+  return survivors;
+}
+
+export function lazyAudit(compaction: Compaction): AuditEntry[] {
+  const { items, length } = compaction.before;
+  const fates = inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
+  const entryAt = (index: number): AuditEntry => {
+    const { fate, item, after } = fates[index] as AuditEntry<Item>;
+    const read = auditItemAt(item);
+    return { fate, item: read, after: after === item ? read : after && auditItemAt(after) };
+  };
+  return lazyList(fates.length, entryAt, (text) => {
+    const mayHold = sieveFor(text);
+    return (index) => mayHold(fates[index]?.item);
+  });
+}
+
+export function estimateAudit(compaction: Compaction): AuditEstimate {
+  const { before, after } = compaction;
+  const survivors = [...survivorsOf(compaction).values()];
+  const kept = survivors.filter(({ fate }) => fate === "kept").length;
+  const tokensIn = (items: Item[]): number => estimateTokensIn(sum(items, ({ bytes }) => bytes));
+  return {
+    tokensBefore: tokensIn(before.items.slice(0, before.length)),
+    tokensAfter: tokensIn(after),
+    counts: {
+      kept,
+      truncated: survivors.length - kept,
+      dropped: before.length - survivors.length,
+      added: after.length - survivors.length,
+    },
+  };
+}

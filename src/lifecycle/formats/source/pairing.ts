@@ -1,0 +1,60 @@
+import type { Conversation, Event, Turn } from "../index/file-index.ts";
+import { promptAt } from "../index/reading.ts";
+
+/** OpenClaw stamps a message when it is sent or when it is mirrored, and Codex when its turn runs. */
+const CLOCK_SLACK_MS = 5 * 60_000;
+/** How many of the nearest turns are compared by their text. */
+const MAX_CANDIDATES = 8;
+
+const isTurn = (event: Event): event is Turn => event.kind === "turn";
+
+/** Finds, in order, the thread's turn for each of the session's: one near in time that ends in the same words. */
+function matchTurns(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
+  const matches = new Map<Turn, Turn>();
+  let next = 0;
+  for (const turn of ours) {
+    while ((theirs[next]?.endedAt ?? Infinity) < turn.startedAt - CLOCK_SLACK_MS) next += 1;
+    const near = theirs
+      .slice(next, next + MAX_CANDIDATES)
+      .filter(({ startedAt }) => startedAt <= turn.endedAt + CLOCK_SLACK_MS);
+    const words = near.length > 0 ? promptAt(turn.prompt).trim() : "";
+    const gap = ({ startedAt, endedAt }: Turn): number =>
+      Math.max(0, startedAt - turn.endedAt, turn.startedAt - endedAt);
+    const [match] = near
+      .filter(({ prompt }) => words !== "" && promptAt(prompt).includes(words))
+      .toSorted((a, b) => gap(a) - gap(b));
+    if (!match) continue;
+    matches.set(turn, match);
+    next = theirs.indexOf(match, next) + 1;
+  }
+  return matches;
+}
+
+/**
+ * A session and a rollout of its Codex thread on one timeline. A turn that is in both shows the session's messages
+ * with Codex's prompt, counts and compactions. Whatever only one of them has goes in by its time.
+ */
+export function pair(
+  session: Conversation,
+  rollout: Conversation,
+): { conversation: Conversation; pairedTurns: number } {
+  // History that was put into the thread looks like turns, but no model ran for it.
+  const ran = rollout.events.filter(
+    (event) => !isTurn(event) || event.requests.length > 0 || event.status !== "completed",
+  );
+  const matches = matchTurns(session.events.filter(isTurn), ran.filter(isTurn));
+  const matched = new Set<Event>(matches.values());
+
+  const others = ran.filter((event) => !matched.has(event)).toReversed();
+  const events: Event[] = [];
+  for (const event of session.events) {
+    const codex = isTurn(event) ? matches.get(event) : undefined;
+    const { startedAt } = codex ?? event;
+    while ((others.at(-1)?.startedAt ?? Infinity) < startedAt) events.push(others.pop() as Event);
+    if (codex && isTurn(event)) {
+      const { prompt: sent, requests, compactions, threadId, contextWindow } = codex;
+      events.push({ ...event, sent, requests, compactions, threadId, contextWindow });
+    } else events.push(event);
+  }
+  return { conversation: { ...session, events: [...events, ...others.toReversed()] }, pairedTurns: matches.size };
+}

@@ -1,0 +1,199 @@
+import type { CompactResult } from "../../domain/engine/contract.ts";
+import { blocksOf, textOf, toolCallsOf } from "../../domain/engine/messages.ts";
+import type { TurnSetup } from "../../domain/settings/setup.ts";
+import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
+import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import { mask, masked } from "../../support/secrets.ts";
+import { historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
+import { lazyItems, messageAt, promptAt } from "../index/reading.ts";
+
+/** A span that a file implies. Nothing is read until its input or output is asked for. */
+export interface Step<Kind extends SpanKind = SpanKind> {
+  kind: Kind;
+  startedAt: number;
+  endedAt: number;
+  input(): SpanInput<Kind>;
+  output(): SpanOutput<Kind> | undefined;
+  compaction?: Compaction;
+}
+
+const NO_REQUEST = "this file holds the provider's count of a request, but not the request itself";
+
+/** A file does not say how the engine was set up. A budget of 0 is one that is not known. */
+function setupOf(event: Event): TurnSetup {
+  const { model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
+  const runtime = threadId ? "codex" : "auto";
+  const unknown = { engine: "", projection: "auto", compaction: "native-only", modelSource: "endpoint" } as const;
+  return { ...unknown, runtime, model, tokenBudget: contextWindow };
+}
+
+function errorOf({ status, error, items }: Turn): string | undefined {
+  const last = status === "failed" && !error ? items.findLast(({ role }) => role === "assistant") : undefined;
+  const message = last ? messageAt(last).errorMessage : error;
+  return typeof message === "string" ? mask(message) : undefined;
+}
+
+function replyOf({ items }: Turn): string {
+  for (const item of items.toReversed()) {
+    const text = item.role === "assistant" && item.bytes > 0 ? textOf(messageAt(item)) : "";
+    if (text !== "") return text;
+  }
+  return "";
+}
+
+function resultOf(compaction: Compaction): CompactResult {
+  const { summary, tokensBefore, ...claimed } = masked(compaction.describe());
+  const result = { ...claimed, tokensBefore: tokensBefore as number, summary: summary ?? undefined };
+  return { ok: true, compacted: true, result };
+}
+
+export function rootStepOf(event: Event): Step {
+  const { startedAt, endedAt } = event;
+  if (event.kind === "change") {
+    const [input, output] = [{ text: event.title }, { text: event.outcome }];
+    return { kind: "command", startedAt, endedAt, input: () => input, output: () => output };
+  }
+  if (event.kind === "compaction") {
+    return {
+      kind: "compaction",
+      startedAt,
+      endedAt,
+      input: () => ({ setup: setupOf(event) }),
+      output: () => resultOf(event),
+    };
+  }
+  const { status, threadId, prompt } = event;
+  // Most readers of a turn want only its set-up or its status, and there can be many thousands of turns.
+  const step: Step<"turn"> = {
+    kind: "turn",
+    startedAt,
+    endedAt,
+    input: () => ({
+      get prompt(): string {
+        return promptAt(prompt);
+      },
+      setup: setupOf(event),
+    }),
+    output: () => ({
+      status,
+      threadId,
+      get reply(): string {
+        return replyOf(event);
+      },
+      error: errorOf(event),
+    }),
+  };
+  return step;
+}
+
+function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Step<"native-compaction"> {
+  const { startedAt, endedAt, before, after, threadId } = compaction;
+  const read = (item: Item): ResponseItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
+  return {
+    kind: "native-compaction",
+    startedAt,
+    endedAt,
+    compaction,
+    input: () => ({ trigger }),
+    output: () => ({
+      ok: true,
+      compacted: true,
+      threadId,
+      details: { backend: "codex-app-server", ownsCompaction: false },
+      change: {
+        summary: masked(compaction.describe()).summary,
+        before: lazyItems(before, read),
+        after: lazyItems(historyNow(after), read),
+      },
+    }),
+  };
+}
+
+function toolCallSteps({ items }: Turn): Step<"tool-call">[] {
+  const results = new Map(items.filter(({ answers }) => answers).map((item) => [item.answers, item]));
+  return items.flatMap((item) =>
+    (item.calls ?? []).map((id, index): Step<"tool-call"> => {
+      const result = results.get(id);
+      return {
+        kind: "tool-call",
+        startedAt: item.time,
+        endedAt: Math.max(item.time, result?.time ?? 0),
+        input() {
+          const call = toolCallsOf(messageAt(item))[index];
+          return { id, name: call?.name ?? "", arguments: call?.arguments };
+        },
+        output() {
+          const message = result && messageAt(result);
+          return message && { content: blocksOf(message), isError: message.isError === true };
+        },
+      };
+    }),
+  );
+}
+
+type StepsOf<E> = { [Kind in SpanKind]?: (event: E) => Omit<Step<Kind>, "kind">[] };
+
+const OF_TURN: StepsOf<Turn> = {
+  "read-mirror": ({ startedAt, before }) => [
+    {
+      startedAt,
+      endedAt: startedAt,
+      input: () => ({ sessionFile: "" }),
+      output: () => ({ hadSessionFile: before.length > 0, messages: lazyItems(before, messageAt) }),
+    },
+  ],
+  "model-turn": (turn) => {
+    const { startedAt, endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
+    const answers = (): Item[] => items.slice(prompt ? items.indexOf(prompt) + 1 : 0);
+    return [
+      {
+        startedAt,
+        endedAt,
+        input: () => ({ promptText: sent ? textOf(messageAt(sent)) : "" }),
+        output: () => ({
+          status,
+          error: errorOf(turn),
+          messages: lazyItems(historyNow(answers()), messageAt),
+          lastCallUsage: requests.at(-1)?.usage,
+          contextWindow,
+        }),
+      },
+    ];
+  },
+  request: ({ requests }) =>
+    requests.map(({ startedAt, endedAt, usage }) => ({
+      startedAt,
+      endedAt: Math.max(startedAt, endedAt),
+      input: () => ({ purpose: "turn", missing: NO_REQUEST }),
+      output: () => ({ usage }),
+    })),
+  "tool-call": toolCallSteps,
+  "native-compaction": ({ compactions }) => compactions.map((compaction) => nativeStep(compaction, "auto")),
+  mirror: ({ endedAt, items }) => [
+    {
+      startedAt: endedAt,
+      endedAt,
+      input: () => ({ messages: lazyItems(historyNow(items), messageAt) }),
+      output: () => ({ messageCount: items.length }),
+    },
+  ],
+};
+
+const OF_COMPACTION: StepsOf<Compaction> = {
+  compact(compaction) {
+    const { startedAt, endedAt, layer } = compaction;
+    const step = { startedAt, endedAt, compaction, input: () => ({}), output: () => resultOf(compaction) };
+    return layer === "transcript" ? [step] : [];
+  },
+  "native-compaction": (compaction) => (compaction.layer === "thread" ? [nativeStep(compaction, "manual")] : []),
+};
+
+/** The kinds of step that a file can imply, in the order in which a turn has them. */
+export const STEP_KINDS = [...new Set(Object.keys({ ...OF_TURN, ...OF_COMPACTION }))] as SpanKind[];
+/** Those that run inside the model's turn. */
+export const INNER_KINDS: SpanKind[] = ["request", "tool-call", "native-compaction"];
+
+export function stepsOf(event: Event, kind: SpanKind): Omit<Step, "kind">[] {
+  if (event.kind === "change") return [];
+  return (event.kind === "turn" ? OF_TURN[kind]?.(event) : OF_COMPACTION[kind]?.(event)) ?? [];
+}

@@ -1,0 +1,70 @@
+import { glob, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { head } from "../support/basics.ts";
+import { MEGABYTE } from "../support/bytes.ts";
+import { RolloutImporter } from "./codex/importer.ts";
+import { LineFile } from "./index/line-file.ts";
+import { promptAt } from "./index/reading.ts";
+import type { Format, FoundFile, UsualFolder } from "./index/status.ts";
+import { SessionImporter } from "./openclaw/importer.ts";
+
+const LISTED_PER_FOLDER = 200;
+/** A first prompt comes after the instructions, which can be long. */
+const TITLE_WITHIN_BYTES = MEGABYTE / 4;
+const TITLE_CHARS = 200;
+const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zst}";
+const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.codex-app-server\.json/;
+
+/** A listing goes by names, to stay quick. Opening a file goes by its content. */
+function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, Format][] })[] {
+  const { OPENCLAW_STATE_DIR, CODEX_HOME } = process.env;
+  return [
+    {
+      name: "OpenClaw",
+      path: resolve(OPENCLAW_STATE_DIR || join(homedir(), ".openclaw")),
+      patterns: [
+        ["agents/*/agent/openclaw-agent.sqlite", "openclaw-store"],
+        ["agents/*/sessions/*.jsonl*", "openclaw-session"],
+        [`agents/*/agent/codex-home/${ROLLOUTS}`, "codex-rollout"],
+      ],
+    },
+    { name: "Codex", path: resolve(CODEX_HOME || join(homedir(), ".codex")), patterns: [[ROLLOUTS, "codex-rollout"]] },
+  ];
+}
+
+function firstPromptOf({ path, format }: FoundFile): string | undefined {
+  if (format === "openclaw-store" || path.endsWith(".zst")) return undefined;
+  try {
+    const lines = new LineFile(path, { end: TITLE_WITHIN_BYTES });
+    using importer = format === "codex-rollout" ? new RolloutImporter([lines]) : new SessionImporter(lines);
+    while (importer.scan());
+    const [prompt] = importer.conversation().events.flatMap((event) => (event.kind === "turn" && event.prompt) || []);
+    return prompt && head(promptAt(prompt).trim(), TITLE_CHARS);
+  } catch {
+    // It is listed all the same, and opening it says what is wrong.
+    return undefined;
+  }
+}
+
+/** The newest files that OpenClaw and Codex keep on this machine. */
+export async function listUsualFolders(): Promise<UsualFolder[]> {
+  const listings = folders().map(async ({ name, path: cwd, patterns }): Promise<UsualFolder> => {
+    const found: FoundFile[] = [];
+    for (const [pattern, format] of patterns) {
+      for await (const relative of glob(pattern, { cwd })) {
+        const path = join(cwd, relative);
+        const stats = SIDE_FILES.test(relative) ? undefined : await stat(path).catch(() => undefined);
+        if (stats?.isFile()) found.push({ path, format, bytes: stats.size, modifiedAt: stats.mtimeMs });
+      }
+    }
+    const newest = found.toSorted((a, b) => b.modifiedAt - a.modifiedAt).slice(0, LISTED_PER_FOLDER);
+    return {
+      name,
+      path: cwd,
+      total: found.length,
+      files: newest.map((file) => ({ ...file, firstPrompt: firstPromptOf(file) })),
+    };
+  });
+  return Promise.all(listings);
+}

@@ -1,0 +1,202 @@
+import { join } from "node:path";
+import type {
+  BootstrapParams,
+  ContextEngine,
+  LlmRequest,
+  LlmResult,
+  MaintenanceResult,
+  PromptCache,
+  RewriteRequest,
+  RuntimeSettings,
+  SessionTarget,
+  VisibleEntry,
+} from "../../domain/engine/contract.ts";
+import {
+  runHarnessContextEngineMaintenance,
+  type LifecycleLog,
+  type MaintenanceParams,
+} from "../../domain/engine/lifecycle.ts";
+import { promptTokens, buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
+import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
+import type { Recorder } from "../../recording/recorder.ts";
+import { Serial } from "../../support/async.ts";
+import { mask } from "../../support/secrets.ts";
+import { parseInput } from "../../support/validation.ts";
+import { digestText } from "../../support/values.ts";
+import type { Harness, TurnOutcome } from "../harness/harness.ts";
+import { providerOf } from "../harness/model-access.ts";
+import type { SessionStore } from "../store/store.ts";
+
+const AGENT_ID = "main";
+const SESSION_KEY = "agent:main:main";
+/** What Codex assumes of a model that it does not know. It stands in until Codex has reported the real window. */
+const DEFAULT_CONTEXT_WINDOW = 258_400;
+
+/** What every lifecycle helper takes. */
+export interface LifecycleParams extends Required<BootstrapParams>, Pick<MaintenanceParams, "sessionManager"> {
+  contextEngine: ContextEngine;
+  tokenBudget: number;
+  runMaintenance(params: MaintenanceParams): Promise<unknown>;
+  warn: (message: string) => void;
+  log: LifecycleLog;
+}
+
+/** Identifies an `llm.complete` call in a recording, where credentials are masked. */
+export function completionKey({ systemPrompt = "", messages }: LlmRequest): string {
+  return digestText(
+    [systemPrompt, ...messages.flatMap(({ role, content }) => [role, content])].map((text) => mask(text)).join("\0"),
+  );
+}
+
+/** The session as an engine sees it: identity, budget, transcript and model. */
+export class EngineHost {
+  /** During a replay, what the original's `llm.complete` calls returned, by `completionKey`. */
+  recordedCompletions = new Map<string, LlmResult[]>();
+  readonly #store: SessionStore;
+  readonly #recorder: Recorder;
+  readonly #harness: () => Harness;
+  readonly #background = new Serial();
+  #cancellation = new AbortController();
+  #promptCache?: PromptCache;
+
+  constructor(store: SessionStore, recorder: Recorder, harness: () => Harness) {
+    this.#store = store;
+    this.#recorder = recorder;
+    this.#harness = harness;
+  }
+
+  get tokenBudget(): number {
+    return this.#store.setup.tokenBudget ?? this.#store.state.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
+  }
+
+  get target(): Required<Omit<SessionTarget, "threadId">> {
+    const { sessionId, file } = this.#store.mirror;
+    return { agentId: AGENT_ID, sessionId, sessionKey: SESSION_KEY, storePath: file };
+  }
+
+  get modelRef(): string {
+    return `${providerOf(this.#store.setup)}/${this.#store.setup.model}`;
+  }
+
+  get dirs(): { workspaceDir: string; agentDir: string } {
+    return { workspaceDir: this.#store.workspace, agentDir: join(this.#store.enginesDir, "agent") };
+  }
+
+  paramsFor(contextEngine: ContextEngine, ids: { threadId?: string; turnId?: string } = {}): LifecycleParams {
+    const { target: sessionTarget, tokenBudget } = this;
+    const { sessionId, sessionKey, storePath: sessionFile } = sessionTarget;
+    const { setup, state } = this.#store;
+    const engineId = contextEngine.info.id;
+    const threadId = "threadId" in state.binding ? state.binding.threadId : undefined;
+    const llm = { complete: (request: LlmRequest) => this.complete(request) };
+    const runInBackground = (work: () => Promise<unknown>): void =>
+      void this.#recorder.inBackground(() => this.#background.run(work));
+
+    return {
+      contextEngine,
+      sessionId,
+      sessionKey,
+      sessionFile,
+      sessionTarget,
+      tokenBudget,
+      runtimeSettings: this.#runtimeSettings(engineId),
+      runtimeContext: buildHarnessContextEngineRuntimeContextFromUsage({
+        attempt: {
+          provider: providerOf(setup),
+          model: setup.model,
+          agentHarnessId: this.#harness().id,
+          sessionTarget,
+          llm,
+        },
+        ...this.dirs,
+        tokenBudget,
+        lastCallUsage: this.#promptCache?.lastCallUsage,
+        promptCache: this.#promptCache,
+      }),
+      sessionManager: { rewriteTranscriptEntries: (request) => this.rewriteTranscript(request) },
+      runMaintenance: (params) =>
+        runHarnessContextEngineMaintenance({ ...params, runInBackground, abortSignal: this.#cancellation.signal }),
+      warn: (message) => this.#recorder.log({ level: "warn", message }),
+      log: (message, fields) =>
+        this.#recorder.log({ level: "debug", message, fields: { sessionId, engineId, threadId, ...ids, ...fields } }),
+    };
+  }
+
+  /** Takes in a turn's usage, so that the calls that follow are given it. */
+  async noteOutcome({ lastCallUsage, contextWindow }: TurnOutcome): Promise<void> {
+    if (contextWindow) await this.#store.note({ contextWindow });
+    if (!lastCallUsage) return;
+    const { cacheRead } = lastCallUsage;
+    const previousCacheRead = this.#promptCache?.lastCallUsage?.cacheRead;
+    const observation = { broke: cacheRead < (previousCacheRead ?? 0), previousCacheRead, cacheRead };
+    this.#promptCache = { lastCallUsage, observation, lastCacheTouchAt: Date.now() };
+  }
+
+  /** After a reset or a compaction, the last call no longer describes the context. */
+  forgetUsage(): void {
+    this.#promptCache = undefined;
+  }
+
+  async readTranscript({ sessionId }: SessionTarget): Promise<VisibleEntry[]> {
+    const { mirror } = this.#store;
+    return sessionId === undefined || sessionId === mirror.sessionId ? mirror.visibleEntries() : [];
+  }
+
+  async rewriteTranscript(request: RewriteRequest): Promise<MaintenanceResult> {
+    return this.#store.mirror.rewrite(parseInput(rewriteRequestShape, request, "rewriteTranscriptEntries"));
+  }
+
+  /** `llm.complete`. It always runs on the session's model, whichever one the request names. */
+  async complete(asked: LlmRequest): Promise<LlmResult> {
+    const request = parseInput(llmRequestShape, asked, "llm.complete");
+    const recorded = this.recordedCompletions.get(completionKey(request))?.shift();
+    const signal = AbortSignal.any([this.#cancellation.signal, asked.signal].filter((each) => each !== undefined));
+
+    return this.#recorder.record("llm", { ...request, replayed: recorded && true }, async () => {
+      if (recorded) return recorded;
+      signal.throwIfAborted();
+      const { setup } = this.#store;
+      const { text, usage } = await this.#harness().complete({ ...request, signal });
+      return {
+        text,
+        provider: providerOf(setup),
+        model: setup.model,
+        agentId: AGENT_ID,
+        usage: {
+          inputTokens: usage && promptTokens(usage),
+          outputTokens: usage?.output,
+          cacheReadTokens: usage?.cacheRead,
+          cacheWriteTokens: usage?.cacheWrite,
+          totalTokens: usage?.total,
+        },
+        execution: { mode: "harness" },
+        audit: { caller: { kind: "context-engine" }, purpose: request.purpose, sessionKey: SESSION_KEY },
+      };
+    });
+  }
+
+  /** Resolves once background maintenance has ended. */
+  maintained(): Promise<void> {
+    return this.#background.idle();
+  }
+
+  /** Aborts the maintenance and model calls that are running now. */
+  cancel(): void {
+    this.#cancellation.abort();
+    this.#cancellation = new AbortController();
+  }
+
+  #runtimeSettings(engineId: string): RuntimeSettings {
+    const { setup } = this.#store;
+    const harnessId = this.#harness().id;
+    return {
+      schemaVersion: 1,
+      runtime: { host: "openclaw", mode: "normal", harnessId, runtimeId: harnessId },
+      model: { requested: setup.model, resolved: setup.model, provider: providerOf(setup), family: null },
+      contextEngineSelection: { selectedId: engineId, source: "configured" },
+      executionHost: { id: harnessId === "codex" ? "codex-app-server" : "openclaw-embedded", label: "Turnscope" },
+      limits: { promptTokenBudget: this.tokenBudget, maxOutputTokens: null },
+      diagnostics: { fallbackReason: null, degradedReason: null },
+    };
+  }
+}

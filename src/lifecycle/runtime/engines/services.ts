@@ -1,0 +1,49 @@
+import { LRUCache } from "lru-cache";
+import type { CommitTurnParams, CompactResult, VisibleEntry } from "../../domain/engine/contract.ts";
+import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { usableTokens } from "../../domain/projection/limits.ts";
+import { sum } from "../../support/basics.ts";
+
+/** What a plugin would get from its state folder and from `openclaw/plugin-sdk`. */
+export interface EngineServices {
+  stateDir: string;
+  readTranscript(target: { sessionId?: string }): Promise<VisibleEntry[]>;
+  delegateCompactionToRuntime(): Promise<CompactResult>;
+}
+
+const BYTES_PER_TOKEN = 4;
+const TOKENS_PER_MESSAGE = 4;
+
+/** By state folder, since a built-in engine is made anew for each turn. */
+const lastCommits = new LRUCache<string, string>({ max: 256 });
+
+/** For an engine that stores nothing of a turn, to which a repeat can do no harm. */
+export async function acknowledgeCommit(
+  { stateDir }: EngineServices,
+  { advancementKey }: CommitTurnParams,
+): Promise<{ status: "committed" | "duplicate" }> {
+  const status = lastCommits.get(stateDir) === advancementKey ? "duplicate" : "committed";
+  lastCommits.set(stateDir, advancementKey);
+  return { status };
+}
+
+/** Counts bytes rather than characters, which would be several times too low for Japanese or Chinese. */
+export function estimateTokens(messages: AgentMessage[]): number {
+  const tokensOf = (message: AgentMessage): number => Buffer.byteLength(fullTextOf(message)) / BYTES_PER_TOKEN;
+  return sum(messages, (message) => Math.ceil(tokensOf(message)) + TOKENS_PER_MESSAGE);
+}
+
+/**
+ * Where the newest whole turns that fit in a share of the usable budget begin. The last turn always stays, and
+ * cutting between turns keeps each tool call with its result.
+ */
+export function startOfRecentTurns(messages: AgentMessage[], tokenBudget: number | undefined, share = 1): number {
+  let room = usableTokens(tokenBudget) * share;
+  let start: number | undefined;
+  for (const [index, message] of [...messages.entries()].toReversed()) {
+    room -= estimateTokens([message]);
+    if (room < 0 && start !== undefined) return start;
+    if (message.role === "user") start = index;
+  }
+  return room < 0 ? (start ?? 0) : 0;
+}

@@ -1,0 +1,28 @@
+import type { AgentMessage } from "../../../domain/engine/messages.ts";
+import { projectAsItems } from "../../../domain/projection/items.ts";
+import { estimateTokens } from "../../engines/services.ts";
+import type { Mirror } from "../../store/mirror.ts";
+import type { NativeCompaction } from "../harness.ts";
+
+/** OpenClaw's own compaction: a summary entry in the transcript stands for everything before the newest turn. */
+export async function compactTranscript(
+  mirror: Mirror,
+  summarize: (older: AgentMessage[]) => Promise<string>,
+): Promise<NativeCompaction> {
+  const context = await mirror.context();
+  const cut = context.findLastIndex(({ message }) => message.role === "user");
+  if (cut <= 0) return { ok: true, compacted: false, reason: "nothing is older than the newest turn" };
+
+  const before = context.map(({ message }) => message);
+  const summary = await summarize(before.slice(0, cut));
+  if (!summary.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
+
+  const kept = { firstKeptEntryId: context[cut]?.entry.id, tokensBefore: estimateTokens(before) };
+  await mirror.append([{ type: "compaction", timestamp: new Date().toISOString(), summary, ...kept }]);
+  const change = {
+    before: projectAsItems(before).items,
+    after: projectAsItems(await mirror.messages()).items,
+    summary,
+  };
+  return { ok: true, compacted: true, details: { backend: "openclaw", ownsCompaction: true }, change };
+}

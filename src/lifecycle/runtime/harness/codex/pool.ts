@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from "node:util";
+import { digest } from "../../../support/values.ts";
+import { CodexConnection } from "./connection.ts";
+import type { FrameTap } from "./frame-router.ts";
+import { HookRelay } from "./hooks/relay.ts";
+import type { Launch } from "./launch.ts";
+import type { Method, Params, Result } from "./protocol.ts";
+
+/** One user's hold on a shared connection. The last release closes it. */
+export interface Lease {
+  readonly connection: CodexConnection;
+  /** Whether this is a live connection to a server that was launched so. */
+  serves(launch: Launch): boolean;
+  call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>>;
+  release(): Promise<void>;
+}
+
+/** Shares one app-server among all who would launch it alike, and replaces one that has closed. */
+export class CodexPool {
+  readonly relay = new HookRelay();
+  readonly #connections = new Map<string, CodexConnection>();
+  readonly #inBackground: boolean;
+
+  constructor({ inBackground = false } = {}) {
+    this.#inBackground = inBackground;
+  }
+
+  lease(launch: Launch, tap: FrameTap): Lease {
+    const key = digest(launch);
+    const known = this.#connections.get(key);
+    const connection = known?.isOpen ? known : this.#connect(launch);
+    this.#connections.set(key, connection);
+    const ownTap: FrameTap = (frame) => tap(frame);
+    connection.frames.join(ownTap);
+
+    return {
+      connection,
+      serves: (wanted) => connection.isOpen && isDeepStrictEqual(wanted, launch),
+      call: (method, params) => connection.call(method, params, ownTap),
+      release: async () => {
+        if (connection.frames.leave(ownTap) > 0) return;
+        if (this.#connections.get(key) === connection) this.#connections.delete(key);
+        await connection.close("The connection was closed", "gracefully");
+        await connection.transport.removeTraces();
+      },
+    };
+  }
+
+  /** Ends the connections that someone still holds, such as a sign-in that was never finished. */
+  async close(): Promise<void> {
+    await Promise.all(
+      [...this.#connections.values()].map((connection) => connection.close("Turnscope is closing", "gracefully")),
+    );
+    await this.relay.close();
+  }
+
+  #connect(launch: Launch): CodexConnection {
+    return new CodexConnection({ ...this.relay.admit(launch), inBackground: this.#inBackground });
+  }
+}

@@ -1,0 +1,23 @@
+import { plural } from "../../support/basics.ts";
+
+/** Why one attempt to call the model failed. */
+export interface ModelFailure {
+  /** The server's words or, where it said none, what went wrong on the way. */
+  said: string;
+  status?: number;
+}
+
+export const reasonOf = ({ said, status }: ModelFailure): string => (status ? `HTTP ${status}: ${said}` : said);
+
+export const silenceFor = (seconds: number, last?: ModelFailure): ModelFailure => ({
+  said: `The model sent nothing for ${seconds} s${last ? `. The last attempt ended in: ${reasonOf(last)}` : ""}`,
+});
+
+/** What a turn that the model failed ends with. */
+export function describeFailure(
+  failure: ModelFailure,
+  { address, retries }: { address: string; retries: number },
+): string {
+  const attempts = retries > 0 ? `, ${plural(retries + 1, "attempt")}` : "";
+  return `${reasonOf(failure)} (${address}${attempts})`;
+}

@@ -1,0 +1,29 @@
+import type { Script } from "../../domain/settings/script.ts";
+import { type WorkerHandle, connectWorker } from "../../support/rpc.ts";
+import { siblingModule, startWorker } from "../../support/spawn.ts";
+import type { Endpoint } from "../harness/model-access.ts";
+import type { Manner } from "./model.ts";
+import type { OfflineModelServer } from "./server.ts";
+
+/** A Responses server on loopback that stands in for a model. It starts on first use, in a worker. */
+export class OfflineModel {
+  #worker?: WorkerHandle<OfflineModelServer>;
+  readonly #scripted = new Set<string>();
+  readonly #addresses: Partial<Record<Manner, Promise<Endpoint>>> = {};
+
+  address(manner: Manner): Promise<Endpoint> {
+    this.#worker ??= connectWorker(startWorker(siblingModule(import.meta.url, "server")));
+    return (this.#addresses[manner] ??= this.#worker.api.listen(manner));
+  }
+
+  /** Replaces the script for the requests that carry this prompt-cache key. */
+  async setScript(cacheKey: string, script: Script): Promise<void> {
+    if (script.actions.length > 0) this.#scripted.add(cacheKey);
+    else if (!this.#scripted.delete(cacheKey)) return;
+    await this.#worker?.api.setScript(cacheKey, script);
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker?.stop();
+  }
+}

@@ -1,0 +1,62 @@
+import { isCodexContext, withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
+import { parsePrompt } from "../../domain/projection/format.ts";
+import { messageItem } from "../../domain/projection/items.ts";
+import { itemRole, itemText, type ModelRequest } from "../../domain/requests/responses.ts";
+import type { ScriptAction } from "../../domain/settings/script.ts";
+import { head } from "../../support/basics.ts";
+import { parseRecord } from "../../support/values.ts";
+import type { ResponseItem } from "../harness/codex/generated/index.ts";
+import { ALL_QUIET } from "../turn/chat.ts";
+import { answer, isQuestion, NOTED, sentencesOf, summarize } from "./language.ts";
+import { unsealedText } from "./sealed.ts";
+import { reachFor, toolCall } from "./tool-calls.ts";
+
+const SPEAKERS = ["user", "assistant", "toolResult", "agent_message", "compaction", "compaction_trigger"];
+const TOOL_ECHO_CHARS = 200;
+const TOOL_REQUEST = /^call ([\w-]+)\s*(\{.*\})?$/is;
+const WORKSPACE_FILES = /^<workspace_files>.*<\/workspace_files>/s;
+const QUOTED_CONVERSATION = /<(conversation\w*|previous_context)>\n(.*?)\n<\/\1>/gs;
+
+/** The offline model's whole mind: one output item, from the request alone. */
+export function respond(request: ModelRequest, isCompaction: boolean, action: ScriptAction = {}): ResponseItem {
+  const { tool: scripted, arguments: given = {} } = action;
+  if (scripted !== undefined) return reachFor(request, scripted, given) ?? toolCall(request, scripted, given);
+  if (action.text !== undefined) return messageItem("assistant", action.text);
+
+  const said = request.input.filter((item) => SPEAKERS.includes(itemRole(item)) && item.type !== "tool_search_output");
+  // A summary can come after the prompt that is still to be answered.
+  const last = said.findLast(({ type }) => type !== "compaction");
+  const lastText = last ? itemText(last) : "";
+  const texts = said.filter((item) => !isCodexContext(item)).map((item) => readable(unsealedText(item)));
+  if (isCompaction) return messageItem("assistant", summarize(texts.slice(0, -1).flatMap(sentencesOf)));
+  if (last && itemRole(last) === "toolResult") {
+    const output = lastText.replace(/^(?:Chunk ID: |Script completed).*?\nOutput:\n/s, "").trim();
+    return messageItem("assistant", `The tool returned: ${head(output, TOOL_ECHO_CHARS)}`);
+  }
+  if (asksForSummary(request, lastText)) {
+    const quoted = [...lastText.matchAll(QUOTED_CONVERSATION)].map((match) => match[2] ?? "");
+    return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts).flatMap(sentencesOf)));
+  }
+
+  const prompt = (parsePrompt(lastText)?.rest ?? lastText).replace(WORKSPACE_FILES, "").trim();
+  const [, tool, args = "{}"] = TOOL_REQUEST.exec(prompt) ?? [];
+  const move = tool && reachFor(request, tool, parseRecord(args) ?? {});
+  if (move) return move;
+  if (prompt.includes(`reply ${ALL_QUIET}`)) return messageItem("assistant", ALL_QUIET);
+  const question = sentencesOf(prompt).findLast(isQuestion);
+  return messageItem("assistant", question ? answer(question, texts.flatMap(sentencesOf)) : NOTED);
+}
+
+function readable(text: string): string {
+  const projected = parsePrompt(text);
+  return projected
+    ? [...projected.sections.map((section) => section.text), projected.rest].join("\n")
+    : withoutSummaryPreamble(text);
+}
+
+/** The first words decide: long instructions mention summaries in passing. */
+function asksForSummary(request: ModelRequest, prompt: string): boolean {
+  const first = request.input.find((item) => itemRole(item) === "developer");
+  const instructions = request.instructions ?? (first ? itemText(first) : "");
+  return /summar/i.test(head(instructions, 80)) || /^\s*summari[sz]e\b/i.test(prompt);
+}

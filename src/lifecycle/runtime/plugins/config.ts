@@ -1,0 +1,28 @@
+import { createRequire } from "node:module";
+import type * as AjvModule from "ajv";
+import { InputError, messageOf } from "../../support/errors.ts";
+import type { PluginSource } from "./source.ts";
+
+/** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
+export function resolvePluginConfig({ id, configSchema }: PluginSource, given: object = {}): Record<string, unknown> {
+  const config: Record<string, unknown> = structuredClone({ ...given });
+  // Loaded here, since most launches have no plugin.
+  const { Ajv } = createRequire(import.meta.url)("ajv") as typeof AjvModule;
+  const ajv = new Ajv({
+    useDefaults: true,
+    allErrors: true,
+    strict: false,
+    validateSchema: false,
+    validateFormats: false,
+  });
+  try {
+    if (ajv.validate(configSchema ?? {}, config)) return config;
+  } catch (error) {
+    throw new InputError(`The configSchema of the plugin ${id} is invalid: ${messageOf(error)}`);
+  }
+  const faults = ajv.errors?.map(({ instancePath, message, params }) => {
+    const detail: unknown = params.additionalProperty ?? params.allowedValues;
+    return `config${instancePath.replaceAll("/", ".")} ${message}${detail ? ` (${JSON.stringify(detail)})` : ""}`;
+  });
+  throw new InputError(`The config of the plugin ${id} is invalid: ${faults?.join("; ")}`);
+}

@@ -1,0 +1,158 @@
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { parseModelReference } from "../../domain/settings/selection.ts";
+import { pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
+import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
+import { InputError } from "../../support/errors.ts";
+import { readJson5 } from "../../support/json-files.ts";
+import { parseInput } from "../../support/validation.ts";
+import { withoutUndefined } from "../../support/values.ts";
+import { resolveEngineName, resolvePath } from "../plugins/source.ts";
+
+const { shape } = setupShape;
+const optionalObject = <Shape extends z.ZodRawShape>(fields: Shape): z.ZodOptional<z.ZodObject<Shape>> =>
+  z.object(fields).optional();
+const agentRuntime = optionalObject({ id: shape.runtime.optional() });
+const nativeHookRelay = optionalObject({ events: shape.relayEvents });
+
+/** OpenClaw's keys, of which the unknown are ignored so that a real config works, and our own under `turnscope`. */
+export const configShape = z.object({
+  agents: optionalObject({
+    defaults: optionalObject({
+      model: z.union([z.string(), z.object({ primary: z.string().optional() })]).optional(),
+      models: z.record(z.string(), z.object({ agentRuntime })).optional(),
+      agentRuntime,
+      workspace: z.string().optional(),
+      memorySearch: optionalObject({ enabled: z.boolean().optional() }),
+      contextTokens: shape.tokenBudget,
+      compaction: optionalObject({ timeoutSeconds: shape.compactionTimeoutSeconds.optional() }),
+    }),
+  }),
+  models: optionalObject({
+    providers: z
+      .record(z.string(), z.object({ baseUrl: z.string().optional(), apiKey: z.unknown().optional(), agentRuntime }))
+      .optional(),
+  }),
+  memory: optionalObject({ citations: z.string().optional() }),
+  messages: optionalObject({
+    visibleReplies: shape.visibleReplies.optional(),
+    queue: optionalObject({ mode: shape.queueMode.optional(), debounceMs: shape.queueDebounceMs.optional() }),
+  }),
+  tools: optionalObject({ deny: shape.deniedTools.optional() }),
+  nativeHookRelay,
+  plugins: optionalObject({
+    slots: optionalObject({ contextEngine: shape.engine.optional(), memory: z.string().optional() }),
+    load: optionalObject({ paths: shape.pluginPaths.optional() }),
+    entries: z.record(z.string(), pluginSettingsShape).optional(),
+  }),
+  turnscope: setupShape
+    .pick({
+      projection: true,
+      compaction: true,
+      lightweight: true,
+      modelSource: true,
+      codexConfig: true,
+      codexTraceRoot: true,
+      hookApprovalMode: true,
+      inspectPlugins: true,
+      mutedRules: true,
+      stepTimeoutSeconds: true,
+      modelTimeoutSeconds: true,
+      interruptGraceSeconds: true,
+      quietTimeoutSeconds: true,
+      approvalTimeoutSeconds: true,
+      allowAlwaysSeconds: true,
+    })
+    .strict()
+    .partial()
+    .optional(),
+});
+export type Config = z.infer<typeof configShape>;
+
+const codexShape = z.object({
+  codexDynamicToolsExclude: z.array(z.string()).optional(),
+  nativeHookRelay,
+  appServer: optionalObject({
+    command: z.string().optional(),
+    url: shape.codexUrl,
+    authToken: z.unknown().optional(),
+    sandbox: shape.sandbox.optional(),
+    approvalPolicy: shape.approvalPolicy.optional(),
+    approvalsReviewer: shape.approvalsReviewer.optional(),
+    serviceTier: z.string().nullish(),
+    nativeHookRelay,
+  }),
+});
+
+/** The settings that a config makes. Its paths are relative to `file`. */
+export function setupFromConfig(config: Config, file: string): Partial<Setup> {
+  const base = dirname(resolve(file));
+  const { agents, messages, plugins, tools, turnscope } = config;
+  const defaults = agents?.defaults;
+  const { codex: codexEntry, ...entries } = plugins?.entries ?? {};
+  const codexKey = `${file}: plugins.entries.codex.config`;
+  const { appServer = {}, ...codex } = parseInput(codexShape, codexEntry?.config ?? {}, codexKey);
+  const relay = config.nativeHookRelay ?? codex.nativeHookRelay ?? appServer.nativeHookRelay;
+  const { command, url } = appServer;
+  const engine = plugins?.slots?.contextEngine;
+  const memoryIsOff = plugins?.slots?.memory === "none" || defaults?.memorySearch?.enabled === false;
+  const denied = [tools?.deny, codex.codexDynamicToolsExclude, memoryIsOff ? MEMORY_TOOLS : []].flatMap(
+    (names) => names ?? [],
+  );
+
+  return withoutUndefined({
+    engine: engine && resolveEngineName(engine, base),
+    tokenBudget: defaults?.contextTokens,
+    citationsMode: config.memory?.citations,
+    workspace: defaults?.workspace && resolvePath(defaults.workspace, base),
+    deniedTools: denied.length > 0 ? denied : undefined,
+    visibleReplies: messages?.visibleReplies,
+    queueMode: messages?.queue?.mode,
+    queueDebounceMs: messages?.queue?.debounceMs,
+    modelSource: url ? "sign-in" : undefined,
+    ...modelFromConfig(config, file),
+    codexCommand: command && /[\\/]/.test(command) ? resolvePath(command, base) : command,
+    codexUrl: url,
+    codexTokenEnv: variableOf(appServer.authToken, `${codexKey}.appServer.authToken`),
+    sandbox: appServer.sandbox,
+    approvalPolicy: appServer.approvalPolicy,
+    approvalsReviewer: appServer.approvalsReviewer,
+    serviceTier: appServer.serviceTier ?? undefined,
+    relayEvents: relay?.events,
+    pluginPaths: plugins?.load?.paths?.map((path) => resolvePath(path, base)),
+    plugins: Object.keys(entries).length > 0 ? entries : undefined,
+    compactionTimeoutSeconds: defaults?.compaction?.timeoutSeconds,
+    ...turnscope,
+    codexTraceRoot: turnscope?.codexTraceRoot && resolvePath(turnscope.codexTraceRoot, base),
+  });
+}
+
+/** The most specific `agentRuntime` wins: the model's, then its provider's, then the agent's. */
+function modelFromConfig({ agents, models }: Config, file: string): Partial<Setup> {
+  const { model: given, models: perModel, agentRuntime: ofAgent } = agents?.defaults ?? {};
+  const reference = (typeof given === "object" ? given.primary : given)?.trim() ?? "";
+  const { provider: providerId, model } = parseModelReference(reference);
+  const provider = Object.entries(models?.providers ?? {}).find(([id]) => id.toLowerCase() === providerId)?.[1];
+  const runtimes = [perModel?.[reference], perModel?.[`${providerId}/*`], provider].map((entry) => entry?.agentRuntime);
+
+  return withoutUndefined({
+    runtime: [...runtimes, ofAgent].find((runtime) => runtime?.id)?.id,
+    provider: providerId,
+    model: model || undefined,
+    modelSource: provider?.baseUrl ? "endpoint" : undefined,
+    baseUrl: provider?.baseUrl,
+    apiKeyEnv: variableOf(provider?.apiKey, `${file}: models.providers.${providerId}.apiKey`),
+  });
+}
+
+/** Sessions store their settings, so a key is only ever named, never given. */
+function variableOf(secret: unknown, where: string): string | undefined {
+  if (secret === undefined) return undefined;
+  const name = typeof secret === "string" ? /^\$\{(\w+)\}$/.exec(secret)?.[1] : undefined;
+  if (!name) throw new InputError(`${where} must name an environment variable, as in "\${OPENAI_API_KEY}"`);
+  return name;
+}
+
+export async function readConfigFile(file: string): Promise<Partial<Setup>> {
+  return setupFromConfig(await readJson5(file, configShape), file);
+}

@@ -1,0 +1,217 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Worker } from "node:worker_threads";
+import type { QueryArgs, QueryName, QueryResult } from "../../analysis/queries.ts";
+import { Recordings } from "../../analysis/worker/client.ts";
+import { isFileId, type OpenFiles } from "../../analysis/worker/open-files.ts";
+import { startRecordingWorker } from "../../analysis/worker/start-worker.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
+import type { HistoryPoint } from "../../formats/index/status.ts";
+import type { ExportPreview, PreviewRange, Remainder } from "../../recording/export-request.ts";
+import { sum } from "../../support/basics.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { sizeOfFolder } from "../../support/files.ts";
+import { snapshotsDirIn } from "../../support/installation.ts";
+import { launchFor, type Launch } from "../harness/codex/launch.ts";
+import { CodexPool, type Lease } from "../harness/codex/pool.ts";
+import { OfflineModel } from "../offline-model/offline-model.ts";
+import { requireUnheld } from "../store/lock.ts";
+import { protectsBinding, requireUnprotected } from "../store/protection.ts";
+import {
+  isSessionDir,
+  readSessionState,
+  recordingFileIn,
+  SessionStore,
+  type SessionState,
+  listSessions,
+  type SessionListing,
+} from "../store/store.ts";
+import { checkSetup } from "./commands.ts";
+import type { FrontEnd, SharedServices } from "./services.ts";
+import { Session } from "./session.ts";
+
+/** In bytes. The total includes Codex's own files. */
+export interface DiskUsage {
+  total: number;
+  sessions: Record<string, number>;
+}
+
+/** Everything that Turnscope stores and runs, behind one object. The window and the command line each have one. */
+export class Host {
+  readonly home: string;
+  readonly #sessionsDir: string;
+  readonly #shared: SharedServices;
+  readonly #open = new Map<string, Promise<Session>>();
+  readonly #closing = new Map<string, Promise<void>>();
+  readonly #deleting = new Map<string, Promise<void>>();
+  #closed = false;
+
+  constructor(home: string, frontEnd: FrontEnd = {}, worker?: Worker) {
+    this.home = home;
+    this.#sessionsDir = join(home, "sessions");
+    try {
+      mkdirSync(this.#sessionsDir, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw new InputError(`Turnscope's data folder ${home} cannot be used: ${messageOf(error)}`);
+    }
+    this.#shared = {
+      home,
+      codexHome: join(home, "codex"),
+      cacheDir: join(home, "cache"),
+      codexPool: new CodexPool({ inBackground: frontEnd.draws }),
+      offlineModel: new OfflineModel(),
+      recordings: new Recordings(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
+        frontEnd.onChange?.(id),
+      ),
+      frontEnd,
+    };
+  }
+
+  /** Files from other programs, and exported recordings. They are only read, through `query`. */
+  get files(): OpenFiles {
+    return this.#shared.recordings.files;
+  }
+
+  /** Newest first. A session that cannot be read is listed too; opening it says why. */
+  list(): SessionListing[] {
+    return listSessions(this.#sessionsDir);
+  }
+
+  async diskUsage(): Promise<DiskUsage> {
+    const sessions: Record<string, number> = {};
+    for (const id of await readdir(this.#sessionsDir)) sessions[id] = await sizeOfFolder(join(this.#sessionsDir, id));
+    const others = await Promise.all([this.#shared.codexHome, this.#shared.cacheDir].map(sizeOfFolder));
+    return { total: sum([...Object.values(sessions), ...others], (bytes) => bytes), sessions };
+  }
+
+  async create(initial: Partial<SessionState> & { setup: Setup }): Promise<Session> {
+    const store = await SessionStore.create(this.#sessionsDir, { ...initial, setup: checkSetup(initial.setup) });
+    return this.#track(store.state.id, store);
+  }
+
+  /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
+  async start(initial: Partial<SessionState> & { setup: Setup }, history?: string | HistoryPoint): Promise<Session> {
+    const session = await this.create(initial);
+    try {
+      await session.configure({});
+      if (history) await session.importHistory(history);
+      return session;
+    } catch (error) {
+      await this.delete(session.id);
+      throw error;
+    }
+  }
+
+  async open(id: string): Promise<Session> {
+    if (isFileId(id)) throw new InputError("A file is only read. Choose “Try an engine here” to go on from it.");
+    do await Promise.all([this.#closing.get(id), this.#deleting.get(id)?.catch(() => undefined)]);
+    while (this.#deleting.has(id));
+    if (this.#closed) throw new InputError("Turnscope is closing");
+    return this.#open.get(id) ?? this.#track(id, SessionStore.open(this.#dirOf(id)));
+  }
+
+  /** Reads an open file, or a session's recording whether or not the session is open. */
+  async query<Name extends QueryName>(id: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    const { recordings } = this.#shared;
+    if (isFileId(id)) return recordings.queryFile(id, name, args);
+    return recordings.query(recordingFileIn(this.#dirOf(id)), name, args);
+  }
+
+  async setPins(id: string, pins: string[]): Promise<void> {
+    if (isFileId(id)) this.files.setPins(id, pins);
+    else await (await this.open(id)).setPins(pins);
+  }
+
+  async previewExport(id: string, masks: string[], range: PreviewRange): Promise<ExportPreview> {
+    const dir = this.#dirOf(id);
+    const { title, pins } = readSessionState(dir);
+    return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
+  }
+
+  /** Writes a session's recording as one file, without credentials or `masks`, and returns what remains of those. */
+  async export(id: string, masks: string[], target: string): Promise<Remainder[]> {
+    const dir = this.#dirOf(id);
+    const { title, pins } = readSessionState(dir);
+    return this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);
+  }
+
+  async closeSession(id: string): Promise<void> {
+    const opening = this.#open.get(id);
+    if (opening && this.#open.delete(id)) {
+      const closing = opening.catch(() => undefined).then((session) => session?.close());
+      this.#closing.set(
+        id,
+        closing.finally(() => this.#closing.delete(id)),
+      );
+    }
+    await this.#closing.get(id);
+  }
+
+  /** Deletes whatever is listed, even if it cannot be opened, unless it is protected or another process is using it. */
+  delete(id: string): Promise<void> {
+    const deleting = this.#deleting.get(id) ?? this.#remove(id).finally(() => this.#deleting.delete(id));
+    this.#deleting.set(id, deleting);
+    return deleting;
+  }
+
+  /** Talks to Codex outside any session, under its own sign-in. Nothing of it is recorded. */
+  async withCodex<T>(setup: Setup, work: (lease: Lease) => Promise<T>): Promise<T> {
+    return this.withLease(launchFor(setup, undefined, this.#shared.codexHome), work);
+  }
+
+  /** As `withCodex`, with any app-server. */
+  async withLease<T>(launch: Launch, work: (lease: Lease) => Promise<T>): Promise<T> {
+    const lease = this.#shared.codexPool.lease(launch, () => undefined);
+    try {
+      return await work(lease);
+    } finally {
+      await lease.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#open.keys(), ...this.#closing.keys()].map((id) => this.closeSession(id)));
+    const { codexPool, offlineModel, recordings } = this.#shared;
+    await Promise.all([codexPool.close(), offlineModel.stop(), recordings.stop()]);
+  }
+
+  /** It needs no room on the disk. */
+  async #remove(id: string): Promise<void> {
+    // A folder that was copied or renamed by hand is listed under a name that is no id.
+    const dir = readdirSync(this.#sessionsDir).includes(id) ? join(this.#sessionsDir, id) : this.#dirOf(id);
+    if (await this.#canBeReleased(id, dir)) requireUnprotected(readSessionState(dir), "be deleted");
+    await this.closeSession(id);
+    requireUnheld(dir);
+    await this.#shared.recordings.close(recordingFileIn(dir));
+    await rm(dir, { recursive: true });
+  }
+
+  /** Releasing a supervised chat opens it, so one that cannot be opened could otherwise never be deleted. */
+  async #canBeReleased(id: string, dir: string): Promise<boolean> {
+    try {
+      if (!protectsBinding(readSessionState(dir))) return false;
+      await (this.#open.get(id) ?? this.#track(id, SessionStore.open(dir)));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #track(id: string, store: SessionStore): Promise<Session> {
+    const session = Session.start(store, this.#shared).catch(async (error: unknown) => {
+      await store.close();
+      throw error;
+    });
+    this.#open.set(id, session);
+    session.catch(() => this.#open.delete(id));
+    return session;
+  }
+
+  #dirOf(id: string): string {
+    const dir = join(this.#sessionsDir, id);
+    if (!/^[\w-]+$/.test(id) || !isSessionDir(dir)) throw new InputError(`There is no session ${id} in ${this.home}`);
+    return dir;
+  }
+}

@@ -1,0 +1,45 @@
+import { basename } from "node:path";
+import { describe, listed } from "../../analysis/findings/messages.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { plural } from "../../support/basics.ts";
+import type { Damage } from "../store/damage.ts";
+import { Mirror } from "../store/mirror.ts";
+import type { FrontEnd } from "./services.ts";
+import type { Session } from "./session.ts";
+
+const TITLE = "The transcript was damaged";
+
+/** Until a turn has read an imported history, only the copy that is kept for replays knows it. */
+async function knownMessages(session: Session): Promise<AgentMessage[]> {
+  const { mirror, seedFile, state, workspace } = session.store;
+  const recorded = await session.query("recordedTranscript", { fileName: basename(mirror.file) });
+  return recorded ?? (state.transcript.number === 1 ? new Mirror(seedFile, state.id, workspace).messages() : []);
+}
+
+function describeRepair({ faults, missing }: Damage, file: string, kept?: string): string {
+  const loss =
+    missing.length === 0
+      ? "The recording does not show what was there, so nothing could be restored."
+      : `${plural(missing.length, "message")} ${missing.length === 1 ? "was" : "were"} missing, now restored from the recording: ${listed(missing, describe).join("; ")}.`;
+  return [
+    ...faults,
+    loss,
+    `The file is ${file}.`,
+    ...(kept ? [`The damaged one is kept as ${basename(kept)}.`] : []),
+  ].join(" ");
+}
+
+/** Puts back what the mirror has lost since this process last saw it, and says so. */
+export async function repairMirror(session: Session, frontEnd: FrontEnd): Promise<void> {
+  const { mirror } = session.store;
+  if (mirror.isUntouched) return;
+  // A file that cannot be read or written at all is reported by the step that needs it.
+  const damage = await knownMessages(session)
+    .then((known) => mirror.damage(known))
+    .catch(() => undefined);
+  if (!damage) return;
+  const { text } = await session.runner.root("check", { text: TITLE }, async () => ({
+    text: describeRepair(damage, mirror.file, await mirror.replace(damage.repaired)),
+  }));
+  frontEnd.onWarning?.(`${TITLE}. ${text}`);
+}

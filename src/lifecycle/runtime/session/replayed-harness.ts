@@ -1,0 +1,32 @@
+import { compactTranscript } from "../harness/builtin/compaction.ts";
+import type { Harness, NativeCompaction, TurnOutcome } from "../harness/harness.ts";
+import type { Mirror } from "../store/mirror.ts";
+
+export interface RecordedAnswers {
+  outcome?: TurnOutcome;
+  /** What the built-in runtime wrote into the transcript when it compacted. */
+  summary?: string;
+}
+
+const REPLAYED = "replayed from the recording";
+
+/** Projects as `live` does but answers from a recording, so nothing is sent and no tool runs again. */
+export function recordedHarness(live: Harness, mirror: Mirror, { outcome, summary }: RecordedAnswers): Harness {
+  return {
+    id: live.id,
+    capabilities: live.capabilities,
+    instructions: live.instructions,
+    project: (request) => live.project(request),
+    openThread: async () => ({ action: "none", reason: REPLAYED }),
+    async runTurn(_turn, io) {
+      io.onSteered(outcome?.messages.filter(({ role }) => role === "user") ?? []);
+      return { status: "interrupted", messages: [], ...outcome, replayed: true };
+    },
+    compact: async (): Promise<NativeCompaction> =>
+      summary === undefined
+        ? { ok: true, compacted: false, reason: REPLAYED }
+        : compactTranscript(mirror, async () => summary),
+    complete: (request) => live.complete(request),
+    close: async () => undefined,
+  };
+}

@@ -1,0 +1,245 @@
+import type { CompactResult } from "../../domain/engine/contract.ts";
+import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
+import type { ScriptAction } from "../../domain/settings/script.ts";
+import { harnessIdFor } from "../../domain/settings/selection.ts";
+import type { TurnSetup } from "../../domain/settings/setup.ts";
+import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../../domain/spans.ts";
+import type { Recorder } from "../../recording/recorder.ts";
+import { messageOf } from "../../support/errors.ts";
+import { addSecret, mask } from "../../support/secrets.ts";
+import { EngineHost } from "../engines/engine-host.ts";
+import { BuiltinHarness } from "../harness/builtin/harness.ts";
+import { CodexHarness } from "../harness/codex/harness.ts";
+import { ownPlacement } from "../harness/codex/placement.ts";
+import type { Harness } from "../harness/harness.ts";
+import { modelAccessFor, providerOf } from "../harness/model-access.ts";
+import { reasonOf, type ModelFailure } from "../harness/model-failure.ts";
+import { Operator, type Attendance } from "../operator/operator.ts";
+import { PluginSet } from "../plugins/plugin-set.ts";
+import type { SessionStore } from "../store/store.ts";
+import { asCompactResult, compactNatively, runCompaction } from "../turn/compact.ts";
+import type { Message, TurnRequest } from "../turn/conversation.ts";
+import { CompactionFence } from "../turn/fence.ts";
+import type { Job } from "../turn/job.ts";
+import { steppedEngine } from "../turn/stepped-engine.ts";
+import { Stepper } from "../turn/stepper.ts";
+import { runTurn } from "../turn/turn.ts";
+import { recordedHarness, type RecordedAnswers } from "./replayed-harness.ts";
+import type { SharedServices } from "./services.ts";
+import { supervisedPlacement } from "./supervised-placement.ts";
+
+export interface JobOptions
+  extends Attendance, Partial<Pick<TurnRequest, "images" | "sentAt" | "dryRun" | "heartbeat" | "inlet">> {
+  /** What the offline model does in place of its own answers. */
+  script?: ScriptAction[];
+  recorded?: RecordedAnswers;
+}
+
+type RootKind = "turn" | "compaction" | "command" | "import" | "check";
+
+/** Wires a session's engine, plugins and harness together, and runs one recorded job at a time on them. */
+export class Runner {
+  readonly stepper: Stepper;
+  readonly engineHost: EngineHost;
+  readonly plugins: PluginSet;
+  readonly operator: Operator;
+  readonly codex: CodexHarness;
+  /** The reply so far, while one is streaming in. */
+  streamedText = "";
+  /** While the model is being called again: how often so far, and why the last attempt failed. */
+  retrying?: { count: number; reason: string };
+  /** The newest job. Protocol traffic is filed under it. */
+  lastJob?: SpanRef;
+  readonly #store: SessionStore;
+  readonly #recorder: Recorder;
+  readonly #onChange: () => void;
+  readonly #fence = new CompactionFence();
+  readonly #builtin: Harness;
+  readonly #closing = new AbortController();
+  #recorded?: RecordedAnswers;
+
+  constructor(
+    store: SessionStore,
+    recorder: Recorder,
+    shared: SharedServices,
+    events: { onChange(): void; onSourceSaved(): void },
+  ) {
+    this.#store = store;
+    this.#recorder = recorder;
+    this.#onChange = () => events.onChange();
+    const onRetry = (failure: ModelFailure): void => {
+      const reason = mask(reasonOf(failure));
+      recorder.begin("retry", { reason }).end(undefined);
+      shared.frontEnd.onWarning?.(`Calling the model again, after: ${reason}`);
+      this.#stream("", { count: (this.retrying?.count ?? 0) + 1, reason });
+    };
+    const host = { store, recorder, onRetry, model: modelAccessFor(() => store.setup, shared.offlineModel, addSecret) };
+    this.#builtin = new BuiltinHarness(host);
+    this.codex = new CodexHarness({
+      ...host,
+      pool: shared.codexPool,
+      placement: () => supervisedPlacement(host, shared) ?? ownPlacement(host, shared.codexHome),
+      isHeard: (hook) => this.plugins.listeners(hook).length > 0,
+      onFrame: (frame) => recorder.under(this.lastJob, () => recorder.begin("frame", frame).end(undefined)),
+    });
+    this.operator = new Operator({
+      recorder,
+      addSecret,
+      setup: () => store.setup,
+      scope: () => [this.#harness().id, providerOf(store.setup), store.mirror.sessionId],
+      onChange: this.#onChange,
+    });
+    this.stepper = new Stepper(recorder, this.#onChange);
+    this.engineHost = new EngineHost(store, recorder, () => this.#harness());
+    this.plugins = new PluginSet({
+      store,
+      recorder,
+      engineHost: this.engineHost,
+      shared,
+      isPaused: () => this.stepper.pause !== undefined,
+      delegateCompaction: () => this.#fence.delegate(() => this.#compactForPlugin()),
+      onSourceSaved: () => events.onSourceSaved(),
+    });
+  }
+
+  /** Records a job as the root of all that it causes. It starts only when the one before has let go of the session. */
+  async root<Kind extends RootKind>(
+    kind: Kind,
+    input: SpanInput<Kind>,
+    work: () => Promise<SpanOutput<Kind>>,
+  ): Promise<SpanOutput<Kind>> {
+    await this.engineHost.maintained();
+    await this.#fence.opened();
+    return this.#recorder.under(undefined, () =>
+      this.#recorder.record(kind, input, (span) => {
+        this.lastJob = span;
+        return work();
+      }),
+    );
+  }
+
+  turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
+    const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
+    return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
+      using hold = this.#fence.holdForTurn();
+      const job = await this.#startJob(signal, options);
+      return await runTurn(job, {
+        prompt,
+        images,
+        sentAt: sentAt ?? Date.now(),
+        dryRun,
+        heartbeat,
+        inlet,
+        onText: (text) => this.#stream(text),
+        onReplied: () => hold[Symbol.dispose](),
+      });
+    })
+      .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: mask(messageOf(error)) }))
+      .finally(() => this.#stream(""));
+  }
+
+  compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
+    return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () =>
+      runCompaction(await this.#startJob(signal, options), instructions),
+    )
+      .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
+      .then((result) => ({ ...result, reason: result.reason && mask(result.reason) }))
+      .finally(() => this.engineHost.forgetUsage());
+  }
+
+  /** Records a message that was accepted, and that no turn took before Turnscope stopped. */
+  noteUnrun({ text: prompt, images, sentAt }: Message): void {
+    const recorder = this.#recorder;
+    const turn = recorder.under(undefined, () => recorder.begin("turn", { prompt, setup: this.#turnSetup(), sentAt }));
+    if (images.length > 0)
+      recorder.under(turn, () => recorder.begin("chat", { via: "attachment", images }).end(undefined));
+    turn.fail(STOPPED);
+  }
+
+  noteEngine(): void {
+    const { engine } = this.plugins;
+    this.#recorder
+      .begin("engine", {})
+      .end({ info: engine.info, methods: ENGINE_METHODS.filter((method) => method in engine) });
+  }
+
+  /** Resolves once engines and plugins have no work left running; false if they still have at the time limit. */
+  async quiet(signal?: AbortSignal): Promise<boolean> {
+    await this.engineHost.maintained();
+    const quiet = await this.plugins.quiet(signal);
+    await this.#fence.opened();
+    return quiet;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.engineHost.cancel();
+    await this.plugins.close();
+    await this.engineHost.maintained();
+    await this.#fence.opened();
+    await this.codex.close();
+  }
+
+  #stream(text: string, retrying?: Runner["retrying"]): void {
+    [this.streamedText, this.retrying] = [text, retrying];
+    this.#onChange();
+  }
+
+  async #startJob(signal: AbortSignal, options: JobOptions): Promise<Job> {
+    const { script, recorded } = options;
+    this.operator.attend(options);
+    this.retrying = undefined;
+    this.#recorded = recorded;
+    await this.plugins.prepare(signal);
+    this.noteEngine();
+    return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
+  }
+
+  #job(step: Job["step"], signal: AbortSignal): Job {
+    const { plugins, engineHost } = this;
+    const engine = steppedEngine(plugins.engine, step);
+    return {
+      store: this.#store,
+      recorder: this.#recorder,
+      plugins,
+      engineHost,
+      engine,
+      harness: this.#harness(),
+      fence: this.#fence,
+      operator: this.operator,
+      step,
+      signal,
+      mask,
+    };
+  }
+
+  /** A native compaction that an engine asked for between jobs. It gets its own entry in the recording. */
+  #compactForPlugin(): Promise<CompactResult> {
+    const recorder = this.#recorder;
+    const job = this.#job((kind, input, work) => recorder.record(kind, input, work), this.#closing.signal);
+    return recorder.under(undefined, () =>
+      recorder.record("compaction", { setup: this.#turnSetup(), delegated: true }, async () =>
+        asCompactResult(await compactNatively(job, { trigger: "manual", delegated: true })),
+      ),
+    );
+  }
+
+  #harness(): Harness {
+    const live = harnessIdFor(this.#store.setup) === "openclaw" ? this.#builtin : this.codex;
+    return this.#recorded ? recordedHarness(live, this.#store.mirror, this.#recorded) : live;
+  }
+
+  #turnSetup(): TurnSetup {
+    const { engine, runtime, projection, compaction, modelSource, provider, model } = this.#store.setup;
+    return {
+      engine,
+      runtime,
+      projection,
+      compaction,
+      modelSource,
+      provider,
+      model,
+      tokenBudget: this.engineHost.tokenBudget,
+    };
+  }
+}

@@ -1,0 +1,247 @@
+import { copyFile } from "node:fs/promises";
+import type { QueryArgs, QueryName, QueryResult } from "../../analysis/queries.ts";
+import type { CompactResult } from "../../domain/engine/contract.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
+import type { TurnResult } from "../../domain/spans.ts";
+import { labelOf } from "../../domain/title.ts";
+import type { PendingRequest } from "../../domain/turn/approvals.ts";
+import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../../domain/turn/commands.ts";
+import { HEARTBEAT_PROMPT } from "../../domain/turn/guidance.ts";
+import type { HistoryPoint } from "../../formats/index/status.ts";
+import type { Recorder } from "../../recording/recorder.ts";
+import { Serial } from "../../support/async.ts";
+import { InputError } from "../../support/errors.ts";
+import { mask } from "../../support/secrets.ts";
+import type { PluginStatus } from "../plugins/plugin.ts";
+import { recordingFileIn, type SessionState, type SessionStore } from "../store/store.ts";
+import type { Message } from "../turn/conversation.ts";
+import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
+import type { Pause } from "../turn/stepper.ts";
+import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
+import { requireSendable } from "./draft.ts";
+import { recover } from "./recovery.ts";
+import { repairMirror } from "./repair.ts";
+import { Runner, type JobOptions } from "./runner.ts";
+import type { SharedServices } from "./services.ts";
+
+export type Submitted = { spanId: number } & (
+  | { kind: "turn"; result: TurnResult }
+  | { kind: "compaction"; result: CompactResult }
+  | { kind: "command"; result: { text: string } }
+);
+
+/** What is true only of a live session, and so is not in its recording. */
+export interface SessionStatus extends Pick<
+  SessionState,
+  "id" | "title" | "setup" | "pins" | "replayOf" | "supervised"
+> {
+  /** What is running, then what waits behind it. */
+  queue: string[];
+  pause?: Pause;
+  /** The approvals and questions that wait for the operator. */
+  requests: PendingRequest[];
+  streamedText: string;
+  retrying?: Runner["retrying"];
+  /** Of the Codex that it has talked to since it was opened. */
+  codexVersion?: string;
+  commands: CommandHelp[];
+  plugins: PluginStatus[];
+}
+
+/** A conversation. Whatever changes it goes through one queue, so a message sent during a compaction waits. */
+export class Session {
+  readonly store: SessionStore;
+  readonly runner: Runner;
+  readonly #shared: SharedServices;
+  readonly #recorder: Recorder;
+  readonly #queue: SessionQueue<Message, Submitted>;
+  readonly #settling = new Serial();
+  /** The messages that have had their turn and are still in the inbox. */
+  #unsettled: Message[] = [];
+  #closed?: Promise<void>;
+
+  static async start(store: SessionStore, shared: SharedServices): Promise<Session> {
+    const notify = (): void => shared.frontEnd.onChange?.(store.state.id);
+    const unfinished = await store.inbox.messages();
+    const session = new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
+    // Saving makes the secrets in its configs known, and takes out those that an earlier release left inline.
+    await store.note({});
+    // If this fails the session can still be read, and its next turn tries again.
+    await repairMirror(session, shared.frontEnd).catch(() => undefined);
+    if (unfinished.length > 0) {
+      await recover(session, unfinished);
+      session.#settle(unfinished);
+    }
+    return session;
+  }
+
+  private constructor(store: SessionStore, recorder: Recorder, shared: SharedServices) {
+    this.store = store;
+    this.#shared = shared;
+    this.#recorder = recorder;
+    this.#queue = new SessionQueue({
+      settings: () => store.setup,
+      onChange: () => this.#changed(),
+      runTurn: (messages, signal, inlet) =>
+        this.#runTurn(messages.map(({ text }) => text).join(MESSAGE_GAP), signal, {
+          images: messages.flatMap(({ images }) => images),
+          sentAt: messages.at(-1)?.sentAt,
+          inlet,
+          attended: true,
+        }),
+    });
+    this.runner = new Runner(store, recorder, shared, {
+      onChange: () => this.#changed(),
+      // A failed reload is in the recording, where the user sees it.
+      onSourceSaved: () =>
+        void this.enqueue("Reload", (signal) => this.runner.plugins.prepare(signal)).catch(() => undefined),
+    });
+  }
+
+  get id(): string {
+    return this.store.state.id;
+  }
+
+  get status(): SessionStatus {
+    const { id, title, setup, pins, replayOf, supervised } = this.store.state;
+    const { stepper, plugins, operator, retrying, codex } = this.runner;
+    const streamedText = mask(this.runner.streamedText);
+    const live = {
+      queue: this.#queue.labels,
+      pause: stepper.pause,
+      requests: operator.pending,
+      streamedText,
+      retrying,
+      codexVersion: codex.threads.version,
+    };
+    const commands = [...BUILTIN_COMMANDS, ...plugins.commands];
+    return { id, title, setup, pins, replayOf, supervised, ...live, commands, plugins: plugins.statuses };
+  }
+
+  /**
+   * Takes what one would type in the composer. A bad command throws; a turn or compaction that fails says so. Only
+   * an `attended` message can answer a question or join another's turn.
+   */
+  async submit(text: string, options: JobOptions = {}): Promise<Submitted> {
+    const { attended, images = [], dryRun, recorded } = options;
+    requireSendable(text, images);
+    const command = parseCommand(text);
+    const label = labelOf(text);
+    if (command && images.length > 0) throw new InputError("A command takes no images");
+    if (command?.name === "queue") return this.#setQueueMode(text, command.args);
+    if (command) return this.enqueue(label, (signal) => this.#runCommand(text, command, signal, options));
+    if (dryRun || recorded) return this.enqueue(label, (signal) => this.#runTurn(text, signal, options));
+    if (attended && images.length === 0 && this.runner.operator.answer(text))
+      return this.#done("command", { text: "Answered." });
+
+    this.#queue.requireRoom();
+    const message = this.store.inbox.accept({ text, images });
+    const submitted = await (attended
+      ? this.#queue.send(label, message)
+      : this.enqueue(label, (signal) => this.#runTurn(text, signal, { ...options, sentAt: message.sentAt })));
+    this.#settle([message]);
+    return submitted;
+  }
+
+  /** Applies once the work before it is done. A set-up that cannot run is refused, and the old one stays. */
+  configure(change: Partial<Setup>): Promise<void> {
+    return this.enqueue("Change settings", (signal) => changeSetup(this, change, signal));
+  }
+
+  async setPins(pins: string[]): Promise<void> {
+    await this.store.update({ pins: [...new Set(pins)] });
+    this.#changed();
+  }
+
+  /** Starts the conversation from a copy of the history in a file of any format. */
+  async importHistory(from: string | HistoryPoint): Promise<void> {
+    const file = typeof from === "string" ? from : from.path;
+    const { mirror, seedFile } = this.store;
+    const importing = async (): Promise<{ messageCount: number; warnings: string[] }> => {
+      if (mirror.exists) throw new InputError("History can only be imported into a new session");
+      const { entries, warnings } = await this.#shared.recordings.history(from);
+      await mirror.append(entries);
+      await copyFile(mirror.file, seedFile);
+      return { messageCount: (await mirror.messages()).length, warnings };
+    };
+    await this.enqueue("Import", () => this.runner.root("import", { file }, importing));
+  }
+
+  /** Runs `job` when everything queued before it has ended. */
+  enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    // Whatever span the caller is in, a queued job is not part of it.
+    return this.#queue.run(label, (signal) => this.#recorder.under(undefined, () => job(signal)));
+  }
+
+  /** Interrupts what is running. What waits behind it still runs. */
+  stop(): void {
+    this.#queue.stop();
+    this.runner.engineHost.cancel();
+  }
+
+  query<Name extends QueryName>(name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
+    return this.#shared.recordings.query(recordingFileIn(this.store.dir), name, args);
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= (async () => {
+      this.stop();
+      await this.#queue.close();
+      await this.runner.close();
+      this.#settle([]);
+      await this.#settling.idle();
+      await this.#shared.recordings.close(recordingFileIn(this.store.dir));
+      await this.store.close();
+    })();
+    return this.#closed;
+  }
+
+  /** Takes messages out of the inbox once all else is on disk. If it is not, the next call tries again. */
+  #settle(messages: Message[]): void {
+    this.#unsettled.push(...messages);
+    const settling = this.#settling.run(async () => {
+      const saved = [...this.#unsettled];
+      await Promise.all([this.store.flush(), this.#shared.recordings.flush(recordingFileIn(this.store.dir))]);
+      await this.store.inbox.remove(saved);
+      this.#unsettled = this.#unsettled.slice(saved.length);
+    });
+    settling.catch(() => undefined);
+  }
+
+  async #runTurn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
+    if (!this.store.state.title) await this.store.note({ title: labelOf(prompt) });
+    await repairMirror(this, this.#shared.frontEnd);
+    return this.#done("turn", await this.runner.turn(prompt, signal, options));
+  }
+
+  async #runCommand(text: string, command: Command, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
+    const { runner } = this;
+    const { name, args } = command;
+    if (name === "heartbeat") return this.#runTurn(args || HEARTBEAT_PROMPT, signal, { ...options, heartbeat: true });
+    await repairMirror(this, this.#shared.frontEnd);
+    if (name === "compact") return this.#done("compaction", await runner.compact(args || undefined, signal, options));
+    runner.operator.attend(options);
+    // After /new, a message left in the inbox would be recovered into the wrong transcript.
+    this.#settle([]);
+    await this.#settling.idle();
+    return this.#done("command", await runner.root("command", { text }, () => runCommand(this, command, signal)));
+  }
+
+  /** The one command that does not wait its turn, since it is about the messages that will. */
+  async #setQueueMode(text: string, mode: string): Promise<Submitted> {
+    const recorder = this.#recorder;
+    let spanId = 0;
+    const result = await recorder.under(undefined, () =>
+      recorder.record("command", { text }, ({ id }) => ((spanId = id), setQueueMode(this.store, mode))),
+    );
+    return { kind: "command", result, spanId };
+  }
+
+  #done<Kind extends Submitted["kind"]>(kind: Kind, result: Extract<Submitted, { kind: Kind }>["result"]): Submitted {
+    return { kind, result, spanId: this.runner.lastJob?.id ?? 0 } as Submitted;
+  }
+
+  #changed(): void {
+    this.#shared.frontEnd.onChange?.(this.id);
+  }
+}

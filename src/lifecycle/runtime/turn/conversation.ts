@@ -1,0 +1,139 @@
+import { randomUUID } from "node:crypto";
+import { userMessageOf, type AgentMessage, type ImageBlock } from "../../domain/engine/messages.ts";
+import type { Approval, Verdict } from "../../domain/turn/approvals.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { OpenedThread, PreparedTurn, Steer, TurnIo, TurnOutcome } from "../harness/harness.ts";
+import { Chat } from "./chat.ts";
+import { compactForOverflow } from "./compact.ts";
+import { assemble } from "./engine-steps.ts";
+import { TurnHooks } from "./hooks.ts";
+import type { Job } from "./job.ts";
+import { buildPrompt, type PromptInput } from "./prompt.ts";
+import type { SteerInlet } from "./steering.ts";
+import { Toolbox } from "./toolbox.ts";
+
+/** What the user typed and attached. */
+export interface Message {
+  text: string;
+  images: ImageBlock[];
+  sentAt: number;
+}
+
+export interface TurnRequest {
+  prompt: string;
+  images?: ImageBlock[];
+  /** When the user sent it. A replay gives the original time. */
+  sentAt: number;
+  heartbeat?: boolean;
+  /** Stops once the prompt is built: nothing is sent or stored. */
+  dryRun?: boolean;
+  inlet?: SteerInlet<Message>;
+  onText(text: string): void;
+  /** From here on the thread is free again. */
+  onReplied(): void;
+}
+
+/** The part of a turn in which the runtime has control, and everything that it can ask of us meanwhile. */
+export class Conversation {
+  readonly userMessage: AgentMessage;
+  readonly chat: Chat;
+  readonly hooks: TurnHooks;
+  readonly toolbox: Toolbox;
+  readonly #job: Job;
+  readonly #request: TurnRequest;
+  /** What is still being asked when the runtime has finished can no longer be answered. */
+  readonly #ended = new AbortController();
+  readonly #askingUntil: AbortSignal;
+
+  constructor(job: Job, request: TurnRequest) {
+    const { recorder, store } = job;
+    const { prompt, images = [], sentAt, heartbeat } = request;
+    const turn = recorder.current;
+    this.#job = job;
+    this.#request = request;
+    this.#askingUntil = AbortSignal.any([job.signal, this.#ended.signal]);
+    this.userMessage = userMessageOf(prompt, images, sentAt);
+    this.chat = new Chat(heartbeat ? "heartbeat" : store.setup.visibleReplies, (message) =>
+      recorder.under(turn, () => recorder.begin("chat", message).end(undefined)),
+    );
+    this.hooks = new TurnHooks(job, { runId: randomUUID(), trigger: heartbeat ? "heartbeat" : "user" });
+    this.toolbox = new Toolbox({ ...job, chat: this.chat, hooks: this.hooks, approve: (what) => this.#approve(what) });
+    if (images.length > 0) this.chat.add({ via: "attachment", images });
+  }
+
+  /** Never throws: a turn that fails here is still mirrored and handed to the engine. */
+  async run(input: PromptInput, first: PreparedTurn): Promise<TurnOutcome & { threadId?: string }> {
+    const { step, harness, mask } = this.#job;
+    const open = (turn: PreparedTurn): Promise<OpenedThread> =>
+      step("thread", { newThread: turn.projection.newThread }, () => harness.openThread(turn));
+    try {
+      let prepared = first;
+      let thread = await open(prepared);
+      if (thread.action === "unusable") {
+        // What was projected for the old thread may be a bare prompt, which would leave the new one without context.
+        prepared = await buildPrompt(this.#job, input);
+        thread = await open(prepared);
+      }
+      await this.hooks.modelInput(prepared, this.userMessage, input.history);
+      const outcome = await step("model-turn", { promptText: prepared.promptText }, () =>
+        harness
+          .runTurn(prepared, this.#io(input, prepared))
+          .finally(() => this.#ended.abort())
+          .then((ended) => this.chat.requireAnswer(ended)),
+      );
+      await this.hooks.modelOutput(outcome);
+      return { ...outcome, error: outcome.error && mask(outcome.error), threadId: thread.threadId };
+    } catch (error) {
+      return { status: "failed", error: mask(messageOf(error)), messages: [] };
+    }
+  }
+
+  #io(input: PromptInput, { tools }: PreparedTurn): TurnIo {
+    const { signal, script, plugins, operator } = this.#job;
+    const { userMessage, chat, hooks } = this;
+    return {
+      userMessage,
+      signal,
+      script,
+      hooks,
+      onText: (text) => this.#request.onText(text),
+      onImage: (image) => chat.add({ via: "media", images: [image] }),
+      callTool: (call) => this.toolbox.call(call, tools),
+      approve: (approval) => this.#approve(approval),
+      ask: (questions) => operator.ask(questions, this.#askingUntil),
+      onSteerable: (steer) => this.#acceptSteering(steer),
+      onSteered: (messages) => {
+        for (const message of messages) chat.addSteered(message);
+        this.#request.inlet?.confirm();
+      },
+      onCompaction: (phase) => plugins.announceCompaction(phase, input.history),
+      onOverflow: () => this.#compactAndRebuild(input),
+    };
+  }
+
+  async #approve(approval: Approval): Promise<Verdict> {
+    const verdict = await this.#job.operator.approve(approval, this.#askingUntil);
+    await this.hooks.resolved(approval, verdict);
+    return verdict;
+  }
+
+  #acceptSteering(steer: Steer): void {
+    const { recorder } = this.#job;
+    const modelTurn = recorder.current;
+    this.#request.inlet?.open(async (batch) => {
+      if (this.#askingUntil.aborted) return false;
+      const messages = batch.map(({ text, images, sentAt }) => userMessageOf(text, images, sentAt));
+      const span = recorder.under(modelTurn, () => recorder.begin("steer", { messages }));
+      const reason = await steer(messages).then(() => undefined, messageOf);
+      span.end({ accepted: reason === undefined, reason });
+      return reason === undefined;
+    });
+  }
+
+  async #compactAndRebuild(input: PromptInput): Promise<PreparedTurn | undefined> {
+    const job = this.#job;
+    if (!(await compactForOverflow(job)).compacted) return undefined;
+    const history = await job.store.mirror.messages();
+    return buildPrompt(job, { ...input, history, assembly: await assemble(job, { ...input, history }) });
+  }
+}

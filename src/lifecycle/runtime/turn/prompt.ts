@@ -1,0 +1,95 @@
+import { z } from "zod";
+import type { AssembleResult } from "../../domain/engine/contract.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { heartbeatGuidance, PRIVATE_REPLIES } from "../../domain/turn/guidance.ts";
+import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { InstructionPart, PreparedTurn, ToolSpec } from "../harness/harness.ts";
+import { workspaceContext } from "../workspace/context.ts";
+import type { Job } from "./job.ts";
+
+const text = z.string().optional().catch(undefined);
+const hookResultShape = z
+  .object({
+    systemPrompt: text,
+    prependContext: text,
+    appendContext: text,
+    prependSystemContext: text,
+    appendSystemContext: text,
+    toolsAllow: z.array(z.string()).optional().catch(undefined),
+  })
+  .catch({});
+
+export interface PromptInput {
+  prompt: string;
+  history: AgentMessage[];
+  assembly?: AssembleResult;
+  tools: ToolSpec[];
+  heartbeat?: boolean;
+}
+
+const join = (...texts: (string | undefined)[]): string => texts.filter((each) => each?.trim()).join("\n\n");
+
+/** What OpenClaw gives the model before any engine or plugin has a say. */
+async function openClawContext(
+  { store, harness, recorder }: Job,
+  { tools, heartbeat }: PromptInput,
+): Promise<{ instructions: InstructionPart[]; input: string }> {
+  const { lightweight, visibleReplies } = store.setup;
+  const { instructions, input, heartbeatFile } = await workspaceContext({
+    workspace: store.workspace,
+    lightweight,
+    hasMemoryTools: tools.some(({ name }) => MEMORY_TOOLS.includes(name)),
+    loadsProjectDocs: harness.id === "codex",
+    warn: (message) => recorder.log({ level: "warn", message }),
+  });
+  return {
+    input,
+    instructions: [
+      { source: "runtime", text: harness.instructions },
+      { source: "delivery", text: visibleReplies === "message_tool" ? PRIVATE_REPLIES : "" },
+      ...instructions,
+      { source: "heartbeat", text: heartbeat ? heartbeatGuidance(heartbeatFile) : "" },
+    ],
+  };
+}
+
+/** Projects the assembly, then lets `before_prompt_build` see and change what the runtime will really get. */
+export async function buildPrompt(job: Job, input: PromptInput): Promise<PreparedTurn> {
+  const { prompt, history, assembly, tools } = input;
+  const { step, harness, plugins, engine, engineHost, store } = job;
+  const settings = { engineId: engine.info.id, requested: store.setup.projection, tokenBudget: engineHost.tokenBudget };
+  const project = (projected?: AssembleResult): Promise<PreparedTurn["projection"]> =>
+    step("project", settings, () => harness.project({ ...settings, prompt, history, assembly: projected }));
+  const projection = await project(assembly).catch((error: unknown) => {
+    engineHost.paramsFor(engine).warn(`context projection failed; using the original prompt: ${messageOf(error)}`);
+    return project();
+  });
+
+  const built = await step("before_prompt_build", { prompt: projection.promptText }, async () => {
+    const own = await openClawContext(job, input);
+    const promptText = join(own.input, projection.promptText);
+    const event = { prompt: promptText, messages: history, currentUserMessage: prompt };
+    const results = (
+      await plugins.runHook("before_prompt_build", event, input.heartbeat ? { trigger: "heartbeat" } : {})
+    ).map((result) => hookResultShape.parse(result));
+    const all = (field: Exclude<keyof (typeof results)[number], "toolsAllow">): string =>
+      join(...results.map((result) => result[field]));
+
+    const replacement = results.find(({ systemPrompt }) => systemPrompt !== undefined)?.systemPrompt;
+    const parts: InstructionPart[] = [
+      ...own.instructions,
+      { source: "hook-prepend", text: all("prependSystemContext") },
+      replacement === undefined
+        ? { source: "engine", text: assembly?.systemPromptAddition?.trim() ?? "" }
+        : { source: "hook-replace", text: replacement },
+      { source: "hook-append", text: all("appendSystemContext") },
+    ];
+    return {
+      promptText: join(all("prependContext"), promptText, all("appendContext")),
+      instructions: parts.filter((part) => part.text !== ""),
+      tools: tools.filter(({ name }) => results.every(({ toolsAllow }) => toolsAllow?.includes(name) ?? true)),
+    };
+  });
+  return { projection, ...built };
+}

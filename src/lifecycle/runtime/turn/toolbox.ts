@@ -1,0 +1,65 @@
+import { imagesOf, textBlock, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { allows, type Approval, type Verdict } from "../../domain/turn/approvals.ts";
+import { TOOLS } from "../../domain/turn/tool-names.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { ToolCall, ToolResult, ToolSpec } from "../harness/harness.ts";
+import type { Chat } from "./chat.ts";
+import type { TurnHooks } from "./hooks.ts";
+import type { Job } from "./job.ts";
+import { HOST_TOOLS } from "./tool-catalog.ts";
+
+export interface ToolboxHost extends Pick<Job, "plugins" | "recorder" | "store"> {
+  chat: Chat;
+  hooks: TurnHooks;
+  approve(approval: Approval): Promise<Verdict>;
+}
+
+/** Runs one turn's dynamic tools, with the plugins' hooks around each. */
+export class Toolbox {
+  readonly #host: ToolboxHost;
+  readonly #ownCalls = new Set<string | undefined>();
+
+  constructor(host: ToolboxHost) {
+    this.#host = host;
+  }
+
+  /** A tool that fails, or is refused, gives the model an error to read. */
+  async call(call: ToolCall, catalog: ToolSpec[]): Promise<ToolResult> {
+    const { recorder, hooks, chat } = this.#host;
+    this.#ownCalls.add(call.id);
+    let ran = call;
+    const result = await recorder
+      .record("tool-call", call, async () => this.#run((ran = await this.#permitted(call, catalog))))
+      .catch((error: unknown): ToolResult => ({ content: [textBlock(messageOf(error))], isError: true }));
+
+    const message = { role: "toolResult", ...result };
+    await hooks.afterTool(ran, result.isError ? { error: textOf(message) } : { result });
+    if (result.isError) return result;
+    if (imagesOf(message).length > 0) chat.add({ via: "media", images: imagesOf(message) });
+    return call.name === TOOLS.yield ? { ...result, yields: true } : result;
+  }
+
+  /** `tool_result_persist` may change the results that we produced. Codex's own records are not ours to rewrite. */
+  async persisted(messages: AgentMessage[]): Promise<AgentMessage[]> {
+    const written: AgentMessage[] = [];
+    for (const message of messages) {
+      const isOurs = message.role === "toolResult" && this.#ownCalls.has(message.toolCallId);
+      written.push(isOurs ? await this.#host.hooks.persist(message) : message);
+    }
+    return written;
+  }
+
+  async #permitted(call: ToolCall, catalog: ToolSpec[]): Promise<ToolCall> {
+    if (!catalog.some(({ name }) => name === call.name)) throw new Error(`There is no tool ${call.name}`);
+    const { blockReason, approval, arguments: args = call.arguments } = await this.#host.hooks.beforeTool(call);
+    if (blockReason) throw new Error(blockReason);
+    if (approval && !allows(await this.#host.approve(approval))) throw new Error("The call was not approved");
+    return { ...call, arguments: args };
+  }
+
+  #run(call: ToolCall): Promise<ToolResult> {
+    const { plugins, store, chat } = this.#host;
+    const ours = plugins.hasTool(call.name) ? undefined : HOST_TOOLS.find(({ spec }) => spec.name === call.name);
+    return ours ? ours.call(call.arguments, { workspace: store.workspace, chat }) : plugins.callTool(call);
+  }
+}

@@ -1,0 +1,59 @@
+import { requireCapabilities } from "../../domain/engine/capabilities.ts";
+import { finalizeHarnessContextEngineTurn } from "../../domain/engine/lifecycle.ts";
+import type { TurnResult } from "../../domain/spans.ts";
+import { Conversation, type TurnRequest } from "./conversation.ts";
+import { assemble, readAndBootstrap } from "./engine-steps.ts";
+import type { Job } from "./job.ts";
+import { mirrorTurn } from "./mirror-turn.ts";
+import { buildPrompt } from "./prompt.ts";
+import { toolCatalog } from "./tool-catalog.ts";
+
+const NOT_SENT: TurnResult = { status: "interrupted", reply: "" };
+
+/** One turn, in the order of the specification's eleven steps. */
+export async function runTurn(job: Job, request: TurnRequest): Promise<TurnResult> {
+  const { engine, engineHost, harness, step, signal } = job;
+  const { prompt, heartbeat } = request;
+  requireCapabilities(engine.info, "agent-run", harness.capabilities);
+  const conversation = new Conversation(job, request);
+  const { userMessage, hooks, toolbox, chat } = conversation;
+
+  // 1-3: read the mirror; bootstrap and maintain the engine if there is one.
+  const history = await readAndBootstrap(job);
+  if (signal.aborted) return NOT_SENT;
+
+  // 4: assemble, with the tools built first so that the engine sees their names.
+  const tools = await step("tools", {}, () => toolCatalog(job));
+  const assembly = await assemble(job, { history, tools, prompt });
+  if (signal.aborted) return NOT_SENT;
+
+  // 5: project, then before_prompt_build.
+  const input = { prompt, history, assembly, tools, heartbeat };
+  const prepared = await buildPrompt(job, input);
+  if (signal.aborted || request.dryRun) return NOT_SENT;
+
+  // 6, 7 and 11: open the thread and run the model, passing on Codex's own compactions.
+  const { threadId, ...outcome } = await conversation.run(input, prepared);
+  const delivered = chat.finish(outcome);
+  request.onReplied();
+
+  // 8: mirror.
+  const messages = await toolbox.persisted(outcome.messages);
+  const mirrored = await mirrorTurn(job, { history, userMessage, outcome: { ...outcome, messages } });
+
+  // 9, 10: hand the turn to the engine, and maintain it after a success.
+  await engineHost.noteOutcome(outcome);
+  const params = engineHost.paramsFor(engine, { threadId, turnId: outcome.turnId });
+  await finalizeHarnessContextEngineTurn({
+    ...params,
+    ...mirrored,
+    sessionIdUsed: params.sessionId,
+    promptError: outcome.status === "failed",
+    aborted: outcome.status === "interrupted",
+    yieldAborted: outcome.yielded === true,
+    isHeartbeat: heartbeat,
+  });
+  await hooks.agentEnd(outcome, mirrored.messagesSnapshot);
+
+  return { status: outcome.status, ...delivered, threadId, error: outcome.error, yielded: outcome.yielded };
+}

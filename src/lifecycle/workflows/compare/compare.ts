@@ -1,0 +1,203 @@
+import { basename } from "node:path";
+import type { Costs } from "../../analysis/costs.ts";
+import type { Diff } from "../../analysis/diff.ts";
+import type { PinAtTurn } from "../../analysis/pins.ts";
+import type { TimelineEntry } from "../../analysis/timeline.ts";
+import { isOffline } from "../../domain/settings/choices.ts";
+import { modelLabel } from "../../domain/settings/model-label.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
+import type { Host } from "../../runtime/session/manager.ts";
+import type { Session } from "../../runtime/session/session.ts";
+import { InputError } from "../../support/errors.ts";
+import { masked } from "../../support/secrets.ts";
+import { diffTurn } from "../replay/replay.ts";
+import { playScenario } from "../scenario/play.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { isEngineSwitch, isSwitch } from "../scenario/switches.ts";
+import { MAX_SETUPS } from "./defaults.ts";
+
+const REPORT_VERSION = 1;
+const COMPARED = ["engine", "projection", "compaction", "runtime", "model", "modelSource"] as const;
+
+export interface Contender {
+  setup: Setup;
+  /** By default, the settings that set it apart. */
+  label?: string;
+}
+
+export interface ComparedTurn {
+  turn: number;
+  status: TimelineEntry["status"];
+  /** The turn's last request, as the provider counted it. */
+  requestTokens: number | null;
+  cachedTokens: number | null;
+  newThread: string | null;
+  /** The layers that compacted since the turn before. */
+  compactedBy: TimelineEntry["compactedBy"];
+}
+
+export interface ComparedRun {
+  label: string;
+  sessionId: string;
+  setup: Pick<Setup, (typeof COMPARED)[number]>;
+  /** The model, and where its requests went. */
+  modelLabel: string;
+  turns: ComparedTurn[];
+  totals: Costs & { nativeCompactions: number; engineCompactions: number };
+  /** Each pinned text in the last request. */
+  pins: ({ text: string } & Omit<PinAtTurn, "turn">)[];
+  failures: string[];
+  /** For each turn, this run's request against the first run's. The first run has none. */
+  diffs: (Diff | null)[];
+}
+
+export interface Comparison {
+  version: number;
+  scenario: string;
+  cancelled: boolean;
+  /** What a reader has to know to read the figures fairly. */
+  notes: string[];
+  runs: ComparedRun[];
+}
+
+export interface CompareOptions {
+  signal?: AbortSignal;
+  onProgress?(progress: { label: string; done: number; total: number }): void;
+}
+
+/** Runs a scenario once for each set-up, each in a session of its own. One at a time, so that times are comparable. */
+export async function compare(
+  host: Host,
+  scenario: Scenario,
+  contenders: Contender[],
+  options: CompareOptions = {},
+): Promise<Comparison> {
+  if (contenders.length < 2 || contenders.length > MAX_SETUPS)
+    throw new InputError(`A comparison takes 2 to ${MAX_SETUPS} set-ups, and was given ${contenders.length}`);
+  if (scenario.steps.some(({ say }) => isEngineSwitch(say))) {
+    throw new InputError("This scenario switches engines with /engine, which would undo the set-ups being compared");
+  }
+  const { signal, onProgress } = options;
+  const steps = scenario.steps.filter(({ say }) => !isSwitch(say));
+  const total = steps.length * contenders.length;
+  const labels = labelsOf(contenders);
+  const sessions: Session[] = [];
+  const runs: ComparedRun[] = [];
+  let begun = 0;
+  try {
+    // A set-up that cannot start is refused before any time is spent on the others.
+    for (const [index, { setup }] of contenders.entries()) {
+      sessions.push(await host.start({ setup, title: `${labels[index]} · ${scenario.title}` }));
+    }
+    for (const [index, session] of sessions.entries()) {
+      if (signal?.aborted) break;
+      begun += 1;
+      const label = labels[index] ?? "";
+      const report = (done: number): void => onProgress?.({ label, done: index * steps.length + done, total });
+      report(0);
+      const played = await playScenario(
+        session,
+        { ...scenario, steps },
+        { signal, onStep: (_step, at) => report(at + 1) },
+      );
+      const failures = played.flatMap(({ step, failures: all }) =>
+        all.map((failure) => `Step ${scenario.steps.indexOf(step) + 1}: ${failure}`),
+      );
+      runs.push(await measure(host, session, { label, failures, base: runs[0]?.sessionId }));
+    }
+  } finally {
+    await Promise.all(sessions.map(({ id }, index) => (index < begun ? host.closeSession(id) : host.delete(id))));
+  }
+  return masked({
+    version: REPORT_VERSION,
+    scenario: scenario.title,
+    cancelled: signal?.aborted ?? false,
+    notes: [...notesOn(runs), ...notesOnSwitches(scenario)],
+    runs,
+  });
+}
+
+function labelsOf(contenders: Contender[]): string[] {
+  const differing = COMPARED.filter(
+    (key) => key === "engine" || new Set(contenders.map(({ setup }) => setup[key])).size > 1,
+  );
+  const labels = contenders.map(({ label, setup }) => label ?? differing.map((key) => basename(setup[key])).join(", "));
+  return labels.map((label, index) =>
+    labels.indexOf(label) === labels.lastIndexOf(label) ? label : `${label} (${index + 1})`,
+  );
+}
+
+async function measure(
+  host: Host,
+  session: Session,
+  run: { label: string; failures: string[]; base?: string },
+): Promise<ComparedRun> {
+  const { label, failures, base } = run;
+  const { engine, projection, compaction, runtime, model, modelSource } = session.store.setup;
+  const { entries } = await session.query("timeline", { limit: Number.MAX_SAFE_INTEGER });
+  const trails = await session.query("pins", { pins: session.store.state.pins });
+
+  const turns: ComparedTurn[] = [];
+  let compactedBy: ComparedTurn["compactedBy"] = [];
+  for (const { turn, status, reported, newThread = null, compactedBy: layers } of entries) {
+    compactedBy.push(...layers);
+    if (turn === null) continue;
+    turns.push({
+      turn,
+      status,
+      requestTokens: reported?.input ?? null,
+      cachedTokens: reported?.cached ?? null,
+      newThread,
+      compactedBy,
+    });
+    compactedBy = [];
+  }
+  const layers = entries.flatMap((entry) => entry.compactedBy);
+  const engineCompactions = layers.filter((layer) => layer === "engine").length;
+  const diffs: ComparedRun["diffs"] = [];
+  if (base) {
+    const sides = { base, session: session.id, of: "request" } as const;
+    for (const { turn } of turns) diffs.push((await diffTurn(host, { ...sides, turn })) ?? null);
+  }
+
+  return {
+    label,
+    sessionId: session.id,
+    setup: { engine, projection, compaction, runtime, model, modelSource },
+    modelLabel: modelLabel(session.store.setup),
+    turns,
+    totals: {
+      ...(await session.query("costs", undefined)),
+      engineCompactions,
+      nativeCompactions: layers.length - engineCompactions,
+    },
+    pins: trails.map(({ text, turns: trail }) => {
+      const { state = "unknown", keptBy = [], goneSince, inferredFrom } = trail.at(-1) ?? {};
+      return { text, state, keptBy, goneSince, inferredFrom };
+    }),
+    failures,
+    diffs,
+  };
+}
+
+function notesOnSwitches({ steps }: Scenario): string[] {
+  return steps.flatMap(({ say }, index) =>
+    isSwitch(say) ? [`Step ${index + 1}, ${say}, was left out, so that each set-up holds for its whole run.`] : [],
+  );
+}
+
+function notesOn(runs: ComparedRun[]): string[] {
+  const offline = runs.some(({ setup }) => isOffline(setup.modelSource));
+  const unfair = runs.filter(
+    ({ setup }) => setup.engine !== "legacy" && setup.runtime !== "openclaw" && setup.projection !== "structured",
+  );
+  return [
+    ...(offline
+      ? ["The offline model summarizes by picking sentences. This shows the mechanics, not a real model's summaries."]
+      : []),
+    ...unfair.map(
+      ({ label }) =>
+        `${label} is not projected as structured, so Codex's thread may still hold what its engine dropped.`,
+    ),
+  ];
+}

@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { cp, stat } from "node:fs/promises";
+import { parseCommand } from "../../domain/turn/commands.ts";
+import type { Host } from "../../runtime/session/manager.ts";
+import type { Session } from "../../runtime/session/session.ts";
+import { InputError } from "../../support/errors.ts";
+
+/**
+ * Runs a draft as far as its prompt, in a disposable session that has a copy of the transcript and of the engine's
+ * state. Nothing is sent. The caller reads the copy's recording and deletes it.
+ */
+export async function preview(
+  host: Host,
+  session: Session,
+  draft: string,
+): Promise<{ sessionId: string; rootId: number }> {
+  if (parseCommand(draft)) throw new InputError("A command sends nothing to the model, so there is nothing to preview");
+  const copy = await session.enqueue("Preview", async (signal) => {
+    await session.runner.quiet(signal);
+    const { store } = session;
+    const made = await host.create({
+      ...store.state,
+      setup: { ...store.setup, workspace: store.workspace },
+      disposable: true,
+    });
+    const filter = async (path: string): Promise<boolean> => !(await stat(path).catch(() => undefined))?.isSocket();
+    if (existsSync(store.enginesDir)) await cp(store.enginesDir, made.store.enginesDir, { recursive: true, filter });
+    if (store.mirror.exists) await cp(store.mirror.file, made.store.mirror.file);
+    return made;
+  });
+  try {
+    return { sessionId: copy.id, rootId: (await copy.submit(draft, { dryRun: true })).spanId };
+  } finally {
+    await host.closeSession(copy.id);
+  }
+}

@@ -1,0 +1,132 @@
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { Preferences } from "../../src/lifecycle/app/preferences.ts";
+import { fullTextOf } from "../../src/lifecycle/domain/engine/messages.ts";
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { readSupervision } from "../../src/lifecycle/runtime/session/supervision-settings.ts";
+import { windowQueries } from "../../src/preload/calls/analysis.ts";
+import { turnscope } from "../support/cli.ts";
+import { readEveryPane } from "../support/panes.ts";
+import { RELEASES } from "../support/releases.ts";
+import { say, test } from "../support/sessions.ts";
+
+const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
+
+/** As in `.turns[].status: string`. */
+function fieldsOf(value: unknown, path = ""): string[] {
+  if (Array.isArray(value)) return [`${path}: array`, ...value.flatMap((item) => fieldsOf(item, `${path}[]`))];
+  if (value === null) return [`${path}: null`];
+  if (typeof value !== "object") return [`${path}: ${typeof value}`];
+  return [`${path}: object`, ...Object.entries(value).flatMap(([key, item]) => fieldsOf(item, `${path}.${key}`))];
+}
+
+async function expectPanesToShow(host: Host, id: string, stored) {
+  const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
+  const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
+  const mayBeEmpty = ["fault", "chatImages", "pins"];
+  if (audits.length === 0) mayBeEmpty.push("compactions", "facts");
+  if (turns.length === 1) mayBeEmpty.push("requestChange");
+  if (partialRequests) {
+    mayBeEmpty.push("requestChange", "anatomy", "findings");
+    expect(panes.requests).toMatchObject(partialRequests.map((items) => ({ partial: true, items })));
+    expect(await host.query(id, "findings", { pins: Object.keys(pins) })).toEqual([]);
+  }
+  expect(Object.keys(windowQueries).filter((name) => !panes[name]?.length && !mayBeEmpty.includes(name))).toEqual([]);
+
+  expect(panes.timeline[0].entries.filter(({ kind }) => kind === "turn")).toMatchObject([
+    ...turns.map(([text, reply]) => ({
+      status: "completed",
+      text: expect.stringContaining(text),
+      reply: expect.stringContaining(reply),
+    })),
+    ...unfinished.map((text) => ({ status: "failed", text, error: "Turnscope stopped before this ended" })),
+  ]);
+  expect(panes.compactions.flatMap((compaction) => compaction.audits)).toMatchObject(audits);
+  expect(panes.chatImages).toEqual(images);
+  expect(await host.query(id, "search", { text: turns[0][0], limit: 1 })).toMatchObject([{ turn: 1, role: "user" }]);
+  if (!pins) return;
+  const states = panes.pins.map((pin) => [pin.text, pin.turns.map(({ state }) => state)]);
+  expect(Object.fromEntries(states)).toEqual(pins);
+}
+
+describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
+  const sessions = Object.entries<any>(expected.sessions).map(([about, stored]) => ({ about, ...stored }));
+
+  test("its settings are read, and its sessions listed", ({ home, host }) => {
+    const { settings, supervision } = restore(home);
+    expect(Preferences.read(home).values).toMatchObject(settings);
+    expect(readSupervision(home)).toMatchObject(supervision);
+    const titles = (listed) => Object.fromEntries(listed.map(({ id, title }) => [id, title]));
+    expect(titles(host.list())).toEqual(titles(sessions));
+  });
+
+  test.for(sessions)(
+    "a session opens, fills every pane and goes on: $about",
+    async (stored, { home, host, witness }) => {
+      const { id, unfinished = [], diagnostics = [], resumesWith, goesOnWith, goesOnWithout = [] } = stored;
+      restore(home);
+      // Twice, since what the first opening recovers must not be recovered again.
+      await host.open(id);
+      await host.closeSession(id);
+      const session = await host.open(id);
+      await expectPanesToShow(host, id, stored);
+      if (stored.pins) expect(session.status.pins).toEqual(Object.keys(stored.pins));
+      const mirrored = (await session.store.mirror.messages()).map(fullTextOf);
+      expect(mirrored.filter((text) => unfinished.includes(text))).toEqual(unfinished);
+      expect(await session.store.inbox.messages()).toEqual([]);
+      const bundles = globSync(join(session.store.dir, "diagnostics", "*.json")).map(readJson);
+      expect(bundles.map(({ timeline }) => timeline.at(-1).text)).toEqual(diagnostics);
+
+      if (resumesWith) {
+        const { threadId } = host.list().find((listed) => listed.id === id)!;
+        const { spanId: rootId, result } = await session.submit("Are you there?");
+        expect(result).toMatchObject({ status: "completed", threadId });
+        expect(await session.query("inRequest", { rootId, texts: resumesWith })).toEqual({
+          found: resumesWith.map(() => true),
+        });
+      }
+
+      await session.configure({ modelSource: "endpoint", baseUrl: witness.baseUrl });
+      expect(await say(session, "Go on.")).toMatchObject({ status: "completed", reply: "reply 1" });
+      for (const text of [...goesOnWith, "Go on."]) expect(witness.last.all).toContain(text);
+      for (const text of goesOnWithout) expect(witness.last.all).not.toContain(text);
+      for (const text of unfinished) expect(witness.last.all.split(text)).toHaveLength(2);
+    },
+  );
+
+  test("its export opens, masked, and can be gone on from", async ({ home, host, witness }) => {
+    restore(home);
+    const { title, turns, pins, audits } = expected.sessions[expected.export.of];
+    const path = join(home, "recording.turnscope");
+    const file = await host.files.open({ path });
+    expect(file).toMatchObject({ title, pins: Object.keys(pins) });
+    await expectPanesToShow(host, file.id, { turns, pins, audits });
+
+    const setup = { ...DEFAULT_SETUP, modelSource: "endpoint", baseUrl: witness.baseUrl } as const;
+    await say(await host.start({ setup }, path), "Go on.");
+    for (const text of [...turns.flat(), "[masked]"]) expect(witness.last.all).toContain(text);
+    expect(witness.last.all).not.toContain(expected.export.masked);
+  });
+
+  test("its saved scenario repeats the session", async ({ home }) => {
+    restore(home);
+    const { status, json } = await turnscope(home, ["run", "scenario.json5", "--json"]);
+    expect(status).toBe(0);
+    const { turns, pins } = expected.sessions[expected.scenario.of];
+    expect(json.turns.map(({ reply }) => reply)).toEqual(turns.map(([, reply]) => reply));
+    const saved = (id) => readJson(join(home, "sessions", id, "session.json"));
+    const { engine, plugins } = saved(expected.sessions[expected.scenario.of].id).setup;
+    expect(saved(json.sessionId)).toMatchObject({ pins: Object.keys(pins), setup: { engine, plugins } });
+  });
+
+  test.for(Object.keys(expected.commands))("--json still has every field: %s", async (name, { home }) => {
+    restore(home);
+    const { args, status } = expected.commands[name];
+    const today = await turnscope(home, [...args, "--json"]);
+    expect(today.status).toBe(status);
+    const stored = new Set(fieldsOf(readJson(join(home, "json", `${name}.json`))));
+    expect([...stored.difference(new Set(fieldsOf(today.json)))]).toEqual([]);
+  });
+});

@@ -1,0 +1,123 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { Readable } from "node:stream";
+import fc from "fast-check";
+import { expect } from "vitest";
+import { ContentStore } from "../../src/lifecycle/recording/content.ts";
+import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { splitLines } from "../../src/lifecycle/support/lines.ts";
+import { entriesOf } from "../support/codex.ts";
+import { fingerprintOf } from "../support/histories.ts";
+import { say, test } from "../support/sessions.ts";
+import { FOR_EVER } from "../support/witness.ts";
+
+function contentStore() {
+  const blobs = new Map<string, string>();
+  const store = new ContentStore({
+    get: (hash) => blobs.get(hash),
+    putIfAbsent: (hash, json) => blobs.set(hash, json),
+  });
+  return { store, size: () => [...blobs.values()].join("").length };
+}
+
+test("lines are framed alike wherever their bytes are cut", async () => {
+  const line = fc.string({ unit: fc.constantFrom(...Array.from("a\r\u2028締😀")), minLength: 1 });
+  const framed = fc.asyncProperty(fc.array(line), fc.array(fc.nat(60)), fc.boolean(), async (lines, cuts, ended) => {
+    const bytes = Buffer.from(lines.join("\n") + (ended && lines.length > 0 ? "\n" : ""));
+    const edges = [0, ...cuts.toSorted((a, b) => a - b)];
+    const chunks = edges.map((edge, index) => bytes.subarray(edge, edges[index + 1]));
+    expect(await Array.fromAsync(splitLines(Readable.from(chunks)))).toEqual(lines);
+  });
+  await fc.assert(framed, { seed: 3 });
+});
+
+test("any JSON comes back from the content store as it went in", () => {
+  const { store } = contentStore();
+  const paragraphs = fc.array(fc.constantFrom("\n\n", "[user]\n", "締め切り", "word ".repeat(40)), { maxLength: 40 });
+  const tricky = fc.oneof(
+    paragraphs.map((parts) => parts.join("")),
+    fc.constant(["ref", "x"]),
+    fc.jsonValue(),
+  );
+  const roundTrip = fc.property(fc.array(tricky, { maxLength: 30 }), (value) => {
+    expect(JSON.stringify(store.read(store.write(value)))).toBe(JSON.stringify(value));
+  });
+  fc.assert(roundTrip, { seed: 5 });
+});
+
+test("a history that is stored at every turn costs little more than its last state", () => {
+  const { store, size } = contentStore();
+  const history = Array.from({ length: 500 }, (_unused, turn) => ({ content: `Turn ${turn}. ${"word ".repeat(400)}` }));
+  for (const turn of history.keys()) store.write(history.slice(0, turn + 1));
+  expect(size()).toBeLessThan(2 * JSON.stringify(history).length);
+});
+
+test("a session that is opened again has the same findings", async ({ host, start }) => {
+  const session = await start({ engine: "sliding-window" });
+  await say(session, "One.", "Two.", "Three.");
+  const findings = await session.query("findings", { pins: [] });
+  expect(findings).toMatchObject([{ rule: "accumulating-context", turn: 3 }]);
+  await host.closeSession(session.id);
+  expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
+});
+
+test("examining a session in spells ends in the same findings", async ({ start }) => {
+  const session = await start({ engine: "sliding-window" });
+  await say(session, "One.", "Two.", "Three.");
+  const spell = (from) => session.query("examination", { pins: [], from, forMs: 0 });
+  expect(await spell(0)).toEqual({ examined: 1, turns: 3 });
+  expect(await spell(1)).toEqual({ examined: 2, turns: 3 });
+  expect(await spell(2)).toMatchObject({ examined: 3, findings: [{ rule: "accumulating-context", count: 1 }] });
+});
+
+test("a second instance is refused a session that is open, and gets it once it is closed", async ({
+  home,
+  host,
+  start,
+}) => {
+  const { id } = await start();
+  const second = new Host(home);
+  await expect(second.open(id)).rejects.toThrow("is open in another Turnscope process");
+  await expect(second.delete(id)).rejects.toThrow("is open in another Turnscope process");
+  await host.closeSession(id);
+  expect((await say(await second.open(id), "Hello.")).status).toBe("completed");
+  await second.close();
+});
+
+test("a session or a recording from a newer release is refused untouched", async ({ host, start }) => {
+  const { id, store } = await start();
+  await host.closeSession(id);
+  const refusedUntouched = async () => {
+    const before = fingerprintOf(store.dir);
+    await expect(host.open(id)).rejects.toThrow("written by a newer Turnscope (format 2)");
+    expect(fingerprintOf(store.dir)).toEqual(before);
+  };
+  {
+    using db = new DatabaseSync(join(store.dir, "recording.sqlite"));
+    db.exec("PRAGMA user_version = 2");
+  }
+  await refusedUntouched();
+  const state = join(store.dir, "session.json");
+  writeFileSync(state, readFileSync(state, "utf8").replace('"version": 1', '"version": 2'));
+  await refusedUntouched();
+});
+
+test("a message that still waits when the session closes is kept, marked, and not sent", async ({
+  host,
+  start,
+  witness,
+}) => {
+  const session = await start({ queueMode: "followup" });
+  witness.plan({ hold: FOR_EVER });
+  const sent = Promise.allSettled(["Running.", "Waiting."].map((text) => session.submit(text, { attended: true })));
+  await expect.poll(() => witness.requests.length).toBe(1);
+  await host.closeSession(session.id);
+  await sent;
+
+  expect(await entriesOf(await host.open(session.id))).toMatchObject([
+    { text: "Running.", status: "interrupted" },
+    { text: "Waiting.", status: "failed", error: "Turnscope stopped before this ended" },
+  ]);
+  expect(witness.requests).toHaveLength(1);
+});

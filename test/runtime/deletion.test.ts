@@ -1,0 +1,120 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished } from "vitest";
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { ROOT, writeFiles } from "../support/folders.ts";
+import { test } from "../support/sessions.ts";
+
+const GARBAGE = "Not what was written here. ".repeat(40);
+const SUPERVISED = { connection: "/codex", sourceThreadId: "source", lastTurnId: "turn" };
+
+async function closedSession(host: Host, initial = {}) {
+  const { id, store } = await host.create({ setup: DEFAULT_SETUP, ...initial });
+  await host.closeSession(id);
+  return { id, dir: store.dir };
+}
+
+const writing = (files: Record<string, string | object>) => (dir: string) => writeFiles(dir, files);
+const changingState = (change: object) => (dir: string) =>
+  writeFiles(dir, { "session.json": { ...JSON.parse(readFileSync(join(dir, "session.json"), "utf8")), ...change } });
+const folderFor = (name: string) => (dir: string) => {
+  rmSync(join(dir, name));
+  mkdirSync(join(dir, name));
+};
+function newerRecording(dir: string) {
+  using db = new DatabaseSync(join(dir, "recording.sqlite"));
+  db.exec("PRAGMA user_version = 99");
+}
+
+const DAMAGE: Record<string, [damage: (dir: string) => unknown, reason: string]> = {
+  "a torn session.json": [writing({ "session.json": '{ "version": 1, "id' }), "is not JSON"],
+  "an empty session.json": [writing({ "session.json": "" }), "is not JSON"],
+  "a session.json of another shape": [writing({ "session.json": [] }), "expected object"],
+  "a folder for session.json": [folderFor("session.json"), "is a folder"],
+  "no session.json": [(dir) => rmSync(join(dir, "session.json")), "no such file"],
+  "an unknown setting": [changingState({ setup: { runtime: "steam" } }), "runtime"],
+  "a newer session.json": [changingState({ version: 99 }), "newer Turnscope"],
+  "a corrupt recording": [writing({ "recording.sqlite": GARBAGE }), "not a database"],
+  "a newer recording": [newerRecording, "newer Turnscope"],
+  "a folder for the lock": [folderFor("lock"), "unable to open"],
+  "a damaged inbox": [writing({ "inbox/1.json": { version: 1, text: 7 } }), "1.json"],
+};
+
+test.for(Object.keys(DAMAGE))("a session with %s does not open, and is deleted", async (name, { host }) => {
+  const [damage, reason] = DAMAGE[name];
+  const [{ id, dir }, other] = [await closedSession(host), await closedSession(host)];
+  damage(dir);
+  await expect(host.open(id)).rejects.toThrow(reason);
+  expect(host.list().map((listed) => listed.id)).toContain(id);
+
+  await host.delete(id);
+  expect(existsSync(dir)).toBe(false);
+  expect(host.list()).toMatchObject([{ id: other.id }]);
+});
+
+test("a corrupt lock keeps a session neither from opening nor from being deleted", async ({ host }) => {
+  const { id, dir } = await closedSession(host, { title: "Whole" });
+  writeFiles(dir, { lock: GARBAGE });
+  expect((await host.open(id)).status.title).toBe("Whole");
+  await host.closeSession(id);
+  writeFiles(dir, { lock: GARBAGE });
+  await host.delete(id);
+  expect(existsSync(dir)).toBe(false);
+});
+
+test("a folder that was copied by hand is deleted, and no path is", async ({ home, host }) => {
+  const { id, dir } = await closedSession(host);
+  cpSync(dir, `${dir} (copy)`, { recursive: true });
+  await host.delete(`${id} (copy)`);
+  for (const path of ["", ".", "..", `../sessions/${id}`, join(home, "sessions", id)])
+    await expect(host.delete(path)).rejects.toThrow("There is no session");
+  expect(host.list()).toMatchObject([{ id }]);
+});
+
+test("a damaged session that another process holds is refused until that ends", async ({ host }) => {
+  const { id, dir } = await closedSession(host);
+  const script = `const { lockSession } = await import(process.argv[1]);
+    globalThis.lock = lockSession(process.argv[2]);
+    console.log("held");
+    process.stdin.resume();`;
+  const module = pathToFileURL(join(ROOT, "src", "lifecycle", "runtime", "store", "lock.ts")).href;
+  const holder = spawn(process.execPath, ["--input-type=module", "-e", script, module, dir]);
+  onTestFinished(() => void holder.kill());
+  await once(holder.stdout, "data");
+
+  writeFileSync(join(dir, "lock"), GARBAGE);
+  await expect(host.open(id)).rejects.toThrow("is open in another Turnscope process");
+  writeFileSync(join(dir, "session.json"), "");
+  await expect(host.delete(id)).rejects.toThrow("is open in another Turnscope process");
+  expect(existsSync(join(dir, "recording.sqlite"))).toBe(true);
+
+  holder.kill();
+  await once(holder, "exit");
+  await host.delete(id);
+  expect(existsSync(dir)).toBe(false);
+});
+
+test.for(["a newer session.json", "an unknown setting", "a corrupt recording"])(
+  "a supervised chat with %s cannot be released, so it is protected no longer",
+  async (name, { host }) => {
+    const { id, dir } = await closedSession(host, { supervised: SUPERVISED });
+    await expect(host.delete(id)).rejects.toThrow("protects its binding");
+    await host.closeSession(id);
+    DAMAGE[name][0](dir);
+    await host.delete(id);
+    expect(existsSync(dir)).toBe(false);
+  },
+);
+
+test("a session that is deleted twice at once, and opened meanwhile, is gone and stays gone", async ({ host }) => {
+  const { id, store } = await host.create({ setup: DEFAULT_SETUP });
+  const outcomes = await Promise.allSettled([host.open(id), host.delete(id), host.open(id), host.delete(id)]);
+  const refused = { reason: { message: expect.stringContaining("There is no session") } };
+  expect(outcomes).toMatchObject([refused, { status: "fulfilled" }, refused, { status: "fulfilled" }]);
+  expect(existsSync(store.dir)).toBe(false);
+});

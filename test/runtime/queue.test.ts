@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { expect, onTestFinished, vi } from "vitest";
+import { QUEUE_MODES } from "../../src/lifecycle/domain/settings/choices.ts";
+import { SessionQueue } from "../../src/lifecycle/runtime/turn/queue.ts";
+import { chatOf, scriptedCodex, sentParams } from "../support/codex.ts";
+import { say, test } from "../support/sessions.ts";
+import { FOR_EVER } from "../support/witness.ts";
+
+const QUIET_MS = 100;
+const MOVES = [
+  "send",
+  "send",
+  "send",
+  "wait",
+  "wait",
+  "blink",
+  "open",
+  "accept",
+  "accept",
+  "refuse",
+  "take",
+  "take",
+  "end",
+  "command",
+  ...QUEUE_MODES,
+];
+
+test("no interleaving loses, repeats or reorders a message", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  let steeredInAll = 0;
+
+  const property = fc.asyncProperty(
+    fc.array(fc.constantFrom(...MOVES), { maxLength: 60, size: "max" }),
+    async (moves) => {
+      const [sent, received, settled]: [string[], string[], Promise<unknown>[]] = [[], [], []];
+      const settings = { queueMode: "steer" as any, queueDebounceMs: QUIET_MS };
+      // The runtime: it answers offers, takes accepted batches and ends the turn, each whenever the moves say so.
+      let turn: any;
+      const queue = new SessionQueue<{ text: string }, string[]>({
+        settings: () => settings,
+        onChange() {},
+        runTurn: (messages, _signal, inlet) =>
+          new Promise((resolve) => {
+            const own = messages.map(({ text }) => text);
+            received.push(...own);
+            turn = { inlet, own, offers: [], accepted: [], end: () => resolve(own) };
+          }),
+      });
+
+      async function play(move: string) {
+        const text = `${move} ${sent.length}`;
+        if (move === "send" || move === "command") sent.push(text);
+        if (move === "send") settled.push(queue.send(text, { text }).then((own) => expect(own).toContain(text)));
+        if (move === "command") settled.push(queue.run(text, async () => received.push(text)));
+        if (QUEUE_MODES.includes(move as any)) settings.queueMode = move;
+        const { inlet, offers, accepted, own, end } = turn ?? {};
+        if (move === "open") inlet?.open((batch) => new Promise((answer) => offers.push({ batch, answer })));
+        const offer = (move === "accept" || move === "refuse") && offers?.shift();
+        if (offer && move === "accept") accepted.push(offer.batch);
+        if (offer) offer.answer(move === "accept");
+        const taken = move === "take" && accepted?.shift()?.map((message) => message.text);
+        if (taken) {
+          for (const list of [own, received]) list.push(...taken);
+          steeredInAll += taken.length;
+          inlet.confirm();
+        }
+        if (move === "end") turn = end?.();
+        await vi.advanceTimersByTimeAsync({ wait: QUIET_MS, blink: QUIET_MS / 2 }[move] ?? 0);
+      }
+
+      for (const move of moves) await play(move);
+      while (queue.labels.length > 0) await play("end");
+      await Promise.all(settled);
+      expect(received).toEqual(sent);
+    },
+  );
+  await fc.assert(property, { seed: 6, numRuns: 1000 });
+  expect(steeredInAll).toBeGreaterThan(50);
+});
+
+/** Starts a turn that the model holds open, and sends more messages meanwhile. */
+async function sendDuringTurn(session, witness, texts: string[], hold?: Promise<unknown>) {
+  const release = Promise.withResolvers();
+  const count = witness.requests.length;
+  witness.plan({ hold: hold ?? release.promise });
+  const turn = session.submit("Start.", { attended: true });
+  await expect.poll(() => witness.requests.length).toBe(count + 1);
+  const all = Promise.all([turn, ...texts.map((text) => session.submit(text, { attended: true }))]);
+  return () => (release.resolve(undefined), all.then((results) => new Set(results.map(({ spanId }) => spanId)).size));
+}
+const userWords = async (session) =>
+  (await session.store.mirror.messages()).filter(({ role }) => role === "user").map(({ content }) => content);
+
+test("steer batches into one turn/steer; a message that Stop overtakes is in the thread once", async ({
+  start,
+  witness,
+}) => {
+  const session = await start({ queueDebounceMs: 20 });
+  const steers = () =>
+    expect.poll(async () =>
+      (await sentParams(session, "turn/steer")).map(({ input }) => input.map(({ text }) => text)),
+    );
+  const finish = await sendDuringTurn(session, witness, ["A", "B"]);
+  await steers().toEqual([["A", "B"]]);
+  await session.runner.codex.threads.connect().then((lease) => lease.call("account/read", {}));
+  expect(await finish()).toBe(1);
+  expect([witness.last.texts("user").at(-1), await chatOf(session)]).toEqual([
+    "A\nB",
+    ["steer: A", "steer: B", "final: reply 2"],
+  ]);
+
+  const finishAgain = await sendDuringTurn(session, witness, ["C"], FOR_EVER);
+  await steers().toHaveLength(2);
+  session.stop();
+  await finishAgain();
+  await say(session, "D");
+  expect(witness.last.texts("user").filter((text) => text === "C")).toHaveLength(1);
+  expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C", "D"]);
+});
+
+test("followup runs each message in a turn, and collect runs them in one", async ({ start, witness }) => {
+  const session = await start({ queueDebounceMs: 0 });
+  await expect(say(session, "/queue sideways")).rejects.toThrow("steer");
+  await say(session, "/queue Followup");
+  expect(await (await sendDuringTurn(session, witness, ["A", "B"]))()).toBe(3);
+  await say(session, "/queue collect");
+  expect(await (await sendDuringTurn(session, witness, ["C", "D"]))()).toBe(2);
+  expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C\n\nD"]);
+});
+
+test("scripted: a steer that a review refuses runs next", async ({ start, home, witness }) => {
+  const up = `return method === "turn/steer" && tell({ id, error: { code: -32600, message: "cannot steer a review turn" } });`;
+  const session = await start({ queueDebounceMs: 0, codexCommand: scriptedCodex(home, { up }) });
+  const finish = await sendDuringTurn(session, witness, ["A"]);
+  await expect.poll(() => sentParams(session, "turn/steer")).toHaveLength(1);
+  expect(await finish()).toBe(2);
+  expect(await userWords(session)).toEqual(["Start.", "A"]);
+});

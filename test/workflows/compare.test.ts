@@ -1,0 +1,172 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import JSON5 from "json5";
+import { afterEach, expect, vi } from "vitest";
+import { main } from "../../src/cli/index.ts";
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { compare } from "../../src/lifecycle/workflows/compare/compare.ts";
+import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../../src/lifecycle/workflows/compare/defaults.ts";
+import { replay } from "../../src/lifecycle/workflows/replay/replay.ts";
+import { bundledScenario, COMPARISON_SCENARIOS } from "../../src/lifecycle/workflows/scenario/bundled.ts";
+import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
+import { ticksBetween } from "../../src/report/axis.ts";
+import { entriesOf } from "../support/codex.ts";
+import { writeFiles } from "../support/folders.ts";
+import { stepsOf } from "../support/plugins.ts";
+import { say, test } from "../support/sessions.ts";
+
+afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
+
+async function turnscopeCompare(home: string, ...args: string[]) {
+  vi.stubEnv("TURNSCOPE_HOME", home);
+  const stdout = vi.spyOn(console, "log").mockReset().mockReturnValue();
+  const stderr = vi.spyOn(console, "error").mockReset().mockReturnValue();
+  const status = await main(["compare", ...args], { hasDisplay: false });
+  return { status, stdout: stdout.mock.calls.join("\n"), stderr: stderr.mock.calls.join("\n") };
+}
+
+test.for(COMPARISON_SCENARIOS)(
+  "%s compacts natively under legacy, and in the engine under summarizing",
+  async (name, { host }) => {
+    const scenario = await bundledScenario(name);
+    const contenders = DEFAULT_CONTENDERS.map((own) => ({
+      setup: { ...DEFAULT_SETUP, ...scenario.setup, ...FAIR_SETUP, ...own },
+    }));
+    const { runs, notes } = await compare(host, scenario, contenders);
+
+    expect(notes).toEqual([expect.stringContaining("not a real model's summaries")]);
+    expect(runs.map(({ turns }) => [...new Set(turns.flatMap(({ compactedBy }) => compactedBy))])).toEqual([
+      ["codex-app-server"],
+      ["engine"],
+    ]);
+    for (const { turns, totals, failures } of runs) {
+      expect(failures).toEqual([]);
+      expect(totals.compactionCalls).toBe(totals.nativeCompactions + totals.engineCompactions);
+      expect(totals.compactionCalls).toBeLessThanOrEqual(3);
+      const at = turns.findIndex(({ compactedBy }) => compactedBy.length > 0);
+      expect(turns[at]!.requestTokens).toBeLessThan(turns[at - 1]!.requestTokens!);
+    }
+    const [native, engine] = runs.map(({ pins }) => pins.flatMap(({ keptBy }) => keptBy));
+    expect(native).toContain("native-summary");
+    expect(engine).toContain("engine-summary");
+    expect(engine).not.toContain("thread");
+  },
+);
+
+test("the command takes engines and set-up files, and its JSON and page hold the model's own figures", async ({
+  home,
+  witness,
+}) => {
+  const pin = "<script>alert(1)</script>";
+  writeFiles(home, {
+    "scenario.json5": { pins: [pin], steps: [`Remember ${pin}. ${"Padding. ".repeat(60)}`, "Two.", "Three."] },
+    "as-text.json5": `{ plugins: { slots: { contextEngine: "sliding-window" } }, turnscope: { projection: "per-turn" } }`,
+  });
+  witness.plan(...[100, 200, 300, 110, 210, 310].map((inputTokens) => ({ inputTokens, text: "Fine." })));
+  const setups = ["--engine", "sliding-window", "--setup", join(home, "as-text.json5")];
+  const flags = ["--base-url", witness.baseUrl, "--token-budget", "200", "--json", "--html", join(home, "report.html")];
+  const { status, stdout, stderr } = await turnscopeCompare(home, join(home, "scenario.json5"), ...setups, ...flags);
+
+  expect(status).toBe(0);
+  expect(stderr).toContain("[6/6] as-text");
+  const { runs, notes } = JSON.parse(stdout);
+  expect(runs).toMatchObject([
+    {
+      label: "sliding-window, structured",
+      turns: [{ requestTokens: 100 }, { requestTokens: 200 }, { requestTokens: 300 }],
+      totals: { inputTokens: 600, cachedTokens: 120, promptCacheKeys: 2 },
+      pins: [{ state: "gone", goneSince: "assemble in turn 3" }],
+    },
+    {
+      label: "as-text",
+      totals: { inputTokens: 630, promptCacheKeys: 1 },
+      pins: [{ state: "present", keptBy: expect.arrayContaining(["thread"]) }],
+    },
+  ]);
+  expect(notes).toEqual([expect.stringMatching(/^as-text .* may still hold what its engine dropped/)]);
+  expect(runs[1].diffs[0].lines).toEqual([]);
+  expect(runs[1].diffs[2].lines).toContain("+<conversation_context>");
+
+  const page = readFileSync(join(home, "report.html"), "utf8");
+  expect(page).toContain("<td>600</td><td>630</td>");
+  expect(page).toContain("&lt;script&gt;alert(1)");
+  expect(page).not.toMatch(/<script|<link|\bsrc=|\bhref=|url\(|@import/);
+});
+
+test("a session is repeated with its steered messages, and its switches override no set-up", async ({
+  home,
+  host,
+  start,
+  witness,
+}) => {
+  const session = await start({ queueDebounceMs: 0, runtime: "codex" });
+  const held = Promise.withResolvers<void>();
+  witness.plan({ hold: held.promise });
+  const first = session.submit("One.", { attended: true });
+  await expect.poll(() => witness.requests.length).toBe(1);
+  const steered = session.submit("Steered.", { attended: true });
+  await expect.poll(async () => (await stepsOf(session)).find(({ kind }) => kind === "steer")?.status).toBe("ok");
+  held.resolve();
+  expect((await steered).spanId).toBe((await first).spanId);
+  await say(session, "/runtime openclaw", "/model other", "Two.");
+
+  const saved = JSON5.parse(await scenarioTextOf(session));
+  expect(saved.steps).toEqual(["One.", "Steered.", "/model other", "/runtime openclaw", "Two."]);
+  expect(saved.config.agents.defaults.models).toEqual({ "gpt-5.5": { agentRuntime: { id: "codex" } } });
+
+  const { branch, done } = await replay(host, session, 2);
+  await done;
+  expect((await entriesOf(branch))[0].chat).toContainEqual(expect.objectContaining({ text: "Steered." }));
+
+  await host.closeSession(session.id);
+  writeFiles(home, { "saved.json5": saved });
+  const flags = ["--runtime", "codex", "--model", "gpt-5.5", "--base-url", witness.baseUrl];
+  for (const source of [["--session", session.id], [join(home, "saved.json5")]]) {
+    witness.requests.length = 0;
+    const { stdout } = await turnscopeCompare(home, ...source, ...flags);
+    const sent = witness.requests.map(({ texts, body, headers }) => [
+      texts("user").at(-1),
+      body.model,
+      "x-codex-turn-metadata" in headers,
+    ]);
+    const oneRun = ["One.", "Steered.", "Two."].map((text) => [text, "gpt-5.5", true]);
+    expect(sent).toEqual([...oneRun, ...oneRun]);
+    expect(stdout).toMatch(/^Model( +gpt-5\.5 at 127\.0\.0\.1:\d+){2}$/m);
+    expect(stdout.includes("/runtime openclaw, was left out")).toBe(source.length === 1);
+  }
+});
+
+test("an unmet expectation is named in the table, and fails the command", async ({ home, witness }) => {
+  writeFiles(home, { "scenario.json5": { steps: [{ say: "One.", expect: { inReply: "reply 1" } }] } });
+  witness.plan({ inputTokens: 900 }, { inputTokens: 900 });
+  const { status, stdout } = await turnscopeCompare(home, join(home, "scenario.json5"), "--base-url", witness.baseUrl);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^Cumulative input, tokens +900 +900$/m);
+  expect(stdout.match(/^FAILED.*/gm)).toEqual(['FAILED summarizing: Step 1: "reply 1" is not in the reply']);
+});
+
+test.for([
+  [["--engine", "legacy"], "takes 2 to 6 set-ups"],
+  [["--engine", "legacy", "--engine", "nonesuch"], 'no engine "nonesuch"'],
+  [["demo"], "switches engines"],
+  [["--html", "."], "it is a folder"],
+] as const)("%j is refused, and leaves no session", async ([args, cause], { home, host }) => {
+  expect(await turnscopeCompare(home, ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  expect(host.list()).toEqual([]);
+});
+
+test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ host }) => {
+  const cancellation = new AbortController();
+  const contenders = DEFAULT_CONTENDERS.map((own) => ({ setup: { ...DEFAULT_SETUP, ...own } }));
+  const comparison = await compare(host, await bundledScenario("long-chat"), contenders, {
+    signal: cancellation.signal,
+    onProgress: ({ done }) => done === 1 && cancellation.abort(),
+  });
+  expect(comparison).toMatchObject({ cancelled: true, runs: [{ label: "legacy", turns: [{ turn: 1 }] }] });
+  expect(host.list()).toHaveLength(1);
+});
+
+test("the chart's axis takes in every value in round steps", () => {
+  expect(ticksBetween(6210, 6880, 5)).toEqual([6200, 6400, 6600, 6800, 7000]);
+  expect(ticksBetween(100, 100, 5)).toEqual([100, 101]);
+});
