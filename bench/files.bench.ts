@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Host } from "../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
 import { turnscope } from "./command.ts";
 import { race, type Figure } from "./frame.ts";
 import { MESSAGES_IN_200_MB, NEEDLE, parseEachLine, writeLongSession } from "./sessions.ts";
@@ -12,7 +12,7 @@ export default async function* files(scratch: string): AsyncGenerator<Figure> {
   const against = "parsing each line";
   yield { what: "200 MB, inspect --json", ...(await race({ product: inspect(path), baseline })), against, atMost: 1.5 };
 
-  const host = new Host(scratch);
+  const host = new SessionManager(scratch);
   try {
     const { id } = await host.files.open({ path });
     while (host.files.get(id)?.progress !== undefined) await sleep(100);

@@ -1,6 +1,6 @@
 import { projectContextEngineAssemblyForCodex } from "../src/lifecycle/app/index.ts";
 import { DEFAULT_SETUP, type Setup } from "../src/lifecycle/domain/settings/setup.ts";
-import { Host } from "../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
 import { writePassThrough } from "./engines.ts";
 import { race, type Figure } from "./frame.ts";
 import { messageAt } from "./sessions.ts";
@@ -25,7 +25,7 @@ interface Measured {
   droppedButSent: number;
 }
 
-async function converse(host: Host, setup: Partial<Setup>): Promise<Measured> {
+async function converse(host: SessionManager, setup: Partial<Setup>): Promise<Measured> {
   const session = await host.start({ setup: { ...DEFAULT_SETUP, ...setup } });
   const earlier: string[] = [];
   let rootId = 0;
@@ -75,7 +75,7 @@ export default async function* projection(scratch: string): AsyncGenerator<Figur
     { name: "sliding window, structured", setup: { ...windowed, projection: "structured" }, atMost: { leaked: 0 } },
   ];
 
-  const host = new Host(scratch);
+  const host = new SessionManager(scratch);
   try {
     const legacy = await converse(host, { engine: "legacy" });
     for (const { name, setup, atMost } of cases) {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { DEFAULT_SETUP } from "../src/lifecycle/domain/settings/setup.ts";
-import { Host } from "../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
 import { recordingFileIn } from "../src/lifecycle/runtime/store/store.ts";
 import { writePassThrough } from "./engines.ts";
 import { millisecondsOf, race, type Figure } from "./frame.ts";
@@ -8,7 +8,7 @@ import { millisecondsOf, race, type Figure } from "./frame.ts";
 const TURNS = 1000;
 
 async function record(home: string, turns: number): Promise<{ id: string; bytes: number }> {
-  const host = new Host(home);
+  const host = new SessionManager(home);
   const session = await host.start({
     setup: { ...DEFAULT_SETUP, engine: writePassThrough(home), projection: "structured" },
   });
@@ -20,7 +20,7 @@ async function record(home: string, turns: number): Promise<{ id: string; bytes:
 
 /** What the window asks for when it shows a session. */
 async function open(home: string, id: string): Promise<void> {
-  const host = new Host(home);
+  const host = new SessionManager(home);
   const session = await host.open(id);
   const { entries } = await session.query("timeline", { limit: 100 });
   if (entries.at(-1)?.status !== "completed") throw new Error("The last turn did not complete");

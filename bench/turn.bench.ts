@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { DEFAULT_SETUP } from "../src/lifecycle/domain/settings/setup.ts";
 import { launchFor, type LocalLaunch } from "../src/lifecycle/runtime/harness/codex/launch.ts";
 import { OfflineModel } from "../src/lifecycle/runtime/offline-model/offline-model.ts";
-import { Host } from "../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
 import { median, millisecondsOf, type Figure } from "./frame.ts";
 
 // What hosting and recording add to a turn. Each side gets a new Codex and model, and one turn to warm up.
@@ -24,7 +24,7 @@ async function converse(say: (text: string) => Promise<unknown>, finish?: () => 
 }
 
 async function recorded(home: string): Promise<number> {
-  const host = new Host(home);
+  const host = new SessionManager(home);
   try {
     const session = await host.start({ setup: DEFAULT_SETUP });
     const say = async (text: string): Promise<void> => {

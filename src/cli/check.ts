@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { BLAMES, bySeverity, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
+import type { ReportedFinding } from "../lifecycle/analysis/findings/reported.ts";
 import { DEFAULT_SETUP } from "../lifecycle/domain/settings/setup.ts";
+import { BLAMES, bySeverity } from "../lifecycle/domain/views/blame.ts";
 import { formatDuration, plural } from "../lifecycle/support/basics.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { check, failsCheck, type CaseResult } from "../lifecycle/workflows/check/check.ts";

@@ -5,7 +5,7 @@ import { isOffline } from "../lifecycle/domain/settings/choices.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
 import { describeAccount } from "../lifecycle/runtime/harness/codex/account.ts";
 import { bundledCodex } from "../lifecycle/runtime/harness/codex/launch.ts";
-import type { Host } from "../lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../lifecycle/runtime/session/manager.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { withHost } from "./host.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
@@ -27,7 +27,7 @@ async function versionOf(command: string, env?: NodeJS.ProcessEnv): Promise<stri
 }
 
 /** A real turn and a real compaction, in a session that is deleted afterwards. */
-async function tryConversation(host: Host, setup: Setup): Promise<string> {
+async function tryConversation(host: SessionManager, setup: Setup): Promise<string> {
   const session = await host.start({ setup, disposable: true });
   try {
     const turn = await session.submit("This is a check of the installation.");

@@ -1,10 +1,12 @@
-import { Host } from "../lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../lifecycle/runtime/session/manager.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { catchInterruption, progress } from "./terminal.ts";
 
 /** Runs a command with a host that is closed whatever happens. */
-export async function withHost(work: (host: Host, interrupted: AbortSignal) => Promise<number>): Promise<number> {
-  const host = new Host(defaultHome(), { onWarning: progress });
+export async function withHost(
+  work: (host: SessionManager, interrupted: AbortSignal) => Promise<number>,
+): Promise<number> {
+  const host = new SessionManager(defaultHome(), { onWarning: progress });
   try {
     return await work(host, catchInterruption());
   } finally {

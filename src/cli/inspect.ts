@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Compaction } from "../lifecycle/analysis/compactions.ts";
-import { reported } from "../lifecycle/analysis/findings/finding.ts";
+import { reported } from "../lifecycle/analysis/findings/reported.ts";
 import { queries } from "../lifecycle/analysis/queries.ts";
 import { FollowedFile } from "../lifecycle/formats/followed-file.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";

@@ -1,5 +1,5 @@
 import type { AuditSummary } from "../lifecycle/analysis/compactions.ts";
-import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/finding.ts";
+import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/reported.ts";
 import type { QueryResult } from "../lifecycle/analysis/queries.ts";
 import type { TurnResult } from "../lifecycle/domain/spans.ts";
 import type { Session } from "../lifecycle/runtime/session/session.ts";

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { describeLayer } from "../lifecycle/analysis/layers.ts";
 import { modelLabel } from "../lifecycle/domain/settings/model-label.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
-import type { Host } from "../lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../lifecycle/runtime/session/manager.ts";
 import type { Session } from "../lifecycle/runtime/session/session.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
@@ -39,13 +39,13 @@ export async function run(name: string | undefined, flags: RunFlags): Promise<nu
   });
 }
 
-async function start(host: Host, title: string, setup: Partial<Setup>, from?: string): Promise<Session> {
+async function start(host: SessionManager, title: string, setup: Partial<Setup>, from?: string): Promise<Session> {
   const session = await host.start({ title, setup: { ...DEFAULT_SETUP, ...setup } }, from && resolve(from));
   for (const { reply } of (await session.query("timeline", { limit: 1 })).entries) if (reply) progress(reply);
   return session;
 }
 
-async function resume(host: Host, id: string, change: Partial<Setup>): Promise<Session> {
+async function resume(host: SessionManager, id: string, change: Partial<Setup>): Promise<Session> {
   const session = await host.open(id);
   await session.configure(change);
   return session;

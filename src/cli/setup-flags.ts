@@ -1,7 +1,8 @@
 import { parseModelReference } from "../lifecycle/domain/settings/selection.ts";
 import type { Setup } from "../lifecycle/domain/settings/setup.ts";
-import { resolveEngineName, resolvePath } from "../lifecycle/runtime/plugins/source.ts";
+import { resolveEngineName } from "../lifecycle/runtime/engines/names.ts";
 import { readConfigFile } from "../lifecycle/runtime/session/config-file.ts";
+import { resolvePath } from "../lifecycle/support/files.ts";
 import { withoutUndefined } from "../lifecycle/support/values.ts";
 
 export interface SetupFlags extends Partial<

@@ -4,7 +4,7 @@ import type { Preferences } from "../lifecycle/app/preferences.ts";
 import type { Breakpoint } from "../lifecycle/domain/settings/choices.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
 import type { FileRequest } from "../lifecycle/formats/index/status.ts";
-import { Host } from "../lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../lifecycle/runtime/session/manager.ts";
 import type { Session } from "../lifecycle/runtime/session/session.ts";
 import type { SessionListing } from "../lifecycle/runtime/store/store.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
@@ -24,7 +24,7 @@ export interface OpenRequest {
 
 /** The window's side of the host: which session or file is on show, and which sessions are kept running. */
 export class Desk {
-  readonly host: Host;
+  readonly host: SessionManager;
   readonly preferences: Preferences;
   readonly trust: Trust;
   readonly shelf: FileShelf;
@@ -41,7 +41,7 @@ export class Desk {
     this.preferences = preferences;
     this.onChange = onChange;
     this.trust = new Trust(preferences, onChange);
-    this.host = new Host(
+    this.host = new SessionManager(
       home,
       { onChange, draws: true, watchPlugins: true, confirmPlugin: (plugin) => this.trust.confirm(plugin) },
       worker,

@@ -3,7 +3,7 @@ import type { ShownFile } from "../lifecycle/analysis/worker/open-files.ts";
 import type { Preferences } from "../lifecycle/app/preferences.ts";
 import type { Setup } from "../lifecycle/domain/settings/setup.ts";
 import type { FileRequest, HistoryPoint } from "../lifecycle/formats/index/status.ts";
-import type { Host } from "../lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../lifecycle/runtime/session/manager.ts";
 import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
 
@@ -13,13 +13,13 @@ const RECENT_FILES = 10;
 export class FileShelf {
   /** Settings from the command line, which an engine is tried with. */
   flags: Partial<Setup> = {};
-  readonly #host: Host;
+  readonly #host: SessionManager;
   readonly #preferences: Preferences;
   readonly #onChange: () => void;
   #open?: { id: string; request: FileRequest };
   #opening?: { name: string; abort: AbortController };
 
-  constructor(host: Host, preferences: Preferences, onChange: () => void) {
+  constructor(host: SessionManager, preferences: Preferences, onChange: () => void) {
     this.#host = host;
     this.#preferences = preferences;
     this.#onChange = onChange;

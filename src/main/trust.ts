@@ -1,5 +1,5 @@
 import type { Preferences } from "../lifecycle/app/preferences.ts";
-import type { PluginSource } from "../lifecycle/runtime/plugins/source.ts";
+import type { PluginSource } from "../lifecycle/formats/plugin/source.ts";
 import { Serial } from "../lifecycle/support/async.ts";
 
 /** Asks the user once before a plugin's code runs, one question at a time. */

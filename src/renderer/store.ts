@@ -1,8 +1,8 @@
 import { create } from "zustand";
 import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
 import type { TimelineEntry } from "../lifecycle/analysis/timeline.ts";
-import type { Place } from "../lifecycle/domain/views/place.ts";
-import type { Source } from "../lifecycle/domain/views/sources.ts";
+import type { ViewLink } from "../lifecycle/domain/views/link.ts";
+import type { TokenGroup } from "../lifecycle/domain/views/token-groups.ts";
 import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
 import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Method, Request } from "../preload/contract.ts";
@@ -39,15 +39,15 @@ interface State {
   revision: number;
   view: "session" | "compare" | "codex";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
-  selection: Partial<Omit<Place, "view">>;
+  selection: Partial<Omit<ViewLink, "view">>;
   tab: TabId;
   requestView: "anatomy" | "diff";
   /** Where a link into another session leads, until that session is on show. */
-  arriving?: { sessionId: string; place: Place };
+  arriving?: { sessionId: string; place: ViewLink };
   /** Those of the session on show, for the badges. */
   findings: Finding[];
   /** Left out of the chart. The runtime's fixed share would dwarf a short conversation. */
-  hiddenSources: Source[];
+  hiddenSources: TokenGroup[];
   dialog?: DialogState;
   error?: string;
 }
@@ -66,7 +66,7 @@ export const showDialog = (dialog: DialogState): void => update({ dialog });
 export const closeDialog = (): void => update({ dialog: undefined });
 
 /** Follows a link: selects the entry, the step and the row, in the pane that shows them. */
-export function show({ view, ...selection }: Place): void {
+export function show({ view, ...selection }: ViewLink): void {
   const inDiff = view === "request-diff";
   update({ view: "session", selection, tab: inDiff ? "request" : view, requestView: inDiff ? "diff" : "anatomy" });
 }

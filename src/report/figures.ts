@@ -1,4 +1,4 @@
-import { SOURCES } from "../lifecycle/domain/views/sources.ts";
+import { TOKEN_GROUPS } from "../lifecycle/domain/views/token-groups.ts";
 import { formatCount, formatDuration } from "../lifecycle/support/basics.ts";
 import type { ComparedRun } from "../lifecycle/workflows/compare/compare.ts";
 
@@ -8,12 +8,18 @@ const survives = ({ state }: Pin): boolean => state === "present" || state === "
 const countOrUnknown = (count?: number | null): string => (typeof count === "number" ? formatCount(count) : "unknown");
 const percent = (part: number, whole: number): string => `${whole === 0 ? 0 : Math.round((part / whole) * 100)}%`;
 
+function survivalOf(pins: Pin[]): string {
+  if (pins.length === 0) return "none pinned";
+  const unknown = pins.filter(({ state }) => state === "unknown").length;
+  return `${pins.filter(survives).length} of ${pins.length}${unknown > 0 ? `, and ${unknown} unknown` : ""}`;
+}
+
 /** The rows of a comparison, for the terminal, the window and the exported page alike. */
 export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   { label: "Model", of: ({ modelLabel }) => modelLabel },
   {
     label: "Pinned facts that survived",
-    of: ({ pins }) => (pins.length > 0 ? `${pins.filter(survives).length} of ${pins.length}` : "none pinned"),
+    of: ({ pins }) => survivalOf(pins),
   },
   { label: "Last request, tokens", of: ({ turns }) => countOrUnknown(turns.at(-1)?.requestTokens) },
   { label: "Cumulative input, tokens", of: ({ totals }) => formatCount(totals.inputTokens) },
@@ -36,7 +42,7 @@ export const describePin = (pin: Pin | undefined): string =>
   describeState(pin) + (pin?.inferredFrom ? ` (inferred from ${pin.inferredFrom}, not seen in a request)` : "");
 
 function describeState(pin: Pin | undefined): string {
-  const layers = pin?.keptBy.map((source) => SOURCES[source]).join(", ");
+  const layers = pin?.keptBy.map((source) => TOKEN_GROUPS[source]).join(", ");
   switch (pin?.state) {
     case "present":
       return layers ? `Present: ${layers}` : "Present in the context";

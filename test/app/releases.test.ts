@@ -4,7 +4,7 @@ import { describe, expect } from "vitest";
 import { Preferences } from "../../src/lifecycle/app/preferences.ts";
 import { fullTextOf } from "../../src/lifecycle/domain/engine/messages.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { readSupervision } from "../../src/lifecycle/runtime/session/supervision-settings.ts";
 import { windowQueries } from "../../src/preload/calls/analysis.ts";
 import { turnscope } from "../support/cli.ts";
@@ -22,7 +22,7 @@ function fieldsOf(value: unknown, path = ""): string[] {
   return [`${path}: object`, ...Object.entries(value).flatMap(([key, item]) => fieldsOf(item, `${path}.${key}`))];
 }
 
-async function expectPanesToShow(host: Host, id: string, stored) {
+async function expectPanesToShow(host: SessionManager, id: string, stored) {
   const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
   const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
   const mayBeEmpty = ["fault", "chatImages", "pins"];

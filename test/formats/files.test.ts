@@ -4,7 +4,7 @@ import { zstdCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import {
   assistant,
   at,
@@ -27,7 +27,7 @@ import {
 import { say, test } from "../support/sessions.ts";
 
 /** A file's status, with the context after its last turn and the fates in each of its audits. */
-async function read(host: Host, path: string, more = {}) {
+async function read(host: SessionManager, path: string, more = {}) {
   const opened = await host.files.open({ path, ...more });
   await expect.poll(() => host.files.get(opened.id)?.progress, { timeout: 30_000 }).toBeUndefined();
   const file = host.files.get(opened.id)!;

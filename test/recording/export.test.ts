@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { LISTS } from "../../src/lifecycle/analysis/lists.ts";
-import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { bundledScenario } from "../../src/lifecycle/workflows/scenario/bundled.ts";
 import { playScenario } from "../../src/lifecycle/workflows/scenario/play.ts";
 import { engineWith, writePlugin } from "../support/plugins.ts";
@@ -66,7 +66,7 @@ test("one blob is spared as a message and masked as a tool's arguments, and what
 });
 
 /** What the panes show that does not depend on the wording of any text. */
-async function outlineOf(host: Host, id: string) {
+async function outlineOf(host: SessionManager, id: string) {
   const { entries } = await host.query(id, "timeline", { limit: 1000 });
   const outline: unknown[] = [(await host.query(id, "costs", undefined)).inputTokens];
   await host.query(id, "findings", { pins: [] });

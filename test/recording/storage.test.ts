@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { ContentStore } from "../../src/lifecycle/recording/content.ts";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { splitLines } from "../../src/lifecycle/support/lines.ts";
 import { entriesOf } from "../support/codex.ts";
 import { fingerprintOf } from "../support/histories.ts";
@@ -77,7 +77,7 @@ test("a second instance is refused a session that is open, and gets it once it i
   start,
 }) => {
   const { id } = await start();
-  const second = new Host(home);
+  const second = new SessionManager(home);
   await expect(second.open(id)).rejects.toThrow("is open in another Turnscope process");
   await expect(second.delete(id)).rejects.toThrow("is open in another Turnscope process");
   await host.closeSession(id);

@@ -6,14 +6,14 @@ import { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import type { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { ROOT, writeFiles } from "../support/folders.ts";
 import { test } from "../support/sessions.ts";
 
 const GARBAGE = "Not what was written here. ".repeat(40);
 const SUPERVISED = { connection: "/codex", sourceThreadId: "source", lastTurnId: "turn" };
 
-async function closedSession(host: Host, initial = {}) {
+async function closedSession(host: SessionManager, initial = {}) {
   const { id, store } = await host.create({ setup: DEFAULT_SETUP, ...initial });
   await host.closeSession(id);
   return { id, dir: store.dir };

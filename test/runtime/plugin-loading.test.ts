@@ -2,10 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, vi } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { readPluginSource } from "../../src/lifecycle/formats/plugin/source.ts";
 import { resolvePluginConfig } from "../../src/lifecycle/runtime/plugins/config.ts";
-import { readPluginSource } from "../../src/lifecycle/runtime/plugins/source.ts";
 import { readConfigFile } from "../../src/lifecycle/runtime/session/config-file.ts";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { isRunning, writeFiles } from "../support/folders.ts";
 import { engineWith, logsOf, told, writePlugin } from "../support/plugins.ts";
 import { say, test } from "../support/sessions.ts";
@@ -172,7 +172,7 @@ describe("loading a plugin", () => {
     onTestFinished,
   }) => {
     let allowed = false;
-    const host = new Host(home, { watchPlugins: true, confirmPlugin: async () => allowed });
+    const host = new SessionManager(home, { watchPlugins: true, confirmPlugin: async () => allowed });
     onTestFinished(() => host.close());
     const ran = join(home, "ran");
     const version = (text: string) =>

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { shell } from "../support/calls.ts";
 import { codexPid, entriesOf, framesOf } from "../support/codex.ts";
 import { isRunning } from "../support/folders.ts";
@@ -179,7 +179,7 @@ test("legacy leaves the history to Codex; a binding outlives a restart, but not 
   await host.close();
   expect(isRunning(pid)).toBe(false);
 
-  const again = new Host(home);
+  const again = new SessionManager(home);
   try {
     let session = await again.open(first.id);
     expect((await say(session, "/engine summarizing", "Three.")).threadId).toBe(threadId);

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { test as base } from "vitest";
 import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { newFolder } from "./folders.ts";
 import { startWitness } from "./witness.ts";
 
 export const test = base.extend<{
   home: string;
-  host: Host;
+  host: SessionManager;
   witness: Awaited<ReturnType<typeof startWitness>>;
   /** Starts a session on real Codex. Its model is the witness, unless `modelSource` says otherwise. */
   start: (setup?: Partial<Setup>) => Promise<Session>;
@@ -19,7 +19,7 @@ export const test = base.extend<{
     rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   },
   async host({ home }, provide) {
-    const host = new Host(home);
+    const host = new SessionManager(home);
     await provide(host);
     await host.close();
   },

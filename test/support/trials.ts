@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import type { JobOptions } from "../../src/lifecycle/runtime/session/runner.ts";
 import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { Mirror } from "../../src/lifecycle/runtime/store/mirror.ts";
@@ -52,9 +52,9 @@ const writeEngine = (folder: string, { engine = "", register = "", manifest }: T
 
 /** One host for a whole file, so that Codex and the tokenizer start once. */
 export function trials() {
-  let host: Host;
+  let host: SessionManager;
   beforeAll(async () => {
-    host = new Host(newFolder());
+    host = new SessionManager(newFolder());
     // Codex ends with its last session, so one stays open.
     await (await host.start({ setup: DEFAULT_SETUP })).submit("Hello.");
   }, 60_000);

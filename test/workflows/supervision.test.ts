@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import { Host } from "../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { connectionTo, writeSupervision } from "../../src/lifecycle/runtime/session/supervision-settings.ts";
 import { replay } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { archiveUnowned } from "../../src/lifecycle/workflows/supervision/archive.ts";
@@ -125,7 +125,7 @@ test("a branch gets what was said, on the model that Codex chose, and its source
   // After a restart and another default, Codex restores the thread's own pair.
   await host.close();
   codex.setModel("gpt-5.5");
-  const restarted = new Host(home);
+  const restarted = new SessionManager(home);
   const again = await restarted.open(chat.id);
   expect(await say(again, "And on.")).toMatchObject({ status: "completed", threadId });
   expect(witness.last).toMatchObject({ body: { model: "gpt-5.2" }, headers: { "x-provider": "other" } });

@@ -5,7 +5,7 @@ import type { TurnSetup } from "../domain/settings/setup.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
 import { parseCommand } from "../domain/turn/commands.ts";
-import type { RecordedAnswers } from "../runtime/session/replayed-harness.ts";
+import type { RecordedAnswers } from "../domain/turn/outcome.ts";
 import { mirroredOf } from "./turn.ts";
 
 /** Something that the user did, with what it takes to do it again. */

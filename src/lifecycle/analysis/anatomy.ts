@@ -1,22 +1,22 @@
 import { promptTokens } from "../domain/engine/runtime-context.ts";
-import { isEncrypted } from "../domain/requests/responses.ts";
+import { isEncrypted } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
-import { ORIGINS, type Origin, type Source } from "../domain/views/sources.ts";
+import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../domain/views/token-groups.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { labelOf, partsOf } from "./request.ts";
 
 export interface Anatomy {
   /** `row` is the first of its rows in the request's list. `encrypted`: it has more tokens than can be counted. */
-  shares: { label: string; source: Source; tokens: number; row: number; encrypted: boolean }[];
+  shares: { label: string; source: TokenGroup; tokens: number; row: number; encrypted: boolean }[];
   /** The sum of the shares. */
   counted: number;
   /** The provider's count, which also has its framing of each item, images and what is encrypted. */
   reported?: number;
 }
 
-const ORDER = Object.keys(ORIGINS) as Origin[];
+const ORDER = Object.keys(TOKEN_CATEGORIES) as TokenCategory[];
 
 export function reportedTokens(recording: Recording, span: Span<"request"> | undefined): number | undefined {
   const usage = recording.output(span)?.usage;

@@ -1,11 +1,11 @@
 import type { Recording } from "../domain/source.ts";
-import type { Origin } from "../domain/views/sources.ts";
-import type { InstructionPart } from "../runtime/harness/harness.ts";
+import type { InstructionPart } from "../domain/turn/prepared.ts";
+import type { TokenCategory } from "../domain/views/token-groups.ts";
 import { isRecord } from "../support/values.ts";
 
 /** Who wrote a part of a request. `detail` tells one hook from another. */
 export interface Author {
-  origin: Origin;
+  origin: TokenCategory;
   detail?: string;
 }
 
@@ -19,7 +19,7 @@ const HOOK_FIELDS = {
   prompt: ["prependContext", "appendContext"],
 };
 
-export function originOfInstruction(source: InstructionPart["source"] | "turn"): Origin {
+export function originOfInstruction(source: InstructionPart["source"] | "turn"): TokenCategory {
   if (source === "engine") return "addition";
   return source.startsWith("hook") ? "hook" : source === "skills" ? "skills" : "openclaw";
 }

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import { fullTextOf } from "../domain/engine/messages.ts";
-import { itemRole, itemText } from "../domain/requests/responses.ts";
+import { itemRole, itemText } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import { head } from "../support/basics.ts";
 import { lastRequestOf } from "./turn.ts";

@@ -1,4 +1,4 @@
-import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import { isEncryptedSummary } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import { auditEntries } from "./compactions.ts";
 import { partsOf } from "./request.ts";

@@ -1,8 +1,8 @@
 import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../domain/engine/messages.ts";
 import { neutralize, parsePrompt } from "../domain/projection/format.ts";
-import { itemRole, itemText } from "../domain/requests/responses.ts";
+import { itemRole, itemText } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
-import type { Place } from "../domain/views/place.ts";
+import type { ViewLink } from "../domain/views/link.ts";
 import { head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { contextEntries, type ContextEntry } from "./context.ts";
@@ -21,7 +21,7 @@ export interface Stop {
   /** What it became, where it was changed. */
   text?: string;
   tokens?: number;
-  place?: Place;
+  place?: ViewLink;
 }
 
 interface Sighting {

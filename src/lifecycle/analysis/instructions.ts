@@ -1,7 +1,7 @@
-import { itemRole, itemText } from "../domain/requests/responses.ts";
+import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../domain/codex/instruction-blocks.ts";
+import { itemRole, itemText } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
-import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../runtime/harness/codex/instructions.ts";
-import type { InstructionPart } from "../runtime/harness/harness.ts";
+import type { InstructionPart } from "../domain/turn/prepared.ts";
 import { lastRequestOf } from "./turn.ts";
 
 export interface InstructionView {

@@ -1,5 +1,5 @@
 import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
-import { isEncrypted, itemRole, itemText } from "../domain/requests/responses.ts";
+import { isEncrypted, itemRole, itemText } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import type { ListName } from "../domain/views/list-names.ts";
 import { formatDuration } from "../support/basics.ts";

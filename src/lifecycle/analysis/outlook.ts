@@ -3,11 +3,10 @@ import type { AssembleResult } from "../domain/engine/contract.ts";
 import { fullTextOf, isSummary, type AgentMessage } from "../domain/engine/messages.ts";
 import { parsePrompt } from "../domain/projection/format.ts";
 import { contentsAfter, planProjection, type BoundThread, type Projection } from "../domain/projection/plan.ts";
-import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import { isEncryptedSummary, type HistoryItem } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
 import { parseCommand } from "../domain/turn/commands.ts";
-import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
 import { recentlyUsed } from "./memo.ts";
 import { turnPartsOf, type RequestPart } from "./request.ts";
 import { assemblyOf, historyOf, mirroredOf } from "./turn.ts";
@@ -35,7 +34,7 @@ export function resetsOf(recording: Recording): { id: number; name: string }[] {
   });
 }
 
-function partsOfThread(items: ResponseItem[]): Part[] {
+function partsOfThread(items: HistoryItem[]): Part[] {
   return items.map(threadAuditItem).flatMap(({ kind, text }): Part[] => {
     return kind === "instructions" ? [] : [{ source: kind === "summary" ? "native-summary" : "thread", text }];
   });

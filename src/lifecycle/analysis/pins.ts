@@ -1,32 +1,14 @@
 import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
-import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import { isEncryptedSummary } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
+import type { PinAtTurn } from "../domain/views/pin.ts";
 import { finderOf } from "../domain/views/presence.ts";
-import type { Source } from "../domain/views/sources.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
-import type { Blame } from "./findings/finding.ts";
 import { perEndedSpan } from "./memo.ts";
 import { outlookAfter, resetsOf } from "./outlook.ts";
 import { turnPartsOf, type RequestPart } from "./request.ts";
 import { assemblyOf, historyOf, mirroredOf, projectionOf } from "./turn.ts";
-
-/** `unknown`: no request was captured, or the text could be inside an encrypted summary. */
-export type PinState = "not-yet-said" | "present" | "summary" | "gone" | "unknown";
-
-export interface PinAtTurn {
-  turn: number;
-  state: PinState;
-  /** The layers of the request that hold it. */
-  keptBy: Source[];
-  /** The step that lost it, while it is gone. */
-  goneSince?: string;
-  lostBy?: Blame;
-  /** What this rests on, when it is not a captured request. */
-  inferredFrom?: string;
-  /** It is about the request still to come after `turn`, which a compaction or a reset has changed. */
-  upcoming?: true;
-}
 
 type Sighting = Pick<PinAtTurn, "state" | "keptBy">;
 type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;

@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../domain/requests/responses.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
-import type { Source } from "../domain/views/sources.ts";
+import type { TokenGroup } from "../domain/views/token-groups.ts";
 import { head, sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { diffTexts, type Diff } from "./diff.ts";
@@ -17,7 +17,7 @@ export interface PrefixBreak {
   /** In the request's list. */
   row: number;
   label: string;
-  source: Source;
+  source: TokenGroup;
   /** The text up to the break, and how each request goes on from there. */
   leadIn: string;
   was: string;

@@ -1,9 +1,10 @@
 import type { Fate } from "../domain/audit.ts";
 import type { AssembleResult } from "../domain/engine/contract.ts";
-import { isEncryptedSummary, isPartial } from "../domain/requests/responses.ts";
+import { isEncryptedSummary } from "../domain/requests/items.ts";
+import { isPartial } from "../domain/requests/responses.ts";
 import type { Recording } from "../domain/source.ts";
 import type { SpanInput } from "../domain/spans.ts";
-import type { Place } from "../domain/views/place.ts";
+import type { ViewLink } from "../domain/views/link.ts";
 import { finderOf } from "../domain/views/presence.ts";
 import { head } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
@@ -113,7 +114,7 @@ export const queries = {
     recording.spans({ kinds: ["turn", "chat"] }).flatMap((span) => recording.input(span).sentAt ?? []),
 
   /** Where `turnscope check` found this session at fault. */
-  fault: (recording: Recording): Place | undefined =>
+  fault: (recording: Recording): ViewLink | undefined =>
     recording.output(recording.spans({ kinds: ["check"] }).at(-1))?.fault,
 
   /** What the turn's commitTurn was given. */

@@ -1,22 +1,16 @@
-import { isCodexContext, isNativeSummaryText } from "../domain/codex/conventions.ts";
+import { kindOfItem } from "../domain/codex/conventions.ts";
+import { parseBlock } from "../domain/codex/instruction-blocks.ts";
 import { isSummaryText } from "../domain/engine/messages.ts";
 import { formatPrompt, formatSection, parsePrompt } from "../domain/projection/format.ts";
 import type { Projection } from "../domain/projection/plan.ts";
-import {
-  isEncrypted,
-  isEncryptedSummary,
-  itemRole,
-  itemText,
-  type ModelRequest,
-} from "../domain/requests/responses.ts";
+import { isEncrypted, itemRole, itemText, type HistoryItem } from "../domain/requests/items.ts";
+import type { ModelRequest } from "../domain/requests/responses.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
-import { ORIGINS, type Origin, type Source } from "../domain/views/sources.ts";
-import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
-import { parseBlock } from "../runtime/harness/codex/instructions.ts";
-import { carve, glued } from "./carve.ts";
+import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../domain/views/token-groups.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { recent, recentlyUsed, remembered } from "./memo.ts";
+import { mergeAdjacent, splitByKnownText } from "./split-text.ts";
 import { bodyOf, projectionOf, turnRequestsOf } from "./turn.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
@@ -24,11 +18,11 @@ export interface Segment {
   role: string;
   text: string;
   /** The item that it is, or is in. */
-  item?: ResponseItem;
+  item?: HistoryItem;
 }
 
 export interface RequestPart extends Segment, Author {
-  source: Source;
+  source: TokenGroup;
   /** The position of the segment that it was cut from. */
   segment: number;
 }
@@ -44,14 +38,14 @@ interface Sender {
 type Slice = Author & Pick<Segment, "text"> & Partial<Segment>;
 
 /** Codex marks what it writes only by how the text begins. */
-const CODEX_TEXTS: [RegExp, Origin][] = [
+const CODEX_TEXTS: [RegExp, TokenCategory][] = [
   [/^# AGENTS\.md instructions/, "docs"],
   [/^<skill(?:s_instructions)?>/, "skills"],
   [/^<tools>/, "tools"],
 ];
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
-const segmentsOfItem = remembered((item: ResponseItem): Segment[] => {
+const segmentsOfItem = remembered((item: HistoryItem): Segment[] => {
   const role = item.type === "additional_tools" ? "tools" : itemRole(item);
   const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
   return pieces.map((piece) => ({ role, text: itemText(piece), item }));
@@ -78,7 +72,7 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
 
   const slicesOf = (segment: Segment, index: number): Slice[] => {
     const { role, text, item } = segment;
-    const whole = (origin: Origin): Slice[] => [{ origin, text }];
+    const whole = (origin: TokenCategory): Slice[] => [{ origin, text }];
     if (role === "tools") return whole("tools");
     if (item?.type === "reasoning" && isEncrypted(item)) return whole("reasoning");
     const block = role === "developer" ? parseBlock(text) : undefined;
@@ -91,10 +85,10 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
     if (["instructions", "developer", "system"].includes(role)) {
       return labelled(text, sender.instructions, index === baseAt ? "base" : (codexOrigin ?? "environment"));
     }
-    if (item && role === "user" && index !== promptAt && (codexOrigin || isCodexContext(item)))
+    const kind = item && kindOfItem(item);
+    if (role === "user" && index !== promptAt && (codexOrigin || kind === "instructions"))
       return whole(codexOrigin ?? "environment");
-    if ((item && isEncryptedSummary(item)) || (role === "user" && isNativeSummaryText(text)))
-      return whole("native-summary");
+    if (kind === "summary") return whole("native-summary");
     return conversationSlices(segment, item === segments[promptAt]?.item ? 0 : index - promptAt, sender);
   };
   // Every turn's request is taken apart, and `flatMap` would take most of that time.
@@ -102,7 +96,7 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
   segments.forEach((segment, index) => {
     const { role, item } = segment;
     for (const slice of slicesOf(segment, index))
-      parts.push({ role, item, source: ORIGINS[slice.origin].source, segment: index, ...slice });
+      parts.push({ role, item, source: TOKEN_CATEGORIES[slice.origin].source, segment: index, ...slice });
   });
   return parts;
 }
@@ -112,19 +106,17 @@ function promptPosition(segments: Segment[], promptText?: string): number {
   const sent = promptText?.toWellFormed();
   const exact = segments.findLastIndex(({ role, text }) => role === "user" && text === sent);
   if (exact >= 0) return exact;
-  return segments.findLastIndex(
-    ({ role, text, item }) => role === "user" && item && !isCodexContext(item) && !isNativeSummaryText(text),
-  );
+  return segments.findLastIndex(({ role, item }) => role === "user" && item && kindOfItem(item) === "conversation");
 }
 
-function labelled(text: string, known: Contribution[], otherwise: Origin): Slice[] {
-  const slices = glued(carve(text, known), (slice) => !slice.label && slice.text.trim() === "");
+function labelled(text: string, known: Contribution[], otherwise: TokenCategory): Slice[] {
+  const slices = mergeAdjacent(splitByKnownText(text, known), (slice) => !slice.label && slice.text.trim() === "");
   return slices.map((slice) => ({ origin: otherwise, ...slice.label, text: slice.text }));
 }
 
 /** The tag around a block counts with what it wraps. A long text travels in several blocks, and is known by theirs. */
-function blockSlices(text: string, byTag: Origin, { instructions }: Sender): Slice[] {
-  const slices = glued(carve(text, instructions), ({ label }) => !label);
+function blockSlices(text: string, byTag: TokenCategory, { instructions }: Sender): Slice[] {
+  const slices = mergeAdjacent(splitByKnownText(text, instructions), ({ label }) => !label);
   return slices.map((slice) => ({ origin: byTag, ...slice.label, text: slice.text }));
 }
 
@@ -175,4 +167,4 @@ export function turnPartsOf(recording: Recording, rootId: number): RequestPart[]
 }
 
 export const labelOf = ({ origin, detail }: Author): string =>
-  detail ? `${ORIGINS[origin].label}: ${detail}` : ORIGINS[origin].label;
+  detail ? `${TOKEN_CATEGORIES[origin].label}: ${detail}` : TOKEN_CATEGORIES[origin].label;

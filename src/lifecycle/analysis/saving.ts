@@ -1,9 +1,8 @@
 import type { AuditEntry } from "../domain/audit.ts";
 import { parsePrompt } from "../domain/projection/format.ts";
-import { isEncryptedSummary } from "../domain/requests/responses.ts";
+import { isEncryptedSummary, type HistoryItem } from "../domain/requests/items.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
-import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
 import { sum } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { anatomyOf } from "./anatomy.ts";
@@ -29,7 +28,7 @@ export interface Saving {
 }
 
 /** Images and what is encrypted cost tokens that only the provider can count. */
-function isUncountable(item: ResponseItem): boolean {
+function isUncountable(item: HistoryItem): boolean {
   if (item.type === "reasoning") return Boolean(item.encrypted_content);
   const parts = item.type === "message" ? item.content : "output" in item ? item.output : undefined;
   return isEncryptedSummary(item) || (Array.isArray(parts) && parts.some((part) => !("text" in part)));
@@ -47,7 +46,7 @@ export function countedSaving(entries: AuditEntry[], encrypted: boolean): Saving
   const before = sum(conversation, ({ fate, item }) => (fate === "added" ? 0 : countTokens(item.text)));
   const after = sum(left, countTokens);
   const lostUncounted = conversation.some(
-    ({ fate, item }) => (fate === "dropped" || fate === "truncated") && isUncountable(item.raw as ResponseItem),
+    ({ fate, item }) => (fate === "dropped" || fate === "truncated") && isUncountable(item.raw as HistoryItem),
   );
   const freed = lostUncounted ? undefined : before - after;
   return { before, after, encrypted, projections: sum(left, projectedTokens), freed };

@@ -1,7 +1,7 @@
 import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span } from "../domain/spans.ts";
-import type { Place } from "../domain/views/place.ts";
+import type { ViewLink } from "../domain/views/link.ts";
 import { excerpt, searchPattern } from "../domain/views/presence.ts";
 import { candidatesIn } from "../support/lazy-list.ts";
 import { compactionsOf } from "./compactions.ts";
@@ -13,7 +13,7 @@ export interface Match {
   turn?: number;
   role: string;
   preview: string;
-  place: Place;
+  place: ViewLink;
 }
 
 type Said = Omit<Match, "preview"> & { text: string };

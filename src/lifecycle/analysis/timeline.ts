@@ -2,8 +2,8 @@ import { promptTokens } from "../domain/engine/runtime-context.ts";
 import type { TurnSetup } from "../domain/settings/setup.ts";
 import type { Recording } from "../domain/source.ts";
 import type { Span, TurnResult } from "../domain/spans.ts";
-import type { Source } from "../domain/views/sources.ts";
-import type { TurnStatus } from "../runtime/harness/harness.ts";
+import type { TurnStatus } from "../domain/turn/outcome.ts";
+import type { TokenGroup } from "../domain/views/token-groups.ts";
 import { head, plural } from "../support/basics.ts";
 import { countTokens } from "../support/tokens.ts";
 import { chatOf, type ChatLine } from "./chat.ts";
@@ -39,7 +39,7 @@ export interface TimelineEntry {
   heartbeat?: TurnResult["heartbeat"];
   yielded?: boolean;
   /** The last request by source, counted by us. Absent when it was not captured. */
-  tokens?: Partial<Record<Source, number>>;
+  tokens?: Partial<Record<TokenGroup, number>>;
   /** The last request as the provider counted it. */
   reported?: { input: number; cached: number };
   compactedBy: AuditSummary["backend"][];

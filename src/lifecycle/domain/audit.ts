@@ -1,7 +1,6 @@
-import type { ResponseItem } from "../runtime/harness/codex/generated/index.ts";
-import { isCodexContext, isNativeSummaryText } from "./codex/conventions.ts";
+import { kindOfItem, type ItemKind } from "./codex/conventions.ts";
 import { fullTextOf, isSummary, type AgentMessage } from "./engine/messages.ts";
-import { isEncrypted, isEncryptedSummary, itemRole, itemText } from "./requests/responses.ts";
+import { isEncrypted, itemRole, itemText, type HistoryItem } from "./requests/items.ts";
 
 export type Fate = "kept" | "truncated" | "dropped" | "added";
 
@@ -9,7 +8,7 @@ export type Fate = "kept" | "truncated" | "dropped" | "added";
 export interface AuditItem {
   role: string;
   text: string;
-  kind: "conversation" | "summary" | "instructions";
+  kind: ItemKind;
   /** Ways to recognise the item on the other side, surest first. */
   keys: (string | undefined)[];
   raw: unknown;
@@ -59,14 +58,9 @@ export function messageAuditItem(message: AgentMessage): AuditItem {
  * Codex keeps an item's id when it keeps or cuts the item, which makes its audit exact. 0.154 gives the prompts that it
  * keeps new ids. They are the newest, so one that is not known by its text is the next older, cut short.
  */
-export function threadAuditItem(item: ResponseItem): AuditItem {
+export function threadAuditItem(item: HistoryItem): AuditItem {
   const [role, text] = [itemRole(item), itemText(item)];
-  const isInstructions = role === "developer" || isCodexContext(item);
-  const kind = isInstructions
-    ? "instructions"
-    : isEncryptedSummary(item) || isNativeSummaryText(text)
-      ? "summary"
-      : "conversation";
+  const kind = kindOfItem(item, text);
   const asPrompt = role === "user" && kind === "conversation" ? [text, role] : [];
   const keys = [("id" in item && item.id) || `${role} ${text}`, ...asPrompt];
   return { role, text, kind, keys, raw: item, encrypted: isEncrypted(item) };

@@ -1,7 +1,7 @@
-import type { PinAtTurn } from "../analysis/pins.ts";
 import type { AuditEntry, Fate } from "./audit.ts";
 import type { Outline } from "./engine/messages.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
+import type { PinAtTurn } from "./views/pin.ts";
 
 export interface SpanFilter<Kind extends SpanKind> {
   kinds?: readonly Kind[];

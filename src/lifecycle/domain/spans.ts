@@ -1,14 +1,3 @@
-import type {
-  NativeCompaction,
-  OpenedThread,
-  PreparedTurn,
-  ToolResult,
-  ToolSpec,
-  TurnOutcome,
-  TurnStatus,
-} from "../runtime/harness/harness.ts";
-import type { Registration } from "../runtime/plugins/protocol.ts";
-import type { ChatMessage } from "../runtime/turn/chat.ts";
 import type { ErrorData } from "../support/errors.ts";
 import type {
   AssembleResult,
@@ -25,7 +14,12 @@ import type { CapturedRequest } from "./requests/responses.ts";
 import type { ScriptAction } from "./settings/script.ts";
 import type { TurnSetup } from "./settings/setup.ts";
 import type { Approval, Question, Verdict } from "./turn/approvals.ts";
-import type { Place } from "./views/place.ts";
+import type { ChatMessage } from "./turn/chat.ts";
+import type { NativeCompaction, TurnOutcome, TurnStatus } from "./turn/outcome.ts";
+import type { OpenedThread, PreparedTurn } from "./turn/prepared.ts";
+import type { Registration } from "./turn/registration.ts";
+import type { ToolResult, ToolSpec } from "./turn/tools.ts";
+import type { ViewLink } from "./views/link.ts";
 
 /** The error of whatever was unfinished when the process ended. */
 export const STOPPED = "Turnscope stopped before this ended";
@@ -74,7 +68,7 @@ export interface SpanTypes {
   command: Io<{ text: string; plugin?: string }, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
   /** Something that `turnscope check` did or concluded, or a mirror's repair. The window opens at its `fault`. */
-  check: Io<{ text: string }, { text: string; fault?: Place }>;
+  check: Io<{ text: string }, { text: string; fault?: ViewLink }>;
 
   "load-plugin": Io<
     {

@@ -7,14 +7,14 @@ import { sum } from "../support/basics.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { RolloutImporter } from "./codex/importer.ts";
 import { detect, requireRegularFile, unpack, type Detected } from "./detect.ts";
-import type { Importer } from "./index/file-index.ts";
+import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
 import { CANNOT_SHOW, type FileRequest, type FileStatus } from "./index/status.ts";
-import { entryOfMessage } from "./openclaw/entries.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
-import { ImportedRecording } from "./source/file-source.ts";
+import { FileSource } from "./source/file-source.ts";
 import { pair } from "./source/pairing.ts";
+import { entryOfMessage } from "./transcript/entries.ts";
 
 export type History = ReturnType<Importer["history"]>;
 
@@ -112,7 +112,7 @@ interface Part {
 
 /** Another program's file, or a session with its rollout. */
 class ImportedFile implements OpenFile {
-  recording!: ImportedRecording;
+  recording!: FileSource;
   status!: FileStatus;
   readonly #request: FileRequest;
   /** The session comes first. */
@@ -195,7 +195,7 @@ class ImportedFile implements OpenFile {
     if (pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");
 
-    this.recording = new ImportedRecording(
+    this.recording = new FileSource(
       conversation,
       sum(this.#files, ({ size }) => size),
     );

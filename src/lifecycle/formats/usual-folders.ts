@@ -5,9 +5,9 @@ import { head } from "../support/basics.ts";
 import { MEGABYTE } from "../support/bytes.ts";
 import { RolloutImporter } from "./codex/importer.ts";
 import { LineFile } from "./index/line-file.ts";
-import { promptAt } from "./index/reading.ts";
 import type { Format, FoundFile, UsualFolder } from "./index/status.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
+import { promptAt } from "./source/prompts.ts";
 
 const LISTED_PER_FOLDER = 200;
 /** A first prompt comes after the instructions, which can be long. */

@@ -190,6 +190,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   request: [
     object("missing incomplete agentThreadId", {
       purpose: oneOf("turn compaction llm subagent"),
+      api: oneOf("openai-responses"),
       wire: object("previousResponseId sentItems"),
       body: object("model instructions prompt_cache_key previous_response_id", { input: items, tools }),
     }),

@@ -1,6 +1,7 @@
 import { statSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { isAbsolute, join, relative } from "node:path";
+import { homedir } from "node:os";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { formatBytes } from "./bytes.ts";
 import { InputError } from "./errors.ts";
 
@@ -31,4 +32,8 @@ export async function sizeOfFolder(dir: string): Promise<number> {
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return !/^\.\.(?:$|[\\/])/.test(way) && !isAbsolute(way);
+}
+
+export function resolvePath(path: string, base: string): string {
+  return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir()));
 }

@@ -1,14 +1,14 @@
 /** Given a text, tells cheaply whether an element may hold it, in any letter case. It never wrongly says no. */
-export type Sieve = (text: string) => (index: number) => boolean;
+export type Prefilter = (text: string) => (index: number) => boolean;
 
-const sieves = new WeakMap<readonly unknown[], Sieve>();
-const sieveOf = (list: readonly unknown[]): Sieve => sieves.get(list) ?? (() => () => true);
+const prefilters = new WeakMap<readonly unknown[], Prefilter>();
+const prefilterOf = (list: readonly unknown[]): Prefilter => prefilters.get(list) ?? (() => () => true);
 
 /**
  * A read-only array whose elements are made when they are read, and not kept. It lets code that expects an array
  * page through a history far larger than memory.
  */
-export function lazyList<T>(length: number, elementAt: (index: number) => T, sieve?: Sieve): T[] {
+export function lazyList<T>(length: number, elementAt: (index: number) => T, prefilter?: Prefilter): T[] {
   const isIndex = (key: string | symbol): boolean =>
     typeof key === "string" && Number(key) >= 0 && Number(key) < length;
   const list = new Proxy<T[]>([], {
@@ -18,26 +18,26 @@ export function lazyList<T>(length: number, elementAt: (index: number) => T, sie
     },
     has: (array, key) => isIndex(key) || key in array,
   });
-  if (sieve) sieves.set(list, sieve);
+  if (prefilter) prefilters.set(list, prefilter);
   return list;
 }
 
 export function lazyMap<T, U>(items: readonly T[], convert: (item: T, index: number) => U): U[] {
-  return lazyList(items.length, (index) => convert(items[index] as T, index), sieves.get(items));
+  return lazyList(items.length, (index) => convert(items[index] as T, index), prefilters.get(items));
 }
 
 export function lazyConcat<T>(first: readonly T[], second: readonly T[]): T[] {
   const split = first.length;
   const elementAt = (index: number): T => (index < split ? first[index] : second[index - split]) as T;
   return lazyList(split + second.length, elementAt, (text) => {
-    const [inFirst, inSecond] = [sieveOf(first)(text), sieveOf(second)(text)];
+    const [inFirst, inSecond] = [prefilterOf(first)(text), prefilterOf(second)(text)];
     return (index) => (index < split ? inFirst(index) : inSecond(index - split));
   });
 }
 
 /** The elements whose text is worth searching for `text`. Of an ordinary array, that is all of them. */
 export function* candidatesIn<T>(list: readonly T[], text: string): Generator<[index: number, element: T]> {
-  const mayHold = sieveOf(list)(text);
+  const mayHold = prefilterOf(list)(text);
   for (let index = 0, { length } = list; index < length; index += 1) {
     if (mayHold(index)) yield [index, list[index] as T];
   }

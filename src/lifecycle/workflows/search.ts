@@ -1,5 +1,5 @@
 import type { Match } from "../analysis/search.ts";
-import type { Host } from "../runtime/session/manager.ts";
+import type { SessionManager } from "../runtime/session/manager.ts";
 import type { SessionListing } from "../runtime/store/store.ts";
 
 const MAX_MATCHES = 200;
@@ -15,7 +15,7 @@ export interface SearchResults {
 }
 
 /** Searches the open file, and then the sessions, the newest first. */
-export async function searchSessions(host: Host, text: string, file?: Searched): Promise<SearchResults> {
+export async function searchSessions(host: SessionManager, text: string, file?: Searched): Promise<SearchResults> {
   const matches: SearchResults["matches"] = [];
   const unreadable: string[] = [];
   for (const { id: sessionId, title, disposable } of [...(file ? [file] : []), ...host.list()]) {

@@ -1,5 +1,6 @@
-import { MissingEntryError, readPluginSource, resolvePath } from "../../lifecycle/runtime/plugins/source.ts";
+import { MissingEntryError, readPluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import { messageOf } from "../../lifecycle/support/errors.ts";
+import { resolvePath } from "../../lifecycle/support/files.ts";
 import { preview } from "../../lifecycle/workflows/replay/preview.ts";
 import { replay, replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
 import type { workbenchRequests } from "../../preload/calls/workbench.ts";

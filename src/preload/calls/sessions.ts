@@ -3,7 +3,7 @@ import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { layoutShape } from "../../lifecycle/app/preferences.ts";
 import type { Breakpoint } from "../../lifecycle/domain/settings/choices.ts";
 import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
-import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { DiskUsage } from "../../lifecycle/runtime/session/manager.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import type { SessionListing } from "../../lifecycle/runtime/store/store.ts";

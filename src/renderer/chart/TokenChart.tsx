@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
-import { SOURCES, type Source } from "../../lifecycle/domain/views/sources.ts";
+import { TOKEN_GROUPS, type TokenGroup } from "../../lifecycle/domain/views/token-groups.ts";
 import { formatCount, sum } from "../../lifecycle/support/basics.ts";
 import { shortCount, ticksUpTo } from "../../report/axis.ts";
 import { update, useStore } from "../store.ts";
 import "./chart.css";
 
-const ALL_SOURCES = Object.keys(SOURCES) as Source[];
+const ALL_SOURCES = Object.keys(TOKEN_GROUPS) as TokenGroup[];
 /** A budget further above the bars than this would flatten them, so it is named instead of drawn. */
 const MAX_BUDGET_RATIO = 3;
 const LAYERS = { engine: "the engine", "codex-app-server": "Codex" };
@@ -17,7 +17,7 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
   const columns = entries.filter(({ kind, compactedBy }) => kind === "turn" || compactedBy.length > 0);
   const present = ALL_SOURCES.filter((source) => columns.some(({ tokens }) => tokens?.[source]));
   const shown = present.filter((source) => !hidden.includes(source));
-  const totalOf = ({ tokens }: TimelineEntry, sources: Source[]): number =>
+  const totalOf = ({ tokens }: TimelineEntry, sources: TokenGroup[]): number =>
     sum(sources, (source) => tokens?.[source] ?? 0);
 
   /** Where no request was captured, as in an imported file, the provider's count is all that there is. */
@@ -29,7 +29,7 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
   const drawsBudget = budget !== undefined && budget <= tallest * MAX_BUDGET_RATIO;
   const top = ticksUpTo(Math.max(tallest, drawsBudget ? budget : 0), 4).at(-1) ?? 1;
   const height = (tokens: number): string => `${(tokens / top) * 100}%`;
-  const toggle = (source: Source): void =>
+  const toggle = (source: TokenGroup): void =>
     update({ hiddenSources: hidden.includes(source) ? hidden.filter((each) => each !== source) : [...hidden, source] });
 
   return (
@@ -39,7 +39,7 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
         {present.map((source) => (
           <label key={source} className={`tone-${source}`}>
             <input type="checkbox" checked={shown.includes(source)} onChange={() => toggle(source)} />
-            {SOURCES[source]}
+            {TOKEN_GROUPS[source]}
             {!shown.includes(source) &&
               ` (${shortCount(columns.findLast(({ tokens }) => tokens?.[source])?.tokens?.[source] ?? 0)})`}
           </label>

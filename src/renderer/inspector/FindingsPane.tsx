@@ -1,14 +1,15 @@
 import type { ReactElement } from "react";
-import { BLAMES, type Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
-import type { Place } from "../../lifecycle/domain/views/place.ts";
+import { BLAMES } from "../../lifecycle/domain/views/blame.ts";
+import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Empty, WhenReady } from "../common/states.tsx";
 import type { Loaded } from "../loading.ts";
 import { act, show, useStore } from "../store.ts";
 
-const TARGETS: Record<Place["view"], string> = {
+const TARGETS: Record<ViewLink["view"], string> = {
   step: "the step",
   context: "the assembly",
   instructions: "the instructions",

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
-import type { Place } from "../../lifecycle/domain/views/place.ts";
+import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { dataOf, useCall, useQuery } from "../common/use-query.ts";
 import type { Loaded } from "../loading.ts";
@@ -26,7 +26,7 @@ export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examinat
 /** Opens a session where a link into it led or, if it failed a check, at the fault. */
 export function useArrival(sessionId: string): void {
   const arriving = useStore((state) => (state.arriving?.sessionId === sessionId ? state.arriving.place : undefined));
-  const fault = dataOf(useCall("query", { sessionId, name: "fault" }, { once: true })) as Place | undefined;
+  const fault = dataOf(useCall("query", { sessionId, name: "fault" }, { once: true })) as ViewLink | undefined;
   useEffect(() => {
     if (!arriving) return;
     show(arriving);

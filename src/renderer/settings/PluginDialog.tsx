@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
-import type { PluginSource } from "../../lifecycle/runtime/plugins/source.ts";
+import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import { Field } from "../common/fields.tsx";
 
 /** The part of JSON Schema that decides which input a setting gets. */

@@ -1,13 +1,13 @@
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { textOf } from "../../../src/lifecycle/domain/engine/messages.ts";
-import { Host } from "../../../src/lifecycle/runtime/session/manager.ts";
+import { SessionManager } from "../../../src/lifecycle/runtime/session/manager.ts";
 import type { Session } from "../../../src/lifecycle/runtime/session/session.ts";
 import { Mirror } from "../../../src/lifecycle/runtime/store/mirror.ts";
 import { serve } from "../../../src/lifecycle/support/rpc.ts";
 
 // Turnscope in a process of its own, so that the campaign can kill it.
 
-const host = new Host(process.argv[2]);
+const host = new SessionManager(process.argv[2]);
 let session: Session;
 const outcomes: Promise<unknown>[] = [];
 

@@ -3,8 +3,8 @@ import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { Projection } from "../../domain/projection/plan.ts";
 import type { Recording } from "../../domain/source.ts";
 import type { Span, SpanInput } from "../../domain/spans.ts";
-import type { Place } from "../../domain/views/place.ts";
-import type { PreparedTurn } from "../../runtime/harness/harness.ts";
+import type { PreparedTurn } from "../../domain/turn/prepared.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
 import type { Compaction } from "../compactions.ts";
 import { contextEntries } from "../context.ts";
 import { projectionOf, turnRequestsOf } from "../turn.ts";
@@ -59,10 +59,10 @@ export function factsOf(recording: Recording, root: Span<"turn">): TurnFacts | u
   };
 }
 
-export const atStep = ({ rootId, id }: Span): Place => ({ rootId, spanId: id, view: "step" });
+export const atStep = ({ rootId, id }: Span): ViewLink => ({ rootId, spanId: id, view: "step" });
 
 /** A message in the Context pane, by its position in the mirror or in the assembly. */
-export function atMessage(turn: Turn, side: "inHistory" | "inAssembly", position: number | undefined): Place {
+export function atMessage(turn: Turn, side: "inHistory" | "inAssembly", position: number | undefined): ViewLink {
   const { id } = turn.root;
   const index =
     position === undefined ? -1 : contextEntries(turn.recording, id).findIndex((row) => row[side] === position);
@@ -70,6 +70,6 @@ export function atMessage(turn: Turn, side: "inHistory" | "inAssembly", position
   return index < 0 ? place : { ...place, row: { list: "context", id, index } };
 }
 
-export function atRequest({ rootId, id }: Span<"request">, index = -1): Place {
+export function atRequest({ rootId, id }: Span<"request">, index = -1): ViewLink {
   return { rootId, spanId: id, view: "request", ...(index >= 0 && { row: { list: "request", id, index } }) };
 }

@@ -1,18 +1,6 @@
 import type { RuleId } from "../../domain/settings/rule-ids.ts";
-import type { Place } from "../../domain/views/place.ts";
-
-/** The worst first. */
-export const SEVERITIES = ["error", "warning", "info"] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-export const BLAMES = {
-  engine: "the engine's fault",
-  projection: "the projection's fault",
-  codex: "Codex's fault",
-  model: "the model server's fault",
-  input: "already in the input",
-} as const;
-export type Blame = keyof typeof BLAMES;
+import type { Blame, Severity } from "../../domain/views/blame.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
 
 interface Statement {
   rule: RuleId;
@@ -23,7 +11,7 @@ interface Statement {
   /** What it is about, such as the messages that were cut. */
   evidence?: string[];
   fix: string;
-  place: Place;
+  place: ViewLink;
 }
 
 /** One time that a rule fired. */
@@ -40,11 +28,3 @@ export interface Finding extends Statement {
   count: number;
   rootIds: number[];
 }
-
-/** A finding as `--json` prints it. Programs depend on it: add fields, never change or remove them. */
-export type ReportedFinding = Omit<Finding, "place" | "rootIds">;
-
-export const reported = ({ place: _place, rootIds: _rootIds, ...finding }: Finding): ReportedFinding => finding;
-
-export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
-  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);

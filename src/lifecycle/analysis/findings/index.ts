@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Recording } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
+import { bySeverity } from "../../domain/views/blame.ts";
 import { VERSION } from "../../support/installation.ts";
 import { digestText } from "../../support/values.ts";
 import { compactionsOf } from "../compactions.ts";
 import { perEndedSpan, recentlyUsed } from "../memo.ts";
 import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
-import { bySeverity, type Finding, type Hit } from "./finding.ts";
+import type { Finding, Hit } from "./finding.ts";
 import { ASSEMBLY_RULES } from "./rules/assembly.ts";
 import { CALL_RULES } from "./rules/calls.ts";
 import { COMPACTION_RULES } from "./rules/compaction.ts";

@@ -14,7 +14,7 @@ import type { RecordingWorker } from "./worker.ts";
 const BATCH_MS = 100;
 
 /** The way to every recording, stored or imported. Writing, tokenizing and analysis all happen in one worker. */
-export class Recordings {
+export class AnalysisClient {
   readonly files: OpenFiles;
   readonly #snapshotsDir: string;
   readonly #worker: WorkerHandle<RecordingWorker>;

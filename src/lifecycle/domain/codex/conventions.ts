@@ -1,16 +1,21 @@
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
-import { itemText } from "../requests/responses.ts";
+import { isEncryptedSummary, itemRole, itemText, type HistoryItem } from "../requests/items.ts";
 
 // Codex marks what it writes into a thread only by how the text begins.
 
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
-const OWN_CONTEXT = /^(?:<environment_context>|<turn_aborted>|<hook_prompt |<skill>\n|# AGENTS\.md instructions)/;
+/** Over all its versions. */
+const OWN_CONTEXT =
+  /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification)>|<hook_prompt |# AGENTS\.md instructions)/;
+const INSTRUCTING_ROLES = ["developer", "system", "additional_tools", "configuration_update"];
 
-export const isNativeSummaryText = (text: string): boolean => SUMMARY_PREAMBLE.test(text);
+export type ItemKind = "conversation" | "summary" | "instructions";
 
 export const withoutSummaryPreamble = (text: string): string => text.replace(SUMMARY_PREAMBLE, "");
 
-/** Whether this is context of Codex's own that it sends in the user's role. */
-export function isCodexContext(item: ResponseItem): boolean {
-  return item.type === "message" && item.role === "user" && OWN_CONTEXT.test(itemText(item));
+/** `instructions` include the context that Codex sends in the user's role. `text` is the item's, where that is at hand. */
+export function kindOfItem(item: HistoryItem, text = itemText(item)): ItemKind {
+  const role = itemRole(item);
+  if (isEncryptedSummary(item) || (role === "user" && SUMMARY_PREAMBLE.test(text))) return "summary";
+  const isInstructions = INSTRUCTING_ROLES.includes(role) || (role === "user" && OWN_CONTEXT.test(text));
+  return isInstructions ? "instructions" : "conversation";
 }

@@ -1,4 +1,3 @@
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
 import { sum } from "../../support/basics.ts";
 import { digest, stableJson } from "../../support/values.ts";
 import {
@@ -10,6 +9,7 @@ import {
   toolCallsOf,
   type AgentMessage,
 } from "../engine/messages.ts";
+import type { HistoryItem } from "../requests/items.ts";
 import { fitting, type ProjectionLoss } from "./limits.ts";
 
 type ImagePart = { type: "input_image"; image_url: string };
@@ -18,7 +18,7 @@ export function messageItem(
   role: "user" | "assistant" | "developer",
   text: string,
   images: ImagePart[] = [],
-): ResponseItem {
+): HistoryItem {
   return {
     type: "message",
     role,
@@ -33,7 +33,7 @@ export function messageItem(
 export function projectAsItems(
   messages: AgentMessage[],
   charLimit = Infinity,
-): { items: ResponseItem[]; loss?: ProjectionLoss } {
+): { items: HistoryItem[]; loss?: ProjectionLoss } {
   const parts = messages.map((message, index) => {
     const items = message.excludeFromContext ? [] : itemsOf(message);
     return { index, items, summary: isSummary(message) };
@@ -56,7 +56,7 @@ export function projectAsItems(
 /** An image costs a model far less than its bytes suggest. */
 const withoutImageData = (key: string, value: unknown): unknown => (key === "image_url" ? "" : value);
 
-function itemsOf(message: AgentMessage): ResponseItem[] {
+function itemsOf(message: AgentMessage): HistoryItem[] {
   const images = (message.role === "assistant" ? [] : imagesOf(message)).map((image): ImagePart => ({
     type: "input_image",
     image_url: dataUrlOf(image),
@@ -66,7 +66,7 @@ function itemsOf(message: AgentMessage): ResponseItem[] {
     const output = images.length > 0 ? [{ type: "input_text" as const, text }, ...images] : text;
     return [{ type: "function_call_output", call_id: callId(String(message.toolCallId)), output }];
   }
-  const calls = toolCallsOf(message).map((call): ResponseItem => ({
+  const calls = toolCallsOf(message).map((call): HistoryItem => ({
     type: "function_call",
     call_id: callId(call.id),
     name: call.name.replace(/[^\w-]/g, "_"),
@@ -82,9 +82,9 @@ function callId(id: string): string {
   return /^[\w-]{1,64}$/.test(id) ? id : `call_${digest(id)}`;
 }
 
-function unpairedOf(items: ResponseItem[]): Set<ResponseItem> {
-  const unpaired = new Set<ResponseItem>();
-  const awaitingResult = new Map<string | undefined, ResponseItem>();
+function unpairedOf(items: HistoryItem[]): Set<HistoryItem> {
+  const unpaired = new Set<HistoryItem>();
+  const awaitingResult = new Map<string | undefined, HistoryItem>();
   for (const item of items) {
     if (item.type === "function_call") {
       awaitingResult.set(item.call_id, item);

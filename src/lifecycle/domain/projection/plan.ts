@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
 import { digest } from "../../support/values.ts";
 import type { AssembleResult } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
+import type { HistoryItem } from "../requests/items.ts";
 import { projectAsItems } from "./items.ts";
 import { contextCharLimit, type ProjectionLoss } from "./limits.ts";
 import type { ProjectionMode } from "./modes.ts";
@@ -40,7 +40,7 @@ export interface Projection {
   mode: ProjectionMode | "none";
   promptText: string;
   /** History to add to the thread before the prompt. */
-  items: ResponseItem[];
+  items: HistoryItem[];
   /** Why this turn needs a new thread. Absent when the bound one goes on. */
   newThread?: string;
   /** What the thread holds once `items` are in it. */
@@ -76,7 +76,7 @@ export function contentsAfter(contents: ThreadContents, turn: AgentMessage[]): T
 
 /** A chained digest can be extended without the items behind it. */
 function holding(
-  items: ResponseItem[],
+  items: HistoryItem[],
   earlier = { itemCount: 0, digest: "" },
 ): ThreadContents & { mode: "structured" } {
   const chained = items.reduce((soFar, item) => digest([soFar, item]), earlier.digest);

@@ -1,12 +1,12 @@
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
 import { isRecord } from "../../support/values.ts";
 import type { Usage } from "../engine/contract.ts";
+import type { HistoryItem } from "./items.ts";
 
 /** The body of a request to a Responses endpoint. */
 export interface ModelRequest {
   model?: string;
   instructions?: string;
-  input: ResponseItem[];
+  input: HistoryItem[];
   tools?: unknown[];
   prompt_cache_key?: string;
   [field: string]: unknown;
@@ -14,6 +14,8 @@ export interface ModelRequest {
 
 /** What is known of a request. `body` is absent where it could not be captured, and `missing` says why. */
 export interface CapturedRequest {
+  /** The API that `body` belongs to. The first release knew only this one, and did not name it. */
+  api?: "openai-responses";
   /** The whole request, as the server held it. */
   body?: ModelRequest;
   missing?: string;
@@ -40,51 +42,6 @@ export function usageOfCounts(counts: Record<string, unknown>): Usage {
     written: count("cache_write_input_tokens"),
   });
 }
-
-function textOfParts(parts: object[]): string {
-  return parts.map((part) => ("text" in part ? String(part.text) : "[not text]")).join("\n");
-}
-
-/** What can be read in a history item. */
-export function itemText(item: ResponseItem): string {
-  switch (item.type) {
-    case "message":
-      return textOfParts(item.content);
-    case "reasoning":
-      return textOfParts(item.summary);
-    case "function_call":
-      return `${item.name} ${item.arguments}`;
-    case "custom_tool_call":
-      return `${item.name} ${item.input}`;
-    case "function_call_output":
-    case "custom_tool_call_output":
-      return typeof item.output === "string" ? item.output : textOfParts(item.output);
-    case "additional_tools":
-      return JSON.stringify(item.tools);
-    case "agent_message":
-      return textOfParts(item.content);
-    case "compaction_trigger":
-    case "compaction":
-    case "context_compaction":
-      return "";
-    default:
-      return JSON.stringify({ ...item, id: undefined, internal_chat_message_metadata_passthrough: undefined });
-  }
-}
-
-/** A message's role, or the nearest of OpenClaw's for other items. */
-export function itemRole(item: ResponseItem): string {
-  if (item.type === "message") return item.role;
-  if (item.type.endsWith("_output")) return "toolResult";
-  return item.type.endsWith("_call") ? "toolCall" : item.type;
-}
-
-export const isEncryptedSummary = (item: ResponseItem): boolean =>
-  item.type === "compaction" || item.type === "context_compaction";
-
-/** Whether the provider counts more of an item than can be read in it. */
-export const isEncrypted = (item: ResponseItem): boolean =>
-  isEncryptedSummary(item) || (item.type === "reasoning" && Boolean(item.encrypted_content));
 
 /** The tools that a request lists, as a field or as items, and those that a search has found. */
 export function toolsListedIn({

@@ -1,4 +1,4 @@
-import { ALL_QUIET } from "../../runtime/turn/chat.ts";
+import { ALL_QUIET } from "./chat.ts";
 
 // What OpenClaw itself tells the model, apart from each runtime's own introduction.
 

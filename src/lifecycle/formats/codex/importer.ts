@@ -1,34 +1,20 @@
 import { crc32 } from "node:zlib";
-import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
+import { kindOfItem, withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import type { Usage } from "../../domain/engine/contract.ts";
 import { textOf } from "../../domain/engine/messages.ts";
 import { messageItem } from "../../domain/projection/items.ts";
-import { itemRole, itemText, usageOfCounts } from "../../domain/requests/responses.ts";
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import { usageOfCounts } from "../../domain/requests/responses.ts";
 import { head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import { isRecord } from "../../support/values.ts";
-import {
-  countOf,
-  historyNow,
-  requireFitsTranscript,
-  type Conversation,
-  type Event,
-  type Importer,
-  type Item,
-  type ItemSource,
-} from "../index/file-index.ts";
-import { LineFile, type Fields, type Place } from "../index/line-file.ts";
-import { entryOfMessage } from "../openclaw/entries.ts";
+import { countOf, historyNow, type Event, type IndexedFile, type Item, type ItemSource } from "../index/file-index.ts";
+import type { Importer } from "../index/importer.ts";
+import { requireFitsTranscript } from "../index/limits.ts";
+import { LineFile, type Fields, type LineRange } from "../index/line-file.ts";
+import { entryOfMessage } from "../transcript/entries.ts";
 import { openAncestors, type Unpack } from "./forks.ts";
-import {
-  asThreadItem,
-  callIdOf,
-  ENCRYPTED_SUMMARY,
-  kindOf,
-  messageOfThreadItem,
-  withoutProjection,
-} from "./thread-items.ts";
+import { asThreadItem, callIdOf, ENCRYPTED_SUMMARY, messageOfThreadItem, withoutProjection } from "./thread-items.ts";
 import { Thread } from "./thread.ts";
 
 /** Codex keeps about 20,000 tokens of the user's messages, at four bytes each. */
@@ -42,7 +28,7 @@ const textIn = (value: unknown): string | undefined => (typeof value === "string
 const isBareItem = ({ type, payload }: Fields): boolean =>
   payload === undefined && typeof type === "string" && /^(?:message|reasoning|\w+_call(?:_output)?)$/.test(type);
 
-function threadItemAt(lines: LineFile, item: Item): ResponseItem {
+function threadItemAt(lines: LineFile, item: Item): HistoryItem {
   const record = lines.read(item);
   const { replacement_history: history, message } = fieldsOf(record.payload);
   if (item.part !== undefined) return asThreadItem((history as unknown[])[item.part]) ?? { type: "other" };
@@ -94,7 +80,7 @@ export class RolloutImporter implements Importer {
     return this.#sources.some((source) => source.lines.scan((record, place) => this.#take(record, place, source)));
   }
 
-  conversation(): Conversation {
+  conversation(): IndexedFile {
     const { events, context } = this.#thread;
     const contextMessageCount = sum(context, ({ kind }) => (kind === "instructions" ? 0 : 1));
     return { events: [...events], messageCount: this.#messageCount, contextMessageCount };
@@ -121,7 +107,7 @@ export class RolloutImporter implements Importer {
     for (const file of this.files) file[Symbol.dispose]();
   }
 
-  #take(record: Fields, place: Place, source: ItemSource): string | undefined {
+  #take(record: Fields, place: LineRange, source: ItemSource): string | undefined {
     const { type, timestamp } = record;
     const payload = fieldsOf(record.payload);
     const { settings } = this.#thread;
@@ -141,9 +127,9 @@ export class RolloutImporter implements Importer {
     return undefined;
   }
 
-  #index(item: ResponseItem, place: Place, source: ItemSource, part?: number): Item {
+  #index(item: HistoryItem, place: LineRange, source: ItemSource, part?: number): Item {
     const [role, text, callId] = [itemRole(item), itemText(item), callIdOf(item)];
-    const kind = kindOf(item, text);
+    const kind = kindOfItem(item, text);
     return {
       source,
       ...place,
@@ -160,7 +146,7 @@ export class RolloutImporter implements Importer {
     };
   }
 
-  #notice(event: Fields, place: Place, source: ItemSource): void {
+  #notice(event: Fields, place: LineRange, source: ItemSource): void {
     const thread = this.#thread;
     const info = fieldsOf(event.info);
     const contextWindow = countOf(event.model_context_window ?? info.model_context_window);
@@ -200,7 +186,7 @@ export class RolloutImporter implements Importer {
     this.#thread.noteUsage(this.#time, usageOfCounts(counts));
   }
 
-  #compact({ replacement_history: history }: Fields, place: Place, source: ItemSource): void {
+  #compact({ replacement_history: history }: Fields, place: LineRange, source: ItemSource): void {
     const thread = this.#thread;
     const message = (): string => textIn(fieldsOf(source.lines.read(place).payload).message) ?? "";
     const last = thread.context.at(-1);

@@ -1,46 +1,35 @@
-import { isCodexContext, isNativeSummaryText, withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
+import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { textBlock, type AgentMessage } from "../../domain/engine/messages.ts";
-import { isEncryptedSummary, itemRole, itemText } from "../../domain/requests/responses.ts";
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
+import { isEncryptedSummary, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import { isRecord, parseRecord } from "../../support/values.ts";
 import type { Item } from "../index/file-index.ts";
 
 export const ENCRYPTED_SUMMARY = "[The provider encrypted this summary.]";
-/** More of what Codex has sent in the user's role over its versions. */
-const OLDER_CONTEXT = /^<(?:user_instructions|user_shell_command|skill|subagent_notification)>/;
 const END_OF_PROJECTION = /<\/conversation_context>\s+Current user request:\n/;
 
 /** A rollout's item in today's shape. Earlier versions wrote null for an empty list, and an output as one object. */
-export function asThreadItem(value: unknown): ResponseItem | undefined {
+export function asThreadItem(value: unknown): HistoryItem | undefined {
   if (!isRecord(value) || typeof value.type !== "string") return undefined;
   const { type, role, content, summary, output } = value;
   const parts = (list: unknown): object[] =>
     [list].flat().flatMap((part) => (typeof part === "string" ? [{ text: part }] : isRecord(part) ? [part] : []));
 
   if (type === "message") {
-    return typeof role === "string" ? ({ ...value, content: parts(content) } as ResponseItem) : undefined;
+    return typeof role === "string" ? ({ ...value, content: parts(content) } as HistoryItem) : undefined;
   }
-  if (type === "reasoning") return { ...value, summary: parts(summary) } as ResponseItem;
-  if (type === "additional_tools") return { ...value, tools: parts(value.tools) } as ResponseItem;
-  if (type !== "function_call_output" && type !== "custom_tool_call_output") return value as ResponseItem;
+  if (type === "reasoning") return { ...value, summary: parts(summary) } as HistoryItem;
+  if (type === "additional_tools") return { ...value, tools: parts(value.tools) } as HistoryItem;
+  if (type !== "function_call_output" && type !== "custom_tool_call_output") return value as HistoryItem;
   const text = isRecord(output) ? output.content : output;
-  return { ...value, output: typeof text === "string" ? text : parts(output) } as ResponseItem;
+  return { ...value, output: typeof text === "string" ? text : parts(output) } as HistoryItem;
 }
 
-export function kindOf(item: ResponseItem, text: string): Item["kind"] {
-  const role = itemRole(item);
-  if (isEncryptedSummary(item) || (role === "user" && isNativeSummaryText(text))) return "summary";
-  const isInstructions = ["developer", "system", "additional_tools", "configuration_update"].includes(role);
-  const isContext = role === "user" && (isCodexContext(item) || OLDER_CONTEXT.test(text));
-  return isInstructions || isContext ? "instructions" : "conversation";
-}
-
-export function callIdOf(item: ResponseItem): string | undefined {
+export function callIdOf(item: HistoryItem): string | undefined {
   return "call_id" in item && typeof item.call_id === "string" ? item.call_id : undefined;
 }
 
 /** The nearest of OpenClaw's messages. */
-export function messageOfThreadItem(item: ResponseItem, { kind, role, time: timestamp }: Item): AgentMessage {
+export function messageOfThreadItem(item: HistoryItem, { kind, role, time: timestamp }: Item): AgentMessage {
   const text = itemText(item);
   const id = callIdOf(item);
   if (kind === "summary") {
@@ -61,7 +50,7 @@ export function messageOfThreadItem(item: ResponseItem, { kind, role, time: time
   return { role: role === "user" ? role : "assistant", content: [textBlock(text)], timestamp };
 }
 
-function callOf(item: ResponseItem): { name: string; arguments: unknown } {
+function callOf(item: HistoryItem): { name: string; arguments: unknown } {
   const { name, arguments: given, input, action } = item as Record<string, unknown>;
   const parsed = typeof given === "string" ? (parseRecord(given) ?? { input: given }) : given;
   return {

@@ -1,14 +1,9 @@
 import type { AuditItem } from "../../domain/audit.ts";
 import type { Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage, Outline } from "../../domain/engine/messages.ts";
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
-import type { TurnStatus } from "../../runtime/harness/harness.ts";
-import { sum } from "../../support/basics.ts";
-import { formatBytes } from "../../support/bytes.ts";
-import { InputError } from "../../support/errors.ts";
-import type { NewEntry } from "../openclaw/entries.ts";
-import { MAX_TRANSCRIPT_BYTES } from "../openclaw/session-file.ts";
-import type { LineFile, Place } from "./line-file.ts";
+import type { HistoryItem } from "../../domain/requests/items.ts";
+import type { TurnStatus } from "../../domain/turn/outcome.ts";
+import type { LineFile, LineRange } from "./line-file.ts";
 
 // The index that every importer builds. It holds the shape of a conversation and none of its text.
 
@@ -17,11 +12,11 @@ export interface ItemSource {
   lines: LineFile;
   message(item: Item): AgentMessage;
   /** In a rollout, the item as Codex holds it. */
-  threadItem?(item: Item): ResponseItem;
+  threadItem?(item: Item): HistoryItem;
 }
 
 /** A message, or an item of a Codex thread. */
-export interface Item extends Place, Outline {
+export interface Item extends LineRange, Outline {
   source: ItemSource;
   /** Its place in a line that holds a whole history. */
   part?: number;
@@ -91,24 +86,12 @@ export interface Change extends Happening {
 
 export type Event = Turn | Compaction | Change;
 
-export interface Conversation {
+export interface IndexedFile {
   events: Event[];
   /** In the whole file, those of abandoned branches included. */
   messageCount: number;
   /** Of what the model would get next. */
   contextMessageCount: number;
-}
-
-/** Builds the index of one format, a little at a time. */
-export interface Importer extends Disposable {
-  /** The file itself comes last, after those that it goes on from. */
-  readonly files: LineFile[];
-  readonly warnings: string[];
-  /** Reads on. False when nothing is left, until the file grows. */
-  scan(): boolean;
-  conversation(): Conversation;
-  /** The history up to where the first of `later` begins, as the entries of a new transcript. */
-  history(later: Event[]): { entries: NewEntry[]; warnings: string[] };
 }
 
 export function beginTurn(opening: Item, before: History): Turn {
@@ -118,10 +101,3 @@ export function beginTurn(opening: Item, before: History): Turn {
 }
 
 export const countOf = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
-
-export function requireFitsTranscript(items: Item[]): void {
-  if (sum(items, ({ part, bytes, length }) => (part === undefined ? length : bytes)) <= MAX_TRANSCRIPT_BYTES) return;
-  throw new InputError(
-    `the history is larger than the ${formatBytes(MAX_TRANSCRIPT_BYTES)} that a session can start from`,
-  );
-}

@@ -18,7 +18,7 @@ const BOM = "\xEF\xBB\xBF";
 export type Fields = Record<string, unknown>;
 
 /** Where a line is in its file. */
-export interface Place {
+export interface LineRange {
   start: number;
   length: number;
   /** Among the lines that are not blank, from 0. */
@@ -26,7 +26,7 @@ export interface Place {
 }
 
 /** Takes in one record, or says why it cannot. Its strings hold undecoded bytes; `read` gives the real text. */
-export type Visitor = (record: Fields, place: Place) => string | undefined;
+export type Visitor = (record: Fields, place: LineRange) => string | undefined;
 
 /**
  * A JSONL file that is scanned once, a block at a time, and then read line by line on demand. The scan parses bytes
@@ -95,7 +95,7 @@ export class LineFile {
   }
 
   /** The record at a place that was visited. It is shared, and must not be changed. */
-  read({ start, length }: Place): Fields {
+  read({ start, length }: LineRange): Fields {
     const record = this.#records.get(start) ?? parseRecord(this.#fill(start, length).toString());
     if (!record) throw new InputError("The file was rewritten while it was being read");
     this.#records.set(start, record, { size: length });
@@ -103,7 +103,7 @@ export class LineFile {
   }
 
   /** A line's bytes, undecoded. Neighbouring lines cost one read between them, in either direction. */
-  bytesAt({ start, length }: Place): string {
+  bytesAt({ start, length }: LineRange): string {
     const blockStart = start - (start % BLOCK_BYTES);
     const end = start + length - blockStart;
     if (end > BLOCK_BYTES) return this.#bytes(start, length);
@@ -173,7 +173,7 @@ const isWhole = (bytes: string): boolean => isBlank(bytes) || parseRecord(bytes)
 /** The first few records of a file, decoded, without scanning the rest. */
 export function firstRecords(path: string, count: number): { record: Fields; position: number }[] {
   using lines = new LineFile(path, { end: MAX_LINE_BYTES });
-  const places: Place[] = [];
+  const places: LineRange[] = [];
   const enough = (): boolean => places.length >= count || lines.warnings.length >= count;
   while (!enough() && lines.scan((_record, place) => void places.push(place)));
   return places.slice(0, count).map((place) => ({ record: lines.read(place), position: place.position }));

@@ -28,7 +28,7 @@ const patterns = new LRUCache<string, RegExp[]>({
 });
 
 /** Rules out the items that cannot hold `text` by their raw bytes, many times faster than parsing them. */
-export function sieveFor(text: string): (item: Item | undefined) => boolean {
+export function prefilterFor(text: string): (item: Item | undefined) => boolean {
   const words = patterns.memo(text);
   return (item) => {
     const bytes = item?.source.lines.bytesAt(item);

@@ -8,26 +8,26 @@ import {
   type Outline,
 } from "../../domain/engine/messages.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
-import type { TurnStatus } from "../../runtime/harness/harness.ts";
+import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { plural, sum } from "../../support/basics.ts";
 import { isRecord } from "../../support/values.ts";
 import {
   beginTurn,
   countOf,
   historyNow,
-  requireFitsTranscript,
   type Compaction,
-  type Conversation,
   type Event,
-  type Importer,
+  type IndexedFile,
   type Item,
   type ItemSource,
   type Turn,
 } from "../index/file-index.ts";
-import type { Fields, LineFile, Place } from "../index/line-file.ts";
-import { messageOfEntry, type Entry } from "./entries.ts";
-import { faultInEntry, requireKnownVersion, upgradeEntry } from "./session-file.ts";
-import { activeBranch, keptBy, type Link } from "./tree.ts";
+import type { Importer } from "../index/importer.ts";
+import { requireFitsTranscript } from "../index/limits.ts";
+import type { Fields, LineFile, LineRange } from "../index/line-file.ts";
+import { messageOfEntry, type Entry } from "../transcript/entries.ts";
+import { faultInEntry, requireKnownVersion, upgradeEntry } from "../transcript/session-file.ts";
+import { activeBranch, keptBy, type Link } from "../transcript/tree.ts";
 
 /** An entry in the index. `role` is empty for one that the model never gets. */
 interface Node extends Item, Link {
@@ -69,7 +69,7 @@ export class SessionImporter implements Importer {
     });
   }
 
-  conversation(): Conversation {
+  conversation(): IndexedFile {
     const branch = activeBranch(this.#nodes);
     const events: Event[] = [];
     let context: Node[] = [];
@@ -112,11 +112,11 @@ export class SessionImporter implements Importer {
     this.#lines[Symbol.dispose]();
   }
 
-  #entryAt(place: Place): Entry {
+  #entryAt(place: LineRange): Entry {
     return upgradeEntry(this.#lines.read(place), place.position);
   }
 
-  #index(entry: Entry, { start, length, position }: Place): void {
+  #index(entry: Entry, { start, length, position }: LineRange): void {
     const { type, id, parentId } = entry;
     const previous = this.#nodes.at(-1);
     const message = messageOfEntry(entry);

@@ -1,11 +1,14 @@
-import { inReadingOrder, type AuditEntry, type Survivor } from "../../domain/audit.ts";
+import { inReadingOrder, type AuditEntry, type AuditItem, type Survivor } from "../../domain/audit.ts";
+import { fullTextOf } from "../../domain/engine/messages.ts";
+import { isEncrypted, itemText } from "../../domain/requests/items.ts";
 import type { AuditEstimate } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
 import { lazyList } from "../../support/lazy-list.ts";
+import { masked } from "../../support/secrets.ts";
 import { estimateTokensIn } from "../../support/tokens.ts";
 import type { Compaction, Item } from "../index/file-index.ts";
-import { sieveFor } from "../index/prefilter.ts";
-import { auditItemAt } from "../index/reading.ts";
+import { prefilterFor } from "../index/prefilter.ts";
+import { messageAt } from "../index/reading.ts";
 
 // A file says exactly what a compaction kept, so its audit needs no text.
 
@@ -43,7 +46,7 @@ export function lazyAudit(compaction: Compaction): AuditEntry[] {
     return { fate, item: read, after: after === item ? read : after && auditItemAt(after) };
   };
   return lazyList(fates.length, entryAt, (text) => {
-    const mayHold = sieveFor(text);
+    const mayHold = prefilterFor(text);
     return (index) => mayHold(fates[index]?.item);
   });
 }
@@ -63,4 +66,13 @@ export function estimateAudit(compaction: Compaction): AuditEstimate {
       added: after.length - survivors.length,
     },
   };
+}
+
+export function auditItemAt(item: Item): AuditItem {
+  const { role, kind, source } = item;
+  const threadItem = source.threadItem && masked(source.threadItem(item));
+  if (threadItem)
+    return { role, kind, keys: [], text: itemText(threadItem), raw: threadItem, encrypted: isEncrypted(threadItem) };
+  const message = messageAt(item);
+  return { role, kind, keys: [], text: fullTextOf(message), raw: message };
 }

@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
-import type { PinAtTurn } from "../../analysis/pins.ts";
 import type { AuditEntry } from "../../domain/audit.ts";
 import type { Outline } from "../../domain/engine/messages.ts";
 import type { AuditEstimate, FileIndex, Recording, SpanFilter } from "../../domain/source.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
-import type { Conversation, Event } from "../index/file-index.ts";
-import { sieveFor } from "../index/prefilter.ts";
+import type { Event, IndexedFile } from "../index/file-index.ts";
+import { prefilterFor } from "../index/prefilter.ts";
 import { estimateAudit, lazyAudit } from "./audit.ts";
 import { INNER_KINDS, rootStepOf, STEP_KINDS, stepsOf, type Step } from "./steps.ts";
 import { trailOf } from "./trail.ts";
@@ -26,7 +26,7 @@ const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVE
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
 /** Another program's file, as the spans that it implies. They are made from the index when they are asked for. */
-export class ImportedRecording implements Recording, FileIndex {
+export class FileSource implements Recording, FileIndex {
   readonly index: FileIndex = this;
   readonly isLarge: boolean;
   readonly #events: Event[];
@@ -39,7 +39,7 @@ export class ImportedRecording implements Recording, FileIndex {
     memoMethod: (text) => trailOf(this.#events, text),
   });
 
-  constructor({ events }: Conversation, bytes: number) {
+  constructor({ events }: IndexedFile, bytes: number) {
     this.isLarge = bytes > MAX_COUNTED_BYTES;
     this.#events = events;
     let turns = 0;
@@ -114,7 +114,7 @@ export class ImportedRecording implements Recording, FileIndex {
 
   mayHold(rootId: number, text: string): boolean {
     const event = this.#events[eventIndexOf(rootId)];
-    return event?.kind === "turn" && event.items.some(sieveFor(text));
+    return event?.kind === "turn" && event.items.some(prefilterFor(text));
   }
 
   trail(text: string): PinAtTurn[] {

@@ -1,5 +1,5 @@
-import type { Conversation, Event, Turn } from "../index/file-index.ts";
-import { promptAt } from "../index/reading.ts";
+import type { Event, IndexedFile, Turn } from "../index/file-index.ts";
+import { promptAt } from "./prompts.ts";
 
 /** OpenClaw stamps a message when it is sent or when it is mirrored, and Codex when its turn runs. */
 const CLOCK_SLACK_MS = 5 * 60_000;
@@ -34,10 +34,7 @@ function matchTurns(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
  * A session and a rollout of its Codex thread on one timeline. A turn that is in both shows the session's messages
  * with Codex's prompt, counts and compactions. Whatever only one of them has goes in by its time.
  */
-export function pair(
-  session: Conversation,
-  rollout: Conversation,
-): { conversation: Conversation; pairedTurns: number } {
+export function pair(session: IndexedFile, rollout: IndexedFile): { conversation: IndexedFile; pairedTurns: number } {
   // History that was put into the thread looks like turns, but no model ran for it.
   const ran = rollout.events.filter(
     (event) => !isTurn(event) || event.requests.length > 0 || event.status !== "completed",

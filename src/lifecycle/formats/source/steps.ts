@@ -1,11 +1,12 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
 import { blocksOf, textOf, toolCallsOf } from "../../domain/engine/messages.ts";
+import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
-import type { ResponseItem } from "../../runtime/harness/codex/generated/index.ts";
 import { mask, masked } from "../../support/secrets.ts";
 import { historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
-import { lazyItems, messageAt, promptAt } from "../index/reading.ts";
+import { lazyItems, messageAt } from "../index/reading.ts";
+import { promptAt } from "./prompts.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
 export interface Step<Kind extends SpanKind = SpanKind> {
@@ -88,7 +89,7 @@ export function rootStepOf(event: Event): Step {
 
 function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Step<"native-compaction"> {
   const { startedAt, endedAt, before, after, threadId } = compaction;
-  const read = (item: Item): ResponseItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
+  const read = (item: Item): HistoryItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
   return {
     kind: "native-compaction",
     startedAt,

@@ -1,14 +1,14 @@
-import type { PinAtTurn } from "../../analysis/pins.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
-import type { Source } from "../../domain/views/sources.ts";
+import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import type { Change, Compaction, Event, Item } from "../index/file-index.ts";
-import { sieveFor } from "../index/prefilter.ts";
-import { auditItemAt } from "../index/reading.ts";
+import { prefilterFor } from "../index/prefilter.ts";
+import { auditItemAt } from "./audit.ts";
 
 type Loss = Pick<PinAtTurn, "state" | "goneSince" | "lostBy">;
 
 /** A session does not say in which part of a request its messages went. */
-function sourcesOf({ kind, source }: Item): Source[] {
+function sourcesOf({ kind, source }: Item): TokenGroup[] {
   if (kind === "summary") return [source.threadItem ? "native-summary" : "engine-summary"];
   if (!source.threadItem) return [];
   return [kind === "instructions" ? "runtime" : "thread"];
@@ -28,10 +28,10 @@ const follows = (item: Item, other: Item): boolean =>
 
 /** Follows a text through the context that a file's events imply, turn by turn. */
 export function trailOf(events: Event[], text: string): PinAtTurn[] {
-  const [mayHold, isIn] = [sieveFor(text), finderOf(text)];
+  const [mayHold, isIn] = [prefilterFor(text), finderOf(text)];
   const holds = (item: Item): boolean => mayHold(item) && isIn(auditItemAt(item).text);
   const trail: PinAtTurn[] = [];
-  let [isSaid, keptBy] = [false, new Set<Source>()];
+  let [isSaid, keptBy] = [false, new Set<TokenGroup>()];
   let loss: Loss = { state: "not-yet-said" };
   const isHeld = (): boolean => isSaid || keptBy.size > 0;
 

@@ -16,14 +16,15 @@ import {
   type LifecycleLog,
   type MaintenanceParams,
 } from "../../domain/engine/lifecycle.ts";
-import { promptTokens, buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
+import { buildHarnessContextEngineRuntimeContextFromUsage, promptTokens } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
+import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
 import { mask } from "../../support/secrets.ts";
 import { parseInput } from "../../support/validation.ts";
 import { digestText } from "../../support/values.ts";
-import type { Harness, TurnOutcome } from "../harness/harness.ts";
+import type { Harness } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { SessionStore } from "../store/store.ts";
 

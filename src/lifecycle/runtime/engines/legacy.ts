@@ -1,6 +1,7 @@
 import { DURABLE_TRANSCRIPT } from "../../domain/engine/capabilities.ts";
 import type { ContextEngine } from "../../domain/engine/contract.ts";
-import { acknowledgeCommit, estimateTokens, type EngineServices } from "./services.ts";
+import { estimateTokens } from "../../domain/engine/estimate.ts";
+import { acknowledgeCommit, type EngineServices } from "./services.ts";
 
 /** Changes nothing and leaves compaction to the runtime. Its assembly is never projected. */
 export function createLegacyEngine(services: EngineServices): ContextEngine {

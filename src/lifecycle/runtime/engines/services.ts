@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { CommitTurnParams, CompactResult, VisibleEntry } from "../../domain/engine/contract.ts";
-import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { estimateTokens } from "../../domain/engine/estimate.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
-import { sum } from "../../support/basics.ts";
 
 /** What a plugin would get from its state folder and from `openclaw/plugin-sdk`. */
 export interface EngineServices {
@@ -10,9 +10,6 @@ export interface EngineServices {
   readTranscript(target: { sessionId?: string }): Promise<VisibleEntry[]>;
   delegateCompactionToRuntime(): Promise<CompactResult>;
 }
-
-const BYTES_PER_TOKEN = 4;
-const TOKENS_PER_MESSAGE = 4;
 
 /** By state folder, since a built-in engine is made anew for each turn. */
 const lastCommits = new LRUCache<string, string>({ max: 256 });
@@ -25,12 +22,6 @@ export async function acknowledgeCommit(
   const status = lastCommits.get(stateDir) === advancementKey ? "duplicate" : "committed";
   lastCommits.set(stateDir, advancementKey);
   return { status };
-}
-
-/** Counts bytes rather than characters, which would be several times too low for Japanese or Chinese. */
-export function estimateTokens(messages: AgentMessage[]): number {
-  const tokensOf = (message: AgentMessage): number => Buffer.byteLength(fullTextOf(message)) / BYTES_PER_TOKEN;
-  return sum(messages, (message) => Math.ceil(tokensOf(message)) + TOKENS_PER_MESSAGE);
 }
 
 /**

@@ -1,6 +1,7 @@
 import { DURABLE_TRANSCRIPT } from "../../domain/engine/capabilities.ts";
 import type { ContextEngine } from "../../domain/engine/contract.ts";
-import { acknowledgeCommit, estimateTokens, startOfRecentTurns, type EngineServices } from "./services.ts";
+import { estimateTokens } from "../../domain/engine/estimate.ts";
+import { acknowledgeCommit, startOfRecentTurns, type EngineServices } from "./services.ts";
 
 /** Keeps the newest whole turns that fit the budget. It has no state: the transcript is all that it needs. */
 export function createSlidingWindowEngine(services: EngineServices): ContextEngine {

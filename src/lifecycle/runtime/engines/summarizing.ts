@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import { DURABLE_TRANSCRIPT } from "../../domain/engine/capabilities.ts";
 import type { CompactParams, CompactResult, ContextEngine } from "../../domain/engine/contract.ts";
+import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { quoteConversation, type AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
 import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { digest } from "../../support/values.ts";
-import { acknowledgeCommit, estimateTokens, startOfRecentTurns, type EngineServices } from "./services.ts";
+import { acknowledgeCommit, startOfRecentTurns, type EngineServices } from "./services.ts";
 
 const STATE_VERSION = 1;
 /** `summary` stands for the first `covered` messages, for as long as they still have this `digest`. */

@@ -1,66 +1,15 @@
 import type { LlmRequest, Usage } from "../../domain/engine/contract.ts";
-import type { AgentMessage, ContentBlock, ImageBlock } from "../../domain/engine/messages.ts";
+import type { AgentMessage, ImageBlock } from "../../domain/engine/messages.ts";
 import type { Projection, ProjectionRequest } from "../../domain/projection/plan.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import type { Approval, Question, Verdict } from "../../domain/turn/approvals.ts";
+import type { NativeCompaction, TurnOutcome } from "../../domain/turn/outcome.ts";
+import type { OpenedThread, PreparedTurn } from "../../domain/turn/prepared.ts";
+import type { ToolCall, ToolResult } from "../../domain/turn/tools.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import type { SessionStore } from "../store/store.ts";
-import type { ResponseItem } from "./codex/generated/index.ts";
 import type { ModelAccess } from "./model-access.ts";
 import type { ModelFailure } from "./model-failure.ts";
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  /** JSON Schema. */
-  parameters: unknown;
-  /** Listed to the model outright. Codex hides any other behind its tool search. */
-  catalogMode?: "direct-only";
-}
-
-export interface ToolCall {
-  id: string;
-  name: string;
-  arguments: unknown;
-}
-
-export interface ToolResult {
-  content: ContentBlock[];
-  isError: boolean;
-  /** The turn ends here, without another model call. */
-  yields?: boolean;
-}
-
-export interface InstructionPart {
-  source:
-    | "runtime"
-    | "delivery"
-    | "profile"
-    | "skills"
-    | "memory"
-    | "heartbeat"
-    | "engine"
-    | "hook-prepend"
-    | "hook-replace"
-    | "hook-append";
-  text: string;
-}
-
-/** A turn as it stands after projection and `before_prompt_build`. */
-export interface PreparedTurn {
-  projection: Projection;
-  promptText: string;
-  instructions: InstructionPart[];
-  tools: ToolSpec[];
-}
-
-export interface OpenedThread {
-  /** `unusable`: the bound thread cannot serve after all, and the turn must be projected again for a new one. */
-  action: "started" | "resumed" | "continued" | "unusable" | "none";
-  threadId?: string;
-  reason?: string;
-  codexVersion?: string;
-}
 
 /** What the plugins' `before_tool_call` hooks made of a call. */
 export interface ToolPolicy {
@@ -101,38 +50,6 @@ export interface TurnIo {
   /** Has the engine compact, and resolves with the turn built again, or with nothing if it did not. */
   onOverflow(): Promise<PreparedTurn | undefined>;
   onCompaction(phase: "started" | "completed"): Promise<void>;
-}
-
-export type TurnStatus = "completed" | "failed" | "interrupted";
-
-export interface TurnOutcome {
-  status: TurnStatus;
-  error?: string;
-  turnId?: string;
-  /** What followed the user's message: tool calls, their results and the reply. */
-  messages: AgentMessage[];
-  lastCallUsage?: Usage;
-  yielded?: boolean;
-  replayed?: boolean;
-  contextWindow?: number;
-}
-
-/** The runtime's history on either side of a compaction. */
-export interface HistoryChange {
-  before: ResponseItem[];
-  after: ResponseItem[];
-  /** Null when the provider encrypted it. */
-  summary: string | null;
-}
-
-export interface NativeCompaction {
-  ok: boolean;
-  compacted: boolean;
-  reason?: string;
-  threadId?: string;
-  details?: { backend: string; ownsCompaction: boolean };
-  /** Absent when the history cannot be read, as on a remote app-server. */
-  change?: HistoryChange;
 }
 
 export interface Completion {

@@ -1,14 +1,10 @@
+import type { Endpoint } from "../../domain/requests/endpoint.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import type { Script } from "../../domain/settings/script.ts";
 import { harnessIdFor } from "../../domain/settings/selection.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { InputError } from "../../support/errors.ts";
 import type { OfflineModel } from "../offline-model/offline-model.ts";
-
-export interface Endpoint {
-  baseUrl: string;
-  key?: string;
-}
 
 /** How a harness reaches the session's model. */
 export interface ModelAccess {

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { itemText, type ModelRequest } from "../../domain/requests/responses.ts";
+import { itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import type { ModelRequest } from "../../domain/requests/responses.ts";
 import type { Script } from "../../domain/settings/script.ts";
 import { sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { digestText } from "../../support/values.ts";
-import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { respond } from "./respond.ts";
 import { seal, unsealedText } from "./sealed.ts";
 
@@ -22,7 +22,7 @@ export type Metadata = Record<string, unknown>;
 
 export interface ModelResponse {
   id: string;
-  items: ResponseItem[];
+  items: HistoryItem[];
   usage: object;
 }
 
@@ -50,14 +50,14 @@ export class Model {
     if (action?.error !== undefined) throw new Error(action.error);
 
     const items = (manner === "hosted" ? asHosted(request, reply) : [reply]).map(
-      (item) => ({ ...item, id: `${ID_PREFIXES[item.type] ?? "fc"}_${id}` }) as ResponseItem,
+      (item) => ({ ...item, id: `${ID_PREFIXES[item.type] ?? "fc"}_${id}` }) as HistoryItem,
     );
     return { id: `resp_${id}`, items, usage: this.#usageOf(request, items) };
   }
 
   #usageOf(
     { tools = [], instructions = "", input, prompt_cache_key: key }: ModelRequest,
-    items: ResponseItem[],
+    items: HistoryItem[],
   ): object {
     const parts = [JSON.stringify(tools), instructions, ...input.map(unsealedText)];
     const digests = parts.map(digestText);
@@ -66,7 +66,7 @@ export class Model {
     const firstChange = digests.findIndex((each, index) => each !== previous[index]);
 
     const inputTokens = sum(parts, countTokens);
-    const tokensOf = (some: ResponseItem[]): number => sum(some.map(unsealedText), countTokens);
+    const tokensOf = (some: HistoryItem[]): number => sum(some.map(unsealedText), countTokens);
     return {
       input_tokens: inputTokens,
       input_tokens_details: { cached_tokens: sum(firstChange < 0 ? parts : parts.slice(0, firstChange), countTokens) },
@@ -77,7 +77,7 @@ export class Model {
   }
 }
 
-function asHosted({ input }: ModelRequest, reply: ResponseItem): ResponseItem[] {
+function asHosted({ input }: ModelRequest, reply: HistoryItem): HistoryItem[] {
   if (input.at(-1)?.type === "compaction_trigger")
     return [{ type: "compaction", encrypted_content: seal(itemText(reply)) }];
   return [{ type: "reasoning", summary: [], encrypted_content: seal(THOUGHT) }, reply];

@@ -1,7 +1,7 @@
+import type { Endpoint } from "../../domain/requests/endpoint.ts";
 import type { Script } from "../../domain/settings/script.ts";
-import { type WorkerHandle, connectWorker } from "../../support/rpc.ts";
+import { connectWorker, type WorkerHandle } from "../../support/rpc.ts";
 import { siblingModule, startWorker } from "../../support/spawn.ts";
-import type { Endpoint } from "../harness/model-access.ts";
 import type { Manner } from "./model.ts";
 import type { OfflineModelServer } from "./server.ts";
 

@@ -1,12 +1,12 @@
-import { isCodexContext, withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
+import { kindOfItem, withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { parsePrompt } from "../../domain/projection/format.ts";
 import { messageItem } from "../../domain/projection/items.ts";
-import { itemRole, itemText, type ModelRequest } from "../../domain/requests/responses.ts";
+import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import type { ModelRequest } from "../../domain/requests/responses.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
+import { ALL_QUIET } from "../../domain/turn/chat.ts";
 import { head } from "../../support/basics.ts";
 import { parseRecord } from "../../support/values.ts";
-import type { ResponseItem } from "../harness/codex/generated/index.ts";
-import { ALL_QUIET } from "../turn/chat.ts";
 import { answer, isQuestion, NOTED, sentencesOf, summarize } from "./language.ts";
 import { unsealedText } from "./sealed.ts";
 import { reachFor, toolCall } from "./tool-calls.ts";
@@ -18,7 +18,7 @@ const WORKSPACE_FILES = /^<workspace_files>.*<\/workspace_files>/s;
 const QUOTED_CONVERSATION = /<(conversation\w*|previous_context)>\n(.*?)\n<\/\1>/gs;
 
 /** The offline model's whole mind: one output item, from the request alone. */
-export function respond(request: ModelRequest, isCompaction: boolean, action: ScriptAction = {}): ResponseItem {
+export function respond(request: ModelRequest, isCompaction: boolean, action: ScriptAction = {}): HistoryItem {
   const { tool: scripted, arguments: given = {} } = action;
   if (scripted !== undefined) return reachFor(request, scripted, given) ?? toolCall(request, scripted, given);
   if (action.text !== undefined) return messageItem("assistant", action.text);
@@ -27,7 +27,7 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   // A summary can come after the prompt that is still to be answered.
   const last = said.findLast(({ type }) => type !== "compaction");
   const lastText = last ? itemText(last) : "";
-  const texts = said.filter((item) => !isCodexContext(item)).map((item) => readable(unsealedText(item)));
+  const texts = said.filter((item) => kindOfItem(item) !== "instructions").map((item) => readable(unsealedText(item)));
   if (isCompaction) return messageItem("assistant", summarize(texts.slice(0, -1).flatMap(sentencesOf)));
   if (last && itemRole(last) === "toolResult") {
     const output = lastText.replace(/^(?:Chunk ID: |Script completed).*?\nOutput:\n/s, "").trim();

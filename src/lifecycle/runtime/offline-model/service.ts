@@ -2,11 +2,11 @@ import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
+import type { Endpoint } from "../../domain/requests/endpoint.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
 import { holdsToken, listenOnLoopback, newToken, portOf, refuse } from "../../support/loopback.ts";
 import { parseRecord } from "../../support/values.ts";
-import type { Endpoint } from "../harness/model-access.ts";
 import { eventsOf, Model, type Manner } from "./model.ts";
 import { serveSocket } from "./socket.ts";
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
+import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import { Serial } from "../../support/async.ts";
 import { messageOf } from "../../support/errors.ts";
 import { isRecord, parseRecord } from "../../support/values.ts";
-import type { ResponseItem } from "../harness/codex/generated/index.ts";
 import { eventsOf, type Model, type ModelResponse } from "./model.ts";
 
 const NO_USAGE = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
@@ -12,7 +12,7 @@ const NO_USAGE = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 /** The Responses API on one WebSocket. It holds its last response, and a request may bring only what follows that. */
 export function serveSocket(socket: WebSocket, model: Model): void {
   const frames = new Serial();
-  let held: { id: string; items: ResponseItem[] } | undefined;
+  let held: { id: string; items: HistoryItem[] } | undefined;
   const send = (event: object): void => socket.send(JSON.stringify(event));
   const refuse = (message: string, code?: string): void => {
     held = undefined;

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as AjvModule from "ajv";
+import type { PluginSource } from "../../formats/plugin/source.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
-import type { PluginSource } from "./source.ts";
 
 /** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
 export function resolvePluginConfig({ id, configSchema }: PluginSource, given: object = {}): Record<string, unknown> {

@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join, relative } from "node:path";
 import type { FSWatcher } from "chokidar";
 import type { ContextEngine } from "../../domain/engine/contract.ts";
+import { readPluginSource, type PluginSource } from "../../formats/plugin/source.ts";
 import { InputError } from "../../support/errors.ts";
 import { isInside } from "../../support/files.ts";
 import { digest } from "../../support/values.ts";
@@ -9,7 +10,6 @@ import { createLegacyEngine } from "../engines/legacy.ts";
 import type { EngineServices } from "../engines/services.ts";
 import { pluginEngine } from "./plugin-engine.ts";
 import { Plugin, type PluginServices } from "./plugin.ts";
-import { readPluginSource, type PluginSource } from "./source.ts";
 
 /** Editors save in several writes. */
 const SAVE_SETTLE_MS = 150;

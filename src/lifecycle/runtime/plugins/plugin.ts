@@ -1,19 +1,20 @@
 import { join } from "node:path";
 import type { PluginSettings } from "../../domain/settings/setup.ts";
 import type { SpanRef } from "../../domain/spans.ts";
+import type { Registration } from "../../domain/turn/registration.ts";
+import { splitSecrets } from "../../formats/plugin/secrets.ts";
+import type { PluginSource } from "../../formats/plugin/source.ts";
 import { within } from "../../support/async.ts";
 import { InputError } from "../../support/errors.ts";
 import { addSecret } from "../../support/secrets.ts";
-import type { SharedServices } from "../session/services.ts";
 import type { SessionStore } from "../store/store.ts";
 import { resolvePluginConfig } from "./config.ts";
 import { prepareEnvironment } from "./environment.ts";
 import { excerptFor } from "./excerpt.ts";
 import { createHostApi, type HostApiServices } from "./host-api.ts";
+import type { PluginHost } from "./plugin-host.ts";
 import { PluginProcess } from "./process.ts";
-import type { LoadRequest, PluginCalls, Registration } from "./protocol.ts";
-import { splitSecrets } from "./secrets.ts";
-import type { PluginSource } from "./source.ts";
+import type { LoadRequest, PluginCalls } from "./protocol.ts";
 import { startClocks, type TimeLimit } from "./time-limit.ts";
 
 /** Compiling a large TypeScript plugin for the first time takes several seconds. */
@@ -22,7 +23,7 @@ const STOP_GRACE_MS = 2000;
 
 export interface PluginServices extends HostApiServices {
   store: SessionStore;
-  shared: SharedServices;
+  shared: PluginHost;
   isPaused(): boolean;
 }
 

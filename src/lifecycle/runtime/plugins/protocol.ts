@@ -10,8 +10,8 @@ import type {
 } from "../../domain/engine/contract.ts";
 import type { EngineMethod } from "../../domain/engine/methods.ts";
 import type { LogEntry, SpanRef } from "../../domain/spans.ts";
-import type { CommandHelp } from "../../domain/turn/commands.ts";
-import type { ToolSpec } from "../harness/harness.ts";
+import type { Registration } from "../../domain/turn/registration.ts";
+import type { ToolSpec } from "../../domain/turn/tools.ts";
 
 /** The plugin's process writes a stack here as it exits or when asked for one, since its event loop may be stuck. */
 export const LAST_WORDS_FD = 4;
@@ -33,15 +33,6 @@ export interface LoadRequest {
   dirs: { workspaceDir: string; agentDir: string };
   cacheDir: string;
   inspect: boolean;
-}
-
-export interface Registration {
-  engineIds: string[];
-  hooks: string[];
-  commands: CommandHelp[];
-  inspectorUrl?: string;
-  /** Its `register` returned a promise, which OpenClaw does not wait for. */
-  asynchronous?: boolean;
 }
 
 export interface EngineDescription {

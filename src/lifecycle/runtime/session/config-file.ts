@@ -4,10 +4,11 @@ import { parseModelReference } from "../../domain/settings/selection.ts";
 import { pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
 import { InputError } from "../../support/errors.ts";
+import { resolvePath } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
 import { parseInput } from "../../support/validation.ts";
 import { withoutUndefined } from "../../support/values.ts";
-import { resolveEngineName, resolvePath } from "../plugins/source.ts";
+import { resolveEngineName } from "../engines/names.ts";
 
 const { shape } = setupShape;
 const optionalObject = <Shape extends z.ZodRawShape>(fields: Shape): z.ZodOptional<z.ZodObject<Shape>> =>

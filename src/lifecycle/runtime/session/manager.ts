@@ -3,7 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Worker } from "node:worker_threads";
 import type { QueryArgs, QueryName, QueryResult } from "../../analysis/queries.ts";
-import { Recordings } from "../../analysis/worker/client.ts";
+import { AnalysisClient } from "../../analysis/worker/client.ts";
 import { isFileId, type OpenFiles } from "../../analysis/worker/open-files.ts";
 import { startRecordingWorker } from "../../analysis/worker/start-worker.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
@@ -38,7 +38,7 @@ export interface DiskUsage {
 }
 
 /** Everything that Turnscope stores and runs, behind one object. The window and the command line each have one. */
-export class Host {
+export class SessionManager {
   readonly home: string;
   readonly #sessionsDir: string;
   readonly #shared: SharedServices;
@@ -61,7 +61,7 @@ export class Host {
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool({ inBackground: frontEnd.draws }),
       offlineModel: new OfflineModel(),
-      recordings: new Recordings(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
+      recordings: new AnalysisClient(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
         frontEnd.onChange?.(id),
       ),
       frontEnd,

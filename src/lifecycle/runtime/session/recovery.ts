@@ -1,6 +1,6 @@
 import { userMessageOf } from "../../domain/engine/messages.ts";
 import { STOPPED } from "../../domain/spans.ts";
-import type { Message } from "../turn/conversation.ts";
+import type { Message } from "../../domain/turn/chat.ts";
 import { transcriptOf } from "../turn/mirror-turn.ts";
 import type { Session } from "./session.ts";
 

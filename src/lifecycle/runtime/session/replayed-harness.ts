@@ -1,17 +1,12 @@
+import type { NativeCompaction, RecordedAnswers } from "../../domain/turn/outcome.ts";
 import { compactTranscript } from "../harness/builtin/compaction.ts";
-import type { Harness, NativeCompaction, TurnOutcome } from "../harness/harness.ts";
+import type { Harness } from "../harness/harness.ts";
 import type { Mirror } from "../store/mirror.ts";
-
-export interface RecordedAnswers {
-  outcome?: TurnOutcome;
-  /** What the built-in runtime wrote into the transcript when it compacted. */
-  summary?: string;
-}
 
 const REPLAYED = "replayed from the recording";
 
 /** Projects as `live` does but answers from a recording, so nothing is sent and no tool runs again. */
-export function recordedHarness(live: Harness, mirror: Mirror, { outcome, summary }: RecordedAnswers): Harness {
+export function replayedHarness(live: Harness, mirror: Mirror, { outcome, summary }: RecordedAnswers): Harness {
   return {
     id: live.id,
     capabilities: live.capabilities,

@@ -4,6 +4,8 @@ import type { ScriptAction } from "../../domain/settings/script.ts";
 import { harnessIdFor } from "../../domain/settings/selection.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../../domain/spans.ts";
+import type { Message } from "../../domain/turn/chat.ts";
+import type { RecordedAnswers } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { messageOf } from "../../support/errors.ts";
 import { addSecret, mask } from "../../support/secrets.ts";
@@ -18,13 +20,13 @@ import { Operator, type Attendance } from "../operator/operator.ts";
 import { PluginSet } from "../plugins/plugin-set.ts";
 import type { SessionStore } from "../store/store.ts";
 import { asCompactResult, compactNatively, runCompaction } from "../turn/compact.ts";
-import type { Message, TurnRequest } from "../turn/conversation.ts";
+import type { TurnContext } from "../turn/context.ts";
 import { CompactionFence } from "../turn/fence.ts";
-import type { Job } from "../turn/job.ts";
 import { steppedEngine } from "../turn/stepped-engine.ts";
 import { Stepper } from "../turn/stepper.ts";
+import type { TurnRequest } from "../turn/turn-request.ts";
 import { runTurn } from "../turn/turn.ts";
-import { recordedHarness, type RecordedAnswers } from "./replayed-harness.ts";
+import { replayedHarness } from "./replayed-harness.ts";
 import type { SharedServices } from "./services.ts";
 import { supervisedPlacement } from "./supervised-placement.ts";
 
@@ -185,7 +187,7 @@ export class Runner {
     this.#onChange();
   }
 
-  async #startJob(signal: AbortSignal, options: JobOptions): Promise<Job> {
+  async #startJob(signal: AbortSignal, options: JobOptions): Promise<TurnContext> {
     const { script, recorded } = options;
     this.operator.attend(options);
     this.retrying = undefined;
@@ -195,7 +197,7 @@ export class Runner {
     return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
   }
 
-  #job(step: Job["step"], signal: AbortSignal): Job {
+  #job(step: TurnContext["step"], signal: AbortSignal): TurnContext {
     const { plugins, engineHost } = this;
     const engine = steppedEngine(plugins.engine, step);
     return {
@@ -226,7 +228,7 @@ export class Runner {
 
   #harness(): Harness {
     const live = harnessIdFor(this.#store.setup) === "openclaw" ? this.#builtin : this.codex;
-    return this.#recorded ? recordedHarness(live, this.#store.mirror, this.#recorded) : live;
+    return this.#recorded ? replayedHarness(live, this.#store.mirror, this.#recorded) : live;
   }
 
   #turnSetup(): TurnSetup {

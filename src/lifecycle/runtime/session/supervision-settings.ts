@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { z } from "zod";
 import { setupShape } from "../../domain/settings/setup.ts";
 import { InputError } from "../../support/errors.ts";
+import { resolvePath } from "../../support/files.ts";
 import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { parseInput } from "../../support/validation.ts";
 import { nativeLaunch, type Launch, type RemoteLaunch } from "../harness/codex/launch.ts";
-import { resolvePath } from "../plugins/source.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_NODES = 32;

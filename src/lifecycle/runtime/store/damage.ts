@@ -5,9 +5,9 @@ import {
   messageOfEntry,
   type Entry,
   type NewEntry,
-} from "../../formats/openclaw/entries.ts";
-import type { SessionFile } from "../../formats/openclaw/session-file.ts";
-import { activeBranch } from "../../formats/openclaw/tree.ts";
+} from "../../formats/transcript/entries.ts";
+import type { SessionFile } from "../../formats/transcript/session-file.ts";
+import { activeBranch } from "../../formats/transcript/tree.ts";
 
 const NAMED_LINES = 5;
 

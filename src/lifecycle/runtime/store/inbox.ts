@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import type { Message } from "../../domain/turn/chat.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { parseVersioned } from "../../support/json-files.ts";
 import { parseRecord } from "../../support/values.ts";
-import type { Message } from "../turn/conversation.ts";
 
 const FORMAT_VERSION = 1;
 

@@ -8,9 +8,9 @@ import {
   type ContextEntry,
   type Entry,
   type NewEntry,
-} from "../../formats/openclaw/entries.ts";
-import { readSessionFile, WRITTEN_VERSION, type SessionFile } from "../../formats/openclaw/session-file.ts";
-import { activeBranch } from "../../formats/openclaw/tree.ts";
+} from "../../formats/transcript/entries.ts";
+import { readSessionFile, WRITTEN_VERSION, type SessionFile } from "../../formats/transcript/session-file.ts";
+import { activeBranch } from "../../formats/transcript/tree.ts";
 import { Serial } from "../../support/async.ts";
 import { sum } from "../../support/basics.ts";
 import { appendJsonLines } from "../../support/json-lines.ts";

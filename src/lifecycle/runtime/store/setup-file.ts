@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { z } from "zod";
 import { setupShape, type Setup } from "../../domain/settings/setup.ts";
+import { manifestsOf, splitSecrets } from "../../formats/plugin/secrets.ts";
 import { MASK } from "../../support/credentials.ts";
 import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { addSecret, knownSecrets, masked } from "../../support/secrets.ts";
 import { stableJson } from "../../support/values.ts";
-import { manifestsOf, splitSecrets } from "../plugins/secrets.ts";
 
 // A file that holds a set-up shows its configs masked. They are whole in a private file beside it.
 

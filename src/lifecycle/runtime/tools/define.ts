@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { textBlock } from "../../domain/engine/messages.ts";
+import type { ToolResult, ToolSpec } from "../../domain/turn/tools.ts";
 import { parseInput } from "../../support/validation.ts";
-import type { ToolResult, ToolSpec } from "../harness/harness.ts";
-import type { Chat } from "../turn/chat.ts";
+import type { Chat } from "./chat.ts";
 
 export interface ToolContext {
   workspace: string;

@@ -1,16 +1,16 @@
 import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import type { CompactParams, CompactResult } from "../../domain/engine/contract.ts";
 import type { SpanInput } from "../../domain/spans.ts";
+import type { NativeCompaction } from "../../domain/turn/outcome.ts";
 import { messageOf } from "../../support/errors.ts";
 import { isRecord } from "../../support/values.ts";
-import type { NativeCompaction } from "../harness/harness.ts";
+import type { TurnContext } from "./context.ts";
 import { assemble, readAndBootstrap } from "./engine-steps.ts";
-import type { Job } from "./job.ts";
 import { toolCatalog } from "./tool-catalog.ts";
 
 /** The runtime's own compaction. A failure is a result: it is never retried, least of all as a prompt. */
 export async function compactNatively(
-  { step, harness, signal, script }: Job,
+  { step, harness, signal, script }: TurnContext,
   cause: SpanInput<"native-compaction">,
 ): Promise<NativeCompaction> {
   try {
@@ -26,33 +26,33 @@ export function asCompactResult({ ok, compacted, reason, threadId, details }: Na
 }
 
 /** `/compact`, by the session's policy. */
-export function runCompaction(job: Job, customInstructions?: string): Promise<CompactResult> {
-  const { store, engine, harness } = job;
+export function runCompaction(context: TurnContext, customInstructions?: string): Promise<CompactResult> {
+  const { store, engine, harness } = context;
   // The built-in runtime asks any engine, which may delegate. Codex is asked unless the engine owns compaction.
   const asksEngine =
     store.setup.compaction === "engine-first" && (harness.id === "openclaw" || engine.info.ownsCompaction === true);
-  return fenced(job, "manual", async (native) =>
-    asksEngine ? engineThenNative(job, native, customInstructions) : asCompactResult(await native()),
+  return fenced(context, "manual", async (native) =>
+    asksEngine ? engineThenNative(context, native, customInstructions) : asCompactResult(await native()),
   );
 }
 
 /** For the built-in runtime, once the model has said that the context is too long. */
-export function compactForOverflow(job: Job): Promise<CompactResult> {
-  return fenced(job, "auto", async (native) =>
-    job.store.setup.compaction === "native-only"
+export function compactForOverflow(context: TurnContext): Promise<CompactResult> {
+  return fenced(context, "auto", async (native) =>
+    context.store.setup.compaction === "native-only"
       ? asCompactResult(await native())
-      : compactThroughEngine(job, { compactionTarget: "budget" }),
+      : compactThroughEngine(context, { compactionTarget: "budget" }),
   );
 }
 
 /** `native` runs at most once however often it is called, so an engine that delegates causes no second compaction. */
 async function fenced(
-  job: Job,
+  context: TurnContext,
   trigger: "manual" | "auto",
   compact: (native: () => Promise<NativeCompaction>) => Promise<CompactResult>,
 ): Promise<CompactResult> {
-  const { fence, plugins, store } = job;
-  using hold = fence.holdForCompaction((delegated) => compactNatively(job, { trigger, delegated }));
+  const { fence, plugins, store } = context;
+  using hold = fence.holdForCompaction((delegated) => compactNatively(context, { trigger, delegated }));
   const history = await store.mirror.messages();
   await plugins.announceCompaction("started", history);
   const result = await compact(() => hold.native());
@@ -61,7 +61,7 @@ async function fenced(
 }
 
 async function compactThroughEngine(
-  { engine, engineHost, signal }: Job,
+  { engine, engineHost, signal }: TurnContext,
   request: Pick<CompactParams, "compactionTarget" | "customInstructions">,
 ): Promise<CompactResult> {
   const params = engineHost.paramsFor(engine);
@@ -75,19 +75,19 @@ async function compactThroughEngine(
 }
 
 async function engineThenNative(
-  job: Job,
+  context: TurnContext,
   native: () => Promise<NativeCompaction>,
   customInstructions?: string,
 ): Promise<CompactResult> {
-  const { engine, engineHost, harness, store, signal } = job;
+  const { engine, engineHost, harness, store, signal } = context;
   requireCapabilities(engine.info, "manual-compact", harness.capabilities);
 
   // No engine reports what it kept, so the audit compares an assembly from before with one from after.
-  const tools = await toolCatalog(job);
-  await assemble(job, { history: await readAndBootstrap(job), tools });
+  const tools = await toolCatalog(context);
+  await assemble(context, { history: await readAndBootstrap(context), tools });
   if (signal.aborted) return { ok: false, compacted: false, reason: "cancelled" };
-  const primary = await compactThroughEngine(job, { compactionTarget: "threshold", customInstructions });
-  await assemble(job, { history: await store.mirror.messages(), tools });
+  const primary = await compactThroughEngine(context, { compactionTarget: "threshold", customInstructions });
+  await assemble(context, { history: await store.mirror.messages(), tools });
 
   if (harness.id !== "codex") return primary;
   const { ok, compacted, reason, threadId } = await native();

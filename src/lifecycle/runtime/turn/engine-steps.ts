@@ -2,28 +2,28 @@ import { isDeepStrictEqual } from "node:util";
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import { assembleHarnessContextEngine, bootstrapHarnessContextEngine } from "../../domain/engine/lifecycle.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { ToolSpec } from "../../domain/turn/tools.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { ToolSpec } from "../harness/harness.ts";
-import type { Job } from "./job.ts";
+import type { TurnContext } from "./context.ts";
 
 /** Reads the mirror and brings the engine up to date with it. Returns the history. */
-export async function readAndBootstrap(job: Job): Promise<AgentMessage[]> {
-  const { mirror } = job.store;
+export async function readAndBootstrap(context: TurnContext): Promise<AgentMessage[]> {
+  const { mirror } = context.store;
   const read = (): Promise<{ hadSessionFile: boolean; messages: AgentMessage[] }> =>
-    job.step("read-mirror", { sessionFile: mirror.file }, async () => ({
+    context.step("read-mirror", { sessionFile: mirror.file }, async () => ({
       hadSessionFile: mirror.exists,
       messages: await mirror.messages(),
     }));
 
   const { hadSessionFile, messages } = await read();
-  await bootstrapHarnessContextEngine({ ...job.engineHost.paramsFor(job.engine), hadSessionFile });
+  await bootstrapHarnessContextEngine({ ...context.engineHost.paramsFor(context.engine), hadSessionFile });
   // Bootstrap maintenance may have rewritten the transcript.
   return isDeepStrictEqual(await mirror.messages(), messages) ? messages : (await read()).messages;
 }
 
 /** Undefined when the engine fails, which costs the turn its assembly and nothing else. */
 export async function assemble(
-  { engine, engineHost, store }: Job,
+  { engine, engineHost, store }: TurnContext,
   input: { history: AgentMessage[]; tools: ToolSpec[]; prompt?: string },
 ): Promise<AssembleResult | undefined> {
   const params = engineHost.paramsFor(engine);

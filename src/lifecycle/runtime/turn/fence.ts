@@ -1,6 +1,6 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
+import type { NativeCompaction } from "../../domain/turn/outcome.ts";
 import { Serial } from "../../support/async.ts";
-import type { NativeCompaction } from "../harness/harness.ts";
 import { asCompactResult } from "./compact.ts";
 
 /** `delegated`: the engine asked for it. */

@@ -2,10 +2,13 @@ import { z } from "zod";
 import { imagesOf, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { messageShape } from "../../domain/engine/shapes.ts";
 import type { Approval, Verdict } from "../../domain/turn/approvals.ts";
+import type { TurnOutcome } from "../../domain/turn/outcome.ts";
+import type { PreparedTurn } from "../../domain/turn/prepared.ts";
+import type { ToolCall } from "../../domain/turn/tools.ts";
 import { isRecord } from "../../support/values.ts";
-import type { NativeHooks, PreparedTurn, ToolCall, ToolPolicy, TurnOutcome } from "../harness/harness.ts";
+import type { NativeHooks, ToolPolicy } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
-import type { Job } from "./job.ts";
+import type { TurnContext } from "./context.ts";
 
 const MAX_REVISIONS = 3;
 
@@ -33,16 +36,16 @@ const persistShape = z.object({ message: messageShape });
 
 /** The plugins' hooks around one turn's model calls and tools. */
 export class TurnHooks implements NativeHooks {
-  readonly #job: Job;
-  readonly #context: { runId: string; trigger: string };
+  readonly #context: TurnContext;
+  readonly #run: { runId: string; trigger: string };
   readonly #startedAt = Date.now();
   readonly #calls = new Map<string, { startedAt?: number; reported?: boolean }>();
   readonly #resolutions = new Map<Approval, ((decision: string) => Promise<void>)[]>();
   #revisions = 0;
 
-  constructor(job: Job, context: { runId: string; trigger: string }) {
-    this.#job = job;
+  constructor(context: TurnContext, run: { runId: string; trigger: string }) {
     this.#context = context;
+    this.#run = run;
   }
 
   /** A plugin whose hook fails blocks the call: it may have been about to. */
@@ -52,7 +55,7 @@ export class TurnHooks implements NativeHooks {
     let required: { title: string; reason?: string; timeoutMs?: number } | undefined;
     const resolutions: ((decision: string) => Promise<void>)[] = [];
 
-    for (const plugin of this.#job.plugins.listeners("before_tool_call")) {
+    for (const plugin of this.#context.plugins.listeners("before_tool_call")) {
       const results = await plugin.run(...this.#toolEvent({ ...call, arguments: changed ?? call.arguments }));
       if (results.length === 0) return { blockReason: `The before_tool_call hook of ${plugin.id} failed` };
       for (const { params, block, blockReason, requireApproval } of results.map((each) =>
@@ -70,7 +73,7 @@ export class TurnHooks implements NativeHooks {
 
     const input = changed ?? call.arguments;
     const detail = `${call.name} ${JSON.stringify(input, undefined, 2)}`;
-    const approval = { ...required, detail, cwd: this.#job.store.workspace, subject: { tool: call.name, input } };
+    const approval = { ...required, detail, cwd: this.#context.store.workspace, subject: { tool: call.name, input } };
     this.#resolutions.set(approval, resolutions);
     return { arguments: changed, approval };
   }
@@ -85,7 +88,7 @@ export class TurnHooks implements NativeHooks {
     if (reported) return;
     this.#calls.set(call.id, { reported: true });
     const [event, context] = this.#toolEvent(call);
-    await this.#run(
+    await this.#fire(
       "after_tool_call",
       { ...event, ...outcome, durationMs: startedAt && Date.now() - startedAt },
       context,
@@ -96,10 +99,10 @@ export class TurnHooks implements NativeHooks {
   async persist(original: AgentMessage): Promise<AgentMessage> {
     const { role, toolName, toolCallId, timestamp } = original;
     let message = original;
-    for (const plugin of this.#job.plugins.listeners("tool_result_persist")) {
+    for (const plugin of this.#context.plugins.listeners("tool_result_persist")) {
       const results = await plugin.run(
         { message, toolName, toolCallId, isSynthetic: false },
-        { ...this.#context, toolName, toolCallId },
+        { ...this.#run, toolName, toolCallId },
       );
       const changed = results.flatMap((result) => persistShape.safeParse(result).data?.message ?? []).at(-1);
       if (changed) message = { timestamp, ...changed, role, toolName, toolCallId };
@@ -108,7 +111,7 @@ export class TurnHooks implements NativeHooks {
   }
 
   async beforeFinalize(lastAssistantMessage: string): Promise<string | undefined> {
-    const { mirror, workspace: cwd } = this.#job.store;
+    const { mirror, workspace: cwd } = this.#context.store;
     const event = {
       ...this.#identity(),
       cwd,
@@ -116,7 +119,7 @@ export class TurnHooks implements NativeHooks {
       stopHookActive: this.#revisions > 0,
       lastAssistantMessage,
     };
-    const results = (await this.#run("before_agent_finalize", event)).map((result) => finalizeShape.parse(result));
+    const results = (await this.#fire("before_agent_finalize", event)).map((result) => finalizeShape.parse(result));
     if (results.some(({ action }) => action === "finalize")) return undefined;
     const wanted = results
       .filter(
@@ -137,11 +140,11 @@ export class TurnHooks implements NativeHooks {
       imagesCount: imagesOf(userMessage).length,
       tools: turn.tools,
     };
-    await this.#run("llm_input", { ...this.#identity(), ...input, historyMessages });
+    await this.#fire("llm_input", { ...this.#identity(), ...input, historyMessages });
   }
 
   async modelOutput({ messages, lastCallUsage: usage }: TurnOutcome): Promise<void> {
-    const { harness, engineHost } = this.#job;
+    const { harness, engineHost } = this.#context;
     const replies = messages.filter((message) => message.role === "assistant" && textOf(message) !== "");
     const output = { assistantTexts: replies.map(textOf), lastAssistant: replies.at(-1), usage };
     const runtime = {
@@ -149,23 +152,23 @@ export class TurnHooks implements NativeHooks {
       resolvedRef: engineHost.modelRef,
       contextTokenBudget: engineHost.tokenBudget,
     };
-    await this.#run("llm_output", { ...this.#identity(), ...output, ...runtime });
+    await this.#fire("llm_output", { ...this.#identity(), ...output, ...runtime });
   }
 
   async agentEnd({ status, error }: TurnOutcome, messages: AgentMessage[]): Promise<void> {
     const outcome = { success: status === "completed", error, durationMs: Date.now() - this.#startedAt };
-    await this.#run("agent_end", { runId: this.#context.runId, messages, ...outcome });
+    await this.#fire("agent_end", { runId: this.#run.runId, messages, ...outcome });
   }
 
-  #run(name: string, event: object, context: object = this.#context): Promise<unknown[]> {
-    return this.#job.plugins.runHook(name, event, context);
+  #fire(name: string, event: object, hookContext: object = this.#run): Promise<unknown[]> {
+    return this.#context.plugins.runHook(name, event, hookContext);
   }
 
   #identity(): object {
-    const { engineHost, store } = this.#job;
+    const { engineHost, store } = this.#context;
     const { sessionId, sessionKey } = engineHost.target;
     return {
-      runId: this.#context.runId,
+      runId: this.#run.runId,
       sessionId,
       sessionKey,
       provider: providerOf(store.setup),
@@ -176,8 +179,8 @@ export class TurnHooks implements NativeHooks {
   #toolEvent({ id: toolCallId, name: toolName, arguments: args }: ToolCall): [event: object, context: object] {
     const params = isRecord(args) ? args : {};
     return [
-      { toolName, toolCallId, params, runId: this.#context.runId },
-      { ...this.#context, toolName, toolCallId },
+      { toolName, toolCallId, params, runId: this.#run.runId },
+      { ...this.#run, toolName, toolCallId },
     ];
   }
 }

@@ -1,11 +1,11 @@
 import type { TranscriptAnchor, TurnAnchors } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
-import type { ContextEntry } from "../../formats/openclaw/entries.ts";
+import type { TurnOutcome } from "../../domain/turn/outcome.ts";
+import type { ContextEntry } from "../../formats/transcript/entries.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { TurnOutcome } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
-import type { Job } from "./job.ts";
+import type { TurnContext } from "./context.ts";
 
 const NO_USAGE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
 const NO_COST = NO_USAGE;
@@ -18,22 +18,22 @@ export interface MirroredTurn {
 
 /** Appends a turn to the mirror. If that fails, the engine is still given the turn, from memory. */
 export async function mirrorTurn(
-  job: Job,
+  context: TurnContext,
   { history, userMessage, outcome }: { history: AgentMessage[]; userMessage: AgentMessage; outcome: TurnOutcome },
 ): Promise<MirroredTurn> {
-  const { mirror } = job.store;
-  const messages = [userMessage, ...transcriptOf(job.store.setup, outcome)];
+  const { mirror } = context.store;
+  const messages = [userMessage, ...transcriptOf(context.store.setup, outcome)];
   try {
-    await job.step("mirror", { messages }, async () => {
+    await context.step("mirror", { messages }, async () => {
       await mirror.appendMessages(messages);
       return { messageCount: messages.length };
     });
-    const context = await mirror.context();
-    const prePromptMessageCount = context.length - messages.length;
-    const anchors = anchorsOf(job, context, prePromptMessageCount);
-    return { messagesSnapshot: context.map(({ message }) => message), prePromptMessageCount, anchors };
+    const entries = await mirror.context();
+    const prePromptMessageCount = entries.length - messages.length;
+    const anchors = anchorsOf(context, entries, prePromptMessageCount);
+    return { messagesSnapshot: entries.map(({ message }) => message), prePromptMessageCount, anchors };
   } catch (error) {
-    job.engineHost.paramsFor(job.engine).warn(`the transcript mirror failed: ${messageOf(error)}`);
+    context.engineHost.paramsFor(context.engine).warn(`the transcript mirror failed: ${messageOf(error)}`);
     return { messagesSnapshot: [...history, ...messages], prePromptMessageCount: history.length };
   }
 }
@@ -65,13 +65,13 @@ export function transcriptOf(setup: Setup, outcome: TurnOutcome): AgentMessage[]
   });
 }
 
-function anchorsOf({ engineHost }: Job, context: ContextEntry[], first: number): TurnAnchors | undefined {
+function anchorsOf({ engineHost }: TurnContext, entries: ContextEntry[], first: number): TurnAnchors | undefined {
   const anchorAt = (position: number): TranscriptAnchor | undefined => {
-    const entry = context[position]?.entry;
+    const entry = entries[position]?.entry;
     const place = { rawSeq: position + 1, activeMessagePosition: position, generation: "1" };
     return entry && { ...engineHost.target, ...place, entryId: entry.id, effectiveParentId: entry.parentId };
   };
-  const [admission, terminal] = [anchorAt(first), anchorAt(context.length - 1)];
+  const [admission, terminal] = [anchorAt(first), anchorAt(entries.length - 1)];
   if (!admission || !terminal) return undefined;
   return {
     admission: { ...admission, role: "user", logicalTurnId: `${admission.sessionId}:${admission.entryId}` },

@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { heartbeatGuidance, PRIVATE_REPLIES } from "../../domain/turn/guidance.ts";
+import type { InstructionPart, PreparedTurn } from "../../domain/turn/prepared.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
+import type { ToolSpec } from "../../domain/turn/tools.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { InstructionPart, PreparedTurn, ToolSpec } from "../harness/harness.ts";
 import { workspaceContext } from "../workspace/context.ts";
-import type { Job } from "./job.ts";
+import type { TurnContext } from "./context.ts";
 
 const text = z.string().optional().catch(undefined);
 const hookResultShape = z
@@ -32,7 +33,7 @@ const join = (...texts: (string | undefined)[]): string => texts.filter((each) =
 
 /** What OpenClaw gives the model before any engine or plugin has a say. */
 async function openClawContext(
-  { store, harness, recorder }: Job,
+  { store, harness, recorder }: TurnContext,
   { tools, heartbeat }: PromptInput,
 ): Promise<{ instructions: InstructionPart[]; input: string }> {
   const { lightweight, visibleReplies } = store.setup;
@@ -55,9 +56,9 @@ async function openClawContext(
 }
 
 /** Projects the assembly, then lets `before_prompt_build` see and change what the runtime will really get. */
-export async function buildPrompt(job: Job, input: PromptInput): Promise<PreparedTurn> {
+export async function buildPrompt(context: TurnContext, input: PromptInput): Promise<PreparedTurn> {
   const { prompt, history, assembly, tools } = input;
-  const { step, harness, plugins, engine, engineHost, store } = job;
+  const { step, harness, plugins, engine, engineHost, store } = context;
   const settings = { engineId: engine.info.id, requested: store.setup.projection, tokenBudget: engineHost.tokenBudget };
   const project = (projected?: AssembleResult): Promise<PreparedTurn["projection"]> =>
     step("project", settings, () => harness.project({ ...settings, prompt, history, assembly: projected }));
@@ -67,7 +68,7 @@ export async function buildPrompt(job: Job, input: PromptInput): Promise<Prepare
   });
 
   const built = await step("before_prompt_build", { prompt: projection.promptText }, async () => {
-    const own = await openClawContext(job, input);
+    const own = await openClawContext(context, input);
     const promptText = join(own.input, projection.promptText);
     const event = { prompt: promptText, messages: history, currentUserMessage: prompt };
     const results = (

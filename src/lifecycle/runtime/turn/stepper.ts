@@ -1,4 +1,5 @@
 import type { AssembleResult } from "../../domain/engine/contract.ts";
+import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { assemblyShape } from "../../domain/engine/shapes.ts";
 import type { Breakpoint, PausableStep } from "../../domain/settings/choices.ts";
 import type { SpanInput, SpanOutput, SpanRef } from "../../domain/spans.ts";
@@ -6,7 +7,6 @@ import type { Recorder } from "../../recording/recorder.ts";
 import { InputError } from "../../support/errors.ts";
 import { parseInput } from "../../support/validation.ts";
 import { digest, withoutUndefined } from "../../support/values.ts";
-import { estimateTokens } from "../engines/services.ts";
 
 export type Step = <Kind extends PausableStep, Output extends SpanOutput<Kind>>(
   kind: Kind,

@@ -1,14 +1,14 @@
 import { imagesOf, textBlock, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { allows, type Approval, type Verdict } from "../../domain/turn/approvals.ts";
 import { TOOLS } from "../../domain/turn/tool-names.ts";
+import type { ToolCall, ToolResult, ToolSpec } from "../../domain/turn/tools.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { ToolCall, ToolResult, ToolSpec } from "../harness/harness.ts";
-import type { Chat } from "./chat.ts";
+import type { Chat } from "../tools/chat.ts";
+import type { TurnContext } from "./context.ts";
 import type { TurnHooks } from "./hooks.ts";
-import type { Job } from "./job.ts";
 import { HOST_TOOLS } from "./tool-catalog.ts";
 
-export interface ToolboxHost extends Pick<Job, "plugins" | "recorder" | "store"> {
+export interface ToolboxHost extends Pick<TurnContext, "plugins" | "recorder" | "store"> {
   chat: Chat;
   hooks: TurnHooks;
   approve(approval: Approval): Promise<Verdict>;

@@ -1,45 +1,46 @@
 import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import { finalizeHarnessContextEngineTurn } from "../../domain/engine/lifecycle.ts";
 import type { TurnResult } from "../../domain/spans.ts";
-import { Conversation, type TurnRequest } from "./conversation.ts";
+import type { TurnContext } from "./context.ts";
 import { assemble, readAndBootstrap } from "./engine-steps.ts";
-import type { Job } from "./job.ts";
 import { mirrorTurn } from "./mirror-turn.ts";
+import { ModelTurn } from "./model-turn.ts";
 import { buildPrompt } from "./prompt.ts";
 import { toolCatalog } from "./tool-catalog.ts";
+import type { TurnRequest } from "./turn-request.ts";
 
 const NOT_SENT: TurnResult = { status: "interrupted", reply: "" };
 
 /** One turn, in the order of the specification's eleven steps. */
-export async function runTurn(job: Job, request: TurnRequest): Promise<TurnResult> {
-  const { engine, engineHost, harness, step, signal } = job;
+export async function runTurn(context: TurnContext, request: TurnRequest): Promise<TurnResult> {
+  const { engine, engineHost, harness, step, signal } = context;
   const { prompt, heartbeat } = request;
   requireCapabilities(engine.info, "agent-run", harness.capabilities);
-  const conversation = new Conversation(job, request);
-  const { userMessage, hooks, toolbox, chat } = conversation;
+  const modelTurn = new ModelTurn(context, request);
+  const { userMessage, hooks, toolbox, chat } = modelTurn;
 
   // 1-3: read the mirror; bootstrap and maintain the engine if there is one.
-  const history = await readAndBootstrap(job);
+  const history = await readAndBootstrap(context);
   if (signal.aborted) return NOT_SENT;
 
   // 4: assemble, with the tools built first so that the engine sees their names.
-  const tools = await step("tools", {}, () => toolCatalog(job));
-  const assembly = await assemble(job, { history, tools, prompt });
+  const tools = await step("tools", {}, () => toolCatalog(context));
+  const assembly = await assemble(context, { history, tools, prompt });
   if (signal.aborted) return NOT_SENT;
 
   // 5: project, then before_prompt_build.
   const input = { prompt, history, assembly, tools, heartbeat };
-  const prepared = await buildPrompt(job, input);
+  const prepared = await buildPrompt(context, input);
   if (signal.aborted || request.dryRun) return NOT_SENT;
 
   // 6, 7 and 11: open the thread and run the model, passing on Codex's own compactions.
-  const { threadId, ...outcome } = await conversation.run(input, prepared);
+  const { threadId, ...outcome } = await modelTurn.run(input, prepared);
   const delivered = chat.finish(outcome);
   request.onReplied();
 
   // 8: mirror.
   const messages = await toolbox.persisted(outcome.messages);
-  const mirrored = await mirrorTurn(job, { history, userMessage, outcome: { ...outcome, messages } });
+  const mirrored = await mirrorTurn(context, { history, userMessage, outcome: { ...outcome, messages } });
 
   // 9, 10: hand the turn to the engine, and maintain it after a success.
   await engineHost.noteOutcome(outcome);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { InstructionPart } from "../../domain/turn/prepared.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { InstructionPart } from "../harness/harness.ts";
 import { findPath, listFolder, readWorkspaceText } from "./files.ts";
 import { catalogLine, skillFiles } from "./skills.ts";
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { reported, type ReportedFinding } from "../../analysis/findings/finding.ts";
+import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import { InputError } from "../../support/errors.ts";
 import { mask } from "../../support/secrets.ts";
 import { findingsIn } from "../scenario/expectations.ts";
@@ -31,7 +31,7 @@ export interface CheckOptions {
 export const failsCheck = ({ severity, blame }: ReportedFinding): boolean => severity === "error" && blame === "engine";
 
 /** Puts an engine through the conformance cases, each in a session of its own. It ends early if `signal` is aborted. */
-export async function* check(host: Host, setup: Setup, options: CheckOptions): AsyncGenerator<CaseResult> {
+export async function* check(host: SessionManager, setup: Setup, options: CheckOptions): AsyncGenerator<CaseResult> {
   const ids = CASES.map(({ id }) => id);
   const { only = ids, signal } = options;
   const unknown = only.find((id) => !ids.includes(id));
@@ -43,7 +43,7 @@ export async function* check(host: Host, setup: Setup, options: CheckOptions): A
 }
 
 async function runCase(
-  host: Host,
+  host: SessionManager,
   setup: Setup,
   theCase: Case,
   { signal, keep }: CheckOptions,

@@ -4,8 +4,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { commitsTurns } from "../../domain/engine/capabilities.ts";
 import type { CommitTurnParams } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
-import type { Place } from "../../domain/views/place.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { JobOptions } from "../../runtime/session/runner.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { Mirror } from "../../runtime/store/mirror.ts";
@@ -19,12 +19,12 @@ const HELD_MS = 600_000;
 /** Does to a session what a check calls for, and notes each step that does not end as it should. */
 export class Driver {
   session: Session;
-  readonly failures: { message: string; place: Place }[] = [];
-  readonly #host: Host;
+  readonly failures: { message: string; place: ViewLink }[] = [];
+  readonly #host: SessionManager;
   readonly #signal: AbortSignal;
   #lastId = 0;
 
-  constructor(host: Host, session: Session, signal: AbortSignal) {
+  constructor(host: SessionManager, session: Session, signal: AbortSignal) {
     this.#host = host;
     this.session = session;
     this.#signal = signal;

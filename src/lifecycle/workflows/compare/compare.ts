@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import type { Costs } from "../../analysis/costs.ts";
 import type { Diff } from "../../analysis/diff.ts";
-import type { PinAtTurn } from "../../analysis/pins.ts";
 import type { TimelineEntry } from "../../analysis/timeline.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { InputError } from "../../support/errors.ts";
 import { masked } from "../../support/secrets.ts";
@@ -67,7 +67,7 @@ export interface CompareOptions {
 
 /** Runs a scenario once for each set-up, each in a session of its own. One at a time, so that times are comparable. */
 export async function compare(
-  host: Host,
+  host: SessionManager,
   scenario: Scenario,
   contenders: Contender[],
   options: CompareOptions = {},
@@ -128,7 +128,7 @@ function labelsOf(contenders: Contender[]): string[] {
 }
 
 async function measure(
-  host: Host,
+  host: SessionManager,
   session: Session,
   run: { label: string; failures: string[]; base?: string },
 ): Promise<ComparedRun> {

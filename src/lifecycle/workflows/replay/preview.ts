@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, stat } from "node:fs/promises";
 import { parseCommand } from "../../domain/turn/commands.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { InputError } from "../../support/errors.ts";
 
@@ -10,7 +10,7 @@ import { InputError } from "../../support/errors.ts";
  * state. Nothing is sent. The caller reads the copy's recording and deletes it.
  */
 export async function preview(
-  host: Host,
+  host: SessionManager,
   session: Session,
   draft: string,
 ): Promise<{ sessionId: string; rootId: number }> {

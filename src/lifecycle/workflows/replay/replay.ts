@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Diff } from "../../analysis/diff.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { setupToRepeat } from "../../runtime/store/protection.ts";
 import { InputError } from "../../support/errors.ts";
@@ -19,7 +19,7 @@ export interface Replay {
  * including `turn`. Replies and tool results come from the recording. The original is only read.
  */
 export async function replay(
-  host: Host,
+  host: SessionManager,
   original: Session,
   turn: number,
   change: Partial<Setup> = {},
@@ -84,7 +84,7 @@ export async function replay(
 
 /** One turn's request or assembly in `session` against the same turn in `base`. Undefined when either has none. */
 export async function diffTurn(
-  host: Host,
+  host: SessionManager,
   { base, session, turn, of }: { base: string; session: string; turn: number; of: "request" | "assembly" },
 ): Promise<Diff | undefined> {
   const against = await host.query(base, "turnText", { turn, of });
@@ -95,7 +95,7 @@ export async function diffTurn(
 }
 
 /** Each assembly of a branch against the original's. */
-export async function replayDiffs(host: Host, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
+export async function replayDiffs(host: SessionManager, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
   const { replayOf } = branch.store.state;
   if (!replayOf) return [];
   const turns = Array.from({ length: replayOf.turn }, (_unused, index) => index + 1);

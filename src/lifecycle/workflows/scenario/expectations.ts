@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { SEVERITIES, type Finding } from "../../analysis/findings/finding.ts";
+import type { Finding } from "../../analysis/findings/finding.ts";
 import { RULE_IDS } from "../../domain/settings/rule-ids.ts";
+import { SEVERITIES } from "../../domain/views/blame.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { formatCount } from "../../support/basics.ts";
 import { maskCredentials } from "../../support/credentials.ts";
 
-/** Recordings mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
+/** AnalysisClient mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
 export const sought = z
   .string()
   .min(1)

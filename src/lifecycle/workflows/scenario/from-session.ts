@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import JSON5 from "json5";
 import type { Action } from "../../analysis/actions.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
-import { manifestsOf, splitSecrets } from "../../runtime/plugins/secrets.ts";
+import { manifestsOf, splitSecrets } from "../../formats/plugin/secrets.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { setupToRepeat } from "../../runtime/store/protection.ts";
 import { MEGABYTE } from "../../support/bytes.ts";

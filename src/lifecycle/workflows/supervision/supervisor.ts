@@ -1,6 +1,6 @@
 import { copyFile } from "node:fs/promises";
 import type { Setup } from "../../domain/settings/setup.ts";
-import type { Host } from "../../runtime/session/manager.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { connectionTo, type Connection } from "../../runtime/session/supervision-settings.ts";
 import { lockedSetup, protectsBinding } from "../../runtime/store/protection.ts";
@@ -36,11 +36,11 @@ export interface CatalogRow extends ThreadSummary {
 
 /** Lists, branches and archives the threads of the user's own Codex. */
 export class Supervisor {
-  readonly #host: Host;
+  readonly #host: SessionManager;
   /** A branch being made must not slip past an archive's check for owners, nor be made twice. */
   readonly #changes = new Serial();
 
-  constructor(host: Host) {
+  constructor(host: SessionManager) {
     this.#host = host;
   }
 

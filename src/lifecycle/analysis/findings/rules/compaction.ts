@@ -3,7 +3,7 @@ import { toolCallsOf } from "../../../domain/engine/messages.ts";
 import { usableTokens } from "../../../domain/projection/limits.ts";
 import type { Recording } from "../../../domain/source.ts";
 import type { Span } from "../../../domain/spans.ts";
-import type { Place } from "../../../domain/views/place.ts";
+import type { ViewLink } from "../../../domain/views/link.ts";
 import { formatCount, head, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { auditEntries, turnAfter, type Compaction } from "../../compactions.ts";
@@ -30,7 +30,7 @@ const TRUNCATION_MARKER = /\[[^\]\n]{0,40}\b(?:truncated|fallback summary)\b[^\]
 const sizeOf = (assembly: AssembleResult | undefined): number | undefined =>
   assembly && tokensIn(assembly.messages) + countTokens(assembly.systemPromptAddition ?? "");
 
-const atAudit = (rootId: number, spanId?: number): Place => ({ rootId, spanId, view: "compaction" });
+const atAudit = (rootId: number, spanId?: number): ViewLink => ({ rootId, spanId, view: "compaction" });
 
 /** What one call to the engine's `compact` claimed, beside what the assemblies around it show. */
 interface Attempt {
@@ -151,7 +151,7 @@ function isLeftBehind(recording: Recording, compaction: Compaction): boolean {
   return (root && outlookAfter(recording, root)?.leavesThread) ?? false;
 }
 
-function emptyThreadHit({ before, after, encrypted, projections, reported }: Saving, place: Place): Hit {
+function emptyThreadHit({ before, after, encrypted, projections, reported }: Saving, place: ViewLink): Hit {
   const change = (from: number, to: number): string => `from ${formatCount(from)} to ${formatCount(to)} tokens`;
   const summary = encrypted ? " plus an encrypted summary" : "";
   const requests = reported

@@ -1,6 +1,6 @@
 import type { Outline } from "../../../domain/engine/messages.ts";
 import type { Span } from "../../../domain/spans.ts";
-import type { Place } from "../../../domain/views/place.ts";
+import type { ViewLink } from "../../../domain/views/link.ts";
 import { plural } from "../../../support/basics.ts";
 import { perEndedSpan } from "../../memo.ts";
 import { historyOf, mirroredOf } from "../../turn.ts";
@@ -11,7 +11,7 @@ import { halfPairsIn, isEmptyUtterance, outlinesOf } from "../messages.ts";
 // Healthy sessions hold unanswered tool calls and empty replies, mostly from turns that were stopped. They are worth
 // knowing about, and no engine's fault.
 
-function flawsIn(messages: Outline[], holder: string, at: (index: number) => Place): Hit[] {
+function flawsIn(messages: Outline[], holder: string, at: (index: number) => ViewLink): Hit[] {
   const common = { severity: "info", blame: "input" } as const;
   const hits: Hit[] = [];
   const halves = halfPairsIn(messages);
@@ -42,7 +42,7 @@ function flawsIn(messages: Outline[], holder: string, at: (index: number) => Pla
   return hits;
 }
 
-const atRow = (id: number, index: number): Place => ({
+const atRow = (id: number, index: number): ViewLink => ({
   rootId: id,
   view: "transcript",
   row: { list: "transcript", id, index },

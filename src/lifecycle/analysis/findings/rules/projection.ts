@@ -1,7 +1,7 @@
 import { isSummary, type AgentMessage } from "../../../domain/engine/messages.ts";
 import { parsePrompt } from "../../../domain/projection/format.ts";
 import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
-import type { Place } from "../../../domain/views/place.ts";
+import type { ViewLink } from "../../../domain/views/link.ts";
 import { formatCount, plural, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { INSTRUCTION_SOURCES, instructionsOf } from "../../instructions.ts";
@@ -138,7 +138,7 @@ const repeatedWrapper: TurnRule = ({ recording, root, requests }) => {
 const instructionNotDelivered: TurnRule = ({ recording, root, assembly, prepared, requests }) => {
   const views = instructionsOf(recording, root.id);
   const common = { rule: "instruction-not-delivered", severity: "error" } as const;
-  const atPart = (index: number): Place => ({
+  const atPart = (index: number): ViewLink => ({
     rootId: root.id,
     spanId: requests.at(-1)?.id,
     view: "instructions",

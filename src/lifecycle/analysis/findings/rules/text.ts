@@ -1,9 +1,9 @@
 import { toolCallsOf, type AgentMessage } from "../../../domain/engine/messages.ts";
-import type { Place } from "../../../domain/views/place.ts";
+import type { Blame } from "../../../domain/views/blame.ts";
+import type { ViewLink } from "../../../domain/views/link.ts";
 import { INSTRUCTION_SOURCES } from "../../instructions.ts";
 import { remembered } from "../../memo.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import type { Blame } from "../finding.ts";
 import { keyOf, keySetOf, wordsOf } from "../messages.ts";
 
 const LEAD_IN_CHARS = 30;
@@ -21,7 +21,7 @@ interface Breakage {
   where: string;
   text: string;
   blame: Blame;
-  place: Place;
+  place: ViewLink;
 }
 
 function* breakagesIn(turn: Turn): Generator<Breakage> {

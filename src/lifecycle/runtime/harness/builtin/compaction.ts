@@ -1,8 +1,8 @@
+import { estimateTokens } from "../../../domain/engine/estimate.ts";
 import type { AgentMessage } from "../../../domain/engine/messages.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
-import { estimateTokens } from "../../engines/services.ts";
+import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { Mirror } from "../../store/mirror.ts";
-import type { NativeCompaction } from "../harness.ts";
 
 /** OpenClaw's own compaction: a summary entry in the transcript stands for everything before the newest turn. */
 export async function compactTranscript(

@@ -4,20 +4,13 @@ import { quoteConversation } from "../../../domain/engine/messages.ts";
 import { messageItem, projectAsItems } from "../../../domain/projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../../domain/projection/plan.ts";
 import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
-import { itemRole, itemText, type ModelRequest } from "../../../domain/requests/responses.ts";
+import { itemRole, itemText } from "../../../domain/requests/items.ts";
+import type { ModelRequest } from "../../../domain/requests/responses.ts";
 import type { SpanInput } from "../../../domain/spans.ts";
+import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
+import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { wellFormedJson } from "../../../support/values.ts";
-import {
-  systemPromptOf,
-  type Completion,
-  type Harness,
-  type HarnessHost,
-  type NativeCompaction,
-  type OpenedThread,
-  type PreparedTurn,
-  type TurnIo,
-  type TurnOutcome,
-} from "../harness.ts";
+import { systemPromptOf, type Completion, type Harness, type HarnessHost, type TurnIo } from "../harness.ts";
 import { addressOf } from "../model-access.ts";
 import { compactTranscript } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
@@ -100,7 +93,9 @@ export class BuiltinHarness implements Harness {
       address: addressOf(store.setup) ?? endpoint.baseUrl,
       onRetry,
     };
-    return recorder.record("request", { purpose, body }, () => callModel(endpoint, body, options));
+    return recorder.record("request", { api: "openai-responses", purpose, body }, () =>
+      callModel(endpoint, body, options),
+    );
   }
 }
 

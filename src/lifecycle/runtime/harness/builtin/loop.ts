@@ -6,11 +6,13 @@ import {
   type AgentMessage,
 } from "../../../domain/engine/messages.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
-import { itemText, type ModelRequest } from "../../../domain/requests/responses.ts";
+import { itemText, type HistoryItem } from "../../../domain/requests/items.ts";
+import type { ModelRequest } from "../../../domain/requests/responses.ts";
+import type { TurnOutcome } from "../../../domain/turn/outcome.ts";
+import type { PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { parseRecord } from "../../../support/values.ts";
-import type { ResponseItem } from "../codex/generated/index.ts";
-import type { PreparedTurn, TurnIo, TurnOutcome } from "../harness.ts";
+import type { TurnIo } from "../harness.ts";
 import { isOverflow, type ModelReply } from "./model-call.ts";
 
 const MAX_CALLS = 100;
@@ -90,7 +92,7 @@ export class ModelLoop {
     }
   }
 
-  async #take(item: ResponseItem): Promise<void> {
+  async #take(item: HistoryItem): Promise<void> {
     if (item.type === "function_call") {
       this.#io.signal.throwIfAborted();
       const call = { id: item.call_id, name: item.name, arguments: parseRecord(item.arguments) ?? {} };

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ResponseCreateParamsStreaming, ResponseStreamEvent } from "openai/resources/responses/responses";
 import type { Usage } from "../../../domain/engine/contract.ts";
+import type { Endpoint } from "../../../domain/requests/endpoint.ts";
+import type { HistoryItem } from "../../../domain/requests/items.ts";
 import { toUsage, type ModelRequest } from "../../../domain/requests/responses.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { isRecord } from "../../../support/values.ts";
-import type { ResponseItem } from "../codex/generated/index.ts";
-import type { Endpoint } from "../model-access.ts";
 import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 
 const RETRY_DELAYS_MS = [500, 1000];
@@ -25,7 +25,7 @@ interface CallTerms extends CallOptions {
 }
 
 export interface ModelReply {
-  items: ResponseItem[];
+  items: HistoryItem[];
   usage?: Usage;
 }
 
@@ -92,10 +92,10 @@ async function openStream({ baseUrl, key }: Endpoint, body: ModelRequest, signal
 }
 
 async function readReply(events: Events, onEvent: (event: ResponseStreamEvent) => void): Promise<ModelReply> {
-  const items: ResponseItem[] = [];
+  const items: HistoryItem[] = [];
   for await (const event of events) {
     onEvent(event);
-    if (event.type === "response.output_item.done") items.push(event.item as ResponseItem);
+    if (event.type === "response.output_item.done") items.push(event.item as HistoryItem);
     if (event.type === "error") throw Object.assign(new Error(event.message), { code: event.code });
     if (event.type === "response.failed" || event.type === "response.incomplete") {
       const { error, incomplete_details: details } = event.response;

@@ -8,10 +8,11 @@ import {
   toolExchange,
   type AgentMessage,
 } from "../../../domain/engine/messages.ts";
+import type { PreparedTurn } from "../../../domain/turn/prepared.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
 import { Serial, whenAborted } from "../../../support/async.ts";
 import { messageOf } from "../../../support/errors.ts";
-import type { PreparedTurn, TurnIo } from "../harness.ts";
+import type { TurnIo } from "../harness.ts";
 import { approvalFor } from "./approvals.ts";
 import type { v2 } from "./generated/index.ts";
 import type { HookRelay } from "./hooks/relay.ts";

@@ -7,16 +7,9 @@ import {
   type ProjectionRequest,
 } from "../../../domain/projection/plan.ts";
 import type { ScriptAction } from "../../../domain/settings/script.ts";
-import {
-  NOTHING_TO_COMPACT,
-  type Completion,
-  type Harness,
-  type NativeCompaction,
-  type OpenedThread,
-  type PreparedTurn,
-  type TurnIo,
-  type TurnOutcome,
-} from "../harness.ts";
+import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
+import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
+import { NOTHING_TO_COMPACT, type Completion, type Harness, type TurnIo } from "../harness.ts";
 import { addressOf } from "../model-access.ts";
 import { configuredAddress } from "./account.ts";
 import { canSearchTools } from "./catalog.ts";

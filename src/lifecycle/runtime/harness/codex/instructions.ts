@@ -1,34 +1,21 @@
+import { COLLABORATION_TAG, parseBlock, REPLACES, tagOf, WITHDRAWN } from "../../../domain/codex/instruction-blocks.ts";
 import { keepsAdditionalContext } from "../../../domain/codex/version.ts";
-import { itemText } from "../../../domain/requests/responses.ts";
+import { itemText, type HistoryItem } from "../../../domain/requests/items.ts";
+import type { HistoryChange } from "../../../domain/turn/outcome.ts";
+import type { InstructionPart } from "../../../domain/turn/prepared.ts";
 import { head } from "../../../support/basics.ts";
 import type { Binding } from "../../store/binding.ts";
-import type { HistoryChange, InstructionPart } from "../harness.ts";
-import type { ResponseItem, v2 } from "./generated/index.ts";
+import type { v2 } from "./generated/index.ts";
 
 // Instructions that can change go in `turn/start`'s `additionalContext`, the one route that reaches every model on
 // the next request and is not repeated while unchanged. `thread/resume` ignores new instructions, a compaction drops
 // injected ones, and the gpt-6 models ignore those of `collaborationMode`.
 
-const TAGS: Record<Exclude<InstructionPart["source"], "runtime">, string> = {
-  delivery: "openclaw_visible_replies",
-  profile: "openclaw_workspace_profile",
-  skills: "openclaw_skills",
-  memory: "openclaw_memory",
-  heartbeat: "openclaw_heartbeat",
-  "hook-prepend": "openclaw_plugin_context_before",
-  "hook-replace": "openclaw_plugin_instructions",
-  engine: "openclaw_context_engine",
-  "hook-append": "openclaw_plugin_context_after",
-};
 /** These are collaboration instructions, for a model that is given those. */
 const TURN_SCOPED = new Set<InstructionPart["source"]>(["skills", "memory", "heartbeat"]);
-export const COLLABORATION_TAG = "collaboration_mode";
 /** Codex cuts the middle out of a value past 40,000 bytes, and its older versions past 4,000. */
 const BLOCK_BYTES = { current: 36_000, older: 3_900 };
 const MAX_BYTES_PER_CHAR = 3;
-const REPLACES = "This block replaces every earlier block with the same tag.\n\n";
-export const WITHDRAWN = "The instructions in every earlier block with this tag are withdrawn. Do not follow them.";
-
 export type SentBlocks = Pick<Binding, "instructionTags" | "respelledTags">;
 export const NO_BLOCKS: SentBlocks = { instructionTags: [], respelledTags: [] };
 
@@ -37,8 +24,6 @@ function blocksOfPart({ source, text }: InstructionPart, maxBytes: number): [tag
   if (source === "runtime") return [];
   return split(text, maxBytes).map((piece, index) => [tagOf(source, index), REPLACES + piece]);
 }
-
-const tagOf = (source: keyof typeof TAGS, index: number): string => TAGS[source] + (index === 0 ? "" : `_${index + 1}`);
 
 function split(text: string, maxBytes: number): string[] {
   const pieces: string[] = [];
@@ -49,14 +34,6 @@ function split(text: string, maxBytes: number): string[] {
     pieces.push(most !== rest && lineEnd > most.length / 2 ? most.slice(0, lineEnd) : most);
   }
   return pieces;
-}
-
-/** A part's text, put together again from the newest value of each tag. */
-export function textInBlocks(source: keyof typeof TAGS, valueOf: (tag: string) => string | undefined): string {
-  let text = "";
-  for (let index = 0, value; (value = valueOf(tagOf(source, index)))?.startsWith(REPLACES); index += 1)
-    text += value.slice(REPLACES.length);
-  return text;
 }
 
 /** Codex puts a newer model's own collaboration text in place of ours. The mode also has to name the model. */
@@ -101,7 +78,7 @@ export function turnInstructions(
   };
 }
 
-function newestBlocksIn(items: ResponseItem[]): Map<string, string> {
+function newestBlocksIn(items: HistoryItem[]): Map<string, string> {
   const texts = items.flatMap((item) =>
     item.type === "message" && item.role === "developer"
       ? item.content.map((part) => itemText({ ...item, content: [part] }))
@@ -118,14 +95,4 @@ export function afterCompaction({ instructionTags, respelledTags }: SentBlocks, 
   const [before, after] = [newestBlocksIn(change?.before ?? []), newestBlocksIn(change?.after ?? [])];
   const lost = instructionTags.filter((tag) => !change || before.get(tag) !== after.get(tag));
   return { instructionTags, respelledTags: [...new Set(respelledTags).symmetricDifference(new Set(lost))] };
-}
-
-/** Reads one of our blocks back from a developer message. `turn` is the collaboration block, which joins several parts. */
-export function parseBlock(
-  text: string,
-): { tag: string; value: string; source: InstructionPart["source"] | "turn" } | undefined {
-  const [, tag, value] = /^<(openclaw_\w+|collaboration_mode)>\n?(.*)<\/\1>$/s.exec(text) ?? [];
-  if (tag === undefined || !(value?.startsWith(REPLACES) || value === WITHDRAWN)) return undefined;
-  const source = (Object.keys(TAGS) as (keyof typeof TAGS)[]).find((each) => TAGS[each] === tag.replace(/_\d+$/, ""));
-  return { tag, value, source: source ?? "turn" };
 }

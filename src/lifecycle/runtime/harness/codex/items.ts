@@ -1,6 +1,6 @@
 import { textBlock, toolExchange, type AgentMessage, type ContentBlock } from "../../../domain/engine/messages.ts";
+import type { ToolCall, ToolResult } from "../../../domain/turn/tools.ts";
 import { isRecord } from "../../../support/values.ts";
-import type { ToolCall, ToolResult } from "../harness.ts";
 import type { v2 } from "./generated/index.ts";
 
 export const thinkingMessage = (thinking: string): AgentMessage => ({

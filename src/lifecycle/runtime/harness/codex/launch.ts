@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import type { Endpoint } from "../../../domain/requests/endpoint.ts";
 import { isOffline } from "../../../domain/settings/choices.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import { InputError } from "../../../support/errors.ts";
 import { withoutUndefined } from "../../../support/values.ts";
-import type { Endpoint } from "../model-access.ts";
 
 /** How to reach an app-server. Sessions with equal launches share one. */
 export type Launch = RemoteLaunch | LocalLaunch;

@@ -1,6 +1,7 @@
 import { allows, type Approval } from "../../../domain/turn/approvals.ts";
+import type { ToolCall } from "../../../domain/turn/tools.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
-import type { ToolCall, ToolPolicy, TurnIo } from "../harness.ts";
+import type { ToolPolicy, TurnIo } from "../harness.ts";
 import { denial, type HookPayload } from "./hooks/wire.ts";
 
 /** Codex's name for its shell in a hook, and OpenClaw's. */

@@ -1,6 +1,6 @@
+import type { TurnStatus } from "../../../domain/turn/outcome.ts";
 import { TIMED_OUT, whenAborted, within } from "../../../support/async.ts";
 import { messageOf } from "../../../support/errors.ts";
-import type { TurnStatus } from "../harness.ts";
 import type { ModelFailure } from "../model-failure.ts";
 import type { ThreadListener } from "./connection.ts";
 import { failureOf } from "./failures.ts";

@@ -55,6 +55,8 @@ export class CodexPool {
   }
 
   #connect(launch: Launch): CodexConnection {
-    return new CodexConnection({ ...this.relay.admit(launch), inBackground: this.#inBackground });
+    if ("url" in launch) return new CodexConnection(launch);
+    const env = { ...launch.env, ...this.relay.environment };
+    return new CodexConnection({ ...launch, env, inBackground: this.#inBackground });
   }
 }

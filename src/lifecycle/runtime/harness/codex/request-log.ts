@@ -107,7 +107,9 @@ export class RequestLog {
     input: SpanInput<"request">,
     { startedAt, endedAt, usage, error }: Pick<TracedCall, "startedAt" | "endedAt" | "usage" | "error">,
   ): void {
-    const span = this.#recorder.under(parent, () => this.#recorder.begin("request", input, startedAt));
+    const span = this.#recorder.under(parent, () =>
+      this.#recorder.begin("request", { api: "openai-responses", ...input }, startedAt),
+    );
     if (error === undefined) span.end({ usage }, endedAt);
     else span.fail(reasonOf(failureOfText(error)), endedAt);
   }

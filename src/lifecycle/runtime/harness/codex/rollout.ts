@@ -1,10 +1,10 @@
 import { setImmediate as nextTask } from "node:timers/promises";
 import type { Usage } from "../../../domain/engine/contract.ts";
+import type { HistoryItem } from "../../../domain/requests/items.ts";
+import type { HistoryChange } from "../../../domain/turn/outcome.ts";
 import { RolloutImporter } from "../../../formats/codex/importer.ts";
 import type { Item } from "../../../formats/index/file-index.ts";
 import { LineFile } from "../../../formats/index/line-file.ts";
-import type { HistoryChange } from "../harness.ts";
-import type { ResponseItem } from "./generated/index.ts";
 
 /** The last `count` compactions of a thread, from its rollout file. The protocol does not say what they kept. */
 export async function readCompactions(
@@ -15,7 +15,7 @@ export async function readCompactions(
   if (importer.missingParent) throw new Error(importer.missingParent);
   while (importer.scan()) await nextTask();
 
-  const read = (items: Item[]): ResponseItem[] => items.flatMap((item) => item.source.threadItem?.(item) ?? []);
+  const read = (items: Item[]): HistoryItem[] => items.flatMap((item) => item.source.threadItem?.(item) ?? []);
   const compactions = importer
     .conversation()
     .events.flatMap((event) =>

@@ -1,7 +1,8 @@
+import type { OpenedThread } from "../../../domain/turn/prepared.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { digest } from "../../../support/values.ts";
 import type { Binding, BindingState } from "../../store/binding.ts";
-import type { HarnessHost, OpenedThread } from "../harness.ts";
+import type { HarnessHost } from "../harness.ts";
 import type { FrameTap } from "./frame-router.ts";
 import type { v2 } from "./generated/index.ts";
 import { hookConfig, relayedEvents } from "./hooks/config.ts";

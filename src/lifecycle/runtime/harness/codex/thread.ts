@@ -1,6 +1,6 @@
+import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
 import { messageOf } from "../../../support/errors.ts";
-import type { NativeCompaction } from "../harness.ts";
 import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 import type { ThreadListener } from "./connection.ts";
 import { retriedFailure } from "./failures.ts";

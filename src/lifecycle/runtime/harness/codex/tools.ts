@@ -1,6 +1,6 @@
 import { dataUrlOf } from "../../../domain/engine/messages.ts";
+import type { ToolResult, ToolSpec } from "../../../domain/turn/tools.ts";
 import { digest } from "../../../support/values.ts";
-import type { ToolResult, ToolSpec } from "../harness.ts";
 import type { v2 } from "./generated/index.ts";
 
 export const DIRECT_NAMESPACE = "openclaw_direct";

@@ -8,6 +8,7 @@ import { splitLines } from "../../../support/lines.ts";
 import { makeScratchFolder } from "../../../support/scratch.ts";
 import { lowerPriority } from "../../../support/spawn.ts";
 import type { Launch, LocalLaunch, RemoteLaunch } from "./launch.ts";
+import type { TraceFolder } from "./trace/traces.ts";
 
 const EXIT_GRACE_MS = 2000;
 
@@ -20,17 +21,13 @@ export interface TransportListener {
 }
 
 /** Carries JSON messages to and from an app-server. */
-export interface Transport {
+export interface Transport extends TraceFolder {
   readonly description: string;
-  /** Where Codex writes its traces. Absent when its disk is out of reach. */
-  readonly traceRoot?: string;
   /** Resolves with the cause once nothing more can arrive. */
   readonly closed: Promise<string>;
   send(json: string): void;
   /** `now` gives the server no chance to finish. */
   close(when: "now" | "gracefully"): Promise<void>;
-  /** Removes one part of the traces or, by default, all of them. Those of a remote server are its owner's. */
-  removeTraces(path?: string): Promise<void>;
 }
 
 export function openTransport(launch: Launch, listener: TransportListener): Transport {

@@ -1,6 +1,6 @@
 import { FIRED_HOOKS } from "../../../domain/turn/hook-names.ts";
+import { resolvePath } from "../../../support/files.ts";
 import type { LoadRequest } from "../protocol.ts";
-import { resolvePath } from "../source.ts";
 import { llm, log, reportingMissing, reportOnce } from "./link.ts";
 
 /** Real members of OpenClaw's API that have no effect here, because Turnscope has no gateway. */

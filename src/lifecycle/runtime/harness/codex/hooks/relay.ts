@@ -2,7 +2,6 @@ import type { Server } from "node:http";
 import { json } from "node:stream/consumers";
 import { holdsToken, listenOnLoopback, newToken, portOf } from "../../../../support/loopback.ts";
 import { wellFormedJson } from "../../../../support/values.ts";
-import type { Launch } from "../launch.ts";
 import { TOKEN_VARIABLE, type HookPayload } from "./wire.ts";
 
 type HookListener = (payload: HookPayload) => Promise<object>;
@@ -13,9 +12,9 @@ export class HookRelay {
   readonly #listeners = new Map<string, HookListener>();
   #server?: Promise<Server>;
 
-  /** The same launch, with what its hook commands need to be let in. */
-  admit(launch: Launch): Launch {
-    return "url" in launch ? launch : { ...launch, env: { ...launch.env, [TOKEN_VARIABLE]: this.#token } };
+  /** What a hook command needs in its environment to be let in. */
+  get environment(): Record<string, string> {
+    return { [TOKEN_VARIABLE]: this.#token };
   }
 
   /** Nothing listens until a thread has a hook. */

@@ -2,11 +2,11 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Usage } from "../../../../domain/engine/contract.ts";
+import type { HistoryItem } from "../../../../domain/requests/items.ts";
 import { usageOfCounts, type CapturedRequest, type ModelRequest } from "../../../../domain/requests/responses.ts";
 import { messageOf } from "../../../../support/errors.ts";
 import { readJson5 } from "../../../../support/json-files.ts";
 import { isRecord } from "../../../../support/values.ts";
-import type { ResponseItem } from "../generated/index.ts";
 import { ResponseChain } from "./chain.ts";
 import { PayloadFiles, type Payloads } from "./payloads.ts";
 import { PayloadShards } from "./shards.ts";
@@ -33,7 +33,7 @@ const requestShape = z.custom<ModelRequest>(
 const responseShape = z.object({
   response_id: z.string().nullish(),
   token_usage: z.record(z.string(), z.unknown()).nullish(),
-  output_items: z.custom<ResponseItem[]>(Array.isArray),
+  output_items: z.custom<HistoryItem[]>(Array.isArray),
 });
 
 export interface TracedCall {

@@ -1,13 +1,19 @@
-import type { Transport } from "../transport.ts";
 import { TraceReader } from "./reader.ts";
+
+export interface TraceFolder {
+  /** Where Codex writes its traces. Absent when its disk is out of reach. */
+  readonly traceRoot?: string;
+  /** Removes one part of the traces or, by default, all of them. Those of a remote server are its owner's. */
+  removeTraces(path?: string): Promise<void>;
+}
 
 /** The traces of one app-server. They hold requests unmasked, so each part goes as soon as it can. */
 export class Traces {
-  readonly #transport: Transport;
+  readonly #transport: TraceFolder;
   /** By folder. A thread that is resumed before Codex unloads it goes on with the same trace, and the same chain. */
   readonly #open = new Map<string, { threadId: string; reader: TraceReader; isSpent: boolean }>();
 
-  constructor(transport: Transport) {
+  constructor(transport: TraceFolder) {
     this.#transport = transport;
   }
 

@@ -1,5 +1,5 @@
 /** Where the tokens of a request come from, in the order in which the chart stacks them. */
-export const SOURCES = {
+export const TOKEN_GROUPS = {
   runtime: "Runtime instructions and tools",
   addition: "Engine and plugin instructions",
   thread: "Codex's thread",
@@ -9,10 +9,10 @@ export const SOURCES = {
   "engine-summary": "Engine's summary",
   prompt: "Prompt",
 } as const;
-export type Source = keyof typeof SOURCES;
+export type TokenGroup = keyof typeof TOKEN_GROUPS;
 
 /** The finer division that a request's anatomy shows, in its order. */
-export const ORIGINS = {
+export const TOKEN_CATEGORIES = {
   base: { label: "Base instructions", source: "runtime" },
   tools: { label: "Tools", source: "runtime" },
   environment: { label: "Codex's environment", source: "runtime" },
@@ -31,5 +31,5 @@ export const ORIGINS = {
   "tool-result": { label: "Tool results", source: "thread" },
   prompt: { label: "Prompt", source: "prompt" },
   "this-turn": { label: "This turn so far", source: "thread" },
-} as const satisfies Record<string, { label: string; source: Source }>;
-export type Origin = keyof typeof ORIGINS;
+} as const satisfies Record<string, { label: string; source: TokenGroup }>;
+export type TokenCategory = keyof typeof TOKEN_CATEGORIES;

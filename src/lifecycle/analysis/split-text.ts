@@ -18,7 +18,7 @@ function positionOf(wanted: string, text: string): number {
  * Cuts a text at the known pieces that it was joined from, the longest first. What lies between them has no label.
  * The slices always add up to the text.
  */
-export function carve<Label>(text: string, known: Piece<Label>[]): Piece<Label | undefined>[] {
+export function splitByKnownText<Label>(text: string, known: Piece<Label>[]): Piece<Label | undefined>[] {
   const cut = (rest: string, [piece, ...others]: Piece<Label>[]): Piece<Label | undefined>[] => {
     if (!piece || rest === "") return rest === "" ? [] : [{ text: rest, label: undefined }];
     const start = positionOf(piece.text, rest);
@@ -32,7 +32,7 @@ export function carve<Label>(text: string, known: Piece<Label>[]): Piece<Label |
 }
 
 /** Joins each slice that `isGlue` to the one before it or, at the start, to the one after it. */
-export function glued<Label>(slices: Piece<Label>[], isGlue: (slice: Piece<Label>) => boolean): Piece<Label>[] {
+export function mergeAdjacent<Label>(slices: Piece<Label>[], isGlue: (slice: Piece<Label>) => boolean): Piece<Label>[] {
   const joined: Piece<Label>[] = [];
   for (const slice of slices) {
     const last = joined.at(-1);

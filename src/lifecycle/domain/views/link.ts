@@ -1,7 +1,7 @@
 import type { ListName } from "./list-names.ts";
 
 /** Somewhere in a recording that the window can show: an entry, one of its steps, and a row of a list. */
-export interface Place {
+export interface ViewLink {
   rootId: number;
   spanId?: number;
   view: "step" | "context" | "instructions" | "request" | "request-diff" | "transcript" | "compaction" | "pins";

@@ -10,7 +10,7 @@ import type { CompactionFence } from "./fence.ts";
 import type { Step } from "./stepper.ts";
 
 /** What one turn or compaction works with. */
-export interface Job {
+export interface TurnContext {
   store: SessionStore;
   recorder: Recorder;
   plugins: PluginSet;

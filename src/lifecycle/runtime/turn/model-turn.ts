@@ -1,69 +1,55 @@
 import { randomUUID } from "node:crypto";
-import { userMessageOf, type AgentMessage, type ImageBlock } from "../../domain/engine/messages.ts";
+import { userMessageOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import type { Approval, Verdict } from "../../domain/turn/approvals.ts";
+import type { TurnOutcome } from "../../domain/turn/outcome.ts";
+import type { OpenedThread, PreparedTurn } from "../../domain/turn/prepared.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { OpenedThread, PreparedTurn, Steer, TurnIo, TurnOutcome } from "../harness/harness.ts";
-import { Chat } from "./chat.ts";
+import type { Steer, TurnIo } from "../harness/harness.ts";
+import { Chat } from "../tools/chat.ts";
 import { compactForOverflow } from "./compact.ts";
+import type { TurnContext } from "./context.ts";
 import { assemble } from "./engine-steps.ts";
 import { TurnHooks } from "./hooks.ts";
-import type { Job } from "./job.ts";
 import { buildPrompt, type PromptInput } from "./prompt.ts";
-import type { SteerInlet } from "./steering.ts";
 import { Toolbox } from "./toolbox.ts";
-
-/** What the user typed and attached. */
-export interface Message {
-  text: string;
-  images: ImageBlock[];
-  sentAt: number;
-}
-
-export interface TurnRequest {
-  prompt: string;
-  images?: ImageBlock[];
-  /** When the user sent it. A replay gives the original time. */
-  sentAt: number;
-  heartbeat?: boolean;
-  /** Stops once the prompt is built: nothing is sent or stored. */
-  dryRun?: boolean;
-  inlet?: SteerInlet<Message>;
-  onText(text: string): void;
-  /** From here on the thread is free again. */
-  onReplied(): void;
-}
+import type { TurnRequest } from "./turn-request.ts";
 
 /** The part of a turn in which the runtime has control, and everything that it can ask of us meanwhile. */
-export class Conversation {
+export class ModelTurn {
   readonly userMessage: AgentMessage;
   readonly chat: Chat;
   readonly hooks: TurnHooks;
   readonly toolbox: Toolbox;
-  readonly #job: Job;
+  readonly #context: TurnContext;
   readonly #request: TurnRequest;
   /** What is still being asked when the runtime has finished can no longer be answered. */
   readonly #ended = new AbortController();
   readonly #askingUntil: AbortSignal;
 
-  constructor(job: Job, request: TurnRequest) {
-    const { recorder, store } = job;
+  constructor(context: TurnContext, request: TurnRequest) {
+    const { recorder, store } = context;
     const { prompt, images = [], sentAt, heartbeat } = request;
     const turn = recorder.current;
-    this.#job = job;
+    this.#context = context;
     this.#request = request;
-    this.#askingUntil = AbortSignal.any([job.signal, this.#ended.signal]);
+    this.#askingUntil = AbortSignal.any([context.signal, this.#ended.signal]);
     this.userMessage = userMessageOf(prompt, images, sentAt);
     this.chat = new Chat(heartbeat ? "heartbeat" : store.setup.visibleReplies, (message) =>
       recorder.under(turn, () => recorder.begin("chat", message).end(undefined)),
     );
-    this.hooks = new TurnHooks(job, { runId: randomUUID(), trigger: heartbeat ? "heartbeat" : "user" });
-    this.toolbox = new Toolbox({ ...job, chat: this.chat, hooks: this.hooks, approve: (what) => this.#approve(what) });
+    this.hooks = new TurnHooks(context, { runId: randomUUID(), trigger: heartbeat ? "heartbeat" : "user" });
+    this.toolbox = new Toolbox({
+      ...context,
+      chat: this.chat,
+      hooks: this.hooks,
+      approve: (what) => this.#approve(what),
+    });
     if (images.length > 0) this.chat.add({ via: "attachment", images });
   }
 
   /** Never throws: a turn that fails here is still mirrored and handed to the engine. */
   async run(input: PromptInput, first: PreparedTurn): Promise<TurnOutcome & { threadId?: string }> {
-    const { step, harness, mask } = this.#job;
+    const { step, harness, mask } = this.#context;
     const open = (turn: PreparedTurn): Promise<OpenedThread> =>
       step("thread", { newThread: turn.projection.newThread }, () => harness.openThread(turn));
     try {
@@ -71,7 +57,7 @@ export class Conversation {
       let thread = await open(prepared);
       if (thread.action === "unusable") {
         // What was projected for the old thread may be a bare prompt, which would leave the new one without context.
-        prepared = await buildPrompt(this.#job, input);
+        prepared = await buildPrompt(this.#context, input);
         thread = await open(prepared);
       }
       await this.hooks.modelInput(prepared, this.userMessage, input.history);
@@ -89,7 +75,7 @@ export class Conversation {
   }
 
   #io(input: PromptInput, { tools }: PreparedTurn): TurnIo {
-    const { signal, script, plugins, operator } = this.#job;
+    const { signal, script, plugins, operator } = this.#context;
     const { userMessage, chat, hooks } = this;
     return {
       userMessage,
@@ -112,13 +98,13 @@ export class Conversation {
   }
 
   async #approve(approval: Approval): Promise<Verdict> {
-    const verdict = await this.#job.operator.approve(approval, this.#askingUntil);
+    const verdict = await this.#context.operator.approve(approval, this.#askingUntil);
     await this.hooks.resolved(approval, verdict);
     return verdict;
   }
 
   #acceptSteering(steer: Steer): void {
-    const { recorder } = this.#job;
+    const { recorder } = this.#context;
     const modelTurn = recorder.current;
     this.#request.inlet?.open(async (batch) => {
       if (this.#askingUntil.aborted) return false;
@@ -131,9 +117,9 @@ export class Conversation {
   }
 
   async #compactAndRebuild(input: PromptInput): Promise<PreparedTurn | undefined> {
-    const job = this.#job;
-    if (!(await compactForOverflow(job)).compacted) return undefined;
-    const history = await job.store.mirror.messages();
-    return buildPrompt(job, { ...input, history, assembly: await assemble(job, { ...input, history }) });
+    const context = this.#context;
+    if (!(await compactForOverflow(context)).compacted) return undefined;
+    const history = await context.store.mirror.messages();
+    return buildPrompt(context, { ...input, history, assembly: await assemble(context, { ...input, history }) });
   }
 }

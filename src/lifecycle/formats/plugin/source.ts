@@ -1,11 +1,9 @@
 import { existsSync, globSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../support/errors.ts";
 import { isInside } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
-import { BUILTIN_ENGINES } from "../engines/index.ts";
 
 const MANIFEST = "openclaw.plugin.json";
 const PACKAGE = "package.json";
@@ -39,17 +37,6 @@ export class MissingEntryError extends InputError {
     );
     this.candidates = candidates;
   }
-}
-
-export function resolvePath(path: string, base: string): string {
-  return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir()));
-}
-
-/** A built-in engine's id, an absolute path, or else the name as given, which may be an id that a plugin registers. */
-export function resolveEngineName(name: string, base: string): string {
-  if (BUILTIN_ENGINES.has(name.toLowerCase())) return name.toLowerCase();
-  const path = resolvePath(name, base);
-  return existsSync(path) || /^[.~]|^[^@].*[\\/]/.test(name) ? path : name;
 }
 
 /** Reads a plugin's manifest and finds its entry, given its folder or its entry file. */

@@ -1,23 +1,9 @@
-import { imagesOf, textOf, type AgentMessage, type ImageBlock } from "../../domain/engine/messages.ts";
+import { imagesOf, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { TurnResult } from "../../domain/spans.ts";
+import { ALL_QUIET, type ChatMessage } from "../../domain/turn/chat.ts";
+import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import { InputError } from "../../support/errors.ts";
-import type { TurnOutcome } from "../harness/harness.ts";
-
-/** What an agent answers to a heartbeat when there is nothing to tell. */
-export const ALL_QUIET = "HEARTBEAT_OK";
-
-/** Something said in the chat during a turn, beyond the prompt's text. */
-export interface ChatMessage {
-  /** The first two are the user's. `media` is an image from a tool or from Codex. */
-  via: "attachment" | "steer" | "message" | "media" | "notification" | "final";
-  text?: string;
-  images?: ImageBlock[];
-  /** The agent wrote it, but the chat was not sent it. */
-  private?: boolean;
-  /** Of a steered message. */
-  sentAt?: number;
-}
 
 type Delivered = Pick<TurnResult, "reply" | "privateText" | "heartbeat">;
 

@@ -1,0 +1,4 @@
+export interface Endpoint {
+  baseUrl: string;
+  key?: string;
+}

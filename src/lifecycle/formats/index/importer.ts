@@ -1,0 +1,15 @@
+import type { NewEntry } from "../transcript/entries.ts";
+import type { Event, IndexedFile } from "./file-index.ts";
+import type { LineFile } from "./line-file.ts";
+
+/** Builds the index of one format, a little at a time. */
+export interface Importer extends Disposable {
+  /** The file itself comes last, after those that it goes on from. */
+  readonly files: LineFile[];
+  readonly warnings: string[];
+  /** Reads on. False when nothing is left, until the file grows. */
+  scan(): boolean;
+  conversation(): IndexedFile;
+  /** The history up to where the first of `later` begins, as the entries of a new transcript. */
+  history(later: Event[]): { entries: NewEntry[]; warnings: string[] };
+}
