@@ -83,7 +83,7 @@ describe("loading a plugin", () => {
       "typed/openclaw.plugin.json": { id: "typed", configSchema: { properties: { size: { default: 7 } } } },
       "typed/tone.ts": `export enum Tone { Dry = "dry" }`,
       "typed/index.ts": `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
-        import { Tone } from "../tone.js";
+        import { Tone } from "./tone.js";
         export default definePluginEntry({ register(api: any) {
           const { word } = api.config.plugins.entries.typed.config;
           api.registerContextEngine("typed-engine", async () => ({
