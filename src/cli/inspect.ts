@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Compaction } from "../lifecycle/analysis/compactions.ts";
+import type { Compaction } from "../lifecycle/analysis/compactions/compactions.ts";
 import { reported } from "../lifecycle/analysis/findings/reported.ts";
 import { queries } from "../lifecycle/analysis/queries.ts";
 import { FollowedFile } from "../lifecycle/formats/followed-file.ts";

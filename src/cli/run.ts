@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { describeLayer } from "../lifecycle/analysis/layers.ts";
+import { describeLayer } from "../lifecycle/analysis/compactions/layers.ts";
 import { modelLabel } from "../lifecycle/domain/settings/model-label.ts";
 import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
 import type { SessionManager } from "../lifecycle/runtime/session/manager.ts";

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
-import type { TimelineEntry } from "../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../lifecycle/analysis/views/timeline.ts";
 import type { ViewLink } from "../lifecycle/domain/views/link.ts";
 import type { TokenGroup } from "../lifecycle/domain/views/token-groups.ts";
 import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";

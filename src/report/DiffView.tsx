@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Diff } from "../lifecycle/analysis/diff.ts";
+import type { Diff } from "../lifecycle/analysis/views/turn-text.ts";
 import { plural } from "../lifecycle/support/basics.ts";
 
 const LINE_CLASSES: Record<string, string> = { "+": "diff-added", "-": "diff-removed", "@": "diff-gap" };

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { halfPairsIn } from "../../src/lifecycle/analysis/findings/messages.ts";
+import { halfPairsIn } from "../../src/lifecycle/analysis/context/messages.ts";
 import { RULE_IDS } from "../../src/lifecycle/domain/settings/rule-ids.ts";
 import { ROOT } from "../support/folders.ts";
 import { trials } from "../support/trials.ts";

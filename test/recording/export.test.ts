@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { LISTS } from "../../src/lifecycle/analysis/lists.ts";
+import { LISTS } from "../../src/lifecycle/analysis/views/lists.ts";
 import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { bundledScenario } from "../../src/lifecycle/workflows/scenario/bundled.ts";
 import { playScenario } from "../../src/lifecycle/workflows/scenario/play.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
-import { historyOf, mirroredOf } from "../analysis/turn.ts";
+import { historyOf, mirroredOf } from "../analysis/conversation/entry.ts";
 import type { Recording } from "../domain/source.ts";
 import { StoredRecording } from "../recording/stored.ts";
 import { sum } from "../support/basics.ts";

@@ -168,20 +168,20 @@ export class ContentStore {
   }
 }
 
-/** `ViewLink` is whatever the rewrite needs to know of where a value stands. */
-export interface Rewrite<ViewLink> {
+/** `Place` is whatever the rewrite needs to know of where a value stands. */
+export interface Rewrite<Place> {
   /** A long text comes in paragraphs. */
-  value(value: string | number, place: ViewLink): string | number;
-  key(name: string, place: ViewLink): string;
+  value(value: string | number, place: Place): string | number;
+  key(name: string, place: Place): string;
   /** The place of a field's value. A list's items stand where the list does. */
-  enter(name: string, place: ViewLink): ViewLink;
+  enter(name: string, place: Place): Place;
   /** The new name of a blob that is referred to. */
-  ref(hash: string, place: ViewLink): string;
+  ref(hash: string, place: Place): string;
 }
 
 /** Changes stored content without unpacking it, so that what many spans share need not be gone through for each. */
-export function rewriteStored<ViewLink>(stored: string, rewrite: Rewrite<ViewLink>, start: ViewLink): string {
-  const visit = (packed: Packed, place: ViewLink): Packed => {
+export function rewriteStored<Place>(stored: string, rewrite: Rewrite<Place>, start: Place): string {
+  const visit = (packed: Packed, place: Place): Packed => {
     if (typeof packed === "boolean" || packed === null) return packed;
     if (typeof packed !== "object") return rewrite.value(packed, place);
     if (!Array.isArray(packed)) {

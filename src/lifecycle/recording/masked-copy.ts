@@ -1,5 +1,5 @@
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
-import { historyOf } from "../analysis/turn.ts";
+import { historyOf } from "../analysis/conversation/entry.ts";
 import { textOf } from "../domain/engine/messages.ts";
 import type { Recording } from "../domain/source.ts";
 import type { SpanKind } from "../domain/spans.ts";

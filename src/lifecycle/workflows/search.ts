@@ -1,4 +1,4 @@
-import type { Match } from "../analysis/search.ts";
+import type { Match } from "../analysis/views/search.ts";
 import type { SessionManager } from "../runtime/session/manager.ts";
 import type { SessionListing } from "../runtime/store/store.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Diff } from "../../lifecycle/analysis/diff.ts";
+import type { Diff } from "../../lifecycle/analysis/views/turn-text.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { TOKEN_GROUPS, type TokenGroup } from "../../lifecycle/domain/views/token-groups.ts";
 import { formatCount, sum } from "../../lifecycle/support/basics.ts";
 import { shortCount, ticksUpTo } from "../../report/axis.ts";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import type { Stop } from "../../lifecycle/analysis/follow.ts";
 import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
+import type { Stop } from "../../lifecycle/analysis/views/follow.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { show, useStore } from "../store.ts";
 import { WhenReady } from "./states.tsx";

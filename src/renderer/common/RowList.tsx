@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "react";
-import type { PageQuery, RowView } from "../../lifecycle/analysis/rows.ts";
+import type { PageQuery, RowView } from "../../lifecycle/analysis/views/rows.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { marked, SearchBox } from "../search/SearchBox.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { act, showDialog } from "../store.ts";
 

@@ -1,6 +1,6 @@
 import { FlaskConical, Link2, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { FORMATS } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";

@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { Request } from "../../preload/contract.ts";
 import { call } from "../api.ts";
 import { engineChoices, engineName } from "../common/engines.ts";

@@ -1,7 +1,7 @@
 import { useState, type ReactElement, type ReactNode } from "react";
-import type { AuditSummary, Compaction } from "../../lifecycle/analysis/compactions.ts";
-import { describeLayer } from "../../lifecycle/analysis/layers.ts";
-import type { RowView } from "../../lifecycle/analysis/rows.ts";
+import type { AuditSummary, Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
+import { describeLayer } from "../../lifecycle/analysis/compactions/layers.ts";
+import type { RowView } from "../../lifecycle/analysis/views/rows.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Segments, Select } from "../common/fields.tsx";
 import { RowList } from "../common/RowList.tsx";

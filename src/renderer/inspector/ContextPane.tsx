@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { ContextSummary } from "../../lifecycle/analysis/context.ts";
+import type { ContextSummary } from "../../lifecycle/analysis/context/context-entries.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
+import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
-import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import { BLAMES } from "../../lifecycle/domain/views/blame.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";

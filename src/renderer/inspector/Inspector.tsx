@@ -1,6 +1,6 @@
 import { useEffect, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty } from "../common/states.tsx";

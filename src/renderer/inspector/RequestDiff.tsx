@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { PrefixBreak } from "../../lifecycle/analysis/prefix.ts";
+import type { PrefixBreak } from "../../lifecycle/analysis/requests/prefix.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { describeDiff, DiffView } from "../../report/DiffView.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { RequestListing } from "../../lifecycle/analysis/queries.ts";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Segments, Select } from "../common/fields.tsx";
 import { RowList } from "../common/RowList.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
+import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
-import type { Examination } from "../../lifecycle/analysis/findings/index.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { dataOf, useCall, useQuery } from "../common/use-query.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { ChatLine } from "../../lifecycle/analysis/chat.ts";
+import type { ChatLine } from "../../lifecycle/analysis/views/chat.ts";
 import { dataOf, useCall } from "../common/use-query.ts";
 
 /** How each kind of line is marked. A plain final reply and the prompt's own images need no mark. */

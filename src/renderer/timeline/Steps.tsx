@@ -1,7 +1,7 @@
 import { Check, Ellipsis, GitBranch, Pause, X } from "lucide-react";
 import { useEffect, useRef, type ReactElement } from "react";
-import type { StepView } from "../../lifecycle/analysis/steps.ts";
-import type { TimelineEntry } from "../../lifecycle/analysis/timeline.ts";
+import type { StepView } from "../../lifecycle/analysis/views/steps.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
 import { dataOf, useQuery } from "../common/use-query.ts";

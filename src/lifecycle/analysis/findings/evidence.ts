@@ -5,9 +5,9 @@ import type { Recording } from "../../domain/source.ts";
 import type { Span, SpanInput } from "../../domain/spans.ts";
 import type { PreparedTurn } from "../../domain/turn/prepared.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
-import type { Compaction } from "../compactions.ts";
-import { contextEntries } from "../context.ts";
-import { projectionOf, turnRequestsOf } from "../turn.ts";
+import type { Compaction } from "../compactions/compactions.ts";
+import { contextEntries } from "../context/context-entries.ts";
+import { projectionOf, turnRequestsOf } from "../conversation/entry.ts";
 import type { Hit } from "./finding.ts";
 
 /** What a turn that ran here recorded. A turn of an imported file has none of this. */

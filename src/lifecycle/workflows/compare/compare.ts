@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import type { Costs } from "../../analysis/costs.ts";
-import type { Diff } from "../../analysis/diff.ts";
-import type { TimelineEntry } from "../../analysis/timeline.ts";
+import type { Costs } from "../../analysis/views/costs.ts";
+import type { TimelineEntry } from "../../analysis/views/timeline.ts";
+import type { Diff } from "../../analysis/views/turn-text.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";

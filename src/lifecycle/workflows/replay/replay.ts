@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Diff } from "../../analysis/diff.ts";
+import type { Diff } from "../../analysis/views/turn-text.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
 import JSON5 from "json5";
-import type { Action } from "../../analysis/actions.ts";
+import type { Action } from "../../analysis/views/actions.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { manifestsOf, splitSecrets } from "../../formats/plugin/secrets.ts";
 import type { Session } from "../../runtime/session/session.ts";

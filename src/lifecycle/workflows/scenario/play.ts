@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { LayerOutcome } from "../../analysis/layers.ts";
+import type { LayerOutcome } from "../../analysis/compactions/layers.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { readImage } from "../../runtime/workspace/images.ts";
 import { InputError, messageOf } from "../../support/errors.ts";

@@ -1,7 +1,6 @@
 import type { AgentMessage } from "../../../domain/engine/messages.ts";
 import { usableTokens } from "../../../domain/projection/limits.ts";
 import { head, plural } from "../../../support/basics.ts";
-import { atMessage, type Turn, type TurnRule } from "../evidence.ts";
 import {
   describe,
   halfPairsIn,
@@ -15,7 +14,8 @@ import {
   tally,
   tokensIn,
   wordsOf,
-} from "../messages.ts";
+} from "../../context/messages.ts";
+import { atMessage, type Turn, type TurnRule } from "../evidence.ts";
 
 // Faults in what the engine assembled. Whatever its input already had is not held against it.
 

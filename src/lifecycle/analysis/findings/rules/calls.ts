@@ -3,9 +3,9 @@ import type { Recording } from "../../../domain/source.ts";
 import type { Span } from "../../../domain/spans.ts";
 import { HOST_TOOL_NAMES } from "../../../domain/turn/tool-names.ts";
 import { formatCount, formatDuration, head, plural } from "../../../support/basics.ts";
-import { perEndedSpan } from "../../memo.ts";
-import { canReach } from "../../offered-tools.ts";
-import { bodyOf, durationOf, historyOf, turnRequestsOf } from "../../turn.ts";
+import { perEndedSpan } from "../../conversation/derived.ts";
+import { bodyOf, durationOf, historyOf, turnRequestsOf } from "../../conversation/entry.ts";
+import { canReach } from "../../requests/offered-tools.ts";
 import { atRequest, atStep, type SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
 

@@ -2,11 +2,11 @@ import type { Outline } from "../../../domain/engine/messages.ts";
 import type { Span } from "../../../domain/spans.ts";
 import type { ViewLink } from "../../../domain/views/link.ts";
 import { plural } from "../../../support/basics.ts";
-import { perEndedSpan } from "../../memo.ts";
-import { historyOf, mirroredOf } from "../../turn.ts";
+import { halfPairsIn, isEmptyUtterance, outlinesOf } from "../../context/messages.ts";
+import { perEndedSpan } from "../../conversation/derived.ts";
+import { historyOf, mirroredOf } from "../../conversation/entry.ts";
 import type { SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
-import { halfPairsIn, isEmptyUtterance, outlinesOf } from "../messages.ts";
 
 // Healthy sessions hold unanswered tool calls and empty replies, mostly from turns that were stopped. They are worth
 // knowing about, and no engine's fault.

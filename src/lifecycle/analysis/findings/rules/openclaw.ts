@@ -1,7 +1,7 @@
 import { DURABLE_TRANSCRIPT } from "../../../domain/engine/capabilities.ts";
 import type { Span } from "../../../domain/spans.ts";
 import { CONVERSATION_HOOKS } from "../../../domain/turn/hook-names.ts";
-import { perEndedSpan } from "../../memo.ts";
+import { perEndedSpan } from "../../conversation/derived.ts";
 import { atStep, type SessionRule } from "../evidence.ts";
 import type { Hit } from "../finding.ts";
 import { failedCalls } from "./calls.ts";

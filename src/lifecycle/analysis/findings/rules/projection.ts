@@ -4,11 +4,11 @@ import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
 import type { ViewLink } from "../../../domain/views/link.ts";
 import { formatCount, plural, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { INSTRUCTION_SOURCES, instructionsOf } from "../../instructions.ts";
-import { partsOf, turnPartsOf } from "../../request.ts";
-import { assemblyOf } from "../../turn.ts";
+import { describe, halfPairsIn, listed, outlinesOf, quote, tokensIn, wordsOf } from "../../context/messages.ts";
+import { assemblyOf } from "../../conversation/entry.ts";
+import { INSTRUCTION_SOURCES, instructionsOf } from "../../requests/instructions.ts";
+import { partsOf, turnPartsOf } from "../../requests/parts.ts";
 import { atMessage, atRequest, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import { describe, halfPairsIn, listed, outlinesOf, quote, tokensIn, wordsOf } from "../messages.ts";
 
 // What is lost, or piles up, between the engine's assembly and the request.
 

@@ -3,11 +3,11 @@ import { usableTokens } from "../../../domain/projection/limits.ts";
 import { HOST_TOOL_NAMES } from "../../../domain/turn/tool-names.ts";
 import { formatCount, sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { reportedTokens } from "../../anatomy.ts";
-import { originOfInstruction } from "../../contributions.ts";
-import { turnPartsOf } from "../../request.ts";
+import { tokensIn } from "../../context/messages.ts";
+import { reportedTokens } from "../../requests/anatomy.ts";
+import { originOfInstruction } from "../../requests/contributions.ts";
+import { turnPartsOf } from "../../requests/parts.ts";
 import { atMessage, atRequest, type Turn, type TurnRule } from "../evidence.ts";
-import { tokensIn } from "../messages.ts";
 
 const MAX_DRIFT = 0.3;
 /** Below this, a few tokens of framing would count as drift. */

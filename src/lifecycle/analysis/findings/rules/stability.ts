@@ -3,9 +3,9 @@ import type { AssembleResult } from "../../../domain/engine/contract.ts";
 import type { Recording } from "../../../domain/source.ts";
 import type { Span } from "../../../domain/spans.ts";
 import { formatCount } from "../../../support/basics.ts";
-import { prefixOf, type Prefix } from "../../prefix.ts";
+import { describe, keySetOf, keysOf, quote } from "../../context/messages.ts";
+import { prefixOf, type Prefix } from "../../requests/prefix.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import { describe, keySetOf, keysOf, quote } from "../messages.ts";
 
 // What changes from one turn to the next without a reason, and so defeats the provider's prompt cache.
 

@@ -1,10 +1,10 @@
 import { toolCallsOf, type AgentMessage } from "../../../domain/engine/messages.ts";
 import type { Blame } from "../../../domain/views/blame.ts";
 import type { ViewLink } from "../../../domain/views/link.ts";
-import { INSTRUCTION_SOURCES } from "../../instructions.ts";
-import { remembered } from "../../memo.ts";
+import { keyOf, keySetOf, wordsOf } from "../../context/messages.ts";
+import { remembered } from "../../conversation/derived.ts";
+import { INSTRUCTION_SOURCES } from "../../requests/instructions.ts";
 import { atMessage, atStep, type Turn, type TurnRule } from "../evidence.ts";
-import { keyOf, keySetOf, wordsOf } from "../messages.ts";
 
 const LEAD_IN_CHARS = 30;
 

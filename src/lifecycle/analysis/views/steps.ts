@@ -1,8 +1,8 @@
-import type { Recording } from "../domain/source.ts";
-import type { Span, SpanKind } from "../domain/spans.ts";
-import { formatCount, head } from "../support/basics.ts";
-import type { ErrorData } from "../support/errors.ts";
-import { durationOf } from "./turn.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span, SpanKind } from "../../domain/spans.ts";
+import { formatCount, head } from "../../support/basics.ts";
+import type { ErrorData } from "../../support/errors.ts";
+import { durationOf } from "../conversation/entry.ts";
 
 const MAX_STEPS = 500;
 const MAX_JSON_CHARS = 200_000;

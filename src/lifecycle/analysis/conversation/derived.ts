@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
 
 const RECENT_SPANS = 4;
 

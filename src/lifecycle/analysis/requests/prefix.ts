@@ -1,13 +1,13 @@
-import type { ModelRequest } from "../domain/requests/responses.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import type { TokenGroup } from "../domain/views/token-groups.ts";
-import { head, sum } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
-import { diffTexts, type Diff } from "./diff.ts";
-import { remembered } from "./memo.ts";
-import { labelOf, partsOf, segmentsOf, type Segment } from "./request.ts";
-import { bodyOf } from "./turn.ts";
+import type { ModelRequest } from "../../domain/requests/responses.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import type { TokenGroup } from "../../domain/views/token-groups.ts";
+import { head, sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { remembered } from "../conversation/derived.ts";
+import { bodyOf } from "../conversation/entry.ts";
+import { diffTexts, type Diff } from "../views/turn-text.ts";
+import { labelOf, partsOf, segmentsOf, type Segment } from "./parts.ts";
 
 const LEAD_IN_CHARS = 40;
 const EXCERPT_CHARS = 160;

@@ -1,9 +1,9 @@
-import type { AssembleResult } from "../domain/engine/contract.ts";
-import type { AgentMessage } from "../domain/engine/messages.ts";
-import type { Projection } from "../domain/projection/plan.ts";
-import { isPartial, type ModelRequest } from "../domain/requests/responses.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
+import type { AssembleResult } from "../../domain/engine/contract.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { Projection } from "../../domain/projection/plan.ts";
+import { isPartial, type ModelRequest } from "../../domain/requests/responses.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
 
 // Small readers of what a turn recorded. `rootId` is the id of the turn's own span.
 

@@ -1,13 +1,13 @@
-import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../domain/engine/messages.ts";
-import { neutralize, parsePrompt } from "../domain/projection/format.ts";
-import { itemRole, itemText } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { ViewLink } from "../domain/views/link.ts";
-import { head } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
-import { contextEntries, type ContextEntry } from "./context.ts";
-import { labelOf, partsOf, type Segment } from "./request.ts";
-import { projectionOf, turnRequestsOf } from "./turn.ts";
+import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { neutralize, parsePrompt } from "../../domain/projection/format.ts";
+import { itemRole, itemText } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import { head } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { contextEntries, type ContextEntry } from "../context/context-entries.ts";
+import { projectionOf, turnRequestsOf } from "../conversation/entry.ts";
+import { labelOf, partsOf, type Segment } from "../requests/parts.ts";
 
 const SHOWN_CHARS = 2000;
 /** Enough of a text's start to recognise it once it has been cut or wrapped. */

@@ -1,9 +1,9 @@
-import { dataUrlOf } from "../domain/engine/messages.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { allows } from "../domain/turn/approvals.ts";
-import type { ChatMessage } from "../domain/turn/chat.ts";
-import { head } from "../support/basics.ts";
+import { dataUrlOf } from "../../domain/engine/messages.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { allows } from "../../domain/turn/approvals.ts";
+import type { ChatMessage } from "../../domain/turn/chat.ts";
+import { head } from "../../support/basics.ts";
 
 const SHOWN_CHARS = 600;
 

@@ -1,12 +1,12 @@
-import type { LlmRequest, LlmResult } from "../domain/engine/contract.ts";
-import { imagesOf, textOf, type ImageBlock } from "../domain/engine/messages.ts";
-import type { ScriptAction } from "../domain/settings/script.ts";
-import type { TurnSetup } from "../domain/settings/setup.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { parseCommand } from "../domain/turn/commands.ts";
-import type { RecordedAnswers } from "../domain/turn/outcome.ts";
-import { mirroredOf } from "./turn.ts";
+import type { LlmRequest, LlmResult } from "../../domain/engine/contract.ts";
+import { imagesOf, textOf, type ImageBlock } from "../../domain/engine/messages.ts";
+import type { ScriptAction } from "../../domain/settings/script.ts";
+import type { TurnSetup } from "../../domain/settings/setup.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { parseCommand } from "../../domain/turn/commands.ts";
+import type { RecordedAnswers } from "../../domain/turn/outcome.ts";
+import { mirroredOf } from "../conversation/entry.ts";
 
 /** Something that the user did, with what it takes to do it again. */
 export interface Action {

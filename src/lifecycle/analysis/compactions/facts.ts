@@ -1,7 +1,7 @@
-import { isEncryptedSummary } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
+import { isEncryptedSummary } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import { partsOf } from "../requests/parts.ts";
 import { auditEntries } from "./compactions.ts";
-import { partsOf } from "./request.ts";
 
 const PATTERNS = {
   URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,

@@ -1,11 +1,11 @@
-import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import type { ViewLink } from "../domain/views/link.ts";
-import { excerpt, searchPattern } from "../domain/views/presence.ts";
-import { candidatesIn } from "../support/lazy-list.ts";
-import { compactionsOf } from "./compactions.ts";
-import { historyOf, mirroredOf } from "./turn.ts";
+import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import { excerpt, searchPattern } from "../../domain/views/presence.ts";
+import { candidatesIn } from "../../support/lazy-list.ts";
+import { compactionsOf } from "../compactions/compactions.ts";
+import { historyOf, mirroredOf } from "../conversation/entry.ts";
 
 const PREVIEW_CHARS = 160;
 

@@ -1,15 +1,15 @@
-import { threadAuditItem } from "../domain/audit.ts";
-import type { AssembleResult } from "../domain/engine/contract.ts";
-import { fullTextOf, isSummary, type AgentMessage } from "../domain/engine/messages.ts";
-import { parsePrompt } from "../domain/projection/format.ts";
-import { contentsAfter, planProjection, type BoundThread, type Projection } from "../domain/projection/plan.ts";
-import { isEncryptedSummary, type HistoryItem } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { parseCommand } from "../domain/turn/commands.ts";
-import { recentlyUsed } from "./memo.ts";
-import { turnPartsOf, type RequestPart } from "./request.ts";
-import { assemblyOf, historyOf, mirroredOf } from "./turn.ts";
+import { threadAuditItem } from "../../domain/audit.ts";
+import type { AssembleResult } from "../../domain/engine/contract.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
+import { parsePrompt } from "../../domain/projection/format.ts";
+import { contentsAfter, planProjection, type BoundThread, type Projection } from "../../domain/projection/plan.ts";
+import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { parseCommand } from "../../domain/turn/commands.ts";
+import { recentlyUsed } from "../conversation/derived.ts";
+import { assemblyOf, historyOf, mirroredOf } from "../conversation/entry.ts";
+import { turnPartsOf, type RequestPart } from "../requests/parts.ts";
 
 // Between a compaction and the next message no request shows what is left, so it is inferred from the audits.
 

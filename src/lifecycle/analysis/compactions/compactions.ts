@@ -1,11 +1,11 @@
-import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../domain/audit.ts";
-import { harnessIdFor } from "../domain/settings/selection.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { sum } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
+import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../../domain/audit.ts";
+import { harnessIdFor } from "../../domain/settings/selection.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { perEndedSpan } from "../conversation/derived.ts";
 import type { LayerOutcome } from "./layers.ts";
-import { perEndedSpan } from "./memo.ts";
 import { sincePreviousTurn } from "./own-compaction.ts";
 import { countedSaving, reportedSaving } from "./saving.ts";
 

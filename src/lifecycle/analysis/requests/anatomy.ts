@@ -1,11 +1,11 @@
-import { promptTokens } from "../domain/engine/runtime-context.ts";
-import { isEncrypted } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../domain/views/token-groups.ts";
-import { sum } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
-import { labelOf, partsOf } from "./request.ts";
+import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import { isEncrypted } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
+import { sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { labelOf, partsOf } from "./parts.ts";
 
 export interface Anatomy {
   /** `row` is the first of its rows in the request's list. `encrypted`: it has more tokens than can be counted. */

@@ -1,15 +1,15 @@
-import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
-import { isEncrypted, itemRole, itemText } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { ListName } from "../domain/views/list-names.ts";
-import { formatDuration } from "../support/basics.ts";
-import { lazyConcat, lazyMap } from "../support/lazy-list.ts";
-import { auditEntries } from "./compactions.ts";
-import { contextEntries } from "./context.ts";
-import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "./instructions.ts";
-import { labelOf, partsOf, segmentsOf, turnPartsOf, type Segment } from "./request.ts";
+import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { isEncrypted, itemRole, itemText } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { ListName } from "../../domain/views/list-names.ts";
+import { formatDuration } from "../../support/basics.ts";
+import { lazyConcat, lazyMap } from "../../support/lazy-list.ts";
+import { auditEntries } from "../compactions/compactions.ts";
+import { contextEntries } from "../context/context-entries.ts";
+import { historyOf, mirroredOf, projectionOf } from "../conversation/entry.ts";
+import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "../requests/instructions.ts";
+import { labelOf, partsOf, segmentsOf, turnPartsOf, type Segment } from "../requests/parts.ts";
 import { messagesIn } from "./steps.ts";
-import { historyOf, mirroredOf, projectionOf } from "./turn.ts";
 
 export interface Row {
   role: string;

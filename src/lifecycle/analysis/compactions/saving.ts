@@ -1,14 +1,14 @@
-import type { AuditEntry } from "../domain/audit.ts";
-import { parsePrompt } from "../domain/projection/format.ts";
-import { isEncryptedSummary, type HistoryItem } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { sum } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
-import { anatomyOf } from "./anatomy.ts";
-import { perEndedSpan } from "./memo.ts";
-import { partsOf } from "./request.ts";
-import { turnRequestsOf } from "./turn.ts";
+import type { AuditEntry } from "../../domain/audit.ts";
+import { parsePrompt } from "../../domain/projection/format.ts";
+import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { perEndedSpan } from "../conversation/derived.ts";
+import { turnRequestsOf } from "../conversation/entry.ts";
+import { anatomyOf } from "../requests/anatomy.ts";
+import { partsOf } from "../requests/parts.ts";
 
 /** A provider that reports less than this share of our count has cut the input, or does not count it. */
 const CREDIBLE_SHARE = 0.8;

@@ -1,11 +1,11 @@
-import { audit, messageAuditItem, type AuditEntry } from "../domain/audit.ts";
-import { textOf, toolCallsOf, type AgentMessage } from "../domain/engine/messages.ts";
-import type { Projection } from "../domain/projection/plan.ts";
-import type { Recording } from "../domain/source.ts";
-import { sum } from "../support/basics.ts";
-import { countTokens } from "../support/tokens.ts";
-import { turnPartsOf } from "./request.ts";
-import { assemblyOf, historyOf, projectionOf } from "./turn.ts";
+import { audit, messageAuditItem, type AuditEntry } from "../../domain/audit.ts";
+import { textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import type { Projection } from "../../domain/projection/plan.ts";
+import type { Recording } from "../../domain/source.ts";
+import { sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { assemblyOf, historyOf, projectionOf } from "../conversation/entry.ts";
+import { turnPartsOf } from "../requests/parts.ts";
 
 export interface ContextEntry extends AuditEntry {
   /** The engine dropped it, but the captured request shows that Codex's own thread still holds it. */

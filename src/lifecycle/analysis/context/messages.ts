@@ -8,7 +8,7 @@ import {
 } from "../../domain/engine/messages.ts";
 import { head, plural, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { recent, remembered } from "../memo.ts";
+import { recent, remembered } from "../conversation/derived.ts";
 
 // What the rules ask of messages.
 

@@ -1,22 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
-import { bySeverity } from "../../domain/views/blame.ts";
-import { VERSION } from "../../support/installation.ts";
-import { digestText } from "../../support/values.ts";
-import { compactionsOf } from "../compactions.ts";
-import { perEndedSpan, recentlyUsed } from "../memo.ts";
-import { factsOf, type Session, type SessionRule, type TurnRule } from "./evidence.ts";
-import type { Finding, Hit } from "./finding.ts";
-import { ASSEMBLY_RULES } from "./rules/assembly.ts";
-import { CALL_RULES } from "./rules/calls.ts";
-import { COMPACTION_RULES } from "./rules/compaction.ts";
-import { INPUT_RULES } from "./rules/input.ts";
-import { OPENCLAW_RULES } from "./rules/openclaw.ts";
-import { PROJECTION_RULES } from "./rules/projection.ts";
-import { SIZE_RULES } from "./rules/size.ts";
-import { STABILITY_RULES } from "./rules/stability.ts";
-import { TEXT_RULES } from "./rules/text.ts";
+import type { Recording } from "../domain/source.ts";
+import type { Span } from "../domain/spans.ts";
+import { bySeverity } from "../domain/views/blame.ts";
+import { VERSION } from "../support/installation.ts";
+import { digestText } from "../support/values.ts";
+import { compactionsOf } from "./compactions/compactions.ts";
+import { perEndedSpan, recentlyUsed } from "./conversation/derived.ts";
+import { factsOf, type Session, type SessionRule, type TurnRule } from "./findings/evidence.ts";
+import type { Finding, Hit } from "./findings/finding.ts";
+import { ASSEMBLY_RULES } from "./findings/rules/assembly.ts";
+import { CALL_RULES } from "./findings/rules/calls.ts";
+import { COMPACTION_RULES } from "./findings/rules/compaction.ts";
+import { INPUT_RULES } from "./findings/rules/input.ts";
+import { OPENCLAW_RULES } from "./findings/rules/openclaw.ts";
+import { PROJECTION_RULES } from "./findings/rules/projection.ts";
+import { SIZE_RULES } from "./findings/rules/size.ts";
+import { STABILITY_RULES } from "./findings/rules/stability.ts";
+import { TEXT_RULES } from "./findings/rules/text.ts";
 
 const TURN_RULES: TurnRule[] = [
   ...ASSEMBLY_RULES,

@@ -1,8 +1,8 @@
-import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../domain/codex/instruction-blocks.ts";
-import { itemRole, itemText } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { InstructionPart } from "../domain/turn/prepared.ts";
-import { lastRequestOf } from "./turn.ts";
+import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../../domain/codex/instruction-blocks.ts";
+import { itemRole, itemText } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { InstructionPart } from "../../domain/turn/prepared.ts";
+import { lastRequestOf } from "../conversation/entry.ts";
 
 export interface InstructionView {
   source: InstructionPart["source"] | "codex" | "earlier";

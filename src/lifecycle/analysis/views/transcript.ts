@@ -1,5 +1,5 @@
-import type { AgentMessage } from "../domain/engine/messages.ts";
-import type { Recording } from "../domain/source.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { Recording } from "../../domain/source.ts";
 
 /** A mirror's messages when it was last read, with those that were then written to it. Undefined if it never was. */
 export function recordedTranscript(

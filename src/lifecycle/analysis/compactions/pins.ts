@@ -1,14 +1,14 @@
-import { fullTextOf, type AgentMessage } from "../domain/engine/messages.ts";
-import { isEncryptedSummary } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import type { PinAtTurn } from "../domain/views/pin.ts";
-import { finderOf } from "../domain/views/presence.ts";
+import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { isEncryptedSummary } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
+import { finderOf } from "../../domain/views/presence.ts";
+import { perEndedSpan } from "../conversation/derived.ts";
+import { assemblyOf, historyOf, mirroredOf, projectionOf } from "../conversation/entry.ts";
+import { turnPartsOf, type RequestPart } from "../requests/parts.ts";
 import { auditEntries, compactionsOf } from "./compactions.ts";
-import { perEndedSpan } from "./memo.ts";
 import { outlookAfter, resetsOf } from "./outlook.ts";
-import { turnPartsOf, type RequestPart } from "./request.ts";
-import { assemblyOf, historyOf, mirroredOf, projectionOf } from "./turn.ts";
 
 type Sighting = Pick<PinAtTurn, "state" | "keptBy">;
 type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;

@@ -1,9 +1,9 @@
-import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../domain/audit.ts";
-import { fullTextOf, isSummary, type AgentMessage } from "../domain/engine/messages.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { recent, remembered } from "./memo.ts";
-import { mirroredOf } from "./turn.ts";
+import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../../domain/audit.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { recent, remembered } from "../conversation/derived.ts";
+import { mirroredOf } from "../conversation/entry.ts";
 
 // An engine that compacts on its own tells nobody. It shows as a new summary in place of dropped messages.
 

@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
-import { fullTextOf } from "../domain/engine/messages.ts";
-import { itemRole, itemText } from "../domain/requests/items.ts";
-import type { Recording } from "../domain/source.ts";
-import { head } from "../support/basics.ts";
-import { lastRequestOf } from "./turn.ts";
+import { fullTextOf } from "../../domain/engine/messages.ts";
+import { itemRole, itemText } from "../../domain/requests/items.ts";
+import type { Recording } from "../../domain/source.ts";
+import { head } from "../../support/basics.ts";
+import { lastRequestOf } from "../conversation/entry.ts";
 
 /** Diffing is quadratic in the number of changes. */
 const MAX_EDITS = 4000;

@@ -1,17 +1,17 @@
-import { kindOfItem } from "../domain/codex/conventions.ts";
-import { parseBlock } from "../domain/codex/instruction-blocks.ts";
-import { isSummaryText } from "../domain/engine/messages.ts";
-import { formatPrompt, formatSection, parsePrompt } from "../domain/projection/format.ts";
-import type { Projection } from "../domain/projection/plan.ts";
-import { isEncrypted, itemRole, itemText, type HistoryItem } from "../domain/requests/items.ts";
-import type { ModelRequest } from "../domain/requests/responses.ts";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../domain/views/token-groups.ts";
+import { kindOfItem } from "../../domain/codex/conventions.ts";
+import { parseBlock } from "../../domain/codex/instruction-blocks.ts";
+import { isSummaryText } from "../../domain/engine/messages.ts";
+import { formatPrompt, formatSection, parsePrompt } from "../../domain/projection/format.ts";
+import type { Projection } from "../../domain/projection/plan.ts";
+import { isEncrypted, itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import type { ModelRequest } from "../../domain/requests/responses.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
+import { recent, recentlyUsed, remembered } from "../conversation/derived.ts";
+import { bodyOf, projectionOf, turnRequestsOf } from "../conversation/entry.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
-import { recent, recentlyUsed, remembered } from "./memo.ts";
 import { mergeAdjacent, splitByKnownText } from "./split-text.ts";
-import { bodyOf, projectionOf, turnRequestsOf } from "./turn.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
 export interface Segment {

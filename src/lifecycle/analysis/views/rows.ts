@@ -1,9 +1,9 @@
-import type { Recording } from "../domain/source.ts";
-import type { ListName } from "../domain/views/list-names.ts";
-import { excerpt, searchPattern } from "../domain/views/presence.ts";
-import { head } from "../support/basics.ts";
-import { candidatesIn } from "../support/lazy-list.ts";
-import { countTokens, isTooLongToCount } from "../support/tokens.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { ListName } from "../../domain/views/list-names.ts";
+import { excerpt, searchPattern } from "../../domain/views/presence.ts";
+import { head } from "../../support/basics.ts";
+import { candidatesIn } from "../../support/lazy-list.ts";
+import { countTokens, isTooLongToCount } from "../../support/tokens.ts";
 import { LISTS, type Row } from "./lists.ts";
 import { prettyJson } from "./steps.ts";
 

@@ -1,4 +1,4 @@
-import { formatCount } from "../support/basics.ts";
+import { formatCount } from "../../support/basics.ts";
 import type { Saving } from "./saving.ts";
 
 const ACTORS = { engine: "The engine", codex: "Codex", runtime: "The built-in runtime" };

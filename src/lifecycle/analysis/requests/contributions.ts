@@ -1,7 +1,7 @@
-import type { Recording } from "../domain/source.ts";
-import type { InstructionPart } from "../domain/turn/prepared.ts";
-import type { TokenCategory } from "../domain/views/token-groups.ts";
-import { isRecord } from "../support/values.ts";
+import type { Recording } from "../../domain/source.ts";
+import type { InstructionPart } from "../../domain/turn/prepared.ts";
+import type { TokenCategory } from "../../domain/views/token-groups.ts";
+import { isRecord } from "../../support/values.ts";
 
 /** Who wrote a part of a request. `detail` tells one hook from another. */
 export interface Author {

@@ -1,9 +1,9 @@
-import { ENGINE_METHODS } from "../domain/engine/methods.ts";
-import { promptTokens } from "../domain/engine/runtime-context.ts";
-import type { Recording } from "../domain/source.ts";
-import { sum } from "../support/basics.ts";
-import { anatomyOf } from "./anatomy.ts";
-import { durationOf } from "./turn.ts";
+import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
+import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import type { Recording } from "../../domain/source.ts";
+import { sum } from "../../support/basics.ts";
+import { durationOf } from "../conversation/entry.ts";
+import { anatomyOf } from "../requests/anatomy.ts";
 
 /** Token figures are the provider's own. */
 export interface Costs {

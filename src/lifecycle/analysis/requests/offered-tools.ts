@@ -1,4 +1,4 @@
-import { toolsListedIn, type ModelRequest } from "../domain/requests/responses.ts";
+import { toolsListedIn, type ModelRequest } from "../../domain/requests/responses.ts";
 
 /** Whether a request lists a tool of this name, or gives the model a way to find the tools that it does not list. */
 export function canReach(request: ModelRequest, name: string): boolean {
