@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import type { Compaction } from "../lifecycle/analysis/compactions/compactions.ts";
+import { conversationOf } from "../lifecycle/analysis/conversation/conversation.ts";
 import { reported } from "../lifecycle/analysis/findings/reported.ts";
 import { queries } from "../lifecycle/analysis/queries.ts";
 import { FollowedFile } from "../lifecycle/formats/followed-file.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";
-import type { OpenFile } from "../lifecycle/formats/open-file.ts";
+import type { OpenFile } from "../lifecycle/formats/opened.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome, snapshotsDirIn } from "../lifecycle/support/installation.ts";
 import type { RunReport } from "./run-report.ts";
@@ -45,7 +46,8 @@ export async function inspect(path: string, { session, pair, pin = [], json }: I
   return EXIT.ok;
 }
 
-function reportOn({ status, recording }: OpenFile, askedPins: string[]): InspectReport {
+function reportOn({ status, source }: OpenFile, askedPins: string[]): InspectReport {
+  const recording = conversationOf(source);
   const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
   const compactions = queries
     .compactions(recording)

@@ -1,4 +1,4 @@
-import type { AuditSummary } from "../lifecycle/analysis/compactions/compactions.ts";
+import type { AuditSummary } from "../lifecycle/analysis/compactions/audits.ts";
 import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/reported.ts";
 import type { QueryResult } from "../lifecycle/analysis/queries.ts";
 import type { TurnResult } from "../lifecycle/domain/spans.ts";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import type { Diff } from "../lifecycle/analysis/views/turn-text.ts";
 import { plural } from "../lifecycle/support/basics.ts";
+import type { Diff } from "../lifecycle/support/diff.ts";
 
 const LINE_CLASSES: Record<string, string> = { "+": "diff-added", "-": "diff-removed", "@": "diff-gap" };
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { looksTruncated } from "../../src/lifecycle/analysis/findings/rules/size.ts";
+import { looksTruncated } from "../../src/lifecycle/analysis/rules/input-truncated.ts";
 import { isInCatalog } from "../../src/lifecycle/runtime/harness/codex/catalog.ts";
 import { findingsIn } from "../../src/lifecycle/workflows/scenario/expectations.ts";
 import { lastOutput } from "../support/calls.ts";

@@ -1,60 +1,21 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Recording } from "../domain/source.ts";
-import type { Span } from "../domain/spans.ts";
-import { bySeverity } from "../domain/views/blame.ts";
+import { NEEDS, type Need } from "../domain/source.ts";
+import { messageOf } from "../support/errors.ts";
 import { VERSION } from "../support/installation.ts";
-import { digestText } from "../support/values.ts";
+import { digest, withoutUndefined } from "../support/values.ts";
 import { compactionsOf } from "./compactions/compactions.ts";
-import { perEndedSpan, recentlyUsed } from "./conversation/derived.ts";
-import { factsOf, type Session, type SessionRule, type TurnRule } from "./findings/evidence.ts";
+import type { Conversation, Entry } from "./conversation/conversation.ts";
+import { derived } from "./conversation/derived.ts";
+import { TurnEvidence } from "./findings/evidence.ts";
 import type { Finding, Hit } from "./findings/finding.ts";
-import { ASSEMBLY_RULES } from "./findings/rules/assembly.ts";
-import { CALL_RULES } from "./findings/rules/calls.ts";
-import { COMPACTION_RULES } from "./findings/rules/compaction.ts";
-import { INPUT_RULES } from "./findings/rules/input.ts";
-import { OPENCLAW_RULES } from "./findings/rules/openclaw.ts";
-import { PROJECTION_RULES } from "./findings/rules/projection.ts";
-import { SIZE_RULES } from "./findings/rules/size.ts";
-import { STABILITY_RULES } from "./findings/rules/stability.ts";
-import { TEXT_RULES } from "./findings/rules/text.ts";
+import { fold, type RuledHit } from "./findings/fold.ts";
+import type { Rule, RuleReport } from "./findings/rule.ts";
+import { RULES } from "./rules/index.ts";
 
-const TURN_RULES: TurnRule[] = [
-  ...ASSEMBLY_RULES,
-  ...SIZE_RULES,
-  ...STABILITY_RULES,
-  ...PROJECTION_RULES,
-  ...TEXT_RULES,
-];
-const SESSION_RULES: SessionRule[] = [...CALL_RULES, ...COMPACTION_RULES, ...INPUT_RULES, ...OPENCLAW_RULES];
-
-/** Results that other rules gave are not used. */
-const EDITION = digestText([VERSION, ...TURN_RULES].join());
-
-/** Each turn is looked at twice: for itself, and as the one before the next. */
-const recentFacts = recentlyUsed(factsOf);
-
-function examine(session: Session, root: Span<"turn">, before?: Span<"turn">): Hit[] {
-  const { recording } = session;
-  const facts = recentFacts(recording, root);
-  if (!facts) return [];
-  const earlier = before && recentFacts(recording, before);
-  // Codex reports the model's window only with the first reply, which changes the default budget.
-  const settings = ({ setup, sessionFile } = facts): unknown => ({ ...setup, tokenBudget: 0, sessionFile });
-  const previous = earlier && isDeepStrictEqual(settings(earlier), settings()) ? earlier : undefined;
-  const compactions = session.compactions.filter(
-    ({ rootId, layers }) =>
-      layers.some(({ compacted }) => compacted) && rootId >= (before?.id ?? 0) && rootId <= root.id,
-  );
-  return TURN_RULES.flatMap((rule) => rule({ ...facts, recording, previous, compactions }) ?? []);
+/** What some rules made of some of the conversation. */
+interface Outcome {
+  hits: RuledHit[];
+  failures: { rule: string; error: string }[];
 }
-
-/** A turn's rules read its whole history, so examining every turn at every launch would be quadratic. */
-const hitsOfTurn = perEndedSpan(
-  (recording, root: Span<"turn">, _key, session: Session, before?: Span<"turn">): Hit[] => {
-    const compute = (): Hit[] => examine(session, root, before);
-    return root.endedAt !== null && recording.keep ? recording.keep(`hits ${EDITION} ${root.id}`, compute) : compute();
-  },
-);
 
 export interface FindingsQuery {
   pins: string[];
@@ -63,58 +24,131 @@ export interface FindingsQuery {
   since?: number;
 }
 
-export interface Examination {
+export interface Report {
+  /** The worst first, and then in order. */
+  findings: Finding[];
+  rules: RuleReport[];
+}
+
+/** The report is there once all turns are examined. */
+export interface Examination extends Partial<Report> {
   /** How many of the turns are done. The next call goes on from there. */
   examined: number;
   turns: number;
-  /** Present once all of them are. */
-  findings?: Finding[];
 }
 
-function sessionOf(recording: Recording, pins: string[]): Session {
-  return { recording, pins, turns: recording.spans({ kinds: ["turn"] }), compactions: compactionsOf(recording) };
+/** A rule that throws costs only itself. */
+function outcomeOf(rules: Rule[], ask: (rule: Rule) => Hit[] | Hit | undefined): Outcome {
+  const outcome: Outcome = { hits: [], failures: [] };
+  for (const rule of rules) {
+    try {
+      const found = ask(rule);
+      if (found) for (const hit of [found].flat()) outcome.hits.push({ rule: rule.id, ...hit });
+    } catch (error) {
+      outcome.failures.push({ rule: rule.id, error: messageOf(error) });
+    }
+  }
+  return outcome;
 }
 
-/** Examines each turn as it is asked for. Another program's file holds no assemblies for the turn rules to judge. */
-function* hitsByTurn(session: Session, from = 0): Generator<Hit[]> {
-  const { recording, turns } = session;
-  if (recording.index) return;
-  for (const [index, root] of turns.entries())
-    if (index >= from) yield hitsOfTurn(recording, root, "", session, turns[index - 1]);
-}
-
-/** Works toward `findingsOf` for a moment only, since a long session takes seconds the first time. */
-export function examination(recording: Recording, query: FindingsQuery & { from: number; forMs: number }): Examination {
-  const session = sessionOf(recording, query.pins);
-  const [turns, deadline] = [session.turns.length, performance.now() + query.forMs];
-  let examined = query.from;
-  for (const _hits of hitsByTurn(session, query.from))
-    if (++examined < turns && performance.now() >= deadline) return { examined, turns };
-  return { examined: turns, turns, findings: findingsIn(session, query) };
-}
-
-/** What went wrong in a session: the worst first, and then in order. */
-export const findingsOf = (recording: Recording, query: FindingsQuery): Finding[] =>
-  findingsIn(sessionOf(recording, query.pins), query);
-
-function findingsIn(session: Session, { muted = [], since = 0 }: FindingsQuery): Finding[] {
-  const hits = [...hitsByTurn(session), ...SESSION_RULES.map((rule) => rule(session))].flat();
-  const wanted = hits
-    .filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since)
-    .toSorted((a, b) => a.place.rootId - b.place.rootId);
-  const turnNumbers = new Map([
-    ...session.compactions.map(({ rootId, turn }) => [rootId, turn || undefined] as const),
-    ...session.turns.map(({ id, turn }) => [id, turn ?? undefined] as const),
-  ]);
-
-  const repeats = Map.groupBy(wanted, ({ rule, blame, subject }) => `${rule} ${blame} ${subject}`);
-  const findings = [...repeats.values()].map((group): Finding => {
-    const speaker = group.reduce((best, hit) => (outweighs(hit, best) ? hit : best));
-    const { subject: _subject, weight: _weight, ...statement } = speaker;
-    const rootIds = [...new Set(group.map(({ place }) => place.rootId))];
-    return { ...statement, turn: turnNumbers.get(speaker.place.rootId), count: group.length, rootIds };
+function examineEntry(entry: Entry, rules: Rule[]): Outcome {
+  const evidence = entry.is("turn") ? new TurnEvidence(entry) : undefined;
+  return outcomeOf(rules, (rule) => {
+    if (rule.scope === "entry") return rule.check(entry);
+    // A turn that was stopped before it was assembled has nothing for these rules.
+    const applies = evidence && (!rule.needs.includes("assembly") || entry.last("assemble"));
+    return rule.scope === "turn" && applies ? rule.check(evidence) : undefined;
   });
-  return findings.toSorted(bySeverity);
 }
 
-const outweighs = (a: Hit, b: Hit): boolean => (bySeverity(a, b) || (b.weight ?? 0) - (a.weight ?? 0)) < 0;
+/** `edition` names the rules by their versions. What background work adds to an entry has it examined again. */
+const keptOutcome = derived((entry: Entry, edition: string, rules: Rule[]): Outcome => {
+  const { kept } = entry.conversation.source;
+  if (!kept || entry.isRunning) return examineEntry(entry, rules);
+  const steps = entry.steps();
+  const stamp = `${edition} ${steps.length} ${steps.filter(({ endedAt }) => endedAt === null).length}`;
+  const stored = kept.get(`hits ${entry.id}`) as { stamp: string; hits: RuledHit[] } | undefined;
+  if (stored?.stamp === stamp) return { hits: stored.hits, failures: [] };
+  const outcome = examineEntry(entry, rules);
+  if (outcome.failures.length === 0) kept.set(`hits ${entry.id}`, { stamp, hits: outcome.hits });
+  return outcome;
+});
+
+/** Runs a set of rules on a conversation. An entry is examined once, so a new turn costs only what is new. */
+export class Examiner {
+  readonly #conversation: Conversation;
+  readonly #rules: Rule[];
+  readonly #lacking: Need[];
+  readonly #perEntry: Rule[];
+  readonly #whole: Rule[];
+  readonly #edition: string;
+
+  constructor(conversation: Conversation, rules = RULES) {
+    this.#conversation = conversation;
+    this.#rules = rules;
+    this.#lacking = (Object.keys(NEEDS) as Need[]).filter((need) => !conversation.has(need));
+    const runnable = rules.filter((rule) => this.#missingFor(rule).length === 0);
+    this.#perEntry = runnable.filter(({ scope }) => scope === "turn" || scope === "entry");
+    this.#whole = runnable.filter((rule) => !this.#perEntry.includes(rule));
+    this.#edition = digest([VERSION, this.#perEntry.map(({ id, version }) => [id, version])]);
+  }
+
+  examine(entry: Entry): Outcome {
+    return keptOutcome(entry, this.#edition, this.#perEntry);
+  }
+
+  report({ pins, muted = [], since = 0 }: FindingsQuery): Report {
+    const conversation = this.#conversation;
+    const ofEntries = conversation.entries.map((entry) => this.examine(entry));
+    const ofWhole = outcomeOf(this.#whole, (rule) => {
+      if (rule.scope === "session") return rule.check({ conversation, pins });
+      return rule.scope === "compaction"
+        ? compactionsOf(conversation).flatMap((each) => rule.check(each, conversation) ?? [])
+        : [];
+    });
+    const outcomes = [...ofEntries, ofWhole];
+    const hits = outcomes.flatMap((outcome) => outcome.hits);
+    return {
+      findings: fold(
+        conversation,
+        hits.filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since),
+      ),
+      rules: this.#reports(outcomes.flatMap(({ failures }) => failures)),
+    };
+  }
+
+  #missingFor({ needs }: Rule): Need[] {
+    return needs.filter((need) => this.#lacking.includes(need));
+  }
+
+  #reports(failures: Outcome["failures"]): RuleReport[] {
+    return [...Map.groupBy(this.#rules, ({ id }) => id)].map(([id, ways]) => {
+      const lacks = ways.map((rule) => this.#missingFor(rule));
+      const error = failures.find(({ rule }) => rule === id)?.error;
+      const status = error !== undefined ? "failed" : lacks.some(({ length }) => length === 0) ? "ran" : "skipped";
+      const missing = [...new Set(lacks.flat())];
+      return withoutUndefined({ id, status, missing: missing.length > 0 ? missing : undefined, error });
+    });
+  }
+}
+
+export const reportOn = (conversation: Conversation, query: FindingsQuery): Report =>
+  new Examiner(conversation).report(query);
+
+export const findingsOf = (conversation: Conversation, query: FindingsQuery): Finding[] =>
+  reportOn(conversation, query).findings;
+
+/** Works toward the report for a moment only, since a long session takes seconds the first time. */
+export function examination(
+  conversation: Conversation,
+  query: FindingsQuery & { from: number; forMs: number },
+): Examination {
+  const examiner = new Examiner(conversation);
+  const [turns, deadline] = [conversation.turns.length, performance.now() + query.forMs];
+  let examined = query.from;
+  for (const turn of conversation.turns.slice(query.from)) {
+    examiner.examine(turn);
+    if (++examined < turns && performance.now() >= deadline) return { examined, turns };
+  }
+  return { examined: turns, turns, ...examiner.report(query) };
+}

@@ -3,15 +3,14 @@ import type { Outline } from "./engine/messages.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 import type { PinAtTurn } from "./views/pin.ts";
 
-export interface SpanFilter<Kind extends SpanKind> {
-  kinds?: readonly Kind[];
-  exceptKind?: SpanKind;
-  id?: number;
-  rootId?: number;
-  parentId?: number | null;
-  turn?: number;
-  failed?: true;
-}
+/** What a source may or may not hold. A rule says which of these it cannot do without. */
+export const NEEDS = {
+  usage: "the provider's token counts",
+  thread: "Codex's thread",
+  assembly: "the engine's calls",
+  request: "captured requests",
+} as const;
+export type Need = keyof typeof NEEDS;
 
 export interface AuditEstimate {
   tokensBefore: number;
@@ -19,31 +18,36 @@ export interface AuditEstimate {
   counts: Record<Fate, number>;
 }
 
-/** What an imported file's index answers without reading the file, which can be gigabytes. */
-export interface FileIndex {
-  /** A compaction's audit, each entry of which is read when it is asked for. */
-  audit(spanId: number): AuditEntry[] | undefined;
-  /** Its totals, from sizes in bytes. Undefined unless the file is too large to tokenize. */
-  estimateAudit(spanId: number): AuditEstimate | undefined;
-  /** Of each of a turn's messages. */
-  outlines(rootId: number): Outline[];
-  /** False if no message of the turn can hold the text, which its raw bytes show without parsing. */
-  mayHold(rootId: number, text: string): boolean;
-  /** Whether the context still held a text at the end of each turn. This reads the file once for each text. */
-  trail(text: string): PinAtTurn[];
+/** What an index knows of a step without reading it, in a file that can be gigabytes. */
+export interface Indexed {
+  /** Of each message that a `mirror` step wrote. */
+  outlines?: Outline[];
+  /** What a compaction kept, where the file says so exactly. Each entry is read when it is asked for. */
+  audit?(): AuditEntry[];
+  /** Its totals from sizes in bytes, where the file is too large to tokenize. */
+  estimate?(): AuditEstimate;
 }
 
-/** What every view reads: a session's stored spans, or those that another program's file implies. */
-export interface Recording {
-  /** Present when this is another program's file. Its lists of messages are then read on demand. */
-  readonly index?: FileIndex;
-  /** Keeps a costly result between launches, where the recording is our own. */
-  keep?<T>(key: string, compute: () => T): T;
-  /** In the order in which they began. */
-  spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[];
-  input<Kind extends SpanKind>(span: Span<Kind>): SpanInput<Kind>;
-  /** Undefined for a span that failed or is still running. */
-  output<Kind extends SpanKind>(span: Span<Kind> | undefined): SpanOutput<Kind> | undefined;
-  /** The last span of a kind among those that a turn or compaction caused. */
-  last<Kind extends SpanKind>(kind: Kind, rootId: number): Span<Kind> | undefined;
+/** A span with its payloads, which are read on demand and must not be changed. */
+export type Step<Kind extends SpanKind = SpanKind> = {
+  [Each in Kind]: Span<Each> & {
+    readonly input: SpanInput<Each>;
+    /** Undefined for a step that failed or is still running. */
+    readonly output: SpanOutput<Each> | undefined;
+    readonly indexed?: Indexed;
+  };
+}[Kind];
+
+/** Where a conversation comes from: a recording's spans, or those that another program's file implies. */
+export interface ConversationSource {
+  /** The steps that have no parent. One is replaced when anything under it changes, and so is the list. */
+  roots(): readonly Step[];
+  /** A root and what it caused, in the order in which they began. Frames come only when `kinds` asks for them. */
+  stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[];
+  step(id: number): Step | undefined;
+  has(need: Need): boolean;
+  /** Keeps costly results between launches, where the source is our own. */
+  readonly kept?: { get(key: string): unknown; set(key: string, value: unknown): void };
+  /** Whether the context held a text after each turn, where that is known without any request. */
+  inferTrail?(text: string): PinAtTurn[];
 }

@@ -1,6 +1,7 @@
 import { Snapshots, versionOf } from "./index/snapshots.ts";
 import type { FileRequest } from "./index/status.ts";
-import { openFile, type OpenFile } from "./open-file.ts";
+import { openFile } from "./open-file.ts";
+import type { OpenFile } from "./opened.ts";
 
 interface Opened {
   file: OpenFile;

@@ -1,34 +1,18 @@
 import { basename } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
-import { historyOf, mirroredOf } from "../analysis/conversation/entry.ts";
-import type { Recording } from "../domain/source.ts";
-import { StoredRecording } from "../recording/stored.ts";
 import { sum } from "../support/basics.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { RolloutImporter } from "./codex/importer.ts";
 import { detect, requireRegularFile, unpack, type Detected } from "./detect.ts";
+import { openRecording } from "./exported-recording.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
 import { CANNOT_SHOW, type FileRequest, type FileStatus } from "./index/status.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
+import type { CopiedHistory, OpenFile } from "./opened.ts";
 import { FileSource } from "./source/file-source.ts";
 import { pair } from "./source/pairing.ts";
-import { entryOfMessage } from "./transcript/entries.ts";
-
-export type History = ReturnType<Importer["history"]>;
-
-/** A file of any format, as it was when it was opened or last read on. */
-export interface OpenFile extends Disposable {
-  readonly recording: Recording;
-  readonly status: FileStatus;
-  /** Whether `readOn` can catch up with a change to the file. If not, it has to be opened again. */
-  readonly canReadOn: boolean;
-  /** Reads for a moment. `status.progress` says whether more is left. */
-  readOn(): Promise<void>;
-  /** The history before a span or, by default, all of it. */
-  history(before?: number): History;
-}
 
 /** Long enough that the pauses cost nothing, and short enough for a smooth progress bar. */
 const BLOCKS_PER_READ = 160;
@@ -72,38 +56,6 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
   return file;
 }
 
-function openRecording(request: FileRequest, copy: string): OpenFile {
-  const recording = new StoredRecording(copy, { foreign: true });
-  recording.resume();
-  const turns = recording.spans({ kinds: ["turn"] });
-  const messagesBefore = (before = Infinity): ReturnType<typeof historyOf> => {
-    const read = turns.filter(({ id }) => recording.last("read-mirror", id));
-    const next = read.find(({ id }) => id === before);
-    const last = read.findLast(({ id }) => id < before);
-    if (next) return historyOf(recording, next.id);
-    return last ? [...historyOf(recording, last.id), ...mirroredOf(recording, last.id)] : [];
-  };
-  const { title, pins } = recording.about;
-  return {
-    recording,
-    status: {
-      ...request,
-      format: "turnscope-recording",
-      title: title || basename(request.path),
-      messageCount:
-        historyOf(recording, turns[0]?.id ?? 0).length + sum(turns, ({ id }) => mirroredOf(recording, id).length),
-      contextMessageCount: messagesBefore().length,
-      warnings: [],
-      estimated: false,
-      pins,
-    },
-    canReadOn: false,
-    readOn: () => Promise.resolve(),
-    history: (before) => ({ entries: messagesBefore(before).map(entryOfMessage), warnings: [] }),
-    [Symbol.dispose]: () => recording.close(),
-  };
-}
-
 interface Part {
   path: string;
   detected: Detected;
@@ -112,7 +64,7 @@ interface Part {
 
 /** Another program's file, or a session with its rollout. */
 class ImportedFile implements OpenFile {
-  recording!: FileSource;
+  source!: FileSource;
   status!: FileStatus;
   readonly #request: FileRequest;
   /** The session comes first. */
@@ -150,8 +102,8 @@ class ImportedFile implements OpenFile {
     else this.status = { ...this.status, progress };
   }
 
-  history(before = Infinity): History {
-    const { entries, warnings } = this.#parts[0].importer.history(this.recording.eventsFrom(before));
+  history(before = Infinity): CopiedHistory {
+    const { entries, warnings } = this.#parts[0].importer.history(this.source.eventsFrom(before));
     const { title, sessions = [], warnings: ofFile } = this.status;
     const isChoice = this.#request.session === undefined && sessions.length > 1;
     const choice = isChoice ? [`The store holds ${sessions.length} sessions; this is the newest, ${title}.`] : [];
@@ -195,7 +147,7 @@ class ImportedFile implements OpenFile {
     if (pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");
 
-    this.recording = new FileSource(
+    this.source = new FileSource(
       conversation,
       sum(this.#files, ({ size }) => size),
     );
@@ -209,7 +161,7 @@ class ImportedFile implements OpenFile {
       warnings,
       cannotShow: CANNOT_SHOW[rollout ? "pair" : format === "codex-rollout" ? "rollout" : "session"],
       progress,
-      estimated: this.recording.isLarge,
+      estimated: this.source.isLarge,
       sessions: store?.sessions,
       pairedTurns,
     };

@@ -1,7 +1,6 @@
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
-import { historyOf } from "../analysis/conversation/entry.ts";
 import { textOf } from "../domain/engine/messages.ts";
-import type { Recording } from "../domain/source.ts";
+import type { ConversationSource, Step } from "../domain/source.ts";
 import type { SpanKind } from "../domain/spans.ts";
 import { labelOf } from "../domain/title.ts";
 import { isSecretName, MASK } from "../support/credentials.ts";
@@ -9,11 +8,16 @@ import { digestText } from "../support/values.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
 import type { ExportRequest } from "./export-request.ts";
 import { SCHEMA } from "./stored.ts";
+import { messagesByTurn } from "./turn-messages.ts";
 import type { UserMasks } from "./user-masks.ts";
 import { shapesOf, USER_DATA, type Shape } from "./vocabulary.ts";
 
 /** The place of a value whose field is named like a credential. */
 const SECRET: Shape = {};
+
+/** A reply that streams in is cut at any point, so no mask would match it. Its whole text is in a later frame. */
+const isFragment = (step: Step | undefined): boolean =>
+  step?.kind === "frame" && /delta$/i.test(step.input.method ?? "");
 
 /** Writes a recording into an empty database, with all but its own vocabulary masked. */
 export class MaskedCopy implements Rewrite<Shape> {
@@ -54,18 +58,13 @@ export class MaskedCopy implements Rewrite<Shape> {
     return name;
   }
 
-  write(recording: Recording, { title, pins }: ExportRequest): void {
+  write(recording: ConversationSource, { title, pins }: ExportRequest): void {
     this.#into.exec(`PRAGMA journal_mode = OFF; BEGIN; ${SCHEMA}`);
     const about = { title: this.#title(recording, title), pins: pins.map((pin) => this.#masks.apply(pin)) };
     this.#into.prepare("INSERT INTO about VALUES (?)").run(JSON.stringify(about));
-    // A reply that streams in is cut at any point, so no mask would match it. Its whole text is in a later frame.
-    const fragments = recording
-      .spans({ kinds: ["frame"] })
-      .filter((span) => /delta$/i.test(recording.input(span).method ?? ""));
-    const leftOut = new Set<unknown>(fragments.map(({ id }) => id));
 
     for (const row of this.#from.prepare("SELECT * FROM spans ORDER BY id").iterate()) {
-      if (leftOut.has(row.id)) continue;
+      if (row.kind === "frame" && isFragment(recording.step(Number(row.id)))) continue;
       for (const [column, shape] of Object.entries(shapesOf(row.kind as SpanKind)))
         row[column] &&= rewriteStored(String(row[column]), this, shape);
       const values: SQLInputValue[] = Object.values(row);
@@ -86,11 +85,9 @@ export class MaskedCopy implements Rewrite<Shape> {
   }
 
   /** A title that was cut from the first message may end in half a name, so it is cut again from the masked message. */
-  #title(recording: Recording, title: string): string {
-    const [turn] = recording.spans({ kinds: ["turn"] });
-    const openings = turn
-      ? [recording.input(turn).prompt, ...historyOf(recording, turn.id).slice(0, 1).map(textOf)]
-      : [];
+  #title(recording: ConversationSource, title: string): string {
+    const [turn] = messagesByTurn(recording);
+    const openings = turn ? [turn.prompt, ...(turn.history ?? []).slice(0, 1).map(textOf)] : [];
     for (const opening of openings) {
       const [start = ""] = labelOf(opening).split(MASK);
       const isWhole = start === opening.trim().replace(/\s+/g, " ");

@@ -1,9 +1,10 @@
-import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import type { Recording, SpanFilter } from "../domain/source.ts";
-import { STOPPED, type Span, type SpanEvent, type SpanInput, type SpanKind, type SpanOutput } from "../domain/spans.ts";
-import { InputError, type ErrorData } from "../support/errors.ts";
+import { DatabaseSync, type StatementSync } from "node:sqlite";
+import type { ConversationSource, Step } from "../domain/source.ts";
+import { STOPPED, type SpanEvent, type SpanKind } from "../domain/spans.ts";
+import { InputError } from "../support/errors.ts";
 import { parseRecord } from "../support/values.ts";
 import { ContentStore } from "./content.ts";
+import { StoredSteps } from "./stored-steps.ts";
 
 const FORMAT_VERSION = 1;
 export const SCHEMA = `
@@ -19,8 +20,7 @@ export const SCHEMA = `
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
 const START_SPAN = "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL)";
-const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ?";
-const SPAN_COLUMNS = "id, parentId, rootId, turn, kind, background, startedAt, endedAt, error";
+const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ? RETURNING rootId";
 
 export interface About {
   title: string;
@@ -28,15 +28,16 @@ export interface About {
 }
 
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
-export class StoredRecording implements Recording {
-  readonly keep: Recording["keep"];
+export class StoredRecording implements ConversationSource {
+  readonly kept: ConversationSource["kept"];
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   readonly #content: ContentStore;
+  readonly #steps: StoredSteps;
 
   /** A `foreign` one is a private copy of someone's export. */
   constructor(file: string, { foreign = false } = {}) {
-    if (!foreign) this.keep = this.#keep.bind(this);
+    if (!foreign) this.kept = { get: (key) => this.#kept(key), set: (key, value) => this.#keep(key, value) };
     this.#db = new DatabaseSync(file, { timeout: 5000 });
     const version = Number(this.#db.prepare("PRAGMA user_version").get()?.user_version);
     if (version > FORMAT_VERSION) {
@@ -48,6 +49,7 @@ export class StoredRecording implements Recording {
       get: (hash) => this.#sql("SELECT json FROM content WHERE hash = ?").get(hash)?.json as string | undefined,
       putIfAbsent: (hash, json) => void this.#sql("INSERT OR IGNORE INTO content VALUES (?, ?)").run(hash, json),
     });
+    this.#steps = new StoredSteps((text) => this.#sql(text), this.#content);
     if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
   }
 
@@ -65,6 +67,7 @@ export class StoredRecording implements Recording {
   resume(): { spanId: number; turn: number } {
     const error = JSON.stringify({ name: "Error", message: STOPPED });
     this.#sql("UPDATE spans SET endedAt = startedAt, error = ? WHERE endedAt IS NULL").run(error);
+    this.#steps.changed();
     const last = this.#sql("SELECT max(id) AS spanId, max(turn) AS turn FROM spans").get();
     return { spanId: Number(last?.spanId), turn: Number(last?.turn) };
   }
@@ -77,64 +80,46 @@ export class StoredRecording implements Recording {
         if (event.type === "start") {
           const { id, parentId, rootId, turn, kind, background, startedAt } = event.span;
           this.#sql(START_SPAN).run(id, parentId, rootId, turn, kind, Number(background), startedAt, pack(event.input));
+          this.#steps.changed(rootId);
         } else {
-          this.#sql(END_SPAN).run(event.endedAt, pack(event.output), pack(event.error), event.id);
+          const ended = this.#sql(END_SPAN).get(event.endedAt, pack(event.output), pack(event.error), event.id);
+          if (ended) this.#steps.changed(Number(ended.rootId));
         }
       }
     });
   }
 
-  spans<Kind extends SpanKind = SpanKind>(filter: SpanFilter<Kind>): Span<Kind>[] {
-    const conditions: [sql: string, value: SQLInputValue | undefined][] = [
-      ["kind != ?", filter.exceptKind],
-      ["id = ?", filter.id],
-      ["rootId = ?", filter.rootId],
-      ["parentId IS ?", filter.parentId],
-      ["turn = ?", filter.turn],
-      ["error IS NOT ?", filter.failed && null],
-    ];
-    const given = conditions.filter(([, value]) => value !== undefined);
-    const { kinds } = filter;
-    const where = [kinds ? `kind IN (${kinds.map(() => "?").join()})` : "true", ...given.map(([sql]) => sql)].join(
-      " AND ",
-    );
-    const statement = this.#sql(`SELECT ${SPAN_COLUMNS} FROM spans WHERE ${where} ORDER BY id`);
-    return statement.all(...(kinds ?? []), ...given.map(([, value]) => value ?? null)).map((row) => ({
-      ...(row as unknown as Span<Kind>),
-      background: row.background === 1,
-      error: typeof row.error === "string" ? (this.#content.read(row.error) as ErrorData) : null,
-    }));
+  roots(): readonly Step[] {
+    return this.#steps.roots();
   }
 
-  input<Kind extends SpanKind>({ id }: Span<Kind>): SpanInput<Kind> {
-    return this.#content.read(
-      String(this.#sql("SELECT input FROM spans WHERE id = ?").get(id)?.input),
-    ) as SpanInput<Kind>;
+  stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[] {
+    return this.#steps.stepsOf(root, kinds);
   }
 
-  output<Kind extends SpanKind>(span: Span<Kind> | undefined): SpanOutput<Kind> | undefined {
-    const stored = span && this.#sql("SELECT output FROM spans WHERE id = ?").get(span.id)?.output;
-    return typeof stored === "string" ? (this.#content.read(stored) as SpanOutput<Kind>) : undefined;
+  step(id: number): Step | undefined {
+    return this.#steps.step(id);
   }
 
-  last<Kind extends SpanKind>(kind: Kind, rootId: number): Span<Kind> | undefined {
-    return this.spans({ kinds: [kind], rootId }).at(-1);
+  has(): boolean {
+    return true;
   }
 
   close(): void {
     this.#db.close();
   }
 
-  #keep<T>(key: string, compute: () => T): T {
+  #kept(key: string): unknown {
     const json = this.#sql("SELECT json FROM kept WHERE key = ?").get(key)?.json;
-    if (typeof json === "string") return JSON.parse(json) as T;
-    const value = compute();
+    return typeof json === "string" ? JSON.parse(json) : undefined;
+  }
+
+  #keep(key: string, value: unknown): void {
     try {
       this.#sql("INSERT OR REPLACE INTO kept VALUES (?, ?)").run(key, JSON.stringify(value));
     } catch {
       // On a full disk, it is only worked out again.
     }
-    return value;
   }
 
   /** Not `createTagStore`, whose statements keep the file open after `close`. */

@@ -54,3 +54,12 @@ export function wellFormedJson(value: unknown): string {
     escape.length > 2 ? "\ufffd" : escape,
   );
 }
+
+/** The first text anywhere in a value that has half a surrogate pair. */
+export function malformedTextIn(value: unknown): string | undefined {
+  if (typeof value === "string") return value.isWellFormed() ? undefined : value;
+  return Object.values(value ?? {})
+    .values()
+    .map(malformedTextIn)
+    .find((text) => text !== undefined);
+}

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Diff } from "../../lifecycle/analysis/views/turn-text.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
+import type { Diff } from "../../lifecycle/support/diff.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 

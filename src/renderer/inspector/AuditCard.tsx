@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from "react";
-import type { AuditSummary } from "../../lifecycle/analysis/compactions/compactions.ts";
+import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { dataOf, useQuery } from "../common/use-query.ts";
 import { Figures } from "./Figures.tsx";

@@ -1,5 +1,6 @@
 import { useState, type ReactElement, type ReactNode } from "react";
-import type { AuditSummary, Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
+import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.ts";
+import type { Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
 import { describeLayer } from "../../lifecycle/analysis/compactions/layers.ts";
 import type { RowView } from "../../lifecycle/analysis/views/rows.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { RequestListing } from "../../lifecycle/analysis/queries.ts";
+import type { RequestListing } from "../../lifecycle/analysis/views/requests.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Segments, Select } from "../common/fields.tsx";

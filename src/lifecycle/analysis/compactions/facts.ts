@@ -1,7 +1,8 @@
 import { isEncryptedSummary } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
+import type { Span } from "../../domain/spans.ts";
+import { numberOf, type Conversation } from "../conversation/conversation.ts";
 import { partsOf } from "../requests/parts.ts";
-import { auditEntries } from "./compactions.ts";
+import { AUDITED, auditOf } from "./audits.ts";
 
 const PATTERNS = {
   URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,
@@ -45,19 +46,16 @@ function extractFacts(texts: string[], kind: FactKind): Set<string> {
 }
 
 /** Of the things that people care about and a compaction had before it, which are left. */
-export function factSurvival(recording: Recording, { spanId }: { spanId: number }): Survival {
-  if ((recording.index?.estimateAudit(spanId)?.tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [] };
-  const entries = (auditEntries(recording, spanId) ?? []).filter(({ item }) => item.kind !== "instructions");
+export function factSurvival(conversation: Conversation, { spanId }: { spanId: number }): Survival {
+  const { entry, step } = conversation.find(spanId, ...AUDITED) ?? {};
+  if (!entry || !step || (step.indexed?.estimate?.().tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [] };
+  const entries = (auditOf(entry, step) ?? []).filter(({ item }) => item.kind !== "instructions");
   const before = entries.filter(({ fate }) => fate !== "added").map(({ item }) => item.text);
-  const after = entries.map((entry) => entry.after?.text ?? "");
+  const after = entries.map((each) => each.after?.text ?? "");
 
-  const [span] = recording.spans({ id: spanId });
-  const next = recording
-    .spans({ kinds: ["request"] })
-    .find(
-      (request) => request.startedAt >= (span?.startedAt ?? Infinity) && recording.input(request).purpose === "turn",
-    );
-  const parts = next && partsOf(recording, next);
+  const isLater = ({ startedAt }: Span): boolean => startedAt >= step.startedAt;
+  const next = conversation.turns.find((turn) => turn.id >= step.rootId && turn.requests.some(isLater));
+  const parts = next && partsOf(next, next.requests.find(isLater));
   const sent = parts?.filter(({ source }) => source !== "runtime").map(({ text }) => text);
 
   const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
@@ -69,7 +67,7 @@ export function factSurvival(recording: Recording, { spanId }: { spanId: number 
     return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, ...lists };
   });
   return {
-    turn: next?.turn ?? undefined,
+    turn: next && numberOf(next),
     encrypted: parts?.some(({ item }) => item && isEncryptedSummary(item)),
     kinds: kinds.filter((each) => each.before > 0),
   };

@@ -4,12 +4,10 @@ import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/me
 import { parsePrompt } from "../../domain/projection/format.ts";
 import { contentsAfter, planProjection, type BoundThread, type Projection } from "../../domain/projection/plan.ts";
 import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
-import { recentlyUsed } from "../conversation/derived.ts";
-import { assemblyOf, historyOf, mirroredOf } from "../conversation/entry.ts";
-import { turnPartsOf, type RequestPart } from "../requests/parts.ts";
+import type { Conversation, Entry, Turn } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import { partsOf, type RequestPart } from "../requests/parts.ts";
 
 // Between a compaction and the next message no request shows what is left, so it is inferred from the audits.
 
@@ -27,10 +25,10 @@ export interface Outlook {
 const NO_THREAD = { unusable: "there is none" };
 
 /** The `/new` and `/reset` commands that took effect. */
-export function resetsOf(recording: Recording): { id: number; name: string }[] {
-  return recording.spans({ kinds: ["command"], parentId: null }).flatMap((span) => {
-    const name = parseCommand(recording.input(span).text)?.name;
-    return (name === "new" || name === "reset") && recording.output(span) ? [{ id: span.id, name: `/${name}` }] : [];
+export function resetsOf(conversation: Conversation): { id: number; name: string }[] {
+  return conversation.ofKind("command").flatMap(({ id, root }) => {
+    const name = parseCommand(root.input.text)?.name;
+    return (name === "new" || name === "reset") && root.output ? [{ id, name: `/${name}` }] : [];
   });
 }
 
@@ -53,15 +51,15 @@ function partsOfProjection({ promptText, items }: Projection, { messages }: Asse
 }
 
 /** Codex's thread as the last turn left it, or as the newest of `compactions` that changed it did. */
-function threadAfter(recording: Recording, turn: Span, compactions: Span[]): Omit<Outlook, "leavesThread"> {
+function threadAfter(turn: Turn, compactions: Entry[]): Omit<Outlook, "leavesThread"> {
   const native = compactions
-    .map(({ id }) => recording.output(recording.last("native-compaction", id)))
+    .map((entry) => entry.last("native-compaction")?.output)
     .findLast((outcome) => outcome?.compacted);
   if (native)
     return { parts: partsOfThread(native.change?.after ?? []), opaque: typeof native.change?.summary !== "string" };
 
-  const sent = turnPartsOf(recording, turn.id);
-  const replies = mirroredOf(recording, turn.id).map((message): Part => ({
+  const sent = partsOf(turn);
+  const replies = turn.said.map((message): Part => ({
     source: "thread",
     text: fullTextOf(message),
   }));
@@ -72,50 +70,52 @@ function threadAfter(recording: Recording, turn: Span, compactions: Span[]): Omi
 }
 
 /** The built-in runtime has no thread. It sends the assembly, of a transcript that it may have compacted itself. */
-function builtinOutlook(recording: Recording, compactions: Span<"compaction">[], assembly: AssembleResult): Part[] {
-  const last = compactions.findLast((root) => recording.output(root)?.compacted);
-  const isAssembled = !last || recording.last("assemble", last.id) !== undefined;
-  const change = isAssembled ? undefined : recording.output(recording.last("native-compaction", last.id))?.change;
+function builtinOutlook(compactions: Entry<"compaction">[], assembly: AssembleResult): Part[] {
+  const last = compactions.findLast(({ root }) => root.output?.compacted);
+  const change = last?.last("assemble") ? undefined : last?.last("native-compaction")?.output?.change;
   if (!change) return partsOfAssembly(assembly.messages);
   return partsOfAssembly(change.after.map(threadAuditItem).map(({ role, text }) => ({ role, content: text })));
 }
 
 /** Undefined when no turn came before the compaction. */
-export const outlookAfter = recentlyUsed((recording, root: Span<"compaction">): Outlook | undefined => {
-  const turn = recording.spans({ kinds: ["turn"] }).findLast(({ id }) => id < root.id);
+export const outlookAfter = derived(inferOutlook, { keepLast: 4 });
+
+function inferOutlook(compaction: Entry<"compaction">): Outlook | undefined {
+  const { conversation } = compaction;
+  const turn = conversation.turns.findLast(({ id }) => id < compaction.id);
   if (!turn) return undefined;
-  const compactions = recording.spans({ kinds: ["compaction"] }).filter(({ id }) => id > turn.id && id <= root.id);
-  const [said, used] = [mirroredOf(recording, turn.id), assemblyOf(recording, turn.id)];
-  const history = [...historyOf(recording, turn.id), ...said];
-  const assembly = compactions.map(({ id }) => recording.output(recording.last("assemble", id))).findLast(Boolean) ?? {
+  const compactions = conversation.ofKind("compaction").filter(({ id }) => id > turn.id && id <= compaction.id);
+  const { said, assembly: used } = turn;
+  const history = [...turn.history, ...said];
+  const assembly = compactions.map((entry) => entry.assembly).findLast(Boolean) ?? {
     estimatedTokens: 0,
     ...used,
     messages: used ? [...used.messages, ...said] : history,
   };
   const instructions: Part[] = [
-    ...(turnPartsOf(recording, turn.id) ?? [])
+    ...(partsOf(turn) ?? [])
       .filter(({ source, origin }) => source === "runtime" || origin === "hook")
       .map(({ source, text }) => ({ source, text })),
     { source: "addition", text: assembly.systemPromptAddition ?? "" },
   ];
-  if (recording.output(recording.last("thread", turn.id))?.action === "none") {
-    const parts = [...instructions, ...builtinOutlook(recording, compactions, assembly)];
+  if (turn.last("thread")?.output?.action === "none") {
+    const parts = [...instructions, ...builtinOutlook(compactions, assembly)];
     return { parts, opaque: false, leavesThread: true };
   }
 
   const plan = (
-    of: Span<"turn" | "compaction">,
+    of: Turn | Entry<"compaction">,
     assembled?: AssembleResult,
     bound: BoundThread = NO_THREAD,
   ): Projection => {
-    const { engine, projection: requested, tokenBudget } = recording.input(of).setup;
-    const engineId = recording.output(recording.last("engine", of.id))?.info.id ?? engine;
+    const { engine, projection: requested, tokenBudget } = of.root.input.setup;
+    const engineId = of.engine?.id ?? engine;
     return planProjection({ prompt: "", history, assembly: assembled, engineId, requested, tokenBudget }, bound);
   };
   // The recorded digest of the thread is of text that the recording may have masked, so it is worked out again.
-  const next = plan(root, assembly, { contents: contentsAfter(plan(turn, used).contents, said) });
+  const next = plan(compaction, assembly, { contents: contentsAfter(plan(turn, used).contents, said) });
   const leavesThread = next.newThread !== undefined;
-  const thread = leavesThread ? { parts: [], opaque: false } : threadAfter(recording, turn, compactions);
+  const thread = leavesThread ? { parts: [], opaque: false } : threadAfter(turn, compactions);
   const parts = [...instructions, ...thread.parts, ...partsOfProjection(next, assembly)];
   return { parts, opaque: thread.opaque, leavesThread };
-});
+}

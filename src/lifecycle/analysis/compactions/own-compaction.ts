@@ -1,42 +1,44 @@
 import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../../domain/audit.ts";
 import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
-import type { Recording } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
-import { recent, remembered } from "../conversation/derived.ts";
-import { mirroredOf } from "../conversation/entry.ts";
+import { startsWith } from "../context/messages.ts";
+import type { Conversation, Turn } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
 
 // An engine that compacts on its own tells nobody. It shows as a new summary in place of dropped messages.
 
 /** A shorter answer, such as a classifier's "yes", may be in a summary by chance. */
 const RECOGNISABLE_CHARS = 48;
 
-const summaryIn = remembered((message: AgentMessage) => (isSummary(message) ? fullTextOf(message) : null));
-const summariesIn = recent((messages: AgentMessage[]) => messages.map(summaryIn).filter((text) => text !== null));
+const summaryIn = derived((message: AgentMessage) => (isSummary(message) ? fullTextOf(message) : undefined));
+const summariesIn = (messages: AgentMessage[]): string[] =>
+  messages.map(summaryIn).filter((text) => text !== undefined);
 
 /** A summary that reads as before is new if the model wrote it again, which a window that only slides never asks. */
-function writtenBetween(recording: Recording, earlier: Span, later: Span, summaries: string[]): string[] {
-  const answers = recording
-    .spans({ kinds: ["llm"] })
+function writtenBetween(conversation: Conversation, earlier: Span, later: Span, summaries: string[]): string[] {
+  const answers = conversation
+    .steps("llm")
     .filter(({ endedAt }) => endedAt && endedAt > (earlier.endedAt ?? 0) && endedAt <= (later.endedAt ?? 0))
-    .flatMap((call) => recording.output(call)?.text.trim() ?? []);
+    .flatMap((call) => call.output?.text.trim() ?? []);
   return summaries.filter((summary) =>
     answers.some((text) => text.length >= Math.min(RECOGNISABLE_CHARS, summary.length / 2) && summary.includes(text)),
   );
 }
 
 /** Compares an assembly with what it would be had the engine only added the turn before to its last one. */
-export function sincePreviousTurn(recording: Recording, span: Span<"assemble">): AuditEntry[] | undefined {
-  const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
-  const earlier = previous && recording.last("assemble", previous.id);
-  const [before, after] = [recording.output(earlier)?.messages, recording.output(span)?.messages];
-  if (!earlier || !before || !after) return undefined;
-
-  // Without a new summary nothing was compacted, and nearly every turn is spared the audit.
+export function sincePreviousTurn(turn: Turn): AuditEntry[] | undefined {
+  const previous = turn.turnBefore;
+  const [earlier, span] = [previous?.last("assemble"), turn.last("assemble")];
+  const [before, after] = [earlier?.output?.messages, span?.output?.messages];
+  // Without something dropped and a new summary nothing was compacted, and nearly every turn is spared the audit.
+  if (!previous || !earlier || !span || !before || !after) return undefined;
+  const grown = [...before, ...previous.said];
+  if (startsWith(after, grown)) return undefined;
   const [had, has] = [summariesIn(before), summariesIn(after)];
   if (has.length === 0) return undefined;
-  const grown = [...before, ...mirroredOf(recording, earlier.rootId)];
   const isFamiliar = has.length <= had.length && new Set(has).isSubsetOf(new Set(had));
-  const rewritten = isFamiliar && after.length < grown.length ? writtenBetween(recording, earlier, span, has) : [];
+  const rewritten =
+    isFamiliar && after.length < grown.length ? writtenBetween(turn.conversation, earlier, span, has) : [];
   if (isFamiliar && rewritten.length === 0) return undefined;
 
   const unmatched = (item: AuditItem): AuditItem =>

@@ -1,12 +1,13 @@
 import type { AuditEntry } from "../../domain/audit.ts";
 import { parsePrompt } from "../../domain/projection/format.ts";
 import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
+import type { Step } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
 import { sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { perEndedSpan } from "../conversation/derived.ts";
-import { turnRequestsOf } from "../conversation/entry.ts";
+import type { Conversation, Turn } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import { bodyOf } from "../conversation/steps.ts";
 import { anatomyOf } from "../requests/anatomy.ts";
 import { partsOf } from "../requests/parts.ts";
 
@@ -52,34 +53,39 @@ export function countedSaving(entries: AuditEntry[], encrypted: boolean): Saving
   return { before, after, encrypted, projections: sum(left, projectedTokens), freed };
 }
 
+interface Sent {
+  turn: Turn;
+  request: Step<"request">;
+}
+
 /** A request as the provider counted it, and how much of that its text does not account for. */
-function measure(recording: Recording, request: Span<"request">): { reported: number; unseen: number } | undefined {
-  const { counted = 0, reported } = anatomyOf(recording, { spanId: request.id }) ?? {};
+function measure({ turn, request }: Sent): { reported: number; unseen: number } | undefined {
+  const { counted = 0, reported } = anatomyOf(turn, request) ?? {};
   return reported && reported >= counted * CREDIBLE_SHARE ? { reported, unseen: reported - counted } : undefined;
 }
 
 /** The requests on either side of a compaction, unless more than it and some new text lies between them. */
-function requestsAround(recording: Recording, span: Span, roots: Span[]): Span<"request">[] {
-  const requests = roots.flatMap(({ id }) => turnRequestsOf(recording, id));
-  const before = requests.findLast(({ startedAt }) => startedAt < span.startedAt);
-  const after = requests.find(({ startedAt }) => startedAt >= span.startedAt);
-  if (!before || !after) return [];
-  const threadOf = (request: Span<"request">): unknown => recording.input(request).body?.prompt_cache_key;
-  const compactions = recording
-    .spans({ kinds: ["native-compaction"] })
-    .filter(({ startedAt }) => startedAt > before.startedAt && startedAt <= after.startedAt);
-  const bringsImage = partsOf(recording, after)?.some(
+function requestsAround(conversation: Conversation, { startedAt }: Span, turns: Turn[]): Sent[] {
+  const sent = turns.flatMap((turn) => turn.requests.map((request) => ({ turn, request })));
+  const before = sent.findLast(({ request }) => request.startedAt < startedAt);
+  const after = sent.find(({ request }) => request.startedAt >= startedAt);
+  const threadOf = ({ request }: Sent): unknown => bodyOf(request)?.prompt_cache_key;
+  if (!before || !after || !bodyOf(after.request) || threadOf(before) !== threadOf(after)) return [];
+  const compactions = conversation
+    .steps("native-compaction")
+    .filter((each) => each.startedAt > before.request.startedAt && each.startedAt <= after.request.startedAt);
+  const bringsImage = partsOf(after.turn, after.request)?.some(
     ({ source, item }) => source === "prompt" && item && isUncountable(item),
   );
-  return threadOf(before) === threadOf(after) && compactions.length === 1 && !bringsImage ? [before, after] : [];
+  return compactions.length === 1 && !bringsImage ? [before, after] : [];
 }
 
-/** Corrects the saving of Codex's compaction `spanId` by the provider's counts. `next` sent the request after it. */
-export const reportedSaving = perEndedSpan((recording, next: Span<"turn">, spanId, counted: Saving): Saving => {
-  const [span] = recording.spans({ id: Number(spanId) });
-  const previous = recording.spans({ kinds: ["turn"], turn: (next.turn ?? 0) - 1 });
-  const requests = span ? requestsAround(recording, span, [...previous, next]) : [];
-  const [before, after] = requests.map((each) => measure(recording, each));
+/** Corrects the saving of Codex's compaction `stepId` by the provider's counts. `next` sent the request after it. */
+export const reportedSaving = derived((next: Turn, stepId: number, counted: Saving): Saving => {
+  const { conversation } = next;
+  const step = conversation.find(stepId)?.step;
+  const turns = [next.turnBefore, next].filter((turn) => turn !== undefined);
+  const [before, after] = step ? requestsAround(conversation, step, turns).map(measure) : [];
   if (!before || !after) return counted;
   // The two requests also differ by a reply and a prompt, so only what their text leaves unexplained is compared.
   const freed = counted.before + before.unseen - (counted.after + after.unseen);

@@ -1,11 +1,10 @@
 import { audit, messageAuditItem, type AuditEntry } from "../../domain/audit.ts";
 import { textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import type { Projection } from "../../domain/projection/plan.ts";
-import type { Recording } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { assemblyOf, historyOf, projectionOf } from "../conversation/entry.ts";
-import { turnPartsOf } from "../requests/parts.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { partsOf } from "../requests/parts.ts";
 
 export interface ContextEntry extends AuditEntry {
   /** The engine dropped it, but the captured request shows that Codex's own thread still holds it. */
@@ -18,32 +17,34 @@ export interface ContextEntry extends AuditEntry {
 }
 
 /** A turn's assembly against the mirror that it was made from. */
-export function contextEntries(recording: Recording, rootId: number): ContextEntry[] {
-  const history = historyOf(recording, rootId);
-  const assembled = (assemblyOf(recording, rootId)?.messages ?? history).map(messageAuditItem);
-  const loss = projectionOf(recording, rootId)?.loss;
+export function contextEntries(entry: Entry): ContextEntry[] {
+  const history = entry.history;
+  const assembled = (entry.assembly?.messages ?? history).map(messageAuditItem);
+  const loss = entry.projection?.loss;
   const lost = new Map([
     ...(loss?.dropped.map((index) => [assembled[index], "dropped"] as const) ?? []),
     ...(loss?.truncated.map((index) => [assembled[index], "truncated"] as const) ?? []),
   ]);
-  const held = heldByThread(recording, rootId, history);
+  const held = heldByThread(entry, history);
   const mirrored = history.map(messageAuditItem);
   const positions = new Map(
     [mirrored, assembled].flatMap((items) => items.map((item, index) => [item, index] as const)),
   );
 
-  return audit(mirrored, assembled).map((entry) => ({
-    ...entry,
-    inHistory: entry.fate === "added" ? undefined : positions.get(entry.item),
-    inAssembly: entry.after && positions.get(entry.after),
-    inThread: entry.fate === "dropped" && held.has(entry.item.raw),
-    lostInProjection: entry.after && lost.get(entry.after),
+  return audit(mirrored, assembled).map(({ fate, item, after }) => ({
+    fate,
+    item,
+    after,
+    inHistory: fate === "added" ? undefined : positions.get(item),
+    inAssembly: after && positions.get(after),
+    inThread: fate === "dropped" && held.has(item.raw),
+    lostInProjection: after && lost.get(after),
   }));
 }
 
 /** Equal messages are common ("Noted."), so each item of the thread vouches for only one, the newest first. */
-function heldByThread(recording: Recording, rootId: number, history: AgentMessage[]): Set<unknown> {
-  const parts = turnPartsOf(recording, rootId) ?? [];
+function heldByThread(entry: Entry, history: AgentMessage[]): Set<unknown> {
+  const parts = partsOf(entry) ?? [];
   const earlier = parts
     .slice(
       0,
@@ -77,11 +78,11 @@ export interface ContextSummary extends Partial<Pick<Projection, "mode" | "newTh
 }
 
 /** Undefined until the engine has assembled. */
-export function contextSummary(recording: Recording, { rootId }: { rootId: number }): ContextSummary | undefined {
-  const span = recording.last("assemble", rootId);
+export function contextSummary(entry: Entry): ContextSummary | undefined {
+  const span = entry.last("assemble");
   if (!span || span.endedAt === null) return undefined;
-  const entries = contextEntries(recording, rootId);
-  const { mode, newThread } = projectionOf(recording, rootId) ?? {};
+  const entries = contextEntries(entry);
+  const { mode, newThread } = entry.projection ?? {};
   return {
     mode,
     newThread,
@@ -89,7 +90,7 @@ export function contextSummary(recording: Recording, { rootId }: { rootId: numbe
     mirrorMessages: entries.filter(({ fate }) => fate !== "added").length,
     assembledMessages: entries.filter(({ after }) => after).length,
     assembledTokens: sum(entries, ({ after }) => countTokens(after?.text ?? "")),
-    estimatedTokens: assemblyOf(recording, rootId)?.estimatedTokens,
+    estimatedTokens: entry.assembly?.estimatedTokens,
     droppedButInThread: entries.filter(({ inThread }) => inThread).length,
     lostInProjection: entries.filter(({ lostInProjection }) => lostInProjection).length,
   };

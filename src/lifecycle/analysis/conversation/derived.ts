@@ -1,52 +1,32 @@
 import { LRUCache } from "lru-cache";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
 
-const RECENT_SPANS = 4;
+type Key = string | number;
 
 /**
- * Remembers a small result for each span that has ended, since such a span never changes again. `key` tells apart
- * questions about one span; `aids` only save work, and must not change the answer.
+ * The one cache of what is derived. Conversations, entries, steps and messages never change: a new revision is a new
+ * object, in which whatever stayed the same is the old one. So an answer holds for as long as its object lives.
+ *
+ * A second argument tells apart questions about one object; any after it only save work, and must not change the
+ * answer. `keepLast` is for large answers, which only the next few questions will want.
  */
-export function perEndedSpan<S extends Span, T, Aids extends unknown[] = []>(
-  compute: (recording: Recording, span: S, key: string, ...aids: Aids) => T,
-): (recording: Recording, span: S, key?: string, ...aids: Aids) => T {
-  const answersOf = remembered((_recording: Recording) => new Map<number | string, T>());
-  return (recording, span, key = "", ...aids) => {
-    if (span.endedAt === null) return compute(recording, span, key, ...aids);
-    const answers = answersOf(recording);
-    const question = key === "" ? span.id : `${span.id} ${key}`;
-    if (!answers.has(question)) answers.set(question, compute(recording, span, key, ...aids));
-    return answers.get(question) as T;
+export function derived<Of extends object, Rest extends [key?: Key, ...aids: unknown[]], T>(
+  compute: (of: Of, ...rest: Rest) => T,
+  { keepLast }: { keepLast?: number } = {},
+): (of: Of, ...rest: Rest) => T {
+  const known = keepLast ? new LRUCache<Of, Answers<T>>({ max: keepLast }) : new WeakMap<Of, Answers<T>>();
+  return (of, ...rest) => {
+    let answers = known.get(of);
+    if (!answers) known.set(of, (answers = {}));
+    // `map` passes an index to whatever it is given.
+    const key = compute.length > 1 ? rest[0] : undefined;
+    if (key === undefined) return "only" in answers ? (answers.only as T) : (answers.only = compute(of, ...rest));
+    answers.byKey ??= new Map();
+    if (!answers.byKey.has(key)) answers.byKey.set(key, compute(of, ...rest));
+    return answers.byKey.get(key) as T;
   };
 }
 
-/** Remembers a large result for the last few ended spans, since several views ask about the same turn. */
-export function recentlyUsed<S extends Span, T>(
-  compute: (recording: Recording, span: S) => T,
-): (recording: Recording, span: S) => T {
-  const cacheOf = remembered((_recording: Recording) => new LRUCache<number, { value: T }>({ max: RECENT_SPANS }));
-  return (recording, span) => {
-    if (span.endedAt === null) return compute(recording, span);
-    const cache = cacheOf(recording);
-    const entry = cache.get(span.id) ?? { value: compute(recording, span) };
-    cache.set(span.id, entry);
-    return entry.value;
-  };
-}
-
-/** A recording hands out the same object for a message or an item turn after turn, so each is worked on once. */
-export function remembered<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
-  const known = new WeakMap<Key, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) known.set(key, (value = compute(key)));
-    return value;
-  };
-}
-
-/** For a whole history, which many rules ask about and which is of no interest two turns later. */
-export function recent<Key extends object, T extends {}>(compute: (key: Key) => T): (key: Key) => T {
-  const known = new LRUCache<Key, T>({ max: RECENT_SPANS, memoMethod: (key) => compute(key) });
-  return (key) => known.memo(key);
+interface Answers<T> {
+  only?: T;
+  byKey?: Map<Key, T>;
 }

@@ -1,75 +1,75 @@
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
-import type { Projection } from "../../domain/projection/plan.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span, SpanInput } from "../../domain/spans.ts";
-import type { PreparedTurn } from "../../domain/turn/prepared.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
-import type { Compaction } from "../compactions/compactions.ts";
-import { contextEntries } from "../context/context-entries.ts";
-import { projectionOf, turnRequestsOf } from "../conversation/entry.ts";
-import type { Hit } from "./finding.ts";
+import type { ConversationSource } from "../../domain/source.ts";
+import type { SpanInput } from "../../domain/spans.ts";
+import { stableJson } from "../../support/values.ts";
+import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
+import { MessageIndex } from "../context/message-index.ts";
+import type { Conversation, Turn } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
 
-/** What a turn that ran here recorded. A turn of an imported file has none of this. */
-export interface TurnFacts extends SpanInput<"turn"> {
-  root: Span<"turn">;
-  sessionFile: string;
-  history: AgentMessage[];
-  assemble?: Span<"assemble">;
+/** A conversation's turns are examined in order, and each has nearly the messages of the one before. */
+const indexesOf = derived((_source: ConversationSource) => ({
+  transcript: new MessageIndex(),
+  assembled: new MessageIndex(),
+}));
+
+/** What a rule is given of one turn. Each part is read when it is asked for. */
+export class TurnEvidence {
+  readonly turn: Turn;
+
+  constructor(turn: Turn) {
+    this.turn = turn;
+  }
+
+  get input(): SpanInput<"turn"> {
+    return this.turn.root.input;
+  }
+
   /** The engine's own work: absent when it failed, or when the user edited it. */
-  assembly?: AssembleResult;
-  projection?: Projection;
-  prepared?: Omit<PreparedTurn, "projection">;
-  requests: Span<"request">[];
+  get assembly(): AssembleResult | undefined {
+    return this.turn.last("edit") ? undefined : this.turn.last("assemble")?.output;
+  }
+
+  /** Of the history. It holds until another turn's is asked for. */
+  get transcript(): MessageIndex {
+    return this.#advance("transcript", this.turn.history);
+  }
+
+  /** Of `assembly`, likewise. */
+  get assembled(): MessageIndex {
+    const messages = this.assembly?.messages ?? [];
+    return messages === this.turn.history ? this.transcript : this.#advance("assembled", messages);
+  }
+
+  /** The turn before, if it was assembled with the same settings from the same transcript. */
+  get previous(): TurnEvidence | undefined {
+    const { turnBefore } = this.turn;
+    const isAlike = turnBefore?.last("assemble") && settingsOf(turnBefore) === settingsOf(this.turn);
+    return turnBefore && isAlike ? new TurnEvidence(turnBefore) : undefined;
+  }
+
+  /** Those that changed something since the turn before began. */
+  get compactions(): Compaction[] {
+    const { conversation, turnBefore, id } = this.turn;
+    return compactionsOf(conversation).filter(
+      ({ rootId, layers }) =>
+        rootId >= (turnBefore?.id ?? 0) && rootId <= id && layers.some(({ compacted }) => compacted),
+    );
+  }
+
+  #advance(which: "transcript" | "assembled", messages: AgentMessage[]): MessageIndex {
+    const indexes = indexesOf(this.turn.conversation.source);
+    return (indexes[which] = indexes[which].advancedTo(messages));
+  }
 }
 
-export interface Turn extends TurnFacts {
-  recording: Recording;
-  /** The turn before, if it had the same settings and transcript. */
-  previous?: TurnFacts;
-  /** The compactions that began since the turn before did. */
-  compactions: Compaction[];
-}
+/** Codex reports the model's window only with the first reply, which changes the default budget. */
+const settingsOf = derived((turn: Turn) =>
+  stableJson([{ ...turn.root.input.setup, tokenBudget: 0 }, turn.last("read-mirror")?.input]),
+);
 
-export interface Session {
-  recording: Recording;
-  turns: Span<"turn">[];
-  compactions: Compaction[];
+export interface SessionEvidence {
+  conversation: Conversation;
   pins: string[];
-}
-
-/** Its answer is remembered once the turn has ended, so it must not depend on background work or later turns. */
-export type TurnRule = (turn: Turn) => Hit | undefined;
-export type SessionRule = (session: Session) => Hit[];
-
-export function factsOf(recording: Recording, root: Span<"turn">): TurnFacts | undefined {
-  const assemble = recording.last("assemble", root.id);
-  const reading = assemble && recording.last("read-mirror", root.id);
-  if (!reading) return undefined;
-  return {
-    ...recording.input(root),
-    root,
-    sessionFile: recording.input(reading).sessionFile,
-    history: recording.output(reading)?.messages ?? [],
-    assemble,
-    assembly: recording.last("edit", root.id) ? undefined : recording.output(assemble),
-    projection: projectionOf(recording, root.id),
-    prepared: recording.output(recording.last("before_prompt_build", root.id)),
-    requests: turnRequestsOf(recording, root.id),
-  };
-}
-
-export const atStep = ({ rootId, id }: Span): ViewLink => ({ rootId, spanId: id, view: "step" });
-
-/** A message in the Context pane, by its position in the mirror or in the assembly. */
-export function atMessage(turn: Turn, side: "inHistory" | "inAssembly", position: number | undefined): ViewLink {
-  const { id } = turn.root;
-  const index =
-    position === undefined ? -1 : contextEntries(turn.recording, id).findIndex((row) => row[side] === position);
-  const place = { rootId: id, spanId: turn.assemble?.id, view: "context" } as const;
-  return index < 0 ? place : { ...place, row: { list: "context", id, index } };
-}
-
-export function atRequest({ rootId, id }: Span<"request">, index = -1): ViewLink {
-  return { rootId, spanId: id, view: "request", ...(index >= 0 && { row: { list: "request", id, index } }) };
 }

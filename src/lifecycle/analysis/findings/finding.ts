@@ -1,9 +1,7 @@
-import type { RuleId } from "../../domain/settings/rule-ids.ts";
 import type { Blame, Severity } from "../../domain/views/blame.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 
 interface Statement {
-  rule: RuleId;
   severity: Severity;
   blame: Blame;
   /** One sentence, with the figures. */
@@ -23,6 +21,7 @@ export interface Hit extends Statement {
 }
 
 export interface Finding extends Statement {
+  rule: string;
   turn?: number;
   /** How many hits were folded into it, and the entries that they are in. */
   count: number;

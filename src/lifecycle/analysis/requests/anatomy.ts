@@ -1,11 +1,11 @@
-import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { isEncrypted } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
 import { sum } from "../../support/basics.ts";
-import { countTokens } from "../../support/tokens.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { reportedTokens } from "../conversation/steps.ts";
 import { labelOf, partsOf } from "./parts.ts";
+import { tokensOf } from "./segments.ts";
 
 export interface Anatomy {
   /** `row` is the first of its rows in the request's list. `encrypted`: it has more tokens than can be counted. */
@@ -18,15 +18,9 @@ export interface Anatomy {
 
 const ORDER = Object.keys(TOKEN_CATEGORIES) as TokenCategory[];
 
-export function reportedTokens(recording: Recording, span: Span<"request"> | undefined): number | undefined {
-  const usage = recording.output(span)?.usage;
-  return usage && promptTokens(usage);
-}
-
 /** A request's tokens by where they came from. Undefined when it was not captured. */
-export function anatomyOf(recording: Recording, { spanId }: { spanId: number }): Anatomy | undefined {
-  const [span] = recording.spans({ id: spanId, kinds: ["request"] });
-  const parts = span && partsOf(recording, span);
+export function anatomyOf(entry: Entry, request: Step<"request">): Anatomy | undefined {
+  const parts = partsOf(entry, request);
   if (!parts) return undefined;
   const ordered = [...parts.entries()].toSorted(([, a], [, b]) => ORDER.indexOf(a.origin) - ORDER.indexOf(b.origin));
   const shares = new Map<string, Anatomy["shares"][number]>();
@@ -34,11 +28,11 @@ export function anatomyOf(recording: Recording, { spanId }: { spanId: number }):
     const label = labelOf(part);
     const share = shares.get(label) ?? { label, source: part.source, tokens: 0, row, encrypted: false };
     const encrypted = share.encrypted || (part.item !== undefined && isEncrypted(part.item));
-    shares.set(label, { ...share, encrypted, tokens: share.tokens + countTokens(part.text) });
+    shares.set(label, { ...share, encrypted, tokens: share.tokens + tokensOf(part) });
   }
   return {
     shares: [...shares.values()],
     counted: sum([...shares.values()], ({ tokens }) => tokens),
-    reported: reportedTokens(recording, span),
+    reported: reportedTokens(request),
   };
 }

@@ -1,7 +1,7 @@
-import type { Recording } from "../../domain/source.ts";
 import type { InstructionPart } from "../../domain/turn/prepared.ts";
 import type { TokenCategory } from "../../domain/views/token-groups.ts";
 import { isRecord } from "../../support/values.ts";
+import type { Entry } from "../conversation/conversation.ts";
 
 /** Who wrote a part of a request. `detail` tells one hook from another. */
 export interface Author {
@@ -25,27 +25,24 @@ export function originOfInstruction(source: InstructionPart["source"] | "turn"):
 }
 
 /** The texts that the host, the engine and each hook put into a turn's instructions and around its prompt. */
-export function contributionsOf(
-  recording: Recording,
-  rootId: number,
-): Record<keyof typeof HOOK_FIELDS, Contribution[]> {
-  const build = recording.last("before_prompt_build", rootId);
-  const hooks = build ? recording.spans({ kinds: ["hook"], rootId, parentId: build.id }) : [];
+export function contributionsOf(entry: Entry): Record<keyof typeof HOOK_FIELDS, Contribution[]> {
+  const build = entry.last("before_prompt_build");
+  const hooks = build ? entry.under(build, "hook") : [];
   const ofHooks = (fields: string[]): Contribution[] =>
     hooks.flatMap((span) =>
-      [recording.output(span)]
+      [span.output]
         .flat()
         .filter(isRecord)
         .flatMap((result) =>
           fields.flatMap((field): Contribution[] => {
-            const [text, detail] = [result[field], `${recording.input(span).plugin} ${field}`];
+            const [text, detail] = [result[field], `${span.input.plugin} ${field}`];
             return typeof text === "string" && text.trim()
               ? [{ text: text.toWellFormed(), label: { origin: "hook", detail } }]
               : [];
           }),
         ),
     );
-  const others = (recording.output(build)?.instructions ?? [])
+  const others = (build?.output?.instructions ?? [])
     .map(({ source, text }): Contribution => ({
       text: text.toWellFormed(),
       label: { origin: originOfInstruction(source) },

@@ -1,8 +1,8 @@
 import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../../domain/codex/instruction-blocks.ts";
-import { itemRole, itemText } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
 import type { InstructionPart } from "../../domain/turn/prepared.ts";
-import { lastRequestOf } from "../conversation/entry.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { bodyOf } from "../conversation/steps.ts";
+import { segmentsOf } from "./segments.ts";
 
 export interface InstructionView {
   source: InstructionPart["source"] | "codex" | "earlier";
@@ -27,16 +27,14 @@ export const INSTRUCTION_SOURCES: Record<InstructionView["source"], string> = {
 };
 
 /** Each part of a turn's instructions, and whether the captured request really holds it. */
-export function instructionsOf(recording: Recording, rootId: number): InstructionView[] {
-  const parts = recording.output(recording.last("before_prompt_build", rootId))?.instructions ?? [];
-  const request = lastRequestOf(recording, rootId);
+export function instructionsOf(entry: Entry): InstructionView[] {
+  const parts = entry.prepared?.instructions ?? [];
+  const request = bodyOf(entry.requests.at(-1));
   if (!request) return parts.map((part) => ({ ...part, delivery: "unknown" }));
 
-  const sent = request.input
-    .filter((item) => itemRole(item) === "developer")
-    .flatMap((item) =>
-      item.type === "message" ? item.content.map((content) => itemText({ ...item, content: [content] })) : [],
-    );
+  const sent = segmentsOf(request)
+    .filter(({ role }) => role === "developer")
+    .map(({ text }) => text);
   const blocks = sent.map(parseBlock).filter((block) => block !== undefined);
   const newest = new Map(blocks.map((block) => [block.tag, block]));
   const isDelivered = ({ source, text: written }: InstructionPart): boolean => {

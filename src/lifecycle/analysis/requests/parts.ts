@@ -3,23 +3,17 @@ import { parseBlock } from "../../domain/codex/instruction-blocks.ts";
 import { isSummaryText } from "../../domain/engine/messages.ts";
 import { formatPrompt, formatSection, parsePrompt } from "../../domain/projection/format.ts";
 import type { Projection } from "../../domain/projection/plan.ts";
-import { isEncrypted, itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import { isEncrypted } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
-import { recent, recentlyUsed, remembered } from "../conversation/derived.ts";
-import { bodyOf, projectionOf, turnRequestsOf } from "../conversation/entry.ts";
+import { digest } from "../../support/values.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import { bodyOf } from "../conversation/steps.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
+import { segmentsOf, type Segment } from "./segments.ts";
 import { mergeAdjacent, splitByKnownText } from "./split-text.ts";
-
-/** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
-export interface Segment {
-  role: string;
-  text: string;
-  /** The item that it is, or is in. */
-  item?: HistoryItem;
-}
 
 export interface RequestPart extends Segment, Author {
   source: TokenGroup;
@@ -43,30 +37,17 @@ const CODEX_TEXTS: [RegExp, TokenCategory][] = [
   [/^<skill(?:s_instructions)?>/, "skills"],
   [/^<tools>/, "tools"],
 ];
+const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
-const segmentsOfItem = remembered((item: HistoryItem): Segment[] => {
-  const role = item.type === "additional_tools" ? "tools" : itemRole(item);
-  const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
-  return pieces.map((piece) => ({ role, text: itemText(piece), item }));
-});
-
-/** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
-export const segmentsOf = recent(({ tools, instructions, input }: ModelRequest): Segment[] => {
-  const fields = [
-    { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
-    { role: "instructions", text: instructions ?? "" },
-  ];
-  const segments: Segment[] = fields.filter(({ text }) => text !== "");
-  for (const item of input) for (const segment of segmentsOfItem(item)) segments.push(segment);
-  return segments;
-});
+/** What was said before the prompt is in every later request too, and is taken apart once. */
+const earlierParts = derived((_segment: Segment, _sender: string, cut: () => RequestPart[]) => cut());
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
 function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
   const segments = segmentsOf(request);
   const promptAt = promptPosition(segments, sender.promptText);
-  const baseAt = segments.findIndex(({ role }) => ["instructions", "developer", "system"].includes(role));
+  const baseAt = segments.findIndex(({ role }) => INSTRUCTING_ROLES.includes(role));
   const newestBlocks = new Map<string | undefined, number>();
   segments.forEach(({ role, text }, index) => role === "developer" && newestBlocks.set(parseBlock(text)?.tag, index));
 
@@ -82,7 +63,7 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
         : whole("replaced");
 
     const [, codexOrigin] = CODEX_TEXTS.find(([start]) => start.test(text)) ?? [];
-    if (["instructions", "developer", "system"].includes(role)) {
+    if (INSTRUCTING_ROLES.includes(role)) {
       return labelled(text, sender.instructions, index === baseAt ? "base" : (codexOrigin ?? "environment"));
     }
     const kind = item && kindOfItem(item);
@@ -93,10 +74,20 @@ function dissect(request: ModelRequest, sender: Sender = { instructions: [], pro
   };
   // Every turn's request is taken apart, and `flatMap` would take most of that time.
   const parts: RequestPart[] = [];
+  const asEarlier = digest([sender.mode, sender.prompt]);
   segments.forEach((segment, index) => {
     const { role, item } = segment;
-    for (const slice of slicesOf(segment, index))
-      parts.push({ role, item, source: TOKEN_CATEGORIES[slice.origin].source, segment: index, ...slice });
+    const cut = (): RequestPart[] =>
+      slicesOf(segment, index).map((slice) => ({
+        role,
+        item,
+        source: TOKEN_CATEGORIES[slice.origin].source,
+        segment: index,
+        ...slice,
+      }));
+    const isEarlierTalk = index < promptAt && item !== segments[promptAt]?.item && !INSTRUCTING_ROLES.includes(role);
+    const known = isEarlierTalk ? earlierParts(segment, asEarlier, cut) : undefined;
+    for (const part of known?.[0]?.segment === index ? known : cut()) parts.push(part);
   });
   return parts;
 }
@@ -149,21 +140,22 @@ function conversationSlices({ role, text }: Segment, position: number, { mode, p
   );
 }
 
-/** Undefined when the request was not captured. */
-export const partsOf = recentlyUsed((recording, span: Span<"request">): RequestPart[] | undefined => {
-  const body = bodyOf(recording, span);
-  if (!body || recording.input(span).purpose !== "turn") return body && dissect(body);
-  return dissect(body, {
-    mode: projectionOf(recording, span.rootId)?.mode,
-    promptText: recording.output(recording.last("before_prompt_build", span.rootId))?.promptText,
-    ...contributionsOf(recording, span.rootId),
-  });
-});
+const partsOfRequest = derived(
+  (entry: Entry, _id: number, request: Step<"request">): RequestPart[] | undefined => {
+    const body = bodyOf(request);
+    if (!body || request.input.purpose !== "turn") return body && dissect(body);
+    return dissect(body, {
+      mode: entry.projection?.mode,
+      promptText: entry.prepared?.promptText,
+      ...contributionsOf(entry),
+    });
+  },
+  { keepLast: 4 },
+);
 
-/** The parts of a turn's last request, if one was captured. */
-export function turnPartsOf(recording: Recording, rootId: number): RequestPart[] | undefined {
-  const span = turnRequestsOf(recording, rootId).at(-1);
-  return span && partsOf(recording, span);
+/** Of one of an entry's requests or, by default, of a turn's last, which holds all of it. Undefined if not captured. */
+export function partsOf(entry: Entry, request = entry.requests.at(-1)): RequestPart[] | undefined {
+  return request && partsOfRequest(entry, request.id, request);
 }
 
 export const labelOf = ({ origin, detail }: Author): string =>

@@ -1,13 +1,11 @@
-import type { ModelRequest } from "../../domain/requests/responses.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { head, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { remembered } from "../conversation/derived.ts";
-import { bodyOf } from "../conversation/entry.ts";
-import { diffTexts, type Diff } from "../views/turn-text.ts";
-import { labelOf, partsOf, segmentsOf, type Segment } from "./parts.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import { bodyOf } from "../conversation/steps.ts";
+import { labelOf, partsOf, type RequestPart } from "./parts.ts";
+import { segmentsOf, tokensOf, type Segment } from "./segments.ts";
 
 const LEAD_IN_CHARS = 40;
 const EXCERPT_CHARS = 160;
@@ -47,32 +45,49 @@ function sharedStart(a: string, b: string): string {
   return head(a, length);
 }
 
-const tokensOfSegment = remembered(({ text }: Segment) => countTokens(text));
-const tokensOf = (segments: Segment[]): number => sum(segments, tokensOfSegment);
+const tokensIn = (segments: Segment[]): number => sum(segments, tokensOf);
 
-/** How much of `earlier` a provider could reuse for `span`. Undefined unless both were captured. */
-export function prefixOf(recording: Recording, earlier: Span<"request">, span: Span<"request">): Prefix | undefined {
-  const [oldBody, body] = [bodyOf(recording, earlier), bodyOf(recording, span)];
+/** The first of `before` that `after` does not repeat in its place. */
+const breakBetween = (before: Segment[], after: Segment[]): number =>
+  before.findIndex(({ role, text }, index) => role !== after[index]?.role || text !== after[index].text);
+
+/** Whether a request does more than extend an earlier one. It counts nothing, so it can be asked of every turn. */
+export function breaksPrefix(earlier: Step<"request">, request: Step<"request">): boolean {
+  const [oldBody, body] = [bodyOf(earlier), bodyOf(request)];
+  return Boolean(oldBody && body && breakBetween(segmentsOf(oldBody), segmentsOf(body)) >= 0);
+}
+
+/** How much of `earlier` a provider could reuse for `request`. Undefined unless both were captured. */
+export function prefixOf(
+  conversation: Conversation,
+  earlier: Step<"request">,
+  request: Step<"request">,
+): Prefix | undefined {
+  const [oldBody, body] = [bodyOf(earlier), bodyOf(request)];
+  const partsIn = (step: Step<"request">): RequestPart[] => {
+    const entry = conversation.entry(step.rootId);
+    return (entry && partsOf(entry, step)) ?? [];
+  };
   if (!oldBody || !body) return undefined;
   const [before, after] = [segmentsOf(oldBody), segmentsOf(body)];
   const common = {
     newCacheKey: oldBody.prompt_cache_key !== body.prompt_cache_key,
-    cachedTokens: recording.output(span)?.usage?.cacheRead,
+    cachedTokens: request.output?.usage?.cacheRead,
   };
-  const at = before.findIndex(({ role, text }, index) => role !== after[index]?.role || text !== after[index].text);
-  if (at < 0) return { ...common, sharedTokens: tokensOf(before), freshTokens: tokensOf(after.slice(before.length)) };
+  const at = breakBetween(before, after);
+  if (at < 0) return { ...common, sharedTokens: tokensIn(before), freshTokens: tokensIn(after.slice(before.length)) };
 
   const [was, now] = [before[at]?.text ?? "", after[at]?.text ?? ""];
   const shared = before[at]?.role === after[at]?.role ? sharedStart(was, now) : "";
-  const sharedTokens = tokensOf(before.slice(0, at)) + countTokens(shared);
-  const tokensPast = (segments: Segment[]): number => Math.max(0, tokensOf(segments) - sharedTokens);
+  const sharedTokens = tokensIn(before.slice(0, at)) + countTokens(shared);
+  const tokensPast = (segments: Segment[]): number => Math.max(0, tokensIn(segments) - sharedTokens);
 
-  const parts = partsOf(recording, span) ?? [];
+  const parts = partsIn(request);
   let offset = 0;
   const holder = parts.findIndex(({ segment, text }) => segment === at && (offset += text.length) > shared.length);
   const row = holder >= 0 ? holder : parts.findLastIndex(({ segment }) => segment <= at);
   const part = parts[row] ?? ({ origin: "prompt", source: "prompt" } as const);
-  const oldPrompt = partsOf(recording, earlier)?.find(({ origin }) => origin === "prompt");
+  const oldPrompt = partsIn(earlier).find(({ origin }) => origin === "prompt");
   const broken: PrefixBreak = {
     row,
     label: labelOf(part),
@@ -84,35 +99,4 @@ export function prefixOf(recording: Recording, earlier: Span<"request">, span: S
     beforePrompt: at < (oldPrompt?.segment ?? Infinity),
   };
   return { ...common, sharedTokens, freshTokens: tokensPast(after), broken };
-}
-
-export interface RequestChange extends Prefix {
-  /** The turn of the request before. */
-  previousTurn: number | null;
-  diff: Diff;
-}
-
-/** The tools are laid out over lines, so that the diff shows which one changed. */
-function textOf(request: ModelRequest): string {
-  const readable = ({ role, text }: Segment): string =>
-    `[${role}]\n${role === "tools" ? JSON.stringify(JSON.parse(text), undefined, 1) : text}`;
-  return segmentsOf(request).map(readable).join("\n");
-}
-
-/** A request against the last one before it with the same purpose. Undefined when there is none to compare with. */
-export function requestChange(recording: Recording, { spanId }: { spanId: number }): RequestChange | undefined {
-  const [span] = recording.spans({ id: spanId, kinds: ["request"] });
-  const body = span && bodyOf(recording, span);
-  if (!span || !body) return undefined;
-  const senderOf = (request: Span<"request">): string => {
-    const { purpose, agentThreadId } = recording.input(request);
-    return agentThreadId ?? purpose;
-  };
-  const earlier = recording
-    .spans({ kinds: ["request"] })
-    .findLast((each) => each.id < spanId && senderOf(each) === senderOf(span));
-  const oldBody = earlier && bodyOf(recording, earlier);
-  const prefix = earlier && prefixOf(recording, earlier, span);
-  if (!oldBody || !prefix) return undefined;
-  return { ...prefix, previousTurn: earlier.turn, diff: diffTexts(textOf(oldBody), textOf(body)) };
 }

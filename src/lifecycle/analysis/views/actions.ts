@@ -2,11 +2,9 @@ import type { LlmRequest, LlmResult } from "../../domain/engine/contract.ts";
 import { imagesOf, textOf, type ImageBlock } from "../../domain/engine/messages.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import type { RecordedAnswers } from "../../domain/turn/outcome.ts";
-import { mirroredOf } from "../conversation/entry.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
 
 /** Something that the user did, with what it takes to do it again. */
 export interface Action {
@@ -26,25 +24,25 @@ export interface Action {
 /** These act outside the conversation. */
 const NOT_REPEATED = ["diagnostics", "codex"];
 
-type ActionSpan = Span<"turn"> | Span<"compaction"> | Span<"command">;
-
-function actionOf(recording: Recording, root: ActionSpan): Action[] {
+function actionOf(entry: Entry): Action[] {
+  const { root } = entry;
   if (root.kind === "command") {
-    const { text } = recording.input(root);
+    const { text } = root.input;
     return root.error || NOT_REPEATED.includes(parseCommand(text)?.name ?? "") ? [] : [{ text, recorded: {} }];
   }
   if (root.kind === "compaction") {
-    const { instructions = "", setup, delegated } = recording.input(root);
-    const native = recording.output(recording.last("native-compaction", root.id));
+    const { instructions = "", setup, delegated } = root.input;
+    const native = entry.last("native-compaction")?.output;
     const summary = native?.details?.backend === "openclaw" ? (native.change?.summary ?? undefined) : undefined;
     return delegated ? [] : [{ text: `/compact ${instructions}`.trim(), setup, recorded: { summary } }];
   }
-  const { prompt, setup, script, heartbeat } = recording.input(root);
-  const [userMessage, ...messages] = mirroredOf(recording, root.id);
-  const modelTurn = recording.output(recording.last("model-turn", root.id));
+  if (root.kind !== "turn") return [];
+  const { prompt, setup, script, heartbeat } = root.input;
+  const [userMessage, ...messages] = entry.said;
+  const modelTurn = entry.last("model-turn")?.output;
   const outcome = userMessage && {
     status: "failed" as const,
-    error: recording.output(root)?.error,
+    error: root.output?.error,
     ...modelTurn,
     messages,
   };
@@ -64,15 +62,12 @@ function actionOf(recording: Recording, root: ActionSpan): Action[] {
   ];
 }
 
-export function actionsOf(recording: Recording): Action[] {
-  const roots = recording.spans({ kinds: ["turn", "compaction", "command"], parentId: null }) as ActionSpan[];
-  return roots.flatMap((root) => actionOf(recording, root));
-}
+export const actionsOf = ({ entries }: Conversation): Action[] => entries.flatMap(actionOf);
 
 /** Every `llm.complete` call that was answered, in order. */
-export function completionsOf(recording: Recording): { request: LlmRequest; result: LlmResult }[] {
-  return recording.spans({ kinds: ["llm"] }).flatMap((span) => {
-    const result = recording.output(span);
-    return result ? [{ request: recording.input(span), result }] : [];
+export function completionsOf(conversation: Conversation): { request: LlmRequest; result: LlmResult }[] {
+  return conversation.steps("llm").flatMap((span) => {
+    const result = span.output;
+    return result ? [{ request: span.input, result }] : [];
   });
 }

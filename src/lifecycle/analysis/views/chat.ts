@@ -1,9 +1,9 @@
 import { dataUrlOf } from "../../domain/engine/messages.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
 import { allows } from "../../domain/turn/approvals.ts";
 import type { ChatMessage } from "../../domain/turn/chat.ts";
 import { head } from "../../support/basics.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
 
 const SHOWN_CHARS = 600;
 
@@ -14,19 +14,17 @@ export interface ChatLine {
   imageCount?: number;
 }
 
-type ChatSpan = Span<"chat"> | Span<"approval"> | Span<"question">;
-
-function linesOf(recording: Recording, span: ChatSpan): Omit<ChatLine, "spanId">[] {
+function linesOf(span: Step<"chat" | "approval" | "question">): Omit<ChatLine, "spanId">[] {
   if (span.kind === "chat") {
-    const { via, text = "", images, private: isPrivate } = recording.input(span);
+    const { via, text = "", images, private: isPrivate } = span.input;
     return [{ kind: isPrivate ? "private" : via, text, imageCount: images?.length }];
   }
   if (span.kind === "approval") {
-    const verdict = recording.output(span);
-    return verdict ? [{ kind: allows(verdict) ? "allowed" : "refused", text: recording.input(span).detail }] : [];
+    const verdict = span.output;
+    return verdict ? [{ kind: allows(verdict) ? "allowed" : "refused", text: span.input.detail }] : [];
   }
-  const answers = recording.output(span)?.answers ?? {};
-  return recording.input(span).questions.flatMap(({ id, question }) => {
+  const answers = span.output?.answers ?? {};
+  return span.input.questions.flatMap(({ id, question }) => {
     const answer = answers[id];
     return [
       { kind: "question" as const, text: question },
@@ -36,16 +34,14 @@ function linesOf(recording: Recording, span: ChatSpan): Omit<ChatLine, "spanId">
 }
 
 /** What passed between the user and the agent during a turn or command, in order. */
-export function chatOf(recording: Recording, rootId: number): ChatLine[] {
-  const spans = recording.spans({ kinds: ["chat", "approval", "question"], rootId }) as ChatSpan[];
+export function chatOf(entry: Entry): ChatLine[] {
+  const spans = entry.steps("chat", "approval", "question");
   return spans.flatMap((span) =>
-    linesOf(recording, span).map((line) => ({ ...line, spanId: span.id, text: head(line.text, SHOWN_CHARS) })),
+    linesOf(span).map((line) => ({ ...line, spanId: span.id, text: head(line.text, SHOWN_CHARS) })),
   );
 }
 
 /** A chat line's images, as data URLs. */
-export function chatImages(recording: Recording, { spanId }: { spanId: number }): string[] {
-  return recording
-    .spans({ id: spanId, kinds: ["chat"] })
-    .flatMap((span) => recording.input(span).images?.map(dataUrlOf) ?? []);
+export function chatImages(conversation: Conversation, { spanId }: { spanId: number }): string[] {
+  return conversation.find(spanId, "chat")?.step.input.images?.map(dataUrlOf) ?? [];
 }

@@ -1,8 +1,8 @@
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
-import type { Recording } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
-import { durationOf } from "../conversation/entry.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import { durationOf } from "../conversation/steps.ts";
 import { anatomyOf } from "../requests/anatomy.ts";
 
 /** Token figures are the provider's own. */
@@ -20,13 +20,13 @@ export interface Costs {
   engineMs: number;
 }
 
-export function costsOf(recording: Recording): Costs {
-  const requests = recording.spans({ kinds: ["request"] }).map((span) => {
-    const { purpose, body } = recording.input(span);
-    const usage = recording.output(span)?.usage;
+export function costsOf(conversation: Conversation): Costs {
+  const sent = conversation.entries.flatMap((entry) => entry.steps("request").map((span) => ({ entry, span })));
+  const requests = sent.map(({ entry, span }) => {
+    const { purpose, body } = span.input;
+    const usage = span.output?.usage;
     // Some versions of Codex keep no usage of a remote compaction, which is not therefore free.
-    const counted =
-      usage || span.error || purpose !== "compaction" ? 0 : anatomyOf(recording, { spanId: span.id })?.counted;
+    const counted = usage || span.error || purpose !== "compaction" ? 0 : anatomyOf(entry, span)?.counted;
     return {
       purpose,
       cacheKey: body?.prompt_cache_key,
@@ -34,15 +34,18 @@ export function costsOf(recording: Recording): Costs {
       cached: usage?.cacheRead ?? 0,
     };
   });
-  const { conversation = [], others = [] } = Object.groupBy(requests, ({ purpose }) =>
-    purpose === "turn" || purpose === "subagent" ? "conversation" : "others",
+  const { own = [], others = [] } = Object.groupBy(requests, ({ purpose }) =>
+    purpose === "turn" || purpose === "subagent" ? "own" : "others",
   );
   return {
-    inputTokens: sum(conversation, ({ input }) => input),
-    cachedTokens: sum(conversation, ({ cached }) => cached),
-    promptCacheKeys: new Set(conversation.flatMap(({ cacheKey }) => cacheKey ?? [])).size,
+    inputTokens: sum(own, ({ input }) => input),
+    cachedTokens: sum(own, ({ cached }) => cached),
+    promptCacheKeys: new Set(own.flatMap(({ cacheKey }) => cacheKey ?? [])).size,
     compactionCalls: others.length,
     compactionInputTokens: sum(others, ({ input }) => input),
-    engineMs: sum(recording.spans({ kinds: ENGINE_METHODS }), (span) => durationOf(span) ?? 0),
+    engineMs: sum(
+      conversation.entries.flatMap((entry) => entry.steps(...ENGINE_METHODS)),
+      (span) => durationOf(span) ?? 0,
+    ),
   };
 }

@@ -1,13 +1,13 @@
 import { blocksOf, fullTextOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { neutralize, parsePrompt } from "../../domain/projection/format.ts";
 import { itemRole, itemText } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { head } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { contextEntries, type ContextEntry } from "../context/context-entries.ts";
-import { projectionOf, turnRequestsOf } from "../conversation/entry.ts";
-import { labelOf, partsOf, type Segment } from "../requests/parts.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { labelOf, partsOf } from "../requests/parts.ts";
+import type { Segment } from "../requests/segments.ts";
 
 const SHOWN_CHARS = 2000;
 /** Enough of a text's start to recognise it once it has been cut or wrapped. */
@@ -92,13 +92,8 @@ function throughEngine(rootId: number, row: number, { fate, item, after, inHisto
   return [mirror, { stage: "Assembly", ...assembly, place }];
 }
 
-function throughProjection(
-  recording: Recording,
-  rootId: number,
-  entry: ContextEntry,
-  newer: number,
-): Omit<Stop, "stage"> {
-  const projection = projectionOf(recording, rootId);
+function throughProjection(turn: Entry, entry: ContextEntry, newer: number): Omit<Stop, "stage"> {
+  const { id: rootId, projection } = turn;
   if (!projection) return { state: "unknown", note: "Nothing has been projected." };
   if (!entry.after) return { state: "skipped", note: "It was not there to project." };
   if (entry.lostInProjection === "dropped")
@@ -124,9 +119,12 @@ function throughProjection(
   return { state: "changed", note, ...shown(seen.text), place };
 }
 
-function intoRequest(recording: Recording, rootId: number, message: AgentMessage, newer: number): Omit<Stop, "stage"> {
-  const [span] = turnRequestsOf(recording, rootId);
-  const parts = span && partsOf(recording, span);
+function intoRequest(turn: Entry, message: AgentMessage, newer: number): Omit<Stop, "stage"> {
+  const {
+    id: rootId,
+    requests: [span],
+  } = turn;
+  const parts = span && partsOf(turn, span);
   if (!parts) return { state: "unknown", note: "No request was captured." };
   // This turn's projection is the likeliest carrier, then the thread's own history, then what earlier turns left.
   for (const sources of [["assembly", "engine-summary"], ["thread"], ["stale"]]) {
@@ -154,11 +152,12 @@ function intoRequest(recording: Recording, rootId: number, message: AgentMessage
 
 /** One message's way from the mirror to the model. Undefined unless the turn ran an engine on it. */
 export function followMessage(
-  recording: Recording,
+  conversation: Conversation,
   { rootId, list, index }: { rootId: number; list: "context" | "transcript"; index: number },
 ): Stop[] | undefined {
-  if (!recording.last("assemble", rootId)) return undefined;
-  const entries = contextEntries(recording, rootId);
+  const turn = conversation.entry(rootId);
+  if (!turn?.last("assemble")) return undefined;
+  const entries = contextEntries(turn);
   const row = list === "context" ? index : entries.findIndex(({ inHistory }) => inHistory === index);
   const entry = entries[row];
   if (!entry) return undefined;
@@ -170,7 +169,7 @@ export function followMessage(
     message.toolCallId || toolCallsOf(message).length > 0 ? 0 : entries.slice(row + 1).filter(isTwin).length;
   return [
     ...throughEngine(rootId, row, entry),
-    { stage: "Projection", ...throughProjection(recording, rootId, entry, newer) },
-    { stage: "Request", ...intoRequest(recording, rootId, message, newer) },
+    { stage: "Projection", ...throughProjection(turn, entry, newer) },
+    { stage: "Request", ...intoRequest(turn, message, newer) },
   ];
 }

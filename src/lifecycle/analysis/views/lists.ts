@@ -1,14 +1,14 @@
 import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { isEncrypted, itemRole, itemText } from "../../domain/requests/items.ts";
-import type { Recording } from "../../domain/source.ts";
 import type { ListName } from "../../domain/views/list-names.ts";
 import { formatDuration } from "../../support/basics.ts";
 import { lazyConcat, lazyMap } from "../../support/lazy-list.ts";
-import { auditEntries } from "../compactions/compactions.ts";
+import { auditAt } from "../compactions/audits.ts";
 import { contextEntries } from "../context/context-entries.ts";
-import { historyOf, mirroredOf, projectionOf } from "../conversation/entry.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
 import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "../requests/instructions.ts";
-import { labelOf, partsOf, segmentsOf, turnPartsOf, type Segment } from "../requests/parts.ts";
+import { labelOf, partsOf } from "../requests/parts.ts";
+import { segmentsOf, type Segment } from "../requests/segments.ts";
 import { messagesIn } from "./steps.ts";
 
 export interface Row {
@@ -43,23 +43,32 @@ const DELIVERIES: Record<InstructionView["delivery"], string> = {
   withdrawn: "still there, withdrawn",
 };
 
-function payloadRows(recording: Recording, id: number, side: "input" | "output"): Row[] {
-  const [span] = recording.spans({ id });
-  return lazyMap((messagesIn(span && recording[side](span)) ?? []) as AgentMessage[], messageRow);
+function payloadRows(conversation: Conversation, id: number, side: "input" | "output"): Row[] {
+  return lazyMap((messagesIn(conversation.find(id)?.step[side]) ?? []) as AgentMessage[], messageRow);
 }
 
+type List = (conversation: Conversation, id: number) => Row[];
+
+const ofEntry =
+  (rowsOf: (entry: Entry) => Row[]): List =>
+  (conversation, id) => {
+    const entry = conversation.entry(id);
+    return entry ? rowsOf(entry) : [];
+  };
+
 /** Every list that the window pages through. `id` is that of the entry or span that the list belongs to. */
-export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]> = {
-  context: (recording, id) =>
-    contextEntries(recording, id).map(({ fate, item, after = item, inThread, lostInProjection }) => ({
+export const LISTS: Record<ListName, List> = {
+  context: ofEntry((entry) =>
+    contextEntries(entry).map(({ fate, item, after = item, inThread, lostInProjection }) => ({
       ...after,
       mark: fate,
       note: inThread ? "Codex's thread still holds it" : lostInProjection && `${lostInProjection} by the projection`,
     })),
+  ),
 
-  projected(recording, id) {
-    const { items = [], promptText } = projectionOf(recording, id) ?? {};
-    const text = recording.output(recording.last("before_prompt_build", id))?.promptText ?? promptText;
+  projected: ofEntry((entry) => {
+    const { items = [], promptText } = entry.projection ?? {};
+    const text = entry.prepared?.promptText ?? promptText;
     const injected = items.map((item): Row => ({
       role: itemRole(item),
       text: itemText(item),
@@ -67,21 +76,22 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       raw: item,
     }));
     return text === undefined ? injected : [...injected, { role: "prompt", text, raw: text }];
-  },
+  }),
 
-  instructions: (recording, id) =>
-    instructionsOf(recording, id).map((part) => ({
+  instructions: ofEntry((entry) =>
+    instructionsOf(entry).map((part) => ({
       role: INSTRUCTION_SOURCES[part.source],
       text: part.text,
       mark: part.delivery,
       markLabel: DELIVERIES[part.delivery],
       raw: part,
     })),
+  ),
 
-  request(recording, id) {
-    const [span] = recording.spans({ id, kinds: ["request"] });
-    const { body, purpose, wire } = span ? recording.input(span) : {};
-    if (!span || !body) return [];
+  request(conversation, id) {
+    const { entry, step: span } = conversation.find(id, "request") ?? {};
+    const { body, purpose, wire } = span?.input ?? {};
+    if (!entry || !span || !body) return [];
     const sent = wire && new Set(body.input.slice(body.input.length - wire.sentItems));
     const rowOf = ({ role, text, item }: Segment): Row => ({
       role,
@@ -91,14 +101,11 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       // Every field but the input is always sent whole.
       onWire: sent && (!item || sent.has(item)),
     });
-    const parts = partsOf(recording, span);
+    const parts = partsOf(entry, span);
     if (!parts || purpose !== "turn") return (parts ?? segmentsOf(body)).map(rowOf);
 
-    const [previous] = recording.spans({ kinds: ["turn"], turn: (span.turn ?? 0) - 1 });
-    const known = Map.groupBy(
-      (previous && turnPartsOf(recording, previous.id)) ?? [],
-      ({ role, text }) => `${role} ${text}`,
-    );
+    const previous = conversation.turn((span.turn ?? 0) - 1);
+    const known = Map.groupBy((previous && partsOf(previous)) ?? [], ({ role, text }) => `${role} ${text}`);
     return parts.map((part) => ({
       ...rowOf(part),
       mark: part.source,
@@ -107,18 +114,19 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
     }));
   },
 
-  transcript: (recording, id) =>
+  transcript: ofEntry((entry) =>
     lazyConcat(
-      lazyMap(historyOf(recording, id), messageRow),
-      lazyMap(mirroredOf(recording, id), (message) => ({
+      lazyMap(entry.history, messageRow),
+      lazyMap(entry.said, (message) => ({
         ...messageRow(message),
         mark: "added",
         markLabel: "this turn",
       })),
     ),
+  ),
 
-  audit: (recording, id) =>
-    lazyMap(auditEntries(recording, id) ?? [], ({ fate, item, after }) => ({
+  audit: (conversation, id) =>
+    lazyMap(auditAt(conversation, id), ({ fate, item, after }) => ({
       role: item.kind === "conversation" ? item.role : item.kind,
       text: item.text,
       textAfter: fate === "truncated" ? after?.text : undefined,
@@ -127,17 +135,18 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       raw: fate === "truncated" ? { before: item.raw, after: after?.raw } : item.raw,
     })),
 
-  protocol: (recording, rootId) =>
-    recording.spans({ kinds: ["frame"], rootId }).map((span) => {
-      const { direction, method, body, durationMs, failed } = recording.input(span);
+  protocol: ofEntry((entry) =>
+    entry.steps("frame").map((span) => {
+      const { direction, method, body, durationMs, failed } = span.input;
       const text = typeof body === "string" ? body : JSON.stringify(body);
       const note = durationMs === undefined ? undefined : `response, ${formatDuration(durationMs)}`;
       return { role: method ?? "", text, mark: failed ? "error" : direction, note, raw: body, uncounted: true };
     }),
+  ),
 
-  logs: (recording, parentId) =>
-    recording.spans({ kinds: ["log"], parentId }).map((span) => {
-      const entry = recording.input(span);
+  logs: (conversation, id) =>
+    (conversation.find(id)?.entry.under({ id }, "log") ?? []).map((span) => {
+      const entry = span.input;
       const note = span.background ? "background" : undefined;
       return {
         role: entry.source ?? "host",
@@ -149,6 +158,6 @@ export const LISTS: Record<ListName, (recording: Recording, id: number) => Row[]
       };
     }),
 
-  "input-messages": (recording, id) => payloadRows(recording, id, "input"),
-  "output-messages": (recording, id) => payloadRows(recording, id, "output"),
+  "input-messages": (conversation, id) => payloadRows(conversation, id, "input"),
+  "output-messages": (conversation, id) => payloadRows(conversation, id, "output"),
 };

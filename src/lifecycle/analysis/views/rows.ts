@@ -1,9 +1,9 @@
-import type { Recording } from "../../domain/source.ts";
 import type { ListName } from "../../domain/views/list-names.ts";
 import { excerpt, searchPattern } from "../../domain/views/presence.ts";
 import { head } from "../../support/basics.ts";
 import { candidatesIn } from "../../support/lazy-list.ts";
 import { countTokens, isTooLongToCount } from "../../support/tokens.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 import { LISTS, type Row } from "./lists.ts";
 import { prettyJson } from "./steps.ts";
 
@@ -48,8 +48,8 @@ function matching(rows: Row[], filter: string, pattern: RegExp): number[] {
     .toArray();
 }
 
-export function rowPage(recording: Recording, { list, id, limit, filter = "", ...from }: PageQuery): RowPage {
-  const rows = LISTS[list](recording, id);
+export function rowPage(conversation: Conversation, { list, id, limit, filter = "", ...from }: PageQuery): RowPage {
+  const rows = LISTS[list](conversation, id);
   const pattern = searchPattern(filter);
   const found = pattern && matching(rows, filter, pattern);
   const total = (found ?? rows).length;
@@ -77,10 +77,10 @@ export function rowPage(recording: Recording, { list, id, limit, filter = "", ..
 }
 
 export function rowDetail(
-  recording: Recording,
+  conversation: Conversation,
   { list, id, index }: { list: ListName; id: number; index: number },
 ): { text: string; textAfter?: string; json: string } | undefined {
-  const row: Row | undefined = LISTS[list](recording, id)[index];
+  const row: Row | undefined = LISTS[list](conversation, id)[index];
   const clip = (text: string): string =>
     text.length > MAX_TEXT_CHARS ? `${head(text, MAX_TEXT_CHARS)}\n… (cut for display)` : text;
   return row && { text: clip(row.text), textAfter: row.textAfter && clip(row.textAfter), json: prettyJson(row.raw) };

@@ -1,11 +1,9 @@
 import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span } from "../../domain/spans.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { excerpt, searchPattern } from "../../domain/views/presence.ts";
 import { candidatesIn } from "../../support/lazy-list.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
-import { historyOf, mirroredOf } from "../conversation/entry.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 
 const PREVIEW_CHARS = 160;
 
@@ -19,11 +17,12 @@ export interface Match {
 type Said = Omit<Match, "preview"> & { text: string };
 
 /** Everything that was said in a session, once each: messages, imported history, summaries and commands. */
-function* saidIn(recording: Recording, wanted: string): Generator<Said> {
-  const summaries = Map.groupBy(compactionsOf(recording), ({ rootId }) => rootId);
+function* saidIn(conversation: Conversation, wanted: string): Generator<Said> {
+  const summaries = Map.groupBy(compactionsOf(conversation), ({ rootId }) => rootId);
   let imported = false;
-  for (const root of recording.spans({ kinds: ["turn", "compaction", "command", "import"], parentId: null })) {
-    const { id, kind } = root;
+  for (const entry of conversation.entries) {
+    const { id, root } = entry;
+    const { kind } = root;
     function* rows(messages: AgentMessage[], firstIndex: number): Generator<Said> {
       for (const [index, message] of candidatesIn(messages, wanted)) {
         const row = { list: "transcript", id, index: firstIndex + index } as const;
@@ -33,15 +32,14 @@ function* saidIn(recording: Recording, wanted: string): Generator<Said> {
     }
 
     if (kind === "import") imported = true;
-    if (kind === "turn" && (recording.index?.mayHold(id, wanted) ?? true)) {
-      if (imported) yield* rows(historyOf(recording, id), 0);
+    if (kind === "turn") {
+      if (imported) yield* rows(entry.history, 0);
       imported = false;
-      const messages = mirroredOf(recording, id);
+      const messages = entry.said;
       yield* rows(messages, -messages.length);
     }
-    if (kind === "command") {
-      const command = root as Span<"command">;
-      const text = `${recording.input(command).text}\n${recording.output(command)?.text ?? ""}`;
+    if (root.kind === "command") {
+      const text = `${root.input.text}\n${root.output?.text ?? ""}`;
       yield { role: "command", text, place: { rootId: id, view: "step" } };
     }
     for (const { turn, audits } of summaries.get(id) ?? []) {
@@ -52,10 +50,10 @@ function* saidIn(recording: Recording, wanted: string): Generator<Said> {
 }
 
 /** The first `limit` places in a session that hold a text. */
-export function search(recording: Recording, { text: wanted, limit }: { text: string; limit: number }): Match[] {
+export function search(conversation: Conversation, { text: wanted, limit }: { text: string; limit: number }): Match[] {
   const pattern = searchPattern(wanted);
   if (!pattern) return [];
-  return saidIn(recording, wanted.trim())
+  return saidIn(conversation, wanted.trim())
     .filter(({ text }) => pattern.test(text))
     .take(limit)
     .map(({ text, ...match }) => ({ ...match, preview: excerpt(text, pattern, PREVIEW_CHARS) }))

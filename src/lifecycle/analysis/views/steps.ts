@@ -1,8 +1,9 @@
-import type { Recording } from "../../domain/source.ts";
-import type { Span, SpanKind } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
+import type { SpanKind } from "../../domain/spans.ts";
 import { formatCount, head } from "../../support/basics.ts";
 import type { ErrorData } from "../../support/errors.ts";
-import { durationOf } from "../conversation/entry.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { durationOf } from "../conversation/steps.ts";
 
 const MAX_STEPS = 500;
 const MAX_JSON_CHARS = 200_000;
@@ -18,39 +19,37 @@ export interface StepView {
   logCount: number;
 }
 
-type AnySpan = { [Kind in SpanKind]: Span<Kind> }[SpanKind];
-
-function detailOf(recording: Recording, span: AnySpan): string | undefined {
+function detailOf(span: Step): string | undefined {
   switch (span.kind) {
     case "hook":
     case "tool-call":
-      return recording.input(span).name;
+      return span.input.name;
     case "native-hook":
-      return recording.input(span).hook_event_name;
+      return span.input.hook_event_name;
     case "codex_app_server.hook": {
-      const { eventName, phase, status } = recording.input(span);
+      const { eventName, phase, status } = span.input;
       return `${eventName} ${phase === "started" ? phase : status}`;
     }
     case "approval": {
-      const verdict = recording.output(span);
+      const verdict = span.output;
       return verdict && `${verdict.decision}, by ${verdict.by}`;
     }
     case "steer":
-      return recording.output(span)?.reason;
+      return span.output?.reason;
     case "retry":
-      return recording.input(span).reason;
+      return span.input.reason;
     case "request":
-      return recording.input(span).purpose === "subagent" ? "a sub-agent's" : undefined;
+      return span.input.purpose === "subagent" ? "a sub-agent's" : undefined;
     case "log":
-      return head(recording.input(span).message, 80);
+      return head(span.input.message, 80);
     case "llm":
-      return recording.input(span).replayed ? "recorded answer" : recording.input(span).purpose;
+      return span.input.replayed ? "recorded answer" : span.input.purpose;
     case "load-plugin":
-      return recording.input(span).id;
+      return span.input.id;
     case "project":
-      return recording.output(span)?.mode;
+      return span.output?.mode;
     case "thread": {
-      const { action, codexVersion } = recording.output(span) ?? {};
+      const { action, codexVersion } = span.output ?? {};
       return action && codexVersion ? `${action}, on Codex ${codexVersion}` : action;
     }
     default:
@@ -59,25 +58,22 @@ function detailOf(recording: Recording, span: AnySpan): string | undefined {
 }
 
 /** Some steps report a failure as their result. */
-function failureOf(recording: Recording, span: AnySpan): ErrorData | undefined {
+function failureOf(span: Step): ErrorData | undefined {
   if (span.error) return span.error;
   const failure = (message = "No reason was given"): ErrorData => ({ name: "Failed", message });
-  if (span.kind === "retry") return failure(recording.input(span).reason);
+  if (span.kind === "retry") return failure(span.input.reason);
   if (span.kind === "model-turn" || span.kind === "turn") {
-    const outcome = recording.output(span);
+    const outcome = span.output;
     return outcome?.status === "failed" ? failure(outcome.error) : undefined;
   }
-  const result = span.kind === "native-compaction" || span.kind === "compact" ? recording.output(span) : undefined;
+  const result = span.kind === "native-compaction" || span.kind === "compact" ? span.output : undefined;
   return result?.ok === false ? failure(result.reason) : undefined;
 }
 
 /** What a timeline entry caused, as a tree in reading order. Logs are counted, except in the background lane. */
-export function stepsOf(recording: Recording, { rootId }: { rootId: number }): { total: number; steps: StepView[] } {
-  const children = Map.groupBy(
-    recording.spans({ rootId, exceptKind: "frame" }) as AnySpan[],
-    ({ parentId }) => parentId,
-  );
-  const all: { span: AnySpan; depth: number }[] = [];
+export function stepsOf(entry: Entry): { total: number; steps: StepView[] } {
+  const children = Map.groupBy(entry.steps(), ({ parentId }) => parentId);
+  const all: { span: Step; depth: number }[] = [];
   const visit = (parent: { id: number; background: boolean }, depth: number): void => {
     for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
       const startsLane = span.background && !parent.background;
@@ -86,17 +82,17 @@ export function stepsOf(recording: Recording, { rootId }: { rootId: number }): {
       visit(span, startsLane ? 1 : depth + 1);
     }
   };
-  visit({ id: rootId, background: false }, 0);
+  visit({ id: entry.id, background: false }, 0);
 
   const shown = all.toSorted((a, b) => Number(a.span.background) - Number(b.span.background)).slice(0, MAX_STEPS);
   const steps = shown.map(({ span, depth }): StepView => {
     const { id, kind, background } = span;
-    const status = span.endedAt === null ? "running" : failureOf(recording, span) ? "failed" : "ok";
+    const status = span.endedAt === null ? "running" : failureOf(span) ? "failed" : "ok";
     const logCount = children.get(id)?.filter((child) => child.kind === "log").length ?? 0;
     return {
       id,
       kind,
-      detail: detailOf(recording, span),
+      detail: detailOf(span),
       depth,
       background,
       status,
@@ -129,10 +125,10 @@ export function messagesIn(payload: unknown): unknown[] | undefined {
   return Array.isArray(messages) ? messages : undefined;
 }
 
-export function spanView(recording: Recording, { spanId }: { spanId: number }): SpanView | undefined {
-  const [span] = recording.spans({ id: spanId }) as AnySpan[];
+export function spanView(conversation: Conversation, { spanId }: { spanId: number }): SpanView | undefined {
+  const span = conversation.find(spanId)?.step;
   if (!span) return undefined;
-  const [input, output]: unknown[] = [recording.input(span), recording.output(span)];
+  const [input, output]: unknown[] = [span.input, span.output];
   const brief = (payload: unknown): string =>
     prettyJson(messagesIn(payload) ? Object.assign({}, payload, { messages: undefined }) : payload);
   return {
@@ -144,13 +140,8 @@ export function spanView(recording: Recording, { spanId }: { spanId: number }): 
       ...(messagesIn(input) ? ["input-messages" as const] : []),
       ...(messagesIn(output) ? ["output-messages" as const] : []),
     ],
-    error: failureOf(recording, span),
-    reply:
-      span.kind === "command"
-        ? recording.output(span)?.text
-        : span.kind === "turn"
-          ? recording.output(span)?.reply
-          : undefined,
+    error: failureOf(span),
+    reply: span.kind === "command" ? span.output?.text : span.kind === "turn" ? span.output?.reply : undefined,
     running: span.endedAt === null,
   };
 }

@@ -1,27 +1,29 @@
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
-import type { Recording } from "../../domain/source.ts";
-import type { Span, TurnResult } from "../../domain/spans.ts";
+import type { Step } from "../../domain/source.ts";
+import type { TurnResult } from "../../domain/spans.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { head, plural } from "../../support/basics.ts";
-import { countTokens } from "../../support/tokens.ts";
-import { compactionsOf, type AuditSummary, type Compaction } from "../compactions/compactions.ts";
+import type { AuditSummary } from "../compactions/audits.ts";
+import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
 import { describeLayer } from "../compactions/layers.ts";
-import { perEndedSpan } from "../conversation/derived.ts";
-import { durationOf, turnRequestsOf } from "../conversation/entry.ts";
-import { turnPartsOf } from "../requests/parts.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import { durationOf } from "../conversation/steps.ts";
+import { partsOf } from "../requests/parts.ts";
+import { tokensOf } from "../requests/segments.ts";
 import { chatOf, type ChatLine } from "./chat.ts";
 
 const ENTRY_KINDS = ["turn", "compaction", "command", "import", "load-plugin", "check"] as const;
-type EntrySpan = { [Kind in (typeof ENTRY_KINDS)[number]]: Span<Kind> }[(typeof ENTRY_KINDS)[number]];
+type ShownRoot = Step<(typeof ENTRY_KINDS)[number]>;
 const SHOWN_CHARS = 600;
 const NEIGHBOURS = 10;
 
 /** One thing that the user did, with its outcome. */
 export interface TimelineEntry {
   id: number;
-  kind: EntrySpan["kind"];
+  kind: ShownRoot["kind"];
   turn: number | null;
   status: TurnStatus | "running";
   durationMs?: number;
@@ -50,12 +52,12 @@ type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
 const clip = (text?: string): string | undefined =>
   text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
 
-function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
-  const { prompt, setup } = recording.input(root);
-  const { status, reply, error, threadId, heartbeat, yielded } = recording.output(root) ?? {};
-  const project = recording.last("project", root.id);
-  const thread = recording.output(recording.last("thread", root.id));
-  const usage = recording.output(turnRequestsOf(recording, root.id).at(-1))?.usage;
+function turnOutcome(entry: Entry, root: Step<"turn">): Outcome {
+  const { prompt, setup } = root.input;
+  const { status, reply, error, threadId, heartbeat, yielded } = root.output ?? {};
+  const project = entry.last("project");
+  const thread = entry.last("thread")?.output;
+  const usage = entry.requests.at(-1)?.output?.usage;
   return {
     text: prompt,
     status,
@@ -64,40 +66,41 @@ function turnOutcome(recording: Recording, root: Span<"turn">): Outcome {
     setup,
     heartbeat,
     yielded,
-    engineId: project && recording.input(project).engineId,
+    engineId: project && project.input.engineId,
     threadId: threadId ?? thread?.threadId,
     newThread: thread?.action === "started" ? thread.reason : undefined,
-    edited: recording.last("edit", root.id) !== undefined,
-    replayed: recording.output(recording.last("model-turn", root.id))?.replayed,
+    edited: entry.last("edit") !== undefined,
+    replayed: entry.last("model-turn")?.output?.replayed,
     reported: usage && { input: promptTokens(usage), cached: usage.cacheRead },
   };
 }
 
-function outcomeOf(recording: Recording, root: EntrySpan): Outcome {
+function outcomeOf(entry: Entry): Outcome {
+  const root = entry.root as ShownRoot;
   switch (root.kind) {
     case "turn":
-      return turnOutcome(recording, root);
+      return turnOutcome(entry, root);
     case "compaction": {
-      const { instructions = "", delegated, setup } = recording.input(root);
-      const result = recording.output(root);
+      const { instructions = "", delegated, setup } = root.input;
+      const result = root.output;
       const text = delegated ? "Native compaction, asked for by the engine" : `/compact ${instructions}`.trim();
       return result?.ok === false ? { text, setup, status: "failed", error: result.reason } : { text, setup };
     }
     case "check":
       return {
-        text: recording.input(root).text,
-        reply: recording.output(root)?.text,
-        status: recording.output(root)?.fault && "failed",
+        text: root.input.text,
+        reply: root.output?.text,
+        status: root.output?.fault && "failed",
       };
     case "command":
-      return { text: recording.input(root).text, reply: recording.output(root)?.text };
+      return { text: root.input.text, reply: root.output?.text };
     case "import": {
-      const result = recording.output(root);
+      const result = root.output;
       const reply = result && [`Imported ${plural(result.messageCount, "message")}.`, ...result.warnings].join("\n");
-      return { text: `Import ${recording.input(root).file}`, reply };
+      return { text: `Import ${root.input.file}`, reply };
     }
     case "load-plugin":
-      return { text: `Load the plugin ${recording.input(root).id}` };
+      return { text: `Load the plugin ${root.input.id}` };
   }
 }
 
@@ -113,15 +116,15 @@ function layersOf({ layers, ok, reason }: Compaction): Pick<TimelineEntry, "repl
   return { reply: told(true), error: told(false) ?? (ok ? undefined : clip(reason)) };
 }
 
-const tokensOf = perEndedSpan((recording, root: EntrySpan): TimelineEntry["tokens"] => {
-  const parts = root.kind === "turn" ? turnPartsOf(recording, root.id) : undefined;
+const tokensByGroup = derived((entry: Entry): TimelineEntry["tokens"] => {
+  const parts = entry.is("turn") ? partsOf(entry) : undefined;
   const tokens: TimelineEntry["tokens"] = {};
-  for (const { source, text } of parts ?? []) tokens[source] = (tokens[source] ?? 0) + countTokens(text);
+  for (const part of parts ?? []) tokens[part.source] = (tokens[part.source] ?? 0) + tokensOf(part);
   return parts && tokens;
 });
 
-const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "compactedBy"> => {
-  const outcome = outcomeOf(recording, root);
+const describeEntry = derived((entry: Entry): Omit<TimelineEntry, "compactedBy"> => {
+  const [root, outcome] = [entry.root as ShownRoot, outcomeOf(entry)];
   const status = root.endedAt === null ? "running" : (outcome.status ?? (root.error ? "failed" : "completed"));
   const shown = {
     text: clip(outcome.text) ?? "",
@@ -131,7 +134,7 @@ const entryOf = perEndedSpan((recording, root: EntrySpan): Omit<TimelineEntry, "
   return {
     ...outcome,
     ...shown,
-    chat: chatOf(recording, root.id),
+    chat: chatOf(entry),
     id: root.id,
     kind: root.kind,
     turn: root.turn,
@@ -150,26 +153,26 @@ interface TimelineQuery {
 
 /** The newest entries, oldest first. */
 export function timeline(
-  recording: Recording,
+  conversation: Conversation,
   { limit, including, uncounted }: TimelineQuery,
 ): { total: number; entries: TimelineEntry[] } {
-  const roots = recording.spans({ kinds: ENTRY_KINDS, parentId: null }) as EntrySpan[];
-  const compactions = Map.groupBy(uncounted ? [] : compactionsOf(recording), ({ rootId }) => rootId);
+  const roots = conversation.entries.filter((entry) => ENTRY_KINDS.some((kind) => entry.is(kind)));
+  const compactions = Map.groupBy(uncounted ? [] : compactionsOf(conversation), ({ rootId }) => rootId);
   const linked = roots.findIndex(({ id }) => id === including);
-  const isShown = (_root: Span, index: number): boolean =>
+  const isShown = (_entry: Entry, index: number): boolean =>
     index >= roots.length - limit ||
     (linked >= 0 && linked < roots.length - limit && Math.abs(index - linked) <= NEIGHBOURS);
-  const entries = roots.filter(isShown).map((root) => {
-    const own = compactions.get(root.id) ?? [];
-    const outcome = root.kind === "compaction" && own[0] && layersOf(own[0]);
+  const entries = roots.filter(isShown).map((entry) => {
+    const own = compactions.get(entry.id) ?? [];
+    const outcome = entry.is("compaction") && own[0] && layersOf(own[0]);
     const compactedBy = own
       .flatMap(({ audits }) => audits)
       .filter(({ counts }) => counts.dropped + counts.truncated > 0)
       .map(({ backend }) => backend);
     return {
-      ...entryOf(recording, root),
+      ...describeEntry(entry),
       ...outcome,
-      tokens: uncounted ? undefined : tokensOf(recording, root),
+      tokens: uncounted ? undefined : tokensByGroup(entry),
       compactedBy,
     };
   });

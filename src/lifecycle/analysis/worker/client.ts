@@ -1,7 +1,7 @@
 import type { Worker } from "node:worker_threads";
 import type { SpanEvent } from "../../domain/spans.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
-import type { History } from "../../formats/open-file.ts";
+import type { CopiedHistory } from "../../formats/opened.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { Recorder } from "../../recording/recorder.ts";
 import { connectWorker, type WorkerHandle } from "../../support/rpc.ts";
@@ -52,7 +52,7 @@ export class AnalysisClient {
   }
 
   /** What a file of any format holds up to a point, as the entries of a new transcript. */
-  history(from: string | HistoryPoint): Promise<History> {
+  history(from: string | HistoryPoint): Promise<CopiedHistory> {
     return this.#worker.api.history(typeof from === "string" ? { path: from } : from, this.#snapshotsDir);
   }
 

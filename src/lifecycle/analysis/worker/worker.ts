@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Recording } from "../../domain/source.ts";
+import type { ConversationSource } from "../../domain/source.ts";
 import type { SpanEvent } from "../../domain/spans.ts";
 import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileRequest, FileStatus, HistoryPoint } from "../../formats/index/status.ts";
-import type { History } from "../../formats/open-file.ts";
+import type { CopiedHistory } from "../../formats/opened.ts";
 import { listUsualFolders } from "../../formats/usual-folders.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { previewExport, writeExport } from "../../recording/portable.ts";
@@ -12,6 +12,7 @@ import { messageOf } from "../../support/errors.ts";
 import { serveParent } from "../../support/rpc.ts";
 import { addSecret } from "../../support/secrets.ts";
 import { isRecord } from "../../support/values.ts";
+import { conversationOf, type Conversation } from "../conversation/conversation.ts";
 import { queries, type QueryName } from "../queries.ts";
 
 const OPEN_RECORDINGS = 8;
@@ -44,8 +45,8 @@ function fileOf(id: string): FollowedFile {
   return file;
 }
 
-function run(recording: Recording, name: QueryName, args: unknown): unknown {
-  return (queries[name] as (recording: Recording, args: unknown) => unknown)(recording, args);
+function run(source: ConversationSource, name: QueryName, args: unknown): unknown {
+  return (queries[name] as (conversation: Conversation, args: unknown) => unknown)(conversationOf(source), args);
 }
 
 const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
@@ -74,13 +75,13 @@ const api = {
     const file = fileOf(id);
     return (await file.advance()) ? file.current.status : undefined;
   },
-  queryFile: (id: string, name: QueryName, args: unknown): unknown => run(fileOf(id).current.recording, name, args),
+  queryFile: (id: string, name: QueryName, args: unknown): unknown => run(fileOf(id).current.source, name, args),
   async closeFile(id: string): Promise<void> {
     const file = files.get(id);
     files.delete(id);
     await file?.[Symbol.asyncDispose]();
   },
-  async history({ before, ...request }: HistoryPoint, snapshotsDir: string): Promise<History> {
+  async history({ before, ...request }: HistoryPoint, snapshotsDir: string): Promise<CopiedHistory> {
     await using followed = new FollowedFile(request, snapshotsDir);
     return (await followed.readAll()).history(before);
   },

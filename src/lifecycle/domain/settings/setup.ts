@@ -12,13 +12,12 @@ import {
   SANDBOXES,
   VISIBLE_REPLIES,
 } from "./choices.ts";
-import { RULE_IDS } from "./rule-ids.ts";
 
 const MAX_SECONDS = 86_400;
 const seconds = z.number().positive().max(MAX_SECONDS);
 
 /** One of `options`, in any letter case, with `_` or `-`. */
-function choice<const Options extends readonly [string, ...string[]]>(options: Options): z.ZodType<Options[number]> {
+export function choice<const Options extends readonly string[]>(options: Options): z.ZodType<Options[number]> {
   const plain = (text: string): string => text.trim().toLowerCase().replaceAll("_", "-");
   const tidy = (value: unknown): unknown =>
     options.find((option) => typeof value === "string" && plain(option) === plain(value)) ?? value;
@@ -92,7 +91,7 @@ export const setupShape = z.object({
   inspectPlugins: z.boolean(),
 
   /** The ids of findings that are not reported. */
-  mutedRules: z.array(choice(RULE_IDS)),
+  mutedRules: z.array(z.string()),
 
   stepTimeoutSeconds: seconds,
   /** How long a model may stay silent. */

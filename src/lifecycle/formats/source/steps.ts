@@ -1,5 +1,5 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
-import { blocksOf, textOf, toolCallsOf } from "../../domain/engine/messages.ts";
+import { blocksOf, textOf, toolCallsOf, type Outline } from "../../domain/engine/messages.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
@@ -9,13 +9,14 @@ import { lazyItems, messageAt } from "../index/reading.ts";
 import { promptAt } from "./prompts.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
-export interface Step<Kind extends SpanKind = SpanKind> {
+export interface ImpliedStep<Kind extends SpanKind = SpanKind> {
   kind: Kind;
   startedAt: number;
   endedAt: number;
   input(): SpanInput<Kind>;
   output(): SpanOutput<Kind> | undefined;
   compaction?: Compaction;
+  outlines?: Outline[];
 }
 
 const NO_REQUEST = "this file holds the provider's count of a request, but not the request itself";
@@ -48,7 +49,7 @@ function resultOf(compaction: Compaction): CompactResult {
   return { ok: true, compacted: true, result };
 }
 
-export function rootStepOf(event: Event): Step {
+export function rootStepOf(event: Event): ImpliedStep {
   const { startedAt, endedAt } = event;
   if (event.kind === "change") {
     const [input, output] = [{ text: event.title }, { text: event.outcome }];
@@ -65,7 +66,7 @@ export function rootStepOf(event: Event): Step {
   }
   const { status, threadId, prompt } = event;
   // Most readers of a turn want only its set-up or its status, and there can be many thousands of turns.
-  const step: Step<"turn"> = {
+  const step: ImpliedStep<"turn"> = {
     kind: "turn",
     startedAt,
     endedAt,
@@ -87,7 +88,7 @@ export function rootStepOf(event: Event): Step {
   return step;
 }
 
-function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Step<"native-compaction"> {
+function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): ImpliedStep<"native-compaction"> {
   const { startedAt, endedAt, before, after, threadId } = compaction;
   const read = (item: Item): HistoryItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
   return {
@@ -110,10 +111,10 @@ function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Step<"n
   };
 }
 
-function toolCallSteps({ items }: Turn): Step<"tool-call">[] {
+function toolCallSteps({ items }: Turn): ImpliedStep<"tool-call">[] {
   const results = new Map(items.filter(({ answers }) => answers).map((item) => [item.answers, item]));
   return items.flatMap((item) =>
-    (item.calls ?? []).map((id, index): Step<"tool-call"> => {
+    (item.calls ?? []).map((id, index): ImpliedStep<"tool-call"> => {
       const result = results.get(id);
       return {
         kind: "tool-call",
@@ -132,7 +133,7 @@ function toolCallSteps({ items }: Turn): Step<"tool-call">[] {
   );
 }
 
-type StepsOf<E> = { [Kind in SpanKind]?: (event: E) => Omit<Step<Kind>, "kind">[] };
+type StepsOf<E> = { [Kind in SpanKind]?: (event: E) => Omit<ImpliedStep<Kind>, "kind">[] };
 
 const OF_TURN: StepsOf<Turn> = {
   "read-mirror": ({ startedAt, before }) => [
@@ -174,6 +175,7 @@ const OF_TURN: StepsOf<Turn> = {
     {
       startedAt: endedAt,
       endedAt,
+      outlines: items,
       input: () => ({ messages: lazyItems(historyNow(items), messageAt) }),
       output: () => ({ messageCount: items.length }),
     },
@@ -194,7 +196,7 @@ export const STEP_KINDS = [...new Set(Object.keys({ ...OF_TURN, ...OF_COMPACTION
 /** Those that run inside the model's turn. */
 export const INNER_KINDS: SpanKind[] = ["request", "tool-call", "native-compaction"];
 
-export function stepsOf(event: Event, kind: SpanKind): Omit<Step, "kind">[] {
+export function impliedStepsOf(event: Event, kind: SpanKind): Omit<ImpliedStep, "kind">[] {
   if (event.kind === "change") return [];
   return (event.kind === "turn" ? OF_TURN[kind]?.(event) : OF_COMPACTION[kind]?.(event)) ?? [];
 }

@@ -1,7 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
+import { RULE_IDS } from "../../analysis/rules/index.ts";
 import { parseModelReference } from "../../domain/settings/selection.ts";
-import { pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
+import { choice, pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
 import { InputError } from "../../support/errors.ts";
 import { resolvePath } from "../../support/files.ts";
@@ -56,7 +57,6 @@ export const configShape = z.object({
       codexTraceRoot: true,
       hookApprovalMode: true,
       inspectPlugins: true,
-      mutedRules: true,
       stepTimeoutSeconds: true,
       modelTimeoutSeconds: true,
       interruptGraceSeconds: true,
@@ -64,6 +64,7 @@ export const configShape = z.object({
       approvalTimeoutSeconds: true,
       allowAlwaysSeconds: true,
     })
+    .extend({ mutedRules: z.array(choice(RULE_IDS)) })
     .strict()
     .partial()
     .optional(),

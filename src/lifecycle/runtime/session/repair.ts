@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { describe, listed } from "../../analysis/context/messages.ts";
+import { describe, listed } from "../../analysis/findings/wording.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { plural } from "../../support/basics.ts";
 import type { Damage } from "../store/damage.ts";

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
-import type { Diff } from "../../analysis/views/turn-text.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
+import type { Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
 import { masked } from "../../support/secrets.ts";
 import { diffTurn } from "../replay/replay.ts";

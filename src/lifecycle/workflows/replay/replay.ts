@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import type { Diff } from "../../analysis/views/turn-text.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { setupToRepeat } from "../../runtime/store/protection.ts";
+import type { Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
 import { isSwitch } from "../scenario/switches.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Finding } from "../../analysis/findings/finding.ts";
-import { RULE_IDS } from "../../domain/settings/rule-ids.ts";
+import { RULE_IDS } from "../../analysis/rules/index.ts";
 import { SEVERITIES } from "../../domain/views/blame.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { formatCount } from "../../support/basics.ts";

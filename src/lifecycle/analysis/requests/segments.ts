@@ -1,0 +1,34 @@
+import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import type { ModelRequest } from "../../domain/requests/responses.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { derived } from "../conversation/derived.ts";
+
+/** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
+export interface Segment {
+  role: string;
+  text: string;
+  /** The item that it is, or is in. */
+  item?: HistoryItem;
+}
+
+const segmentsOfItem = derived((item: HistoryItem): Segment[] => {
+  const role = item.type === "additional_tools" ? "tools" : itemRole(item);
+  const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
+  return pieces.map((piece) => ({ role, text: itemText(piece), item }));
+});
+
+/** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
+export const segmentsOf = derived(
+  ({ tools, instructions, input }: ModelRequest): Segment[] => {
+    const fields = [
+      { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
+      { role: "instructions", text: instructions ?? "" },
+    ];
+    const segments: Segment[] = fields.filter(({ text }) => text !== "");
+    for (const item of input) for (const segment of segmentsOfItem(item)) segments.push(segment);
+    return segments;
+  },
+  { keepLast: 4 },
+);
+
+export const tokensOf = derived(({ text }: Segment) => countTokens(text));

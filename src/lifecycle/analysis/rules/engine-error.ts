@@ -1,0 +1,31 @@
+import { describeFailedCall, failedCalls, returnedInvalid } from "../findings/calls.ts";
+import type { Hit } from "../findings/finding.ts";
+import { atStep } from "../findings/links.ts";
+import type { Rule } from "../findings/rule.ts";
+
+export const engineError: Rule = {
+  id: "engine-error",
+  version: 1,
+  needs: ["assembly"],
+  scope: "entry",
+  check(entry) {
+    return failedCalls(entry)
+      .filter((step) => !returnedInvalid(step))
+      .map((step): Hit => {
+        const { call, cause, subject } = describeFailedCall(step);
+        const { name, source } = step.error ?? {};
+        const modelFailed = entry.under(step, "llm").some(({ error }) => error);
+        const badSetup = step.kind === "load-plugin" && name === "InputError";
+        return {
+          severity: "error",
+          subject,
+          blame: modelFailed ? "codex" : badSetup ? "input" : "engine",
+          message: `${call} failed: ${cause}${source ? ` (${source.file}:${source.line})` : ""}.`,
+          fix: modelFailed
+            ? "The model call inside it failed. Check the model, and let the engine go on without an answer."
+            : "Open the step for its input and its stack. The turn goes on without a call that fails.",
+          place: atStep(step),
+        };
+      });
+  },
+};

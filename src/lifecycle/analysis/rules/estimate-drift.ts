@@ -1,0 +1,47 @@
+import { blocksOf } from "../../domain/engine/messages.ts";
+import { formatCount, sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { atMessage } from "../findings/links.ts";
+import { isProjected, overheadOf } from "../findings/request-size.ts";
+import type { Rule } from "../findings/rule.ts";
+
+const MAX_DRIFT = 0.3;
+/** Below this, a few tokens of framing would count as drift. */
+const MIN_DRIFT_TOKENS = 50;
+/** What an engine may fairly add for a message's framing. */
+const TOKENS_PER_MESSAGE = 8;
+
+export const estimateDrift: Rule = {
+  id: "estimate-drift",
+  version: 1,
+  needs: ["assembly"],
+  scope: "turn",
+  check(evidence) {
+    const { turn, assembly } = evidence;
+    if (!assembly || !isProjected(turn)) return undefined;
+    const { messages, estimatedTokens: estimate, systemPromptAddition } = assembly;
+    const counted = evidence.assembled.tokens;
+    const isFar = (count: number): boolean =>
+      Math.abs(estimate - count) > Math.max(count * MAX_DRIFT, MIN_DRIFT_TOKENS);
+    if (!isFar(counted)) return undefined;
+
+    // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
+    const blocks = messages.flatMap(blocksOf);
+    const thinking = sum(blocks, (block) => (block.type === "thinking" ? countTokens(String(block.thinking)) : 0));
+    const most = counted + thinking + countTokens(systemPromptAddition ?? "") + messages.length * TOKENS_PER_MESSAGE;
+    const hasImages = blocks.some(({ type }) => type === "image");
+    if (estimate > counted && (hasImages || estimate <= most || !isFar(most))) return undefined;
+
+    const overhead = overheadOf(turn);
+    return {
+      severity: "warning",
+      blame: "engine",
+      weight: Math.abs(estimate - counted),
+      message:
+        `The engine estimated ${formatCount(estimate)} tokens for messages that count ${formatCount(counted)}` +
+        (overhead ? `, and the runtime added ${formatCount(overhead)} of its own.` : "."),
+      fix: "Estimate from the returned messages, tool calls included. Characters ÷ 4 is several times too low for CJK text.",
+      place: atMessage(turn, "inAssembly", undefined),
+    };
+  },
+};

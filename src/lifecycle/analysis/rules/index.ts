@@ -1,0 +1,75 @@
+import type { Rule } from "../findings/rule.ts";
+import { accumulatingContext } from "./accumulating-context.ts";
+import { brokenCharacter } from "./broken-character.ts";
+import { brokenToolPair } from "./broken-tool-pair.ts";
+import { commitNotIdempotent } from "./commit-not-idempotent.ts";
+import { compactionLoop } from "./compaction-loop.ts";
+import { contextlessThread } from "./contextless-thread.ts";
+import { declinedUnderPressure } from "./declined-under-pressure.ts";
+import { duplicatedHistory } from "./duplicated-history.ts";
+import { duplicatedPrompt } from "./duplicated-prompt.ts";
+import { emptyCompaction } from "./empty-compaction.ts";
+import { engineBypassed } from "./engine-bypassed.ts";
+import { engineError } from "./engine-error.ts";
+import { engineSetAside } from "./engine-set-aside.ts";
+import { estimateDrift } from "./estimate-drift.ts";
+import { hooksBlocked } from "./hooks-blocked.ts";
+import { inputTruncated } from "./input-truncated.ts";
+import { instructionNotDelivered } from "./instruction-not-delivered.ts";
+import { invalidShape } from "./invalid-shape.ts";
+import { inventedResult } from "./invented-result.ts";
+import { nobodyCompacts } from "./nobody-compacts.ts";
+import { notASummary } from "./not-a-summary.ts";
+import { notDeterministic } from "./not-deterministic.ts";
+import { overBudget } from "./over-budget.ts";
+import { partialBootstrap } from "./partial-bootstrap.ts";
+import { pinnedFactLost } from "./pinned-fact-lost.ts";
+import { pluginRefused } from "./plugin-refused.ts";
+import { projectionLoss } from "./projection-loss.ts";
+import { recentTurnMissing } from "./recent-turn-missing.ts";
+import { slowStep } from "./slow-step.ts";
+import { summarySpared } from "./summary-spared.ts";
+import { threadChurn } from "./thread-churn.ts";
+import { toolsNotOffered } from "./tools-not-offered.ts";
+import { turnNotCommitted } from "./turn-not-committed.ts";
+import { unstablePrefix } from "./unstable-prefix.ts";
+
+/** In the order of the manual. */
+export const RULES: Rule[] = [
+  engineError,
+  invalidShape,
+  turnNotCommitted,
+  commitNotIdempotent,
+  partialBootstrap,
+  slowStep,
+  toolsNotOffered,
+  recentTurnMissing,
+  duplicatedHistory,
+  duplicatedPrompt,
+  brokenToolPair,
+  inventedResult,
+  notDeterministic,
+  brokenCharacter,
+  overBudget,
+  estimateDrift,
+  inputTruncated,
+  unstablePrefix,
+  projectionLoss,
+  contextlessThread,
+  threadChurn,
+  accumulatingContext,
+  instructionNotDelivered,
+  emptyCompaction,
+  declinedUnderPressure,
+  nobodyCompacts,
+  compactionLoop,
+  notASummary,
+  pinnedFactLost,
+  engineBypassed,
+  engineSetAside,
+  hooksBlocked,
+  summarySpared,
+  pluginRefused,
+].flat();
+
+export const RULE_IDS: string[] = [...new Set(RULES.map(({ id }) => id))];

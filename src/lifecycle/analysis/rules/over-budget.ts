@@ -1,0 +1,76 @@
+import { usableTokens } from "../../domain/projection/limits.ts";
+import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
+import { formatCount, sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { tokensIn } from "../context/messages.ts";
+import { reportedTokens } from "../conversation/steps.ts";
+import type { TurnEvidence } from "../findings/evidence.ts";
+import type { Hit } from "../findings/finding.ts";
+import { atMessage, atRequest } from "../findings/links.ts";
+import { isProjected, overheadOf } from "../findings/request-size.ts";
+import type { Rule } from "../findings/rule.ts";
+import { originOfInstruction } from "../requests/contributions.ts";
+
+function inAssembly(evidence: TurnEvidence): Hit | undefined {
+  const {
+    turn,
+    assembly,
+    input: { setup },
+  } = evidence;
+  const { prepared, history } = turn;
+  if (!assembly || !prepared || !isProjected(turn)) return undefined;
+  const context = evidence.assembled.tokens;
+  const added = prepared.instructions.filter(({ source }) =>
+    ["addition", "hook"].includes(originOfInstruction(source)),
+  );
+  const instructions = sum(added, ({ text }) => countTokens(text));
+  const tools = sum(prepared.tools, (tool) => (HOST_TOOL_NAMES.has(tool.name) ? 0 : countTokens(JSON.stringify(tool))));
+  const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
+  if (total <= usable) return undefined;
+
+  const newest = tokensIn(history.slice(history.findLastIndex(({ role }) => role === "user")));
+  const unavoidable = newest > usable && total - newest <= usable;
+  const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
+  return {
+    severity: total > budget ? "error" : "warning",
+    blame: unavoidable ? "input" : "engine",
+    message:
+      `The assembly (${formatCount(context)}), plugin instructions (${formatCount(instructions)}) and plugin tools ` +
+      `(${formatCount(tools)}) come to ${formatCount(total)} tokens, over ${limit}the budget of ${formatCount(budget)}.`,
+    fix: unavoidable
+      ? `The previous exchange alone has ${formatCount(newest)} tokens. Raise the budget, or shorten large tool results.`
+      : "Fit the assembly to tokenBudget less a reserve for instructions, tools and the reply.",
+    place: atMessage(turn, "inAssembly", undefined),
+  };
+}
+
+/** The last call's usage is the size of the context. A turn's running total counts it once for every call. */
+function inRequest(evidence: TurnEvidence): Hit | undefined {
+  const {
+    turn,
+    input: { setup },
+  } = evidence;
+  const request = turn.requests.at(-1);
+  const used = reportedTokens(request);
+  if (!request || !used || turn.last("native-compaction")) return undefined;
+  const window = turn.last("model-turn")?.output?.contextWindow ?? Infinity;
+  const conversation = used > setup.tokenBudget ? used - (overheadOf(turn) ?? used) : 0;
+  const enginesDoing = conversation > 0 && isProjected(turn) && evidence.assembled.tokens > setup.tokenBudget;
+  if (used <= window && (conversation <= setup.tokenBudget || enginesDoing)) return undefined;
+  return {
+    severity: used > window ? "error" : "warning",
+    blame: "codex",
+    message:
+      used > window
+        ? `The last request had ${formatCount(used)} tokens, over the model's window of ${formatCount(window)}, and nothing compacted it.`
+        : `The last request had ${formatCount(conversation)} tokens of conversation, over the budget of ${formatCount(setup.tokenBudget)}, and nothing compacted it.`,
+    fix: "Codex does not know the engine's budget: lower model_auto_compact_token_limit, or use the structured projection.",
+    place: atRequest(request),
+  };
+}
+
+const id = "over-budget";
+export const overBudget: Rule[] = [
+  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 1, needs: ["usage"], scope: "turn", check: inRequest },
+];

@@ -1,0 +1,32 @@
+import { pinTrails } from "../compactions/pins.ts";
+import type { Hit } from "../findings/finding.ts";
+import type { Rule } from "../findings/rule.ts";
+import { quote } from "../findings/wording.ts";
+
+export const pinnedFactLost: Rule = {
+  id: "pinned-fact-lost",
+  version: 1,
+  needs: [],
+  scope: "session",
+  check({ conversation, pins }) {
+    return pinTrails(conversation, { pins }).flatMap(({ text, turns: trail }): Hit[] => {
+      const {
+        turn,
+        goneSince,
+        lostBy = "engine",
+      } = trail.find(({ state, upcoming }) => state === "gone" && !upcoming) ?? {};
+      const root = conversation.turn(turn ?? 0);
+      if (!root) return [];
+      return [
+        {
+          severity: "warning",
+          blame: lostBy,
+          subject: text,
+          message: `The pinned text ${quote(text)} has not reached the model since ${goneSince}.`,
+          fix: "Name it in the instructions of /compact, or have the engine carry it in systemPromptAddition.",
+          place: { rootId: root.id, view: "pins" },
+        },
+      ];
+    });
+  },
+};

@@ -1,0 +1,38 @@
+import { basename } from "node:path";
+import type { AgentMessage } from "../domain/engine/messages.ts";
+import { StoredRecording } from "../recording/stored.ts";
+import { messagesByTurn } from "../recording/turn-messages.ts";
+import { sum } from "../support/basics.ts";
+import type { FileRequest } from "./index/status.ts";
+import type { OpenFile } from "./opened.ts";
+import { entryOfMessage } from "./transcript/entries.ts";
+
+/** `copy` is a private one, which is written to. */
+export function openRecording(request: FileRequest, copy: string): OpenFile {
+  const recording = new StoredRecording(copy, { foreign: true });
+  recording.resume();
+  const turns = messagesByTurn(recording);
+  const messagesBefore = (before = Infinity): AgentMessage[] => {
+    const next = turns.find(({ id }) => id === before)?.history;
+    const last = turns.findLast((turn) => turn.id < before && turn.history);
+    return next ?? [...(last?.history ?? []), ...(last?.said ?? [])];
+  };
+  const { title, pins } = recording.about;
+  return {
+    source: recording,
+    status: {
+      ...request,
+      format: "turnscope-recording",
+      title: title || basename(request.path),
+      messageCount: (turns[0]?.history?.length ?? 0) + sum(turns, ({ said }) => said.length),
+      contextMessageCount: messagesBefore().length,
+      warnings: [],
+      estimated: false,
+      pins,
+    },
+    canReadOn: false,
+    readOn: () => Promise.resolve(),
+    history: (before) => ({ entries: messagesBefore(before).map(entryOfMessage), warnings: [] }),
+    [Symbol.dispose]: () => recording.close(),
+  };
+}
