@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, _electron as electron, expect, type ElectronApplication } from "@playwright/test";
+import { isBuildCurrent } from "../scripts/setup/build.js";
 import { newFolder, ROOT } from "../test/support/folders.ts";
 import { startWitness } from "../test/support/witness.ts";
 
@@ -65,7 +66,9 @@ async function launchWindow(home: string, open?: object) {
         await page.emulateMedia({ colorScheme });
         const path = join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`);
         if (!process.env.CI) await page.screenshot({ path });
-        const axe = new AxeBuilder({ page }).setLegacyMode(true).options({ resultTypes: ["violations"] });
+        // Left to itself, it sends and compiles its 1.3 MB twice for every analysis.
+        const axeSource = (await page.evaluate(() => "axe" in window)) ? "// Loaded already." : undefined;
+        const axe = new AxeBuilder({ page, axeSource }).setLegacyMode(true).options({ resultTypes: ["violations"] });
         // A theme changes only the colours, so the other rules run once.
         const rules = colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(["wcag2a", "wcag2aa"]);
         const { violations } = await rules.analyze();
@@ -81,6 +84,8 @@ export const test = base.extend<{
   launch: (open?: object) => ReturnType<typeof launchWindow>;
 }>({
   async home({ headless: _headless }, provide) {
+    // Playwright's UI and watch modes run tests again without the set-up that builds.
+    if (!isBuildCurrent()) throw new Error("The source has changed since it was built. Start the tests again.");
     const home = newFolder();
     await provide(home);
     rmSync(home, { recursive: true, force: true });
