@@ -1,57 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { Readable } from "node:stream";
-import fc from "fast-check";
 import { expect } from "vitest";
-import { ContentStore } from "../../src/lifecycle/recording/content.ts";
 import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
-import { splitLines } from "../../src/lifecycle/support/lines.ts";
 import { entriesOf } from "../support/codex.ts";
 import { fingerprintOf } from "../support/histories.ts";
 import { say, test } from "../support/sessions.ts";
 import { FOR_EVER } from "../support/witness.ts";
-
-function contentStore() {
-  const blobs = new Map<string, string>();
-  const store = new ContentStore({
-    get: (hash) => blobs.get(hash),
-    putIfAbsent: (hash, json) => blobs.set(hash, json),
-  });
-  return { store, size: () => [...blobs.values()].join("").length };
-}
-
-test("lines are framed alike wherever their bytes are cut", async () => {
-  const line = fc.string({ unit: fc.constantFrom(...Array.from("a\r\u2028締😀")), minLength: 1 });
-  const framed = fc.asyncProperty(fc.array(line), fc.array(fc.nat(60)), fc.boolean(), async (lines, cuts, ended) => {
-    const bytes = Buffer.from(lines.join("\n") + (ended && lines.length > 0 ? "\n" : ""));
-    const edges = [0, ...cuts.toSorted((a, b) => a - b)];
-    const chunks = edges.map((edge, index) => bytes.subarray(edge, edges[index + 1]));
-    expect(await Array.fromAsync(splitLines(Readable.from(chunks)))).toEqual(lines);
-  });
-  await fc.assert(framed, { seed: 3 });
-});
-
-test("any JSON comes back from the content store as it went in", () => {
-  const { store } = contentStore();
-  const paragraphs = fc.array(fc.constantFrom("\n\n", "[user]\n", "締め切り", "word ".repeat(40)), { maxLength: 40 });
-  const tricky = fc.oneof(
-    paragraphs.map((parts) => parts.join("")),
-    fc.constant(["ref", "x"]),
-    fc.jsonValue(),
-  );
-  const roundTrip = fc.property(fc.array(tricky, { maxLength: 30 }), (value) => {
-    expect(JSON.stringify(store.read(store.write(value)))).toBe(JSON.stringify(value));
-  });
-  fc.assert(roundTrip, { seed: 5 });
-});
-
-test("a history that is stored at every turn costs little more than its last state", () => {
-  const { store, size } = contentStore();
-  const history = Array.from({ length: 500 }, (_unused, turn) => ({ content: `Turn ${turn}. ${"word ".repeat(400)}` }));
-  for (const turn of history.keys()) store.write(history.slice(0, turn + 1));
-  expect(size()).toBeLessThan(2 * JSON.stringify(history).length);
-});
 
 test("a session that is opened again has the same findings", async ({ host, start }) => {
   const session = await start({ engine: "sliding-window" });

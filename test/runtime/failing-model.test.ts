@@ -1,5 +1,4 @@
 import { describe, expect } from "vitest";
-import { failureOfText } from "../../src/lifecycle/runtime/harness/codex/failures.ts";
 import { escalated, shell } from "../support/calls.ts";
 import { startHostedService } from "../support/hosted.ts";
 import { stepsOf } from "../support/plugins.ts";
@@ -77,15 +76,4 @@ test("signed in, the limit holds for a service that is silent and for one that i
   expect((await say(session, "Hello?")).error).toBe(`The model sent nothing for 2 s (${service.baseUrl})`);
   service.stop();
   expect((await say(session, "Anyone?")).error).toMatch(/^The model sent nothing for 2 s\. The last attempt .*refused/);
-});
-
-test.for([
-  ["We’re currently experiencing high demand, which may cause temporary errors.", 500, /does not pass on/],
-  ["exceeded retry limit, last status: 429 Too Many Requests", 429, /does not pass on/],
-  ["unexpected status 401 Unauthorized: Bad key: x, url: http://127.0.0.1:1/v1/responses", 401, /^Bad key: x$/],
-  ['{"error":{"message":"Too long"}}', 400, /^Too long$/],
-  ['{"error":"model not found"}', 400, /^model not found$/],
-  ["stream disconnected before completion", undefined, /^stream disconnected/],
-] as const)("Codex's words are read back: %s", ([text, status, said]) => {
-  expect(failureOfText(text)).toEqual({ status, said: expect.stringMatching(said) });
 });

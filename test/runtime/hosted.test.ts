@@ -1,11 +1,9 @@
 import { describe, expect } from "vitest";
-import { ResponseChain } from "../../src/lifecycle/runtime/harness/codex/trace/chain.ts";
 import { bundledScenario } from "../../src/lifecycle/workflows/scenario/bundled.ts";
 import { findingsIn, unmetExpectations } from "../../src/lifecycle/workflows/scenario/expectations.ts";
 import { playScenario } from "../../src/lifecycle/workflows/scenario/play.ts";
 import { PIXEL } from "../support/calls.ts";
 import { entriesOf } from "../support/codex.ts";
-import { item } from "../support/histories.ts";
 import { expectShownAsHeld, recordedRequests, startHostedService } from "../support/hosted.ts";
 import { say, test } from "../support/sessions.ts";
 import { CODEX_VERSIONS } from "../support/versions.ts";
@@ -145,16 +143,4 @@ test("a hosted compaction that keeps the earlier projections is not called a suc
   expect(await findingsIn(session)).toContainEqual(
     expect.objectContaining({ rule: "empty-compaction", blame: "projection" }),
   );
-});
-
-test("a request that follows a response which is not in the trace is not captured", () => {
-  const [chain, one, two, three] = [new ResponseChain(), item("user", "1"), item("assistant", "2"), item("user", "3")];
-  const following = (id: string) => ({ type: "response.create", previous_response_id: id, input: [three] });
-  chain.extend("parent", "a", [one], [two]);
-  chain.extend("child", "b", [], [one]);
-  expect(chain.rebuild("parent", following("a"))).toEqual({
-    body: { input: [one, two, three] },
-    wire: { previousResponseId: "a", sentItems: 1 },
-  });
-  expect(chain.rebuild("parent", following("b"))).toEqual({ missing: expect.stringContaining("not in its trace") });
 });

@@ -1,6 +1,4 @@
 import { expect } from "vitest";
-import { looksTruncated } from "../../src/lifecycle/analysis/rules/input-truncated.ts";
-import { isInCatalog } from "../../src/lifecycle/runtime/harness/codex/catalog.ts";
 import { findingsIn } from "../../src/lifecycle/workflows/scenario/expectations.ts";
 import { lastOutput } from "../support/calls.ts";
 import { scriptedCodex } from "../support/codex.ts";
@@ -38,20 +36,4 @@ test("a tool that the thread has and the request lacks is a finding", async ({ s
   expect(await toolFindings(session)).toMatchObject([
     { blame: "codex", message: expect.stringContaining("given recall") },
   ]);
-});
-
-test("a model is in the catalog by the start of its name", () => {
-  const known = ["gpt-5.5", "gpt-5.5-mini", "openai/gpt-5.5", "a/b/gpt-5.5", "gpt-5.4", "qwen3"];
-  expect(known.map((model) => isInCatalog(model, ["gpt-5.5"]))).toEqual([true, true, true, false, false, false]);
-});
-
-test.for([
-  ["ollama's default window", 4096, 5900, 3000, true],
-  ["a window that is no power of two", 10_000, 30_000, 3000, true],
-  ["a server that skips the tools", 5900, 5900, 9000, false],
-  ["a tokenizer that counts a quarter less", 45_000, 60_000, 3000, false],
-  ["a request that happens to be window-sized", 8192, 5500, 3000, false],
-  ["a short request", 100, 500, 0, false],
-] as const)("truncation: %s", ([, reported, messages, tools, expected]) => {
-  expect(looksTruncated(reported, { messages, tools })).toBe(expected);
 });

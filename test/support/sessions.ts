@@ -1,23 +1,15 @@
-import { rmSync } from "node:fs";
-import { test as base } from "vitest";
 import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
 import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
-import { newFolder } from "./folders.ts";
+import { test as base } from "./home.ts";
 import { startWitness } from "./witness.ts";
 
 export const test = base.extend<{
-  home: string;
   host: SessionManager;
   witness: Awaited<ReturnType<typeof startWitness>>;
   /** Starts a session on real Codex. Its model is the witness, unless `modelSource` says otherwise. */
   start: (setup?: Partial<Setup>) => Promise<Session>;
 }>({
-  async home({ task: _task }, provide) {
-    const home = newFolder();
-    await provide(home);
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
-  },
   async host({ home }, provide) {
     const host = new SessionManager(home);
     await provide(host);

@@ -9,7 +9,6 @@ import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../../src/lifecycle/workflows/co
 import { replay } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { bundledScenario, COMPARISON_SCENARIOS } from "../../src/lifecycle/workflows/scenario/bundled.ts";
 import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
-import { ticksBetween } from "../../src/report/axis.ts";
 import { entriesOf } from "../support/codex.ts";
 import { writeFiles } from "../support/folders.ts";
 import { stepsOf } from "../support/plugins.ts";
@@ -164,9 +163,4 @@ test("a cancelled comparison reports what ran, and keeps no session for the rest
   });
   expect(comparison).toMatchObject({ cancelled: true, runs: [{ label: "legacy", turns: [{ turn: 1 }] }] });
   expect(host.list()).toHaveLength(1);
-});
-
-test("the chart's axis takes in every value in round steps", () => {
-  expect(ticksBetween(6210, 6880, 5)).toEqual([6200, 6400, 6600, 6800, 7000]);
-  expect(ticksBetween(100, 100, 5)).toEqual([100, 101]);
 });

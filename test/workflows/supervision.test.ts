@@ -6,7 +6,6 @@ import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { connectionTo, writeSupervision } from "../../src/lifecycle/runtime/session/supervision-settings.ts";
 import { replay } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { archiveUnowned } from "../../src/lifecycle/workflows/supervision/archive.ts";
-import { visibleHistory } from "../../src/lifecycle/workflows/supervision/history.ts";
 import { Supervisor } from "../../src/lifecycle/workflows/supervision/supervisor.ts";
 import { escalated, lastOutput, ours, shell } from "../support/calls.ts";
 import { framesOf, scriptedCodex, sentParams } from "../support/codex.ts";
@@ -329,17 +328,4 @@ test.for<[string, (page: number) => object]>([
   const lease: any = { call: async (method) => pageAt(methods.push(method)) };
   await expect(archiveUnowned(lease, "root", new Map())).rejects.toThrow(cause);
   expect(new Set(methods)).toEqual(new Set(["thread/list"]));
-});
-
-test("a branch's history is bounded, and keeps the newest", async () => {
-  const historyOf = (texts: string[]) => {
-    const turns = texts.map((text, id) => ({ id, status: "completed", items: [{ type: "agentMessage", text }] }));
-    return visibleHistory({ call: async () => ({ data: turns.toReversed(), nextCursor: null }) } as any, "thread");
-  };
-  const many = await historyOf(Array.from({ length: 201 }, (_unused, index) => `${index}`));
-  expect([many.messages.length, many.messages[0].content]).toEqual([200, [{ type: "text", text: "1" }]]);
-  expect(many.warnings).toEqual([expect.stringContaining("Older messages were left out")]);
-  const long = await historyOf(Array(9).fill("x".repeat(70_000)));
-  expect([long.messages.length, long.warnings.length]).toEqual([7, 2]);
-  await expect(historyOf([])).rejects.toThrow("no finished turn");
 });

@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import { afterAll, beforeEach, vi } from "vitest";
+import { ROOT } from "../support/folders.ts";
+import { WorkerPool } from "./worker-pool.ts";
+
+// Starting the library's workers and child processes from source would cost more than most tests do themselves.
+
+const workers = new WorkerPool();
+
+vi.mock(import("../../src/lifecycle/support/spawn.ts"), async (importOriginal) => {
+  const spawn = await importOriginal();
+  return {
+    ...spawn,
+    siblingModule: (_from, name) => join(ROOT, "out", "main", `${name}.js`),
+    startWorker: (file) => workers.lend(file, spawn.startWorker),
+  };
+});
+
+// Only between tests: one that restarts Turnscope must not get the same worker back.
+beforeEach(() => workers.recycle());
+afterAll(() => workers.close());
