@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
 import { StoredRecording } from "../../src/lifecycle/recording/stored.ts";
 import { OfflineModel } from "../../src/lifecycle/runtime/offline-model/offline-model.ts";
 import { ModelService } from "../../src/lifecycle/runtime/offline-model/service.ts";
@@ -54,10 +55,10 @@ export async function startHostedService(home: string) {
 export async function recordedRequests(session: Session) {
   await session.query("costs", undefined);
   const recording = new StoredRecording(recordingFileIn(session.store.dir));
-  const requests = recording
-    .spans({ kinds: ["request"] })
+  const requests = conversationOf(recording)
+    .steps("request")
     .toSorted((a, b) => a.startedAt - b.startedAt)
-    .map((span): any => ({ ...recording.input(span), ...recording.output(span), turn: span.turn, error: span.error }));
+    .map(({ input, output, turn, error }): any => ({ ...input, ...output, turn, error }));
   recording.close();
   return requests;
 }

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { describe, listed } from "../../analysis/findings/wording.ts";
+import { describeMessage, listed } from "../../analysis/findings/wording.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { plural } from "../../support/basics.ts";
 import type { Damage } from "../store/damage.ts";
@@ -20,7 +20,7 @@ function describeRepair({ faults, missing }: Damage, file: string, kept?: string
   const loss =
     missing.length === 0
       ? "The recording does not show what was there, so nothing could be restored."
-      : `${plural(missing.length, "message")} ${missing.length === 1 ? "was" : "were"} missing, now restored from the recording: ${listed(missing, describe).join("; ")}.`;
+      : `${plural(missing.length, "message")} ${missing.length === 1 ? "was" : "were"} missing, now restored from the recording: ${listed(missing, describeMessage).join("; ")}.`;
   return [
     ...faults,
     loss,
