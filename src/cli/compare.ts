@@ -1,52 +1,24 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { basename, dirname, extname, resolve } from "node:path";
-import { DEFAULT_SETUP, type Setup } from "../lifecycle/domain/settings/setup.ts";
-import { readConfigFile } from "../lifecycle/runtime/session/config-file.ts";
+import { dirname, resolve } from "node:path";
+import { planComparison, runComparison, type CompareOptions } from "../lifecycle/app/commands/compare.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
-import { compare, type Comparison, type Contender } from "../lifecycle/workflows/compare/compare.ts";
-import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../lifecycle/workflows/compare/defaults.ts";
-import { bundledScenario, COMPARISON_SCENARIOS, findScenario } from "../lifecycle/workflows/scenario/bundled.ts";
-import { promptsOf } from "../lifecycle/workflows/scenario/from-session.ts";
+import type { Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { describePin, FIGURES } from "../report/figures.ts";
-import { withHost } from "./host.ts";
-import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
-import { EXIT, oneLine, print, printJson, progress } from "./terminal.ts";
+import { EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { withManager } from "./with-manager.ts";
 
-export interface CompareFlags extends Omit<SetupFlags, "engine"> {
-  engine?: string[];
-  setup?: string[];
-  session?: string;
-  from?: string;
+export interface CompareFlags extends CompareOptions, OutputFlags {
   html?: string;
 }
 
 export async function compareCommand(name: string | undefined, flags: CompareFlags): Promise<number> {
-  const { engine: engines = [], setup: files = [], session, from, html, ...shared } = flags;
-  if (name !== undefined && session) throw new InputError("Give a scenario or --session, not both");
+  const { html } = flags;
+  const plan = await planComparison(name, flags);
   if (html) requireWritable(html);
-  const common = await setupFromFlags(shared);
-  const named = [
-    ...(await Promise.all(
-      engines.map(async (engine) => ({ own: await setupFromFlags({ engine }), label: undefined })),
-    )),
-    ...(await Promise.all(
-      files.map(async (file) => ({ own: await readConfigFile(file), label: basename(file, extname(file)) })),
-    )),
-  ];
-  const entries: { own: Partial<Setup>; label?: string }[] =
-    named.length > 0 ? named : DEFAULT_CONTENDERS.map((own) => ({ own }));
 
-  return withHost(async (host, signal) => {
-    const scenario = session
-      ? await promptsOf(await host.open(session))
-      : await (name === undefined ? bundledScenario(COMPARISON_SCENARIOS[0]) : findScenario(name));
-    if (from) scenario.history = resolve(from);
-    const contenders = entries.map(({ own, label }): Contender => ({
-      label,
-      setup: { ...DEFAULT_SETUP, ...scenario.setup, ...FAIR_SETUP, ...common, ...own },
-    }));
-    const comparison = await compare(host, scenario, contenders, {
+  return withManager(async (manager, signal) => {
+    const comparison = await runComparison(manager, plan, {
       signal,
       onProgress: ({ label, done, total }) => progress(`[${done}/${total}] ${label}`),
     });

@@ -4,10 +4,10 @@ import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { VERSION } from "../lifecycle/support/installation.ts";
 import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
+import type { DoctorFlags } from "./doctor.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
-import type { SetupFlags } from "./setup-flags.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
 
@@ -44,8 +44,8 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .description("run a scenario headless")
     .argument("[scenario]", "a JSON5 file or a bundled scenario's name; by default the demo")
     .action(async (name: string | undefined, flags: RunFlags) => {
-      const { run } = await import("./run.ts");
-      status = await run(name, flags);
+      const { runCommand } = await import("./run.ts");
+      status = await runCommand(name, flags);
     });
 
   withSetupFlags(program.command("compare"))
@@ -81,15 +81,15 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .option("--pin <text>", "report the compaction that lost this text; repeat it", collect)
     .option("--json", "print one JSON object on stdout")
     .action(async (file: string, flags: InspectFlags) => {
-      const { inspect } = await import("./inspect.ts");
-      status = await inspect(file, flags);
+      const { inspectCommand } = await import("./inspect.ts");
+      status = await inspectCommand(file, flags);
     });
 
   withModelFlags(program.command("doctor"))
     .description("check the installation")
-    .action(async (flags: SetupFlags) => {
-      const { doctor } = await import("./doctor.ts");
-      status = await doctor(flags, desktop);
+    .action(async (flags: DoctorFlags) => {
+      const { doctorCommand } = await import("./doctor.ts");
+      status = await doctorCommand(flags, desktop);
     });
 
   try {

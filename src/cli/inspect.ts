@@ -1,66 +1,16 @@
-import { resolve } from "node:path";
-import type { Compaction } from "../lifecycle/analysis/compactions/compactions.ts";
-import { conversationOf } from "../lifecycle/analysis/conversation/conversation.ts";
-import { reported } from "../lifecycle/analysis/findings/reported.ts";
-import { queries } from "../lifecycle/analysis/queries.ts";
-import { FollowedFile } from "../lifecycle/formats/followed-file.ts";
+import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/app/commands/inspect.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";
-import type { OpenFile } from "../lifecycle/formats/opened.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
-import { defaultHome, snapshotsDirIn } from "../lifecycle/support/installation.ts";
-import type { RunReport } from "./run-report.ts";
-import { catchInterruption, EXIT, oneLine, print, printJson } from "./terminal.ts";
+import { defaultHome } from "../lifecycle/support/installation.ts";
+import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
-export interface InspectFlags {
-  session?: string;
-  pair?: string;
-  pin?: string[];
-  json?: boolean;
-}
+export type InspectFlags = InspectOptions & OutputFlags;
 
-type Reported = RunReport["compactions"][number];
-
-/** What `inspect --json` prints. Programs depend on it: add fields, never change or remove them. */
-interface InspectReport extends Pick<
-  FileStatus,
-  "format" | "messageCount" | "contextMessageCount" | "warnings" | "session" | "sessions"
-> {
-  /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
-  tokens: "counted" | "estimated";
-  compactions: (Omit<Reported, "trigger" | "policy" | "audits"> & {
-    trigger: Reported["trigger"] | "unknown";
-    turn: number;
-    audits: (Reported["audits"][number] & Pick<Compaction["audits"][number], "counts">)[];
-  })[];
-  findings: RunReport["findings"];
-}
-
-/** Nothing else needs this thread, so the file is read here, with no host and no worker. */
-export async function inspect(path: string, { session, pair, pin = [], json }: InspectFlags): Promise<number> {
-  const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
-  await using followed = new FollowedFile(request, snapshotsDirIn(defaultHome()), catchInterruption());
-  const file = await followed.readAll();
-  const report = reportOn(file, pin);
-  if (json) printJson(report);
-  else print(describe(file.status, report));
+export async function inspectCommand(path: string, flags: InspectFlags): Promise<number> {
+  const { status, report } = await inspect(path, flags, { home: defaultHome(), signal: catchInterruption() });
+  if (flags.json) printJson(report);
+  else print(describe(status, report));
   return EXIT.ok;
-}
-
-function reportOn({ status, source }: OpenFile, askedPins: string[]): InspectReport {
-  const recording = conversationOf(source);
-  const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
-  const compactions = queries
-    .compactions(recording)
-    .map(({ trigger, turn, ok, compacted, reason, details, audits }) => {
-      const withEntries = audits.map(({ spanId, ...audit }) => ({
-        ...audit,
-        entries: estimated ? [] : queries.auditEntries(recording, { spanId }),
-      }));
-      return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
-    });
-  const findings = queries.findings(recording, { pins: [...pins, ...askedPins] }).map(reported);
-  const tokens = estimated ? "estimated" : "counted";
-  return { format, messageCount, contextMessageCount, tokens, compactions, findings, warnings, session, sessions };
 }
 
 function describe({ title, cannotShow }: FileStatus, report: InspectReport): string {

@@ -4,6 +4,10 @@ import { mask, masked } from "../lifecycle/support/secrets.ts";
 export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
 const LINE_CHARS = 160;
 
+export interface OutputFlags {
+  json?: boolean;
+}
+
 // What is printed ends up in the logs of a CI run, so all of it is masked.
 
 /** Text from models and plugins must not be able to move the cursor or retitle the terminal. */

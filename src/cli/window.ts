@@ -1,21 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
+import type { Machine } from "../lifecycle/app/commands/doctor.ts";
+import { setupFromFlags } from "../lifecycle/app/commands/setup-flags.ts";
+import type { OpenRequest } from "../lifecycle/app/state.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
 import { ROOT } from "../lifecycle/support/installation.ts";
 import type { RunFlags } from "./run.ts";
-import { setupFromFlags } from "./setup-flags.ts";
 import { EXIT } from "./terminal.ts";
 
 export interface WindowFlags extends RunFlags {
   pair?: string;
 }
 
-/** What the launcher has found out about this machine. */
-export interface Desktop {
-  hasDisplay: boolean;
-  /** Electron's binary, if it has been downloaded. */
-  electron?: string;
+/** The launcher can also download Electron. */
+export interface Desktop extends Machine {
   installElectron(): string;
 }
 
@@ -26,7 +25,7 @@ export async function openWindow(file: string | undefined, flags: WindowFlags, d
   if (file !== undefined && from !== undefined)
     throw new InputError("Give a file to look at, or --from to go on from one, but not both");
   if (file === undefined && pair !== undefined) throw new InputError("--pair needs a file to pair with");
-  const request = {
+  const request: OpenRequest = {
     setup: await setupFromFlags(flags),
     ...(file === undefined
       ? { sessionId: session, from: from && resolve(from) }

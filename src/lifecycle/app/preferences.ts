@@ -16,6 +16,7 @@ export const fileRequestShape = z.object({
 
 /** The share of each side of a split, in percent. */
 export const layoutShape = z.record(z.string(), z.number());
+export type Layout = z.infer<typeof layoutShape>;
 
 const shape = z.object({
   /** What a new session starts with. */

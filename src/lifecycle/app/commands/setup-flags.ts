@@ -1,9 +1,9 @@
-import { parseModelReference } from "../lifecycle/domain/settings/selection.ts";
-import type { Setup } from "../lifecycle/domain/settings/setup.ts";
-import { resolveEngineName } from "../lifecycle/runtime/engines/names.ts";
-import { readConfigFile } from "../lifecycle/runtime/session/config-file.ts";
-import { resolvePath } from "../lifecycle/support/files.ts";
-import { withoutUndefined } from "../lifecycle/support/values.ts";
+import { parseModelReference } from "../../domain/settings/selection.ts";
+import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
+import { resolveEngineName } from "../../runtime/engines/names.ts";
+import { readConfigFile } from "../../runtime/session/config-file.ts";
+import { resolvePath } from "../../support/files.ts";
+import { withoutUndefined } from "../../support/values.ts";
 
 export interface SetupFlags extends Partial<
   Pick<Setup, "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
@@ -13,7 +13,6 @@ export interface SetupFlags extends Partial<
   state?: string;
   workspace?: string;
   config?: string;
-  json?: boolean;
 }
 
 function modelSourceOf({ baseUrl, hosted }: SetupFlags): Setup["modelSource"] | undefined {
@@ -41,4 +40,9 @@ export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>>
     ...(baseUrl !== undefined && { provider: undefined }),
     ...(model !== undefined && parseModelReference(model, baseUrl !== undefined)),
   };
+}
+
+/** As `setupFromFlags`, with the defaults for what they leave open. */
+export async function wholeSetupFromFlags(flags: SetupFlags): Promise<Setup> {
+  return { ...DEFAULT_SETUP, ...(await setupFromFlags(flags)) };
 }

@@ -1,10 +1,10 @@
-import type { AuditSummary } from "../lifecycle/analysis/compactions/audits.ts";
-import { reported, type ReportedFinding } from "../lifecycle/analysis/findings/reported.ts";
-import type { QueryResult } from "../lifecycle/analysis/queries.ts";
-import type { TurnResult } from "../lifecycle/domain/spans.ts";
-import type { Session } from "../lifecycle/runtime/session/session.ts";
-import { findingsIn } from "../lifecycle/workflows/scenario/expectations.ts";
-import type { PlayedStep } from "../lifecycle/workflows/scenario/play.ts";
+import type { AuditSummary } from "../../analysis/compactions/audits.ts";
+import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
+import type { QueryResult } from "../../analysis/queries.ts";
+import type { TurnResult } from "../../domain/spans.ts";
+import type { Session } from "../../runtime/session/session.ts";
+import { findingsIn } from "../../workflows/scenario/expectations.ts";
+import type { PlayedStep } from "../../workflows/scenario/play.ts";
 
 /** What `run --json` prints. Programs depend on it: add fields, never change or remove them. */
 export interface RunReport {

@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { Compaction } from "../../analysis/compactions/compactions.ts";
+import { reported } from "../../analysis/findings/reported.ts";
+import { queries } from "../../analysis/queries.ts";
+import { FollowedFile } from "../../formats/followed-file.ts";
+import type { FileStatus } from "../../formats/index/status.ts";
+import type { OpenFile } from "../../formats/open-file.ts";
+import { snapshotsDirIn } from "../../support/installation.ts";
+import type { RunReport } from "./run-report.ts";
+
+export interface InspectOptions {
+  session?: string;
+  pair?: string;
+  pin?: string[];
+}
+
+type Reported = RunReport["compactions"][number];
+
+/** What `inspect --json` prints. Programs depend on it: add fields, never change or remove them. */
+export interface InspectReport extends Pick<
+  FileStatus,
+  "format" | "messageCount" | "contextMessageCount" | "warnings" | "session" | "sessions"
+> {
+  /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
+  tokens: "counted" | "estimated";
+  compactions: (Omit<Reported, "trigger" | "policy" | "audits"> & {
+    trigger: Reported["trigger"] | "unknown";
+    turn: number;
+    audits: (Reported["audits"][number] & Pick<Compaction["audits"][number], "counts">)[];
+  })[];
+  findings: RunReport["findings"];
+}
+
+/** Nothing else needs this thread, so the file is read here, with no manager and no worker. */
+export async function inspect(
+  path: string,
+  { session, pair, pin = [] }: InspectOptions,
+  { home, signal }: { home: string; signal?: AbortSignal },
+): Promise<{ status: FileStatus; report: InspectReport }> {
+  const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
+  await using followed = new FollowedFile(request, snapshotsDirIn(home), signal);
+  const file = await followed.readAll();
+  return { status: file.status, report: reportOn(file, pin) };
+}
+
+function reportOn({ status, recording }: OpenFile, askedPins: string[]): InspectReport {
+  const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
+  const compactions = queries
+    .compactions(recording)
+    .map(({ trigger, turn, ok, compacted, reason, details, audits }) => {
+      const withEntries = audits.map(({ spanId, ...audit }) => ({
+        ...audit,
+        entries: estimated ? [] : queries.auditEntries(recording, { spanId }),
+      }));
+      return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
+    });
+  const findings = queries.findings(recording, { pins: [...pins, ...askedPins] }).map(reported);
+  const tokens = estimated ? "estimated" : "counted";
+  return { format, messageCount, contextMessageCount, tokens, compactions, findings, warnings, session, sessions };
+}

@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
+import type { SessionManager } from "../../runtime/session/manager.ts";
+import type { Session } from "../../runtime/session/session.ts";
+import { InputError } from "../../support/errors.ts";
+import { bundledScenario, findScenario } from "../../workflows/scenario/bundled.ts";
+import { playScenario, type PlayedStep } from "../../workflows/scenario/play.ts";
+import type { Scenario } from "../../workflows/scenario/scenario.ts";
+import { runReport, type RunReport } from "./run-report.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+
+export interface RunOptions extends SetupFlags {
+  session?: string;
+  from?: string;
+}
+
+export interface RunPlan extends Pick<RunOptions, "session" | "from"> {
+  scenario: Scenario;
+  setup: Partial<Setup>;
+}
+
+interface RunEvents {
+  signal: AbortSignal;
+  /** What starting the session had to say, as about an imported history. */
+  onNote(note: string): void;
+  onStart(setup: Setup): void;
+  onStep(step: PlayedStep): void;
+}
+
+/** Reads and checks what was asked for, before anything is started or stored. */
+export async function planRun(name: string | undefined, { session, from, ...flags }: RunOptions): Promise<RunPlan> {
+  if (session && from) throw new InputError("--from starts a new session, so it cannot go with --session");
+  const scenario = await (name === undefined ? bundledScenario("demo") : findScenario(name));
+  return { scenario, setup: { ...scenario.setup, ...(await setupFromFlags(flags)) }, session, from };
+}
+
+export async function run(manager: SessionManager, plan: RunPlan, events: RunEvents): Promise<RunReport> {
+  const { signal, onNote, onStart, onStep } = events;
+  const session = await (plan.session ? resume(manager, plan.session, plan.setup) : start(manager, plan));
+  const [newest] = (await session.query("timeline", { limit: 1 })).entries;
+  if (!plan.session && newest?.reply) onNote(newest.reply);
+  onStart(session.store.setup);
+
+  const played = await playScenario(session, plan.scenario, { signal, onStep });
+  return runReport(session, played, plan.session ? (newest?.id ?? 0) : 0);
+}
+
+function start(manager: SessionManager, { scenario: { title }, setup, from }: RunPlan): Promise<Session> {
+  return manager.start({ title, setup: { ...DEFAULT_SETUP, ...setup } }, from && resolve(from));
+}
+
+async function resume(manager: SessionManager, id: string, change: Partial<Setup>): Promise<Session> {
+  const session = await manager.open(id);
+  await session.configure(change);
+  return session;
+}
