@@ -55,17 +55,7 @@ export default defineConfig({
     plugins: [programsApart],
     build: {
       externalizeDeps: { exclude: BUNDLED },
-      rolldownOptions: {
-        input: { main: "src/main/index.ts", "open-desk": "src/main/open-desk.ts" },
-        // `code-cache.ts` runs scripts, which neither are modules nor can import one.
-        output: {
-          ...output,
-          format: "cjs",
-          entryFileNames: "[name].cjs",
-          chunkFileNames: "[name]-[hash].cjs",
-          dynamicImportInCjs: false,
-        },
-      },
+      rolldownOptions: { input: { main: "src/main/index.ts" }, output },
     },
   },
   preload: {

@@ -17,7 +17,7 @@ const opening = (path: string): string => `
   void call("openFile", { path: ${JSON.stringify(path)} });
   await shown(".transcript-pane .row");
   const ms = performance.now() - start;
-  while ((await call("desk")).file.progress !== undefined) await pause(100);
+  while ((await call("state")).file.progress !== undefined) await pause(100);
   await pause(3000);`;
 
 /** Copies of the demo, of which one was the last on show. */
@@ -112,7 +112,7 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
   yield* longestTasks("opening a 13 MB message", () => ours(`${SETTLED} ${opening(path)}`, expanding));
 
   const say = (text: string): string =>
-    `await call("submit", { sessionId: (await call("desk")).current.id, text: "${text}" }); await pause(300);`;
+    `await call("submit", { sessionId: (await call("state")).current.id, text: "${text}" }); await pause(300);`;
   const planning = say(`The plan is ${"long and detailed, ".repeat(200)}and ends here.`);
   const streaming = say("What is the plan?").repeat(5);
   yield* longestTasks("streaming replies", () => ours(`${SETTLED} ${planning} await pause(700);`, streaming));

@@ -1,4 +1,4 @@
-import { globSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { isRunning } from "../test/support/folders.ts";
@@ -31,21 +31,6 @@ test("the first launch runs the demo, and the next launch finds it again", async
   await second.send("Where is the deploy key?");
   await expect(second.entries.last()).toContainText("ops/42");
   await expect(second.region("Steps")).toContainText("resumed");
-});
-
-test("a damaged code cache is made anew, and a sound one is left alone", async ({ launch, home }) => {
-  const path = join(home, "window", "library.cache");
-  const cacheAfterLaunch = async () => {
-    const { app, region } = await launch(sessionWith());
-    await expect(region("Conversation")).toBeVisible();
-    await app.close();
-    return readFileSync(path);
-  };
-  const damaged = (await cacheAfterLaunch()).fill(0, 1000);
-  writeFileSync(path, damaged);
-  const repaired = await cacheAfterLaunch();
-  expect(repaired.equals(damaged)).toBe(false);
-  expect((await cacheAfterLaunch()).equals(repaired)).toBe(true);
 });
 
 test("send messages, switch engine, compact, and read the audit", async ({ launch, witness, home }) => {

@@ -1,15 +1,17 @@
 import { writeFile } from "node:fs/promises";
 import { dialog, type OpenDialogOptions } from "electron";
+import type { Dialogs } from "../lifecycle/app/dialogs.ts";
 
 /** Undefined when the user cancels. */
 export async function choosePath(options: OpenDialogOptions): Promise<string | undefined> {
   return (await dialog.showOpenDialog(options)).filePaths[0];
 }
 
-/** It has no filter by extension, since files are told apart by content. OpenClaw's and Codex's folders are hidden. */
-export function chooseFile(title = "Open a session, store, export, rollout or recording"): Promise<string | undefined> {
-  return choosePath({ title, properties: ["openFile", "showHiddenFiles"] });
-}
+export const dialogs: Dialogs = {
+  // It has no filter by extension, since files are told apart by content. OpenClaw's and Codex's folders are hidden.
+  chooseFile: (title) => choosePath({ title, properties: ["openFile", "showHiddenFiles"] }),
+  chooseScenario: () => choosePath({ title: "Choose a scenario", properties: ["openFile"] }),
+};
 
 export async function chooseSavePath(suggestedName: string): Promise<string | undefined> {
   const { canceled, filePath } = await dialog.showSaveDialog({ defaultPath: suggestedName });

@@ -1,25 +1,17 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
-import { app, dialog, Menu, type BrowserWindow } from "electron";
+import { app, dialog, Menu } from "electron";
 import { startRecordingWorker } from "../lifecycle/analysis/worker/start-worker.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { PARSED_CHANNEL } from "../preload/bridge.ts";
-import { requireCached } from "./code-cache.ts";
 import { showMenu } from "./menu.ts";
-import type * as Library from "./open-desk.ts";
 import { openAsRemembered } from "./placement.ts";
-import { createWindow, loadPage, onCall } from "./window.ts";
+import { createWindow, loadPage, onCall, type Answer } from "./window.ts";
 
 enableCompileCache();
 const home = defaultHome();
 // It starts on another core while this one starts Chromium.
 const worker = startRecordingWorker();
-
-function loadLibrary(window: BrowserWindow): ReturnType<typeof Library.openDesk> {
-  const cacheFile = join(app.getPath("userData"), "library.cache");
-  const { exports, keep } = requireCached(join(import.meta.dirname, "open-desk.cjs"), cacheFile);
-  return (exports as typeof Library).openDesk(home, window, worker).finally(keep);
-}
 
 /**
  * Chromium needs this thread until the page has asked for its script. Then the library loads here while the page
@@ -27,13 +19,15 @@ function loadLibrary(window: BrowserWindow): ReturnType<typeof Library.openDesk>
  */
 async function start(): Promise<void> {
   const parsed = Promise.withResolvers<void>();
-  const opening = parsed.promise.then(() => loadLibrary(window));
-  const desk = opening.then((opened) => opened.desk);
-  showMenu(desk);
+  const opening: Promise<Answer> = parsed.promise.then(async () => {
+    const { openApplication } = await import("./open-application.ts");
+    return openApplication(home, window, worker);
+  });
+  showMenu();
   const window = openAsRemembered(join(home, "window.json"), createWindow);
   window.webContents.ipc.once(PARSED_CHANNEL, () => parsed.resolve());
-  onCall(window, async (method, request) => (await opening).answer(method, request));
-  await Promise.all([loadPage(window), desk]);
+  onCall(window, async (method, request) => (await opening)(method, request));
+  await Promise.all([loadPage(window), opening]);
 }
 
 app.setPath("userData", join(home, "window"));

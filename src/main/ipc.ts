@@ -1,4 +1,5 @@
 import type { BrowserWindow } from "electron";
+import type { ChangeNotice } from "../lifecycle/app/state.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { parseInput } from "../lifecycle/support/validation.ts";
 import { CHANGED_CHANNEL, type Reply } from "../preload/bridge.ts";
@@ -25,16 +26,18 @@ export function answering(handlers: Handlers): Answer {
   };
 }
 
-export function changeNotifier(window: BrowserWindow): () => void {
+/** Tells the page of changes, in batches that hold the newest notice about each conversation. */
+export function changeNotifier(window: BrowserWindow): (notice?: ChangeNotice) => void {
+  const unsent = new Map<string, ChangeNotice>();
   let pending: NodeJS.Timeout | undefined;
   let nextAt = 0;
-  return () => {
-    pending ??= setTimeout(
-      () => {
-        [pending, nextAt] = [undefined, performance.now() + NOTIFY_INTERVAL_MS];
-        if (!window.isDestroyed()) window.webContents.send(CHANGED_CHANNEL);
-      },
-      Math.max(0, nextAt - performance.now()),
-    );
+  function send(): void {
+    [pending, nextAt] = [undefined, performance.now() + NOTIFY_INTERVAL_MS];
+    if (!window.isDestroyed()) window.webContents.send(CHANGED_CHANNEL, [...unsent.values()]);
+    unsent.clear();
+  }
+  return (notice) => {
+    if (notice) unsent.set(notice.conversation, notice);
+    pending ??= setTimeout(send, Math.max(0, nextAt - performance.now()));
   };
 }

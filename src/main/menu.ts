@@ -1,32 +1,24 @@
-import { basename } from "node:path";
 import { Menu, type MenuItemConstructorOptions } from "electron";
-import type { DeskState } from "../preload/calls/sessions.ts";
-import type { Desk } from "./desk.ts";
-import { chooseFile } from "./dialogs.ts";
+import type { MenuItem } from "../preload/calls/menu.ts";
+import type { Request } from "../preload/contract.ts";
 
 const isMac = process.platform === "darwin";
 
-/** It is there from the start, since a menu bar that came later would move the page. Its items wait for the desk. */
-export function showMenu(opening: Promise<Desk>, recentFiles: DeskState["recentFiles"] = []): void {
-  const doing = (work: (desk: Desk) => Promise<unknown>) => (): void =>
-    void opening.then((desk) => desk.reporting(() => work(desk)));
-  const open = async (desk: Desk): Promise<void> => {
-    const path = await chooseFile();
-    if (path !== undefined) await desk.openFile({ path });
-  };
-  const recent = recentFiles.map(({ title: _title, ...request }) => ({
+/** Its items are the page's commands. It is shown before those are known, since a later menu bar would move the page. */
+export function showMenu(menu?: Request<"setMenu"> & { choose(id: string): void }): void {
+  const { sections = [], recent = [] } = menu ?? {};
+  const optionsOf = ({ id, label, keys, toolTip }: MenuItem): MenuItemConstructorOptions => ({
     // One ampersand would mark a shortcut.
-    label: basename(request.path).replaceAll("&", "&&"),
-    toolTip: request.path,
-    click: doing((desk) => desk.openFile(request)),
-  }));
+    label: label.replaceAll("&", "&&"),
+    accelerator: keys?.replace("Ctrl", "CmdOrCtrl"),
+    toolTip,
+    click: () => menu?.choose(id),
+  });
+  const separator = { type: "separator" } as const;
   const file: MenuItemConstructorOptions[] = [
-    { label: "New Session", accelerator: "CmdOrCtrl+N", click: doing((desk) => desk.startSession()) },
-    { label: "Run the Demo", click: doing((desk) => desk.runDemo()) },
-    { type: "separator" },
-    { label: "Open…", accelerator: "CmdOrCtrl+O", click: doing(open) },
-    { label: "Open Recent", enabled: recent.length > 0, submenu: recent },
-    { type: "separator" },
+    ...sections.flatMap((items) => [separator, ...items.map(optionsOf)]).slice(1),
+    { label: "Open Recent", enabled: recent.length > 0, submenu: recent.map(optionsOf) },
+    separator,
     { role: isMac ? "close" : "quit" },
   ];
   Menu.setApplicationMenu(

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
+import { menuRequests } from "./calls/menu.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
 import { workbenchRequests, type WorkbenchResponses } from "./calls/workbench.ts";
@@ -12,6 +13,7 @@ export const requests = {
   ...conversationRequests,
   ...analysisRequests,
   ...fileRequests,
+  ...menuRequests,
   ...supervisionRequests,
   ...workbenchRequests,
 };

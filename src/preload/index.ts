@@ -1,9 +1,11 @@
 import { contextBridge, ipcRenderer, webUtils } from "electron";
-import { CALL_CHANNEL, CHANGED_CHANNEL, PARSED_CHANNEL, type Bridge } from "./bridge.ts";
+import type { ChangeNotice } from "../lifecycle/app/state.ts";
+import { CALL_CHANNEL, CHANGED_CHANNEL, MENU_CHANNEL, PARSED_CHANNEL, type Bridge } from "./bridge.ts";
 
 const bridge: Bridge = {
   call: (method, request) => ipcRenderer.invoke(CALL_CHANNEL, method, request) as Promise<string>,
-  onChanged: (listener) => void ipcRenderer.on(CHANGED_CHANNEL, () => listener()),
+  onChanged: (listener) => void ipcRenderer.on(CHANGED_CHANNEL, (_event, notices: ChangeNotice[]) => listener(notices)),
+  onMenu: (listener) => void ipcRenderer.on(MENU_CHANNEL, (_event, id: string) => listener(id)),
   pathOf: (file) => webUtils.getPathForFile(file),
 };
 

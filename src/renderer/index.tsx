@@ -1,12 +1,21 @@
+import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import "../report/theme.css";
 import "../report/report.css";
 import "./common/controls.css";
+import { listenForKeys } from "./commands/keys.ts";
+import { keepMenu } from "./commands/menu.ts";
+import { followApplication } from "./follow-application.ts";
+import { queryClient } from "./query-client.ts";
 import { App } from "./shell/App.tsx";
 import { keepPlace } from "./shell/place.ts";
-import { refresh } from "./store.ts";
 
 keepPlace();
-window.turnscope.onChanged(refresh);
-refresh();
-createRoot(document.getElementById("root") as HTMLElement).render(<App />);
+followApplication();
+listenForKeys();
+keepMenu();
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <App />
+  </QueryClientProvider>,
+);

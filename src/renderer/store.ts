@@ -1,26 +1,13 @@
 import { create } from "zustand";
 import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
 import type { TimelineEntry } from "../lifecycle/analysis/views/timeline.ts";
+import type { ApplicationState } from "../lifecycle/app/state.ts";
 import type { ViewLink } from "../lifecycle/domain/views/link.ts";
 import type { TokenGroup } from "../lifecycle/domain/views/token-groups.ts";
-import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
-import type { DeskState } from "../preload/calls/sessions.ts";
 import type { Method, Request } from "../preload/contract.ts";
-import { call, coalesced, messageOf } from "./api.ts";
-import { askAhead } from "./loading.ts";
-import { NEWEST_ENTRIES } from "./timeline/newest.ts";
-
-export type TabId =
-  | "step"
-  | "context"
-  | "instructions"
-  | "request"
-  | "transcript"
-  | "compaction"
-  | "protocol"
-  | "pins"
-  | "findings"
-  | "diff";
+import { call, messageOf } from "./api.ts";
+import type { PaneId } from "./inspector/panes.ts";
+import { refresh } from "./query-client.ts";
 
 export type DialogState =
   | { kind: "settings" }
@@ -33,14 +20,12 @@ export type DialogState =
   | { kind: "browse" }
   | { kind: "try"; fileId: string; entry: TimelineEntry };
 
-interface State {
-  desk?: DeskState;
-  /** Goes up whenever the main process has news, which makes every mounted query ask again. */
-  revision: number;
+export interface State {
+  app?: ApplicationState;
   view: "session" | "compare" | "codex";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
-  tab: TabId;
+  tab: PaneId;
   requestView: "anatomy" | "diff";
   /** Where a link into another session leads, until that session is on show. */
   arriving?: { sessionId: string; place: ViewLink };
@@ -53,7 +38,6 @@ interface State {
 }
 
 export const useStore = create<State>(() => ({
-  revision: 0,
   view: "session",
   selection: {},
   tab: "context",
@@ -69,24 +53,6 @@ export const closeDialog = (): void => update({ dialog: undefined });
 export function show({ view, ...selection }: ViewLink): void {
   const inDiff = view === "request-diff";
   update({ view: "session", selection, tab: inDiff ? "request" : view, requestView: inDiff ? "diff" : "anatomy" });
-}
-
-export const refresh = coalesced(async () => {
-  const desk = await call("desk", undefined);
-  if (desk.current && !useStore.getState().desk)
-    await askAhead("query", { sessionId: desk.current.id, name: "timeline", args: NEWEST_ENTRIES });
-  useStore.setState((state) => ({ desk, revision: state.revision + 1, ...following(state, desk.current) }));
-});
-
-/** Moves the selection when the session changes or a step is held. */
-function following({ desk, tab }: State, next: SessionStatus | undefined): Partial<State> {
-  const previous = desk?.current;
-  const { pause } = next ?? {};
-  if (pause && (next?.id !== previous?.id || pause.spanId !== previous?.pause?.spanId)) {
-    return { selection: { rootId: pause.rootId, spanId: pause.spanId }, tab: "step" };
-  }
-  if (next?.id === previous?.id) return {};
-  return { selection: {}, tab: next?.replayOf ? "diff" : tab === "diff" ? "context" : tab };
 }
 
 /** Does something for the user and shows the error if it fails. Resolves with whether it worked. */

@@ -1,33 +1,18 @@
 import { shell } from "electron";
-import { describeAccount, signInWithChatGpt, signInWithKey } from "../../lifecycle/runtime/harness/codex/account.ts";
-import { toImage } from "../../lifecycle/runtime/workspace/images.ts";
+import { manageAccount } from "../../lifecycle/app/account.ts";
+import type { Application } from "../../lifecycle/app/application.ts";
 import type { conversationRequests } from "../../preload/calls/conversation.ts";
 import type { Handlers } from "../../preload/contract.ts";
-import type { Desk } from "../desk.ts";
 
-export function conversationHandlers(desk: Desk): Handlers<typeof conversationRequests> {
-  const { host, preferences } = desk;
+export function conversationHandlers(application: Application): Handlers<typeof conversationRequests> {
+  const { manager, preferences } = application;
   return {
-    async submit({ sessionId, text, attachments = [] }) {
-      const session = await host.open(sessionId);
-      const images = await Promise.all(attachments.map(({ name, bytes }) => toImage(Buffer.from(bytes), name)));
-      session.runner.stepper.breakpoints = desk.breakpoints;
-      await session.submit(text, { images, attended: true });
-    },
+    submit: ({ sessionId, text, attachments }) => application.submit(sessionId, text, attachments),
     decide: async ({ sessionId, requestId, decision }) =>
-      (await host.open(sessionId)).runner.operator.decide(requestId, decision),
-    stop: async ({ sessionId }) => (await host.open(sessionId)).stop(),
-    async configure({ sessionId, change }) {
-      await (await host.open(sessionId)).configure(change);
-      await preferences.update({ setup: { ...preferences.values.setup, ...change } });
-    },
-    account: ({ action }) =>
-      host.withCodex(preferences.values.setup, async (lease) => {
-        if (action === "chatgpt") await signInWithChatGpt(lease, openHttps);
-        if (action === "key") await signInWithKey(lease, preferences.values.setup.apiKeyEnv);
-        if (action === "sign-out") await lease.call("account/logout", undefined);
-        return describeAccount(lease);
-      }),
+      (await manager.open(sessionId)).runner.operator.decide(requestId, decision),
+    stop: async ({ sessionId }) => (await manager.open(sessionId)).stop(),
+    configure: ({ sessionId, change }) => application.configure(sessionId, change),
+    account: ({ action }) => manageAccount(manager, preferences.values.setup, action, openHttps),
   };
 }
 

@@ -1,6 +1,8 @@
+import type { BrowserWindow } from "electron";
+import type { Application } from "../../lifecycle/app/application.ts";
+import { MENU_CHANNEL } from "../../preload/bridge.ts";
 import type { Handlers } from "../../preload/contract.ts";
-import { Comparisons } from "../comparisons.ts";
-import type { Desk } from "../desk.ts";
+import { showMenu } from "../menu.ts";
 import { analysisHandlers } from "./analysis.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { fileHandlers } from "./files.ts";
@@ -9,14 +11,15 @@ import { supervisionHandlers } from "./supervision.ts";
 import { workbenchHandlers } from "./workbench.ts";
 
 /** Connects each call of the contract to the library. */
-export function createHandlers(desk: Desk): Handlers {
-  const comparisons = new Comparisons(desk);
+export function createHandlers(application: Application, window: BrowserWindow): Handlers {
+  const choose = (id: string): void => window.webContents.send(MENU_CHANNEL, id);
   return {
-    ...sessionHandlers(desk, comparisons),
-    ...conversationHandlers(desk),
-    ...analysisHandlers(desk),
-    ...fileHandlers(desk),
-    ...supervisionHandlers(desk),
-    ...workbenchHandlers(desk, comparisons),
+    ...sessionHandlers(application),
+    ...conversationHandlers(application),
+    ...analysisHandlers(application),
+    ...fileHandlers(application),
+    ...supervisionHandlers(application),
+    ...workbenchHandlers(application),
+    setMenu: (menu) => showMenu({ ...menu, choose }),
   };
 }

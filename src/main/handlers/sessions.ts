@@ -1,24 +1,21 @@
+import type { Application } from "../../lifecycle/app/application.ts";
 import { scenarioTextOf } from "../../lifecycle/workflows/scenario/from-session.ts";
 import type { sessionRequests } from "../../preload/calls/sessions.ts";
 import type { Handlers } from "../../preload/contract.ts";
-import type { Comparisons } from "../comparisons.ts";
-import type { Desk } from "../desk.ts";
 import { saveAs } from "../dialogs.ts";
 
-export function sessionHandlers(desk: Desk, comparisons: Comparisons): Handlers<typeof sessionRequests> {
-  const { host, preferences } = desk;
+export function sessionHandlers(application: Application): Handlers<typeof sessionRequests> {
+  const { manager, preferences } = application;
   return {
-    desk: async () => ({ ...(await desk.state()), comparing: comparisons.progress }),
-    newSession: ({ from }) => (from === "demo" ? desk.runDemo() : desk.startSession()),
-    diskUsage: () => host.diskUsage(),
-    dismissProblem: () => desk.reporting(() => Promise.resolve()),
+    state: () => application.state(),
+    newSession: ({ from }) => (from === "demo" ? application.runDemo() : application.startSession()),
+    diskUsage: () => manager.diskUsage(),
+    dismissProblem: () => application.dismissProblem(),
     keepLayout: ({ name, layout }) =>
       preferences.update({ layouts: { ...preferences.values.layouts, [name]: layout } }),
-    selectSession: async ({ sessionId }) => {
-      // A search also finds what is in the open file.
-      await (sessionId === desk.shelf.file?.id ? desk.openFile(desk.shelf.file) : desk.select(sessionId));
-    },
-    deleteSession: ({ sessionId }) => desk.deleteSession(sessionId),
-    saveScenario: async ({ sessionId }) => saveAs("scenario.json5", await scenarioTextOf(await host.open(sessionId))),
+    selectSession: ({ sessionId }) => application.show(sessionId),
+    deleteSession: ({ sessionId }) => application.deleteSession(sessionId),
+    saveScenario: async ({ sessionId }) =>
+      saveAs("scenario.json5", await scenarioTextOf(await manager.open(sessionId))),
   };
 }

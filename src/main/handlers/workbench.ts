@@ -1,52 +1,40 @@
-import { MissingEntryError, readPluginSource } from "../../lifecycle/formats/plugin/source.ts";
-import { messageOf } from "../../lifecycle/support/errors.ts";
-import { resolvePath } from "../../lifecycle/support/files.ts";
-import { preview } from "../../lifecycle/workflows/replay/preview.ts";
-import { replay, replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
+import type { Application } from "../../lifecycle/app/application.ts";
+import { scenarioChoices } from "../../lifecycle/app/comparison-plan.ts";
+import { describePlugin } from "../../lifecycle/app/describe-plugin.ts";
+import { InputError } from "../../lifecycle/support/errors.ts";
+import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
+import { replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
 import type { workbenchRequests } from "../../preload/calls/workbench.ts";
 import type { Handlers } from "../../preload/contract.ts";
-import type { Comparisons } from "../comparisons.ts";
-import type { Desk } from "../desk.ts";
-import { choosePath } from "../dialogs.ts";
+import { choosePath, saveAs } from "../dialogs.ts";
 
-export function workbenchHandlers(desk: Desk, comparisons: Comparisons): Handlers<typeof workbenchRequests> {
-  const { host } = desk;
-  let lastPreviewId: string | undefined;
-
+export function workbenchHandlers(application: Application): Handlers<typeof workbenchRequests> {
+  const { manager, comparisons } = application;
   return {
     choosePlugin: () => choosePath({ title: "Choose a plugin's folder", properties: ["openDirectory"] }),
-    describePlugin: ({ path }) =>
-      readPluginSource(resolvePath(path, process.cwd())).then(
-        (source) => ({ source }),
-        (error: unknown) => ({
-          problem: messageOf(error),
-          candidates: error instanceof MissingEntryError ? error.candidates : [],
-        }),
-      ),
-    answerTrust: ({ allow }) => desk.trust.answer(allow),
-    setBreakpoints({ breakpoints }) {
-      desk.breakpoints.clear();
-      for (const breakpoint of breakpoints) desk.breakpoints.add(breakpoint);
-    },
-    resume: async ({ sessionId, how, edit }) => (await host.open(sessionId)).runner.stepper.resume(how, edit),
-    async preview({ sessionId, draft }) {
-      const made = await preview(host, await host.open(sessionId), draft);
-      if (lastPreviewId) await host.delete(lastPreviewId);
-      lastPreviewId = made.sessionId;
-      return made;
-    },
-    replay: ({ sessionId, turn, change }) =>
-      desk.keepingSessionsOpen(async () => {
-        const { branch, done } = await replay(host, await host.open(sessionId), turn, change);
-        await Promise.all([desk.select(branch.id), done]);
-      }),
-    replayDiffs: async ({ sessionId }) => replayDiffs(host, await host.open(sessionId)),
+    describePlugin: ({ path }) => describePlugin(path),
+    answerTrust: ({ allow }) => application.trust.answer(allow),
+    setBreakpoints: ({ breakpoints }) => application.setBreakpoints(breakpoints),
+    resume: async ({ sessionId, how, edit }) => (await manager.open(sessionId)).runner.stepper.resume(how, edit),
+    preview: ({ sessionId, draft }) => application.previews.ofDraft(sessionId, draft),
+    replay: ({ sessionId, turn, change }) => application.replay(sessionId, turn, change),
+    replayDiffs: async ({ sessionId }) => replayDiffs(manager, await manager.open(sessionId)),
 
-    scenarios: () => comparisons.scenarios(),
+    scenarios: scenarioChoices,
     comparedModel: () => comparisons.model(),
-    compare: (request) => comparisons.run(request),
+    compare: ({ scenario, setups }) => comparisons.run(scenario, setups),
     cancelComparison: () => comparisons.cancel(),
     comparison: () => comparisons.result,
-    exportComparison: ({ format }) => comparisons.export(format),
+    exportComparison: ({ format }) => saveComparison(comparisons.result, format),
   };
+}
+
+async function saveComparison(result: Comparison | undefined, format: "html" | "json"): Promise<void> {
+  if (!result) throw new InputError("There is no comparison to export yet");
+  await saveAs(
+    `comparison.${format}`,
+    format === "html"
+      ? (await import("../../report/page.tsx")).comparisonPage(result)
+      : JSON.stringify(result, undefined, 2),
+  );
 }

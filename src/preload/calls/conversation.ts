@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ACCOUNT_ACTIONS } from "../../lifecycle/app/account.ts";
 import { DECISIONS } from "../../lifecycle/domain/turn/approvals.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
@@ -9,7 +10,7 @@ export const conversationRequests = {
   decide: z.object({ sessionId, requestId: z.int(), decision: z.enum(DECISIONS) }),
   stop: ofSession,
   configure: z.object({ sessionId, change }),
-  account: z.object({ action: z.enum(["read", "chatgpt", "key", "sign-out"]) }),
+  account: z.object({ action: z.enum(ACCOUNT_ACTIONS) }),
 };
 
 export interface ConversationResponses {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { fileRequestShape } from "../../lifecycle/app/preferences.ts";
+import type { Preview } from "../../lifecycle/app/previews.ts";
 import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { MIN_MASK_CHARS, type ExportPreview, type Remainder } from "../../lifecycle/recording/export-request.ts";
 import { change, none, ofSession } from "./shapes.ts";
@@ -26,7 +27,7 @@ export const fileRequests = {
 
 export interface FileResponses {
   usualFolders: UsualFolder[];
-  previewEngine: { sessionId: string; rootId: number };
+  previewEngine: Preview;
   previewExport: ExportPreview;
   /** What the saved file still holds of the masks. Undefined when the user cancels. */
   exportRecording: Remainder[] | undefined;

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
-import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { Diff } from "../../lifecycle/support/diff.ts";
+import type { ScenarioChoice } from "../../lifecycle/app/comparison-plan.ts";
+import type { PluginDescription } from "../../lifecycle/app/describe-plugin.ts";
+import type { Preview } from "../../lifecycle/app/previews.ts";
+import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 
@@ -29,10 +31,10 @@ export const workbenchRequests = {
 
 export interface WorkbenchResponses {
   choosePlugin: string | undefined;
-  describePlugin: { source: PluginSource } | { problem: string; candidates: string[] };
-  preview: { sessionId: string; rootId: number };
+  describePlugin: PluginDescription;
+  preview: Preview;
   replayDiffs: { turn: number; diff?: Diff }[];
-  scenarios: { id: string; title: string; description?: string }[];
+  scenarios: ScenarioChoice[];
   comparedModel: string;
   comparison: Comparison | undefined;
 }

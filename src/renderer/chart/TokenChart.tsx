@@ -3,8 +3,9 @@ import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { TOKEN_GROUPS, type TokenGroup } from "../../lifecycle/domain/views/token-groups.ts";
 import { formatCount, sum } from "../../lifecycle/support/basics.ts";
 import { shortCount, ticksUpTo } from "../../report/axis.ts";
-import { update, useStore } from "../store.ts";
+import { useCommands } from "../commands/commands.ts";
 import "./chart.css";
+import { update, useStore } from "../store.ts";
 
 const ALL_SOURCES = Object.keys(TOKEN_GROUPS) as TokenGroup[];
 /** A budget further above the bars than this would flatten them, so it is named instead of drawn. */
@@ -31,6 +32,13 @@ export function TokenChart({ entries, selectedId }: { entries: TimelineEntry[]; 
   const height = (tokens: number): string => `${(tokens / top) * 100}%`;
   const toggle = (source: TokenGroup): void =>
     update({ hiddenSources: hidden.includes(source) ? hidden.filter((each) => each !== source) : [...hidden, source] });
+  useCommands(
+    present.map((source) => ({
+      group: "Tokens per turn",
+      label: `Turn ${shown.includes(source) ? "off" : "on"}: ${TOKEN_GROUPS[source]}`,
+      run: () => toggle(source),
+    })),
+  );
 
   return (
     <section className="chart" aria-label="Tokens per turn">

@@ -2,15 +2,15 @@ import type { ReactElement } from "react";
 import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
 import type { Stop } from "../../lifecycle/analysis/views/follow.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
+import { useConversation } from "../queries.ts";
 import { show, useStore } from "../store.ts";
 import { WhenReady } from "./states.tsx";
-import { useQuery } from "./use-query.ts";
 
 const TONES: Partial<Record<Stop["state"], string>> = { changed: "truncated", lost: "dropped" };
 
 /** One message's way from the mirror to the model, and where it was changed or lost. */
 export function Journey({ sessionId, ...message }: { sessionId: string } & QueryArgs<"follow">): ReactElement {
-  const loaded = useQuery(sessionId, "follow", message);
+  const loaded = useConversation(sessionId, "follow", message);
   // A preview shows a copy of the session, whose places are not this one's.
   const canLink = useStore(({ dialog }) => dialog === undefined);
   return (

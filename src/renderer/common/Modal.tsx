@@ -1,6 +1,8 @@
 import { useState, type ReactElement, type ReactNode } from "react";
 import { messageOf } from "../api.ts";
-import { closeDialog, refresh } from "../store.ts";
+import { CommandGroup } from "../commands/commands.ts";
+import { refresh } from "../query-client.ts";
+import { closeDialog } from "../store.ts";
 import { ErrorNotice } from "./states.tsx";
 
 interface Props {
@@ -50,7 +52,9 @@ export function Modal({
         }}
       >
         <h1>{title}</h1>
-        <div className="dialog-body">{children}</div>
+        <div className="dialog-body">
+          <CommandGroup value={undefined}>{children}</CommandGroup>
+        </div>
         {error && <ErrorNotice>{error}</ErrorNotice>}
         <footer>
           <button type="button" onClick={onDismiss}>

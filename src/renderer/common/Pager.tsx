@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { IconButton } from "./fields.tsx";
+import { IconButton } from "./buttons.tsx";
 
 interface Props {
   /** What is paged, in the plural. */
@@ -22,10 +22,10 @@ export function Pager({ of, offset, pageSize, total, onChange }: Props): ReactNo
           icon={ChevronLeft}
           label={`Earlier ${of}`}
           disabled={offset === 0}
-          onClick={() => onChange(offset - pageSize)}
+          run={() => onChange(offset - pageSize)}
         />
         {formatCount(offset + 1)}–{formatCount(end)} of {formatCount(total)}
-        <IconButton icon={ChevronRight} label={`Later ${of}`} disabled={end === total} onClick={() => onChange(end)} />
+        <IconButton icon={ChevronRight} label={`Later ${of}`} disabled={end === total} run={() => onChange(end)} />
       </span>
     )
   );

@@ -1,12 +1,12 @@
 import { useState, type ReactElement } from "react";
 import type { ListName } from "../../lifecycle/domain/views/list-names.ts";
+import { useConversation } from "../queries.ts";
 import { TextFind } from "../search/TextFind.tsx";
 import { act, update, useStore } from "../store.ts";
 import { Segments } from "./fields.tsx";
 import { Journey } from "./Journey.tsx";
 import { LongText } from "./LongText.tsx";
 import { WhenReady } from "./states.tsx";
-import { useQuery } from "./use-query.ts";
 
 export interface ListRef {
   sessionId: string;
@@ -19,7 +19,7 @@ const SHORT_CHARS = 600;
 
 function pinSelection(): void {
   const text = getSelection()?.toString().trim();
-  const current = useStore.getState().desk?.current;
+  const current = useStore.getState().app?.current;
   if (!text) update({ error: "Select some text first, then pin it." });
   else if (current) act("setPins", { sessionId: current.id, pins: [...current.pins, text] });
 }
@@ -32,7 +32,7 @@ export function RowDetail({
   filter,
 }: ListRef & { index: number; filter: string }): ReactElement {
   const [view, setView] = useState<"Text" | "JSON" | "Follow">(list === "protocol" ? "JSON" : "Text");
-  const loaded = useQuery(sessionId, "row", { list, id, index });
+  const loaded = useConversation(sessionId, "row", { list, id, index });
   const isMessage = list === "context" || list === "transcript";
   return (
     <div className="row-detail">

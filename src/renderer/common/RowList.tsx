@@ -2,13 +2,14 @@ import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "
 import type { PageQuery, RowView } from "../../lifecycle/analysis/views/rows.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
+import { CommandGroup } from "../commands/commands.ts";
+import { useConversation } from "../queries.ts";
 import { marked, SearchBox } from "../search/SearchBox.tsx";
+import "./rows.css";
 import { useStore } from "../store.ts";
 import { Pager } from "./Pager.tsx";
-import "./rows.css";
 import { RowDetail, type ListRef } from "./RowDetail.tsx";
 import { WhenReady } from "./states.tsx";
-import { dataOf, useQuery } from "./use-query.ts";
 
 const PAGE_SIZE = 50;
 
@@ -31,7 +32,8 @@ interface Spot extends Pick<PageQuery, "offset" | "around" | "filter"> {
 
 /** A paged, searchable list from the recording. A row opens to its whole text, with the raw JSON a click away. */
 export function RowList(props: Props): ReactElement {
-  return <PagedRows key={props.list} {...props} />;
+  // Rows stay up while another page or filter loads, but never in place of another list's.
+  return <PagedRows key={`${props.sessionId} ${props.list} ${props.id}`} {...props} />;
 }
 
 function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, ...ref }: Props): ReactElement {
@@ -39,17 +41,17 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
   const link = useStore(({ selection: { row } }) => (row?.list === list && row.id === id ? row : undefined));
   const opening: Spot = link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined };
   const [spot, setSpot] = useState(opening);
-  const [followed, setFollowed] = useState({ id, link });
-  if (id !== followed.id || link !== followed.link) {
-    setFollowed({ id, link });
-    if (link || id !== followed.id) setSpot(opening);
+  const [followed, setFollowed] = useState(link);
+  if (link !== followed) {
+    setFollowed(link);
+    if (link) setSpot(opening);
   }
   const section = useRef<HTMLElement>(null);
 
   const { filter = "", offset, around, position } = spot;
-  const loaded = useQuery(sessionId, "rows", { list, id, filter, offset, around, limit: PAGE_SIZE });
-  const page = dataOf(loaded);
-  const { total = 0, unfiltered = 0, offset: first = 0, rows = [] } = page ?? {};
+  const range = { filter, offset, around, limit: PAGE_SIZE };
+  const loaded = useConversation(sessionId, "rows", { list, id, ...range }, { keepPrevious: true });
+  const { total = 0, unfiltered = 0, offset: first = 0, rows = [] } = loaded.data ?? {};
   const aroundIndex = around !== undefined && around < 0 ? unfiltered + around : around;
   const current = position === undefined ? aroundIndex : rows[position - first]?.index;
   const isOnPage = rows.some(({ index }) => index === current);
@@ -86,7 +88,7 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
           rows.length === 0 ? (
             <p className="muted">{unfiltered > 0 ? "Nothing matches." : empty}</p>
           ) : (
-            // By place, so that another page or turn changes the rows' text and need not lay them out anew.
+            // By place, so that another page changes the rows' text and need not lay them out anew.
             rows.map((row, place) => (
               <Row
                 key={place}
@@ -163,7 +165,7 @@ interface RowProps extends ListRef {
 }
 
 function Row({ row, current, revealed, children, ...detail }: RowProps): ReactElement {
-  const showing = `${detail.id} ${row.index} ${revealed}`;
+  const showing = `${row.index} ${revealed}`;
   const [{ open, shown }, setState] = useState({ open: revealed, shown: showing });
   if (showing !== shown) setState({ open: revealed, shown: showing });
   return (
@@ -175,7 +177,11 @@ function Row({ row, current, revealed, children, ...detail }: RowProps): ReactEl
       onToggle={(event) => setState({ open: event.currentTarget.open, shown })}
     >
       <summary>{children}</summary>
-      {open && <RowDetail key={showing} {...detail} index={row.index} />}
+      {open && (
+        <CommandGroup value={undefined}>
+          <RowDetail key={showing} {...detail} index={row.index} />
+        </CommandGroup>
+      )}
     </details>
   );
 }

@@ -1,5 +1,6 @@
-import type { LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
+import { useCommands } from "../commands/commands.ts";
+import { Button } from "./buttons.tsx";
 
 export function Field({ label, help, children }: { label: string; help?: string; children: ReactNode }): ReactElement {
   return (
@@ -29,6 +30,10 @@ export function Select<Value extends string>({
   disabled,
   onChange,
 }: SelectProps<Value> & { disabled?: boolean }): ReactElement {
+  const choices = disabled ? [] : options.filter((option) => option !== value);
+  useCommands(
+    choices.map((option) => ({ label: `${label}: ${nameOf?.(option) ?? option}`, run: () => onChange(option) })),
+  );
   return (
     <select
       aria-label={label}
@@ -56,26 +61,14 @@ export function Segments<Value extends string>({
   return (
     <fieldset className="segments" aria-label={label}>
       {options.map((option) => (
-        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
-          {nameOf?.(option) ?? option}
-        </button>
+        <Button
+          key={option}
+          label={nameOf?.(option) ?? option}
+          group={label}
+          aria-pressed={option === value}
+          run={() => onChange(option)}
+        />
       ))}
     </fieldset>
-  );
-}
-
-interface IconButtonProps {
-  icon: LucideIcon;
-  label: string;
-  keys?: string;
-  disabled?: boolean;
-  onClick: () => void;
-}
-
-export function IconButton({ icon: Icon, label, keys, ...button }: IconButtonProps): ReactElement {
-  return (
-    <button type="button" className="icon" aria-label={label} title={keys ? `${label} (${keys})` : label} {...button}>
-      <Icon size={15} />
-    </button>
   );
 }

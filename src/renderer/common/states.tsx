@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from "react";
-import type { Loaded } from "../loading.ts";
+import type { Loaded } from "../queries.ts";
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactElement {
   return (
@@ -18,8 +18,12 @@ export function ErrorNotice({ children }: { children: ReactNode }): ReactElement
   );
 }
 
+export function Loading(): ReactElement {
+  return <div className="empty loading">Loading…</div>;
+}
+
 /** Shows the loading and error states of a query, and `children` once it is ready. */
 export function WhenReady<T>({ loaded, children }: { loaded: Loaded<T>; children: (data: T) => ReactNode }): ReactNode {
-  if (loaded.state === "loading") return <div className="empty loading">Loading…</div>;
+  if (loaded.state === "loading") return <Loading />;
   return loaded.state === "failed" ? <ErrorNotice>{loaded.error}</ErrorNotice> : children(loaded.data);
 }

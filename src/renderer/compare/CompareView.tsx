@@ -6,13 +6,15 @@ import { COMPACTION_POLICIES, RUNTIMES } from "../../lifecycle/domain/settings/c
 import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import { DEFAULT_CONTENDERS, FAIR_SETUP, MAX_SETUPS } from "../../lifecycle/workflows/compare/defaults.ts";
 import { ComparisonReport } from "../../report/ComparisonReport.tsx";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { engineChoices, engineName } from "../common/engines.ts";
-import { IconButton, Select } from "../common/fields.tsx";
+import { Select } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { dataOf, useCall } from "../common/use-query.ts";
+import { useLive, useOnce } from "../queries.ts";
+import "./compare.css";
+import { APPLICATION } from "../query-client.ts";
 import { openSession } from "../sessions/Sessions.tsx";
 import { act, useStore } from "../store.ts";
-import "./compare.css";
 
 type Contender = Pick<Setup, "engine" | "projection" | "compaction" | "runtime">;
 
@@ -30,10 +32,10 @@ const useForm = create<{ scenario?: string; setups: Contender[] }>(() => ({
 
 export function CompareView(): ReactElement {
   const { scenario: chosen, setups } = useForm();
-  const progress = useStore((state) => state.desk?.comparing);
-  const scenarios = dataOf(useCall("scenarios", undefined, { once: true })) ?? [];
+  const progress = useStore((state) => state.app?.comparing);
+  const scenarios = useOnce("scenarios", undefined).data ?? [];
   const scenario = scenarios.find(({ id }) => id === chosen) ?? scenarios[0];
-  const model = dataOf(useCall("comparedModel", undefined));
+  const model = useLive(APPLICATION, "comparedModel", undefined).data;
 
   return (
     <section className="compare" aria-label="Compare">
@@ -49,18 +51,14 @@ export function CompareView(): ReactElement {
         <span className="muted">Runs on</span>
         <output aria-label="Model of the comparison">{model}</output>
         {progress ? (
-          <button type="button" onClick={() => act("cancelComparison", undefined)}>
-            Cancel
-          </button>
+          <Button label="Cancel" run={() => act("cancelComparison", undefined)} />
         ) : (
-          <button
-            type="button"
+          <Button
+            label="Run comparison"
             className="primary"
             disabled={!scenario || !model}
-            onClick={() => scenario && act("compare", { scenario: scenario.id, setups })}
-          >
-            Run comparison
-          </button>
+            run={() => scenario && act("compare", { scenario: scenario.id, setups })}
+          />
         )}
       </div>
       <Contenders setups={setups} />
@@ -79,7 +77,7 @@ export function CompareView(): ReactElement {
 }
 
 function Contenders({ setups }: { setups: Contender[] }): ReactElement {
-  const engines = engineChoices(useStore((state) => state.desk?.current));
+  const engines = engineChoices(useStore((state) => state.app?.current));
   const setSetups = (next: Contender[]): void => useForm.setState({ setups: next });
   return (
     <div className="contenders">
@@ -119,13 +117,13 @@ function Contenders({ setups }: { setups: Contender[] }): ReactElement {
               onChange={(runtime) => set({ runtime })}
             />
             {setups.length > 2 && (
-              <IconButton icon={X} label={`Remove ${name}`} onClick={() => setSetups(setups.toSpliced(index, 1))} />
+              <IconButton icon={X} label={`Remove ${name}`} run={() => setSetups(setups.toSpliced(index, 1))} />
             )}
             {index === setups.length - 1 && setups.length < MAX_SETUPS && (
               <IconButton
                 icon={Plus}
                 label="Add a set-up"
-                onClick={() => setSetups([...setups, contender("sliding-window")])}
+                run={() => setSetups([...setups, contender("sliding-window")])}
               />
             )}
           </div>
@@ -136,7 +134,7 @@ function Contenders({ setups }: { setups: Contender[] }): ReactElement {
 }
 
 function Result(): ReactElement {
-  const loaded = useCall("comparison", undefined, { once: true });
+  const loaded = useOnce("comparison", undefined);
   return (
     <WhenReady loaded={loaded}>
       {(comparison) =>
@@ -145,22 +143,22 @@ function Result(): ReactElement {
             <div className="bar">
               <h1 className="grow">{comparison.scenario}</h1>
               {(["html", "json"] as const).map((format) => (
-                <button key={format} type="button" onClick={() => act("exportComparison", { format })}>
-                  Export {format.toUpperCase()}
-                </button>
+                <Button
+                  key={format}
+                  label={`Export ${format.toUpperCase()}`}
+                  run={() => act("exportComparison", { format })}
+                />
               ))}
             </div>
             <ComparisonReport
               comparison={comparison}
               renderLabel={({ label, sessionId }) => (
-                <button
-                  type="button"
+                <Button
+                  label={label}
                   className="link"
                   title="Open this run's session"
-                  onClick={() => openSession(sessionId)}
-                >
-                  {label}
-                </button>
+                  run={() => openSession(sessionId)}
+                />
               )}
             />
           </>

@@ -2,7 +2,7 @@ import { ImagePlus, X } from "lucide-react";
 import { useRef, type ReactElement } from "react";
 import { IMAGE_LIMITS, IMAGE_TYPES } from "../../lifecycle/domain/settings/choices.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
-import { IconButton } from "../common/fields.tsx";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { update } from "../store.ts";
 
 export const isImage = ({ type }: { type: string }): boolean => type.startsWith("image/");
@@ -18,7 +18,7 @@ export function AttachButton({ attach }: { attach: (files: File[]) => void }): R
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <IconButton icon={ImagePlus} label="Attach images" onClick={() => picker.current?.click()} />
+      <IconButton icon={ImagePlus} label="Attach images" run={() => picker.current?.click()} />
       <input
         ref={picker}
         type="file"
@@ -38,14 +38,14 @@ export function Attachments({ files, onChange }: { files: File[]; onChange: (fil
   return (
     <div className="bar attachments">
       {files.map((file, index) => (
-        <button
+        <Button
           key={`${index} ${file.name}`}
-          type="button"
+          label={`Remove ${file.name}`}
           aria-label={`Remove ${file.name}`}
-          onClick={() => onChange(files.toSpliced(index, 1))}
+          run={() => onChange(files.toSpliced(index, 1))}
         >
           {file.name} <X size={12} />
-        </button>
+        </Button>
       ))}
     </div>
   );

@@ -3,11 +3,11 @@ import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } 
 import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
 import { parseCommand } from "../../lifecycle/domain/turn/commands.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { IconButton } from "../common/fields.tsx";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { act, attempt, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
-import { Requests } from "./Requests.tsx";
 import "./composer.css";
+import { Requests } from "./Requests.tsx";
 
 const WHILE_BUSY: Record<QueueMode, string> = {
   steer: "Steer the running turn",
@@ -77,23 +77,19 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           onDrop={(event) => takeImages(event, event.dataTransfer)}
         />
         <AttachButton attach={attach} />
-        <IconButton icon={HeartPulse} label="Run a heartbeat" onClick={() => void submit(sessionId, "/heartbeat")} />
-        <button
-          type="button"
+        <IconButton icon={HeartPulse} label="Run a heartbeat" run={() => void submit(sessionId, "/heartbeat")} />
+        <Button
+          label="Preview"
           disabled={isEmpty}
           title="See what the model would get, without sending it"
-          onClick={() => showDialog({ kind: "preview", draft })}
-        >
-          Preview
-        </button>
+          run={() => showDialog({ kind: "preview", draft })}
+        />
         {running !== undefined && (
-          <button type="button" title="Stop (Esc)" onClick={() => act("stop", { sessionId })}>
+          <Button label="Stop" title="Stop (Esc)" run={() => act("stop", { sessionId })}>
             <Square size={11} /> Stop
-          </button>
+          </Button>
         )}
-        <button type="button" className="primary" disabled={isEmpty} onClick={() => void send()}>
-          Send
-        </button>
+        <Button label="Send" className="primary" disabled={isEmpty} run={() => void send()} />
       </div>
     </section>
   );

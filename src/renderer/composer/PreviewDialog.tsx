@@ -1,11 +1,12 @@
 import type { ReactElement } from "react";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
-import { ContextPane, InstructionsPane } from "../inspector/ContextPane.tsx";
+import { ContextPane } from "../inspector/ContextPane.tsx";
+import { InstructionsPane } from "../inspector/InstructionsPane.tsx";
+import { useOnce } from "../queries.ts";
 
 export function PreviewDialog({ sessionId, draft }: { sessionId: string; draft: string }): ReactElement {
-  const loaded = useCall("preview", { sessionId, draft }, { once: true });
+  const loaded = useOnce("preview", { sessionId, draft });
   return (
     <Modal title="Preview" wide>
       <p className="notice info">

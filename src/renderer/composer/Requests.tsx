@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Approval, Decision, Question } from "../../lifecycle/domain/turn/approvals.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { act } from "../store.ts";
 
 /** The approvals and questions that a turn is waiting on. */
@@ -41,21 +42,15 @@ function ApprovalCard({ approval, rememberedMinutes, decide }: ApprovalProps): R
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it. */}
       <pre tabIndex={0}>{detail}</pre>
       <div className="bar">
-        <button type="button" className="primary" onClick={() => decide("allow-once")}>
-          Allow once
-        </button>
+        <Button label="Allow once" className="primary" run={() => decide("allow-once")} />
         {subject && (
-          <button
-            type="button"
+          <Button
+            label="Allow always"
             title={`Exactly this, in this folder and session, for ${plural(rememberedMinutes, "minute")}`}
-            onClick={() => decide("allow-always")}
-          >
-            Allow always
-          </button>
+            run={() => decide("allow-always")}
+          />
         )}
-        <button type="button" onClick={() => decide("deny")}>
-          Deny
-        </button>
+        <Button label="Deny" run={() => decide("deny")} />
         {cwd && <small className="muted grow">in {cwd}</small>}
       </div>
     </section>
@@ -72,13 +67,7 @@ function QuestionCard({ questions, answer }: { questions: Question[]; answer: (t
           <ol>
             {options.map(({ label, description }, index) => (
               <li key={label}>
-                {isSingle ? (
-                  <button type="button" className="link" onClick={() => answer(String(index + 1))}>
-                    {label}
-                  </button>
-                ) : (
-                  label
-                )}{" "}
+                {isSingle ? <Button label={label} className="link" run={() => answer(String(index + 1))} /> : label}{" "}
                 <span className="muted">{description}</span>
               </li>
             ))}

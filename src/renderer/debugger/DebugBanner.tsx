@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
+import { Button } from "../common/buttons.tsx";
 import { act, showDialog } from "../store.ts";
 
 /** What the debugger wants the author to know: a held step, a saved source, an inspector to attach to. */
@@ -18,9 +19,7 @@ export function DebugBanner({ status, entries }: { status: SessionStatus; entrie
             <strong>Paused after {pause.kind}.</strong> F8 continues, F10 steps, Shift+F5 aborts.
           </span>
           {pause.editable && (
-            <button type="button" onClick={() => showDialog({ kind: "edit", spanId: pause.spanId })}>
-              Edit the assembly…
-            </button>
+            <Button label="Edit the assembly…" run={() => showDialog({ kind: "edit", spanId: pause.spanId })} />
           )}
         </output>
       )}
@@ -29,9 +28,10 @@ export function DebugBanner({ status, entries }: { status: SessionStatus; entrie
           <span className="grow">
             {stale ? "The plugin's source was saved. It reloads when this turn has ended." : "The plugin was reloaded."}
           </span>
-          <button type="button" onClick={() => act("replay", { sessionId, turn, change: {} })}>
-            Replay turn {turn} with the new code
-          </button>
+          <Button
+            label={`Replay turn ${turn} with the new code`}
+            run={() => act("replay", { sessionId, turn, change: {} })}
+          />
         </output>
       )}
       {plugins.map(

@@ -1,46 +1,34 @@
 import { CircleDot, OctagonX, Play, RedoDot } from "lucide-react";
-import { useEffect, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { PAUSABLE_STEPS, type Breakpoint } from "../../lifecycle/domain/settings/choices.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { IconButton } from "../common/fields.tsx";
-import { act, useStore } from "../store.ts";
+import { useCommands } from "../commands/commands.ts";
 import "./debugger.css";
+import { IconButton } from "../common/buttons.tsx";
+import { act, useStore } from "../store.ts";
 
-const COMMANDS = [
-  {
-    label: "Continue",
-    icon: Play,
-    keys: ["F8", "F5"],
-    run: (sessionId: string) => act("resume", { sessionId, how: "continue" }),
-  },
-  {
-    label: "Step",
-    icon: RedoDot,
-    keys: ["F10"],
-    run: (sessionId: string) => act("resume", { sessionId, how: "step" }),
-  },
-  { label: "Abort", icon: OctagonX, keys: ["Shift+F5"], run: (sessionId: string) => act("stop", { sessionId }) },
-];
+const BREAKPOINTS: Breakpoint[] = [...PAUSABLE_STEPS, "error"];
+const nameOf = (breakpoint: Breakpoint): string => (breakpoint === "error" ? "any step that fails" : breakpoint);
 
 function toggle(breakpoint: Breakpoint): void {
-  const { desk } = useStore.getState();
-  if (!desk) return;
-  const others = desk.breakpoints.filter((each) => each !== breakpoint);
-  const breakpoints = others.length === desk.breakpoints.length ? [...others, breakpoint] : others;
-  useStore.setState({ desk: { ...desk, breakpoints } });
+  const { app } = useStore.getState();
+  if (!app) return;
+  const others = app.breakpoints.filter((each) => each !== breakpoint);
+  const breakpoints = others.length === app.breakpoints.length ? [...others, breakpoint] : others;
+  useStore.setState({ app: { ...app, breakpoints } });
   act("setBreakpoints", { breakpoints });
 }
 
 export function DebugControls({ status: { id: sessionId, pause } }: { status: SessionStatus }): ReactElement {
-  const breakpoints = useStore((state) => state.desk?.breakpoints) ?? [];
-  const paused = pause !== undefined;
-  useEffect(() => {
-    const onKeyDown = ({ key, shiftKey }: KeyboardEvent): void => {
-      if (paused) COMMANDS.find(({ keys }) => keys.includes(shiftKey ? `Shift+${key}` : key))?.run(sessionId);
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, [sessionId, paused]);
+  const breakpoints = useStore((state) => state.app?.breakpoints) ?? [];
+  useCommands(
+    BREAKPOINTS.map((breakpoint) => ({
+      group: "Breakpoints",
+      label: `Turn ${breakpoints.includes(breakpoint) ? "off" : "on"}: ${nameOf(breakpoint)}`,
+      run: () => toggle(breakpoint),
+    })),
+  );
+  const resume = (how: "continue" | "step"): void => act("resume", { sessionId, how });
 
   return (
     <>
@@ -50,23 +38,22 @@ export function DebugControls({ status: { id: sessionId, pause } }: { status: Se
       </button>
       <fieldset id="breakpoints" popover="auto" aria-label="Breakpoints">
         <span className="muted">Pause after a step has run</span>
-        {[...PAUSABLE_STEPS, "error" as const].map((breakpoint) => (
+        {BREAKPOINTS.map((breakpoint) => (
           <label key={breakpoint}>
             <input type="checkbox" checked={breakpoints.includes(breakpoint)} onChange={() => toggle(breakpoint)} />
-            {breakpoint === "error" ? "any step that fails" : breakpoint}
+            {nameOf(breakpoint)}
           </label>
         ))}
       </fieldset>
-      {COMMANDS.map(({ label, icon, keys, run }) => (
-        <IconButton
-          key={label}
-          icon={icon}
-          label={label}
-          keys={keys.join(" or ")}
-          disabled={!paused}
-          onClick={() => run(sessionId)}
-        />
-      ))}
+      <IconButton icon={Play} label="Continue" keys={["F8", "F5"]} disabled={!pause} run={() => resume("continue")} />
+      <IconButton icon={RedoDot} label="Step" keys={["F10"]} disabled={!pause} run={() => resume("step")} />
+      <IconButton
+        icon={OctagonX}
+        label="Abort"
+        keys={["Shift+F5"]}
+        disabled={!pause}
+        run={() => act("stop", { sessionId })}
+      />
     </>
   );
 }

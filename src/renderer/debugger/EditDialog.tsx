@@ -2,13 +2,13 @@ import { useState, type ReactElement } from "react";
 import { call, messageOf } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { dataOf, useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 
 export function EditDialog({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
-  const loaded = useQuery(sessionId, "assembly", { spanId });
+  const loaded = useConversation(sessionId, "assembly", { spanId });
   const [editedMessages, setMessages] = useState<string>();
   const [editedAddition, setAddition] = useState<string>();
-  const assembly = dataOf(loaded);
+  const assembly = loaded.data;
 
   // Only what was touched is sent: the recording's copy has its credentials masked.
   async function apply(): Promise<void> {

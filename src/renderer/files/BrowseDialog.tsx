@@ -4,13 +4,13 @@ import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
+import { useOnce } from "../queries.ts";
 import { act, closeDialog } from "../store.ts";
 
 /** What OpenClaw and Codex keep on this machine. */
 export function BrowseDialog(): ReactElement {
   const [filter, setFilter] = useState("");
-  const loaded = useCall("usualFolders", undefined, { once: true });
+  const loaded = useOnce("usualFolders", undefined);
   return (
     <Modal title="OpenClaw's and Codex's files" wide>
       <input

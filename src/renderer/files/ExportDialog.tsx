@@ -5,8 +5,8 @@ import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { Pager } from "../common/Pager.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { dataOf, useCall } from "../common/use-query.ts";
 import { useSettled } from "../common/use-settled.ts";
+import { useOnce } from "../queries.ts";
 
 const PAGE_SIZE = 100;
 
@@ -23,8 +23,8 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
   const [offset, setOffset] = useState(0);
   const masks = linesOf(useSettled(typed)).filter(({ length }) => length >= MIN_MASK_CHARS);
   const range = { filter: useSettled(filter), offset, limit: PAGE_SIZE };
-  const loaded = useCall("previewExport", { sessionId, masks, ...range }, { once: true });
-  const preview = dataOf(loaded);
+  const loaded = useOnce("previewExport", { sessionId, masks, ...range }, { keepPrevious: true });
+  const preview = loaded.data;
   const maskSelection = (): void => setTyped(linesOf(`${typed}\n${getSelection()?.toString() ?? ""}`).join("\n"));
 
   async function save(): Promise<void> {

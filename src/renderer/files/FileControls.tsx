@@ -4,6 +4,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { FORMATS } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
@@ -12,6 +13,7 @@ import { nameOf } from "./paths.ts";
 /** What the toolbar holds while a file is on show. */
 export function FileControls({ file }: { file: ShownFile }): ReactElement {
   const { path, format, session, sessions, pairedWith, pairedTurns, progress } = file;
+  const partner = format === "codex-rollout" ? "session" : "rollout";
   const names = new Map(
     sessions?.map(({ id, key, updatedAt, entryCount }) => [
       id,
@@ -42,20 +44,18 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
       ) : (
         <>
           <progress aria-label="Reading the file" value={progress} />
-          <button type="button" onClick={() => act("closeFile", { path })}>
-            Cancel
-          </button>
+          <Button label="Cancel" run={() => act("closeFile", { path })} />
         </>
       )}
       {pairedWith !== undefined && (
-        <button type="button" title={`Paired with ${pairedWith}`} onClick={() => act("openFile", { path, session })}>
+        <Button label="Unpair" title={`Paired with ${pairedWith}`} run={() => act("openFile", { path, session })}>
           <Unlink2 size={14} /> Unpair ({plural(pairedTurns ?? 0, "turn")} in both)
-        </button>
+        </Button>
       )}
       {pairedWith === undefined && format !== "turnscope-recording" && (
-        <button type="button" onClick={() => act("chooseFile", { to: "pair" })}>
-          <Link2 size={14} /> Pair with its {format === "codex-rollout" ? "session" : "rollout"}…
-        </button>
+        <Button label={`Pair with its ${partner}…`} run={() => act("chooseFile", { to: "pair" })}>
+          <Link2 size={14} /> Pair with its {partner}…
+        </Button>
       )}
     </>
   );
@@ -80,14 +80,14 @@ export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntr
             : "This is the file's start; the rest is being read."}{" "}
           {cannotShow} {estimated && "It is large, so tokens are estimated from sizes."}
         </span>
-        <button
-          type="button"
+        <Button
+          label="Try an engine here…"
           className="primary"
           disabled={!entry}
-          onClick={() => entry && showDialog({ kind: "try", fileId, entry })}
+          run={() => entry && showDialog({ kind: "try", fileId, entry })}
         >
           <FlaskConical size={14} /> Try an engine here…
-        </button>
+        </Button>
       </div>
     </section>
   );

@@ -1,12 +1,13 @@
 import { FolderOpen, FolderSearch, X } from "lucide-react";
 import type { ReactElement } from "react";
-import { IconButton } from "../common/fields.tsx";
-import { act, showDialog, update, useStore } from "../store.ts";
+import { OPEN_FILE, reopening } from "../commands/file-commands.ts";
+import { Button, IconButton } from "../common/buttons.tsx";
 import "./files.css";
+import { act, showDialog, useStore } from "../store.ts";
 
 /** The sidebar's recent files. */
 export function FileList(): ReactElement {
-  const { recentFiles = [], file, opening } = useStore((state) => state.desk) ?? {};
+  const { recentFiles = [], file, opening } = useStore((state) => state.app) ?? {};
   return (
     <nav className="sessions files" aria-label="Files">
       <div className="bar">
@@ -14,41 +15,32 @@ export function FileList(): ReactElement {
         <IconButton
           icon={FolderSearch}
           label="Browse OpenClaw's and Codex's files"
-          onClick={() => showDialog({ kind: "browse" })}
+          run={() => showDialog({ kind: "browse" })}
         />
-        <IconButton
-          icon={FolderOpen}
-          label="Open a file"
-          keys="Ctrl+O"
-          onClick={() => act("chooseFile", { to: "open" })}
-        />
+        <IconButton icon={FolderOpen} {...OPEN_FILE} />
       </div>
       {opening && (
         <output className="bar loading">
           <span className="grow clip muted">Opening {opening}…</span>
-          <IconButton icon={X} label="Cancel opening" onClick={() => act("cancelOpening", undefined)} />
+          <IconButton icon={X} label="Cancel opening" run={() => act("cancelOpening", undefined)} />
         </output>
       )}
       {recentFiles.length === 0 && <p className="muted">Drop a session, store, export or rollout on the window.</p>}
       <ul>
-        {recentFiles.map(({ title, ...request }) => (
-          <li key={request.path}>
-            <button
-              type="button"
+        {recentFiles.map((recent) => (
+          <li key={recent.path}>
+            <Button
               className="line session"
-              title={request.path}
-              aria-current={request.path === file?.path}
-              onClick={() => {
-                update({ view: "session" });
-                act("openFile", request);
-              }}
+              title={recent.path}
+              aria-current={recent.path === file?.path}
+              {...reopening(recent)}
             >
-              <span className="clip">{title}</span>
-            </button>
+              <span className="clip">{recent.title}</span>
+            </Button>
             <IconButton
               icon={X}
-              label={`Take ${title} off the list`}
-              onClick={() => act("closeFile", { path: request.path })}
+              label={`Take ${recent.title} off the list`}
+              run={() => act("closeFile", { path: recent.path })}
             />
           </li>
         ))}

@@ -6,8 +6,9 @@ import { engineChoices, engineName } from "../common/engines.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { dataOf, useCall, useQuery } from "../common/use-query.ts";
-import { ContextPane, InstructionsPane } from "../inspector/ContextPane.tsx";
+import { ContextPane } from "../inspector/ContextPane.tsx";
+import { InstructionsPane } from "../inspector/InstructionsPane.tsx";
+import { useConversation, useOnce } from "../queries.ts";
 import { useStore } from "../store.ts";
 
 const CHOOSE_PLUGIN = "Choose a plugin's folder…";
@@ -20,13 +21,13 @@ function promptIn(input: string | undefined): string | undefined {
 
 /** Gives the history at one entry of a file to an engine: to see what it assembles, or to go on from there. */
 export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: TimelineEntry }): ReactElement {
-  const status = useStore((state) => state.desk?.current);
+  const status = useStore((state) => state.app?.current);
   const [side, setSide] = useState<(typeof SIDES)[number]>("Before");
   const [engine, setEngine] = useState(status?.setup.engine ?? "legacy");
   const [tokenBudget, setTokenBudget] = useState(entry.setup?.tokenBudget || status?.setup.tokenBudget);
   const [typed, setTyped] = useState<string>();
   const [tried, setTried] = useState<Request<"previewEngine">>();
-  const own = promptIn(dataOf(useQuery(fileId, "span", { spanId: entry.id }))?.input);
+  const own = promptIn(useConversation(fileId, "span", { spanId: entry.id }).data?.input);
 
   const prompt = typed ?? (side === "Before" && entry.turn ? (own ?? entry.text) : "");
   const trial = {
@@ -86,7 +87,7 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
 
 function Assembly({ request }: { request: Request<"previewEngine"> }): ReactElement {
   return (
-    <WhenReady loaded={useCall("previewEngine", request, { once: true })}>
+    <WhenReady loaded={useOnce("previewEngine", request)}>
       {(copy) => (
         <section aria-label="What the engine would assemble">
           <ContextPane {...copy} />

@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { dataOf, useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { Figures } from "./Figures.tsx";
 
 export const LAYER_NAMES: Record<AuditSummary["backend"], string> = {
@@ -15,7 +15,7 @@ const change = (before?: number, after?: number): string =>
 /** One layer of a compaction: its figures, its summary, and what it lost. */
 export function AuditCard({ sessionId, audit }: { sessionId: string; audit: AuditSummary }): ReactElement {
   const { spanId, backend, tokensBefore, tokensAfter, claimed, counts, summary, encrypted, estimated } = audit;
-  const facts = dataOf(useQuery(sessionId, "facts", { spanId }));
+  const facts = useConversation(sessionId, "facts", { spanId }).data;
   const kinds = facts?.kinds ?? [];
   const lostFromRequest = kinds.flatMap(({ inRequest, lost }) => (inRequest === undefined ? [] : lost));
 

@@ -7,14 +7,15 @@ import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Segments, Select } from "../common/fields.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { AuditCard, LAYER_NAMES } from "./AuditCard.tsx";
+import type { Pane } from "./pane.ts";
 
 const describe = ({ trigger, turn, inFile }: Compaction, index: number): string =>
   `${index + 1}. ${trigger === "auto" ? "Automatic, in" : inFile ? "After" : "Manual, after"} turn ${turn}`;
 
 /** The selected entry's compaction, or else the last one before it. */
-export function CompactionPane({
+function CompactionPane({
   sessionId,
   rootId,
   spanId,
@@ -24,7 +25,7 @@ export function CompactionPane({
   spanId?: number;
 }): ReactElement {
   const [chosen, setChosen] = useState<string>();
-  const loaded = useQuery(sessionId, "compactions", undefined);
+  const loaded = useConversation(sessionId, "compactions", undefined);
   return (
     <WhenReady loaded={loaded}>
       {(compactions) => {
@@ -131,3 +132,10 @@ function beforeAndAfter(
     </>
   );
 }
+
+export const compactionPane: Pane<"compaction"> = {
+  id: "compaction",
+  title: "Compaction",
+  findable: true,
+  View: (selected) => <CompactionPane key={`${selected.rootId} ${selected.spanId}`} {...selected} />,
+};

@@ -3,8 +3,9 @@ import type { ContextSummary } from "../../lifecycle/analysis/context/context-en
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { Figures } from "./Figures.tsx";
+import type { Pane } from "./pane.ts";
 
 interface Props {
   sessionId: string;
@@ -20,7 +21,7 @@ const MODE_NOTES: Record<NonNullable<ContextSummary["mode"]>, string> = {
 
 /** What the engine assembled, against the mirror, and what was projected from it. */
 export function ContextPane({ sessionId, rootId }: Props): ReactElement {
-  const loaded = useQuery(sessionId, "context", { rootId });
+  const loaded = useConversation(sessionId, "context", { rootId });
   return (
     <WhenReady loaded={loaded}>
       {(summary) => {
@@ -78,17 +79,10 @@ export function ContextPane({ sessionId, rootId }: Props): ReactElement {
   );
 }
 
-export function InstructionsPane({ sessionId, rootId }: Props): ReactElement {
-  return (
-    <div className="instructions">
-      <RowList
-        sessionId={sessionId}
-        list="instructions"
-        id={rootId}
-        label="Instructions by source"
-        empty="The instructions have not been built yet."
-        fromStart
-      />
-    </div>
-  );
-}
+export const contextPane: Pane<"context"> = {
+  id: "context",
+  title: "Context",
+  needs: "turn",
+  notInFiles: "what an engine assembled",
+  View: ContextPane,
+};

@@ -5,9 +5,11 @@ import { BLAMES } from "../../lifecycle/domain/views/blame.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import type { Loaded } from "../loading.ts";
+import type { Loaded } from "../queries.ts";
 import { act, show, useStore } from "../store.ts";
+import type { Pane } from "./pane.ts";
 
 const TARGETS: Record<ViewLink["view"], string> = {
   step: "the step",
@@ -25,7 +27,7 @@ function describeLink({ place, turn }: Finding): string {
   return `Show ${target}${turn ? ` ${place.view === "compaction" ? "at" : "in"} turn ${turn}` : ""}`;
 }
 
-export function FindingsPane({
+function FindingsPane({
   status: { id: sessionId, setup },
   loaded,
 }: {
@@ -58,9 +60,7 @@ export function FindingsPane({
         <p className="bar muted">
           Muted:
           {muted.map((rule) => (
-            <button key={rule} type="button" onClick={() => mute(muted.filter((each) => each !== rule))}>
-              Unmute {rule}
-            </button>
+            <Button key={rule} label={`Unmute ${rule}`} run={() => mute(muted.filter((each) => each !== rule))} />
           ))}
         </p>
       )}
@@ -87,12 +87,10 @@ function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void
       )}
       <p className="muted">{fix}</p>
       <div className="bar">
-        <button type="button" className="link" onClick={() => show(place)}>
-          {describeLink(finding)}
-        </button>
-        <button type="button" className="link quiet" aria-label={`Mute ${rule}`} onClick={onMute}>
+        <Button label={describeLink(finding)} group={rule} className="link" run={() => show(place)} />
+        <Button label={`Mute ${rule}`} className="link quiet" aria-label={`Mute ${rule}`} run={onMute}>
           Mute
-        </button>
+        </Button>
       </div>
     </section>
   );
@@ -111,3 +109,11 @@ export function FindingsBadge({ rootId }: { rootId?: number }): ReactElement | u
     )
   );
 }
+
+export const findingsPane: Pane<"findings"> = {
+  id: "findings",
+  title: "Findings",
+  findable: true,
+  Badge: () => <FindingsBadge />,
+  View: ({ status, findings }) => <FindingsPane status={status} loaded={findings} />,
+};

@@ -1,111 +1,20 @@
-import { useEffect, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
-import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import type { KeyboardEvent, ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { RowList } from "../common/RowList.tsx";
-import { Empty } from "../common/states.tsx";
-import { ReplayDiffs } from "../debugger/ReplayDiffs.tsx";
-import type { Loaded } from "../loading.ts";
+import { CommandGroup, useCommands } from "../commands/commands.ts";
+import { Button } from "../common/buttons.tsx";
+import { Empty, Loading } from "../common/states.tsx";
 import { TextFind } from "../search/TextFind.tsx";
-import { update, useStore, type TabId } from "../store.ts";
-import { CompactionPane } from "./CompactionPane.tsx";
-import { ContextPane, InstructionsPane } from "./ContextPane.tsx";
 import "./inspector.css";
-import { FindingsBadge, FindingsPane } from "./FindingsPane.tsx";
-import { PinsPane } from "./PinsPane.tsx";
-import { RequestPane } from "./RequestPane.tsx";
-import { StepPane } from "./StepPane.tsx";
+import { update, useStore } from "../store.ts";
+import { contextPane } from "./ContextPane.tsx";
+import { PANES } from "./panes.ts";
 import { useArrival, useFindings } from "./use-session.ts";
 
-interface Selected {
-  status: SessionStatus;
-  sessionId: string;
-  entry: TimelineEntry;
-  rootId: number;
-  spanId?: number;
-  findings: Loaded<Examination>;
-  /** Another program's file is on show. */
-  isImported: boolean;
-}
+const PANES_WITH_KEYS = 9;
 
-interface Tab {
-  title: string;
-  /** What must be selected for the pane to have anything to show. */
-  needs?: "turn";
-  /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
-  findable?: true;
-  /** What it shows, if another program's file cannot hold that. */
-  notInFiles?: string;
-  render(selected: Selected): ReactNode;
-}
-
-const TABS: Record<TabId, Tab> = {
-  step: {
-    title: "Step",
-    findable: true,
-    render: ({ sessionId, rootId, spanId = rootId }) => <StepPane key={spanId} sessionId={sessionId} spanId={spanId} />,
-  },
-  context: {
-    title: "Context",
-    needs: "turn",
-    notInFiles: "what an engine assembled",
-    render: (selected) => <ContextPane {...selected} />,
-  },
-  instructions: {
-    title: "Instructions",
-    needs: "turn",
-    notInFiles: "the instructions by source",
-    render: (selected) => <InstructionsPane {...selected} />,
-  },
-  request: { title: "Request", render: (selected) => <RequestPane key={selected.rootId} {...selected} /> },
-  transcript: {
-    title: "Transcript",
-    needs: "turn",
-    render: ({ sessionId, rootId, isImported }) => (
-      <RowList
-        sessionId={sessionId}
-        list="transcript"
-        id={rootId}
-        label={isImported ? "The context after this turn" : "The mirror after this turn"}
-        empty="Nothing has been mirrored yet."
-      />
-    ),
-  },
-  compaction: {
-    title: "Compaction",
-    findable: true,
-    render: (selected) => <CompactionPane key={`${selected.rootId} ${selected.spanId}`} {...selected} />,
-  },
-  protocol: {
-    title: "Protocol",
-    notInFiles: "the traffic with Codex",
-    render: ({ sessionId, rootId }) => (
-      <RowList
-        sessionId={sessionId}
-        list="protocol"
-        id={rootId}
-        label="Traffic with the app-server"
-        empty="This entry did not talk to Codex."
-        fromStart
-      />
-    ),
-  },
-  pins: { title: "Pins", findable: true, render: ({ status }) => <PinsPane status={status} /> },
-  findings: {
-    title: "Findings",
-    findable: true,
-    render: ({ status, findings }) => <FindingsPane status={status} loaded={findings} />,
-  },
-  diff: { title: "Replay diff", findable: true, render: ({ status }) => <ReplayDiffs status={status} /> },
-};
-const TAB_IDS = Object.keys(TABS) as TabId[];
-
-/** Ctrl and a digit chooses a tab; Ctrl+F goes to its search box. */
-function onShortcut({ ctrlKey, metaKey, key }: globalThis.KeyboardEvent): void {
-  if (!ctrlKey && !metaKey) return;
-  const tab = TAB_IDS[Number(key) - 1];
-  if (tab) update({ tab });
-  const box = key === "f" ? document.querySelector<HTMLInputElement>(".pane input[type=search]") : null;
+function focusSearchBox(): void {
+  const box = document.querySelector<HTMLInputElement>(".pane input[type=search]");
   box?.focus();
   box?.select();
 }
@@ -117,47 +26,59 @@ function switchByArrow({ key, currentTarget }: KeyboardEvent<HTMLButtonElement>)
   next.click();
 }
 
-export function Inspector({ status, entry }: { status: SessionStatus; entry?: TimelineEntry }): ReactElement {
+interface Props {
+  status: SessionStatus;
+  entry?: TimelineEntry;
+  /** The selected entry has not arrived yet. */
+  isAwaited: boolean;
+}
+
+export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
   const active = useStore((state) => state.tab);
   const spanId = useStore((state) => state.selection.spanId);
-  const isImported = useStore((state) => state.desk?.file?.cannotShow !== undefined);
+  const isImported = useStore((state) => state.app?.file?.cannotShow !== undefined);
   const findings = useFindings(status);
   useArrival(status.id);
-  useEffect(() => {
-    addEventListener("keydown", onShortcut);
-    return () => removeEventListener("keydown", onShortcut);
-  }, []);
+  useCommands([{ label: "Find in the pane", keys: ["Ctrl+F"], run: focusSearchBox }]);
 
-  const tab = TABS[active];
+  const pane = PANES.find(({ id }) => id === active) ?? contextPane;
+  const tabs = PANES.filter(({ isFor }) => isFor?.(status) ?? true);
   return (
     <div className="inspector">
       <div role="tablist" aria-label="Views of the selection">
-        {TAB_IDS.filter((id) => id !== "diff" || status.replayOf).map((id) => (
-          <button
-            key={id}
-            type="button"
-            role="tab"
-            aria-selected={id === active}
-            tabIndex={id === active ? 0 : -1}
-            onClick={() => update({ tab: id })}
-            onKeyDown={switchByArrow}
-          >
-            {TABS[id].title}
-            {id === "findings" && <FindingsBadge />}
-          </button>
-        ))}
+        <CommandGroup value="Panes">
+          {tabs.map(({ id, title, Badge }, index) => (
+            <Button
+              key={id}
+              label={title}
+              keys={index < PANES_WITH_KEYS ? [`Ctrl+${index + 1}`] : undefined}
+              role="tab"
+              aria-selected={id === pane.id}
+              tabIndex={id === pane.id ? 0 : -1}
+              run={() => update({ tab: id })}
+              onKeyDown={switchByArrow}
+            >
+              {title}
+              {Badge && <Badge />}
+            </Button>
+          ))}
+        </CommandGroup>
       </div>
-      <div role="tabpanel" aria-label={tab.title} className={`pane ${active}-pane`} tabIndex={0}>
-        {entry && tab.findable && <TextFind key={active} label={`Find in ${tab.title}`} within=".pane" />}
-        {isImported && tab.notInFiles ? (
-          <Empty title={`This file does not hold ${tab.notInFiles}`}>
-            Choose “Try an engine here” to go on from its history in a session, which records everything.
-          </Empty>
-        ) : !entry || (tab.needs && entry.kind !== tab.needs) ? (
-          <Empty title="No turn is selected">Send a message, or choose a turn in the conversation.</Empty>
-        ) : (
-          tab.render({ status, sessionId: status.id, entry, rootId: entry.id, spanId, findings, isImported })
-        )}
+      <div role="tabpanel" aria-label={pane.title} className={`pane ${pane.id}-pane`} tabIndex={0}>
+        <CommandGroup value={pane.title}>
+          {entry && pane.findable && <TextFind key={pane.id} label={`Find in ${pane.title}`} within=".pane" />}
+          {isImported && pane.notInFiles ? (
+            <Empty title={`This file does not hold ${pane.notInFiles}`}>
+              Choose “Try an engine here” to go on from its history in a session, which records everything.
+            </Empty>
+          ) : isAwaited ? (
+            <Loading />
+          ) : !entry || (pane.needs && entry.kind !== pane.needs) ? (
+            <Empty title="No turn is selected">Send a message, or choose a turn in the conversation.</Empty>
+          ) : (
+            <pane.View {...{ status, entry, spanId, findings, isImported }} sessionId={status.id} rootId={entry.id} />
+          )}
+        </CommandGroup>
       </div>
     </div>
   );

@@ -2,25 +2,32 @@ import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { describePin } from "../../report/figures.ts";
-import { IconButton } from "../common/fields.tsx";
+import { useCommands } from "../commands/commands.ts";
+import { IconButton } from "../common/buttons.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { act } from "../store.ts";
+import type { Pane } from "./pane.ts";
 
 const SHOWN_TURNS = 200;
 
 /** Follows pinned text through the captured requests, turn by turn. */
-export function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }): ReactElement {
+function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }): ReactElement {
   const [draft, setDraft] = useState("");
-  const loaded = useQuery(sessionId, "pins", { pins });
+  const loaded = useConversation(sessionId, "pins", { pins }, { keepPrevious: true });
+  const isEmpty = draft.trim() === "";
+  function pin(): void {
+    act("setPins", { sessionId, pins: [...pins, draft.trim()] });
+    setDraft("");
+  }
+  useCommands(isEmpty ? [] : [{ label: "Pin", run: pin }]);
   return (
     <>
       <form
         className="bar"
         onSubmit={(event) => {
           event.preventDefault();
-          act("setPins", { sessionId, pins: [...pins, draft.trim()] });
-          setDraft("");
+          pin();
         }}
       >
         <input
@@ -30,7 +37,7 @@ export function PinsPane({ status: { id: sessionId, pins } }: { status: SessionS
           value={draft}
           onChange={(event) => setDraft(event.target.value)}
         />
-        <button disabled={draft.trim() === ""}>Pin</button>
+        <button disabled={isEmpty}>Pin</button>
       </form>
       {pins.length === 0 && (
         <Empty title="Nothing is pinned">
@@ -46,7 +53,7 @@ export function PinsPane({ status: { id: sessionId, pins } }: { status: SessionS
                 <IconButton
                   icon={X}
                   label={`Unpin ${text}`}
-                  onClick={() => act("setPins", { sessionId, pins: pins.filter((pin) => pin !== text) })}
+                  run={() => act("setPins", { sessionId, pins: pins.filter((each) => each !== text) })}
                 />
               </div>
               <p className={`pin-${turns.at(-1)?.state}`}>
@@ -70,3 +77,10 @@ export function PinsPane({ status: { id: sessionId, pins } }: { status: SessionS
     </>
   );
 }
+
+export const pinsPane: Pane<"pins"> = {
+  id: "pins",
+  title: "Pins",
+  findable: true,
+  View: PinsPane,
+};

@@ -1,7 +1,8 @@
 import type { ReactElement } from "react";
 import { formatCount } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { show } from "../store.ts";
 
 const signed = (change: number): string => `${change > 0 ? "+" : ""}${formatCount(change)}`;
@@ -16,7 +17,7 @@ export function RequestAnatomy({
   rootId: number;
   spanId: number;
 }): ReactElement {
-  const loaded = useQuery(sessionId, "anatomy", { spanId });
+  const loaded = useConversation(sessionId, "anatomy", { spanId });
   const showRow = (index: number): void =>
     show({ rootId, spanId, view: "request", row: { list: "request", id: spanId, index } });
   return (
@@ -38,9 +39,7 @@ export function RequestAnatomy({
               {shares.map(({ label, source, tokens, row, encrypted }) => (
                 <tr key={label} className={`tone-${source}`}>
                   <th scope="row">
-                    <button type="button" className="link quiet" onClick={() => showRow(row)}>
-                      {label}
-                    </button>
+                    <Button label={label} className="link quiet" run={() => showRow(row)} />
                   </th>
                   <td>{encrypted ? "unknown" : formatCount(tokens)}</td>
                   <td aria-label={`${Math.round((tokens / counted) * 100)}%`}>

@@ -2,8 +2,9 @@ import type { ReactElement } from "react";
 import type { PrefixBreak } from "../../lifecycle/analysis/requests/prefix.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { describeDiff, DiffView } from "../../report/DiffView.tsx";
+import { Button } from "../common/buttons.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { TextFind } from "../search/TextFind.tsx";
 import { show } from "../store.ts";
 import { Figures } from "./Figures.tsx";
@@ -18,7 +19,7 @@ export function RequestDiff({
   rootId: number;
   spanId: number;
 }): ReactElement {
-  const loaded = useQuery(sessionId, "requestChange", { spanId });
+  const loaded = useConversation(sessionId, "requestChange", { spanId });
   return (
     <WhenReady loaded={loaded}>
       {(change) => {
@@ -82,11 +83,8 @@ function Break({
   );
   return (
     <div className="notice">
-      The prefix breaks in{" "}
-      <button type="button" className="link" onClick={onShow}>
-        {label}
-      </button>
-      , so {plural(lostTokens, "token")} of the request before cannot be reused.
+      The prefix breaks in <Button label={label} className="link" run={onShow} />, so {plural(lostTokens, "token")} of
+      the request before cannot be reused.
       <dl className="break">
         {side("Was", was, "diff-removed")}
         {side("Now", now, "diff-added")}

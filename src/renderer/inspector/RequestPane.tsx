@@ -2,12 +2,14 @@ import type { ReactElement } from "react";
 import type { RequestListing } from "../../lifecycle/analysis/views/requests.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { Segments, Select } from "../common/fields.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 import { update, useStore } from "../store.ts";
 import { Figures } from "./Figures.tsx";
+import type { Pane } from "./pane.ts";
 import { RequestAnatomy } from "./RequestAnatomy.tsx";
 import { RequestDiff } from "./RequestDiff.tsx";
 
@@ -28,10 +30,10 @@ function whyNone({ status, replayed }: TimelineEntry): string {
 }
 
 /** What the model received, from the captured request alone. */
-export function RequestPane({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }): ReactElement {
+function RequestPane({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }): ReactElement {
   const chosenId = useStore((state) => state.selection.spanId);
   const view = useStore((state) => state.requestView);
-  const loaded = useQuery(sessionId, "requests", { rootId: entry.id });
+  const loaded = useConversation(sessionId, "requests", { rootId: entry.id });
   return (
     <WhenReady loaded={loaded}>
       {(requests) => {
@@ -67,12 +69,10 @@ export function RequestPane({ sessionId, entry }: { sessionId: string; entry: Ti
                   onChange={(requestView) => update({ requestView })}
                 />
               )}
-              <button
-                type="button"
-                onClick={() => update({ selection: { rootId: entry.id, spanId: request.id }, tab: "step" })}
-              >
-                Raw JSON
-              </button>
+              <Button
+                label="Raw JSON"
+                run={() => update({ selection: { rootId: entry.id, spanId: request.id }, tab: "step" })}
+              />
             </div>
             {view === "diff" && isWhole ? (
               <RequestDiff key={request.id} {...ref} />
@@ -131,3 +131,9 @@ function Contents({
     </>
   );
 }
+
+export const requestPane: Pane<"request"> = {
+  id: "request",
+  title: "Request",
+  View: (selected) => <RequestPane key={selected.rootId} {...selected} />,
+};

@@ -4,7 +4,8 @@ import type { ErrorData } from "../../lifecycle/support/errors.ts";
 import { LongText } from "../common/LongText.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
-import { dataOf, useQuery } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
+import type { Pane } from "./pane.ts";
 
 /** A quarter of the page's code, which most launches do not need. */
 const Markdown = lazy(() => import("react-markdown"));
@@ -12,9 +13,9 @@ const Markdown = lazy(() => import("react-markdown"));
 const INERT_ELEMENTS = ["a", "img"];
 
 /** One step: what went in, what came out, what it logged and how it failed. */
-export function StepPane({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
-  const loaded = useQuery(sessionId, "span", { spanId });
-  const hasLogs = Boolean(dataOf(useQuery(sessionId, "rows", { list: "logs", id: spanId, limit: 1 }))?.total);
+function StepPane({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
+  const loaded = useConversation(sessionId, "span", { spanId });
+  const hasLogs = Boolean(useConversation(sessionId, "rows", { list: "logs", id: spanId, limit: 1 }).data?.total);
   return (
     <WhenReady loaded={loaded}>
       {(span) => {
@@ -89,3 +90,10 @@ function Failure({ error: { message, stack, source } }: { error: ErrorData }): R
     </>
   );
 }
+
+export const stepPane: Pane<"step"> = {
+  id: "step",
+  title: "Step",
+  findable: true,
+  View: ({ sessionId, rootId, spanId = rootId }) => <StepPane key={spanId} sessionId={sessionId} spanId={spanId} />,
+};

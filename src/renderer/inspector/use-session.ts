@@ -1,10 +1,8 @@
 import { useEffect, useState } from "react";
 import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
-import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { dataOf, useCall, useQuery } from "../common/use-query.ts";
-import type { Loaded } from "../loading.ts";
+import { useConversation, type Loaded } from "../queries.ts";
 import { show, update, useStore } from "../store.ts";
 
 /** The other panes get their answers between two spells of examining. */
@@ -14,8 +12,9 @@ const NONE: Finding[] = [];
 /** Asks for a session's findings once for the whole window, and shares them with every badge. */
 export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examination> {
   const [from, setFrom] = useState(0);
-  const loaded = useQuery(id, "examination", { pins, muted: setup.mutedRules, from, forMs: SPELL_MS });
-  const { findings, examined = from } = dataOf(loaded) ?? {};
+  const args = { pins, muted: setup.mutedRules, from, forMs: SPELL_MS };
+  const loaded = useConversation(id, "examination", args, { keepPrevious: true });
+  const { findings, examined = from } = loaded.data ?? {};
   if (!findings && examined > from) setFrom(examined);
   const badges = loaded.state === "failed" ? NONE : findings;
   useEffect(() => badges && update({ findings: badges }), [badges]);
@@ -26,7 +25,7 @@ export function useFindings({ id, pins, setup }: SessionStatus): Loaded<Examinat
 /** Opens a session where a link into it led or, if it failed a check, at the fault. */
 export function useArrival(sessionId: string): void {
   const arriving = useStore((state) => (state.arriving?.sessionId === sessionId ? state.arriving.place : undefined));
-  const fault = dataOf(useCall("query", { sessionId, name: "fault" }, { once: true })) as ViewLink | undefined;
+  const fault = useConversation(sessionId, "fault", undefined, { once: true }).data;
   useEffect(() => {
     if (!arriving) return;
     show(arriving);

@@ -1,18 +1,18 @@
-import { Command } from "cmdk";
+import { Command as Cmdk } from "cmdk";
 import { useState, type ReactElement } from "react";
+import { allCommands, type Command } from "../commands/commands.ts";
 import { act, update, useStore } from "../store.ts";
-import { actionsOnScreen, type Action } from "./controls.ts";
 import { Picker } from "./Picker.tsx";
 
 const MAX_SHOWN = 200;
 
 /** The session's slash commands. What is typed after a command's name goes with it. */
-function slashCommands(typed: string): Action[] {
-  const { id: sessionId, commands = [] } = useStore.getState().desk?.current ?? {};
+function slashCommands(typed: string): Command[] {
+  const { id: sessionId, commands = [] } = useStore.getState().app?.current ?? {};
   if (sessionId === undefined) return [];
-  const sending = (text: string, title = text): Action => ({
+  const sending = (text: string, label = text): Command => ({
     group: "Commands",
-    title,
+    label,
     run() {
       update({ view: "session", selection: {}, tab: text.startsWith("/compact") ? "compaction" : "step" });
       act("submit", { sessionId, text });
@@ -24,21 +24,21 @@ function slashCommands(typed: string): Action[] {
     : commands.map(({ name, description }) => sending(`/${name}`, `/${name} – ${description}`));
 }
 
-/** Those that have every typed word, the titles that begin with the text first. */
-function narrowed(actions: Action[], typed: string): Action[] {
+/** Those that have every typed word, the labels that begin with the text first. */
+function narrowed(commands: Command[], typed: string): Command[] {
   const wanted = typed.trim().toLowerCase();
-  const leads = ({ title }: Action): number => Number(title.toLowerCase().startsWith(wanted));
-  return actions
-    .filter(({ group, title }) => wanted.split(/\s+/).every((word) => `${group} ${title}`.toLowerCase().includes(word)))
+  const leads = ({ label }: Command): number => Number(label.toLowerCase().startsWith(wanted));
+  return commands
+    .filter(({ group, label }) => wanted.split(/\s+/).every((word) => `${group} ${label}`.toLowerCase().includes(word)))
     .toSorted((a, b) => leads(b) - leads(a));
 }
 
 export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const [typed, setTyped] = useState("");
-  const [onScreen] = useState(actionsOnScreen);
-  const actions = narrowed([...onScreen, ...slashCommands(typed)], typed).slice(0, MAX_SHOWN);
+  const [offered] = useState(() => [...Map.groupBy(allCommands(), ({ group }) => group).values()].flat());
+  const commands = narrowed([...offered, ...slashCommands(typed)], typed).slice(0, MAX_SHOWN);
 
-  function choose({ run }: Action): void {
+  function choose({ run }: Command): void {
     onClose();
     // The page is inert, and cannot take the focus, until this dialog has gone.
     setTimeout(run);
@@ -51,17 +51,17 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
       onChange={setTyped}
       onClose={onClose}
     >
-      <Command.Empty>No action has these words.</Command.Empty>
-      {actions.map((action, index) => (
-        <Command.Item
-          key={`${index} ${action.title}`}
-          value={`${index} ${action.title}`}
-          onSelect={() => choose(action)}
+      <Cmdk.Empty>No action has these words.</Cmdk.Empty>
+      {commands.map((command, index) => (
+        <Cmdk.Item
+          key={`${index} ${command.label}`}
+          value={`${index} ${command.label}`}
+          onSelect={() => choose(command)}
         >
-          <span className="clip grow">{action.title}</span>
-          {action.keys && <kbd>{action.keys}</kbd>}
-          <small className="muted clip">{action.group}</small>
-        </Command.Item>
+          <span className="clip grow">{command.label}</span>
+          {command.keys && <kbd>{command.keys.join(" or ")}</kbd>}
+          <small className="muted clip">{command.group}</small>
+        </Cmdk.Item>
       ))}
     </Picker>
   );

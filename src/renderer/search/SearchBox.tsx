@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronUp } from "lucide-react";
 import type { KeyboardEvent, ReactElement, ReactNode } from "react";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { IconButton } from "../common/fields.tsx";
 import "./search.css";
+import { CommandGroup } from "../commands/commands.ts";
+import { IconButton } from "../common/buttons.tsx";
 
 export interface Stepping {
   total: number;
@@ -12,11 +13,14 @@ export interface Stepping {
 }
 
 /** Goes round at either end. */
-export function step({ total, position, onStep }: Stepping, by: 1 | -1): void {
+function step({ total, position, onStep }: Stepping, by: 1 | -1): void {
   if (total > 0) onStep(((position ?? (by > 0 ? -1 : 0)) + by + total) % total);
 }
 
-export function Stepper(stepping: Stepping): ReactElement {
+export function Stepper({
+  keys,
+  ...stepping
+}: Stepping & { keys?: { previous: string[]; next: string[] } }): ReactElement {
   const { total, position } = stepping;
   return (
     <span className="stepper">
@@ -25,8 +29,20 @@ export function Stepper(stepping: Stepping): ReactElement {
           ? `${formatCount(total)} found`
           : `${formatCount(position + 1)} of ${formatCount(total)}`}
       </output>
-      <IconButton icon={ChevronUp} label="Previous match" disabled={total === 0} onClick={() => step(stepping, -1)} />
-      <IconButton icon={ChevronDown} label="Next match" disabled={total === 0} onClick={() => step(stepping, 1)} />
+      <IconButton
+        icon={ChevronUp}
+        label="Previous match"
+        keys={keys?.previous}
+        disabled={total === 0}
+        run={() => step(stepping, -1)}
+      />
+      <IconButton
+        icon={ChevronDown}
+        label="Next match"
+        keys={keys?.next}
+        disabled={total === 0}
+        run={() => step(stepping, 1)}
+      />
     </span>
   );
 }
@@ -48,7 +64,7 @@ export function SearchBox({ label, placeholder, text, onChange, ...stepping }: P
   }
   return (
     <span className="search-box">
-      {text.trim() !== "" && <Stepper {...stepping} />}
+      <CommandGroup value={undefined}>{text.trim() !== "" && <Stepper {...stepping} />}</CommandGroup>
       <input
         type="search"
         aria-label={label}

@@ -1,15 +1,15 @@
 import { Command } from "cmdk";
 import { X } from "lucide-react";
-import { useEffect, useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "react";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
-import { IconButton } from "../common/fields.tsx";
+import { IconButton } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
 import { useSettled } from "../common/use-settled.ts";
 import { Picker } from "../palette/Picker.tsx";
+import { useOnce } from "../queries.ts";
 import { act, show, update, useStore } from "../store.ts";
-import { marked, step, Stepper, type Stepping } from "./SearchBox.tsx";
+import { marked, Stepper, type Stepping } from "./SearchBox.tsx";
 
 /** The results of a search, while the user steps through them. */
 export interface Trail {
@@ -21,8 +21,8 @@ export interface Trail {
 export function visit({ matches, position }: Trail): void {
   const { sessionId, place } = matches[position] ?? {};
   if (!sessionId || !place) return;
-  const { desk, view } = useStore.getState();
-  if (desk?.current?.id === sessionId && view === "session") return show(place);
+  const { app, view } = useStore.getState();
+  if (app?.current?.id === sessionId && view === "session") return show(place);
   update({ view: "session", arriving: { sessionId, place } });
   act("selectSession", { sessionId });
 }
@@ -51,7 +51,7 @@ export function SessionSearch({ initial = "", onChoose, onClose }: Props): React
 }
 
 function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">): ReactElement {
-  const loaded = useCall("search", { text }, { once: true });
+  const loaded = useOnce("search", { text });
   const pattern = searchPattern(text, "g");
   return (
     <WhenReady loaded={loaded}>
@@ -90,18 +90,11 @@ export function TrailBar({ trail, onChange }: { trail: Trail; onChange: (trail?:
     position,
     onStep: (next) => onChange({ ...trail, position: next }),
   };
-  useEffect(() => {
-    const onKeyDown = ({ key, shiftKey }: KeyboardEvent): void => {
-      if (key === "F3") step(stepping, shiftKey ? -1 : 1);
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  });
   return (
     <search className="trail-bar" aria-label="Matches in all sessions">
       <span className="clip">{text}</span>
-      <Stepper {...stepping} />
-      <IconButton icon={X} label="End the search" onClick={() => onChange(undefined)} />
+      <Stepper {...stepping} keys={{ previous: ["Shift+F3"], next: ["F3"] }} />
+      <IconButton icon={X} label="End the search" run={() => onChange(undefined)} />
     </search>
   );
 }

@@ -4,21 +4,19 @@ import type { SessionListing } from "../../lifecycle/runtime/store/store.ts";
 import { formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { call, messageOf } from "../api.ts";
-import { IconButton } from "../common/fields.tsx";
+import { useCommands } from "../commands/commands.ts";
 import "./sessions.css";
-import { dataOf, useQuery } from "../common/use-query.ts";
-import { act, refresh, showDialog, update, useStore } from "../store.ts";
+import { NEW_SESSION, RUN_DEMO } from "../commands/file-commands.ts";
+import { Button, IconButton } from "../common/buttons.tsx";
+import { useConversation } from "../queries.ts";
+import { refresh } from "../query-client.ts";
+import { act, showDialog, update, useStore } from "../store.ts";
 import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
 /** What a window has room for. The rest of a long list follows once these are drawn. */
 const FIRST_DRAWN = 24;
 const UNTITLED = "New session";
-
-function startSession(from: "nothing" | "demo"): void {
-  update({ view: "session" });
-  act("newSession", { from });
-}
 
 export function openSession(sessionId: string): void {
   update({ view: "session" });
@@ -46,8 +44,8 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
         <h2 className="grow">
           Sessions {disk && <small title="On disk, with Codex's own files">{formatBytes(disk.total)}</small>}
         </h2>
-        <IconButton icon={Play} label="Run the demo" onClick={() => startSession("demo")} />
-        <IconButton icon={Plus} label="New session" onClick={() => startSession("nothing")} />
+        <IconButton icon={Play} {...RUN_DEMO} />
+        <IconButton icon={Plus} {...NEW_SESSION} />
       </div>
       <ul>
         {sessions.slice(0, drawn).map(({ id, title, createdAt, replayOf }) => {
@@ -81,6 +79,9 @@ const SessionButton = memo(function SessionButton({
   isCurrent,
   onOpen,
 }: ButtonProps) {
+  const replay = replayedTurn === undefined ? "" : `Replay to turn ${replayedTurn} · `;
+  const detail = replay + (createdAt > 0 ? formatTime(createdAt) : id);
+  useCommands([{ label: `${title || UNTITLED} · ${detail}`, run: () => onOpen(id) }]);
   return (
     <button
       type="button"
@@ -92,12 +93,7 @@ const SessionButton = memo(function SessionButton({
     >
       <span className="clip">{title || UNTITLED}</span>
       <small className="clip">
-        {replayedTurn !== undefined && (
-          <>
-            <GitBranch size={11} /> Replay to turn {replayedTurn} ·{" "}
-          </>
-        )}
-        {createdAt > 0 ? formatTime(createdAt) : id}
+        {replay && <GitBranch size={11} />} {detail}
       </small>
     </button>
   );
@@ -115,7 +111,7 @@ function DeleteAndSize({ sessionId, title, bytes }: Details): ReactElement {
       <IconButton
         icon={Trash2}
         label="Delete the session"
-        onClick={() => showDialog({ kind: "delete", sessionId, title })}
+        run={() => showDialog({ kind: "delete", sessionId, title })}
       />
       {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
     </>
@@ -140,7 +136,7 @@ function RefusedSession({ reason, ...details }: Details & { reason: string }): R
 
 /** The Codex threads of the session on show, each with the reason why it began. */
 function CurrentSession({ sessionId, title, bytes }: Details): ReactElement {
-  const entries = dataOf(useQuery(sessionId, "timeline", NEWEST_ENTRIES))?.entries ?? [];
+  const entries = useConversation(sessionId, "timeline", NEWEST_ENTRIES).data?.entries ?? [];
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
     entries.filter(({ threadId }) => threadId),
@@ -151,30 +147,25 @@ function CurrentSession({ sessionId, title, bytes }: Details): ReactElement {
     <div className="threads">
       {[...threads].map(([threadId, turns]) => {
         const [first, last] = [turns[0], turns.at(-1)];
+        const range = first === last ? `turn ${first?.turn}` : `turns ${first?.turn}–${last?.turn}`;
+        const label = `Thread …${threadId?.slice(-4)} · ${range}`;
         return (
-          <button
+          <Button
             key={threadId}
-            type="button"
+            label={label}
             className="line session"
             title={threadId}
             aria-current={turns.some(({ id }) => id === selectedId)}
-            onClick={() => update({ view: "session", selection: { rootId: first?.id } })}
+            run={() => update({ view: "session", selection: { rootId: first?.id } })}
           >
-            <span className="clip">
-              Thread …{threadId?.slice(-4)} ·{" "}
-              {first === last ? `turn ${first?.turn}` : `turns ${first?.turn}–${last?.turn}`}
-            </span>
+            <span className="clip">{label}</span>
             {first?.newThread && <small>Began: {first.newThread}</small>}
-          </button>
+          </Button>
         );
       })}
       <div className="bar">
-        <IconButton icon={Save} label="Save as a scenario" onClick={() => act("saveScenario", { sessionId })} />
-        <IconButton
-          icon={Share}
-          label="Export the recording"
-          onClick={() => showDialog({ kind: "export", sessionId })}
-        />
+        <IconButton icon={Save} label="Save as a scenario" run={() => act("saveScenario", { sessionId })} />
+        <IconButton icon={Share} label="Export the recording" run={() => showDialog({ kind: "export", sessionId })} />
         <DeleteAndSize {...{ sessionId, title, bytes }} />
       </div>
     </div>

@@ -9,8 +9,8 @@ const QUIET_MS = 1000;
 /** Measured again when a session is added or deleted, and when the one on show has finished its work. */
 export function useDiskUsage(): DiskUsage | undefined {
   const [usage, setUsage] = useState<DiskUsage>();
-  const sessionCount = useStore((state) => state.desk?.sessions.length);
-  const isBusy = useStore((state) => Boolean(state.desk?.current?.queue.length));
+  const sessionCount = useStore((state) => state.app?.sessions.length);
+  const isBusy = useStore((state) => Boolean(state.app?.current?.queue.length));
   useEffect(() => {
     if (isBusy || sessionCount === undefined) return undefined;
     const timer = setTimeout(() => void call("diskUsage", undefined).then(setUsage), QUIET_MS);

@@ -3,7 +3,7 @@ import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
-import { dataOf, useCall } from "../common/use-query.ts";
+import { useOnce } from "../queries.ts";
 import { act } from "../store.ts";
 import { PluginSettings } from "./PluginSettings.tsx";
 
@@ -11,7 +11,7 @@ import { PluginSettings } from "./PluginSettings.tsx";
 export function PluginDialog({ status }: { status: SessionStatus }): ReactElement {
   const [path, setPath] = useState("");
   const [plugins, setPlugins] = useState(status.setup.plugins);
-  const found = dataOf(useCall("describePlugin", { path: path.trim() }, { once: true }));
+  const found = useOnce("describePlugin", { path: path.trim() }, { keepPrevious: true }).data;
   const load = (): Promise<void> =>
     call("configure", { sessionId: status.id, change: { engine: path.trim(), plugins } });
 

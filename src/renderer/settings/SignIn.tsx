@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
 import type { Request } from "../../preload/contract.ts";
 import { ErrorNotice } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
+import { useOnce } from "../queries.ts";
 
 type Action = Request<"account">["action"];
 
@@ -26,7 +26,7 @@ export function SignIn({ keyVariable }: { keyVariable: string }): ReactElement {
 }
 
 function Outcome({ action }: { action: Action }): ReactElement {
-  const loaded = useCall("account", { action }, { once: true });
+  const loaded = useOnce("account", { action });
   if (loaded.state === "failed") return <ErrorNotice>{loaded.error}</ErrorNotice>;
   if (loaded.state === "loading")
     return <p>{action === "chatgpt" ? "Finish signing in in your browser…" : "Asking Codex…"}</p>;

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
-import { IconButton } from "../common/fields.tsx";
+import { CommandGroup } from "../commands/commands.ts";
+import { IconButton } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
@@ -8,18 +9,18 @@ import { FileList } from "../files/FileList.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
 import { act, useStore } from "../store.ts";
 import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
+import "./shell.css";
 import { Dialogs } from "./Dialogs.tsx";
 import { SessionView } from "./SessionView.tsx";
-import "./shell.css";
 import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
 
 export function App(): ReactElement | null {
-  const desk = useStore((state) => state.desk);
+  const app = useStore((state) => state.app);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
-  if (!desk) return null;
-  const { current, file, problem, sessions } = desk;
+  if (!app) return null;
+  const { current, file, problem, sessions } = app;
 
   return (
     <div className="app">
@@ -27,20 +28,28 @@ export function App(): ReactElement | null {
       {(error ?? problem) && (
         <div className="notice error bar" role="alert">
           <span className="grow">{error ?? problem}</span>
-          {current && <IconButton icon={X} label="Dismiss" onClick={() => act("dismissProblem", undefined)} />}
+          {current && <IconButton icon={X} label="Dismiss" run={() => act("dismissProblem", undefined)} />}
         </div>
       )}
       <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
-          <Sessions sessions={sessions} currentId={current?.id} />
+          <CommandGroup value="Sessions">
+            <Sessions sessions={sessions} currentId={current?.id} />
+          </CommandGroup>
           <CodexLink />
-          <FileList />
+          <CommandGroup value="Files">
+            <FileList />
+          </CommandGroup>
         </div>
         <main>
           {view === "compare" ? (
-            <CompareView />
+            <CommandGroup value="Compare">
+              <CompareView />
+            </CommandGroup>
           ) : view === "codex" ? (
-            <CodexView />
+            <CommandGroup value="Your Codex threads">
+              <CodexView />
+            </CommandGroup>
           ) : current ? (
             <SessionView key={current.id} status={current} file={file} />
           ) : (

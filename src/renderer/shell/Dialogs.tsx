@@ -14,7 +14,7 @@ import { useStore, type DialogState } from "../store.ts";
 
 export function Dialogs(): ReactElement {
   const dialog = useStore((state) => state.dialog);
-  const { current, untrusted } = useStore((state) => state.desk) ?? {};
+  const { current, untrusted } = useStore((state) => state.app) ?? {};
   return (
     <>
       {dialog && <OpenDialog dialog={dialog} status={current} />}

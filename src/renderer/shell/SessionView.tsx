@@ -2,12 +2,13 @@ import { useState, type ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { TokenChart } from "../chart/TokenChart.tsx";
+import { CommandGroup } from "../commands/commands.ts";
 import { WhenReady } from "../common/states.tsx";
-import { useQuery } from "../common/use-query.ts";
 import { Composer } from "../composer/Composer.tsx";
 import { DebugBanner } from "../debugger/DebugBanner.tsx";
 import { FileBar } from "../files/FileControls.tsx";
 import { Inspector } from "../inspector/Inspector.tsx";
+import { useConversation } from "../queries.ts";
 import { useStore } from "../store.ts";
 import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
 import { NEWEST_ENTRIES } from "../timeline/newest.ts";
@@ -19,14 +20,19 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
   const [limit, setLimit] = useState(NEWEST_ENTRIES.limit);
   const selectedId = useStore((state) => state.selection.rootId);
   const [counts, setCounts] = useState(false);
-  const loaded = useQuery(status.id, "timeline", counts ? { limit, including: selectedId } : NEWEST_ENTRIES);
+  const args = counts ? { limit, including: selectedId } : NEWEST_ENTRIES;
+  const loaded = useConversation(status.id, "timeline", args, { keepPrevious: true });
   if (!counts && loaded.state === "ready") setCounts(true);
+  const isPrevious = loaded.state === "ready" && loaded.isPrevious;
 
   return (
     <>
       <WhenReady loaded={loaded}>
         {({ entries, total }) => {
-          const selected = entries.find(({ id }) => id === selectedId) ?? entries.at(-1);
+          const chosen = entries.find(({ id }) => id === selectedId);
+          // A link can lead to an entry that is not here yet, and the newest must not stand in for it.
+          const isAwaited = selectedId !== undefined && !chosen && isPrevious;
+          const selected = chosen ?? (isAwaited ? undefined : entries.at(-1));
           const showEarlier = total > entries.length ? (): void => setLimit(limit + NEWEST_ENTRIES.limit) : undefined;
           return (
             <>
@@ -35,15 +41,21 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
               <SupervisedBanner status={status} />
               <DebugBanner status={status} entries={entries} />
               <Split name="conversation" left={{ defaultSize: 370, minSize: 260 }} minRightSize={400}>
-                <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
-                <Inspector status={status} entry={selected} />
+                <CommandGroup value="Conversation">
+                  <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
+                </CommandGroup>
+                <Inspector status={status} entry={selected} isAwaited={isAwaited} />
               </Split>
               {file && <FileBar file={file} entry={selected} />}
             </>
           );
         }}
       </WhenReady>
-      {!file && <Composer status={status} />}
+      {!file && (
+        <CommandGroup value="Composer">
+          <Composer status={status} />
+        </CommandGroup>
+      )}
     </>
   );
 }

@@ -12,7 +12,7 @@ interface Props {
 
 /** Two panes side by side. Where the user puts the border between them is kept between launches. */
 export function Split({ name, left, minRightSize, children: [leftPane, rightPane] }: Props): ReactElement {
-  const [defaultLayout] = useState(() => useStore.getState().desk?.layouts[name]);
+  const [defaultLayout] = useState(() => useStore.getState().app?.layouts[name]);
   const onLayoutChanged: GroupProps["onLayoutChanged"] = (shown, { isUserInteraction, requestedLayout = shown }) => {
     if (isUserInteraction) act("keepLayout", { name, layout: requestedLayout });
   };

@@ -6,8 +6,9 @@ import { isOffline, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts"
 import { modelLabel } from "../../lifecycle/domain/settings/model-label.ts";
 import { harnessIdFor } from "../../lifecycle/domain/settings/selection.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { engineChoices, engineName } from "../common/engines.ts";
-import { IconButton, Select } from "../common/fields.tsx";
+import { Select } from "../common/fields.tsx";
 import { DebugControls } from "../debugger/DebugControls.tsx";
 import { FileControls } from "../files/FileControls.tsx";
 import { Finders } from "../palette/Finders.tsx";
@@ -25,14 +26,10 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
       {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
       <span className="grow" />
       <Finders />
-      <button
-        type="button"
-        aria-pressed={comparing}
-        onClick={() => update({ view: comparing ? "session" : "compare" })}
-      >
+      <Button label="Compare" aria-pressed={comparing} run={() => update({ view: comparing ? "session" : "compare" })}>
         <GitCompareArrows size={14} /> Compare
-      </button>
-      <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} onClick={openSettings} />
+      </Button>
+      <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} run={openSettings} />
     </header>
   );
 }
@@ -76,31 +73,25 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         onChange={(runtime) => act("configure", { sessionId, change: { runtime } })}
       />
       {isOffline(setup.modelSource) ? (
-        <button
-          type="button"
+        <Button
+          label={modelLabel(setup)}
           className="offline"
           title="A deterministic stand-in on this machine. Click to use a real model."
-          onClick={openSettings}
-        >
-          {modelLabel(setup)}
-        </button>
+          run={openSettings}
+        />
       ) : (
-        <button
-          type="button"
+        <Button
+          label={modelLabel(setup)}
           className="clip"
           title={locked ? "Codex chose this model" : "Change the model"}
           disabled={locked}
-          onClick={openSettings}
-        >
-          {modelLabel(setup)}
-        </button>
+          run={openSettings}
+        />
       )}
       <span className="divider" />
       <DebugControls status={status} />
       <span className="divider" />
-      <button type="button" title={`Compact now (${setup.compaction})`} onClick={compact}>
-        /compact
-      </button>
+      <Button label="/compact" title={`Compact now (${setup.compaction})`} run={compact} />
     </>
   );
 }

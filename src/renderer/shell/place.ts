@@ -8,13 +8,13 @@ type ViewLink = Pick<ReturnType<typeof useStore.getState>, "view" | "tab" | "sel
  */
 export function keepPlace(): void {
   const { id: keptId, ...kept } = JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") as ViewLink;
-  useStore.subscribe(({ desk, view, tab, selection }, previous) => {
-    if (!desk) return;
-    const id = desk.current?.id;
-    if (!previous.desk && keptId && keptId === id) return update(kept);
+  useStore.subscribe(({ app, view, tab, selection }, previous) => {
+    if (!app) return;
+    const id = app.current?.id;
+    if (!previous.app && keptId && keptId === id) return update(kept);
     const hash = `#${encodeURIComponent(JSON.stringify({ id, view, tab, selection } satisfies ViewLink))}`;
     if (hash !== location.hash) history.replaceState(null, "", hash);
-    if (desk.file && id !== previous.desk?.current?.id)
-      update({ view: "session", tab: desk.file.cannotShow ? "transcript" : tab });
+    if (app.file && id !== previous.app?.current?.id)
+      update({ view: "session", tab: app.file.cannotShow ? "transcript" : tab });
   });
 }

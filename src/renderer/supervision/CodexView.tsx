@@ -1,12 +1,14 @@
 import { ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
+import { Button } from "../common/buttons.tsx";
 import { Segments } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
+import { useLive } from "../queries.ts";
+import "./supervision.css";
+import { APPLICATION } from "../query-client.ts";
 import { act, update, useStore } from "../store.ts";
 import { ConnectionsDialog } from "./ConnectionsDialog.tsx";
-import "./supervision.css";
 import { ThreadTable } from "./ThreadTable.tsx";
 
 /** No paired node can have this name. */
@@ -17,17 +19,23 @@ export function CodexLink(): ReactElement {
   const shown = useStore((state) => state.view === "codex");
   return (
     <nav className="sessions codex-link" aria-label="Supervision">
-      <button type="button" className="line session" aria-current={shown} onClick={() => update({ view: "codex" })}>
+      <Button
+        label="Your Codex threads"
+        group="Supervision"
+        className="line session"
+        aria-current={shown}
+        run={() => update({ view: "codex" })}
+      >
         <span className="grow">Your Codex threads</span>
         <ChevronRight size={15} />
-      </button>
+      </Button>
     </nav>
   );
 }
 
 /** The threads of the user's own Codex, and of paired nodes. */
 export function CodexView(): ReactElement {
-  const loaded = useCall("supervision", undefined);
+  const loaded = useLive(APPLICATION, "supervision", undefined);
   return (
     <section className="codex-view" aria-label="Your Codex threads">
       <WhenReady loaded={loaded}>{(settings) => <Supervision settings={settings} />}</WhenReady>
@@ -55,16 +63,12 @@ function Supervision({ settings }: { settings: SupervisionSettings }): ReactElem
           />
         )}
         <span className="grow" />
-        <button type="button" onClick={() => setEditing(true)}>
-          Connections…
-        </button>
-        <button
-          type="button"
+        <Button label="Connections…" run={() => setEditing(true)} />
+        <Button
+          label={enabled ? "Switch off" : "Switch on"}
           className={enabled ? undefined : "primary"}
-          onClick={() => act("configureSupervision", { ...settings, enabled: !enabled })}
-        >
-          {enabled ? "Switch off" : "Switch on"}
-        </button>
+          run={() => act("configureSupervision", { ...settings, enabled: !enabled })}
+        />
       </div>
       {enabled ? (
         <ThreadTable key={JSON.stringify([settings, node])} node={node} />

@@ -2,7 +2,8 @@ import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
 import { call } from "../api.ts";
-import { Field, IconButton } from "../common/fields.tsx";
+import { IconButton } from "../common/buttons.tsx";
+import { Field } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 
 const LOCAL_FIELDS = [
@@ -64,7 +65,7 @@ export function ConnectionsDialog({
           <IconButton
             icon={X}
             label={`Remove node ${index + 1}`}
-            onClick={() => change({ nodes: nodes.toSpliced(index, 1) })}
+            run={() => change({ nodes: nodes.toSpliced(index, 1) })}
           />
         </div>
       ))}

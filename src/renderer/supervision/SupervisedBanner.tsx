@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
+import { Button } from "../common/buttons.tsx";
 import { Modal } from "../common/Modal.tsx";
 
 /** Says that a chat runs in the user's own Codex, and offers the one way out of that. */
@@ -23,9 +24,7 @@ export function SupervisedBanner({
           ? `Its model is locked to ${setup.provider}/${setup.model}.`
           : "Codex chooses the model at the first turn, and it is then locked."}
       </span>
-      <button type="button" onClick={() => setReleasing(true)}>
-        Release…
-      </button>
+      <Button label="Release…" run={() => setReleasing(true)} />
       {releasing && (
         <Modal
           title="Release this chat?"

@@ -1,11 +1,13 @@
-import { useState, type ReactElement } from "react";
+import { useRef, useState, type ReactElement } from "react";
 import { formatTime } from "../../lifecycle/support/basics.ts";
 import type { Activity, PageRequest } from "../../lifecycle/workflows/supervision/catalog.ts";
 import type { CatalogRow } from "../../lifecycle/workflows/supervision/supervisor.ts";
 import { call } from "../api.ts";
+import { useCommands } from "../commands/commands.ts";
+import { Button } from "../common/buttons.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
+import { useOnce } from "../queries.ts";
 import { attempt, update } from "../store.ts";
 
 const MEANINGS: Record<Activity, string> = {
@@ -22,6 +24,9 @@ export function ThreadTable({ node }: { node?: string }): ReactElement {
   const [version, setVersion] = useState(0);
   const reload = (): void => setVersion(version + 1);
 
+  const searchForm = useRef<HTMLFormElement>(null);
+  useCommands([{ label: "Refresh", run: () => searchForm.current?.requestSubmit() }]);
+
   function find(form: FormData): void {
     setSearch((form.get("search") as string).trim());
     setCursors([]);
@@ -29,7 +34,7 @@ export function ThreadTable({ node }: { node?: string }): ReactElement {
   }
   return (
     <>
-      <form className="bar" action={find}>
+      <form ref={searchForm} className="bar" action={find}>
         <input
           type="search"
           name="search"
@@ -41,7 +46,7 @@ export function ThreadTable({ node }: { node?: string }): ReactElement {
         <button>Refresh</button>
       </form>
       <Page
-        key={`${version} ${cursors.length}`}
+        key={version}
         request={{ node, search, cursor: cursors.at(-1) }}
         onNewer={cursors.length > 0 ? () => setCursors(cursors.slice(0, -1)) : undefined}
         onOlder={(cursor) => setCursors([...cursors, cursor])}
@@ -59,7 +64,7 @@ interface PageProps {
 }
 
 function Page({ request, onNewer, onOlder, onChanged }: PageProps): ReactElement {
-  const loaded = useCall("codexThreads", request, { once: true });
+  const loaded = useOnce("codexThreads", request);
   const [archiving, setArchiving] = useState<CatalogRow>();
   return (
     <WhenReady loaded={loaded}>
@@ -87,16 +92,8 @@ function Page({ request, onNewer, onOlder, onChanged }: PageProps): ReactElement
             </table>
           )}
           <div className="bar">
-            {onNewer && (
-              <button type="button" onClick={onNewer}>
-                Newer
-              </button>
-            )}
-            {nextCursor && (
-              <button type="button" onClick={() => onOlder(nextCursor)}>
-                Older
-              </button>
-            )}
+            {onNewer && <Button label="Newer" run={onNewer} />}
+            {nextCursor && <Button label="Older" run={() => onOlder(nextCursor)} />}
           </div>
           {archiving && (
             <ArchiveDialog thread={archiving} onArchived={onChanged} onClose={() => setArchiving(undefined)} />
@@ -135,17 +132,13 @@ function Row({
       <td>{formatTime(updatedAt)}</td>
       <td>
         <div className="bar">
-          <button
-            type="button"
+          <Button
+            label={chatId ? "Open its chat" : "Continue as branch"}
             disabled={cannotContinue !== undefined}
             title={cannotContinue}
-            onClick={() => void goOn()}
-          >
-            {chatId ? "Open its chat" : "Continue as branch"}
-          </button>
-          <button type="button" disabled={cannotArchive !== undefined} title={cannotArchive} onClick={onArchive}>
-            Archive…
-          </button>
+            run={() => void goOn()}
+          />
+          <Button label="Archive…" disabled={cannotArchive !== undefined} title={cannotArchive} run={onArchive} />
         </div>
         {explains && cannotArchive && <div className="muted">{cannotArchive}</div>}
       </td>

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { ChatLine } from "../../lifecycle/analysis/views/chat.ts";
-import { dataOf, useCall } from "../common/use-query.ts";
+import { useConversation } from "../queries.ts";
 
 /** How each kind of line is marked. A plain final reply and the prompt's own images need no mark. */
 const MARKS: Partial<Record<ChatLine["kind"], { label: string; tone?: string; title?: string }>> = {
@@ -35,8 +35,7 @@ export function ChatLines({ sessionId, lines }: { sessionId: string; lines: Chat
 }
 
 function Images({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
-  const loaded = useCall("query", { sessionId, name: "chatImages", args: { spanId } }, { once: true });
-  const urls = (dataOf(loaded) ?? []) as string[];
+  const urls = useConversation(sessionId, "chatImages", { spanId }, { once: true }).data ?? [];
   return (
     <span className="entry-images">
       {urls.map((url, index) => (

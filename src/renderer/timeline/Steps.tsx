@@ -4,7 +4,8 @@ import type { StepView } from "../../lifecycle/analysis/views/steps.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
-import { dataOf, useQuery } from "../common/use-query.ts";
+import { Button } from "../common/buttons.tsx";
+import { useConversation } from "../queries.ts";
 import { showDialog, update, useStore } from "../store.ts";
 
 const ICONS = { ok: Check, failed: X, running: Ellipsis, paused: Pause };
@@ -17,7 +18,7 @@ export function Steps({
   status: SessionStatus;
   entry: TimelineEntry;
 }): ReactElement {
-  const { steps = [], total = 0 } = dataOf(useQuery(status.id, "steps", { rootId })) ?? {};
+  const { steps = [], total = 0 } = useConversation(status.id, "steps", { rootId }).data ?? {};
   const list = useRef<HTMLDivElement>(null);
   const hasSteps = total > 0;
   // The newest entry has room to reach the top only once its steps are there.
@@ -33,12 +34,13 @@ export function Steps({
     const state = id === status.pause?.spanId ? "paused" : outcome;
     const Icon = ICONS[state];
     return (
-      <button
+      <Button
         key={id}
-        type="button"
+        label={[kind, detail].filter(Boolean).join(" · ")}
+        group="Steps"
         className={`line step ${state}`}
         aria-current={id === selectedSpan}
-        onClick={() => update({ selection: { rootId, spanId: id }, tab: "step" })}
+        run={() => update({ selection: { rootId, spanId: id }, tab: "step" })}
       >
         <Icon size={13} aria-label={state} style={{ marginLeft: depth * INDENT_PX }} />
         <span>{kind}</span>
@@ -46,7 +48,7 @@ export function Steps({
           {[detail, logCount > 0 && plural(logCount, "log")].filter(Boolean).join(" · ")}
         </span>
         {durationMs !== undefined && kind !== "log" && <small>{formatDuration(durationMs)}</small>}
-      </button>
+      </Button>
     );
   };
 
@@ -61,9 +63,13 @@ export function Steps({
       )}
       {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
       {turn && (
-        <button type="button" className="line step replay" onClick={() => showDialog({ kind: "replay", turn })}>
+        <Button
+          label="Replay to this turn…"
+          className="line step replay"
+          run={() => showDialog({ kind: "replay", turn })}
+        >
           <GitBranch size={13} /> Replay to this turn…
-        </button>
+        </Button>
       )}
     </div>
   );

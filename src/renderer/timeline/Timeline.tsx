@@ -2,12 +2,14 @@ import type { KeyboardEvent, ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { FindingsBadge } from "../inspector/FindingsPane.tsx";
-import { update, useStore, type TabId } from "../store.ts";
+import type { PaneId } from "../inspector/panes.ts";
+import { update, useStore } from "../store.ts";
 import { ChatLines } from "./ChatLines.tsx";
-import { Steps } from "./Steps.tsx";
 import "./timeline.css";
+import { Steps } from "./Steps.tsx";
 
 const STATUS_TONES = { running: "info", failed: "error", interrupted: "warn" };
 /** The end of a reply that is streaming in. The Transcript pane has the whole of it afterwards. */
@@ -26,11 +28,7 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
 
   return (
     <section className="timeline" aria-label="Conversation">
-      {showEarlier && (
-        <button type="button" className="line" onClick={showEarlier}>
-          Show earlier entries
-        </button>
-      )}
+      {showEarlier && <Button label="Show earlier entries" className="line" run={showEarlier} />}
       {entries.length === 0 && (
         <Empty title="Nothing has run yet">Send a message below. Each step of its turn appears here.</Empty>
       )}
@@ -55,7 +53,7 @@ function moveSelection(event: KeyboardEvent<HTMLButtonElement>): void {
   button.click();
 }
 
-function tabFor({ kind }: TimelineEntry, tab: TabId): TabId {
+function tabFor({ kind }: TimelineEntry, tab: PaneId): PaneId {
   if (kind === "turn" || tab === "protocol") return tab;
   return kind === "compaction" ? "compaction" : "step";
 }
@@ -73,9 +71,10 @@ function EntryButton({
   // A turn's reply is one of its chat lines, except in a file from another program.
   const reply = turn && chat.length > 0 ? undefined : entry.reply;
   const select = (): void => update({ selection: { rootId: id }, tab: tabFor(entry, useStore.getState().tab) });
+  const label = turn ? `Turn ${turn}: ${text}` : text;
 
   return (
-    <button type="button" className="line" aria-current={selected} onClick={select} onKeyDown={moveSelection}>
+    <Button label={label} className="line" aria-current={selected} run={select} onKeyDown={moveSelection}>
       <span className="entry-head">
         <strong className={turn ? undefined : "clip"}>{turn ? `Turn ${turn}` : text}</strong>
         {engineId && <span className="muted clip">{engineId}</span>}
@@ -94,7 +93,7 @@ function EntryButton({
       )}
       {error && <span className="entry-text failure">{error}</span>}
       {newThread && turn !== 1 && <small>New thread: {newThread}</small>}
-    </button>
+    </Button>
   );
 }
 

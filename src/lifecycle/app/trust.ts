@@ -1,6 +1,6 @@
-import type { Preferences } from "../lifecycle/app/preferences.ts";
-import type { PluginSource } from "../lifecycle/formats/plugin/source.ts";
-import { Serial } from "../lifecycle/support/async.ts";
+import type { PluginSource } from "../formats/plugin/source.ts";
+import { Serial } from "../support/async.ts";
+import type { Preferences } from "./preferences.ts";
 
 /** Asks the user once before a plugin's code runs, one question at a time. */
 export class Trust {

@@ -1,32 +1,38 @@
 import { basename } from "node:path";
-import type { ShownFile } from "../lifecycle/analysis/worker/open-files.ts";
-import type { Preferences } from "../lifecycle/app/preferences.ts";
-import type { Setup } from "../lifecycle/domain/settings/setup.ts";
-import type { FileRequest, HistoryPoint } from "../lifecycle/formats/index/status.ts";
-import type { SessionManager } from "../lifecycle/runtime/session/manager.ts";
-import type { SessionStatus } from "../lifecycle/runtime/session/session.ts";
-import { InputError } from "../lifecycle/support/errors.ts";
+import type { ShownFile } from "../analysis/worker/open-files.ts";
+import type { Setup } from "../domain/settings/setup.ts";
+import type { FileRequest, HistoryPoint } from "../formats/index/status.ts";
+import type { SessionManager } from "../runtime/session/manager.ts";
+import type { Session, SessionStatus } from "../runtime/session/session.ts";
+import { InputError } from "../support/errors.ts";
+import type { Preferences } from "./preferences.ts";
 
 const RECENT_FILES = 10;
 
-/** The window's files. One is open at a time, since an index can be large; the others are remembered. */
-export class FileShelf {
+/** An engine, given the file's history up to the entry `before`, or all of it. */
+export interface Trial {
+  before?: number;
+  change: Partial<Setup>;
+}
+
+/** The file on show. One is open at a time, since an index can be large; the others are remembered. */
+export class ViewedFile {
   /** Settings from the command line, which an engine is tried with. */
   flags: Partial<Setup> = {};
-  readonly #host: SessionManager;
+  readonly #manager: SessionManager;
   readonly #preferences: Preferences;
   readonly #onChange: () => void;
   #open?: { id: string; request: FileRequest };
   #opening?: { name: string; abort: AbortController };
 
-  constructor(host: SessionManager, preferences: Preferences, onChange: () => void) {
-    this.#host = host;
+  constructor(manager: SessionManager, preferences: Preferences, onChange: () => void) {
+    this.#manager = manager;
     this.#preferences = preferences;
     this.#onChange = onChange;
   }
 
   get file(): ShownFile | undefined {
-    return this.#open && this.#host.files.get(this.#open.id);
+    return this.#open && this.#manager.files.get(this.#open.id);
   }
 
   /** The name of a file that is being unpacked or copied. */
@@ -51,6 +57,11 @@ export class FileShelf {
     return { path, session, pairedWith, before };
   }
 
+  startSession({ before, change }: Trial, disposable?: true): Promise<Session> {
+    const initial = { title: `From ${this.file?.title}`, pins: this.file?.pins ?? [], disposable };
+    return this.#manager.start({ ...initial, setup: { ...this.setup, ...change } }, this.pointAt(before));
+  }
+
   /** Resolves with the file's id or, if the user cancelled, with nothing. What was open stays until this is. */
   async open(request: FileRequest): Promise<string | undefined> {
     const { id: openId, path, session, pairedWith } = this.file ?? {};
@@ -61,10 +72,10 @@ export class FileShelf {
     const opening = (this.#opening = { name: basename(request.path), abort: new AbortController() });
     this.#onChange();
     try {
-      const { id, title } = await this.#host.files.open(request, opening.abort.signal);
+      const { id, title } = await this.#manager.files.open(request, opening.abort.signal);
       const previous = this.#open;
       this.#open = { id, request };
-      if (previous) void this.#host.files.close(previous.id);
+      if (previous) void this.#manager.files.close(previous.id);
       const others = this.#preferences.values.recentFiles.filter((each) => each.path !== request.path);
       void this.#preferences.update({ recentFiles: [{ ...request, title }, ...others].slice(0, RECENT_FILES) });
       return id;
@@ -88,6 +99,6 @@ export class FileShelf {
     await this.#preferences.update({
       recentFiles: this.#preferences.values.recentFiles.filter((each) => each.path !== path),
     });
-    if (open) await this.#host.files.close(open.id);
+    if (open) await this.#manager.files.close(open.id);
   }
 }

@@ -1,20 +1,20 @@
 import type { ReactElement } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { describeDiff, DiffView } from "../../report/DiffView.tsx";
+import { Button } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
-import { useCall } from "../common/use-query.ts";
+import { useLive } from "../queries.ts";
 import { openSession } from "../sessions/Sessions.tsx";
+import type { Pane } from "./pane.ts";
 
 /** Each assembly of a replayed branch against the original's. */
-export function ReplayDiffs({ status: { id: sessionId, replayOf } }: { status: SessionStatus }): ReactElement {
-  const loaded = useCall("replayDiffs", { sessionId });
+function ReplayDiffPane({ status: { id: sessionId, replayOf } }: { status: SessionStatus }): ReactElement {
+  const loaded = useLive(sessionId, "replayDiffs", { sessionId });
   return (
     <>
       <h2>
         Each assembly against{" "}
-        <button type="button" className="link" onClick={() => replayOf && openSession(replayOf.sessionId)}>
-          the original
-        </button>
+        <Button label="the original" className="link" run={() => replayOf && openSession(replayOf.sessionId)} />
       </h2>
       <WhenReady loaded={loaded}>
         {(turns) =>
@@ -31,3 +31,11 @@ export function ReplayDiffs({ status: { id: sessionId, replayOf } }: { status: S
     </>
   );
 }
+
+export const replayDiffPane: Pane<"diff"> = {
+  id: "diff",
+  title: "Replay diff",
+  findable: true,
+  isFor: ({ replayOf }) => replayOf !== undefined,
+  View: ReplayDiffPane,
+};

@@ -1,0 +1,272 @@
+import type { Worker } from "node:worker_threads";
+import { isFileId } from "../analysis/worker/open-files.ts";
+import type { Breakpoint } from "../domain/settings/choices.ts";
+import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
+import type { FileRequest } from "../formats/index/status.ts";
+import { SessionManager } from "../runtime/session/manager.ts";
+import type { Session } from "../runtime/session/session.ts";
+import type { SessionListing } from "../runtime/store/store.ts";
+import { toImage } from "../runtime/workspace/images.ts";
+import { messageOf } from "../support/errors.ts";
+import { replay } from "../workflows/replay/replay.ts";
+import { bundledScenario } from "../workflows/scenario/bundled.ts";
+import { playScenario } from "../workflows/scenario/play.ts";
+import { Comparisons } from "./comparisons.ts";
+import type { Dialogs } from "./dialogs.ts";
+import { Preferences } from "./preferences.ts";
+import { Previews } from "./previews.ts";
+import type { ApplicationState, ChangeNotice, OpenRequest } from "./state.ts";
+import { Trust } from "./trust.ts";
+import { ViewedFile } from "./viewed-file.ts";
+
+export interface Screen {
+  dialogs: Dialogs;
+  /** The state may have changed and, with a notice, so has that conversation. */
+  onChange(notice?: ChangeNotice): void;
+}
+
+/** What a window stands on: which session or file is on show, and which sessions are kept running. */
+export class Application {
+  readonly manager: SessionManager;
+  readonly preferences: Preferences;
+  readonly trust: Trust;
+  readonly viewedFile: ViewedFile;
+  readonly previews: Previews;
+  readonly comparisons: Comparisons;
+  /** One set for all sessions, so that a change applies to a turn that is already running. */
+  readonly #breakpoints = new Set<Breakpoint>();
+  readonly #screen: Screen;
+  readonly #shown = new Set<Session>();
+  #listings: SessionListing[] = [];
+  #currentId?: string;
+  #problem?: string;
+  #longJobs = 0;
+  #revision = 0;
+
+  constructor(home: string, screen: Screen, worker?: Worker) {
+    const onChange = (): void => screen.onChange();
+    this.#screen = screen;
+    this.preferences = Preferences.read(home);
+    this.trust = new Trust(this.preferences, onChange);
+    this.manager = new SessionManager(
+      home,
+      {
+        draws: true,
+        watchPlugins: true,
+        confirmPlugin: (plugin) => this.trust.confirm(plugin),
+        onChange: (conversation) => screen.onChange({ conversation, revision: ++this.#revision }),
+      },
+      worker,
+    );
+    this.viewedFile = new ViewedFile(this.manager, this.preferences, onChange);
+    this.previews = new Previews(this.manager, this.viewedFile);
+    this.comparisons = new Comparisons({
+      manager: this.manager,
+      dialogs: screen.dialogs,
+      onChange,
+      shown: async () => ({ current: (await this.state()).current, defaults: this.preferences.values.setup }),
+      keepingSessionsOpen: (job) => this.#keepingSessionsOpen(job),
+    });
+  }
+
+  async state(): Promise<ApplicationState> {
+    const id = this.#currentId;
+    const showsFile = id !== undefined && isFileId(id);
+    const opening = id === undefined || showsFile ? undefined : this.manager.open(id);
+    const current = showsFile ? this.viewedFile.status : (await opening?.catch(() => undefined))?.status;
+    const sessions = this.#listings.map((listing) =>
+      listing.id === current?.id ? { ...listing, title: current.title } : listing,
+    );
+    return {
+      sessions,
+      current,
+      file: showsFile ? this.viewedFile.file : undefined,
+      opening: this.viewedFile.opening,
+      recentFiles: this.preferences.values.recentFiles,
+      layouts: this.preferences.values.layouts,
+      problem: this.#problem,
+      breakpoints: [...this.#breakpoints],
+      untrusted: this.trust.pending,
+      comparing: this.comparisons.progress,
+    };
+  }
+
+  /** Opens what was asked for, else the last session, else the demo. */
+  launch({ setup = {}, sessionId, from, file }: OpenRequest): Promise<void> {
+    const { lastSessionId } = this.preferences.values;
+    const hasFlags = Object.keys(setup).length > 0;
+    return this.#reporting(async () => {
+      const listings = this.manager.list();
+      this.#listings = listings.filter(({ disposable }) => !disposable);
+      for (const { id, disposable } of listings) if (disposable) void this.manager.delete(id).catch(() => undefined);
+      if (file) this.viewedFile.flags = setup;
+      if (file) await this.openFile(file);
+      else if (sessionId && hasFlags) await (await this.select(sessionId)).configure(setup);
+      else if (sessionId) await this.select(sessionId);
+      else if (from || hasFlags) await this.startSession(setup, from);
+      else if (lastSessionId === undefined) await this.runDemo();
+      else await this.#showLastSession();
+    });
+  }
+
+  dismissProblem(): void {
+    this.#problem = undefined;
+    this.#screen.onChange();
+  }
+
+  async openFile(request: FileRequest): Promise<void> {
+    const id = await this.viewedFile.open(request);
+    if (id === undefined) return;
+    [this.#currentId, this.#problem] = [id, undefined];
+    this.#screen.onChange();
+    void this.#closeIdleSessions();
+  }
+
+  /** Asks for a file: to open it, or to pair the open one with it. */
+  async chooseFile(to: "open" | "pair"): Promise<void> {
+    const chosen = await this.#screen.dialogs.chooseFile(
+      to === "pair" ? "Pair a session with its Codex rollout" : "Open a session, store, export, rollout or recording",
+    );
+    if (chosen === undefined) return;
+    if (to === "open") return this.openFile({ path: chosen });
+    const { path, session } = this.viewedFile.pointAt(undefined);
+    await this.openFile({ path, session, pairedWith: chosen });
+  }
+
+  async closeFile(path: string): Promise<void> {
+    const wasCurrent = this.viewedFile.file?.path === path && this.#currentId === this.viewedFile.file.id;
+    if (wasCurrent) await this.#showAnySession();
+    await this.viewedFile.close(path);
+    this.#screen.onChange();
+  }
+
+  /** Shows a session or, since a search also finds what is in it, the open file. */
+  async show(id: string): Promise<void> {
+    const { file } = this.viewedFile;
+    await (id === file?.id ? this.openFile(file) : this.select(id));
+  }
+
+  async select(id: string): Promise<Session> {
+    const session = await this.manager.open(id);
+    [this.#currentId, this.#problem] = [id, undefined];
+    this.#shown.add(session);
+    this.#screen.onChange();
+    if (id !== this.preferences.values.lastSessionId) await this.preferences.update({ lastSessionId: id });
+    if (!this.#listings.some((listing) => listing.id === id)) this.refreshList();
+    void this.#closeIdleSessions();
+    return session;
+  }
+
+  async startSession(change: Partial<Setup> = {}, from?: string): Promise<void> {
+    await this.select((await this.manager.start({ setup: { ...this.preferences.values.setup, ...change } }, from)).id);
+  }
+
+  /** Always on the offline model, which behaves as the hosted service if the settings have it do so. */
+  async runDemo(): Promise<void> {
+    const scenario = await bundledScenario("demo");
+    const { codexCommand, modelSource, model } = this.preferences.values.setup;
+    const setup = { ...DEFAULT_SETUP, codexCommand, ...(modelSource === "offline-hosted" && { modelSource, model }) };
+    const session = await this.manager.start({ title: scenario.title, setup });
+    await this.select(session.id);
+    await this.#keepingSessionsOpen(() => playScenario(session, scenario));
+  }
+
+  async deleteSession(id: string): Promise<void> {
+    const wasCurrent = id === this.#currentId;
+    if (wasCurrent) this.#currentId = undefined;
+    try {
+      await this.manager.delete(id);
+    } finally {
+      this.refreshList();
+      if (wasCurrent) await this.#showAnySession();
+    }
+    // The launch may have stopped at the session that is now gone.
+    if (!wasCurrent && this.#currentId === undefined) await this.#showAnySession();
+  }
+
+  /** What the user sent from the composer. */
+  async submit(id: string, text: string, attachments: { name: string; bytes: ArrayBuffer }[] = []): Promise<void> {
+    const session = await this.manager.open(id);
+    const images = await Promise.all(attachments.map(({ name, bytes }) => toImage(Buffer.from(bytes), name)));
+    session.runner.stepper.breakpoints = this.#breakpoints;
+    await session.submit(text, { images, attended: true });
+  }
+
+  /** Changes a session, and what new sessions start with. */
+  async configure(id: string, change: Partial<Setup>): Promise<void> {
+    await (await this.manager.open(id)).configure(change);
+    await this.preferences.update({ setup: { ...this.preferences.values.setup, ...change } });
+  }
+
+  setBreakpoints(breakpoints: Breakpoint[]): void {
+    this.#breakpoints.clear();
+    for (const breakpoint of breakpoints) this.#breakpoints.add(breakpoint);
+  }
+
+  /** Shows the new branch at once, and resolves when it has reached `turn`. */
+  replay(id: string, turn: number, change: Partial<Setup>): Promise<void> {
+    return this.#keepingSessionsOpen(async () => {
+      const { branch, done } = await replay(this.manager, await this.manager.open(id), turn, change);
+      await Promise.all([this.select(branch.id), done]);
+    });
+  }
+
+  refreshList(): void {
+    this.#listings = this.manager.list().filter(({ disposable }) => !disposable);
+    this.#screen.onChange();
+  }
+
+  async close(): Promise<void> {
+    this.trust.answer(false);
+    await Promise.all([this.manager.close(), this.preferences.saved()]);
+  }
+
+  /** For work that the page did not ask for, and so would not hear the failure of. */
+  async #reporting(work: () => Promise<unknown>): Promise<void> {
+    this.#problem = undefined;
+    await work().catch((error: unknown) => (this.#problem = messageOf(error)));
+    this.#screen.onChange();
+  }
+
+  /** A demo, replay or comparison leaves its session's queue empty between steps, yet is not done with it. */
+  async #keepingSessionsOpen<T>(job: () => Promise<T>): Promise<T> {
+    this.#longJobs += 1;
+    try {
+      return await job();
+    } finally {
+      this.#longJobs -= 1;
+      this.refreshList();
+    }
+  }
+
+  /** The session that was last on show, and then the others, the newest first. */
+  #idsToShow(): string[] {
+    const isLast = (id: string): number => Number(id === this.preferences.values.lastSessionId);
+    return this.#listings.map(({ id }) => id).toSorted((a, b) => isLast(b) - isLast(a));
+  }
+
+  #showLastSession(): Promise<unknown> {
+    const [id] = this.#idsToShow();
+    return id === undefined ? this.startSession() : this.select(id);
+  }
+
+  /** In place of what has just gone. The user asked for no session in particular, so one that cannot open is passed over. */
+  #showAnySession(): Promise<void> {
+    return this.#reporting(async () => {
+      for (const id of this.#idsToShow()) {
+        if (await this.manager.open(id).catch(() => undefined)) return this.select(id);
+      }
+      return this.startSession();
+    });
+  }
+
+  /** A session that is not on show gives up its plugin processes once it has nothing left to do. */
+  async #closeIdleSessions(): Promise<void> {
+    const isIdle = ({ id, status }: Session): boolean =>
+      id !== this.#currentId && status.queue.length === 0 && this.#longJobs === 0;
+    for (const session of [...this.#shown].filter(isIdle)) {
+      await session.runner.quiet();
+      if (isIdle(session) && this.#shown.delete(session)) await this.manager.closeSession(session.id);
+    }
+  }
+}

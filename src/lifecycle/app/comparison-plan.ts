@@ -1,0 +1,52 @@
+import type { Setup } from "../domain/settings/setup.ts";
+import type { Session } from "../runtime/session/session.ts";
+import type { Contender } from "../workflows/compare/compare.ts";
+import { bundledScenario, COMPARISON_SCENARIOS } from "../workflows/scenario/bundled.ts";
+import { promptsOf } from "../workflows/scenario/from-session.ts";
+import { readScenario, type Scenario } from "../workflows/scenario/scenario.ts";
+
+export interface ScenarioChoice {
+  id: string;
+  title: string;
+  description?: string;
+}
+
+/** What the window's form offers. */
+export async function scenarioChoices(): Promise<ScenarioChoice[]> {
+  const bundled = COMPARISON_SCENARIOS.map(async (id) => {
+    const { title, description } = await bundledScenario(id);
+    return { id, title, description };
+  });
+  return [
+    ...(await Promise.all(bundled)),
+    {
+      id: "session",
+      title: "The current session's prompts",
+      description: "Its messages and commands are sent again, and tools run again.",
+    },
+    { id: "file", title: "A scenario file…", description: "You choose the file when the comparison starts." },
+  ];
+}
+
+/** Undefined when the user chooses no file. */
+export async function chosenScenario(
+  id: string,
+  from: { session(): Promise<Session>; file(): Promise<string | undefined> },
+): Promise<Scenario | undefined> {
+  if (COMPARISON_SCENARIOS.some((bundled) => bundled === id)) return bundledScenario(id);
+  if (id === "session") return promptsOf(await from.session());
+  const file = await from.file();
+  return file === undefined ? undefined : readScenario(file);
+}
+
+/** Where requests go. The form has named that, so no scenario may change it. */
+function destinationOf(setup: Setup): Partial<Setup> {
+  const { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv } = setup;
+  return { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv };
+}
+
+/** Each of the form's set-ups, over the scenario's, over that of the session on show. */
+export function contendersOf(setups: Partial<Setup>[], scenario: Scenario, shown: Setup): Contender[] {
+  const base = { ...shown, workspace: undefined, ...scenario.setup, ...destinationOf(shown) };
+  return setups.map((own) => ({ setup: { ...base, ...own } }));
+}

@@ -1,0 +1,67 @@
+import { modelLabel } from "../domain/settings/model-label.ts";
+import type { Setup } from "../domain/settings/setup.ts";
+import type { SessionManager } from "../runtime/session/manager.ts";
+import type { SessionStatus } from "../runtime/session/session.ts";
+import { setupToRepeat } from "../runtime/store/protection.ts";
+import { InputError } from "../support/errors.ts";
+import { compare, type Comparison } from "../workflows/compare/compare.ts";
+import { chosenScenario, contendersOf } from "./comparison-plan.ts";
+import type { Dialogs } from "./dialogs.ts";
+import type { ComparisonProgress } from "./state.ts";
+
+interface Surroundings {
+  manager: SessionManager;
+  dialogs: Dialogs;
+  onChange(): void;
+  /** The session on show, and what a new one would start with. */
+  shown(): Promise<{ current?: SessionStatus; defaults: Setup }>;
+  keepingSessionsOpen<T>(job: () => Promise<T>): Promise<T>;
+}
+
+/** The window's comparison: the one that is running, and the last result. */
+export class Comparisons {
+  progress?: ComparisonProgress;
+  result?: Comparison;
+  readonly #around: Surroundings;
+  #cancellation?: AbortController;
+
+  constructor(surroundings: Surroundings) {
+    this.#around = surroundings;
+  }
+
+  async model(): Promise<string> {
+    return modelLabel((await this.#shown()).setup);
+  }
+
+  async run(scenarioId: string, setups: Partial<Setup>[]): Promise<void> {
+    if (this.#cancellation) throw new InputError("A comparison is already running");
+    const { manager, dialogs, onChange, keepingSessionsOpen } = this.#around;
+    const { signal } = (this.#cancellation = new AbortController());
+    try {
+      const shown = await this.#shown();
+      const scenario = await chosenScenario(scenarioId, {
+        session: () => manager.open(shown.id ?? ""),
+        file: () => dialogs.chooseScenario(),
+      });
+      if (!scenario) return;
+      const contenders = contendersOf(setups, scenario, shown.setup);
+      const onProgress = (progress: ComparisonProgress): void => {
+        this.progress = progress;
+        onChange();
+      };
+      onProgress({ label: "Starting", done: 0, total: scenario.steps.length * setups.length });
+      this.result = await keepingSessionsOpen(() => compare(manager, scenario, contenders, { signal, onProgress }));
+    } finally {
+      this.progress = this.#cancellation = undefined;
+    }
+  }
+
+  cancel(): void {
+    this.#cancellation?.abort();
+  }
+
+  async #shown(): Promise<{ id?: string; setup: Setup }> {
+    const { current, defaults } = await this.#around.shown();
+    return { id: current?.id, setup: current ? setupToRepeat(current) : defaults };
+  }
+}

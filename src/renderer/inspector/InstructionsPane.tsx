@@ -1,0 +1,26 @@
+import type { ReactElement } from "react";
+import { RowList } from "../common/RowList.tsx";
+import type { Pane } from "./pane.ts";
+
+export function InstructionsPane({ sessionId, rootId }: { sessionId: string; rootId: number }): ReactElement {
+  return (
+    <div className="instructions">
+      <RowList
+        sessionId={sessionId}
+        list="instructions"
+        id={rootId}
+        label="Instructions by source"
+        empty="The instructions have not been built yet."
+        fromStart
+      />
+    </div>
+  );
+}
+
+export const instructionsPane: Pane<"instructions"> = {
+  id: "instructions",
+  title: "Instructions",
+  needs: "turn",
+  notInFiles: "the instructions by source",
+  View: InstructionsPane,
+};

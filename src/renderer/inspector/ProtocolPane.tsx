@@ -1,0 +1,18 @@
+import { RowList } from "../common/RowList.tsx";
+import type { Pane } from "./pane.ts";
+
+export const protocolPane: Pane<"protocol"> = {
+  id: "protocol",
+  title: "Protocol",
+  notInFiles: "the traffic with Codex",
+  View: ({ sessionId, rootId }) => (
+    <RowList
+      sessionId={sessionId}
+      list="protocol"
+      id={rootId}
+      label="Traffic with the app-server"
+      empty="This entry did not talk to Codex."
+      fromStart
+    />
+  ),
+};

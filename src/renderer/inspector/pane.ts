@@ -1,0 +1,34 @@
+import type { ComponentType } from "react";
+import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
+import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
+import type { Loaded } from "../queries.ts";
+
+/** What every pane is given. */
+export interface Selected {
+  status: SessionStatus;
+  sessionId: string;
+  entry: TimelineEntry;
+  rootId: number;
+  spanId?: number;
+  findings: Loaded<Examination>;
+  /** Another program's file is on show. */
+  isImported: boolean;
+}
+
+/** One tab of the inspector. `panes.ts` lists them. */
+export interface Pane<Id extends string = string> {
+  id: Id;
+  title: string;
+  /** What must be selected for the pane to have anything to show. */
+  needs?: "turn";
+  /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
+  findable?: true;
+  /** What it shows, if another program's file cannot hold that. */
+  notInFiles?: string;
+  /** Whether a session has this tab. By default every one has. */
+  isFor?(status: SessionStatus): boolean;
+  /** Follows the title. */
+  Badge?: ComponentType;
+  View: ComponentType<Selected>;
+}
