@@ -1,3 +1,4 @@
+import { coverageOf } from "../lifecycle/analysis/findings/coverage.ts";
 import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/app/commands/inspect.ts";
 import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
@@ -27,6 +28,7 @@ function describe({ title, cannotShow }: FileStatus, report: InspectReport): str
     }),
   );
   const others = sessions.filter(({ id }) => id !== session).map(({ id, key }) => `  ${id}  ${key}`);
+  const { summary: ran, failures, gaps } = coverageOf(report.rules);
   const sections = [
     [
       `${FORMATS[format]}: ${title}`,
@@ -36,6 +38,7 @@ function describe({ title, cannotShow }: FileStatus, report: InspectReport): str
     findings.map(
       ({ severity, rule, turn, message }) => `${severity} ${rule}${turn ? ` (turn ${turn})` : ""}: ${message}`,
     ),
+    [`${ran}.`, ...failures, ...gaps],
     warnings,
     others.length > 0 ? ["Other sessions, for --session:", ...others] : [],
     cannotShow ? [cannotShow] : [],

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Diff } from "../../lifecycle/support/diff.ts";
 import type { ScenarioChoice } from "../../lifecycle/app/comparison-plan.ts";
 import type { PluginDescription } from "../../lifecycle/app/describe-plugin.ts";
 import type { Preview } from "../../lifecycle/app/previews.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
+import type { Diff } from "../../lifecycle/support/diff.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 

@@ -1,6 +1,8 @@
 import type { ReactElement } from "react";
 import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import { coverageOf } from "../../lifecycle/analysis/findings/coverage.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import type { RuleReport } from "../../lifecycle/analysis/findings/rule.ts";
 import { BLAMES } from "../../lifecycle/domain/views/blame.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
@@ -39,20 +41,24 @@ function FindingsPane({
   return (
     <>
       <WhenReady loaded={loaded}>
-        {({ findings, examined, turns }) =>
-          !findings ? (
+        {({ findings, rules, examined, turns }) =>
+          !findings || !rules ? (
             <Empty title={`Examining ${plural(turns, "turn")}…`}>
               <progress aria-label="Turns examined" value={examined} max={turns} />
             </Empty>
-          ) : findings.length === 0 ? (
-            <Empty title="No findings">
-              Each turn is checked as it runs. A fault in the engine, the projection or Codex is named here, with what
-              to change.
-            </Empty>
           ) : (
-            findings.map((finding, index) => (
-              <FindingCard key={index} finding={finding} onMute={() => mute([...muted, finding.rule])} />
-            ))
+            <>
+              <RuleCoverage rules={rules} />
+              {findings.length === 0 && (
+                <Empty title="No findings">
+                  Each turn is checked as it runs. A fault in the engine, the projection or Codex is named here, with
+                  what to change.
+                </Empty>
+              )}
+              {findings.map((finding, index) => (
+                <FindingCard key={index} finding={finding} onMute={() => mute([...muted, finding.rule])} />
+              ))}
+            </>
           )
         }
       </WhenReady>
@@ -65,6 +71,29 @@ function FindingsPane({
         </p>
       )}
     </>
+  );
+}
+
+function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
+  const { summary, failures, gaps } = coverageOf(rules);
+  return (
+    <section className="coverage" aria-label="Rules">
+      {gaps.length === 0 ? (
+        <p className="muted">{summary}</p>
+      ) : (
+        <details className="muted">
+          <summary>{summary}</summary>
+          {gaps.map((gap) => (
+            <p key={gap}>{gap}</p>
+          ))}
+        </details>
+      )}
+      {failures.map((failure) => (
+        <p key={failure} className="note tone-error">
+          {failure}
+        </p>
+      ))}
+    </section>
   );
 }
 

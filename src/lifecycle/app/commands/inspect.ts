@@ -1,10 +1,13 @@
 import { resolve } from "node:path";
 import type { Compaction } from "../../analysis/compactions/compactions.ts";
+import { conversationOf } from "../../analysis/conversation/conversation.ts";
+import { reportOn } from "../../analysis/examination.ts";
 import { reported } from "../../analysis/findings/reported.ts";
+import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { queries } from "../../analysis/queries.ts";
 import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
-import type { OpenFile } from "../../formats/open-file.ts";
+import type { OpenFile } from "../../formats/opened.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import type { RunReport } from "./run-report.ts";
 
@@ -29,6 +32,7 @@ export interface InspectReport extends Pick<
     audits: (Reported["audits"][number] & Pick<Compaction["audits"][number], "counts">)[];
   })[];
   findings: RunReport["findings"];
+  rules: RuleReport[];
 }
 
 /** Nothing else needs this thread, so the file is read here, with no manager and no worker. */
@@ -40,21 +44,33 @@ export async function inspect(
   const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
   await using followed = new FollowedFile(request, snapshotsDirIn(home), signal);
   const file = await followed.readAll();
-  return { status: file.status, report: reportOn(file, pin) };
+  return { status: file.status, report: inspection(file, pin) };
 }
 
-function reportOn({ status, recording }: OpenFile, askedPins: string[]): InspectReport {
+function inspection({ status, source }: OpenFile, askedPins: string[]): InspectReport {
+  const conversation = conversationOf(source);
   const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
   const compactions = queries
-    .compactions(recording)
+    .compactions(conversation)
     .map(({ trigger, turn, ok, compacted, reason, details, audits }) => {
       const withEntries = audits.map(({ spanId, ...audit }) => ({
         ...audit,
-        entries: estimated ? [] : queries.auditEntries(recording, { spanId }),
+        entries: estimated ? [] : queries.auditEntries(conversation, { spanId }),
       }));
       return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
     });
-  const findings = queries.findings(recording, { pins: [...pins, ...askedPins] }).map(reported);
+  const { findings, rules } = reportOn(conversation, { pins: [...pins, ...askedPins] });
   const tokens = estimated ? "estimated" : "counted";
-  return { format, messageCount, contextMessageCount, tokens, compactions, findings, warnings, session, sessions };
+  return {
+    format,
+    messageCount,
+    contextMessageCount,
+    tokens,
+    compactions,
+    findings: findings.map(reported),
+    rules,
+    warnings,
+    session,
+    sessions,
+  };
 }

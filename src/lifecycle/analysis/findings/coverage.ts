@@ -1,0 +1,29 @@
+import { NEEDS } from "../../domain/source.ts";
+import { plural } from "../../support/basics.ts";
+import type { RuleReport } from "./rule.ts";
+
+/** What silence means: which rules looked, and why the others could not. */
+export interface Coverage {
+  summary: string;
+  failures: string[];
+  gaps: string[];
+}
+
+const AND = new Intl.ListFormat("en");
+
+export function coverageOf(rules: RuleReport[]): Coverage {
+  const { ran = [], skipped = [], failed = [] } = Object.groupBy(rules, ({ status }) => status);
+  const others = [
+    skipped.length > 0 && `${skipped.length} skipped`,
+    failed.length > 0 && `${failed.length} failed`,
+  ].filter(Boolean);
+  const gaps = (verb: string, reports: RuleReport[]): string[] =>
+    [...Map.groupBy(reports, ({ missing = [] }) => AND.format(missing.map((need) => NEEDS[need])))]
+      .filter(([lack]) => lack)
+      .map(([lack, alike]) => `${verb} without ${lack}: ${alike.map(({ id }) => id).join(", ")}.`);
+  return {
+    summary: [`${plural(ran.length, "rule")} ran`, ...others].join(", "),
+    failures: failed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
+    gaps: [...gaps("Skipped", skipped), ...gaps("Ran in part", ran)],
+  };
+}
