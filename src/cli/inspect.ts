@@ -1,6 +1,6 @@
 import { coverageOf } from "../lifecycle/analysis/findings/coverage.ts";
 import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/app/commands/inspect.ts";
-import { FORMATS, type FileStatus } from "../lifecycle/formats/index/status.ts";
+import type { FileStatus } from "../lifecycle/formats/index/status.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
@@ -14,8 +14,8 @@ export async function inspectCommand(path: string, flags: InspectFlags): Promise
   return EXIT.ok;
 }
 
-function describe({ title, cannotShow }: FileStatus, report: InspectReport): string {
-  const { format, messageCount, contextMessageCount, compactions, findings, warnings, session, sessions = [] } = report;
+function describe({ formatName, title, cannotShow }: FileStatus, report: InspectReport): string {
+  const { messageCount, contextMessageCount, compactions, findings, warnings, session, sessions = [] } = report;
   const about = report.tokens === "estimated" ? "about " : "";
   const audits = compactions.flatMap(({ turn, audits: layers }) =>
     layers.map(({ backend, tokensBefore, tokensAfter, counts, summary, encrypted }) => {
@@ -31,7 +31,7 @@ function describe({ title, cannotShow }: FileStatus, report: InspectReport): str
   const { summary: ran, failures, gaps } = coverageOf(report.rules);
   const sections = [
     [
-      `${FORMATS[format]}: ${title}`,
+      `${formatName}: ${title}`,
       `${plural(messageCount, "message")}; the model would get ${formatCount(contextMessageCount)} next.`,
     ],
     audits,

@@ -3,13 +3,14 @@ import type { AgentMessage } from "../domain/engine/messages.ts";
 import { StoredRecording } from "../recording/stored.ts";
 import { messagesByTurn } from "../recording/turn-messages.ts";
 import { sum } from "../support/basics.ts";
+import type { Detected } from "./detect.ts";
 import type { FileRequest } from "./index/status.ts";
 import type { OpenFile } from "./opened.ts";
 import { entryOfMessage } from "./transcript/entries.ts";
 
-/** `copy` is a private one, which is written to. */
-export function openRecording(request: FileRequest, copy: string): OpenFile {
-  const recording = new StoredRecording(copy, { foreign: true });
+/** What it reads is a private copy, which it writes to. */
+export function openRecording(request: FileRequest, { format, readable }: Detected): OpenFile {
+  const recording = new StoredRecording(readable, { foreign: true });
   recording.resume();
   const turns = messagesByTurn(recording);
   const messagesBefore = (before = Infinity): AgentMessage[] => {
@@ -22,7 +23,8 @@ export function openRecording(request: FileRequest, copy: string): OpenFile {
     source: recording,
     status: {
       ...request,
-      format: "turnscope-recording",
+      format: format.id,
+      formatName: format.name,
       title: title || basename(request.path),
       messageCount: (turns[0]?.history?.length ?? 0) + sum(turns, ({ said }) => said.length),
       contextMessageCount: messagesBefore().length,

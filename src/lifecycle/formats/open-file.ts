@@ -3,12 +3,13 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { sum } from "../support/basics.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { RolloutImporter } from "./codex/importer.ts";
-import { detect, requireRegularFile, unpack, type Detected } from "./detect.ts";
+import { detect, requireRegularFile, type Detected } from "./detect.ts";
 import { openRecording } from "./exported-recording.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
 import { CANNOT_SHOW, type FileRequest, type FileStatus } from "./index/status.ts";
+import { unpack } from "./known/candidate.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
 import { FileSource } from "./source/file-source.ts";
@@ -36,13 +37,13 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
   for (const each of pairedWith === undefined ? [path] : [path, pairedWith]) {
     requireRegularFile(each);
     const detected = await naming(each, () => detect(each, each === path ? session : undefined, snapshots));
-    if (detected.format === "turnscope-recording") {
-      if (pairedWith === undefined) return naming(path, () => openRecording(request, detected.readable));
+    if (detected.format.holds === "recording") {
+      if (pairedWith === undefined) return naming(path, () => openRecording(request, detected));
       throw new InputError(`${each} is a recording, which already holds both sides and cannot be paired`);
     }
     const lines = new LineFile(detected.readable, { nameLine: detected.nameLine });
     const importer =
-      detected.format === "codex-rollout"
+      detected.format.holds === "rollout"
         ? await naming(each, () =>
             RolloutImporter.open(each, lines, (file) =>
               file === each ? Promise.resolve(detected.readable) : unpack(file, snapshots),
@@ -72,7 +73,7 @@ class ImportedFile implements OpenFile {
   readonly #own: Part;
 
   static async open(request: FileRequest, [own, other]: Part[]): Promise<ImportedFile> {
-    const isRollout = (part?: Part): boolean => part?.detected.format === "codex-rollout";
+    const isRollout = (part?: Part): boolean => part?.detected.format.holds === "rollout";
     if (!own || (other && isRollout(own) === isRollout(other))) {
       throw new InputError(
         `A pair is one OpenClaw session and one Codex rollout, but both of these are ${isRollout(own) ? "rollouts" : "sessions"}`,
@@ -154,12 +155,13 @@ class ImportedFile implements OpenFile {
     this.status = {
       ...this.#request,
       session: store?.session.id,
-      format,
+      format: format.id,
+      formatName: format.name,
       title: store ? store.session.key || store.session.id : basename(this.#request.path),
       messageCount: conversation.messageCount,
       contextMessageCount: conversation.contextMessageCount,
       warnings,
-      cannotShow: CANNOT_SHOW[rollout ? "pair" : format === "codex-rollout" ? "rollout" : "session"],
+      cannotShow: CANNOT_SHOW[rollout ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
       progress,
       estimated: this.source.isLarge,
       sessions: store?.sessions,

@@ -5,7 +5,11 @@ import { head } from "../support/basics.ts";
 import { MEGABYTE } from "../support/bytes.ts";
 import { RolloutImporter } from "./codex/importer.ts";
 import { LineFile } from "./index/line-file.ts";
-import type { Format, FoundFile, UsualFolder } from "./index/status.ts";
+import type { FoundFile, UsualFolder } from "./index/status.ts";
+import { codexRollout } from "./known/codex-rollout.ts";
+import type { FileFormat } from "./known/format.ts";
+import { openclawSession } from "./known/openclaw-session.ts";
+import { openclawStore } from "./known/openclaw-store.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
 import { promptAt } from "./source/prompts.ts";
 
@@ -17,27 +21,27 @@ const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zs
 const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.codex-app-server\.json/;
 
 /** A listing goes by names, to stay quick. Opening a file goes by its content. */
-function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, Format][] })[] {
+function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, FileFormat][] })[] {
   const { OPENCLAW_STATE_DIR, CODEX_HOME } = process.env;
   return [
     {
       name: "OpenClaw",
       path: resolve(OPENCLAW_STATE_DIR || join(homedir(), ".openclaw")),
       patterns: [
-        ["agents/*/agent/openclaw-agent.sqlite", "openclaw-store"],
-        ["agents/*/sessions/*.jsonl*", "openclaw-session"],
-        [`agents/*/agent/codex-home/${ROLLOUTS}`, "codex-rollout"],
+        ["agents/*/agent/openclaw-agent.sqlite", openclawStore],
+        ["agents/*/sessions/*.jsonl*", openclawSession],
+        [`agents/*/agent/codex-home/${ROLLOUTS}`, codexRollout],
       ],
     },
-    { name: "Codex", path: resolve(CODEX_HOME || join(homedir(), ".codex")), patterns: [[ROLLOUTS, "codex-rollout"]] },
+    { name: "Codex", path: resolve(CODEX_HOME || join(homedir(), ".codex")), patterns: [[ROLLOUTS, codexRollout]] },
   ];
 }
 
 function firstPromptOf({ path, format }: FoundFile): string | undefined {
-  if (format === "openclaw-store" || path.endsWith(".zst")) return undefined;
+  if (format === openclawStore.id || path.endsWith(".zst")) return undefined;
   try {
     const lines = new LineFile(path, { end: TITLE_WITHIN_BYTES });
-    using importer = format === "codex-rollout" ? new RolloutImporter([lines]) : new SessionImporter(lines);
+    using importer = format === codexRollout.id ? new RolloutImporter([lines]) : new SessionImporter(lines);
     while (importer.scan());
     const [prompt] = importer.conversation().events.flatMap((event) => (event.kind === "turn" && event.prompt) || []);
     return prompt && head(promptAt(prompt).trim(), TITLE_CHARS);
@@ -51,11 +55,11 @@ function firstPromptOf({ path, format }: FoundFile): string | undefined {
 export async function listUsualFolders(): Promise<UsualFolder[]> {
   const listings = folders().map(async ({ name, path: cwd, patterns }): Promise<UsualFolder> => {
     const found: FoundFile[] = [];
-    for (const [pattern, format] of patterns) {
+    for (const [pattern, { id: format, name: formatName }] of patterns) {
       for await (const relative of glob(pattern, { cwd })) {
         const path = join(cwd, relative);
         const stats = SIDE_FILES.test(relative) ? undefined : await stat(path).catch(() => undefined);
-        if (stats?.isFile()) found.push({ path, format, bytes: stats.size, modifiedAt: stats.mtimeMs });
+        if (stats?.isFile()) found.push({ path, format, formatName, bytes: stats.size, modifiedAt: stats.mtimeMs });
       }
     }
     const newest = found.toSorted((a, b) => b.modifiedAt - a.modifiedAt).slice(0, LISTED_PER_FOLDER);

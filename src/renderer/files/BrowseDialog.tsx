@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { FORMATS, type FoundFile, type UsualFolder } from "../../lifecycle/formats/index/status.ts";
+import type { FoundFile, UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { Modal } from "../common/Modal.tsx";
@@ -55,7 +55,7 @@ function Folder({
       {shown.map((file) => (
         <button key={file.path} type="button" className="line found-file" title={file.path} onClick={() => open(file)}>
           <span className="clip">{file.firstPrompt || file.path.slice(path.length + 1)}</span>
-          <span className="muted">{FORMATS[file.format]}</span>
+          <span className="muted">{file.formatName}</span>
           <span className="muted">{formatBytes(file.bytes)}</span>
           <span className="muted">{formatTime(file.modifiedAt)}</span>
         </button>

@@ -2,7 +2,6 @@ import { FlaskConical, Link2, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
-import { FORMATS } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
@@ -12,7 +11,7 @@ import { nameOf } from "./paths.ts";
 
 /** What the toolbar holds while a file is on show. */
 export function FileControls({ file }: { file: ShownFile }): ReactElement {
-  const { path, format, session, sessions, pairedWith, pairedTurns, progress } = file;
+  const { path, format, formatName, session, sessions, pairedWith, pairedTurns, progress } = file;
   const partner = format === "codex-rollout" ? "session" : "rollout";
   const names = new Map(
     sessions?.map(({ id, key, updatedAt, entryCount }) => [
@@ -22,7 +21,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
   );
   return (
     <>
-      <span className="badge tone-info">{FORMATS[format]}</span>
+      <span className="badge tone-info">{formatName}</span>
       <strong className="clip file-name" title={path}>
         {nameOf(path)}
       </strong>

@@ -89,7 +89,7 @@ function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
         </details>
       )}
       {failures.map((failure) => (
-        <p key={failure} className="note tone-error">
+        <p key={failure} className="notice">
           {failure}
         </p>
       ))}

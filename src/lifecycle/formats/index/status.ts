@@ -1,14 +1,3 @@
-/** What can be opened. The keys are what `inspect --json` prints, so they never change. */
-export const FORMATS = {
-  "openclaw-session": "OpenClaw session",
-  "openclaw-store": "OpenClaw store",
-  "openclaw-html": "OpenClaw HTML export",
-  "openclaw-branch": "OpenClaw trajectory branch",
-  "codex-rollout": "Codex rollout",
-  "turnscope-recording": "Turnscope recording",
-} as const;
-export type Format = keyof typeof FORMATS;
-
 export interface FileRequest {
   path: string;
   /** Which session of a store, by id or key; by default the one that changed last. */
@@ -24,8 +13,18 @@ export interface StoredSession {
   entryCount: number;
 }
 
+/** A file, made ready for its importer. */
+export interface Readable {
+  /** The JSONL to read or, for a recording, the database: the file itself or a private copy. */
+  readable: string;
+  /** What to call a line of `readable` in a warning. */
+  nameLine?: (line: number) => string;
+  store?: { session: StoredSession; sessions: StoredSession[] };
+}
+
 export interface FileStatus extends FileRequest {
-  format: Format;
+  format: string;
+  formatName: string;
   title: string;
   messageCount: number;
   contextMessageCount: number;
@@ -53,7 +52,8 @@ export const CANNOT_SHOW = {
 
 export interface FoundFile {
   path: string;
-  format: Format;
+  format: string;
+  formatName: string;
   bytes: number;
   modifiedAt: number;
   firstPrompt?: string;

@@ -1,0 +1,90 @@
+import { open } from "node:fs/promises";
+import { DatabaseSync } from "node:sqlite";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { firstRecords, type Fields } from "../index/line-file.ts";
+import type { Snapshots } from "../index/snapshots.ts";
+import { tablesIn } from "../openclaw/store.ts";
+import { parseDocument, readDocument } from "./documents.ts";
+
+const START_BYTES = 4096;
+/** A damaged first line should not hide what the file is. */
+const TELLING_LINES = 5;
+const ZSTD = /^(?:\x28\xB5\x2F\xFD|[\x50-\x5F]\x2A\x4D\cX)/;
+/** An export that was laid out with an entry on each line can have lines that look like a session's. */
+const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
+
+async function startOf(path: string): Promise<string> {
+  await using file = await open(path);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0);
+  return buffer.toString("latin1", 0, bytesRead);
+}
+
+/** The path at which a file's content can be read. */
+export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
+  return ZSTD.test(await startOf(path)) ? snapshots.decompress(path) : path;
+}
+
+/** A file whose format is not known yet. Each way of looking at it is paid for once, and only if a format asks. */
+export class Candidate {
+  readonly path: string;
+  readonly snapshots: Snapshots;
+  /** Its first bytes, each as one character. */
+  readonly start: string;
+  /** The same without a byte order mark and blank space. */
+  readonly text: string;
+  #records?: ReturnType<typeof firstRecords>;
+  #document?: Fields;
+  #database?: { copy: string; tables: string[] };
+
+  static async at(path: string, snapshots: Snapshots): Promise<Candidate> {
+    const unpacked = await unpack(path, snapshots);
+    return new Candidate(unpacked, await startOf(unpacked), snapshots);
+  }
+
+  private constructor(path: string, start: string, snapshots: Snapshots) {
+    this.path = path;
+    this.snapshots = snapshots;
+    this.start = start;
+    this.text = start.replace(/^(?:\xEF\xBB\xBF)?\s*/, "");
+  }
+
+  get isEmpty(): boolean {
+    return this.text === "" && this.start.length < START_BYTES;
+  }
+
+  get isDatabase(): boolean {
+    return this.start.startsWith("SQLite format 3\0");
+  }
+
+  /** Whether it is JSONL, and one of its first lines passes `test`. */
+  hasLine(test: (record: Fields, position: number) => boolean): boolean {
+    if (DOCUMENT_START.test(this.text)) return false;
+    return this.#firstRecords().some(({ record, position }) => test(record, position));
+  }
+
+  /** All of it, if it is one JSON object. Of several on lines of their own, the first. */
+  async document(): Promise<Fields | undefined> {
+    if (!this.text.startsWith("{")) return undefined;
+    const [first, second] = this.#firstRecords();
+    try {
+      return (this.#document ??= (second && first?.record) ?? parseDocument(await readDocument(this.path)));
+    } catch (error) {
+      throw error instanceof SyntaxError ? new InputError(`it is neither JSON nor JSONL: ${messageOf(error)}`) : error;
+    }
+  }
+
+  /** The path of a private copy, if it is an SQLite database with these tables. */
+  async databaseWith(...tables: string[]): Promise<string | undefined> {
+    if (!this.isDatabase) return undefined;
+    if (!this.#database) {
+      const copy = await this.snapshots.copyDatabase(this.path);
+      using db = new DatabaseSync(copy);
+      this.#database = { copy, tables: tablesIn(db) };
+    }
+    return new Set(tables).isSubsetOf(new Set(this.#database.tables)) ? this.#database.copy : undefined;
+  }
+
+  #firstRecords(): ReturnType<typeof firstRecords> {
+    return (this.#records ??= firstRecords(this.path, TELLING_LINES));
+  }
+}

@@ -1,0 +1,12 @@
+import { isRecord } from "../../support/values.ts";
+import type { Fields } from "../index/line-file.ts";
+import type { FileFormat } from "./format.ts";
+
+const isEntry = ({ type, message }: Fields): boolean => type === "session" || (type === "message" && isRecord(message));
+
+export const openclawSession: FileFormat = {
+  id: "openclaw-session",
+  name: "OpenClaw session",
+  holds: "session",
+  read: (file) => (file.hasLine(isEntry) ? { readable: file.path } : undefined),
+};
