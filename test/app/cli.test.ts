@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { RULE_IDS } from "../../src/lifecycle/analysis/rules/index.ts";
 import { shell } from "../support/calls.ts";
 import { turnscope } from "../support/cli.ts";
 import { ROOT, writeFiles } from "../support/folders.ts";
@@ -73,6 +74,14 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
     findings: [{ rule: "pinned-fact-lost" }],
     warnings: [],
   });
+  expect(json.rules.map(({ id }) => id)).toEqual(RULE_IDS);
+  expect(json.rules).toEqual(
+    expect.arrayContaining([
+      { id: "pinned-fact-lost", status: "ran" },
+      { id: "over-budget", status: "ran", missing: ["assembly"] },
+      { id: "input-truncated", status: "skipped", missing: ["request"] },
+    ]),
+  );
 });
 
 test("doctor passes here, and fails for a Codex that is not there", async ({ home }) => {

@@ -4,10 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { DEFAULT_SETUP, type Setup } from "../../src/lifecycle/domain/settings/setup.ts";
 import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
-import type { JobOptions } from "../../src/lifecycle/runtime/session/runner.ts";
-import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
 import { Mirror } from "../../src/lifecycle/runtime/store/mirror.ts";
-import { findingsIn } from "../../src/lifecycle/workflows/scenario/expectations.ts";
 import { newFolder } from "./folders.ts";
 import { writePlugin } from "./plugins.ts";
 
@@ -17,18 +14,16 @@ export interface Trial {
   engine?: string;
   /** More of the plugin's `register`. */
   register?: string;
-  manifest?: object;
   setup?: Partial<Setup>;
-  /** Messages, or a file that holds some. */
-  history?: object[] | string;
-  pins?: string[];
-  steps?: (string | [string, JobOptions] | ((session: Session) => unknown))[];
+  history?: object[];
+  /** What the user types. */
+  steps?: string[];
 }
 
 const IMPORTS = `import { delegateCompactionToRuntime } from "openclaw/plugin-sdk/core";`;
 
 /** `assembly(messages)` is what a sound engine would return for these messages. */
-const writeEngine = (folder: string, { engine = "", register = "", manifest }: Trial) =>
+const writeEngine = (folder: string, { engine = "", register = "" }: Trial) =>
   writePlugin(
     folder,
     `const size = (message) => JSON.stringify(message.content ?? message.summary).length / 5;
@@ -47,7 +42,7 @@ const writeEngine = (folder: string, { engine = "", register = "", manifest }: T
       ${engine}
     }));
     ${register}`,
-    { imports: IMPORTS, manifest },
+    { imports: IMPORTS },
   );
 
 /** One host for a whole file, so that Codex and the tokenizer start once. */
@@ -64,33 +59,18 @@ export function trials() {
   });
 
   return async function play(trial: Trial, { task, onTestFinished }) {
-    const { setup, history, pins = [], steps = ["The first question"] } = trial;
+    const { setup, history, steps = ["The first question"] } = trial;
     const folder = join(host.home, "trials", `${task.id}-${randomUUID()}`);
     const engine = (trial.engine ?? trial.register) === undefined ? "legacy" : writeEngine(folder, trial);
-    const file = Array.isArray(history) ? join(host.home, `${randomUUID()}.jsonl`) : history;
-    if (Array.isArray(history)) await new Mirror(file!, "history", folder).appendMessages(history as any);
+    const file = history && join(host.home, `${randomUUID()}.jsonl`);
+    if (file) await new Mirror(file, "history", folder).appendMessages(history as any);
 
-    const session = await host.start({ setup: { ...DEFAULT_SETUP, engine, ...setup }, pins }, file);
+    const session = await host.start({ setup: { ...DEFAULT_SETUP, engine, ...setup } }, file);
     onTestFinished(() => host.closeSession(session.id));
     for (const step of steps) {
-      if (typeof step === "function") await step(session);
-      else await session.submit(...((typeof step === "string" ? [step] : step) as [string]));
+      await session.submit(step);
       await session.runner.quiet();
     }
-    return { host, session, findings: await findingsIn(session) };
+    return session;
   };
 }
-
-export const user = (content) => ({ role: "user", content });
-export const assistant = (text: string) => ({ role: "assistant", content: [{ type: "text", text }] });
-export const call = (id: string) => ({
-  role: "assistant",
-  content: [{ type: "toolCall", id, name: "read", arguments: {} }],
-});
-export const result = (toolCallId: string, text: string) => ({
-  role: "toolResult",
-  toolCallId,
-  toolName: "read",
-  content: [{ type: "text", text }],
-  isError: false,
-});

@@ -1,0 +1,40 @@
+import { summary, TOOL_TURN } from "../../support/messages.ts";
+import type { RuleCases } from "../../support/rule-cases.ts";
+import { sketch } from "../../support/sketch.ts";
+
+const byCodex = { autoCompact: "Questions were asked." };
+
+export default {
+  triggers: {
+    "Codex compacting in three turns running": {
+      given: () => sketch().turn().turns(3, byCodex),
+      is: "warning codex",
+      says: /^Codex compacted 3 times in turns 2 to 4\.$/,
+      at: "compaction: native-compaction",
+    },
+    "an agent that repeats itself meanwhile": {
+      given: () =>
+        sketch()
+          .turn()
+          .turns(3, { ...byCodex, reply: TOOL_TURN.slice(1) }),
+      is: "warning codex",
+      says: /the agent made the same call 3 times: “read {}”/,
+      at: "compaction: native-compaction",
+    },
+    "the engine compacting in three turns running": {
+      given: () =>
+        sketch()
+          .turn()
+          .turns(3, { assemble: (_messages, { turn }) => [summary(`Up to turn ${turn}`)] }),
+      is: "warning engine",
+      says: /^The engine compacted 3 times in turns 2 to 4\.$/,
+      at: "compaction: assemble",
+    },
+  },
+  nearMisses: {
+    "three with a turn between": { given: () => sketch().turn().turns(2, byCodex).turn().turns(1, byCodex) },
+    "three that the user asked for": {
+      given: () => sketch().turn().compactThread().turn().compactThread().turn().compactThread(),
+    },
+  },
+} satisfies RuleCases;

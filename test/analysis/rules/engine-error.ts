@@ -1,0 +1,42 @@
+import { chat } from "../../../src/lifecycle/workflows/check/histories.ts";
+import type { RuleCases } from "../../support/rule-cases.ts";
+import { sketch } from "../../support/sketch.ts";
+
+export default {
+  triggers: {
+    "a call that threw": {
+      given: () =>
+        sketch({
+          steps: { assemble: { error: { name: "Error", message: "no index", source: { file: "index.ts", line: 7 } } } },
+        }).turn(),
+      is: "error engine",
+      says: /^assemble failed: no index \(index\.ts:7\)\.$/,
+      at: "step: assemble",
+    },
+    "a hook that threw": {
+      given: () => sketch({ hook: {}, steps: { hook: { error: "no index" } } }).turn(),
+      is: "error engine",
+      says: /^The before_prompt_build hook failed: no index\.$/,
+      at: "step: hook",
+    },
+    "a call whose model failed": {
+      given: () =>
+        sketch({ history: chat(2) }).compact({ steps: { compact: { error: "No answer" }, llm: { error: "Down" } } }),
+      is: "error codex",
+      says: /^compact failed: No answer\.$/,
+      at: "step: compact",
+    },
+    "a plugin with a bad config": {
+      given: () =>
+        sketch({ steps: { "load-plugin": { error: { name: "InputError", message: "limit is no number" } } } }),
+      is: "error input",
+      says: /^load-plugin failed: limit is no number\.$/,
+      at: "step: load-plugin",
+    },
+  },
+  nearMisses: {
+    "a call that the user stopped": {
+      given: () => sketch({ steps: { maintain: { error: { name: "AbortError", message: "Aborted" } } } }).turn(),
+    },
+  },
+} satisfies RuleCases;

@@ -1,0 +1,19 @@
+import { words } from "../../support/messages.ts";
+import type { RuleCases } from "../../support/rule-cases.ts";
+import { sketch } from "../../support/sketch.ts";
+
+const onServerThatReads = (input: number) => sketch({ usage: { input } }).turn(words(6000));
+
+export default {
+  triggers: {
+    "a server that stops at its window": {
+      given: () => onServerThatReads(4096),
+      is: "error model",
+      says: /^The request had about 6,0\d\d tokens, and the model's server says that it read 4,096/,
+      at: "request: request",
+    },
+  },
+  nearMisses: {
+    "a server with another tokenizer": { given: () => onServerThatReads(4300) },
+  },
+} satisfies RuleCases;

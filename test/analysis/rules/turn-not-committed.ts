@@ -1,0 +1,40 @@
+import { assistant } from "../../support/messages.ts";
+import type { RuleCases } from "../../support/rule-cases.ts";
+import { sketch } from "../../support/sketch.ts";
+
+const committing = (commitTurn) => sketch({ steps: { commitTurn } }).turn();
+
+export default {
+  triggers: {
+    "a new turn called a duplicate": {
+      given: () => committing({ output: { status: "duplicate" } }),
+      is: "error engine",
+      says: /commitTurn called it a duplicate/,
+      at: "step: commitTurn",
+    },
+    "a commit that failed": {
+      given: () => committing({ error: "disk full" }),
+      is: "error engine",
+      says: /commitTurn failed, so the engine never stored it/,
+      at: "step: commitTurn",
+    },
+    "no commit at all": {
+      given: () => committing(false),
+      is: "error input",
+      says: /no commitTurn, afterTurn or ingest followed it/,
+      at: "step: turn",
+    },
+    "a turn that ends in bookkeeping": {
+      given: () => sketch({ reply: [assistant("Done."), { role: "custom", content: "Noted" }] }).turn(),
+      is: "error input",
+      says: /its terminal anchor is a custom entry/,
+      at: "step: commitTurn",
+    },
+  },
+  nearMisses: {
+    "a failed turn, which is not committed": {
+      given: () => sketch().turn("It fails", { ends: "failed" }).turn(),
+      turns: ["failed", "completed"],
+    },
+  },
+} satisfies RuleCases;
