@@ -6,9 +6,10 @@ import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import type { InspectFlags } from "./inspect.ts";
-import { withModelFlags, withSetupFlags } from "./options.ts";
+import { withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
+import type { TraceFlags } from "./trace.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -72,17 +73,22 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
       status = await checkCommand(engine, flags);
     });
 
-  program
-    .command("inspect")
+  withFileFlags(program.command("inspect"))
     .description("report on an OpenClaw session, store or export, a Codex rollout, or a recording")
     .argument("<file>", "told apart by content; it is only read")
-    .option("--session <id|key>", "which session of OpenClaw's store; by default the newest")
-    .option("--pair <file>", "the session's Codex rollout, or the rollout's session")
     .option("--pin <text>", "report the compaction that lost this text; repeat it", collect)
-    .option("--json", "print one JSON object on stdout")
     .action(async (file: string, flags: InspectFlags) => {
       const { inspectCommand } = await import("./inspect.ts");
       status = await inspectCommand(file, flags);
+    });
+
+  withFileFlags(program.command("trace"))
+    .description("follow a text through a session: where it was first said, when the model had it, and what lost it")
+    .argument("<text>", "a name, a path, a number or any other exact text")
+    .argument("<file>", "any file that `inspect` opens, or a stored session's id")
+    .action(async (text: string, file: string, flags: TraceFlags) => {
+      const { traceCommand } = await import("./trace.ts");
+      status = await traceCommand(text, file, flags);
     });
 
   withModelFlags(program.command("doctor"))

@@ -25,3 +25,10 @@ export function withSetupFlags(command: Command): Command {
     .option("--state <dir>", "start a plugin from a copy of this state folder")
     .option("--workspace <dir>", "Codex's working folder; by default a scratch folder");
 }
+
+export function withFileFlags(command: Command): Command {
+  return command
+    .option("--session <id|key>", "which session of OpenClaw's store; by default the newest")
+    .option("--pair <file>", "the session's Codex rollout, or the rollout's session")
+    .option("--json", "print one JSON object on stdout");
+}

@@ -33,6 +33,8 @@ export interface State {
   findings: Finding[];
   /** Left out of the chart. The runtime's fixed share would dwarf a short conversation. */
   hiddenSources: TokenGroup[];
+  /** The text that the Pins pane follows, without a pin. */
+  traced?: string;
   dialog?: DialogState;
   error?: string;
 }

@@ -24,6 +24,8 @@ test("run plays the demo on the offline model, and --session goes on from it", a
     sessionFile: json.sessionFile,
     turns: [{}, { reply: expect.stringContaining("4711") }, { reply: "That is not in the context that I was given." }],
   });
+  const traced = await turnscope(home, ["trace", "4711", json.sessionId, "--json"]);
+  expect(traced.json.events).toMatchObject([{ state: "present", turn: json.turns.length + 1 }]);
 });
 
 test("run --from gives the model a file's history, and each unmet expectation fails the run", async ({

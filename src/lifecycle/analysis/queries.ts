@@ -19,6 +19,7 @@ import { rowDetail, rowPage } from "./views/rows.ts";
 import { search } from "./views/search.ts";
 import { spanView, stepsOf } from "./views/steps.ts";
 import { timeline } from "./views/timeline.ts";
+import { traceOf } from "./views/trace.ts";
 import { recordedTranscript } from "./views/transcript.ts";
 import { turnText } from "./views/turn-text.ts";
 
@@ -45,6 +46,7 @@ export const queries = {
   auditEntries: auditListing,
   facts: factSurvival,
   pins: pinTrails,
+  trace: traceOf,
   findings: findingsOf,
   examination,
   requests: ofEntry(requestsOf, []),

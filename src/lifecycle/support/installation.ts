@@ -11,3 +11,4 @@ export const VERSION: string = (JSON.parse(readFileSync(manifestFile, "utf8")) a
 
 export const defaultHome = (): string => resolve(process.env.TURNSCOPE_HOME || join(homedir(), ".turnscope"));
 export const snapshotsDirIn = (home: string): string => join(home, "snapshots");
+export const sessionsDirIn = (home: string): string => join(home, "sessions");

@@ -24,6 +24,7 @@ export const windowQueries = {
   assembly: span,
   chatImages: span,
   pins,
+  trace: z.object({ text: sought.trim().min(1) }),
   examination: pins.extend({ muted: z.array(z.string()), from: z.int(), forMs: z.number() }),
   fault: none,
   anatomy: span,

@@ -3,10 +3,11 @@ import { useState, type ReactElement } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { describePin } from "../../report/figures.ts";
 import { useCommands } from "../commands/commands.ts";
-import { IconButton } from "../common/buttons.tsx";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useConversation } from "../queries.ts";
-import { act } from "../store.ts";
+import { act, update, useStore } from "../store.ts";
+import { TraceCard } from "../trace/TraceCard.tsx";
 import type { Pane } from "./pane.ts";
 
 const SHOWN_TURNS = 200;
@@ -15,6 +16,7 @@ const SHOWN_TURNS = 200;
 function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }): ReactElement {
   const [draft, setDraft] = useState("");
   const loaded = useConversation(sessionId, "pins", { pins }, { keepPrevious: true });
+  const traced = useStore((state) => state.traced);
   const isEmpty = draft.trim() === "";
   function pin(): void {
     act("setPins", { sessionId, pins: [...pins, draft.trim()] });
@@ -38,10 +40,12 @@ function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }
           onChange={(event) => setDraft(event.target.value)}
         />
         <button disabled={isEmpty}>Pin</button>
+        <Button label="Trace" disabled={isEmpty} run={() => update({ traced: draft.trim() })} />
       </form>
-      {pins.length === 0 && (
+      {traced && <TraceCard sessionId={sessionId} text={traced} />}
+      {pins.length === 0 && !traced && (
         <Empty title="Nothing is pinned">
-          Pin some text to see, for each turn, whether the model still received it.
+          Pin some text to see, for each turn, whether the model still received it. Trace it to see what lost it.
         </Empty>
       )}
       <WhenReady loaded={loaded}>
@@ -50,6 +54,14 @@ function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }
             <section key={text} className="card pin" aria-label={`Pin ${text}`}>
               <div className="bar">
                 <code className="grow clip">{text}</code>
+                <Button
+                  label={`Trace ${text}`}
+                  aria-label={`Trace ${text}`}
+                  className="link"
+                  run={() => update({ traced: text })}
+                >
+                  Trace
+                </Button>
                 <IconButton
                   icon={X}
                   label={`Unpin ${text}`}

@@ -13,6 +13,7 @@ import { useStore } from "../store.ts";
 import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
 import { NEWEST_ENTRIES } from "../timeline/newest.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
+import { TraceSelection } from "../trace/TraceSelection.tsx";
 import { Split } from "./Split.tsx";
 import { UntriedCodex } from "./UntriedCodex.tsx";
 
@@ -51,6 +52,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
           );
         }}
       </WhenReady>
+      <TraceSelection />
       {!file && (
         <CommandGroup value="Composer">
           <Composer status={status} />

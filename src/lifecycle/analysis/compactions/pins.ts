@@ -37,6 +37,12 @@ const sighting = derived((entry: Turn, text: string): Sighting => {
   return { state: wasSaid ? "gone" : "not-yet-said", keptBy: [] };
 });
 
+/** Whether the compaction at a step was given a text, and left nothing that holds it. */
+export function drops(conversation: Conversation, spanId: number, holds: Holds): boolean {
+  const entries = auditAt(conversation, spanId);
+  return entries.some(({ item }) => holds(item.text)) && !entries.some(({ after }) => after && holds(after.text));
+}
+
 /** The reset, or else the last compaction, that dropped a text after the entry `from` and up to the entry `to`. */
 function lossBetween(
   conversation: Conversation,
@@ -55,10 +61,7 @@ function lossBetween(
     )
     // What Codex did to a thread that was then left behind cannot be the cause.
     .filter(({ backend }) => backend === "engine" || !leavesThread)
-    .findLast(({ spanId }) => {
-      const entries = auditAt(conversation, spanId);
-      return entries.some(({ item }) => holds(item.text)) && !entries.some(({ after }) => after && holds(after.text));
-    });
+    .findLast(({ spanId }) => drops(conversation, spanId, holds));
   if (last?.backend === "engine") return { goneSince: `the engine's compaction ${last.when}`, lostBy: "engine" };
   return last && { goneSince: `Codex's compaction ${last.when}`, lostBy: "codex" };
 }
@@ -125,7 +128,7 @@ function seenTrail(conversation: Conversation, text: string): PinAtTurn[] {
   return next ? [...turns, next] : turns;
 }
 
-const trailOf = derived(
+export const trailOf = derived(
   (conversation: Conversation, text: string) => conversation.source.inferTrail?.(text) ?? seenTrail(conversation, text),
 );
 

@@ -1,53 +1,15 @@
-import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
 import { excerpt, searchPattern } from "../../domain/views/presence.ts";
-import { candidatesIn } from "../../support/lazy-list.ts";
-import { compactionsOf } from "../compactions/compactions.ts";
 import type { Conversation } from "../conversation/conversation.ts";
+import { saidIn, type Said } from "./said.ts";
 
 const PREVIEW_CHARS = 160;
 
-export interface Match {
-  turn?: number;
-  role: string;
-  preview: string;
-  place: ViewLink;
-}
+export type Match = Omit<Said, "text"> & { preview: string };
 
-type Said = Omit<Match, "preview"> & { text: string };
-
-/** Everything that was said in a session, once each: messages, imported history, summaries and commands. */
-function* saidIn(conversation: Conversation, wanted: string): Generator<Said> {
-  const summaries = Map.groupBy(compactionsOf(conversation), ({ rootId }) => rootId);
-  let imported = false;
-  for (const entry of conversation.entries) {
-    const { id, root } = entry;
-    const { kind } = root;
-    function* rows(messages: AgentMessage[], firstIndex: number): Generator<Said> {
-      for (const [index, message] of candidatesIn(messages, wanted)) {
-        const row = { list: "transcript", id, index: firstIndex + index } as const;
-        const place = { rootId: id, view: "transcript", row } as const;
-        yield { turn: root.turn ?? undefined, role: message.role, text: fullTextOf(message), place };
-      }
-    }
-
-    if (kind === "import") imported = true;
-    if (kind === "turn") {
-      if (imported) yield* rows(entry.history, 0);
-      imported = false;
-      const messages = entry.said;
-      yield* rows(messages, -messages.length);
-    }
-    if (root.kind === "command") {
-      const text = `${root.input.text}\n${root.output?.text ?? ""}`;
-      yield { role: "command", text, place: { rootId: id, view: "step" } };
-    }
-    for (const { turn, audits } of summaries.get(id) ?? []) {
-      for (const { spanId, summary } of audits)
-        if (summary) yield { turn, role: "summary", text: summary, place: { rootId: id, spanId, view: "compaction" } };
-    }
-  }
-}
+export const matchOf = ({ text, ...said }: Said, pattern: RegExp | undefined): Match => ({
+  ...said,
+  preview: excerpt(text, pattern, PREVIEW_CHARS),
+});
 
 /** The first `limit` places in a session that hold a text. */
 export function search(conversation: Conversation, { text: wanted, limit }: { text: string; limit: number }): Match[] {
@@ -56,6 +18,6 @@ export function search(conversation: Conversation, { text: wanted, limit }: { te
   return saidIn(conversation, wanted.trim())
     .filter(({ text }) => pattern.test(text))
     .take(limit)
-    .map(({ text, ...match }) => ({ ...match, preview: excerpt(text, pattern, PREVIEW_CHARS) }))
+    .map((said) => matchOf(said, pattern))
     .toArray();
 }

@@ -1,19 +1,15 @@
-import { resolve } from "node:path";
 import type { Compaction } from "../../analysis/compactions/compactions.ts";
 import { conversationOf } from "../../analysis/conversation/conversation.ts";
 import { reportOn } from "../../analysis/examination.ts";
 import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { queries } from "../../analysis/queries.ts";
-import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
 import type { OpenFile } from "../../formats/opened.ts";
-import { snapshotsDirIn } from "../../support/installation.ts";
+import { readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 import type { RunReport } from "./run-report.ts";
 
-export interface InspectOptions {
-  session?: string;
-  pair?: string;
+export interface InspectOptions extends FileOptions {
   pin?: string[];
 }
 
@@ -35,16 +31,12 @@ export interface InspectReport extends Pick<
   rules: RuleReport[];
 }
 
-/** Nothing else needs this thread, so the file is read here, with no manager and no worker. */
-export async function inspect(
+export function inspect(
   path: string,
-  { session, pair, pin = [] }: InspectOptions,
-  { home, signal }: { home: string; signal?: AbortSignal },
+  { pin = [], ...options }: InspectOptions,
+  around: Surroundings,
 ): Promise<{ status: FileStatus; report: InspectReport }> {
-  const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
-  await using followed = new FollowedFile(request, snapshotsDirIn(home), signal);
-  const file = await followed.readAll();
-  return { status: file.status, report: inspection(file, pin) };
+  return readWhole(path, options, around, (file) => ({ status: file.status, report: inspection(file, pin) }));
 }
 
 function inspection({ status, source }: OpenFile, askedPins: string[]): InspectReport {

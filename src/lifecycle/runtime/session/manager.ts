@@ -12,7 +12,7 @@ import type { ExportPreview, PreviewRange, Remainder } from "../../recording/exp
 import { sum } from "../../support/basics.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { sizeOfFolder } from "../../support/files.ts";
-import { snapshotsDirIn } from "../../support/installation.ts";
+import { sessionsDirIn, snapshotsDirIn } from "../../support/installation.ts";
 import { launchFor, type Launch } from "../harness/codex/launch.ts";
 import { CodexPool, type Lease } from "../harness/codex/pool.ts";
 import { OfflineModel } from "../offline-model/offline-model.ts";
@@ -49,7 +49,7 @@ export class SessionManager {
 
   constructor(home: string, frontEnd: FrontEnd = {}, worker?: Worker) {
     this.home = home;
-    this.#sessionsDir = join(home, "sessions");
+    this.#sessionsDir = sessionsDirIn(home);
     try {
       mkdirSync(this.#sessionsDir, { recursive: true, mode: 0o700 });
     } catch (error) {
