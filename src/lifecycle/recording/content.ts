@@ -149,8 +149,7 @@ export class ContentStore {
     const [tag, ...operands] = packed;
     const values = operands.map((operand) => this.#unpack(operand));
     if (tag === "list") return values;
-    const items: unknown[] = [];
-    for (const run of values as unknown[][]) for (const item of run) items.push(item);
+    const items = ([] as unknown[]).concat(...(values as unknown[][]));
     const joined = tag === "concat" ? items : items.join("");
     this.#joinedSize += joined.length;
     return joined;

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import { fullTextOf, toolCallsOf, type AgentMessage, type Outline } from "../../domain/engine/messages.ts";
 import { sum } from "../../support/basics.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
@@ -24,11 +24,8 @@ export const tokensIn = (messages: AgentMessage[]): number => sum(messages, toke
 export const isEmptyUtterance = ({ role, isEmpty }: Outline): boolean =>
   isEmpty && (role === "user" || role === "assistant");
 
-/** Whether `list` begins with all of `start`. Nearly all of them are the same objects, which makes this quick. */
-export function startsWith(list: AgentMessage[], start: AgentMessage[]): boolean {
-  if (list === start) return true;
-  return start.every((message, index) => message === list[index] || isDeepStrictEqual(message, list[index]));
-}
+export const startsWith = (list: AgentMessage[], start: AgentMessage[]): boolean =>
+  sharedLength(list, start) === start.length;
 
 export function tally(keys: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();

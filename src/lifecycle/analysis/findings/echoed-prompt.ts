@@ -16,9 +16,7 @@ export function echoedPromptAt({ turn: { history }, assembly, input: { prompt } 
   const index = messages.findLastIndex((message) => message.role === "assistant" || isPrompt(message));
   if (messages[index]?.role !== "user") return undefined;
   // A turn that failed and is being retried leaves the same words at the end of the history.
-  const isRetry = history
-    .filter(({ role }) => role === "user")
-    .slice(-1)
-    .some(isPrompt);
+  const lastAsked = history.findLast(({ role }) => role === "user");
+  const isRetry = lastAsked !== undefined && isPrompt(lastAsked);
   return isRetry && messages.filter(isPrompt).length <= history.filter(isPrompt).length ? undefined : index;
 }

@@ -7,7 +7,7 @@ import { isEncrypted } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import type { Step } from "../../domain/source.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
-import { digest } from "../../support/values.ts";
+import { flatMapper } from "../../support/growing-lists.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { bodyOf } from "../conversation/steps.ts";
@@ -40,56 +40,86 @@ const CODEX_TEXTS: [RegExp, TokenCategory][] = [
 const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
+type Speaker = Pick<Sender, "mode" | "prompt">;
+
+const instructs = ({ role }: Segment): boolean => INSTRUCTING_ROLES.includes(role);
+const codexOriginOf = (text: string): TokenCategory | undefined => CODEX_TEXTS.find(([start]) => start.test(text))?.[1];
+
+const partsFrom = ({ role, item }: Segment, segment: number, slices: Slice[]): RequestPart[] =>
+  slices.map((slice) => ({ role, item, source: TOKEN_CATEGORIES[slice.origin].source, segment, ...slice }));
+
+const instructingIn = flatMapper((segment: Segment, index) => (instructs(segment) ? [{ segment, index }] : []));
+
 /** What was said before the prompt is in every later request too, and is taken apart once. */
-const earlierParts = derived((_segment: Segment, _sender: string, cut: () => RequestPart[]) => cut());
+const earlierTalk = flatMapper((segment: Segment, index, speaker: Speaker) =>
+  instructs(segment) ? [] : partsFrom(segment, index, talkSlices(segment, -1, speaker)),
+);
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
 function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
   const segments = segmentsOf(request);
   const promptAt = promptPosition(segments, sender.promptText);
-  const baseAt = segments.findIndex(({ role }) => INSTRUCTING_ROLES.includes(role));
-  const newestBlocks = new Map<string | undefined, number>();
-  segments.forEach(({ role, text }, index) => role === "developer" && newestBlocks.set(parseBlock(text)?.tag, index));
+  const promptItem = segments[promptAt]?.item;
+  let earlierCount = Math.max(0, promptAt);
+  while (earlierCount > 0 && segments[earlierCount - 1]?.item === promptItem) earlierCount -= 1;
 
-  const slicesOf = (segment: Segment, index: number): Slice[] => {
-    const { role, text, item } = segment;
-    const whole = (origin: TokenCategory): Slice[] => [{ origin, text }];
-    if (role === "tools") return whole("tools");
-    if (item?.type === "reasoning" && isEncrypted(item)) return whole("reasoning");
-    const block = role === "developer" ? parseBlock(text) : undefined;
-    if (block)
-      return newestBlocks.get(block.tag) === index
-        ? blockSlices(text, originOfInstruction(block.source), sender)
-        : whole("replaced");
-
-    const [, codexOrigin] = CODEX_TEXTS.find(([start]) => start.test(text)) ?? [];
-    if (INSTRUCTING_ROLES.includes(role)) {
-      return labelled(text, sender.instructions, index === baseAt ? "base" : (codexOrigin ?? "environment"));
-    }
-    const kind = item && kindOfItem(item);
-    if (role === "user" && index !== promptAt && (codexOrigin || kind === "instructions"))
-      return whole(codexOrigin ?? "environment");
-    if (kind === "summary") return whole("native-summary");
-    return conversationSlices(segment, item === segments[promptAt]?.item ? 0 : index - promptAt, sender);
-  };
-  // Every turn's request is taken apart, and `flatMap` would take most of that time.
-  const parts: RequestPart[] = [];
-  const asEarlier = digest([sender.mode, sender.prompt]);
-  segments.forEach((segment, index) => {
-    const { role, item } = segment;
-    const cut = (): RequestPart[] =>
-      slicesOf(segment, index).map((slice) => ({
-        role,
-        item,
-        source: TOKEN_CATEGORIES[slice.origin].source,
-        segment: index,
-        ...slice,
-      }));
-    const isEarlierTalk = index < promptAt && item !== segments[promptAt]?.item && !INSTRUCTING_ROLES.includes(role);
-    const known = isEarlierTalk ? earlierParts(segment, asEarlier, cut) : undefined;
-    for (const part of known?.[0]?.segment === index ? known : cut()) parts.push(part);
+  const ownTalk = segments.slice(earlierCount).flatMap((segment, offset) => {
+    const index = earlierCount + offset;
+    const position = segment.item === promptItem ? 0 : index - promptAt;
+    return instructs(segment)
+      ? []
+      : partsFrom(segment, index, talkSlices(segment, position, sender, index === promptAt));
   });
-  return parts;
+  const { mode, prompt } = sender;
+  const talk = earlierTalk(segments.slice(0, earlierCount), { mode, prompt }).concat(ownTalk);
+  return interleave(talk, instructionParts(segments, sender));
+}
+
+/** Both are in the order of their segments. `many` is only copied, which is quick. */
+function interleave(many: RequestPart[], few: RequestPart[]): RequestPart[] {
+  const runs: RequestPart[][] = [];
+  let start = 0;
+  for (const part of few) {
+    let [low, high] = [start, many.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (Number(many[middle]?.segment) < part.segment) low = middle + 1;
+      else high = middle;
+    }
+    runs.push(many.slice(start, low), [part]);
+    start = low;
+  }
+  return ([] as RequestPart[]).concat(...runs, many.slice(start));
+}
+
+function instructionParts(segments: Segment[], sender: Sender): RequestPart[] {
+  const instructing = instructingIn(segments).map(({ segment, index }) => ({
+    segment,
+    index,
+    block: segment.role === "developer" ? parseBlock(segment.text) : undefined,
+  }));
+  const newest = new Map(instructing.map(({ block, index }) => [block?.tag, index]));
+  return instructing.flatMap(({ segment, index, block }, nth) => {
+    const { text } = segment;
+    const slices: Slice[] = !block
+      ? labelled(text, sender.instructions, nth === 0 ? "base" : (codexOriginOf(text) ?? "environment"))
+      : newest.get(block.tag) === index
+        ? blockSlices(text, originOfInstruction(block.source), sender)
+        : [{ origin: "replaced", text }];
+    return partsFrom(segment, index, slices);
+  });
+}
+
+/** `position` is negative before the turn's prompt, zero in its item, and positive after it. */
+function talkSlices(segment: Segment, position: number, speaker: Speaker, isPrompt = false): Slice[] {
+  const { role, text, item } = segment;
+  const whole = (origin: TokenCategory): Slice[] => [{ origin, text }];
+  if (role === "tools") return whole("tools");
+  if (item?.type === "reasoning" && isEncrypted(item)) return whole("reasoning");
+  const [codexOrigin, kind] = [codexOriginOf(text), item && kindOfItem(item)];
+  if (role === "user" && !isPrompt && (codexOrigin || kind === "instructions"))
+    return whole(codexOrigin ?? "environment");
+  return kind === "summary" ? whole("native-summary") : conversationSlices(segment, position, speaker);
 }
 
 /** Steered messages and skills follow the prompt in the user's role, so the last of those is only a fallback. */
@@ -111,8 +141,7 @@ function blockSlices(text: string, byTag: TokenCategory, { instructions }: Sende
   return slices.map((slice) => ({ origin: byTag, ...slice.label, text: slice.text }));
 }
 
-/** `position` is negative before the turn's prompt, zero at it, and positive after it. */
-function conversationSlices({ role, text }: Segment, position: number, { mode, prompt }: Sender): Slice[] {
+function conversationSlices({ role, text }: Segment, position: number, { mode, prompt }: Speaker): Slice[] {
   if (mode === "structured" && position < 0)
     return [{ origin: isSummaryText(text) ? "engine-summary" : "assembly", text }];
   if (role === "toolResult") return [{ origin: "tool-result", text }];

@@ -1,6 +1,7 @@
 import type { Step } from "../../domain/source.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { head, sum } from "../../support/basics.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { bodyOf } from "../conversation/steps.ts";
@@ -48,8 +49,11 @@ function sharedStart(a: string, b: string): string {
 const tokensIn = (segments: Segment[]): number => sum(segments, tokensOf);
 
 /** The first of `before` that `after` does not repeat in its place. */
-const breakBetween = (before: Segment[], after: Segment[]): number =>
-  before.findIndex(({ role, text }, index) => role !== after[index]?.role || text !== after[index].text);
+function breakBetween(before: Segment[], after: Segment[]): number {
+  for (let index = sharedLength(before, after); index < before.length; index += 1)
+    if (before[index]?.role !== after[index]?.role || before[index]?.text !== after[index]?.text) return index;
+  return -1;
+}
 
 /** Whether a request does more than extend an earlier one. It counts nothing, so it can be asked of every turn. */
 export function breaksPrefix(earlier: Step<"request">, request: Step<"request">): boolean {

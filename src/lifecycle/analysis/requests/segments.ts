@@ -1,5 +1,6 @@
 import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
+import { flatMapper } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { derived } from "../conversation/derived.ts";
 
@@ -11,7 +12,7 @@ export interface Segment {
   item?: HistoryItem;
 }
 
-const segmentsOfItem = derived((item: HistoryItem): Segment[] => {
+const segmentsOfItems = flatMapper((item: HistoryItem): Segment[] => {
   const role = item.type === "additional_tools" ? "tools" : itemRole(item);
   const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
   return pieces.map((piece) => ({ role, text: itemText(piece), item }));
@@ -20,13 +21,11 @@ const segmentsOfItem = derived((item: HistoryItem): Segment[] => {
 /** In the order in which a provider caches them. The tools are a field with some models and an item with others. */
 export const segmentsOf = derived(
   ({ tools, instructions, input }: ModelRequest): Segment[] => {
-    const fields = [
+    const fields: Segment[] = [
       { role: "tools", text: tools?.length ? JSON.stringify(tools) : "" },
       { role: "instructions", text: instructions ?? "" },
     ];
-    const segments: Segment[] = fields.filter(({ text }) => text !== "");
-    for (const item of input) for (const segment of segmentsOfItem(item)) segments.push(segment);
-    return segments;
+    return fields.filter(({ text }) => text !== "").concat(segmentsOfItems(input));
   },
   { keepLast: 4 },
 );

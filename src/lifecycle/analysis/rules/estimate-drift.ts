@@ -1,5 +1,6 @@
-import { blocksOf } from "../../domain/engine/messages.ts";
+import { blocksOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { formatCount, sum } from "../../support/basics.ts";
+import { summer } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { atMessage } from "../findings/links.ts";
 import { isProjected, overheadOf } from "../findings/request-size.ts";
@@ -10,6 +11,11 @@ const MAX_DRIFT = 0.3;
 const MIN_DRIFT_TOKENS = 50;
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
+
+const thinkingTokens = summer((message: AgentMessage) =>
+  sum(blocksOf(message), (block) => (block.type === "thinking" ? countTokens(String(block.thinking)) : 0)),
+);
+const imageCount = summer((message: AgentMessage) => blocksOf(message).filter(({ type }) => type === "image").length);
 
 export const estimateDrift: Rule = {
   id: "estimate-drift",
@@ -26,11 +32,9 @@ export const estimateDrift: Rule = {
     if (!isFar(counted)) return undefined;
 
     // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
-    const blocks = messages.flatMap(blocksOf);
-    const thinking = sum(blocks, (block) => (block.type === "thinking" ? countTokens(String(block.thinking)) : 0));
-    const most = counted + thinking + countTokens(systemPromptAddition ?? "") + messages.length * TOKENS_PER_MESSAGE;
-    const hasImages = blocks.some(({ type }) => type === "image");
-    if (estimate > counted && (hasImages || estimate <= most || !isFar(most))) return undefined;
+    const extras = thinkingTokens(messages) + countTokens(systemPromptAddition ?? "");
+    const most = counted + extras + messages.length * TOKENS_PER_MESSAGE;
+    if (estimate > counted && (imageCount(messages) > 0 || estimate <= most || !isFar(most))) return undefined;
 
     const overhead = overheadOf(turn);
     return {

@@ -1,11 +1,16 @@
-import { formatCount, sum } from "../../support/basics.ts";
+import { formatCount } from "../../support/basics.ts";
+import { summer } from "../../support/growing-lists.ts";
 import { reportedTokens } from "../conversation/steps.ts";
 import { atRequest } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
-import { partsOf } from "../requests/parts.ts";
+import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
 const SMALLEST_WINDOW = 2000;
+
+const toolTokens = summer((part: RequestPart) => (part.role === "tools" ? tokensOf(part) : 0));
+/** Servers leave out the reasoning of earlier turns. */
+const messageTokens = summer((part: RequestPart) => (["tools", "reasoning"].includes(part.role) ? 0 : tokensOf(part)));
 
 /** Another tokenizer can count a quarter less, and a server may skip tools. Neither stops at a power of two. */
 export function looksTruncated(reported: number, counted: { messages: number; tools: number }): boolean {
@@ -24,9 +29,7 @@ export const inputTruncated: Rule = {
     const request = turn.requests.at(-1);
     const [reported, parts] = [reportedTokens(request), partsOf(turn)];
     if (!request || !reported || !parts) return undefined;
-    const tools = sum(parts, (part) => (part.role === "tools" ? tokensOf(part) : 0));
-    // Servers leave out the reasoning of earlier turns.
-    const messages = sum(parts, (part) => (part.role === "tools" || part.role === "reasoning" ? 0 : tokensOf(part)));
+    const [messages, tools] = [messageTokens(parts), toolTokens(parts)];
     if (!looksTruncated(reported, { messages, tools })) return undefined;
     return {
       severity: "error",

@@ -1,0 +1,26 @@
+import { DEFAULT_SETUP } from "../src/lifecycle/domain/settings/setup.ts";
+import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
+import { recordingFileIn } from "../src/lifecycle/runtime/store/store.ts";
+import { writePassThrough } from "./engines.ts";
+import { prompt } from "./repeated-turns.ts";
+
+export async function record(home: string, turns: number): Promise<{ id: string; file: string }> {
+  const host = new SessionManager(home);
+  const session = await host.start({
+    setup: { ...DEFAULT_SETUP, engine: writePassThrough(home), projection: "structured" },
+  });
+  for (let turn = 1; turn <= turns; turn += 1) await session.submit(prompt(turn));
+  await host.close();
+  return { id: session.id, file: recordingFileIn(session.store.dir) };
+}
+
+/** What the window asks for when it shows a session. */
+export async function open(home: string, id: string): Promise<void> {
+  const host = new SessionManager(home);
+  const session = await host.open(id);
+  const { entries } = await session.query("timeline", { limit: 100 });
+  if (entries.at(-1)?.status !== "completed") throw new Error("The last turn did not complete");
+  await session.query("rows", { list: "context", id: entries.at(-1)?.id ?? 0, limit: 100 });
+  await session.query("findings", { pins: [] });
+  await host.close();
+}
