@@ -44,10 +44,15 @@ function describeCase({ id, title, status, reason, durationMs, failures, session
 
 function describeReport({ cases, findings, interrupted }: CheckReport): string {
   const described = findings.map((finding) => {
-    const { severity, rule, blame, message, fix, cases: where } = finding;
+    const { severity, rule, blame, message, fix, causedBy, cases: where } = finding;
     const scope = where.length === cases.length && cases.length > 1 ? "every case" : where.join(", ");
     const effect = severity === "error" && !failsCheck(finding) ? ", so it does not fail the check" : "";
-    return `\n${severity} ${rule} (${BLAMES[blame]}${effect}) in ${scope}\n  ${message}\n  Fix: ${fix}`;
+    const lines = [
+      `${severity} ${rule} (${BLAMES[blame]}${effect}) in ${scope}${causedBy ? `, because of ${causedBy}` : ""}`,
+      `  ${message}`,
+      `  Fix: ${fix}`,
+    ];
+    return lines.map((line) => `\n${causedBy ? "  " : ""}${line}`).join("");
   });
   const tally = [...Map.groupBy(cases, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
   const summary = `${interrupted ? "Interrupted after " : ""}${plural(cases.length, "case")}: ${tally.join(", ")}.`;

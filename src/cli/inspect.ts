@@ -3,6 +3,7 @@ import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/a
 import type { FileStatus } from "../lifecycle/formats/index/status.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
+import { describeFindings } from "./findings.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
 export type InspectFlags = InspectOptions & OutputFlags;
@@ -35,9 +36,7 @@ function describe({ formatName, title, cannotShow }: FileStatus, report: Inspect
       `${plural(messageCount, "message")}; the model would get ${formatCount(contextMessageCount)} next.`,
     ],
     audits,
-    findings.map(
-      ({ severity, rule, turn, message }) => `${severity} ${rule}${turn ? ` (turn ${turn})` : ""}: ${message}`,
-    ),
+    describeFindings(findings),
     [`${ran}.`, ...failures, ...gaps],
     warnings,
     others.length > 0 ? ["Other sessions, for --session:", ...others] : [],

@@ -4,6 +4,7 @@ import { planRun, run, type RunOptions } from "../lifecycle/app/commands/run.ts"
 import { modelLabel } from "../lifecycle/domain/settings/model-label.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
 import type { PlayedStep } from "../lifecycle/workflows/scenario/play.ts";
+import { describeFindings } from "./findings.ts";
 import { EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 import { withManager } from "./with-manager.ts";
 
@@ -42,8 +43,6 @@ function describeReport({ compactions, findings, sessionId, sessionFile }: RunRe
       return `${layer} compaction (${trigger}): ${formatCount(tokensBefore)} → ${formatCount(tokensAfter)} tokens; ${fates.join(", ")}`;
     }),
   );
-  const problems = findings.map(
-    ({ severity, rule, turn, message }) => `${severity} ${rule}${turn ? ` (turn ${turn})` : ""}: ${message}`,
-  );
+  const problems = describeFindings(findings);
   return ["", ...audits, ...problems, `Session ${sessionId}`, `Transcript ${sessionFile}`].join("\n");
 }

@@ -2,9 +2,10 @@ import { NEEDS, type Need } from "../domain/source.ts";
 import { messageOf } from "../support/errors.ts";
 import { VERSION } from "../support/installation.ts";
 import { digest, withoutUndefined } from "../support/values.ts";
-import { compactionsOf } from "./compactions/compactions.ts";
 import type { Conversation, Entry } from "./conversation/conversation.ts";
 import { derived } from "./conversation/derived.ts";
+import { causesFirst } from "./findings/causes.ts";
+import { cutsOf } from "./findings/cuts.ts";
 import { TurnEvidence } from "./findings/evidence.ts";
 import type { Finding, Hit } from "./findings/finding.ts";
 import { fold, type RuledHit } from "./findings/fold.ts";
@@ -25,7 +26,7 @@ export interface FindingsQuery {
 }
 
 export interface Report {
-  /** The worst first, and then in order. */
+  /** The worst first, and then in order, except that a cause comes just before its effects. */
   findings: Finding[];
   rules: RuleReport[];
 }
@@ -102,17 +103,13 @@ export class Examiner {
     const ofEntries = conversation.entries.map((entry) => this.examine(entry));
     const ofWhole = outcomeOf(this.#whole, (rule) => {
       if (rule.scope === "session") return rule.check({ conversation, pins });
-      return rule.scope === "compaction"
-        ? compactionsOf(conversation).flatMap((each) => rule.check(each, conversation) ?? [])
-        : [];
+      return rule.scope === "compaction" ? cutsOf(conversation).flatMap((cut) => rule.check(cut) ?? []) : [];
     });
     const outcomes = [...ofEntries, ofWhole];
     const hits = outcomes.flatMap((outcome) => outcome.hits);
+    const wanted = hits.filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since);
     return {
-      findings: fold(
-        conversation,
-        hits.filter(({ rule, place }) => !muted.includes(rule) && place.rootId > since),
-      ),
+      findings: causesFirst(conversation, fold(conversation, wanted)),
       rules: this.#reports(outcomes.flatMap(({ failures }) => failures)),
     };
   }

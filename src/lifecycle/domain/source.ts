@@ -1,5 +1,5 @@
 import type { AuditEntry, Fate } from "./audit.ts";
-import type { Outline } from "./engine/messages.ts";
+import type { Sized } from "./sized.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 import type { PinAtTurn } from "./views/pin.ts";
 
@@ -18,10 +18,23 @@ export interface AuditEstimate {
   counts: Record<Fate, number>;
 }
 
+export interface BrokenLink {
+  /** The entry or thread that points, the field that it points with, and what is not there. */
+  from: string;
+  field: "parentId" | "firstKeptEntryId" | "history_base";
+  to: string;
+}
+
 /** What an index knows of a step without reading it, in a file that can be gigabytes. */
 export interface Indexed {
-  /** Of each message that a `mirror` step wrote. */
-  outlines?: Outline[];
+  /** Of each message that a `mirror` step wrote, or that a `read-mirror` step read. */
+  outlines?: Sized[];
+  /** Of a root: what the file's entries for it point at in vain. */
+  breaks?: BrokenLink[];
+  /** Of a command that started the context again: why, and how many messages it kept. */
+  reset?: { reason?: string; kept: number };
+  /** The entries of `audit`, with nothing read. */
+  fates?(): AuditEntry<Sized>[];
   /** What a compaction kept, where the file says so exactly. Each entry is read when it is asked for. */
   audit?(): AuditEntry[];
   /** Its totals from sizes in bytes, where the file is too large to tokenize. */

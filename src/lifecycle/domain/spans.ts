@@ -52,6 +52,8 @@ export interface LogEntry {
   /** The plugin that wrote it. */
   source?: string;
   fields?: Record<string, unknown>;
+  /** How many of a call's messages it changed in place, the position of the first, and whether it changed their list. */
+  mutated?: { given: number; changed: number; first?: number; list: boolean };
 }
 
 type Io<Input, Output = undefined> = { input: Input; output: Output };

@@ -3,7 +3,7 @@ import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import { coverageOf } from "../../lifecycle/analysis/findings/coverage.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { RuleReport } from "../../lifecycle/analysis/findings/rule.ts";
-import { BLAMES } from "../../lifecycle/domain/views/blame.ts";
+import { BLAMES, worstOf } from "../../lifecycle/domain/views/blame.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
@@ -98,13 +98,14 @@ function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
 }
 
 function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void }): ReactElement {
-  const { rule, severity, blame, message, evidence, fix, place, count } = finding;
+  const { rule, severity, blame, message, evidence, fix, place, count, causedBy } = finding;
+  const notes = [causedBy && `because of ${causedBy}`, BLAMES[blame], count > 1 && plural(count, "time")];
   return (
-    <section className={`finding tone-${severity}`} aria-label={rule}>
+    <section className={`finding tone-${severity}${causedBy ? " effect" : ""}`} aria-label={rule}>
       <div className="bar">
         <span className="badge">{severity}</span>
         <h3>{rule}</h3>
-        <span className="muted">{[BLAMES[blame], count > 1 && plural(count, "time")].filter(Boolean).join(" · ")}</span>
+        <span className="muted">{notes.filter(Boolean).join(" · ")}</span>
       </div>
       <p>{message}</p>
       {evidence && (
@@ -129,7 +130,7 @@ function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void
 export function FindingsBadge({ rootId }: { rootId?: number }): ReactElement | undefined {
   const all = useStore((state) => state.findings);
   const findings = all.filter(({ rootIds }) => rootId === undefined || rootIds.includes(rootId));
-  const [worst] = findings;
+  const worst = worstOf(findings);
   return (
     worst && (
       <span className={`badge tone-${worst.severity}`} title={findings.map(({ rule }) => rule).join(", ")}>

@@ -1,5 +1,6 @@
 import { Search, SquareChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
+import { worstOf } from "../../lifecycle/domain/views/blame.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { SessionSearch, TrailBar, visit, type Trail } from "../search/SessionSearch.tsx";
@@ -30,7 +31,7 @@ export function Finders(): ReactElement {
       {findings[0] && !trail && (
         <Button
           label={plural(findings.length, "finding")}
-          className={`toned tone-${findings[0].severity}`}
+          className={`toned tone-${worstOf(findings)?.severity}`}
           run={() => update({ view: "session", tab: "findings" })}
         />
       )}

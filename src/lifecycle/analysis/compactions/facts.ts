@@ -45,6 +45,12 @@ function extractFacts(texts: string[], kind: FactKind): Set<string> {
   return new Set(texts.flatMap((text) => text.replaceAll("＄", "$").match(PATTERNS[kind]) ?? []));
 }
 
+/** Facts of every kind, in any language. A number of one or two digits is in every text by chance. */
+export function factsIn(text: string): Set<string> {
+  const facts = (Object.keys(PATTERNS) as FactKind[]).flatMap((kind) => [...extractFacts([text], kind)]);
+  return new Set(facts.filter(({ length }) => length > 2));
+}
+
 /** Of the things that people care about and a compaction had before it, which are left. */
 export function factSurvival(conversation: Conversation, { spanId }: { spanId: number }): Survival {
   const { entry, step } = conversation.find(spanId, ...AUDITED) ?? {};

@@ -2,6 +2,7 @@ import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { ConversationSource } from "../../domain/source.ts";
 import type { SpanInput } from "../../domain/spans.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
 import { stableJson } from "../../support/values.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
 import { MessageIndex } from "../context/message-index.ts";
@@ -47,6 +48,11 @@ export class TurnEvidence {
     const { turnBefore } = this.turn;
     const isAlike = turnBefore?.last("assemble") && settingsOf(turnBefore) === settingsOf(this.turn);
     return turnBefore && isAlike ? new TurnEvidence(turnBefore) : undefined;
+  }
+
+  /** How many of the assembly's first messages were just so in the turn before, and have been examined. */
+  get settled(): number {
+    return sharedLength(this.assembly?.messages ?? [], this.previous?.assembly?.messages ?? []);
   }
 
   /** Those that changed something since the turn before began. */

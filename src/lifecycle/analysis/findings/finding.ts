@@ -26,4 +26,6 @@ export interface Finding extends Statement {
   /** How many hits were folded into it, and the entries that they are in. */
   count: number;
   rootIds: number[];
+  /** The rule of the finding that explains this one, and that it is listed under. */
+  causedBy?: string;
 }

@@ -1,6 +1,8 @@
 import { outlineOf, type Outline } from "../../domain/engine/messages.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { Turn } from "../conversation/conversation.ts";
+import { atRow } from "./links.ts";
+import { outlinesOf } from "./outlines.ts";
 
 // Healthy sessions hold unanswered tool calls and empty replies, mostly from turns that were stopped. They are worth
 // knowing about, and no engine's fault.
@@ -14,16 +16,10 @@ export interface Inherited {
 
 export const INHERITED = { severity: "info", blame: "input" } as const;
 
-const atRow = (id: number, index: number): ViewLink => ({
-  rootId: id,
-  view: "transcript",
-  row: { list: "transcript", id, index },
-});
-
 /** A turn of another program's file brings its own messages, and the first after an import that whole history. */
 export function inheritedBy(turn: Turn): Inherited | undefined {
   if (!turn.last("engine")) {
-    const outlines = turn.last("mirror")?.indexed?.outlines ?? turn.said.map(outlineOf);
+    const outlines = outlinesOf(turn);
     return { holder: "The turn", outlines, at: (index) => atRow(turn.id, index - outlines.length) };
   }
   const since = turn.turnBefore?.id ?? 0;

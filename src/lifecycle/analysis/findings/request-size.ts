@@ -1,7 +1,20 @@
 import { summer } from "../../support/growing-lists.ts";
+import { estimateTokensIn } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
+
+/** Without the tokenizer. Going by UTF-8 keeps it fair to CJK text. */
+export const roughTokens = (text: string): number => estimateTokensIn(Buffer.byteLength(text));
+
+/** The model's own, where the runtime reported it. A session file does not. */
+export const windowOf = (turn: Turn): number | undefined => turn.last("model-turn")?.output?.contextWindow;
+
+/** What the context has to fit: the window, or the budget where that is less. */
+export function roomIn(turn: Turn): number | undefined {
+  const room = Math.min(windowOf(turn) ?? Infinity, turn.root.input.setup.tokenBudget || Infinity);
+  return Number.isFinite(room) ? room : undefined;
+}
 
 /** On Codex, `legacy`'s assembly is never sent. */
 export const isProjected = ({ projection }: Turn): boolean => projection !== undefined && projection.mode !== "none";

@@ -1,6 +1,6 @@
 import type { Need } from "../../domain/source.ts";
-import type { Compaction } from "../compactions/compactions.ts";
-import type { Conversation, Entry } from "../conversation/conversation.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import type { Cut } from "./cuts.ts";
 import type { SessionEvidence, TurnEvidence } from "./evidence.ts";
 import type { Hit } from "./finding.ts";
 
@@ -13,7 +13,7 @@ type Hits = Hit[] | Hit | undefined;
 type Check =
   | { scope: "turn"; check(evidence: TurnEvidence): Hits }
   | { scope: "entry"; check(entry: Entry): Hits }
-  | { scope: "compaction"; check(compaction: Compaction, conversation: Conversation): Hits }
+  | { scope: "compaction"; check(cut: Cut): Hits }
   | { scope: "session"; check(evidence: SessionEvidence): Hits };
 
 /** One way to find a fault. A fault that shows in several ways has a rule for each, under one id. */

@@ -1,5 +1,7 @@
 import type { AgentMessage } from "../../domain/engine/messages.ts";
-import { head, plural } from "../../support/basics.ts";
+import type { Sized } from "../../domain/sized.ts";
+import { head, plural, sum } from "../../support/basics.ts";
+import { formatBytes } from "../../support/bytes.ts";
 import { wordsOf } from "../context/messages.ts";
 
 const QUOTED_CHARS = 60;
@@ -12,6 +14,15 @@ export function quote(text: string): string {
 
 export const describeMessage = (message: AgentMessage | undefined): string =>
   message ? `${message.role} ${quote(wordsOf(message))}` : "";
+
+export const describeTurns = (first: number, last: number): string =>
+  first === last ? `turn ${last}` : `turns ${first} to ${last}`;
+
+export function describeSize({ bytes, images }: Pick<Sized, "bytes" | "images">): string {
+  return images
+    ? `${plural(images.length, "image")} of ${formatBytes(sum(images, Number))}`
+    : plural(bytes, "character");
+}
 
 /** The first few of `items`, as a finding's evidence. */
 export function listed<T>(items: T[], line: (item: T) => string): string[] {

@@ -4,11 +4,15 @@ import type { ViewLink } from "../../domain/views/link.ts";
 import { malformedTextIn } from "../../support/values.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
-import { atMessage, atStep } from "../findings/links.ts";
+import type { Hit } from "../findings/finding.ts";
+import { INHERITED } from "../findings/inherited.ts";
+import { atMessage, atRow, atStep } from "../findings/links.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { INSTRUCTION_SOURCES } from "../requests/instructions.ts";
 
 const LEAD_IN_CHARS = 30;
+const FIX = "slice() can cut an emoji in two. Cut between code points, or call toWellFormed() on the result.";
 
 const isBroken = (text: string): boolean => !text.isWellFormed();
 
@@ -42,26 +46,38 @@ function* breakagesIn({ turn, input: { prompt }, assembly, assembled, transcript
   }
 }
 
-export const brokenCharacter: Rule = {
-  id: "broken-character",
-  version: 1,
-  needs: ["assembly"],
-  scope: "turn",
-  check(evidence) {
-    const [first] = breakagesIn(evidence);
-    if (!first) return undefined;
-    const { where, text, blame, place } = first;
-    const at = text.search(/\p{Cs}/u);
-    const shown = text
-      .slice(Math.max(0, at - LEAD_IN_CHARS), at + 1)
-      .toWellFormed()
-      .replace(/\s+/g, " ");
-    return {
-      severity: blame === "engine" ? "warning" : "info",
-      blame,
-      message: `${where} has half a character, which Codex cannot read, so Turnscope sent � in its place: “${shown}”.`,
-      fix: "slice() can cut an emoji in two. Cut between code points, or call toWellFormed() on the result.",
-      place,
-    };
-  },
-};
+function inAssembly(evidence: TurnEvidence): Hit | undefined {
+  const [first] = breakagesIn(evidence);
+  if (!first) return undefined;
+  const { where, text, blame, place } = first;
+  const at = text.search(/\p{Cs}/u);
+  const shown = text
+    .slice(Math.max(0, at - LEAD_IN_CHARS), at + 1)
+    .toWellFormed()
+    .replace(/\s+/g, " ");
+  return {
+    severity: blame === "engine" ? "warning" : "info",
+    blame,
+    message: `${where} has half a character, which Codex cannot read, so Turnscope sent � in its place: “${shown}”.`,
+    fix: FIX,
+    place,
+  };
+}
+
+function inFile({ turn }: TurnEvidence): Hit | undefined {
+  const outlines = outlinesOf(turn);
+  const row = outlines.findIndex(({ isMalformed }) => isMalformed);
+  if (row < 0) return undefined;
+  return {
+    ...INHERITED,
+    message: `A ${outlines[row]?.role} message of the turn has half a character, which some providers refuse.`,
+    fix: FIX,
+    place: atRow(turn.id, row - outlines.length),
+  };
+}
+
+const id = "broken-character";
+export const brokenCharacter: Rule[] = [
+  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 1, needs: [], scope: "turn", check: inFile },
+];

@@ -1,11 +1,13 @@
 import type { ViewLink } from "../../domain/views/link.ts";
-import { formatCount } from "../../support/basics.ts";
-import { turnAfter, type Compaction } from "../compactions/compactions.ts";
-import { freedLittle } from "../compactions/layers.ts";
+import { formatCount, sum } from "../../support/basics.ts";
+import { estimateTokensIn } from "../../support/tokens.ts";
+import { compactionsOf, turnAfter, type Compaction } from "../compactions/compactions.ts";
+import { freedLittle, type LayerOutcome } from "../compactions/layers.ts";
 import { outlookAfter } from "../compactions/outlook.ts";
 import type { Saving } from "../compactions/saving.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { eachAttempt, type Attempt } from "../findings/attempts.ts";
+import { itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atAudit } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -60,17 +62,44 @@ function emptyThreadHit({ before, after, encrypted, projections, reported }: Sav
   };
 }
 
-function byCodex(compaction: Compaction, conversation: Conversation): Hit[] {
-  return compaction.layers.flatMap(({ layer, spanId, saving }) => {
-    const isEmpty = layer === "codex" && saving && saving.before >= MIN_THREAD_TOKENS && freedLittle(saving);
-    return isEmpty && !isLeftBehind(conversation, compaction)
-      ? [emptyThreadHit(saving, atAudit(compaction.rootId, spanId))]
-      : [];
-  });
+/** Only a thread that shrank little is worth counting, and a large file is never counted. */
+function byCodex(cut: Cut): Hit | undefined {
+  if (cut.layer !== "codex") return undefined;
+  const { before, after, dropsUnsized } = sizesOf(cut);
+  if (before < MIN_THREAD_TOKENS || after < before / 2) return undefined;
+  const { conversation } = cut.entry;
+  const isOwn = ({ spanId }: LayerOutcome): boolean => spanId === cut.step.id;
+  const compaction = compactionsOf(conversation).find(({ layers }) => layers.some(isOwn));
+  const saving = compaction?.layers.find(isOwn)?.saving ?? {
+    before: estimateTokensIn(before),
+    after: estimateTokensIn(after),
+    freed: dropsUnsized ? undefined : estimateTokensIn(before - after),
+    encrypted: cut.summary() === null,
+    projections: estimateTokensIn(sum(itemsOf(cut).fates, (each) => each.after?.projection?.bytes ?? 0)),
+  };
+  const isEmpty = compaction && saving.before >= MIN_THREAD_TOKENS && freedLittle(saving);
+  return isEmpty && !isLeftBehind(conversation, compaction) ? emptyThreadHit(saving, cut.place) : undefined;
+}
+
+/** A session file's compaction that claims no figures still shows what it kept. */
+function inFile(cut: Cut): Hit | undefined {
+  if (cut.blame !== "input") return undefined;
+  const { before, after, dropped, dropsUnsized } = sizesOf(cut);
+  const result = cut.step.kind === "compact" ? cut.step.output?.result : undefined;
+  if (after < before || dropsUnsized || estimateTokensIn(before) < MIN_THREAD_TOKENS || result?.tokensAfter)
+    return undefined;
+  return {
+    severity: "error",
+    blame: "input",
+    message: `The compaction freed nothing: it dropped ${formatCount(dropped)} characters, and the context went from ${formatCount(before)} to ${formatCount(after)}.`,
+    fix: "Keep fewer recent tokens than the limit that starts a compaction, or it will start again with every turn.",
+    place: cut.place,
+  };
 }
 
 const id = "empty-compaction";
 export const emptyCompaction: Rule[] = [
   { id, version: 1, needs: [], scope: "entry", check: eachAttempt(byEngine) },
-  { id, version: 1, needs: ["thread"], scope: "compaction", check: byCodex },
+  { id, version: 2, needs: ["thread"], scope: "compaction", check: byCodex },
+  { id, version: 1, needs: [], scope: "compaction", check: perCut(inFile) },
 ];

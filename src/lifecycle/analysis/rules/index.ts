@@ -2,9 +2,13 @@ import type { Rule } from "../findings/rule.ts";
 import { accumulatingContext } from "./accumulating-context.ts";
 import { brokenCharacter } from "./broken-character.ts";
 import { brokenToolPair } from "./broken-tool-pair.ts";
+import { brokenTranscript } from "./broken-transcript.ts";
+import { budgetOverWindow } from "./budget-over-window.ts";
+import { cacheMiss } from "./cache-miss.ts";
 import { commitNotIdempotent } from "./commit-not-idempotent.ts";
 import { compactionLoop } from "./compaction-loop.ts";
 import { contextlessThread } from "./contextless-thread.ts";
+import { deadSession } from "./dead-session.ts";
 import { declinedUnderPressure } from "./declined-under-pressure.ts";
 import { duplicatedHistory } from "./duplicated-history.ts";
 import { duplicatedPrompt } from "./duplicated-prompt.ts";
@@ -13,7 +17,11 @@ import { engineBypassed } from "./engine-bypassed.ts";
 import { engineError } from "./engine-error.ts";
 import { engineSetAside } from "./engine-set-aside.ts";
 import { estimateDrift } from "./estimate-drift.ts";
+import { historyAfterReset } from "./history-after-reset.ts";
+import { historyReordered } from "./history-reordered.ts";
+import { hollowSummary } from "./hollow-summary.ts";
 import { hooksBlocked } from "./hooks-blocked.ts";
+import { inputMutated } from "./input-mutated.ts";
 import { inputTruncated } from "./input-truncated.ts";
 import { instructionNotDelivered } from "./instruction-not-delivered.ts";
 import { invalidShape } from "./invalid-shape.ts";
@@ -22,13 +30,17 @@ import { nobodyCompacts } from "./nobody-compacts.ts";
 import { notASummary } from "./not-a-summary.ts";
 import { notDeterministic } from "./not-deterministic.ts";
 import { overBudget } from "./over-budget.ts";
+import { oversizedResult } from "./oversized-result.ts";
 import { partialBootstrap } from "./partial-bootstrap.ts";
 import { pinnedFactLost } from "./pinned-fact-lost.ts";
 import { pluginRefused } from "./plugin-refused.ts";
 import { projectionLoss } from "./projection-loss.ts";
 import { recentTurnMissing } from "./recent-turn-missing.ts";
+import { repeatedWork } from "./repeated-work.ts";
 import { slowStep } from "./slow-step.ts";
 import { summarySpared } from "./summary-spared.ts";
+import { survivesCompaction } from "./survives-compaction.ts";
+import { thinkingAltered } from "./thinking-altered.ts";
 import { threadChurn } from "./thread-churn.ts";
 import { toolsNotOffered } from "./tools-not-offered.ts";
 import { turnNotCommitted } from "./turn-not-committed.ts";
@@ -65,11 +77,23 @@ export const RULES: Rule[] = [
   compactionLoop,
   notASummary,
   pinnedFactLost,
+  hollowSummary,
+  deadSession,
+  historyAfterReset,
+  survivesCompaction,
+  repeatedWork,
+  cacheMiss,
+  oversizedResult,
+  brokenTranscript,
+  thinkingAltered,
+  budgetOverWindow,
+  historyReordered,
   engineBypassed,
   engineSetAside,
   hooksBlocked,
   summarySpared,
   pluginRefused,
+  inputMutated,
 ].flat();
 
 export const RULE_IDS: string[] = [...new Set(RULES.map(({ id }) => id))];

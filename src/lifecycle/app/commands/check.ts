@@ -1,3 +1,4 @@
+import { underCauses } from "../../analysis/findings/causes.ts";
 import type { ReportedFinding } from "../../analysis/findings/reported.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { bySeverity } from "../../domain/views/blame.ts";
@@ -55,10 +56,11 @@ function acrossCases(cases: CaseResult[]): CheckReport["findings"] {
   const kinds = new Map<string, CheckReport["findings"][number]>();
   for (const { id, findings } of cases) {
     for (const finding of findings) {
-      const key = [finding.rule, finding.severity, finding.blame, finding.fix].join();
+      const key = [finding.rule, finding.severity, finding.blame, finding.fix, finding.causedBy].join();
       const known = kinds.get(key) ?? { ...finding, cases: [] };
       kinds.set(key, { ...known, cases: [...new Set([...known.cases, id])] });
     }
   }
-  return [...kinds.values()].toSorted(bySeverity);
+  const findings = [...kinds.values()].toSorted(bySeverity);
+  return underCauses(findings, ({ causedBy }) => findings.find(({ rule }) => rule === causedBy));
 }

@@ -7,6 +7,9 @@ const MAX_CONTEXT_CHARS = 1_000_000;
 const MIN_PART_CHARS = 6000;
 const MAX_PART_CHARS = 128_000;
 
+/** What Codex assumes of a model that it does not know. It stands in until Codex has reported the real window. */
+export const DEFAULT_CONTEXT_WINDOW = 258_400;
+
 /** Codex refuses a longer turn input. */
 export const MAX_INPUT_CHARS = 1_048_576;
 

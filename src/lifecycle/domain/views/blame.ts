@@ -13,3 +13,6 @@ export type Blame = keyof typeof BLAMES;
 
 export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+
+export const worstOf = <T extends { severity: Severity }>(findings: T[]): T | undefined =>
+  findings.toSorted(bySeverity)[0];

@@ -5,6 +5,7 @@ import { textOf } from "../../domain/engine/messages.ts";
 import { messageItem } from "../../domain/projection/items.ts";
 import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import { usageOfCounts } from "../../domain/requests/responses.ts";
+import { imageSizesIn } from "../../domain/sized.ts";
 import { head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import { isRecord } from "../../support/values.ts";
@@ -14,7 +15,14 @@ import { requireFitsTranscript } from "../index/limits.ts";
 import { LineFile, type Fields, type LineRange } from "../index/line-file.ts";
 import { entryOfMessage } from "../transcript/entries.ts";
 import { openAncestors, type Unpack } from "./forks.ts";
-import { asThreadItem, callIdOf, ENCRYPTED_SUMMARY, messageOfThreadItem, withoutProjection } from "./thread-items.ts";
+import {
+  asThreadItem,
+  callIdOf,
+  ENCRYPTED_SUMMARY,
+  messageOfThreadItem,
+  projectionIn,
+  withoutProjection,
+} from "./thread-items.ts";
 import { Thread } from "./thread.ts";
 
 /** Codex keeps about 20,000 tokens of the user's messages, at four bytes each. */
@@ -83,6 +91,9 @@ export class RolloutImporter implements Importer {
   conversation(): IndexedFile {
     const { events, context } = this.#thread;
     const contextMessageCount = sum(context, ({ kind }) => (kind === "instructions" ? 0 : 1));
+    const [first] = events;
+    if (first && this.missingParent)
+      first.breaks = [{ from: this.#thread.settings.threadId ?? "", field: "history_base", to: this.missingParent }];
     return { events: [...events], messageCount: this.#messageCount, contextMessageCount };
   }
 
@@ -143,6 +154,9 @@ export class RolloutImporter implements Importer {
       calls: role === "toolCall" && callId ? [callId] : undefined,
       answers: role === "toolResult" ? callId : undefined,
       isEmpty: !/\S/.test(text),
+      images: imageSizesIn(item),
+      callPrints: role === "toolCall" && callId ? [crc32(text) >> 1] : undefined,
+      projection: role === "user" ? projectionIn(text) : undefined,
     };
   }
 
@@ -165,6 +179,11 @@ export class RolloutImporter implements Importer {
           status: event.error ? "failed" : "completed",
           error: error && head(mask(error), MAX_ERROR_CHARS),
         });
+      }
+      case "error": {
+        // Before `task_complete` had an error of its own, this was all that a failed turn left.
+        const error = head(mask(textIn(fieldsOf(source.lines.read(place).payload).message) ?? ""), MAX_ERROR_CHARS);
+        return thread.endTask(this.#time, { status: "failed", error });
       }
       case "turn_aborted":
         return thread.endTask(this.#time, { status: "interrupted" });
@@ -197,7 +216,9 @@ export class RolloutImporter implements Importer {
     const after = Array.isArray(history)
       ? history.flatMap((value, part) => {
           const item = asThreadItem(value);
-          return item ? [this.#index(item, place, source, part)] : [];
+          const kept = item && this.#index(item, place, source, part);
+          const isSummary = summary.bytes > 0 && summary.checksum !== undefined && kept?.checksum === summary.checksum;
+          return kept ? [isSummary ? { ...kept, kind: summary.kind, checksum: undefined } : kept] : [];
         })
       : [...this.#promptsKept(), summary];
     const isEncrypted = summary.bytes === 0 && after.some(({ kind, bytes }) => kind === "summary" && bytes === 0);

@@ -59,6 +59,13 @@ function callOf(item: HistoryItem): { name: string; arguments: unknown } {
   };
 }
 
+export function projectionIn(prompt: string): Item["projection"] {
+  const end = END_OF_PROJECTION.exec(prompt);
+  if (!end) return undefined;
+  const [context, words] = [prompt.slice(0, end.index), prompt.slice(end.index + end[0].length)];
+  return { bytes: context.length, endsInPrompt: context.trimEnd().endsWith(`[user]\n${words.trim()}`) };
+}
+
 /** The user's own words in a prompt, without the context that OpenClaw projected before them. */
 export function withoutProjection(prompt: string): string {
   return prompt.split(END_OF_PROJECTION).at(-1) ?? prompt;

@@ -1,7 +1,8 @@
-import type { AuditItem } from "../../domain/audit.ts";
 import type { Usage } from "../../domain/engine/contract.ts";
-import type { AgentMessage, Outline } from "../../domain/engine/messages.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
+import type { Sized } from "../../domain/sized.ts";
+import type { BrokenLink, Indexed } from "../../domain/source.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { LineFile, LineRange } from "./line-file.ts";
 
@@ -16,7 +17,7 @@ export interface ItemSource {
 }
 
 /** A message, or an item of a Codex thread. */
-export interface Item extends LineRange, Outline {
+export interface Item extends LineRange, Sized {
   source: ItemSource;
   /** Its place in a line that holds a whole history. */
   part?: number;
@@ -24,9 +25,6 @@ export interface Item extends LineRange, Outline {
   key?: string | number;
   /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
   checksum?: number;
-  kind: AuditItem["kind"];
-  /** Of its readable text. */
-  bytes: number;
   time: number;
 }
 
@@ -46,6 +44,7 @@ interface Happening {
   before: History;
   /** The line that it began with. */
   opening: Item;
+  breaks?: BrokenLink[];
 }
 
 export interface Turn extends Happening {
@@ -82,6 +81,7 @@ export interface Change extends Happening {
   after: Item[];
   title: string;
   outcome: string;
+  reset?: Indexed["reset"];
 }
 
 export type Event = Turn | Compaction | Change;

@@ -8,6 +8,7 @@ import {
   type Outline,
 } from "../../domain/engine/messages.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import { callPrintsOf, imageSizesIn } from "../../domain/sized.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { plural, sum } from "../../support/basics.ts";
 import { isRecord } from "../../support/values.ts";
@@ -25,6 +26,7 @@ import {
 import type { Importer } from "../index/importer.ts";
 import { requireFitsTranscript } from "../index/limits.ts";
 import type { Fields, LineFile, LineRange } from "../index/line-file.ts";
+import { brokenLinksIn } from "../transcript/broken-links.ts";
 import { messageOfEntry, type Entry } from "../transcript/entries.ts";
 import { faultInEntry, requireKnownVersion, upgradeEntry } from "../transcript/session-file.ts";
 import { activeBranch, keptBy, type Link } from "../transcript/tree.ts";
@@ -81,7 +83,9 @@ export class SessionImporter implements Importer {
         const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
         if (node.type === "reset") {
           const outcome = `The context starts again, with ${plural(kept.length, "message")} kept.`;
-          events.push({ kind: "change", ...happening, after: kept, title: "Reset", outcome });
+          const { reason } = this.#entryAt(node);
+          const reset = { reason: typeof reason === "string" ? reason : undefined, kept: kept.length };
+          events.push({ kind: "change", ...happening, after: kept, title: "Reset", outcome, reset });
           [context, turn] = [[...kept], undefined];
         } else {
           const describe = (): ReturnType<Compaction["describe"]> => describeCompaction(this.#entryAt(node));
@@ -96,6 +100,10 @@ export class SessionImporter implements Importer {
         context.push(node);
       }
     });
+    for (const [{ start }, link] of brokenLinksIn(branch, this.#nodes)) {
+      const event = events.findLast(({ opening }) => opening.start <= start) ?? events[0];
+      if (event) (event.breaks ??= []).push(link);
+    }
     const contextMessageCount = sum(context, ({ isExcluded }) => (isExcluded ? 0 : 1));
     return { events, messageCount: this.#messageCount, contextMessageCount };
   }
@@ -140,6 +148,10 @@ export class SessionImporter implements Importer {
       calls,
       answers,
       isEmpty,
+      images: message && imageSizesIn(message),
+      callPrints: message && calls && callPrintsOf(message),
+      sentAt: role === "user" ? message?.timestamp : undefined,
+      isMalformed: blocks.some(isMalformed),
       isExcluded: message?.excludeFromContext === true,
       reply: message?.role === "assistant" ? replyOf(message) : undefined,
     };
@@ -151,6 +163,8 @@ export class SessionImporter implements Importer {
     this.#nodes.push(node);
   }
 }
+
+const isMalformed = (block: ContentBlock): boolean => block.type === "text" && !block.text.isWellFormed();
 
 function sizeOf(block: ContentBlock): number {
   if (block.type === "text") return block.text.length;

@@ -37,9 +37,12 @@ function survivorsOf({ before: { items, length }, after }: Compaction): Map<numb
   return survivors;
 }
 
-export function lazyAudit(compaction: Compaction): AuditEntry[] {
+export function fatesOf(compaction: Compaction): AuditEntry<Item>[] {
   const { items, length } = compaction.before;
-  const fates = inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
+  return inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
+}
+
+export function lazyAudit(fates: AuditEntry<Item>[]): AuditEntry[] {
   const entryAt = (index: number): AuditEntry => {
     const { fate, item, after } = fates[index] as AuditEntry<Item>;
     const read = auditItemAt(item);

@@ -3,7 +3,7 @@ import type { Span, SpanKind } from "../../domain/spans.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
 import type { Event, IndexedFile } from "../index/file-index.ts";
-import { estimateAudit, lazyAudit } from "./audit.ts";
+import { estimateAudit, fatesOf, lazyAudit } from "./audit.ts";
 import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
 import { trailOf } from "./trail.ts";
 
@@ -54,10 +54,12 @@ class FileStep implements Span {
   }
 
   get indexed(): Indexed {
-    const { compaction, outlines } = this.#implied;
-    if (!compaction) return { outlines };
+    const { compaction, known = {} } = this.#implied;
+    if (!compaction) return known;
+    let fates: ReturnType<typeof fatesOf> | undefined;
     return {
-      audit: () => lazyAudit(compaction),
+      fates: () => (fates ??= fatesOf(compaction)),
+      audit: () => lazyAudit((fates ??= fatesOf(compaction))),
       estimate: this.#isLarge ? () => estimateAudit(compaction) : undefined,
     };
   }

@@ -1,7 +1,8 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
-import { blocksOf, textOf, toolCallsOf, type Outline } from "../../domain/engine/messages.ts";
+import { blocksOf, textOf, toolCallsOf } from "../../domain/engine/messages.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
+import type { Indexed } from "../../domain/source.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
 import { mask, masked } from "../../support/secrets.ts";
 import { historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
@@ -16,7 +17,7 @@ export interface ImpliedStep<Kind extends SpanKind = SpanKind> {
   input(): SpanInput<Kind>;
   output(): SpanOutput<Kind> | undefined;
   compaction?: Compaction;
-  outlines?: Outline[];
+  known?: Indexed;
 }
 
 const NO_REQUEST = "this file holds the provider's count of a request, but not the request itself";
@@ -50,16 +51,25 @@ function resultOf(compaction: Compaction): CompactResult {
 }
 
 export function rootStepOf(event: Event): ImpliedStep {
-  const { startedAt, endedAt } = event;
+  const { startedAt, endedAt, breaks } = event;
+  const known = breaks && { breaks };
   if (event.kind === "change") {
     const [input, output] = [{ text: event.title }, { text: event.outcome }];
-    return { kind: "command", startedAt, endedAt, input: () => input, output: () => output };
+    return {
+      kind: "command",
+      startedAt,
+      endedAt,
+      known: { breaks, reset: event.reset },
+      input: () => input,
+      output: () => output,
+    };
   }
   if (event.kind === "compaction") {
     return {
       kind: "compaction",
       startedAt,
       endedAt,
+      known,
       input: () => ({ setup: setupOf(event) }),
       output: () => resultOf(event),
     };
@@ -70,6 +80,7 @@ export function rootStepOf(event: Event): ImpliedStep {
     kind: "turn",
     startedAt,
     endedAt,
+    known,
     input: () => ({
       get prompt(): string {
         return promptAt(prompt);
@@ -140,6 +151,11 @@ const OF_TURN: StepsOf<Turn> = {
     {
       startedAt,
       endedAt: startedAt,
+      known: {
+        get outlines(): Item[] {
+          return before.items.slice(0, before.length);
+        },
+      },
       input: () => ({ sessionFile: "" }),
       output: () => ({ hadSessionFile: before.length > 0, messages: lazyItems(before, messageAt) }),
     },
@@ -175,7 +191,7 @@ const OF_TURN: StepsOf<Turn> = {
     {
       startedAt: endedAt,
       endedAt,
-      outlines: items,
+      known: { outlines: items },
       input: () => ({ messages: lazyItems(historyNow(items), messageAt) }),
       output: () => ({ messageCount: items.length }),
     },

@@ -18,6 +18,7 @@ import {
 } from "../../domain/engine/lifecycle.ts";
 import { buildHarnessContextEngineRuntimeContextFromUsage, promptTokens } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
+import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
@@ -30,8 +31,6 @@ import type { SessionStore } from "../store/store.ts";
 
 const AGENT_ID = "main";
 const SESSION_KEY = "agent:main:main";
-/** What Codex assumes of a model that it does not know. It stands in until Codex has reported the real window. */
-const DEFAULT_CONTEXT_WINDOW = 258_400;
 
 /** What every lifecycle helper takes. */
 export interface LifecycleParams extends Required<BootstrapParams>, Pick<MaintenanceParams, "sessionManager"> {

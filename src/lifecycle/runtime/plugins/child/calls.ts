@@ -13,6 +13,7 @@ import type { LoadRequest, PluginCalls } from "../protocol.ts";
 import { createPluginApi, Registry } from "./api.ts";
 import { resolveApproval, runHandlers } from "./hooks.ts";
 import { asJson, host, llm, log, origins } from "./link.ts";
+import { notingMutation } from "./mutation.ts";
 import { virtualSdk } from "./sdk.ts";
 import { notingStall } from "./stall.ts";
 
@@ -148,7 +149,7 @@ export const calls: PluginCalls = {
       ...(runtimeContext && { runtimeContext: withCapabilities(runtimeContext, extras.rewrite) }),
       ...(extras.abortSignal && { abortSignal: cancellation.signal }),
     };
-    return notingStall(async () => engine[method]?.(given));
+    return notingMutation(given, () => notingStall(async () => engine[method]?.(given)));
   },
 
   async listTools({ context }) {

@@ -1,0 +1,28 @@
+import { parseCommand } from "../../domain/turn/commands.ts";
+import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+
+export interface Reset {
+  entry: Entry<"command">;
+  /** The last turn before it. */
+  turn: number;
+  /** A user asked for a fresh start. OpenClaw's own resets, by day or when idle, are meant to keep a few messages. */
+  isAsked: boolean;
+}
+
+const ASKED = ["new", "reset"];
+
+export const resetsIn = derived(({ entries }: Conversation): Reset[] => {
+  const resets: Reset[] = [];
+  let turn = 0;
+  for (const entry of entries) {
+    if (entry.is("turn")) turn = numberOf(entry);
+    if (!entry.is("command") || !entry.root.output) continue;
+    const inFile = entry.root.indexed?.reset;
+    const isAsked = ASKED.includes(
+      inFile ? (inFile.reason ?? "reset") : (parseCommand(entry.root.input.text)?.name ?? ""),
+    );
+    if (inFile || isAsked) resets.push({ entry, turn, isAsked });
+  }
+  return resets;
+});

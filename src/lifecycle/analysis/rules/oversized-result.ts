@@ -1,0 +1,66 @@
+import { toolCallsOf } from "../../domain/engine/messages.ts";
+import type { Sized } from "../../domain/sized.ts";
+import { formatCount } from "../../support/basics.ts";
+import { wordsOf } from "../context/messages.ts";
+import type { Turn } from "../conversation/conversation.ts";
+import type { Hit } from "../findings/finding.ts";
+import { atRow } from "../findings/links.ts";
+import { countedIn, outlinesOf } from "../findings/outlines.ts";
+import { roomIn, roughTokens } from "../findings/request-size.ts";
+import type { Rule } from "../findings/rule.ts";
+import { quote } from "../findings/wording.ts";
+
+const LARGE_SHARE = 0.25;
+/** Under a tiny budget every result is a large share. */
+const MIN_TOKENS = 5000;
+/** A session file does not say what the window is. Few are smaller than this, and none than a request that it took. */
+const COMMON_WINDOW = 128_000;
+
+function judge(turn: Turn, row: number): Hit[] {
+  const outlines = outlinesOf(turn);
+  const counted = countedIn(turn);
+  const largest = counted.reduce((most, { tokens }) => Math.max(most, tokens), 0);
+  const room = roomIn(turn);
+  const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
+  const result = (outlines[row]?.bytes ?? 0) >= limit ? turn.said[row] : undefined;
+  const tokens = result ? roughTokens(wordsOf(result)) : 0;
+  if (!result || tokens < limit) return [];
+  // Runtimes cut a result on its way to the model, and write down the whole of it.
+  const wasAnswered =
+    turn.root.output?.status === "completed" && outlines.slice(row).some(({ role }) => role === "assistant");
+  if (wasAnswered && largest > 0 && largest < tokens / 2 && !turn.last("native-compaction")) return [];
+
+  const asking = turn.said[outlines.findIndex(({ calls }) => calls?.includes(result.toolCallId ?? ""))];
+  const call = asking && toolCallsOf(asking).find(({ id }) => id === result.toolCallId);
+  const share = (whole: number): string => `${Math.round((100 * tokens) / whole)}% of`;
+  return [
+    {
+      severity: "warning",
+      blame: "input",
+      weight: tokens,
+      message:
+        `One result of ${call?.name ?? result.toolName ?? "a tool"} has about ${formatCount(tokens)} tokens, ` +
+        (room
+          ? `${share(room)} the ${formatCount(room)} that fit.`
+          : `which is ${share(Math.max(COMMON_WINDOW, largest))} a window of ${formatCount(Math.max(COMMON_WINDOW, largest))}; the file does not give the real one.`),
+      evidence: call && [`The call was ${quote(`${call.name} ${JSON.stringify(call.arguments)}`)}`],
+      fix: "Have the tool return less, by a range, a filter or a limit, or write its output to a file. It is sent again with every request until a compaction drops it.",
+      place: atRow(turn.id, row - outlines.length),
+    },
+  ];
+}
+
+export const oversizedResult: Rule = {
+  id: "oversized-result",
+  version: 1,
+  needs: [],
+  scope: "turn",
+  check({ turn }) {
+    // No character is taken for a whole token, so a shorter result need not be read.
+    const isLong = ({ role, bytes }: Sized): boolean => role === "toolResult" && bytes >= MIN_TOKENS;
+    const outlines = outlinesOf(turn);
+    return outlines.some(isLong)
+      ? outlines.flatMap((outline, row) => (isLong(outline) ? judge(turn, row) : []))
+      : undefined;
+  },
+};

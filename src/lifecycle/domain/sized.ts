@@ -1,0 +1,64 @@
+import type { ItemKind } from "./codex/conventions.ts";
+import { blocksOf, fullTextOf, isSummary, outlineOf, type AgentMessage, type Outline } from "./engine/messages.ts";
+
+/** All that a rule can know of a message, or of a thread's item, without reading it. */
+export interface Sized extends Outline {
+  kind: ItemKind;
+  /** Of its readable text, at one for each character. */
+  bytes: number;
+  /** The size of each image in it, as it is encoded. */
+  images?: number[];
+  /** For each of `calls`, a number that equal calls share. */
+  callPrints?: number[];
+  /** When a prompt was sent, by its own word. A copy of it has the same. */
+  sentAt?: number;
+  /** In a thread's prompt, the context that OpenClaw projected before the user's words. */
+  projection?: { bytes: number; endsInPrompt: boolean };
+  /** Its text has half of a surrogate pair. */
+  isMalformed?: boolean;
+}
+
+const PRINTED_CHARS = 32;
+
+/** This runs for each call of a huge file, so of a text it takes only the length and the end. */
+export function printOf(value: unknown, seed = 0): number {
+  let print = seed;
+  if (typeof value === "object" && value !== null) {
+    for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) | 0;
+    return print >> 1;
+  }
+  const text = String(value);
+  for (let at = Math.max(0, text.length - PRINTED_CHARS); at < text.length; at += 1)
+    print = (Math.imul(print, 31) + text.charCodeAt(at)) | 0;
+  return (print + text.length) >> 1;
+}
+
+function imageSizeOf(part: unknown): number | undefined {
+  const { type, data, image_url: url } = Object(part) as Record<string, unknown>;
+  const encoded = type === "image" ? data : type === "input_image" ? url : undefined;
+  return typeof encoded === "string" ? encoded.length : undefined;
+}
+
+/** Of a message or a thread's item. Undefined where it has none. */
+export function imageSizesIn(holder: object): number[] | undefined {
+  const { content, output } = holder as Record<string, unknown>;
+  const parts = content ?? output;
+  if (!Array.isArray(parts) || !parts.some((part) => imageSizeOf(part) !== undefined)) return undefined;
+  return parts.flatMap((part) => imageSizeOf(part) ?? []);
+}
+
+export const callPrintsOf = (message: AgentMessage): number[] =>
+  blocksOf(message)
+    .filter((block) => block.type === "toolCall")
+    .map((call) => printOf(call.arguments, call.name.length));
+
+export function sizedOf(message: AgentMessage): Sized {
+  const outline = outlineOf(message);
+  return {
+    ...outline,
+    kind: isSummary(message) ? "summary" : "conversation",
+    bytes: fullTextOf(message).length,
+    images: imageSizesIn(message),
+    callPrints: outline.calls && callPrintsOf(message),
+  };
+}

@@ -1,0 +1,40 @@
+import { host, origins } from "./link.ts";
+
+/** Every key and value under a message, in order. Texts are only referred to, so this copies next to nothing. */
+function partsOf(value: unknown, parts: unknown[] = []): unknown[] {
+  parts.push(value);
+  if (typeof value !== "object" || value === null) return parts;
+  for (const [key, inner] of Object.entries(value)) {
+    parts.push(key);
+    partsOf(inner, parts);
+  }
+  return parts;
+}
+
+/** It descends only into what was recorded, so a cycle that the engine left cannot hold it. */
+function isAsBefore(parts: unknown[]): boolean {
+  let next = 0;
+  const matches = (value: unknown): boolean =>
+    Object.is(value, parts[next++]) &&
+    (typeof value !== "object" ||
+      value === null ||
+      Object.entries(value).every(([key, inner]) => key === parts[next++] && matches(inner)));
+  return matches(parts[0]) && next === parts.length;
+}
+
+/** Logs which of its messages a call changed in place. Here they are copies; in OpenClaw they are the session's own. */
+export async function notingMutation<T>(params: object, call: () => Promise<T>): Promise<T> {
+  const { message, messages = message ? [message] : [] } = params as { message?: unknown; messages?: unknown[] };
+  const given = messages.map((each) => partsOf(each));
+  try {
+    return await call();
+  } finally {
+    const changed = given.flatMap((parts, index) => (isAsBefore(parts) ? [] : [index]));
+    const list = messages.length !== given.length || given.some(([each], index) => each !== messages[index]);
+    if (changed.length > 0 || list) {
+      const mutated = { given: given.length, changed: changed.length, first: changed[0], list };
+      const entry = { level: "debug", message: "The call changed its messages in place", mutated } as const;
+      host.log({ ...origins.getStore(), entry }).catch(() => undefined);
+    }
+  }
+}
