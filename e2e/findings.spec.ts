@@ -1,7 +1,9 @@
 import { expect } from "@playwright/test";
 import { CALL_CHANNEL } from "../src/preload/bridge.ts";
 import { turnscope } from "../test/support/cli.ts";
+import { write } from "../test/support/histories.ts";
 import { engineWith, writePlugin } from "../test/support/plugins.ts";
+import { rolloutOf, times } from "../test/support/story.ts";
 import { sessionWith, test } from "./app.ts";
 
 const FORGETFUL = engineWith(`assemble: async ({ messages, prompt }) =>
@@ -43,6 +45,24 @@ test("a finding appears live and leads to its evidence, and the request is taken
   await button("Diff").click();
   await expect(region("Against the request before")).toContainText("The prefix breaks in");
   await window.review("request-diff");
+});
+
+test("a file's incident is named, with its effect under it, and leads to the item", async ({ launch, home }) => {
+  const looping = times(4, (n) => ({
+    say: `写真 ${n} を見て`,
+    images: [n * 9000],
+    work: [{ summary: "写真を見た。" }],
+    usage: [190_000] as [number],
+  }));
+  const window = await launch({ file: { path: write(home, "rollout.jsonl", rolloutOf(looping)) } });
+  const { pane, region, tab } = window;
+  await tab("Findings");
+  await expect(pane.locator(".finding h3")).toHaveText(["survives-compaction", "compaction-loop"]);
+  await expect(pane.locator(".finding.effect")).toContainText("because of survives-compaction");
+  await window.review("cause-and-effect");
+  await region("survives-compaction").getByRole("button", { name: /^Show/ }).click();
+  await expect(pane.locator(".row.current")).toContainText("写真 4 を見て");
+  await window.review("survivor");
 });
 
 test("a long examination shows its progress, while the other panes answer", async ({ launch }) => {

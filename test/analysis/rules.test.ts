@@ -43,7 +43,7 @@ const FAMILIES: { rule: string; trigger: Trial; finding: Expected; nearMiss: Tri
     rule: "accumulating-context",
     trigger: { engine: "", history: chat(2), steps: questions(3) },
     finding: {
-      is: "warning projection",
+      is: "info projection",
       says: /still holds 2 earlier projections, which add \d+ tokens/,
       at: /^request: OpenClaw assembled context/,
     },
@@ -62,6 +62,19 @@ const FAMILIES: { rule: string; trigger: Trial; finding: Expected; nearMiss: Tri
       at: "compaction: native-compaction",
     },
     nearMiss: { steps: questions(3).flatMap((text) => [text, "/compact"]) },
+  },
+  {
+    rule: "input-mutated",
+    trigger: {
+      engine: assembling(`messages.map((each) => Object.assign(each.content[0], { seen: true }) && each)`),
+      history: chat(2),
+    },
+    finding: {
+      is: "warning engine",
+      says: /^assemble changed 2 of the 4 messages .* first message 2/,
+      at: "step: assemble",
+    },
+    nearMiss: { engine: assembling("messages.map((each) => ({ ...each, seen: true }))"), history: chat(2) },
   },
   {
     rule: "hooks-blocked",

@@ -41,7 +41,7 @@ describe.each(CASES)("$id", ({ id, triggers, nearMisses }) => {
   test.for(Object.entries(triggers))("finds %s", async ([, { given, pins, ...expected }]) => {
     const sketched = given();
     const { findings, rules } = examine(sketched, pins);
-    expect(rules).toEqual([{ id, status: "ran" }]);
+    expect(rules).toMatchObject([{ id, status: "ran" }]);
     expect(await Promise.all(findings.map((finding) => seen(finding, sketched)))).toEqual([matching(expected)]);
   });
 
@@ -49,7 +49,7 @@ describe.each(CASES)("$id", ({ id, triggers, nearMisses }) => {
     const sketched = given();
     const statuses = sketched.conversation.turns.map(({ root }) => root.output?.status);
     expect(statuses).toEqual(turns ?? Array.from({ length: statuses.length || 1 }, () => "completed"));
-    expect(examine(sketched, pins)).toEqual({ findings: [], rules: [{ id, status: "ran" }] });
+    expect(examine(sketched, pins)).toMatchObject({ findings: [], rules: [{ id, status: "ran" }] });
   });
 
   test("has a trigger for each of its ways, and as many near misses", () => {

@@ -12,7 +12,7 @@ export interface Expected {
 }
 
 interface Case {
-  given(): Sketch;
+  given(): Pick<Sketch, "conversation" | "query">;
   pins?: string[];
 }
 

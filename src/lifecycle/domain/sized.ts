@@ -4,7 +4,7 @@ import { blocksOf, fullTextOf, isSummary, outlineOf, type AgentMessage, type Out
 /** All that a rule can know of a message, or of a thread's item, without reading it. */
 export interface Sized extends Outline {
   kind: ItemKind;
-  /** Of its readable text, at one for each character. */
+  /** Of its readable text, in UTF-8. */
   bytes: number;
   /** The size of each image in it, as it is encoded. */
   images?: number[];
@@ -18,19 +18,21 @@ export interface Sized extends Outline {
   isMalformed?: boolean;
 }
 
-const PRINTED_CHARS = 32;
+const PRINTED_CHARS = 256;
+/** A number that is no larger takes no memory of its own. */
+const SMALL = 0x3fff_ffff;
 
-/** This runs for each call of a huge file, so of a text it takes only the length and the end. */
+/** This runs for each call of a huge file, so of a long text it takes only the length and the start. */
 export function printOf(value: unknown, seed = 0): number {
   let print = seed;
   if (typeof value === "object" && value !== null) {
-    for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) | 0;
-    return print >> 1;
+    for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) & SMALL;
+    return print;
   }
   const text = String(value);
-  for (let at = Math.max(0, text.length - PRINTED_CHARS); at < text.length; at += 1)
-    print = (Math.imul(print, 31) + text.charCodeAt(at)) | 0;
-  return (print + text.length) >> 1;
+  for (let at = Math.min(text.length, PRINTED_CHARS) - 1; at >= 0; at -= 1)
+    print = Math.imul(print ^ text.charCodeAt(at), 16_777_619);
+  return (print + text.length) & SMALL;
 }
 
 function imageSizeOf(part: unknown): number | undefined {
@@ -57,7 +59,7 @@ export function sizedOf(message: AgentMessage): Sized {
   return {
     ...outline,
     kind: isSummary(message) ? "summary" : "conversation",
-    bytes: fullTextOf(message).length,
+    bytes: Buffer.byteLength(fullTextOf(message)),
     images: imageSizesIn(message),
     callPrints: outline.calls && callPrintsOf(message),
   };

@@ -1,6 +1,7 @@
 import { assistant, result, user } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { inSession } from "../../support/story-files.ts";
 
 const WHOLE = "Good 😀";
 const HALF = WHOLE.slice(0, -1);
@@ -44,8 +45,15 @@ export default {
       says: /^The prompt has half a character/,
       at: "step: turn",
     },
+    "half a character in a file": {
+      given: () => inSession({ say: "Cut \ud83d" }),
+      is: "info input",
+      says: /A user message/,
+      at: /^transcript: Cut/,
+    },
   },
   nearMisses: {
+    "a whole one in a file": { given: () => inSession({ say: "Whole 😀" }) },
     "a whole emoji": { given: () => sketch({ assemble: () => [user(WHOLE)] }).turn(WHOLE) },
     "a half that the transcript has too": { given: () => sketch({ history: [user(HALF), assistant("Yes.")] }).turn() },
   },

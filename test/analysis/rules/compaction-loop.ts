@@ -1,6 +1,8 @@
 import { summary, TOOL_TURN } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { inSession } from "../../support/story-files.ts";
+import { times } from "../../support/story.ts";
 
 const byCodex = { autoCompact: "Questions were asked." };
 
@@ -30,8 +32,17 @@ export default {
       says: /^The engine compacted 3 times in turns 2 to 4\.$/,
       at: "compaction: assemble",
     },
+    "a session file that compacts after every turn": {
+      given: () => inSession(times(3, () => [{ say: "Go" }, { summary: "So far." }])),
+      is: "warning input",
+      says: /compacted 3 times in turns 1 to 3/,
+      at: /^compaction/,
+    },
   },
   nearMisses: {
+    "a session file that compacts now and then": {
+      given: () => inSession(times(3, () => [{ say: "Go" }, { say: "On" }, { summary: "So far." }])),
+    },
     "three with a turn between": { given: () => sketch().turn().turns(2, byCodex).turn().turns(1, byCodex) },
     "three that the user asked for": {
       given: () => sketch().turn().compactThread().turn().compactThread().turn().compactThread(),

@@ -1,6 +1,7 @@
 import { assistant, user } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { inSession } from "../../support/story-files.ts";
 
 export default {
   triggers: {
@@ -14,8 +15,17 @@ export default {
       says: /“Delete the cache”, 2 times for 1 in the transcript/,
       at: "context: Delete the cache",
     },
+    "a prompt that a file has twice": {
+      given: () => inSession({ say: "Pay", sentAt: 1 }, { say: "Next", sentAt: 2 }, { say: "Pay", sentAt: 1 }),
+      is: "error input",
+      says: /prompt of turn 1 a second time/,
+      at: /^transcript: Pay/,
+    },
   },
   nearMisses: {
+    "the same words at another time, and a retry": {
+      given: () => inSession({ say: "Pay", sentAt: 1 }, { say: "Pay", sentAt: 2 }, { say: "Pay", sentAt: 2 }),
+    },
     "a message that was said twice": {
       given: () =>
         sketch({

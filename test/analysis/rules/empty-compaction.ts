@@ -2,6 +2,7 @@ import { chat } from "../../../src/lifecycle/workflows/check/histories.ts";
 import { words } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { inLargeRollout, inSession } from "../../support/story-files.ts";
 
 export default {
   triggers: {
@@ -29,8 +30,23 @@ export default {
       says: /; [\d,]+ are earlier projections/,
       at: "compaction: native-compaction",
     },
+    "a session file's compaction that keeps everything": {
+      given: () => inSession({ say: "text ".repeat(4000) }, { summary: "So far.", keeps: 2 }),
+      is: "error input",
+      says: /freed nothing: it dropped 0 bytes/,
+      at: /^compaction: compact/,
+    },
+    "a rollout that is too large to count": {
+      given: () => inLargeRollout({ say: "text ".repeat(4000) }, { summary: "So far." }),
+      is: "warning codex",
+      says: /freed less than a tenth/,
+      at: /^compaction: native/,
+    },
   },
   nearMisses: {
+    "a session file's compaction that frees": {
+      given: () => inSession({ say: "text ".repeat(4000) }, { say: "Go" }, { summary: "So far.", keeps: 2 }),
+    },
     "an engine that frees much": {
       given: () =>
         sketch({ history: chat(10) })

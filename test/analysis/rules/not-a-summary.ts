@@ -1,6 +1,7 @@
 import { assistant, user, words } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { inSession } from "../../support/story-files.ts";
 
 const history = [user("a".repeat(500)), assistant("b".repeat(500))];
 const compacted = (options) => sketch({ history }).turn().compact(options);
@@ -22,8 +23,14 @@ export default {
     "a summary nearly as long as its source": {
       given: () => compacted({ summary: words(170) }),
       is: "warning engine",
-      says: /is 85% as long as the 1,000 characters that it replaces/,
+      says: /is 85% as long as the 1,000 bytes that it replaces/,
       at: "compaction: compact",
+    },
+    "a file's summary that is as long as its source": {
+      given: () => inSession({ say: "text ".repeat(200) }, { summary: "text ".repeat(190) }),
+      is: "warning input",
+      says: /9\d% as long/,
+      at: /^compaction/,
     },
   },
   nearMisses: {

@@ -80,7 +80,7 @@ function sized({ role, kind, text, raw }: AuditItem): Sized {
   return {
     role,
     kind,
-    bytes: text.length,
+    bytes: Buffer.byteLength(text),
     isEmpty: text === "",
     images: imageSizesIn(raw as object),
     calls: role === "toolCall" && callId ? [callId] : calls,
@@ -98,7 +98,7 @@ export function itemsOf({ entry, step }: Cut): { fates: AuditEntry<Sized>[]; rea
   };
 }
 
-/** In characters, without instructions, which Codex writes again. */
+/** In bytes, without instructions, which Codex writes again. */
 export const sizesOf = perCut((cut): { before: number; dropped: number; after: number; dropsUnsized: boolean } => {
   const sizes = { before: 0, dropped: 0, after: 0, dropsUnsized: false };
   for (const { fate, item, after } of itemsOf(cut).fates) {

@@ -19,9 +19,7 @@ export const describeTurns = (first: number, last: number): string =>
   first === last ? `turn ${last}` : `turns ${first} to ${last}`;
 
 export function describeSize({ bytes, images }: Pick<Sized, "bytes" | "images">): string {
-  return images
-    ? `${plural(images.length, "image")} of ${formatBytes(sum(images, Number))}`
-    : plural(bytes, "character");
+  return images ? `${plural(images.length, "image")} of ${formatBytes(sum(images, Number))}` : formatBytes(bytes);
 }
 
 /** The first few of `items`, as a finding's evidence. */

@@ -15,6 +15,8 @@ const LARGE_TOKENS = 10_000;
 const CACHE_LIFE_MS = 5 * 60_000;
 /** A provider misses now and then for reasons of its own. */
 const MIN_MISSES = 3;
+/** Sound sessions miss at the start of several turns running, and hit again with the next request. */
+const MIN_MISSED_TURNS = 8;
 /** A request that is this much smaller has been compacted, whether or not the file says so. */
 const SHRUNK = 0.8;
 
@@ -23,6 +25,8 @@ interface Miss {
   now: Counted;
   /** What the request before had left in the cache, and this one did not read. */
   lost: number;
+  /** No request hit the cache since the miss before it. */
+  isUnbroken: boolean;
 }
 
 const modelOf = derived((turn: Turn) => turn.root.input.setup.model);
@@ -55,7 +59,7 @@ function runsOfMisses({ turns }: Conversation): Miss[][] {
     if (!before) return;
     if (before.usage.cacheRead + before.usage.cacheWrite > 0) caching.add(modelOf(before.turn));
     const reusable = Math.min(before.tokens, now.tokens);
-    const miss = { before, now, lost: reusable - now.usage.cacheRead };
+    const miss = { before, now, lost: reusable - now.usage.cacheRead, isUnbroken: !hasHitSince };
     if (reusable < LARGE_TOKENS || miss.lost <= reusable / 2 || !caching.has(modelOf(now.turn))) hasHitSince = true;
     else if (!isExplained(miss)) {
       const run = runs.at(-1);
@@ -65,7 +69,12 @@ function runsOfMisses({ turns }: Conversation): Miss[][] {
       hasHitSince = false;
     }
   });
-  return runs.filter(({ length }) => length >= MIN_MISSES);
+  const hasStopped = (run: Miss[]): boolean =>
+    run.some(
+      (_miss, end) =>
+        end >= MIN_MISSES - 1 && run.slice(end - MIN_MISSES + 2, end + 1).every(({ isUnbroken }) => isUnbroken),
+    );
+  return runs.filter((run) => run.length >= MIN_MISSED_TURNS || hasStopped(run));
 }
 
 function hitOf(run: Miss[]): Hit {

@@ -91,7 +91,7 @@ function inFile(cut: Cut): Hit | undefined {
   return {
     severity: "error",
     blame: "input",
-    message: `The compaction freed nothing: it dropped ${formatCount(dropped)} characters, and the context went from ${formatCount(before)} to ${formatCount(after)}.`,
+    message: `The compaction freed nothing: it dropped ${formatCount(dropped)} bytes, and the context went from ${formatCount(before)} to ${formatCount(after)}.`,
     fix: "Keep fewer recent tokens than the limit that starts a compaction, or it will start again with every turn.",
     place: cut.place,
   };

@@ -17,6 +17,13 @@ const MANY_FACTS = 5;
 const FULL_OF_FACTS = 8;
 const NEXT_TO_NONE = 0.1;
 const TOPIC_TERMS = 100;
+/** How many of a summary's terms must be among those, and what share. A placeholder has one or two by chance. */
+const ON_TOPIC = [
+  { count: 12, share: 0 },
+  { count: 3, share: 1 / 4 },
+  { count: 2, share: 1 / 2 },
+  { count: 1, share: 1 },
+];
 /** A longer summary of a conversation with no facts may simply be in another language. */
 const MAX_PLACEHOLDER_BYTES = 400;
 const MIN_EARLIER_TERMS = 20;
@@ -53,7 +60,7 @@ function summaryOf(cut: Cut, { fates, read }: Items): string | undefined {
 function isOnTopic(terms: Set<string>, texts: string[]): boolean {
   const commonest = [...tally(texts.flatMap((text) => [...termsIn(text)]))].toSorted(([, a], [, b]) => b - a);
   const shared = commonest.slice(0, TOPIC_TERMS).filter(([term]) => terms.has(term)).length;
-  return shared >= 12 || (shared >= 3 && shared >= terms.size / 4) || (shared >= 1 && shared >= terms.size / 2);
+  return ON_TOPIC.some(({ count, share }) => shared >= count && shared >= terms.size * share);
 }
 
 function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer"]): Flaw | undefined {
@@ -67,7 +74,7 @@ function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer
     if (isSummarized && item.kind !== "instructions" && item.bytes > 0) places.push(at);
   });
   const replaced = places.filter((at) => fates[at]?.fate === "dropped");
-  // No character takes more than three bytes.
+  // A character that a file escapes is indexed as one byte, and may be three.
   if (sum(replaced, (at) => fates[at]?.item.bytes ?? 0) * 3 < MIN_SOURCE_BYTES) return undefined;
 
   const terms = termsIn(body);

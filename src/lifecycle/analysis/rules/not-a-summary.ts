@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 
 const MAX_SUMMARY_SHARE = 0.8;
 /** A few short messages cannot be summarized into much less. */
-const MIN_SOURCE_CHARS = 600;
+const MIN_SOURCE_BYTES = 600;
 const RECOGNISABLE_CHARS = 48;
 const TRUNCATION_MARKER = /\[[^\]\n]{0,40}\b(?:truncated|fallback summary)\b[^\]\n]{0,60}\]/i;
 
@@ -27,11 +27,12 @@ function flawOf(cut: Cut, summary: string): string | undefined {
   if (marker) return `is text that was cut off, marked ${marker}`;
   if (cut.entry.engine && !wasWrittenByModel(cut, summary))
     return "came without a successful model call through the host";
-  if (summary.length < MIN_SOURCE_CHARS * MAX_SUMMARY_SHARE) return undefined;
+  const bytes = Buffer.byteLength(summary);
+  if (bytes < MIN_SOURCE_BYTES * MAX_SUMMARY_SHARE) return undefined;
   const source = sizesOf(cut).dropped;
-  const share = summary.length / source;
-  return source >= MIN_SOURCE_CHARS && share > MAX_SUMMARY_SHARE
-    ? `is ${Math.round(share * 100)}% as long as the ${formatCount(source)} characters that it replaces`
+  const share = bytes / source;
+  return source >= MIN_SOURCE_BYTES && share > MAX_SUMMARY_SHARE
+    ? `is ${Math.round(share * 100)}% as long as the ${formatCount(source)} bytes that it replaces`
     : undefined;
 }
 

@@ -56,7 +56,7 @@ export const oversizedResult: Rule = {
   needs: [],
   scope: "turn",
   check({ turn }) {
-    // No character is taken for a whole token, so a shorter result need not be read.
+    // A token is more than a byte, so a shorter result need not be read.
     const isLong = ({ role, bytes }: Sized): boolean => role === "toolResult" && bytes >= MIN_TOKENS;
     const outlines = outlinesOf(turn);
     return outlines.some(isLong)

@@ -9,7 +9,7 @@ import { roomIn, roughTokens } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeSize, quote } from "../findings/wording.ts";
 
-const HEAVY_CHARS = 6000;
+const HEAVY_BYTES = 6000;
 /** The most that a runtime's instructions and tools are taken to add. What is unexplained beyond it is the images'. */
 const OVERHEAD_TOKENS = 20_000;
 /** Stands in for the provider's count where there is none. */
@@ -25,7 +25,7 @@ type Survivor = Pick<Sized, "role" | "bytes" | "images"> & { row: number };
 const survivorsOf = perCut((cut): Survivor[] => {
   const survivors: Survivor[] = [];
   itemsOf(cut).fates.forEach(({ fate, after }, row) => {
-    if (fate === "added" || after?.kind !== "conversation" || !(after.images || after.bytes >= HEAVY_CHARS)) return;
+    if (fate === "added" || after?.kind !== "conversation" || !(after.images || after.bytes >= HEAVY_BYTES)) return;
     survivors.push({ role: after.role, bytes: after.bytes, images: after.images, row });
   });
   return survivors;
@@ -59,11 +59,11 @@ function reportedAround({ entry: { conversation }, turn, step }: Cut): { before?
   return { before: near.findLast((each) => !isAfter(each))?.tokens, after: near.find(isAfter)?.tokens };
 }
 
-/** The long texts are read, to be fair to CJK. The rest goes by its length. */
+/** The long texts are read, since the index counts a character that a file escapes as one byte. */
 const textTokensOf = perCut((cut): Map<Survivor, number> => {
   const { read } = itemsOf(cut);
   const tokensOf = ({ bytes, row }: Survivor): number =>
-    bytes >= HEAVY_CHARS ? roughTokens(read[row]?.after?.text ?? "") : estimateTokensIn(bytes);
+    bytes >= HEAVY_BYTES ? roughTokens(read[row]?.after?.text ?? "") : estimateTokensIn(bytes);
   return new Map(survivorsOf(cut).map((survivor) => [survivor, tokensOf(survivor)]));
 });
 
@@ -84,7 +84,7 @@ function burdenOf(cut: Cut): { culprits: Survivor[]; left: string } | undefined 
   const ofImages = reported.after ? after - text - OVERHEAD_TOKENS : after - text;
   const byImages = (isStuck && ofImages >= after / 4) || sum(images, Number) >= MAX_IMAGE_BYTES;
   const long = survivors.filter(
-    (survivor) => (tokens.get(survivor) ?? 0) >= after / 20 && survivor.bytes >= HEAVY_CHARS,
+    (survivor) => (tokens.get(survivor) ?? 0) >= after / 20 && survivor.bytes >= HEAVY_BYTES,
   );
   const byText = isStuck && sum(long, (survivor) => tokens.get(survivor) ?? 0) >= after / 4;
   const culprits = survivors.filter((survivor) => (byImages && survivor.images) || (byText && long.includes(survivor)));
@@ -103,7 +103,7 @@ function hitsOf(cut: Cut): Hit[] | undefined {
   const [images, texts] = [imagesIn(culprits), culprits.filter((each) => !each.images)];
   const what = [
     images.length > 0 && `${plural(images.length, "image")} (${formatBytes(sum(images, Number))})`,
-    texts.length > 0 && `${plural(texts.length, "long message")} (${plural(sum(texts, weightOf), "character")})`,
+    texts.length > 0 && `${plural(texts.length, "long message")} (${formatBytes(sum(texts, weightOf))})`,
   ];
   const { read } = itemsOf(cut);
   const line = (each: Survivor): string =>

@@ -5,7 +5,7 @@ import { textOf } from "../../domain/engine/messages.ts";
 import { messageItem } from "../../domain/projection/items.ts";
 import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import { usageOfCounts } from "../../domain/requests/responses.ts";
-import { imageSizesIn } from "../../domain/sized.ts";
+import { imageSizesIn, printOf } from "../../domain/sized.ts";
 import { head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import { isRecord } from "../../support/values.ts";
@@ -155,7 +155,7 @@ export class RolloutImporter implements Importer {
       answers: role === "toolResult" ? callId : undefined,
       isEmpty: !/\S/.test(text),
       images: imageSizesIn(item),
-      callPrints: role === "toolCall" && callId ? [crc32(text) >> 1] : undefined,
+      callPrints: role === "toolCall" && callId ? [printOf(text)] : undefined,
       projection: role === "user" ? projectionIn(text) : undefined,
     };
   }
@@ -205,7 +205,7 @@ export class RolloutImporter implements Importer {
     this.#thread.noteUsage(this.#time, usageOfCounts(counts));
   }
 
-  #compact({ replacement_history: history }: Fields, place: LineRange, source: ItemSource): void {
+  #compact({ replacement_history: history, message: scanned }: Fields, place: LineRange, source: ItemSource): void {
     const thread = this.#thread;
     const message = (): string => textIn(fieldsOf(source.lines.read(place).payload).message) ?? "";
     const last = thread.context.at(-1);
@@ -213,12 +213,14 @@ export class RolloutImporter implements Importer {
     if (reply !== "" && message().endsWith(reply)) thread.forgetLastReply();
 
     const summary: Item = { ...this.#index(messageItem("user", message()), place, source), kind: "summary" };
+    const checksum = scanned ? crc32(String(scanned)) : NaN;
     const after = Array.isArray(history)
       ? history.flatMap((value, part) => {
           const item = asThreadItem(value);
           const kept = item && this.#index(item, place, source, part);
-          const isSummary = summary.bytes > 0 && summary.checksum !== undefined && kept?.checksum === summary.checksum;
-          return kept ? [isSummary ? { ...kept, kind: summary.kind, checksum: undefined } : kept] : [];
+          // The summary is known by its text too, whatever this version of Codex puts before it.
+          if (kept?.checksum === checksum) return [{ ...kept, kind: summary.kind, checksum: undefined }];
+          return kept ? [kept] : [];
         })
       : [...this.#promptsKept(), summary];
     const isEncrypted = summary.bytes === 0 && after.some(({ kind, bytes }) => kind === "summary" && bytes === 0);
