@@ -13,7 +13,7 @@ export interface Sized extends Outline {
   /** When a prompt was sent, by its own word. A copy of it has the same. */
   sentAt?: number;
   /** In a thread's prompt, the context that OpenClaw projected before the user's words. */
-  projection?: { bytes: number; endsInPrompt: boolean };
+  projection?: { bytes: number; endsInPrompt?: boolean };
   /** Its text has half of a surrogate pair. */
   isMalformed?: boolean;
 }

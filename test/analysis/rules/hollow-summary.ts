@@ -23,6 +23,12 @@ const garden = times(12, (n) => ({
   say: `Plant bed BED-${n + 10} with tulips and water the garden every morning before sunrise.`,
 }));
 
+const SUBJECTS = [
+  "Grandmother prefers lighthouse postcards, violet candles and cinnamon biscuits.",
+  "Neighbours borrowed ladders, shovels, buckets and extension cables yesterday.",
+  "Dentist appointments moved towards autumn because insurance paperwork stalled.",
+];
+
 export default {
   triggers: {
     "a skeleton": {
@@ -104,6 +110,15 @@ export default {
     },
     "a short summary in Russian": {
       given: () => inSession(russian, { summary: "Речь шла о ремонте квартиры и проводке." }),
+    },
+    "a long summary of many subjects, with no identifier": {
+      given: () =>
+        inSession(
+          invoices,
+          garden,
+          times(4, () => SUBJECTS.map((say) => ({ say }))),
+          { summary: SUBJECTS.join(" ") },
+        ),
     },
     "a skeleton of next to nothing": { given: () => inSession({ say: "Hi" }, { summary: SKELETON }) },
     "an encrypted summary": { given: () => inRollout(invoices, { summary: null }) },

@@ -1,6 +1,8 @@
 import type { AuditEntry, AuditItem } from "../../domain/audit.ts";
 import { outlineOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { parsePrompt } from "../../domain/projection/format.ts";
 import { imageSizesIn, type Sized } from "../../domain/sized.ts";
+import type { Step } from "../../domain/source.ts";
 import type { Blame } from "../../domain/views/blame.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { auditOf, AUDITED, type AuditedStep } from "../compactions/audits.ts";
@@ -31,19 +33,20 @@ type Found = Omit<Cut, "previous" | "place">;
 
 const stepsInFile = derived((entry: Entry) => entry.steps("compact", "native-compaction"));
 
+const summaryIn = derived(
+  (step: Step<"compact" | "native-compaction">) =>
+    (step.kind === "compact" ? step.output?.result?.summary : step.output?.change?.summary) ?? null,
+);
+
 function* inFile({ entries }: Conversation): Generator<Found> {
   let turn = 0;
   for (const entry of entries) {
     if (entry.is("turn")) turn = numberOf(entry);
     for (const step of stepsInFile(entry)) {
-      const common = { entry, step, turn };
-      if (step.kind === "compact") {
-        const summary = (): string | null => step.output?.result?.summary ?? null;
-        yield { ...common, layer: "engine", blame: "input", isAutomatic: true, summary };
-      } else {
-        const summary = (): string | null => step.output?.change?.summary ?? null;
-        yield { ...common, layer: "codex", blame: "codex", isAutomatic: step.input.trigger === "auto", summary };
-      }
+      const common = { entry, step, turn, summary: (): string | null => summaryIn(step) };
+      yield step.kind === "compact"
+        ? { ...common, layer: "engine", blame: "input", isAutomatic: true }
+        : { ...common, layer: "codex", blame: "codex", isAutomatic: step.input.trigger === "auto" };
     }
   }
 }
@@ -74,6 +77,11 @@ export function perCut<T>(work: (cut: Cut) => T): (cut: Cut) => T {
   return (cut) => known(cut.entry, cut.step.id, cut);
 }
 
+function projectionOf(prompt: string): Sized["projection"] {
+  const parsed = parsePrompt(prompt);
+  return parsed && { bytes: Buffer.byteLength(prompt) - Buffer.byteLength(parsed.rest) };
+}
+
 function sized({ role, kind, text, raw }: AuditItem): Sized {
   const { call_id: callId } = raw as { call_id?: string };
   const calls = role === "assistant" && !("type" in (raw as object)) ? outlineOf(raw as AgentMessage).calls : undefined;
@@ -83,6 +91,7 @@ function sized({ role, kind, text, raw }: AuditItem): Sized {
     bytes: Buffer.byteLength(text),
     isEmpty: text === "",
     images: imageSizesIn(raw as object),
+    projection: role === "user" ? projectionOf(text) : undefined,
     calls: role === "toolCall" && callId ? [callId] : calls,
   };
 }

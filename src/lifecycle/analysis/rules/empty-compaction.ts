@@ -85,9 +85,8 @@ function byCodex(cut: Cut): Hit | undefined {
 function inFile(cut: Cut): Hit | undefined {
   if (cut.blame !== "input") return undefined;
   const { before, after, dropped, dropsUnsized } = sizesOf(cut);
-  const result = cut.step.kind === "compact" ? cut.step.output?.result : undefined;
-  if (after < before || dropsUnsized || estimateTokensIn(before) < MIN_THREAD_TOKENS || result?.tokensAfter)
-    return undefined;
+  if (after < before || dropsUnsized || estimateTokensIn(before) < MIN_THREAD_TOKENS) return undefined;
+  if (cut.step.kind !== "compact" || cut.step.output?.result?.tokensAfter) return undefined;
   return {
     severity: "error",
     blame: "input",

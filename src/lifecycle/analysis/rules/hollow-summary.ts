@@ -1,11 +1,10 @@
 import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { head, formatCount, plural, sum } from "../../support/basics.ts";
 import { factsIn } from "../compactions/facts.ts";
-import { tally } from "../context/messages.ts";
 import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
-import { termsIn } from "../findings/terms.ts";
+import { kinshipOf, termsIn, type Kinship } from "../findings/terms.ts";
 import { listed, quote } from "../findings/wording.ts";
 
 // A real summary keeps only a small share of the facts, and a short one may keep none. So a summary is hollow only
@@ -16,20 +15,12 @@ const MIN_SOURCE_BYTES = 1000;
 const MANY_FACTS = 5;
 const FULL_OF_FACTS = 8;
 const NEXT_TO_NONE = 0.1;
-const TOPIC_TERMS = 100;
-/** How many of a summary's terms must be among those, and what share. A placeholder has one or two by chance. */
-const ON_TOPIC = [
-  { count: 12, share: 0 },
-  { count: 3, share: 1 / 4 },
-  { count: 2, share: 1 / 2 },
-  { count: 1, share: 1 },
-];
 /** A longer summary of a conversation with no facts may simply be in another language. */
 const MAX_PLACEHOLDER_BYTES = 400;
 const MIN_EARLIER_TERMS = 20;
 /** A sound summary shows it within a few messages, so more are read only while it does not. */
 const READINGS = [
-  { messages: 6, chars: 600 },
+  { messages: 4, chars: 400 },
   { messages: 60, chars: 2000 },
   { messages: 1000, chars: 8000 },
 ];
@@ -57,12 +48,6 @@ function summaryOf(cut: Cut, { fates, read }: Items): string | undefined {
   ).join("\n");
 }
 
-function isOnTopic(terms: Set<string>, texts: string[]): boolean {
-  const commonest = [...tally(texts.flatMap((text) => [...termsIn(text)]))].toSorted(([, a], [, b]) => b - a);
-  const shared = commonest.slice(0, TOPIC_TERMS).filter(([term]) => terms.has(term)).length;
-  return ON_TOPIC.some(({ count, share }) => shared >= count && shared >= terms.size * share);
-}
-
 function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer"]): Flaw | undefined {
   const body = bodyOf(summary);
   const own = [...factsIn(body)];
@@ -81,16 +66,19 @@ function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer
   const spoken = places.filter((at) => fates[at]?.item.role !== "toolResult");
   let texts = new Map<number, string>();
   let kept: string[] = [];
+  let kinship: Kinship = "none";
   for (const { messages, chars } of READINGS) {
     const sample = evenly(messages < places.length && spoken.length >= messages ? spoken : places, messages);
     texts = new Map(sample.map((at) => [at, head(read[at]?.item.text ?? "", chars).normalize("NFKC")]));
     const all = [...texts.values()];
     kept = own.filter((fact) => all.some((text) => text.includes(fact)));
-    if (kept.length > 1 || isOnTopic(terms, all)) return undefined;
+    kinship = kept.length > 1 ? "clear" : kinshipOf(terms, all);
+    if (kinship === "clear") return undefined;
   }
   const source = replaced.flatMap((at) => texts.get(at) ?? []).join("\n");
   const facts = factsIn(source);
-  const isTelling = facts.size >= MANY_FACTS || Buffer.byteLength(body) <= MAX_PLACEHOLDER_BYTES;
+  const isTelling =
+    facts.size >= MANY_FACTS || (kinship === "none" && Buffer.byteLength(body) <= MAX_PLACEHOLDER_BYTES);
   if (Buffer.byteLength(source) < MIN_SOURCE_BYTES || !isTelling || kept.length > (facts.size * NEXT_TO_NONE) / 2)
     return undefined;
   const what = facts.size > 0 ? `${kept.length || "none"} of the ${plural(facts.size, "fact")} in` : "nothing of";
@@ -108,6 +96,7 @@ function dropsEarlier(summary: string, { fates, read }: Items): Flaw | undefined
       .map(withoutSummaryPreamble)
       .join("\n"),
   );
+  if (earlier === "") return undefined;
   const facts = factsIn(earlier);
   const byFacts = facts.size >= MANY_FACTS;
   const marks = byFacts ? facts : termsIn(earlier);

@@ -50,7 +50,8 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
     turn,
     input: { setup },
   } = evidence;
-  const request = turn.requests.at(-1);
+  // A session file gives neither a budget nor a window.
+  const request = setup.tokenBudget > 0 ? turn.requests.at(-1) : undefined;
   const used = reportedTokens(request);
   if (!request || !used || turn.last("native-compaction")) return undefined;
   const window = turn.last("model-turn")?.output?.contextWindow ?? Infinity;

@@ -5,7 +5,7 @@ import { estimateTokensIn } from "../../support/tokens.ts";
 import { cutsOf, itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { countedIn } from "../findings/outlines.ts";
-import { roomIn, roughTokens } from "../findings/request-size.ts";
+import { roomIn, roughTokens, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeSize, quote } from "../findings/wording.ts";
 
@@ -25,8 +25,10 @@ type Survivor = Pick<Sized, "role" | "bytes" | "images"> & { row: number };
 const survivorsOf = perCut((cut): Survivor[] => {
   const survivors: Survivor[] = [];
   itemsOf(cut).fates.forEach(({ fate, after }, row) => {
-    if (fate === "added" || after?.kind !== "conversation" || !(after.images || after.bytes >= HEAVY_BYTES)) return;
-    survivors.push({ role: after.role, bytes: after.bytes, images: after.images, row });
+    if (fate === "added" || after?.kind !== "conversation") return;
+    // What a projection leaves behind is for `empty-compaction` to name.
+    const isLong = after.bytes >= HEAVY_BYTES && !after.projection;
+    if (after.images || isLong) survivors.push({ role: after.role, bytes: after.bytes, images: after.images, row });
   });
   return survivors;
 });
@@ -77,7 +79,7 @@ function burdenOf(cut: Cut): { culprits: Survivor[]; left: string } | undefined 
   const after = reported.after ?? text + images.length * TOKENS_PER_IMAGE;
   const before = (reported.after && reported.before) ?? after + estimateTokensIn(sizes.before - sizes.after);
   const turn = cut.entry.conversation.turn(cut.turn);
-  const room = turn && roomIn(turn);
+  const room = turn && (cut.layer === "codex" ? windowOf : roomIn)(turn);
   const isStuck =
     (room && after >= room / 2) || (after >= before * 0.7 && after >= (room ? room / 5 : MIN_STUCK_TOKENS));
 

@@ -39,7 +39,15 @@ function survivorsOf({ before: { items, length }, after }: Compaction): Map<numb
 
 export function fatesOf(compaction: Compaction): AuditEntry<Item>[] {
   const { items, length } = compaction.before;
-  return inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
+  const [summary, ...kept] = compaction.after;
+  const cut = length - kept.length;
+  // A session's compaction nearly always keeps just its newest messages, and a huge one is then spared the matching.
+  if (compaction.layer === "thread" || !summary || !kept.every((item, index) => item === items[cut + index]))
+    return inReadingOrder(items.slice(0, length), compaction.after, survivorsOf(compaction));
+  const fates = items.slice(0, cut).map((item): AuditEntry<Item> => ({ fate: "dropped", item, after: undefined }));
+  fates.push({ fate: "added", item: summary, after: summary });
+  for (const item of kept) fates.push({ fate: "kept", item, after: item });
+  return fates;
 }
 
 export function lazyAudit(fates: AuditEntry<Item>[]): AuditEntry[] {
