@@ -81,7 +81,7 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
     expect.arrayContaining([
       { id: "pinned-fact-lost", status: "ran" },
       { id: "over-budget", status: "ran", missing: ["assembly"] },
-      { id: "input-truncated", status: "skipped", missing: ["request"] },
+      { id: "engine-error", status: "skipped", missing: ["assembly"] },
     ]),
   );
 });

@@ -37,6 +37,12 @@ export default {
       says: /keeps none of the 24 facts in the 24 messages/,
       at: /^compaction: compact/,
     },
+    "a skeleton with one fact": {
+      given: () => inSession(invoices, { summary: `${SKELETON} INV-712` }),
+      is: "error input",
+      says: /keeps 1 of the 24 facts/,
+      at: /^compaction/,
+    },
     "no summary at all": {
       given: () => inSession(invoices, { summary: "" }),
       is: "error input",
@@ -102,8 +108,8 @@ export default {
           summary: "The user has been booking a bakery's invoices; its supplier must be paid first.",
         }),
     },
-    "a summary with two facts of many": {
-      given: () => inSession(invoices, { summary: "請求書はINV-701からINV-712まで記帳済み。" }),
+    "a summary in another language, with one fact of many": {
+      given: () => inSession(invoices, { summary: "請求書はINV-712まで記帳済み。" }),
     },
     "a short summary in Japanese": {
       given: () => inSession(japanese, { summary: "京都旅行を計画中。嵐山の旅館を希望。" }),

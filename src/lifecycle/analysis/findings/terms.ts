@@ -35,7 +35,8 @@ export function kinshipOf(terms: Set<string>, texts: string[]): Kinship {
   const ranked = [...counts].toSorted(([, a], [, b]) => b - a);
   const common = ranked.slice(0, TOPIC.terms).filter(([term]) => terms.has(term));
   const [, leadingCount = 0] = ranked.filter(([term]) => canLead(term))[TOPIC.leading - 1] ?? [];
-  const leads = common.some(([term, count]) => canLead(term) && count >= Math.max(2, leadingCount));
+  const leading = common.filter(([term, count]) => canLead(term) && count >= Math.max(2, leadingCount)).length;
+  const leads = leading >= Math.min(3, terms.size / 5);
   const share = common.length / terms.size;
   const hasPlenty = common.length >= PLENTY.common || terms.intersection(counts).size >= PLENTY.anywhere;
   if (hasPlenty || share >= 2 / 3 || (leads && common.length > 1 && share >= 1 / 4)) return "clear";

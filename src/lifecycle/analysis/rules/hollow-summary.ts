@@ -14,6 +14,7 @@ const MIN_SOURCE_BYTES = 1000;
 /** So many facts say something of a text by their absence. A skeleton or an error message has fewer of its own. */
 const MANY_FACTS = 5;
 const FULL_OF_FACTS = 8;
+const FORM_HEADINGS = 3;
 const NEXT_TO_NONE = 0.1;
 /** A longer summary of a conversation with no facts may simply be in another language. */
 const MAX_PLACEHOLDER_BYTES = 400;
@@ -62,6 +63,8 @@ function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer
   // A character that a file escapes is indexed as one byte, and may be three.
   if (sum(replaced, (at) => fates[at]?.item.bytes ?? 0) * 3 < MIN_SOURCE_BYTES) return undefined;
 
+  // One name shows that a few sentences are about the conversation, but does not fill a form of many headings.
+  const isForm = (summary.match(/^#+ /gm)?.length ?? 0) >= FORM_HEADINGS;
   const terms = termsIn(body);
   const spoken = places.filter((at) => fates[at]?.item.role !== "toolResult");
   let texts = new Map<number, string>();
@@ -72,7 +75,8 @@ function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer
     texts = new Map(sample.map((at) => [at, head(read[at]?.item.text ?? "", chars).normalize("NFKC")]));
     const all = [...texts.values()];
     kept = own.filter((fact) => all.some((text) => text.includes(fact)));
-    kinship = kept.length > 1 ? "clear" : kinshipOf(terms, all);
+    kinship =
+      kept.length > 1 || (!isForm && kept.some((fact) => /\p{L}/u.test(fact))) ? "clear" : kinshipOf(terms, all);
     if (kinship === "clear") return undefined;
   }
   const source = replaced.flatMap((at) => texts.get(at) ?? []).join("\n");

@@ -4,7 +4,7 @@ import { stableJson } from "../../support/values.ts";
 import { tally, wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { itemsOf, type Cut } from "../findings/cuts.ts";
+import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRow } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
@@ -58,6 +58,10 @@ function isRepeat(call: Call, earlier: Call): boolean {
   return now.call === then.call && now.result === then.result && Buffer.byteLength(now.result) >= MIN_RESULT_BYTES;
 }
 
+const fatesOfCalls = perCut(
+  (cut) => new Map(itemsOf(cut).fates.flatMap(({ fate, item }) => item.calls?.map((id) => [id, fate] as const) ?? [])),
+);
+
 /** Those of the first calls after a compaction that only fetch again what it dropped. */
 function repeatsAfter(cut: Cut): Call[] | undefined {
   const { conversation } = cut.entry;
@@ -67,9 +71,7 @@ function repeatsAfter(cut: Cut): Call[] | undefined {
     .flatMap(callsIn);
   if (near.length - new Set(near.map(({ print }) => print)).size < MIN_REPEATS - 1) return undefined;
 
-  const fates = new Map(
-    itemsOf(cut).fates.flatMap(({ fate, item }) => item.calls?.map((id) => [id, fate] as const) ?? []),
-  );
+  const fates = fatesOfCalls(cut);
   const earlier = near.filter(({ id }) => fates.has(id));
   const habits = tally(earlier.map(({ print }) => String(print)));
   const newest = new Map(earlier.map((call) => [call.print, call]));

@@ -38,7 +38,7 @@ const imagesIn = (survivors: Survivor[]): number[] => survivors.flatMap(({ image
 const weightOf = ({ bytes, images = [] }: Survivor): number => bytes + sum(images, Number);
 
 /** Those that the compaction before it kept too. */
-function keptAgain(cut: Cut): Survivor[] {
+const keptAgain = perCut((cut): Survivor[] => {
   const own = survivorsOf(cut);
   if (own.length === 0 || !cut.previous) return [];
   const earlier = new Set(survivorsOf(cut.previous).map(shapeOf));
@@ -52,7 +52,7 @@ function keptAgain(cut: Cut): Survivor[] {
       .take(left),
   );
   return own.filter((survivor) => oldest.has(survivor.row) && earlier.has(shapeOf(survivor)));
-}
+});
 
 /** The provider's counts on either side of it. */
 function reportedAround({ entry: { conversation }, turn, step }: Cut): { before?: number; after?: number } {
