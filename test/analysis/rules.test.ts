@@ -12,6 +12,8 @@ const assembling = (messages: string, more = "{}") =>
   `assemble: async ({ messages }) => assembly(${messages}, ${more}),`;
 const onPrompt = `api.on("before_prompt_build", () => ({}));`;
 
+const RESTARTING = ["口座番号は1234です。", "Question 2", "/new", "Question 3"];
+
 const FAMILIES: { rule: string; trigger: Trial; finding: Expected; nearMiss: Trial }[] = [
   {
     rule: "engine-error",
@@ -62,6 +64,19 @@ const FAMILIES: { rule: string; trigger: Trial; finding: Expected; nearMiss: Tri
       at: "compaction: native-compaction",
     },
     nearMiss: { steps: questions(3).flatMap((text) => [text, "/compact"]) },
+  },
+  {
+    rule: "history-after-reset",
+    trigger: {
+      engine: assembling("messages.length > 0 ? (state.kept = messages) : (state.kept ?? [])"),
+      steps: RESTARTING,
+    },
+    finding: {
+      is: "error engine",
+      says: /1 message from before the reset after turn 2/,
+      at: "context: 口座番号は1234です。",
+    },
+    nearMiss: { engine: "", steps: [...RESTARTING, RESTARTING[0], "Question 4"] },
   },
   {
     rule: "input-mutated",

@@ -15,12 +15,17 @@ interface Thought {
 /** OpenClaw's name for it, the providers' own, and the payload of a redacted block. */
 const SIGNATURES = ["thinkingSignature", "signature", "thought_signature", "data"];
 
+const textAt = (block: object, names: string[]): string =>
+  names
+    .map((name) => fieldOf(block, name))
+    .find((value): value is string => typeof value === "string" && value !== "") ?? "";
+
 const thoughtsIn = derived((message: AgentMessage): Thought[] =>
   blocksOf(message)
-    .filter(({ type }) => /thinking$/.test(type))
+    .filter(({ type }) => type.endsWith("thinking"))
     .map((block) => ({
-      text: String(fieldOf(block, "thinking") ?? ""),
-      signature: String(SIGNATURES.map((name) => fieldOf(block, name)).find(Boolean) ?? ""),
+      text: textAt(block, ["thinking"]),
+      signature: textAt(block, SIGNATURES),
     })),
 );
 

@@ -213,7 +213,7 @@ export class RolloutImporter implements Importer {
     if (reply !== "" && message().endsWith(reply)) thread.forgetLastReply();
 
     const summary: Item = { ...this.#index(messageItem("user", message()), place, source), kind: "summary" };
-    const checksum = scanned ? crc32(String(scanned)) : NaN;
+    const checksum = textIn(scanned) ? crc32(scanned as string) : NaN;
     const after = Array.isArray(history)
       ? history.flatMap((value, part) => {
           const item = asThreadItem(value);
