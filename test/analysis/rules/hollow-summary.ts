@@ -43,6 +43,12 @@ export default {
       says: /keeps 1 of the 24 facts/,
       at: /^compaction/,
     },
+    "a skeleton after another, which had replaced next to nothing": {
+      given: () => inSession({ say: "Hi" }, { summary: SKELETON }, invoices, { summary: SKELETON }),
+      is: "error input",
+      says: /keeps none of the 24 facts/,
+      at: /^compaction/,
+    },
     "no summary at all": {
       given: () => inSession(invoices, { summary: "" }),
       is: "error input",

@@ -1,5 +1,5 @@
 import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
-import { head, formatCount, plural, sum } from "../../support/basics.ts";
+import { formatCount, head, plural, sum } from "../../support/basics.ts";
 import { factsIn } from "../compactions/facts.ts";
 import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
@@ -41,12 +41,11 @@ type Flaw = Pick<Hit, "message" | "evidence" | "subject">;
 /** Some engines return no summary, or only a label for the one that they assemble. */
 function summaryOf(cut: Cut, { fates, read }: Items): string | undefined {
   const own = cut.summary();
-  if (own === null || (cut.step.indexed && own !== "")) return own ?? undefined;
+  if (own === null) return undefined;
+  if (own !== "" && (cut.step.indexed || cut.layer === "codex")) return own;
   const added = fates.flatMap(({ fate, item }, at) => (fate === "added" && item.kind !== "instructions" ? [at] : []));
-  const texts = added.map((at) => read[at]?.item.text ?? "").filter((text) => !own.includes(text));
-  return (
-    cut.layer === "codex" && own !== "" ? [own] : texts.some((text) => text.includes(own)) ? texts : [own, ...texts]
-  ).join("\n");
+  const texts = added.map((at) => read[at]?.item.text ?? "");
+  return (texts.some((text) => text.includes(own)) ? texts : [own, ...texts]).join("\n");
 }
 
 function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer"]): Flaw | undefined {
@@ -57,7 +56,9 @@ function keepsNothing(summary: string, { fates, read }: Items, layer: Cut["layer
   const places: number[] = [];
   fates.forEach(({ fate, item }, at) => {
     const isSummarized = fate === "dropped" || (layer === "codex" && fate !== "added");
-    if (isSummarized && item.kind !== "instructions" && item.bytes > 0) places.push(at);
+    if (!isSummarized || item.kind === "instructions" || item.bytes === 0) return;
+    // A placeholder is not vouched for by the same one before it.
+    if (item.kind !== "summary" || !read[at]?.item.text.includes(summary)) places.push(at);
   });
   const replaced = places.filter((at) => fates[at]?.fate === "dropped");
   // A character that a file escapes is indexed as one byte, and may be three.
