@@ -62,11 +62,11 @@ function emptyThreadHit({ before, after, encrypted, projections, reported }: Sav
   };
 }
 
-/** Only a thread that shrank little is worth counting, and a large file is never counted. */
+/** A file's thread is worth counting only if it shrank little, and a large file's is never counted. */
 function byCodex(cut: Cut): Hit | undefined {
   if (cut.layer !== "codex") return undefined;
   const { before, after, dropsUnsized } = sizesOf(cut);
-  if (before < MIN_THREAD_TOKENS || after < before / 2) return undefined;
+  if (cut.step.indexed && (before < MIN_THREAD_TOKENS || after < before / 2)) return undefined;
   const { conversation } = cut.entry;
   const isOwn = ({ spanId }: LayerOutcome): boolean => spanId === cut.step.id;
   const compaction = compactionsOf(conversation).find(({ layers }) => layers.some(isOwn));
