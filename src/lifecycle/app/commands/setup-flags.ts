@@ -6,7 +6,7 @@ import { resolvePath } from "../../support/files.ts";
 import { withoutUndefined } from "../../support/values.ts";
 
 export interface SetupFlags extends Partial<
-  Pick<Setup, "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
+  Pick<Setup, "host" | "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
 > {
   engine?: string;
   hosted?: boolean;
@@ -22,7 +22,8 @@ function modelSourceOf({ baseUrl, hosted }: SetupFlags): Setup["modelSource"] | 
 
 /** The settings of the config file, with those of the flags on top. */
 export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>> {
-  const { engine, runtime, projection, compaction, baseUrl, model, tokenBudget, state, workspace, config } = flags;
+  const { engine, host, runtime, projection, compaction, baseUrl, model, tokenBudget, state, workspace, config } =
+    flags;
   const cwd = process.cwd();
   return {
     ...(config !== undefined && (await readConfigFile(config))),
@@ -31,6 +32,7 @@ export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>>
       modelSource: modelSourceOf(flags),
       pluginStateFrom: state && resolvePath(state, cwd),
       workspace: workspace && resolvePath(workspace, cwd),
+      host,
       runtime,
       projection,
       compaction,

@@ -2,6 +2,9 @@ import { MEGABYTE } from "../../support/bytes.ts";
 
 // Nothing here needs Node, so that the window can list these too.
 export const RUNTIMES = ["auto", "codex", "openclaw"] as const;
+export const HOSTS = ["spec", "openclaw"] as const;
+export type HostId = (typeof HOSTS)[number];
+export const HOST_CHOICES = ["auto", ...HOSTS] as const;
 export const COMPACTION_POLICIES = ["engine-first", "native-only"] as const;
 export const MODEL_SOURCES = ["offline", "offline-hosted", "endpoint", "sign-in"] as const;
 export const isOffline = (source: (typeof MODEL_SOURCES)[number]): boolean => source.startsWith("offline");

@@ -5,6 +5,7 @@ import {
   APPROVAL_REVIEWERS,
   COMPACTION_POLICIES,
   HOOK_APPROVAL_MODES,
+  HOST_CHOICES,
   MODEL_SOURCES,
   QUEUE_MODES,
   RELAY_EVENTS,
@@ -45,6 +46,8 @@ export type PluginSettings = z.infer<typeof pluginSettingsShape>;
 export const setupShape = z.object({
   /** A built-in engine, a plugin's folder or entry file, or an id from `pluginPaths`. */
   engine: z.string().trim().min(1),
+  /** Whose lifecycle the engine gets. `auto` is `openclaw` for an engine with the durable markers, else `spec`. */
+  host: choice(HOST_CHOICES),
   runtime: choice(RUNTIMES),
   projection: choice(["auto", ...PROJECTION_MODES]),
   compaction: choice(COMPACTION_POLICIES),
@@ -106,6 +109,7 @@ export type Setup = z.infer<typeof setupShape>;
 
 export const DEFAULT_SETUP: Setup = {
   engine: "legacy",
+  host: "spec",
   runtime: "auto",
   projection: "auto",
   compaction: "engine-first",

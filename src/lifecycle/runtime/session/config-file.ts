@@ -49,6 +49,7 @@ export const configShape = z.object({
   }),
   turnscope: setupShape
     .pick({
+      host: true,
       projection: true,
       compaction: true,
       lightweight: true,

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { HOST_POLICIES, type HostPolicy } from "../../domain/engine/hosts.ts";
+import { HOSTS, type HostId } from "../../domain/settings/choices.ts";
 import { storedSetupShape, type Setup } from "../../domain/settings/setup.ts";
 import { Serial } from "../../support/async.ts";
 import { readVersioned } from "../../support/json-files.ts";
@@ -28,6 +30,8 @@ const stateShape = z.object({
   transcript: z.object({ baseId: z.string(), number: z.int() }),
   binding: bindingStateShape,
   pins: z.array(z.string()),
+  /** What `setup.host: "auto"` came to for the engine that was last loaded. */
+  autoHost: z.enum(HOSTS).optional(),
   /** As Codex last reported it. */
   contextWindow: z.number().optional(),
   /** A preview's copy, which is never listed. */
@@ -114,6 +118,15 @@ export class SessionStore {
 
   get setup(): Setup {
     return this.#state.setup;
+  }
+
+  get host(): HostId {
+    const { setup, autoHost = "openclaw" } = this.#state;
+    return setup.host === "auto" ? autoHost : setup.host;
+  }
+
+  get policy(): HostPolicy {
+    return HOST_POLICIES[this.host];
   }
 
   get workspace(): string {
