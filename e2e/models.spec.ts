@@ -1,5 +1,10 @@
+import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { readConfigFile } from "../src/lifecycle/runtime/session/config-file.ts";
 import { scriptedCodex } from "../test/support/codex.ts";
+import { writeFiles } from "../test/support/folders.ts";
+import { engineWith, writePlugin } from "../test/support/plugins.ts";
+import { ollamaConfig, startVendors, SUMMARY_ENGINE } from "../test/support/vendors.ts";
 import { CODEX_VERSIONS } from "../test/support/versions.ts";
 import { sessionOn, sessionWith, test } from "./app.ts";
 
@@ -44,4 +49,28 @@ test("a retry shows while it happens, and a Codex that is untried is named", asy
   lastAttempt.resolve();
   await window.idle(1);
   await expect(window.entries.last()).toContainText(`(${witness.baseUrl}, 2 attempts)`);
+});
+
+test("a config for ollama runs, and each request says where it went", async ({ launch, home }) => {
+  const vendors = await startVendors();
+  const config = ollamaConfig(vendors.origin, writePlugin(home, engineWith(SUMMARY_ENGINE)), {
+    allowModelOverride: true,
+  });
+  const setup = await readConfigFile(join(writeFiles(home, { "openclaw.json": config }), "openclaw.json"));
+  const window = await launch(sessionWith(setup));
+  const { button, page, pane, send, tab } = window;
+  await button("Run it").click();
+  await send("The deploy key is in vault path ops/42.");
+  await tab("Request");
+  await expect(pane).toContainText(/Model\s*qwen3:32b\s*API\s*ollama/);
+  await expect(pane.locator(".row").last()).toContainText("The deploy key");
+  await window.review("ollama-request");
+  await send("/compact");
+  await tab("Request");
+  await expect(pane).toContainText(/Model\s*qwen3:4b/);
+  await button("Settings").click();
+  await window.choose("API", "anthropic-messages");
+  await expect(page.getByLabel("Variable that holds the key")).toHaveValue("ANTHROPIC_API_KEY");
+  await window.review("api-settings");
+  vendors.close();
 });

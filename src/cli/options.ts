@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { MODEL_APIS } from "../lifecycle/domain/requests/apis.ts";
 
 function wholeNumber(text: string): number {
   if (!/^(?:\d+|\d{1,3}(?:[,_]\d{3})+)$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
@@ -7,7 +8,13 @@ function wholeNumber(text: string): number {
 
 export function withModelFlags(command: Command): Command {
   return command
-    .option("--base-url <url>", "a Responses endpoint in place of the offline model; the key is $OPENAI_API_KEY")
+    .option("--base-url <url>", "an endpoint in place of the offline model; the key is $OPENAI_API_KEY")
+    .addOption(
+      new Option(
+        "--api <name>",
+        "what the endpoint speaks, by default the first; the key is in its vendor's variable",
+      ).choices(MODEL_APIS),
+    )
     .addOption(
       new Option("--hosted", "have the offline model behave as OpenAI's hosted service does").conflicts("baseUrl"),
     )

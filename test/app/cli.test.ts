@@ -99,7 +99,8 @@ test("doctor passes here, and fails for a Codex that is not there", async ({ hom
 
 test("check passes the example plugin in every case, and reports a faulty engine as JUnit too", async ({ home }) => {
   const sound = await turnscope(home, ["check", join(ROOT, "examples", "recent-notes"), "--json"]);
-  expect([sound.status, new Set(sound.json.cases.map(({ status }) => status))]).toEqual([0, new Set(["passed"])]);
+  const others = sound.json.cases.filter(({ status }) => status !== "passed");
+  expect([sound.status, others]).toMatchObject([0, [{ id: "subagents", status: "skipped" }]]);
 
   const faulty = writePlugin(home, engineWith(`assemble() { throw new Error("<no> index"); },`));
   const { status, stdout } = await turnscope(home, ["check", faulty, "--case", "restart", "--junit", "out/report.xml"]);

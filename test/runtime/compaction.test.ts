@@ -30,7 +30,7 @@ test("engine-first asks the engine and then Codex, whose failure is only a detai
     ok: true,
     result: { summary: "BY THE ENGINE", details: { codexNativeCompaction: { ok: true, compacted: true } } },
   });
-  expect(witness.requests[2].all).toContain("Keep the numbers.");
+  expect(witness.requests[2].body.instructions).toContain("Keep the numbers.");
   const { audits, policy } = (await compactionsOf(session)).at(-1);
   expect([policy, ...audits.map(({ backend, summary }) => `${backend} ${summary}`)]).toEqual([
     "engine-first",

@@ -77,7 +77,7 @@ test("the durable generation commits only successful turns, at anchors that the 
   expect(await told(session, "afterTurn")).toEqual([]);
 });
 
-test("llm.complete runs on the session's model, outside its thread, under the step that asked", async ({
+test("llm.complete runs on the model that it names, outside the thread, under the step that asked", async ({
   home,
   start,
   witness,
@@ -96,15 +96,15 @@ test("llm.complete runs on the session's model, outside its thread, under the st
   const steps = await stepsOf(session);
   await say(session, "Two.");
 
-  const [first, side, , second] = witness.requests;
-  expect(side.body.model).toBe("the-model");
-  expect(side.texts()).toEqual(["Side rules.", "Side question."]);
+  const [first, side, unnamed, second] = witness.requests;
+  expect([side.body.model, unnamed.body.model]).toEqual(["other", "the-model"]);
+  expect([side.body.instructions, ...side.texts()]).toEqual(["Side rules.", "Side question."]);
   expect(side.body.prompt_cache_key).not.toBe(first.body.prompt_cache_key);
   expect(second.body.prompt_cache_key).toBe(first.body.prompt_cache_key);
   expect(second.all).not.toContain("Side ");
   expect((await told(session, "context"))[0]).toMatchObject({
     text: "Side answer.",
-    usage: { inputTokens: witness.requests.find(({ all }) => all.includes("Side ")).tokens },
+    usage: { cacheReadTokens: 40, totalTokens: side.tokens + 5 },
   });
   expect((await told(session, "api"))[0].text).toBe("Side answer too.");
   const from = steps.findIndex(({ kind }) => kind === "afterTurn");

@@ -53,14 +53,14 @@ describe("loading a plugin", () => {
   test("a member that is not provided is undefined, and reported by name", async ({ home, start }) => {
     const engine = writePlugin(
       home,
-      `tell("types", [typeof readMinds, typeof api.telepathy, typeof api.runtime.crystalBall]);
+      `tell("types", [typeof readMinds, typeof api.session, typeof api.runtime.subagent]);
        api.on("before_sunrise", () => {});`,
       { imports: `import { readMinds } from "openclaw/plugin-sdk/core";` },
     );
     const session = await start({ engine });
     expect(await told(session, "types")).toEqual([["undefined", "undefined", "undefined"]]);
     const logs = (await logsOf(session)).map(({ message }) => message).join("\n");
-    for (const name of ["plugin-sdk/core.readMinds", "api.telepathy", "api.runtime.crystalBall", "before_sunrise"]) {
+    for (const name of ["plugin-sdk/core.readMinds", "api.session", "api.runtime.subagent", "before_sunrise"]) {
       expect(logs).toContain(`${name} is not provided`);
     }
   });

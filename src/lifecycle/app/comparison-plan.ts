@@ -41,8 +41,8 @@ export async function chosenScenario(
 
 /** Where requests go. The form has named that, so no scenario may change it. */
 function destinationOf(setup: Setup): Partial<Setup> {
-  const { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv } = setup;
-  return { modelSource, provider, model, baseUrl, apiKeyEnv, codexUrl, codexTokenEnv };
+  const { modelSource, provider, model, baseUrl, api, apiKeyEnv, providers, codexUrl, codexTokenEnv } = setup;
+  return { modelSource, provider, model, baseUrl, api, apiKeyEnv, providers, codexUrl, codexTokenEnv };
 }
 
 /** Each of the form's set-ups, over the scenario's, over that of the session on show. */

@@ -101,11 +101,15 @@ export interface SpanTypes {
   ingestBatch: EngineCall;
   ingest: EngineCall;
   compact: Io<object, CompactResult>;
+  prepareSubagentSpawn: EngineCall;
+  /** Of what `prepareSubagentSpawn` prepared. */
+  rollback: EngineCall;
+  onSubagentEnded: EngineCall;
   "native-compaction": Io<{ trigger: "manual" | "auto"; delegated?: boolean }, NativeCompaction>;
 
   /** A model request. An attempt that the provider refused, or that broke off, has an error. */
   request: Io<
-    CapturedRequest & { purpose: "turn" | "compaction" | "llm" | "subagent"; agentThreadId?: string },
+    CapturedRequest<object> & { purpose: "turn" | "compaction" | "llm" | "subagent"; agentThreadId?: string },
     { usage?: Usage }
   >;
   /** The runtime is about to call the model again, after an attempt that failed. */
@@ -113,6 +117,7 @@ export interface SpanTypes {
   "tool-call": Io<{ id: string; name: string; arguments: unknown }, ToolResult>;
   llm: Io<LlmRequest & { replayed?: boolean }, LlmResult>;
   hook: Io<{ name: string; plugin: string; event: object }, unknown>;
+  service: Io<{ id: string; plugin: string; phase: "start" | "stop" }>;
   /** A call from Codex's hook command, with what it was told to print. */
   "native-hook": Io<{ hook_event_name: string }, object>;
   /** Codex's own report on a hook. No plugin hears it. */

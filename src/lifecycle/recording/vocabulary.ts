@@ -1,5 +1,6 @@
 import { ENGINE_METHODS } from "../domain/engine/methods.ts";
 import { PROJECTION_MODES } from "../domain/projection/modes.ts";
+import { MODEL_APIS } from "../domain/requests/apis.ts";
 import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
 import type { SpanKind } from "../domain/spans.ts";
 import { DECISIONS } from "../domain/turn/approvals.ts";
@@ -74,6 +75,23 @@ const items = object("id call_id name namespace input", {
   encrypted_content: ENCODED,
 });
 
+/** The messages, parts and tools of the other APIs, which nest in many ways. */
+const nestedFields = new Map(
+  object("text id name description tool_use_id tool_call_id tool_name output media_type mimeType thoughtSignature", {
+    role: oneOf("system user assistant model tool"),
+    type: oneOf("text image image_url base64 function tool_use tool_result"),
+    data: ENCODED,
+    images: ENCODED,
+    url: ENCODED,
+    ...Object.fromEntries(split("arguments args input parameters").map((name) => [name, USER_DATA])),
+  }).fields,
+);
+const nested: Shape = { fields: nestedFields };
+for (const name of split(`content parts source image_url inlineData tool_calls function functionCall functionResponse
+  response functionDeclarations`))
+  nestedFields.set(name, nested);
+toolFields.set("function", nested).set("functionDeclarations", nested);
+
 const projectionMode = oneOf([...PROJECTION_MODES, "auto", "none", "conversation"]);
 const engineId = oneOf("legacy sliding-window summarizing");
 const setup = object("provider model tokenBudget", {
@@ -82,6 +100,7 @@ const setup = object("provider model tokenBudget", {
   projection: projectionMode,
   compaction: oneOf(COMPACTION_POLICIES),
   modelSource: oneOf(MODEL_SOURCES),
+  api: oneOf(MODEL_APIS),
 });
 const toolSpecs = object("name description", { parameters: USER_DATA, catalogMode: oneOf("direct-only") });
 const assembly = object("estimatedTokens systemPromptAddition", {
@@ -102,7 +121,7 @@ const engineResult = object(
   { status: oneOf("committed duplicate") },
 );
 
-const ERROR = object("name message stack", { source: object("file line lines firstLine") });
+const ERROR = object("name message stack code", { source: object("file line lines firstLine") });
 
 /** Each kind's input, then its output. */
 const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
@@ -125,7 +144,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
 
   "load-plugin": [
     object("id entry declaredTools allowConversationAccess hasConfigSchema"),
-    object("engineIds hooks inspectorUrl asynchronous", { commands: object("name description") }),
+    object("engineIds hooks services inspectorUrl asynchronous", { commands: object("name description") }),
   ],
   engine: [
     USER_DATA,
@@ -188,11 +207,18 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   ],
 
   request: [
-    object("missing incomplete agentThreadId", {
+    object("missing incomplete agentThreadId model address", {
       purpose: oneOf("turn compaction llm subagent"),
-      api: oneOf("openai-responses"),
+      api: oneOf(MODEL_APIS),
       wire: object("previousResponseId sentItems"),
-      body: object("model instructions prompt_cache_key previous_response_id", { input: items, tools }),
+      body: object("model instructions prompt_cache_key previous_response_id", {
+        input: items,
+        tools,
+        messages: nested,
+        system: nested,
+        contents: nested,
+        systemInstruction: nested,
+      }),
     }),
     object("", { usage }),
   ],
@@ -200,7 +226,8 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   "tool-call": [object("id name", { arguments: USER_DATA }), object("isError yields", { content: block })],
   llm: [
     object("systemPrompt model maxTokens temperature purpose replayed", { messages }),
-    object("text provider model", {
+    object("text provider model responseModel", {
+      stopReason: oneOf("stop length error"),
       usage: object("inputTokens outputTokens cacheReadTokens cacheWriteTokens totalTokens"),
     }),
   ],
@@ -208,6 +235,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
     object("name plugin", { event: USER_DATA }),
     object("prependSystemContext systemPrompt appendSystemContext prependContext appendContext"),
   ],
+  service: [object("id plugin", { phase: oneOf("start stop") })],
   "native-hook": [object("hook_event_name")],
   "codex_app_server.hook": [object("eventName status", { phase: oneOf("started completed") })],
   approval: [

@@ -16,12 +16,21 @@ const ASSIGNED_SECRET = new RegExp(
   "gi",
 );
 const URL_PASSWORD = /(:\/\/[^\s:/@]{1,128}:)[^\s/@]{1,256}(?=@)/g;
+const QUERY_KEY = new RegExp(
+  String.raw`([?&](?:key|[\w-]{0,32}${SECRET_NAME})=)(?=[\w%+/~.=-]{0,64}\d)[\w%+/~.=-]{8,}`,
+  "gi",
+);
 const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|authorization)$`, "i");
 
 /** Masks anything that has the shape of a credential, the same on every machine. `mask` adds the known secrets. */
 export function maskCredentials(text: string): string {
-  return text.replace(KEY_SHAPE, MASK).replace(ASSIGNED_SECRET, `$1${MASK}`).replace(URL_PASSWORD, `$1${MASK}`);
+  return [ASSIGNED_SECRET, URL_PASSWORD, QUERY_KEY].reduce(
+    (masked, shape) => masked.replace(shape, `$1${MASK}`),
+    text.replace(KEY_SHAPE, MASK),
+  );
 }
+
+export const hasKeyInQuery = (url = ""): boolean => url.search(QUERY_KEY) >= 0;
 
 /** Whether a field or variable of this name holds a credential. */
 export function isSecretName(name: string): boolean {

@@ -16,6 +16,8 @@ export interface ErrorData {
   name: string;
   message: string;
   stack?: string;
+  /** What a caller tells failures apart by. */
+  code?: string;
   source?: SourceExcerpt;
 }
 
@@ -25,11 +27,15 @@ export function messageOf(error: unknown): string {
 
 export function toErrorData(error: unknown): ErrorData {
   if (!(error instanceof Error)) return { name: "Error", message: String(error) };
-  const { name, message, stack, source } = error as Error & Pick<ErrorData, "source">;
-  return { name, message, stack, source };
+  const { name, message, stack, source, code } = error as Error & Pick<ErrorData, "source"> & { code?: unknown };
+  return { name, message, stack, source, ...(typeof code === "string" && { code }) };
 }
 
 export function fromErrorData(data: ErrorData): Error {
   const error = data.name === "InputError" ? new InputError(data.message) : new Error(data.message);
-  return Object.assign(error, { name: data.name, stack: data.stack, source: data.source });
+  return Object.assign(
+    error,
+    { name: data.name, stack: data.stack, source: data.source },
+    data.code && { code: data.code },
+  );
 }

@@ -51,7 +51,11 @@ export function RequestAnatomy({
             <tfoot>
               {total("Counted", formatCount(counted), "the text alone, with o200k_base")}
               {reported !== undefined &&
-                total("Difference", signed(reported - counted), "the provider's framing, images and encrypted items")}
+                total(
+                  "Difference",
+                  signed(reported - counted),
+                  "the provider's tokenizer and framing, images and encrypted items",
+                )}
               {reported !== undefined && total("Provider's count", formatCount(reported), "")}
             </tfoot>
           </table>

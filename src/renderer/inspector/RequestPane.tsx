@@ -99,6 +99,9 @@ function Contents({
     <>
       <Figures
         figures={{
+          Model: request.model,
+          API: request.api,
+          "Sent to": request.address,
           "Input tokens, as reported": count(request.inputTokens),
           "Of those, cached": count(request.cachedTokens),
           Bytes: count(request.bytes),

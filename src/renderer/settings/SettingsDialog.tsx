@@ -1,4 +1,5 @@
-import { useState, type ReactElement } from "react";
+import { Fragment, useState, type ReactElement } from "react";
+import { MODEL_APIS, USUAL_KEY_VARIABLES } from "../../lifecycle/domain/requests/apis.ts";
 import {
   APPROVAL_POLICIES,
   APPROVAL_REVIEWERS,
@@ -22,7 +23,7 @@ import { SignIn } from "./SignIn.tsx";
 const SOURCE_NAMES: Record<Setup["modelSource"], string> = {
   offline: "The offline model, on this machine",
   "offline-hosted": "The offline model, behaving as the hosted service",
-  endpoint: "A Responses endpoint",
+  endpoint: "An endpoint",
   "sign-in": "Codex's own sign-in",
 };
 
@@ -45,8 +46,21 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
           onChange={(modelSource) => set({ modelSource, provider: undefined })}
         />
       </Field>
-      {setup.modelSource === "endpoint" && field.text("baseUrl", "Base URL")}
-      {setup.modelSource === "endpoint" && field.text("apiKeyEnv", "Variable that holds the key")}
+      {setup.modelSource === "endpoint" && (
+        <>
+          <Field label="API" help="Codex speaks only openai-responses. The others run on the built-in runtime.">
+            <Select
+              label="API"
+              value={setup.api}
+              options={MODEL_APIS}
+              onChange={(api) => set({ api, apiKeyEnv: USUAL_KEY_VARIABLES[api] })}
+            />
+          </Field>
+          {field.text("baseUrl", "Base URL")}
+          {/* Another API brings another variable, which this has to show. */}
+          <Fragment key={setup.api}>{field.text("apiKeyEnv", "Variable that holds the key")}</Fragment>
+        </>
+      )}
       {setup.modelSource !== "offline" && field.text("model", "Model name")}
       {!isOffline(setup.modelSource) && field.text("serviceTier", "Service tier", "the provider's default")}
       {setup.modelSource === "sign-in" && <SignIn keyVariable={status.setup.apiKeyEnv} />}

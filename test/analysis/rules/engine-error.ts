@@ -35,6 +35,17 @@ export default {
     },
   },
   nearMisses: {
+    "a call whose model was refused, which has a rule of its own": {
+      given: () => {
+        const error = { name: "LlmCompleteError", message: "No", code: "LLM_COMPLETION_NOT_AUTHORIZED" };
+        return sketch({ history: chat(2) })
+          .compact({ steps: { compact: { error: "No summary" }, llm: { error } } })
+          .turn();
+      },
+    },
+    "a call that needed what Turnscope lacks": {
+      given: () => sketch({ steps: { assemble: { error: "api.session is not provided by Turnscope" } } }).turn(),
+    },
     "a call that the user stopped": {
       given: () => sketch({ steps: { maintain: { error: { name: "AbortError", message: "Aborted" } } } }).turn(),
     },

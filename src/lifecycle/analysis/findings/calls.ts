@@ -1,4 +1,6 @@
+import { isGap } from "../../domain/engine/gaps.ts";
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
+import { NOT_AUTHORIZED } from "../../domain/settings/completion-rights.ts";
 import type { Step } from "../../domain/source.ts";
 import { head } from "../../support/basics.ts";
 import type { Entry } from "../conversation/conversation.ts";
@@ -13,16 +15,34 @@ export function fieldOf(payload: unknown, name: string): unknown {
   return (Object(payload) as Record<string, unknown>)[name];
 }
 
-export const failedCalls = (entry: Entry): Step[] =>
+const thrownBy = (entry: Entry): Step[] =>
   entry
-    .steps(...ENGINE_METHODS, "load-plugin", "hook")
+    .steps(...ENGINE_METHODS, "rollback", "load-plugin", "hook", "service")
     .filter(({ error }) => error && error.name !== "AbortError" && !CANCELLED.test(error.message));
+
+export const metGap = ({ error }: Step): boolean => isGap(error?.message ?? "");
+
+/** The calls that would have failed in OpenClaw too. */
+export const failedCalls = (entry: Entry): Step[] => thrownBy(entry).filter((step) => !metGap(step));
+
+/** The calls that failed for want of something that Turnscope lacks, and the model calls in which that was caught. */
+export function callsThatMetGaps(entry: Entry): Step[] {
+  const calls = thrownBy(entry).filter(metGap);
+  const inside = new Set(calls.flatMap((call) => entry.under(call, "llm")));
+  return [...calls, ...entry.steps("llm").filter((step) => metGap(step) && !inside.has(step))];
+}
 
 const MAX_ERROR_CHARS = 300;
 
+function nameOfCall(step: Step): string {
+  if (step.kind === "service") return `The ${step.input.phase} of the service ${step.input.id}`;
+  if (step.kind === "llm") return "llm.complete";
+  return step.kind === "hook" ? `The ${step.input.name} hook` : step.kind;
+}
+
 /** What failed and why, and by which subject its repeats are known. */
 export function describeFailedCall(step: Step): { call: string; cause: string; subject: string } {
-  const call = step.kind === "hook" ? `The ${step.input.name} hook` : step.kind;
+  const call = nameOfCall(step);
   const cause = head(step.error?.message ?? "", MAX_ERROR_CHARS)
     .replace(/\s+/g, " ")
     .replace(/\.$/, "");
@@ -30,3 +50,5 @@ export function describeFailedCall(step: Step): { call: string; cause: string; s
 }
 
 export const returnedInvalid = ({ error }: Step): boolean => error?.name === "InvalidResultError";
+
+export const wasRefused = ({ error }: Step): boolean => error?.code === NOT_AUTHORIZED;

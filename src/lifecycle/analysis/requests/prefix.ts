@@ -4,7 +4,7 @@ import { head, sum } from "../../support/basics.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { bodyOf } from "../conversation/steps.ts";
+import { bodyOf, cachedTokens } from "../conversation/steps.ts";
 import { labelOf, partsOf, type RequestPart } from "./parts.ts";
 import { segmentsOf, tokensOf, type Segment } from "./segments.ts";
 
@@ -76,7 +76,7 @@ export function prefixOf(
   const [before, after] = [segmentsOf(oldBody), segmentsOf(body)];
   const common = {
     newCacheKey: oldBody.prompt_cache_key !== body.prompt_cache_key,
-    cachedTokens: request.output?.usage?.cacheRead,
+    cachedTokens: cachedTokens(request),
   };
   const at = breakBetween(before, after);
   if (at < 0) return { ...common, sharedTokens: tokensIn(before), freshTokens: tokensIn(after.slice(before.length)) };

@@ -1,25 +1,28 @@
-import { describeFailedCall, failedCalls, returnedInvalid } from "../findings/calls.ts";
+import { describeFailedCall, failedCalls, metGap, returnedInvalid, wasRefused } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 
 export const engineError: Rule = {
   id: "engine-error",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "entry",
   check(entry) {
     return failedCalls(entry)
-      .filter((step) => !returnedInvalid(step))
+      .filter(
+        (step) => !returnedInvalid(step) && !entry.under(step, "llm").some((call) => wasRefused(call) || metGap(call)),
+      )
       .map((step): Hit => {
         const { call, cause, subject } = describeFailedCall(step);
         const { name, source } = step.error ?? {};
         const modelFailed = entry.under(step, "llm").some(({ error }) => error);
+        const wasDirect = entry.under(step, "request").some(({ input }) => input.address !== undefined);
         const badSetup = step.kind === "load-plugin" && name === "InputError";
         return {
           severity: "error",
           subject,
-          blame: modelFailed ? "codex" : badSetup ? "input" : "engine",
+          blame: modelFailed ? (wasDirect ? "model" : "codex") : badSetup ? "input" : "engine",
           message: `${call} failed: ${cause}${source ? ` (${source.file}:${source.line})` : ""}.`,
           fix: modelFailed
             ? "The model call inside it failed. Check the model, and let the engine go on without an answer."

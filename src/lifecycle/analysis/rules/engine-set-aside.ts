@@ -5,12 +5,12 @@ import type { Rule } from "../findings/rule.ts";
 
 export const engineSetAside: Rule = {
   id: "engine-set-aside",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "entry",
   check(entry) {
     return failedCalls(entry)
-      .filter(({ kind }) => kind !== "hook" && kind !== "load-plugin")
+      .filter(({ kind }) => kind !== "hook" && kind !== "load-plugin" && kind !== "service")
       .flatMap((step): Hit[] => {
         const id = entry.engine?.id;
         if (id === undefined || id === "legacy") return [];

@@ -7,6 +7,7 @@ import { budgetOverWindow } from "./budget-over-window.ts";
 import { cacheMiss } from "./cache-miss.ts";
 import { commitNotIdempotent } from "./commit-not-idempotent.ts";
 import { compactionLoop } from "./compaction-loop.ts";
+import { completionRefused } from "./completion-refused.ts";
 import { contextlessThread } from "./contextless-thread.ts";
 import { deadSession } from "./dead-session.ts";
 import { declinedUnderPressure } from "./declined-under-pressure.ts";
@@ -29,6 +30,7 @@ import { inventedResult } from "./invented-result.ts";
 import { nobodyCompacts } from "./nobody-compacts.ts";
 import { notASummary } from "./not-a-summary.ts";
 import { notDeterministic } from "./not-deterministic.ts";
+import { notProvided } from "./not-provided.ts";
 import { overBudget } from "./over-budget.ts";
 import { oversizedResult } from "./oversized-result.ts";
 import { partialBootstrap } from "./partial-bootstrap.ts";
@@ -94,6 +96,8 @@ export const RULES: Rule[] = [
   summarySpared,
   pluginRefused,
   inputMutated,
+  completionRefused,
+  notProvided,
 ].flat();
 
 export const RULE_IDS: string[] = [...new Set(RULES.map(({ id }) => id))];

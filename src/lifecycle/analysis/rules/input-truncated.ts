@@ -10,6 +10,8 @@ import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
 const SMALLEST_WINDOW = 2000;
+const FIX_FOR_OLLAMA =
+  "Raise the model's contextTokens in models.providers, which ollama is given as num_ctx, or lower the token budget.";
 const FIX =
   "Raise the server's context window (for ollama, OLLAMA_CONTEXT_LENGTH), and tell Codex the same as model_context_window.";
 
@@ -37,7 +39,7 @@ function inRequest({ turn }: TurnEvidence): Hit | undefined {
     blame: "model",
     weight: messages + tools - reported,
     message: `The request had about ${formatCount(messages + tools)} tokens, and the model's server says that it read ${formatCount(reported)}.`,
-    fix: FIX,
+    fix: request.input.api === "ollama" ? FIX_FOR_OLLAMA : FIX,
     place: atRequest(request),
   };
 }
@@ -59,6 +61,6 @@ function inUsage({ turn }: TurnEvidence): Hit | undefined {
 
 const id = "input-truncated";
 export const inputTruncated: Rule[] = [
-  { id, version: 1, needs: ["request", "usage"], scope: "turn", check: inRequest },
-  { id, version: 1, needs: ["usage"], scope: "turn", check: inUsage },
+  { id, version: 2, needs: ["request", "usage"], scope: "turn", check: inRequest },
+  { id, version: 2, needs: ["usage"], scope: "turn", check: inUsage },
 ];

@@ -1,4 +1,4 @@
-import { fieldOf } from "../findings/calls.ts";
+import { fieldOf, metGap } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -7,13 +7,14 @@ const HANDOVERS = ["commitTurn", "afterTurn", "ingestBatch", "ingest"] as const;
 
 export const turnNotCommitted: Rule = {
   id: "turn-not-committed",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "turn",
   check({ turn }) {
     const { status, yielded } = turn.root.output ?? {};
     if (status !== "completed" || yielded || !turn.engine) return [];
     const calls = turn.steps(...HANDOVERS);
+    if (calls.some(metGap)) return [];
     const last = calls.at(-1);
     const hit = (blame: Hit["blame"], cause: string, fix: string): Hit[] => [
       {

@@ -2,7 +2,7 @@ import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { sum } from "../../support/basics.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { durationOf } from "../conversation/steps.ts";
+import { durationOf, storedBodyOf } from "../conversation/steps.ts";
 import { anatomyOf } from "../requests/anatomy.ts";
 
 /** Token figures are the provider's own. */
@@ -23,13 +23,13 @@ export interface Costs {
 export function costsOf(conversation: Conversation): Costs {
   const sent = conversation.entries.flatMap((entry) => entry.steps("request").map((span) => ({ entry, span })));
   const requests = sent.map(({ entry, span }) => {
-    const { purpose, body } = span.input;
+    const { purpose } = span.input;
     const usage = span.output?.usage;
     // Some versions of Codex keep no usage of a remote compaction, which is not therefore free.
     const counted = usage || span.error || purpose !== "compaction" ? 0 : anatomyOf(entry, span)?.counted;
     return {
       purpose,
-      cacheKey: body?.prompt_cache_key,
+      cacheKey: storedBodyOf(span)?.prompt_cache_key,
       input: usage ? promptTokens(usage) : (counted ?? 0),
       cached: usage?.cacheRead ?? 0,
     };

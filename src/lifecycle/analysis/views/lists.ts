@@ -6,6 +6,7 @@ import { lazyConcat, lazyMap } from "../../support/lazy-list.ts";
 import { auditAt } from "../compactions/audits.ts";
 import { contextEntries } from "../context/context-entries.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { storedBodyOf } from "../conversation/steps.ts";
 import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "../requests/instructions.ts";
 import { labelOf, partsOf } from "../requests/parts.ts";
 import { segmentsOf, type Segment } from "../requests/segments.ts";
@@ -90,7 +91,8 @@ export const LISTS: Record<ListName, List> = {
 
   request(conversation, id) {
     const { entry, step: span } = conversation.find(id, "request") ?? {};
-    const { body, purpose, wire } = span?.input ?? {};
+    const { purpose, wire } = span?.input ?? {};
+    const body = storedBodyOf(span);
     if (!entry || !span || !body) return [];
     const sent = wire && new Set(body.input.slice(body.input.length - wire.sentItems));
     const rowOf = ({ role, text, item }: Segment): Row => ({

@@ -3,7 +3,7 @@ import { isPartial } from "../../domain/requests/responses.ts";
 import type { SpanInput } from "../../domain/spans.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { bodyOf, reportedTokens } from "../conversation/steps.ts";
+import { bodyOf, cachedTokens, reportedTokens, storedBodyOf } from "../conversation/steps.ts";
 import { anatomyOf } from "../requests/anatomy.ts";
 import { segmentsOf } from "../requests/segments.ts";
 
@@ -21,15 +21,17 @@ export interface RequestListing extends Omit<SpanInput<"request">, "body"> {
 
 export const requestsOf = (entry: Entry): RequestListing[] =>
   entry.steps("request").map((span) => {
-    const { body, ...rest } = span.input;
+    const { body: sent, ...rest } = span.input;
+    const body = storedBodyOf(span);
     const captured = body && {
       partial: isPartial(body),
       items: body.input.length,
-      bytes: Buffer.byteLength(JSON.stringify(body)),
+      bytes: Buffer.byteLength(JSON.stringify(sent)),
       cacheKey: body.prompt_cache_key,
     };
-    const counts = { inputTokens: reportedTokens(span), cachedTokens: span.output?.usage?.cacheRead };
-    return { id: span.id, ...rest, ...captured, ...counts, error: span.error?.message };
+    const counts = { inputTokens: reportedTokens(span), cachedTokens: cachedTokens(span) };
+    const unread = sent && !body && { missing: `this release cannot read a request of ${rest.api}` };
+    return { id: span.id, model: body?.model, ...rest, ...captured, ...unread, ...counts, error: span.error?.message };
   });
 
 /** Which of `texts` some request of the turn holds. `unknown` says why one that was not found may yet be there. */

@@ -43,7 +43,11 @@ function detailOf(span: Step): string | undefined {
     case "log":
       return head(span.input.message, 80);
     case "llm":
-      return span.input.replayed ? "recorded answer" : span.input.purpose;
+      return span.input.replayed
+        ? "recorded answer"
+        : [span.input.purpose, span.input.model].filter(Boolean).join(", on ") || undefined;
+    case "service":
+      return `${span.input.phase} ${span.input.id}`;
     case "load-plugin":
       return span.input.id;
     case "project":

@@ -1,12 +1,15 @@
+import { USUAL_KEY_VARIABLES } from "../../domain/requests/apis.ts";
+import { configuredModel } from "../../domain/settings/providers.ts";
 import { parseModelReference } from "../../domain/settings/selection.ts";
 import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
 import { resolveEngineName } from "../../runtime/engines/names.ts";
 import { readConfigFile } from "../../runtime/session/config-file.ts";
+import { InputError } from "../../support/errors.ts";
 import { resolvePath } from "../../support/files.ts";
 import { withoutUndefined } from "../../support/values.ts";
 
 export interface SetupFlags extends Partial<
-  Pick<Setup, "host" | "runtime" | "projection" | "compaction" | "baseUrl" | "model" | "tokenBudget">
+  Pick<Setup, "host" | "runtime" | "projection" | "compaction" | "baseUrl" | "api" | "model" | "tokenBudget">
 > {
   engine?: string;
   hosted?: boolean;
@@ -20,13 +23,24 @@ function modelSourceOf({ baseUrl, hosted }: SetupFlags): Setup["modelSource"] | 
   return baseUrl === undefined ? undefined : "endpoint";
 }
 
+function modelFromFlags(flags: SetupFlags, { providers = {} }: Partial<Setup>): Partial<Setup> {
+  const { baseUrl, api, model } = flags;
+  if (api && baseUrl === undefined) throw new InputError("--api needs --base-url");
+  const named = model === undefined ? {} : parseModelReference(model, baseUrl !== undefined);
+  if (baseUrl !== undefined) {
+    const spoken = api ? { api, apiKeyEnv: USUAL_KEY_VARIABLES[api] } : { api: DEFAULT_SETUP.api };
+    return { provider: undefined, ...named, ...spoken };
+  }
+  return (model && !flags.hosted && configuredModel({ providers }, model)) || named;
+}
+
 /** The settings of the config file, with those of the flags on top. */
 export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>> {
-  const { engine, host, runtime, projection, compaction, baseUrl, model, tokenBudget, state, workspace, config } =
-    flags;
+  const { engine, host, runtime, projection, compaction, baseUrl, tokenBudget, state, workspace, config } = flags;
   const cwd = process.cwd();
+  const configured = config === undefined ? {} : await readConfigFile(config);
   return {
-    ...(config !== undefined && (await readConfigFile(config))),
+    ...configured,
     ...withoutUndefined({
       engine: engine && resolveEngineName(engine, cwd),
       modelSource: modelSourceOf(flags),
@@ -39,8 +53,7 @@ export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>>
       baseUrl,
       tokenBudget,
     }),
-    ...(baseUrl !== undefined && { provider: undefined }),
-    ...(model !== undefined && parseModelReference(model, baseUrl !== undefined)),
+    ...modelFromFlags(flags, configured),
   };
 }
 

@@ -13,7 +13,6 @@ export interface ContextEngine {
   commitTurn?(params: CommitTurnParams): Promise<{ status: "committed" | "duplicate" }>;
   assemble(params: AssembleParams): Promise<AssembleResult>;
   compact(params: CompactParams): Promise<CompactResult>;
-  /** Part of the contract, but never called here: Turnscope starts no subagents. */
   prepareSubagentSpawn?(params: SubagentSpawnParams): Promise<{ rollback(): void | Promise<void> } | undefined>;
   onSubagentEnded?(params: {
     childSessionKey: string;
@@ -187,12 +186,21 @@ export interface PromptCache {
   expiresAt?: number;
 }
 
+export type ReasoningLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "adaptive" | "max" | "ultra";
+export type StopReason = "stop" | "length" | "error";
+
 export interface LlmRequest {
   messages: { role: "system" | "user" | "assistant"; content: string }[];
   systemPrompt?: string;
   model?: string;
   maxTokens?: number;
   temperature?: number;
+  reasoning?: ReasoningLevel;
+  /** A JSON Schema, or a `response_format` as OpenAI's APIs take it. */
+  responseFormat?: Record<string, unknown>;
+  agentId?: string;
+  requiredAuthMode?: "oauth";
+  execution?: { mode: "isolated-agent-runtime"; timeoutMs?: number };
   purpose?: string;
   signal?: AbortSignal;
 }
@@ -202,15 +210,19 @@ export interface LlmResult {
   provider: string;
   model: string;
   agentId: string;
+  stopReason?: StopReason;
+  /** As the server names it. */
+  responseModel?: string;
   usage: {
+    /** Those that were not read from or written to the cache. */
     inputTokens?: number;
     outputTokens?: number;
     cacheReadTokens?: number;
     cacheWriteTokens?: number;
     totalTokens?: number;
   };
-  execution: { mode: string };
-  audit: { caller: { kind: string }; purpose?: string; sessionKey?: string };
+  execution: { mode: string; owner?: { kind: string; id: string } };
+  audit: { caller: { kind: string; id?: string }; purpose?: string; sessionKey?: string };
 }
 
 export interface RewriteRequest {

@@ -8,5 +8,7 @@ export const ENGINE_METHODS = [
   "ingestBatch",
   "ingest",
   "compact",
+  "prepareSubagentSpawn",
+  "onSubagentEnded",
 ] as const;
 export type EngineMethod = (typeof ENGINE_METHODS)[number];

@@ -49,7 +49,19 @@ export const llmRequestShape = z.object({
   messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).min(1),
   systemPrompt: z.string().optional(),
   model: z.string().optional(),
-  maxTokens: z.number().optional(),
+  // These are hints, and OpenClaw goes on without one that it cannot read.
+  maxTokens: z.number().positive().optional().catch(undefined),
+  temperature: z.number().optional().catch(undefined),
+  reasoning: z
+    .enum(["off", "minimal", "low", "medium", "high", "xhigh", "adaptive", "max", "ultra"])
+    .optional()
+    .catch(undefined),
+  responseFormat: z.looseObject({}).optional().catch(undefined),
+  agentId: z.string().optional(),
+  requiredAuthMode: z.literal("oauth").optional(),
+  execution: z
+    .object({ mode: z.literal("isolated-agent-runtime"), timeoutMs: z.int32().positive().optional() })
+    .optional(),
   purpose: z.string().optional(),
 });
 

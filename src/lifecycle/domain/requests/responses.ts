@@ -1,5 +1,6 @@
 import { isRecord } from "../../support/values.ts";
 import type { Usage } from "../engine/contract.ts";
+import type { ModelApiId } from "./apis.ts";
 import type { HistoryItem } from "./items.ts";
 
 /** The body of a request to a Responses endpoint. */
@@ -13,11 +14,14 @@ export interface ModelRequest {
 }
 
 /** What is known of a request. `body` is absent where it could not be captured, and `missing` says why. */
-export interface CapturedRequest {
-  /** The API that `body` belongs to. The first release knew only this one, and did not name it. */
-  api?: "openai-responses";
+export interface CapturedRequest<Body = ModelRequest> {
+  /** The API that `body` belongs to. The first release knew only Responses, and did not name it. */
+  api?: ModelApiId;
+  /** Where it went, when Turnscope sent it itself. Not every API has the model in the body. */
+  model?: string;
+  address?: string;
   /** The whole request, as the server held it. */
-  body?: ModelRequest;
+  body?: Body;
   missing?: string;
   /** Present when only the last `sentItems` of the input were on the wire, and the server held the rest. */
   wire?: { previousResponseId: string; sentItems: number };

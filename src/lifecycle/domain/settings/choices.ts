@@ -38,6 +38,9 @@ export const PAUSABLE_STEPS = [
   "ingest",
   "compact",
   "native-compaction",
+  "prepareSubagentSpawn",
+  "rollback",
+  "onSubagentEnded",
 ] as const;
 export type PausableStep = (typeof PAUSABLE_STEPS)[number];
 export type Breakpoint = PausableStep | "error";

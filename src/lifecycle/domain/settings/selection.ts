@@ -1,11 +1,19 @@
+import type { ModelApiId } from "../requests/apis.ts";
 import type { Setup } from "./setup.ts";
 
 /** The providers that the Codex harness claims. With none named, the offline model and an endpoint are its too. */
 const CODEX_PROVIDERS = new Set([undefined, "codex", "openai", "openai-codex"]);
 
-export function harnessIdFor({ runtime, provider }: Pick<Setup, "runtime" | "provider">): "codex" | "openclaw" {
-  if (runtime !== "auto") return runtime;
-  return CODEX_PROVIDERS.has(provider) ? "codex" : "openclaw";
+export const isCodexProvider = (provider?: string): boolean => CODEX_PROVIDERS.has(provider);
+
+type ApiChoice = Partial<Pick<Setup, "modelSource" | "api">>;
+
+export const apiOf = ({ modelSource, api }: ApiChoice): ModelApiId =>
+  modelSource === "endpoint" && api ? api : "openai-responses";
+
+export function harnessIdFor(setup: Pick<Setup, "runtime" | "provider"> & ApiChoice): "codex" | "openclaw" {
+  if (setup.runtime !== "auto") return setup.runtime;
+  return isCodexProvider(setup.provider) && apiOf(setup) === "openai-responses" ? "codex" : "openclaw";
 }
 
 /** Splits `provider/model`. An endpoint's own model names may hold a slash, so there only `codex/` is a provider. */

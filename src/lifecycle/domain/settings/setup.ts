@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PROJECTION_MODES } from "../projection/modes.ts";
+import { MODEL_APIS } from "../requests/apis.ts";
 import {
   APPROVAL_POLICIES,
   APPROVAL_REVIEWERS,
@@ -39,8 +40,44 @@ export const pluginSettingsShape = z.object({
   /** The variables of our own environment that the plugin may see. */
   env: z.array(variableName).optional(),
   hooks: z.object({ allowConversationAccess: z.boolean().optional() }).optional(),
+  /** Which models its `llm.complete` calls may use. */
+  llm: z
+    .object({
+      allowModelOverride: z.boolean(),
+      allowedModels: z.array(z.string()),
+      allowedCompletionModels: z.array(z.string()),
+    })
+    .partial()
+    .optional(),
 });
 export type PluginSettings = z.infer<typeof pluginSettingsShape>;
+
+const tokens = z.int().positive().optional();
+
+export const modelEntryShape = z.object({
+  id: z.string(),
+  api: z.string().optional(),
+  reasoning: z.boolean().optional(),
+  contextWindow: tokens,
+  contextTokens: tokens,
+  maxTokens: tokens,
+  /** The window that ollama is asked for. */
+  numCtx: tokens,
+});
+export type ModelEntry = z.infer<typeof modelEntryShape>;
+
+/** An entry of `models.providers`. It names the variables that hold its keys, as `${NAME}` in a URL or a header. */
+const providerSettingsShape = z.object({
+  api: z.string().optional(),
+  baseUrl: z.string().optional(),
+  apiKeyEnv: variableName.optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  maxTokens: tokens,
+  models: z.array(modelEntryShape).optional(),
+  /** Why the entry cannot be used. */
+  refusal: z.string().optional(),
+});
+export type ProviderSettings = z.infer<typeof providerSettingsShape>;
 
 /** Everything that decides how a session runs. Flags, config files and the window all produce one of these. */
 export const setupShape = z.object({
@@ -70,7 +107,12 @@ export const setupShape = z.object({
   provider: z.string().optional(),
   model: z.string().trim().min(1),
   baseUrl: endpoint(/^https?$/, "http:// or https://").optional(),
+  /** What is spoken at `baseUrl`. */
+  api: choice(MODEL_APIS),
   apiKeyEnv: variableName,
+  /** By id. `/model` and `llm.complete` can name their models. */
+  providers: z.record(z.string(), providerSettingsShape),
+  modelAliases: z.record(z.string(), z.string()),
 
   codexCommand: z.string().optional(),
   codexUrl: endpoint(/^wss?$/, "ws:// or wss://").optional(),
@@ -121,7 +163,10 @@ export const DEFAULT_SETUP: Setup = {
   queueDebounceMs: 500,
   modelSource: "offline",
   model: "gpt-5.5",
+  api: "openai-responses",
   apiKeyEnv: "OPENAI_API_KEY",
+  providers: {},
+  modelAliases: {},
   codexConfig: {},
   sandbox: "read-only",
   approvalPolicy: "on-request",
@@ -149,4 +194,6 @@ export type TurnSetup = Pick<
   "engine" | "runtime" | "projection" | "compaction" | "modelSource" | "provider" | "model"
 > & {
   tokenBudget: number;
+  /** Absent from the first release, which spoke only Responses. */
+  api?: Setup["api"];
 };

@@ -15,6 +15,7 @@ export const BUILTIN_COMMANDS: CommandHelp[] = [
   { name: "runtime", description: "Switch to the codex, openclaw or auto runtime. The history is kept." },
   { name: "queue", description: "What a message does while a turn runs: steer, followup or collect." },
   { name: "heartbeat", description: "Run a heartbeat turn, which ends in silence or a notification." },
+  { name: "subagent", description: "Give the engine a sub-agent's spawn and end. Add fork, or failed for a rollback." },
   { name: "diagnostics", description: "Write a local bundle and, if you approve, send Codex's feedback to OpenAI." },
   { name: "codex", description: "/codex diagnostics sends that feedback alone, for the bound thread." },
   { name: "pin", description: "Follow a piece of text through the requests." },

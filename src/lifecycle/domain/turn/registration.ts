@@ -5,6 +5,7 @@ export interface Registration {
   engineIds: string[];
   hooks: string[];
   commands: CommandHelp[];
+  services?: string[];
   inspectorUrl?: string;
   /** Its `register` returned a promise, which OpenClaw does not wait for. */
   asynchronous?: boolean;

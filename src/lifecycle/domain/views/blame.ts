@@ -7,6 +7,7 @@ export const BLAMES = {
   projection: "the projection's fault",
   codex: "Codex's fault",
   model: "the model server's fault",
+  turnscope: "a gap in Turnscope",
   input: "already in the input",
 } as const;
 export type Blame = keyof typeof BLAMES;

@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type {
   BootstrapParams,
@@ -16,9 +17,16 @@ import {
   type LifecycleLog,
   type MaintenanceParams,
 } from "../../domain/engine/lifecycle.ts";
-import { buildHarnessContextEngineRuntimeContextFromUsage, promptTokens } from "../../domain/engine/runtime-context.ts";
+import { buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
+import {
+  deltaOf,
+  deltaRequestShape,
+  type DeltaRequest,
+  type TranscriptDelta,
+} from "../../domain/engine/transcript-delta.ts";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
+import { configuredWindowOf } from "../../domain/settings/providers.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
@@ -27,7 +35,9 @@ import { parseInput } from "../../support/validation.ts";
 import { digestText } from "../../support/values.ts";
 import type { Harness } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
+import type { Mirror } from "../store/mirror.ts";
 import type { SessionStore } from "../store/store.ts";
+import { CompletionCall, type CompletionCaller } from "./completions.ts";
 
 const AGENT_ID = "main";
 const SESSION_KEY = "agent:main:main";
@@ -42,9 +52,11 @@ export interface LifecycleParams extends Required<BootstrapParams>, Pick<Mainten
 }
 
 /** Identifies an `llm.complete` call in a recording, where credentials are masked. */
-export function completionKey({ systemPrompt = "", messages }: LlmRequest): string {
+export function completionKey({ model = "", systemPrompt = "", messages }: LlmRequest): string {
   return digestText(
-    [systemPrompt, ...messages.flatMap(({ role, content }) => [role, content])].map((text) => mask(text)).join("\0"),
+    [model, systemPrompt, ...messages.flatMap(({ role, content }) => [role, content])]
+      .map((text) => mask(text))
+      .join("\0"),
   );
 }
 
@@ -58,6 +70,7 @@ export class EngineHost {
   readonly #background = new Serial();
   #cancellation = new AbortController();
   #promptCache?: PromptCache;
+  #child?: Mirror;
 
   constructor(store: SessionStore, recorder: Recorder, harness: () => Harness) {
     this.#store = store;
@@ -66,7 +79,8 @@ export class EngineHost {
   }
 
   get tokenBudget(): number {
-    return this.#store.setup.tokenBudget ?? this.#store.state.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
+    const { setup, state } = this.#store;
+    return setup.tokenBudget ?? configuredWindowOf(setup) ?? state.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
   }
 
   get target(): Required<Omit<SessionTarget, "threadId">> {
@@ -137,41 +151,49 @@ export class EngineHost {
     this.#promptCache = undefined;
   }
 
-  async readTranscript({ sessionId }: SessionTarget): Promise<VisibleEntry[]> {
-    const { mirror } = this.#store;
-    return sessionId === undefined || sessionId === mirror.sessionId ? mirror.visibleEntries() : [];
+  async readTranscript(target: SessionTarget): Promise<VisibleEntry[]> {
+    return (await this.#transcriptOf(target)?.visibleEntries()) ?? [];
+  }
+
+  async readTranscriptDelta(request: DeltaRequest): Promise<TranscriptDelta> {
+    const limits = parseInput(deltaRequestShape, request, "readSessionTranscriptVisibleMessageDelta");
+    const transcript = this.#transcriptOf(request);
+    return transcript ? deltaOf(transcript.sessionId, await this.readTranscript(request), limits) : { kind: "missing" };
+  }
+
+  /** Lets an engine read a sub-agent's transcript, which is deleted afterwards. */
+  lendTranscript(child: Mirror): AsyncDisposable {
+    this.#child = child;
+    return { [Symbol.asyncDispose]: () => ((this.#child = undefined), rm(child.file, { force: true })) };
   }
 
   async rewriteTranscript(request: RewriteRequest): Promise<MaintenanceResult> {
     return this.#store.mirror.rewrite(parseInput(rewriteRequestShape, request, "rewriteTranscriptEntries"));
   }
 
-  /** `llm.complete`. It always runs on the session's model, whichever one the request names. */
-  async complete(asked: LlmRequest): Promise<LlmResult> {
+  /** `llm.complete`. */
+  async complete(asked: LlmRequest, caller: CompletionCaller = { kind: "context-engine" }): Promise<LlmResult> {
     const request = parseInput(llmRequestShape, asked, "llm.complete");
     const recorded = this.recordedCompletions.get(completionKey(request))?.shift();
     const signal = AbortSignal.any([this.#cancellation.signal, asked.signal].filter((each) => each !== undefined));
+    const parties = {
+      caller,
+      store: this.#store,
+      harness: this.#harness(),
+      agentId: AGENT_ID,
+      sessionKey: SESSION_KEY,
+    };
+    let call: CompletionCall | undefined;
 
-    return this.#recorder.record("llm", { ...request, replayed: recorded && true }, async () => {
+    const answer = async (): Promise<LlmResult> => {
+      call = new CompletionCall(request, parties);
       if (recorded) return recorded;
       signal.throwIfAborted();
-      const { setup } = this.#store;
-      const { text, usage } = await this.#harness().complete({ ...request, signal });
-      return {
-        text,
-        provider: providerOf(setup),
-        model: setup.model,
-        agentId: AGENT_ID,
-        usage: {
-          inputTokens: usage && promptTokens(usage),
-          outputTokens: usage?.output,
-          cacheReadTokens: usage?.cacheRead,
-          cacheWriteTokens: usage?.cacheWrite,
-          totalTokens: usage?.total,
-        },
-        execution: { mode: "harness" },
-        audit: { caller: { kind: "context-engine" }, purpose: request.purpose, sessionKey: SESSION_KEY },
-      };
+      return call.run(signal);
+    };
+    return this.#recorder.record("llm", { ...request, replayed: recorded && true }, answer).catch((error: unknown) => {
+      if (signal.aborted || !call?.failure) throw error;
+      return call.failure;
     });
   }
 
@@ -184,6 +206,10 @@ export class EngineHost {
   cancel(): void {
     this.#cancellation.abort();
     this.#cancellation = new AbortController();
+  }
+
+  #transcriptOf({ sessionId = this.#store.mirror.sessionId }: SessionTarget): Mirror | undefined {
+    return [this.#store.mirror, this.#child].find((each) => each?.sessionId === sessionId);
   }
 
   #runtimeSettings(engineId: string): RuntimeSettings {

@@ -52,12 +52,13 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
     if (covered === undefined) return { ok: true, compacted: false, reason: "nothing new to summarize" };
     if (!runtimeContext?.llm) return { ok: false, compacted: false, reason: "the host offers no model" };
 
-    const { text: summary } = await runtimeContext.llm.complete({
+    const { text: summary, stopReason } = await runtimeContext.llm.complete({
       systemPrompt: [SUMMARIZE, params.customInstructions].filter(Boolean).join("\n"),
       messages: [{ role: "user", content: quoteConversation(contextOf(history.slice(0, covered), before)) }],
       purpose: "summary",
       signal: params.abortSignal,
     });
+    if (stopReason === "length") return { ok: false, compacted: false, reason: "the model's summary was cut off" };
     if (!summary.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
 
     const after = { summary, covered, digest: digest(history.slice(0, covered)) };

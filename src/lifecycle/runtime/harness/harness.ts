@@ -1,12 +1,14 @@
-import type { LlmRequest, Usage } from "../../domain/engine/contract.ts";
+import type { LlmRequest, StopReason, Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage, ImageBlock } from "../../domain/engine/messages.ts";
 import type { Projection, ProjectionRequest } from "../../domain/projection/plan.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
 import type { Approval, Question, Verdict } from "../../domain/turn/approvals.ts";
 import type { NativeCompaction, TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../domain/turn/prepared.ts";
 import type { ToolCall, ToolResult } from "../../domain/turn/tools.ts";
 import type { Recorder } from "../../recording/recorder.ts";
+import { isRecord } from "../../support/values.ts";
 import type { SessionStore } from "../store/store.ts";
 import type { ModelAccess } from "./model-access.ts";
 import type { ModelFailure } from "./model-failure.ts";
@@ -54,7 +56,9 @@ export interface TurnIo {
 
 export interface Completion {
   text: string;
+  stopReason: StopReason;
   usage?: Usage;
+  responseModel?: string;
 }
 
 export interface HarnessHost {
@@ -75,8 +79,8 @@ export interface Harness {
   openThread(turn: PreparedTurn): Promise<OpenedThread>;
   runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome>;
   compact(options: { signal: AbortSignal; script?: ScriptAction[] }): Promise<NativeCompaction>;
-  /** One model call, outside the session's thread. */
-  complete(request: LlmRequest): Promise<Completion>;
+  /** One call to the model that `setup` names, outside the session's thread. */
+  complete(request: LlmRequest, setup: Setup): Promise<Completion>;
   close(): Promise<void>;
 }
 
@@ -85,4 +89,13 @@ export const NOTHING_TO_COMPACT: NativeCompaction = { ok: true, compacted: false
 export function systemPromptOf({ systemPrompt, messages }: LlmRequest): string {
   const inline = messages.filter(({ role }) => role === "system").map(({ content }) => content);
   return [systemPrompt, ...inline].filter(Boolean).join("\n\n");
+}
+
+/** Undefined unless JSON is asked for. */
+export function jsonFormatOf({ responseFormat: format }: LlmRequest): { schema?: Record<string, unknown> } | undefined {
+  if (!format || format.type === "text") return undefined;
+  if (format.type === "json_object") return {};
+  if (format.type !== "json_schema") return { schema: format };
+  const { schema } = isRecord(format.json_schema) ? format.json_schema : format;
+  return isRecord(schema) ? { schema } : {};
 }

@@ -3,12 +3,15 @@ import type { Recorder } from "../../recording/recorder.ts";
 import { head } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import type { EngineHost } from "../engines/engine-host.ts";
+import type { SessionStore } from "../store/store.ts";
+import { authFor } from "./model-auth.ts";
 import { MAX_LOG_CHARS, type HostApi, type Origin } from "./protocol.ts";
 
 const MAX_LOGS_PER_SECOND = 1000;
 const MAX_OPEN_REQUESTS = 64;
 
 export interface HostApiServices {
+  store: SessionStore;
   recorder: Recorder;
   engineHost: EngineHost;
   delegateCompaction(): Promise<CompactResult>;
@@ -16,7 +19,7 @@ export interface HostApiServices {
 
 /** Serves one plugin, filing what it asks for under the step that caused it. */
 export function createHostApi(pluginId: string, services: HostApiServices): { api: HostApi; isServing(): boolean } {
-  const { recorder, engineHost } = services;
+  const { store, recorder, engineHost } = services;
   let open = 0;
   let logs = { second: 0, count: 0 };
 
@@ -36,8 +39,10 @@ export function createHostApi(pluginId: string, services: HostApiServices): { ap
       const message = logs.count > MAX_LOGS_PER_SECOND ? flooded : head(mask(entry.message), MAX_LOG_CHARS);
       recorder.under(origin, () => recorder.log({ ...entry, message, source: pluginId }));
     },
-    complete: (call) => serving(call, () => engineHost.complete(call.request)),
+    complete: (call) => serving(call, () => engineHost.complete(call.request, { kind: call.via, pluginId })),
+    resolveAuth: ({ provider }) => authFor(store.setup, pluginId, provider.trim().toLowerCase()),
     readTranscript: (call) => serving(call, () => engineHost.readTranscript(call.target)),
+    readTranscriptDelta: (call) => serving(call, () => engineHost.readTranscriptDelta(call.request)),
     rewriteTranscript: (call) => serving(call, () => engineHost.rewriteTranscript(call.request)),
     delegateCompaction: (call) => serving(call, () => services.delegateCompaction()),
   };

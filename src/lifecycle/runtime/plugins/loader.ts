@@ -108,8 +108,9 @@ export class PluginLoader {
   }
 
   async #replaceChanged(sources: Map<string, PluginSource>): Promise<void> {
-    const { plugins: settings, inspectPlugins, workspace } = this.#services.store.setup;
-    const fingerprintOf = (id: string): string => digest([sources.get(id), settings[id], inspectPlugins, workspace]);
+    const { plugins: settings, inspectPlugins, workspace, providers } = this.#services.store.setup;
+    const fingerprintOf = (id: string): string =>
+      digest([sources.get(id), settings[id], inspectPlugins, workspace, providers]);
     for (const [id, { plugin, fingerprint }] of this.#loaded) {
       if (plugin.stale || fingerprint !== fingerprintOf(id))
         await this.#unload(id, sources.has(id) ? "restart" : "shutdown");

@@ -1,4 +1,9 @@
-import type { AssembleParams, CompactParams, ContextEngine } from "../../domain/engine/contract.ts";
+import type {
+  AssembleParams,
+  CompactParams,
+  ContextEngine,
+  SubagentSpawnParams,
+} from "../../domain/engine/contract.ts";
 import type { EngineMethod } from "../../domain/engine/methods.ts";
 import type { Plugin } from "./plugin.ts";
 
@@ -17,6 +22,18 @@ export async function pluginEngine(plugin: Plugin, engineId: string): Promise<Co
     };
     return plugin.call("callEngine", { engineId, method, params, extras }, SLOW_METHODS.includes(method));
   }
-  const calls = methods.map((method) => [method, (params: object) => call(method, params)] as const);
+  /** A function cannot cross, so the plugin's process keeps the `rollback`, and says that there is one. */
+  async function prepareSubagentSpawn(params: SubagentSpawnParams): Promise<unknown> {
+    const { childSessionKey } = params;
+    const canRollBack = await call("prepareSubagentSpawn", params as object);
+    return canRollBack ? { rollback: () => plugin.call("rollBackSpawn", { childSessionKey }) } : undefined;
+  }
+  const calls = methods.map(
+    (method) =>
+      [
+        method,
+        method === "prepareSubagentSpawn" ? prepareSubagentSpawn : (params: object) => call(method, params),
+      ] as const,
+  );
   return { info, ...Object.fromEntries(calls) } as unknown as ContextEngine;
 }

@@ -7,7 +7,6 @@ import type { PluginSource } from "../../formats/plugin/source.ts";
 import { within } from "../../support/async.ts";
 import { InputError } from "../../support/errors.ts";
 import { addSecret } from "../../support/secrets.ts";
-import type { SessionStore } from "../store/store.ts";
 import { resolvePluginConfig } from "./config.ts";
 import { prepareEnvironment } from "./environment.ts";
 import { excerptFor } from "./excerpt.ts";
@@ -22,7 +21,6 @@ const MIN_LOAD_SECONDS = 60;
 const STOP_GRACE_MS = 2000;
 
 export interface PluginServices extends HostApiServices {
-  store: SessionStore;
   shared: PluginHost;
   isPaused(): boolean;
 }
@@ -116,6 +114,7 @@ export class Plugin {
       );
       await running.api.call({ method: "dispose", request: {}, origin: recorder.current });
       await this.runHook("gateway_stop", { reason }, {}, running);
+      await this.#runServices("stop", running);
     };
     await within(
       STOP_GRACE_MS,
@@ -166,6 +165,7 @@ export class Plugin {
         throw error;
       }
       const { sessionId, sessionKey } = engineHost.target;
+      await this.#runServices("start", started);
       await this.runHook("gateway_start", {}, {}, started);
       await this.runHook("session_start", { sessionId, sessionKey }, engineHost.target, started);
       return this.registration;
@@ -173,14 +173,30 @@ export class Plugin {
     return this.#process as PluginProcess;
   }
 
+  /** They stop in the reverse order. One that fails is recorded, and costs neither the others nor the plugin. */
+  async #runServices(phase: "start" | "stop", running: PluginProcess): Promise<void> {
+    const { recorder, store } = this.#services;
+    const { services = [] } = this.registration;
+    for (const id of phase === "start" ? services : services.toReversed()) {
+      const run = async (): Promise<undefined> =>
+        void (await this.#send(running, "runService", { id, phase }, store.setup.stepTimeoutSeconds));
+      await recorder.record("service", { id, plugin: this.source.id, phase }, run).catch(() => undefined);
+    }
+  }
+
   #loadRequest(): LoadRequest {
     const { store, shared, engineHost } = this.#services;
     const { id, root, entry } = this.source;
     const pluginConfig = resolvePluginConfig(this.source, this.settings.config);
     const { dirs, modelRef } = engineHost;
+    const { llm } = this.settings;
+    const providers = Object.entries(store.setup.providers).map(
+      ([name, { api, baseUrl, models }]) => [name, { api, baseUrl, models }] as const,
+    );
     const config = {
+      models: { providers: Object.fromEntries(providers) },
       agents: { defaults: { model: { primary: modelRef }, workspace: dirs.workspaceDir } },
-      plugins: { slots: { contextEngine: id }, entries: { [id]: { enabled: true, config: pluginConfig } } },
+      plugins: { slots: { contextEngine: id }, entries: { [id]: { enabled: true, config: pluginConfig, llm } } },
     };
     return {
       id,

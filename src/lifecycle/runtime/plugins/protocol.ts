@@ -9,6 +9,7 @@ import type {
   VisibleEntry,
 } from "../../domain/engine/contract.ts";
 import type { EngineMethod } from "../../domain/engine/methods.ts";
+import type { DeltaRequest, TranscriptDelta } from "../../domain/engine/transcript-delta.ts";
 import type { LogEntry, SpanRef } from "../../domain/spans.ts";
 import type { Registration } from "../../domain/turn/registration.ts";
 import type { ToolSpec } from "../../domain/turn/tools.ts";
@@ -51,11 +52,13 @@ export interface PluginCalls {
     params: object;
     extras: { rewrite: boolean; abortSignal: boolean };
   }): Promise<unknown>;
+  rollBackSpawn(request: { childSessionKey: string }): Promise<void>;
   listTools(request: { context: object }): Promise<ToolSpec[]>;
   callTool(request: { context: object; id: string; name: string; arguments: unknown }): Promise<unknown>;
   runHook(request: { name: string; event: object; context: object }): Promise<unknown[]>;
   resolveApproval(request: { resolutionId: string; decision: string }): Promise<void>;
   runCommand(request: { name: string; context: object }): Promise<unknown>;
+  runService(request: { id: string; phase: "start" | "stop" }): Promise<void>;
   dispose(request: object): Promise<void>;
 }
 
@@ -65,11 +68,19 @@ export interface PluginProcessApi {
   isBusy(): boolean;
 }
 
+export interface ProviderAuth {
+  apiKey: string;
+  source: string;
+  mode: "api-key";
+}
+
 /** What a plugin's process can ask of Turnscope. */
 export interface HostApi {
   log(request: Origin & { entry: LogEntry }): void;
-  complete(request: Origin & { request: LlmRequest }): Promise<LlmResult>;
+  complete(request: Origin & { request: LlmRequest; via: "context-engine" | "plugin" }): Promise<LlmResult>;
+  resolveAuth(request: { provider: string }): ProviderAuth;
   readTranscript(request: Origin & { target: SessionTarget }): Promise<VisibleEntry[]>;
+  readTranscriptDelta(request: Origin & { request: DeltaRequest }): Promise<TranscriptDelta>;
   rewriteTranscript(request: Origin & { request: RewriteRequest }): Promise<MaintenanceResult>;
   delegateCompaction(request: Origin): Promise<CompactResult>;
 }

@@ -1,4 +1,6 @@
 import { statSync } from "node:fs";
+import { isOffline } from "../../domain/settings/choices.ts";
+import { configuredModel } from "../../domain/settings/providers.ts";
 import { harnessIdFor, parseModelReference } from "../../domain/settings/selection.ts";
 import { setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { parseCommand, type Command } from "../../domain/turn/commands.ts";
@@ -10,6 +12,7 @@ import { requireUnlocked, requireUnprotected } from "../store/protection.ts";
 import type { SessionStore } from "../store/store.ts";
 import { runDiagnostics, uploadFeedback } from "./diagnostics.ts";
 import type { Session } from "./session.ts";
+import { playSubagent } from "./subagent.ts";
 
 /** Refuses a set-up that cannot run, as far as that shows without starting anything. */
 export function checkSetup(candidate: Setup): Setup {
@@ -65,13 +68,14 @@ export async function runCommand(
       await session.setPins([...store.state.pins, args]);
       return { text: "Pinned." };
     case "model":
-      if (args !== "")
-        await changeSetup(session, parseModelReference(args, store.setup.modelSource === "endpoint"), signal);
+      if (args !== "") await changeSetup(session, modelChange(store.setup, args), signal);
       return { text: `The model is ${runner.engineHost.modelRef}, on the ${harnessIdFor(store.setup)} runtime.` };
     case "runtime":
       if (args !== "")
         await changeSetup(session, { runtime: parseInput(setupShape.shape.runtime, args, "/runtime") }, signal);
       return { text: `The runtime is ${harnessIdFor(store.setup)}.` };
+    case "subagent":
+      return { text: await playSubagent(session, args, signal) };
     case "diagnostics":
       return runDiagnostics(session, args, signal);
     case "codex": {
@@ -93,6 +97,12 @@ export async function runCommand(
       await runner.plugins.prepare(signal);
       return runner.plugins.runCommand(name, args);
   }
+}
+
+/** A session that is offline stays so. */
+function modelChange(setup: Setup, reference: string): Partial<Setup> {
+  const configured = isOffline(setup.modelSource) ? undefined : configuredModel(setup, reference);
+  return configured ?? parseModelReference(reference, setup.modelSource === "endpoint");
 }
 
 async function startOver({ store, runner }: Session, reason: "new" | "reset"): Promise<{ text: string }> {

@@ -1,15 +1,16 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { RULE_IDS } from "../../analysis/rules/index.ts";
+import { configuredModel } from "../../domain/settings/providers.ts";
 import { parseModelReference } from "../../domain/settings/selection.ts";
 import { choice, pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
-import { InputError } from "../../support/errors.ts";
 import { resolvePath } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
 import { parseInput } from "../../support/validation.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import { resolveEngineName } from "../engines/names.ts";
+import { providerConfigShape, providersFromConfig, variableOf } from "./config-providers.ts";
 
 const { shape } = setupShape;
 const optionalObject = <Shape extends z.ZodRawShape>(fields: Shape): z.ZodOptional<z.ZodObject<Shape>> =>
@@ -22,7 +23,7 @@ export const configShape = z.object({
   agents: optionalObject({
     defaults: optionalObject({
       model: z.union([z.string(), z.object({ primary: z.string().optional() })]).optional(),
-      models: z.record(z.string(), z.object({ agentRuntime })).optional(),
+      models: z.record(z.string(), z.object({ agentRuntime, alias: z.string().optional() })).optional(),
       agentRuntime,
       workspace: z.string().optional(),
       memorySearch: optionalObject({ enabled: z.boolean().optional() }),
@@ -31,9 +32,7 @@ export const configShape = z.object({
     }),
   }),
   models: optionalObject({
-    providers: z
-      .record(z.string(), z.object({ baseUrl: z.string().optional(), apiKey: z.unknown().optional(), agentRuntime }))
-      .optional(),
+    providers: z.record(z.string(), providerConfigShape.extend({ agentRuntime })).optional(),
   }),
   memory: optionalObject({ citations: z.string().optional() }),
   messages: optionalObject({
@@ -133,7 +132,12 @@ export function setupFromConfig(config: Config, file: string): Partial<Setup> {
 /** The most specific `agentRuntime` wins: the model's, then its provider's, then the agent's. */
 function modelFromConfig({ agents, models }: Config, file: string): Partial<Setup> {
   const { model: given, models: perModel, agentRuntime: ofAgent } = agents?.defaults ?? {};
-  const reference = (typeof given === "object" ? given.primary : given)?.trim() ?? "";
+  const aliases = Object.entries(perModel ?? {}).flatMap(([name, { alias }]) =>
+    alias ? [[alias, name] as const] : [],
+  );
+  const primary = (typeof given === "object" ? given.primary : given)?.trim() ?? "";
+  const reference = new Map(aliases).get(primary) ?? primary;
+  const providers = models?.providers && providersFromConfig(models.providers, file);
   const { provider: providerId, model } = parseModelReference(reference);
   const provider = Object.entries(models?.providers ?? {}).find(([id]) => id.toLowerCase() === providerId)?.[1];
   const runtimes = [perModel?.[reference], perModel?.[`${providerId}/*`], provider].map((entry) => entry?.agentRuntime);
@@ -142,18 +146,11 @@ function modelFromConfig({ agents, models }: Config, file: string): Partial<Setu
     runtime: [...runtimes, ofAgent].find((runtime) => runtime?.id)?.id,
     provider: providerId,
     model: model || undefined,
-    modelSource: provider?.baseUrl ? "endpoint" : undefined,
-    baseUrl: provider?.baseUrl,
-    apiKeyEnv: variableOf(provider?.apiKey, `${file}: models.providers.${providerId}.apiKey`),
+    providers,
+    modelAliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,
+    apiKeyEnv: providers?.[providerId ?? ""]?.apiKeyEnv,
+    ...(providers && configuredModel({ providers }, reference)),
   });
-}
-
-/** Sessions store their settings, so a key is only ever named, never given. */
-function variableOf(secret: unknown, where: string): string | undefined {
-  if (secret === undefined) return undefined;
-  const name = typeof secret === "string" ? /^\$\{(\w+)\}$/.exec(secret)?.[1] : undefined;
-  if (!name) throw new InputError(`${where} must name an environment variable, as in "\${OPENAI_API_KEY}"`);
-  return name;
 }
 
 export async function readConfigFile(file: string): Promise<Partial<Setup>> {

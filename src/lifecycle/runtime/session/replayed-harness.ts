@@ -21,7 +21,7 @@ export function replayedHarness(live: Harness, mirror: Mirror, { outcome, summar
       summary === undefined
         ? { ok: true, compacted: false, reason: REPLAYED }
         : compactTranscript(mirror, async () => summary),
-    complete: (request) => live.complete(request),
+    complete: (request, setup) => live.complete(request, setup),
     close: async () => undefined,
   };
 }

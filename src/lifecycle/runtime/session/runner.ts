@@ -1,7 +1,7 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
-import { harnessIdFor } from "../../domain/settings/selection.ts";
+import { apiOf, harnessIdFor } from "../../domain/settings/selection.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../../domain/spans.ts";
 import type { Message } from "../../domain/turn/chat.ts";
@@ -241,6 +241,7 @@ export class Runner {
       modelSource,
       provider,
       model,
+      api: apiOf(this.#store.setup),
       tokenBudget: this.engineHost.tokenBudget,
     };
   }

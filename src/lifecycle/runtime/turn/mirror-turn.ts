@@ -1,5 +1,6 @@
 import type { TranscriptAnchor, TurnAnchors } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { apiOf } from "../../domain/settings/selection.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { ContextEntry } from "../../formats/transcript/entries.ts";
@@ -54,7 +55,7 @@ export function transcriptOf(setup: Setup, outcome: TurnOutcome): AgentMessage[]
     const timestamp = message.timestamp ?? Date.now();
     if (message.role !== "assistant") return { ...message, timestamp };
     const { total: totalTokens, ...counts } = (message === messages.at(-1) && lastCallUsage) || NO_USAGE;
-    const origin = { api: "openai-responses", provider: providerOf(setup), model: setup.model };
+    const origin = { api: apiOf(setup), provider: providerOf(setup), model: setup.model };
     return {
       stopReason: "aborted",
       ...message,

@@ -1,6 +1,7 @@
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
+import { SUBAGENT_METHODS } from "../../runtime/session/subagent.ts";
 import type { Driver } from "./driver.ts";
 import { chat, cjkChat, IMAGE, pictures, toolWork } from "./histories.ts";
 
@@ -122,6 +123,15 @@ export const CASES: Case[] = [
     setup: { runtime: "openclaw", compaction: "engine-first" },
     history: () => chat(40),
     play: (driver) => sayAll(driver, FIRST, "/compact", LAST),
+  },
+  {
+    id: "subagents",
+    title: "Sub-agents that end, and one that fails to start",
+    async play(driver) {
+      const { engine } = driver.session.runner.plugins;
+      if (!SUBAGENT_METHODS.some((method) => method in engine)) return "the engine has no sub-agent methods";
+      return sayAll(driver, FIRST, "/subagent", "/subagent fork swept", "/subagent fork failed", LAST);
+    },
   },
   {
     id: "determinism",

@@ -59,17 +59,20 @@ async function runCase(
   try {
     requireEngine(driver);
     if (theCase.history) await driver.startFrom(theCase.history());
-    const reason = (await theCase.play(driver)) ?? undefined;
+    const inapplicable = (await theCase.play(driver)) ?? undefined;
 
     const findings = await findingsIn(driver.session);
     const errors = findings
       .filter(failsCheck)
       .map(({ rule, message, place }) => ({ message: `${rule}: ${message}`, place }));
-    const faults = [...errors, ...driver.failures];
+    // What an engine does after Turnscope has let it down says nothing about the engine.
+    const gap = findings.find(({ blame }) => blame === "turnscope");
+    const reason = gap?.message ?? inapplicable;
+    const faults = gap ? [] : [...errors, ...driver.failures];
     const failures = faults.map(({ message }) => mask(message));
     const { runner } = driver.session;
     await runner.root("check", { text: `Check: ${title}` }, async () => ({
-      text: failures.join("\n\n") || "Passed.",
+      text: failures.join("\n\n") || (gap?.message ?? "Passed."),
       fault: faults[0]?.place,
     }));
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { configuredModel } from "../../domain/settings/providers.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
@@ -54,6 +55,7 @@ export async function replay(
       if (then) {
         const { engine, runtime, projection, compaction, tokenBudget, provider, model } = then;
         const sameSource = then.modelSource === setup.modelSource;
+        const hasMoved = setup.modelSource === "endpoint" && provider !== setup.provider;
         await branch.store.update({
           setup: {
             ...setup,
@@ -63,6 +65,7 @@ export async function replay(
             compaction,
             tokenBudget,
             ...(sameSource && { provider, model }),
+            ...(sameSource && hasMoved && configuredModel(setup, `${provider}/${model}`)),
             ...change,
           },
         });

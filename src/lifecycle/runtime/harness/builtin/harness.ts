@@ -4,17 +4,15 @@ import { quoteConversation } from "../../../domain/engine/messages.ts";
 import { messageItem, projectAsItems } from "../../../domain/projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../../domain/projection/plan.ts";
 import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
-import { itemRole, itemText } from "../../../domain/requests/items.ts";
-import type { ModelRequest } from "../../../domain/requests/responses.ts";
-import type { SpanInput } from "../../../domain/spans.ts";
+import type { Setup } from "../../../domain/settings/setup.ts";
 import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
-import { wellFormedJson } from "../../../support/values.ts";
-import { systemPromptOf, type Completion, type Harness, type HarnessHost, type TurnIo } from "../harness.ts";
-import { addressOf } from "../model-access.ts";
+import { incomplete } from "../apis/answer.ts";
+import { askModel, textOfReply } from "../apis/ask.ts";
+import { completeDirectly } from "../apis/completion.ts";
+import type { Completion, Harness, HarnessHost, TurnIo } from "../harness.ts";
 import { compactTranscript } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
-import { callModel, type CallOptions, type ModelReply } from "./model-call.ts";
 
 const SYSTEM_PROMPT =
   "You are a personal assistant running inside OpenClaw, on its built-in runtime. Use a tool when it helps, and " +
@@ -43,10 +41,12 @@ export class BuiltinHarness implements Harness {
   }
 
   async runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome> {
-    const { sessionId } = this.#host.store.mirror;
-    await this.#host.model.setScript(sessionId, { kind: "turn", actions: io.script ?? [] });
-    return new ModelLoop(turn, io, (request) =>
-      this.#call("turn", { ...request, prompt_cache_key: sessionId }, io),
+    const { mirror, setup } = this.#host.store;
+    const { sessionId: cacheKey } = mirror;
+    const { signal, onText } = io;
+    await this.#host.model.setScript(cacheKey, { kind: "turn", actions: io.script ?? [] });
+    return new ModelLoop(turn, io, (call) =>
+      askModel(this.#host, { ...call, cacheKey }, { purpose: "turn", setup, signal, onText }),
     ).run();
   }
 
@@ -54,54 +54,16 @@ export class BuiltinHarness implements Harness {
     const { mirror, setup } = this.#host.store;
     const limited = AbortSignal.any([signal, AbortSignal.timeout(setup.compactionTimeoutSeconds * 1000)]);
     return compactTranscript(mirror, async (older) => {
-      const input = [messageItem("user", quoteConversation(older))];
-      return textOfReply(await this.#call("compaction", { instructions: SUMMARIZE, input }, { signal: limited }));
+      const call = { instructions: SUMMARIZE, input: [messageItem("user", quoteConversation(older))] };
+      const reply = await askModel(this.#host, call, { purpose: "compaction", setup, signal: limited });
+      if (reply.stopReason === "length") throw incomplete("the summary reached the model's output limit");
+      return textOfReply(reply);
     });
   }
 
-  async complete(request: LlmRequest): Promise<Completion> {
-    const input = request.messages.flatMap(({ role, content }) =>
-      role === "system" ? [] : [messageItem(role, content)],
-    );
-    const body = { instructions: systemPromptOf(request), input, max_output_tokens: request.maxTokens };
-    const reply = await this.#call("llm", body, request);
-    return { text: textOfReply(reply), usage: reply.usage };
+  complete(request: LlmRequest, setup: Setup): Promise<Completion> {
+    return completeDirectly(this.#host, request, setup);
   }
 
   async close(): Promise<void> {}
-
-  async #call(
-    purpose: SpanInput<"request">["purpose"],
-    request: ModelRequest,
-    { signal, onText }: CallOptions,
-  ): Promise<ModelReply> {
-    const { model, recorder, store, onRetry } = this.#host;
-    const endpoint = await model.endpoint();
-    if (!endpoint) throw new Error("The built-in runtime needs a Responses endpoint");
-    const whole = {
-      model: store.setup.model,
-      service_tier: store.setup.serviceTier,
-      stream: true,
-      store: false,
-      ...request,
-    };
-    const body = JSON.parse(wellFormedJson(whole)) as ModelRequest;
-    const options = {
-      signal,
-      onText,
-      timeoutSeconds: store.setup.modelTimeoutSeconds,
-      address: addressOf(store.setup) ?? endpoint.baseUrl,
-      onRetry,
-    };
-    return recorder.record("request", { api: "openai-responses", purpose, body }, () =>
-      callModel(endpoint, body, options),
-    );
-  }
-}
-
-function textOfReply({ items }: ModelReply): string {
-  return items
-    .filter((item) => itemRole(item) === "assistant")
-    .map(itemText)
-    .join("\n");
 }

@@ -7,21 +7,23 @@ import {
 } from "../../../domain/engine/messages.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
 import { itemText, type HistoryItem } from "../../../domain/requests/items.ts";
-import type { ModelRequest } from "../../../domain/requests/responses.ts";
 import type { TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { parseRecord } from "../../../support/values.ts";
+import type { ModelCall, ModelReply } from "../apis/api.ts";
+import { isOverflow } from "../apis/model-call.ts";
 import type { TurnIo } from "../harness.ts";
-import { isOverflow, type ModelReply } from "./model-call.ts";
 
 const MAX_CALLS = 100;
 const MAX_OVERFLOWS = 3;
 
+type CallModel = (call: Pick<ModelCall, "instructions" | "tools" | "input">) => Promise<ModelReply>;
+
 /** One turn of the built-in runtime: calls the model and runs its tools until it has answered. */
 export class ModelLoop {
   readonly #io: TurnIo;
-  readonly #callModel: (request: ModelRequest) => Promise<ModelReply>;
+  readonly #callModel: CallModel;
   readonly #outcome: Omit<TurnOutcome, "status"> = { messages: [] };
   /** What follows the prompt in the next request: the turn's messages, and what a plugin asked to have revised. */
   readonly #context: AgentMessage[] = [];
@@ -29,7 +31,7 @@ export class ModelLoop {
   #turn: PreparedTurn;
   #overflows = 0;
 
-  constructor(turn: PreparedTurn, io: TurnIo, callModel: (request: ModelRequest) => Promise<ModelReply>) {
+  constructor(turn: PreparedTurn, io: TurnIo, callModel: CallModel) {
     this.#turn = turn;
     this.#io = io;
     this.#callModel = callModel;
@@ -54,10 +56,12 @@ export class ModelLoop {
       this.#add(...batch);
       this.#io.onSteered(batch);
     }
-    const { items, usage } = await this.#ask();
+    const { items: all, usage, stopReason } = await this.#ask();
+    // A call that was cut off would run with half its arguments.
+    const items = stopReason === "length" ? all.filter(({ type }) => type !== "function_call") : all;
     this.#outcome.lastCallUsage = usage;
     for (const item of items) {
-      await this.#take(item);
+      await this.#take(item, stopReason);
       if (this.#outcome.yielded) return true;
     }
     if (items.some(({ type }) => type === "function_call") || this.#steered.length > 0) return false;
@@ -75,13 +79,7 @@ export class ModelLoop {
     try {
       return await this.#callModel({
         instructions: instructions.map(({ text }) => text).join("\n\n"),
-        tools: tools.map(({ name, description, parameters }) => ({
-          type: "function",
-          name,
-          description,
-          parameters,
-          strict: false,
-        })),
+        tools: tools as ModelCall["tools"],
         input: [...projection.items, ...projectAsItems([prompt, ...this.#context]).items],
       });
     } catch (error) {
@@ -92,7 +90,7 @@ export class ModelLoop {
     }
   }
 
-  async #take(item: HistoryItem): Promise<void> {
+  async #take(item: HistoryItem, stopReason: ModelReply["stopReason"]): Promise<void> {
     if (item.type === "function_call") {
       this.#io.signal.throwIfAborted();
       const call = { id: item.call_id, name: item.name, arguments: parseRecord(item.arguments) ?? {} };
@@ -100,7 +98,7 @@ export class ModelLoop {
       this.#add(...toolExchange(call, result));
       this.#outcome.yielded = result.yields;
     } else if (item.type === "message") {
-      this.#add({ role: "assistant", content: [textBlock(itemText(item))], stopReason: "stop" });
+      this.#add({ role: "assistant", content: [textBlock(itemText(item))], stopReason });
     } else if (item.type === "reasoning" && itemText(item) !== "") {
       this.#add({ role: "assistant", content: [{ type: "thinking", thinking: itemText(item) }], stopReason: "stop" });
     }

@@ -1,8 +1,10 @@
 import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import { textOf } from "../../../domain/engine/messages.ts";
 import { messageItem } from "../../../domain/projection/items.ts";
+import { harnessIdFor } from "../../../domain/settings/selection.ts";
+import type { Setup } from "../../../domain/settings/setup.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
-import { systemPromptOf, type Completion } from "../harness.ts";
+import { jsonFormatOf, systemPromptOf, type Completion } from "../harness.ts";
 import type { v2 } from "./generated/index.ts";
 import { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
@@ -13,15 +15,34 @@ const BARE_MODEL = {
   web_search: "disabled",
   include_permissions_instructions: false,
   include_environment_context: false,
+  include_collaboration_mode_instructions: false,
   project_doc_max_bytes: 0,
   "skills.include_instructions": false,
   "features.shell_tool": false,
   "features.view_image": false,
+  "agents.enabled": false,
   "features.multi_agent": false,
+  "features.multi_agent_v2": false,
+  "features.code_mode": false,
+  "features.code_mode_only": false,
+  // With no tools to list, this would send the instructions twice.
+  "features.incremental_tools": false,
+  "features.image_generation": false,
+  "features.sleep_tool": false,
+  "features.current_time_reminder": false,
+  "tools.update_plan.enabled": false,
+  "tools.experimental_request_user_input.enabled": false,
   "features.goals": false,
   "features.default_mode_request_user_input": false,
   "features.request_permissions_tool": false,
 };
+
+/** With its sign-in, from its own machine, or on terms that only its config has. */
+export function onlyCodexReaches(setup: Setup): boolean {
+  const { modelSource, codexUrl, codexConfig } = setup;
+  if (modelSource !== "endpoint" || harnessIdFor(setup) !== "codex") return modelSource === "sign-in";
+  return codexUrl !== undefined || Object.keys(codexConfig).some((key) => key.startsWith("model_provider"));
+}
 
 /** Answers `llm.complete` on a throwaway thread, which works with any sign-in and leaves the session's thread alone. */
 export async function completeOnSideThread(
@@ -50,14 +71,18 @@ export async function completeOnSideThread(
     const end = await thread.run({
       purpose: "llm",
       start: () =>
-        lease.call("turn/start", { threadId, input: [{ type: "text", text: prompt.content, text_elements: [] }] }),
+        lease.call("turn/start", {
+          threadId,
+          input: [{ type: "text", text: prompt.content, text_elements: [] }],
+          outputSchema: jsonFormatOf(request)?.schema as v2.TurnStartParams["outputSchema"],
+        }),
       observer,
       signal: request.signal ?? new AbortController().signal,
       terms,
     });
     if (end.status !== "completed") throw new Error(end.error ?? "The model call was interrupted");
     const reply = observer.messages.findLast(({ role }) => role === "assistant");
-    return { text: reply ? textOf(reply) : "", usage: observer.usages.at(-1) };
+    return { text: reply ? textOf(reply) : "", usage: observer.usages.at(-1), stopReason: "stop" };
   } finally {
     await thread.release();
   }

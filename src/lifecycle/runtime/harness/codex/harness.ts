@@ -7,20 +7,23 @@ import {
   type ProjectionRequest,
 } from "../../../domain/projection/plan.ts";
 import type { ScriptAction } from "../../../domain/settings/script.ts";
+import type { Setup } from "../../../domain/settings/setup.ts";
 import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
+import { completeDirectly } from "../apis/completion.ts";
 import { NOTHING_TO_COMPACT, type Completion, type Harness, type TurnIo } from "../harness.ts";
 import { addressOf } from "../model-access.ts";
 import { configuredAddress } from "./account.ts";
 import { canSearchTools } from "./catalog.ts";
 import { ChatTurn } from "./chat-turn.ts";
-import { completeOnSideThread } from "./completion.ts";
+import { completeOnSideThread, onlyCodexReaches } from "./completion.ts";
 import { afterCompaction, NO_BLOCKS, turnInstructions } from "./instructions.ts";
 import type { NativeTurnEnd } from "./native-turn.ts";
 import { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
 import { SessionThreads, type CodexHost } from "./session-threads.ts";
 import { threadSettings, turnSettings } from "./settings.ts";
+import { SideServer } from "./side-server.ts";
 import type { LoadedThread, TurnTerms } from "./thread.ts";
 import { toDynamicTools, toolFingerprint, type ToolForm } from "./tools.ts";
 
@@ -36,10 +39,12 @@ export class CodexHarness implements Harness {
   readonly instructions = RUNTIME_INSTRUCTIONS;
   readonly threads: SessionThreads;
   readonly #host: CodexHost;
+  readonly #sideServer: SideServer;
 
   constructor(host: CodexHost) {
     this.#host = host;
     this.threads = new SessionThreads(host);
+    this.#sideServer = new SideServer(host);
   }
 
   project(request: ProjectionRequest): Projection {
@@ -119,15 +124,18 @@ export class CodexHarness implements Harness {
     return { ...compaction, ...failure(causes.join("; ") || "Codex ended the turn without compacting") };
   }
 
-  async complete(request: LlmRequest): Promise<Completion> {
+  async complete(request: LlmRequest, setup: Setup): Promise<Completion> {
+    if (!onlyCodexReaches(setup)) return completeDirectly(this.#host, request, setup);
     const { recorder, store } = this.#host;
-    const thread = await threadSettings(store, this.#host.placement());
-    const lease = await this.threads.connect();
+    const settings = await threadSettings(store, this.#host.placement());
+    const thread = request.model ? { ...settings, model: setup.model } : settings;
+    const lease = (await this.#sideServer.leaseFor(thread.model)) ?? (await this.threads.connect());
     return completeOnSideThread(request, { lease, recorder, thread, terms: this.#terms(lease) });
   }
 
-  close(): Promise<void> {
-    return this.threads.close();
+  async close(): Promise<void> {
+    await this.#sideServer.close();
+    await this.threads.close();
   }
 
   async #open({ projection, tools }: PreparedTurn): Promise<OpenedThread> {

@@ -1,7 +1,10 @@
+import { describeGap } from "../../../domain/engine/gaps.ts";
 import { FIRED_HOOKS } from "../../../domain/turn/hook-names.ts";
 import { resolvePath } from "../../../support/files.ts";
-import type { LoadRequest } from "../protocol.ts";
-import { llm, log, reportingMissing, reportOnce } from "./link.ts";
+import type { LoadRequest, ProviderAuth } from "../protocol.ts";
+import { ABSENT_MEMBERS } from "./absent-members.ts";
+import { reportingMissing } from "./gaps.ts";
+import { host, llmFor, logger, reportOnce } from "./link.ts";
 
 /** Real members of OpenClaw's API that have no effect here, because Turnscope has no gateway. */
 const INERT_MEMBERS = [
@@ -13,7 +16,6 @@ const INERT_MEMBERS = [
   "registerMemoryCapability",
   "registerMemoryPromptSection",
   "registerProvider",
-  "registerService",
 ];
 
 type Handler = (...args: unknown[]) => unknown;
@@ -25,11 +27,26 @@ export interface CommandDefinition {
   handler: Handler;
 }
 
+interface Service {
+  id: unknown;
+  start: Handler;
+  stop?: Handler;
+}
+
+const authForModel = async ({ model }: { model: { provider: string } }): Promise<ProviderAuth> =>
+  host.resolveAuth({ provider: String(model.provider) });
+const modelAuth = {
+  getApiKeyForModel: authForModel,
+  getRuntimeAuthForModel: authForModel,
+  resolveApiKeyForProvider: (model: { provider: string }) => authForModel({ model }),
+};
+
 /** What a plugin has registered. */
 export class Registry {
   readonly engineFactories = new Map<string, Handler>();
   readonly toolSources: unknown[] = [];
   readonly commands = new Map<string, CommandDefinition>();
+  readonly services = new Map<string, Service>();
   readonly hooks: { name: string; handler: Handler; priority: number }[] = [];
 }
 
@@ -38,11 +55,12 @@ export function createPluginApi({ id, root, entry, config, pluginConfig }: LoadR
   const inert = INERT_MEMBERS.map(
     (name) => [name, () => reportOnce("info", `api.${name} has no effect in Turnscope`)] as const,
   );
-  const levels = (["debug", "info", "warn", "error"] as const).map(
-    (level) => [level, log.bind(undefined, level)] as const,
-  );
+  const runtime = {
+    llm: reportingMissing("api.runtime.llm", "info", llmFor("plugin"), ABSENT_MEMBERS.llm),
+    modelAuth: reportingMissing("api.runtime.modelAuth", "info", modelAuth, ABSENT_MEMBERS.modelAuth),
+  };
 
-  return reportingMissing("api", "info", {
+  const api = {
     ...Object.fromEntries(inert),
     id,
     name: id,
@@ -51,11 +69,14 @@ export function createPluginApi({ id, root, entry, config, pluginConfig }: LoadR
     registrationMode: "full",
     config,
     pluginConfig,
-    logger: Object.fromEntries(levels),
-    runtime: reportingMissing("api.runtime", "info", { llm }),
+    logger,
+    runtime: reportingMissing("api.runtime", "info", runtime, ABSENT_MEMBERS.runtime),
     resolvePath: (path: string) => resolvePath(path, root),
     registerContextEngine: (engineId: string, factory: Handler) => void registry.engineFactories.set(engineId, factory),
     registerTool: (toolOrFactory: unknown) => void registry.toolSources.push(toolOrFactory),
+    registerService(service: Service) {
+      if (!registry.services.has(String(service.id))) registry.services.set(String(service.id), service);
+    },
     registerCommand(command: CommandDefinition) {
       for (const name of [command.name, ...Object.values(command.nativeNames ?? {})]) {
         registry.commands.set(name.toLowerCase(), command);
@@ -63,7 +84,8 @@ export function createPluginApi({ id, root, entry, config, pluginConfig }: LoadR
     },
     on(name: string, handler: Handler, options?: { priority?: number }) {
       if (FIRED_HOOKS.includes(name)) registry.hooks.push({ name, handler, priority: options?.priority ?? 0 });
-      else reportOnce("warn", `The hook ${name} is not provided by Turnscope, so it never fires`);
+      else reportOnce("warn", `${describeGap(`The hook ${name}`)}, so it never fires`);
     },
-  });
+  };
+  return reportingMissing("api", "info", api, ABSENT_MEMBERS.api);
 }

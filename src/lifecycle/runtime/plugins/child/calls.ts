@@ -10,9 +10,11 @@ import { checkResult, engineInfoShape } from "../../../domain/engine/shapes.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { isRecord } from "../../../support/values.ts";
 import type { LoadRequest, PluginCalls } from "../protocol.ts";
+import { ABSENT_MEMBERS } from "./absent-members.ts";
 import { createPluginApi, Registry } from "./api.ts";
+import { reportingMissing } from "./gaps.ts";
 import { resolveApproval, runHandlers } from "./hooks.ts";
-import { asJson, host, llm, log, origins } from "./link.ts";
+import { asJson, host, llmFor, log, logger, origins } from "./link.ts";
 import { notingMutation } from "./mutation.ts";
 import { virtualSdk } from "./sdk.ts";
 import { notingStall } from "./stall.ts";
@@ -33,6 +35,8 @@ const toolShape = z.object({
 
 const registry = new Registry();
 const engines = new Map<string, Promise<Methods>>();
+/** What `prepareSubagentSpawn` returned, by the child's key, until that child has ended. */
+const preparations = new Map<string | undefined, Methods>();
 let loaded: LoadRequest;
 let cancellation = new AbortController();
 
@@ -92,7 +96,12 @@ function withCapabilities(runtimeContext: unknown, rewrite = false): object | un
   if (!isRecord(runtimeContext)) return undefined;
   const rewriteTranscriptEntries = (request: RewriteRequest): Promise<unknown> =>
     host.rewriteTranscript({ ...origins.getStore(), request: asJson(request, "The request") as RewriteRequest });
-  return { ...runtimeContext, config: loaded.config, llm, ...(rewrite && { rewriteTranscriptEntries }) };
+  return {
+    ...runtimeContext,
+    config: loaded.config,
+    llm: llmFor("context-engine"),
+    ...(rewrite && { rewriteTranscriptEntries }),
+  };
 }
 
 export const calls: PluginCalls = {
@@ -119,6 +128,7 @@ export const calls: PluginCalls = {
         name,
         description: String(description ?? ""),
       })),
+      services: [...registry.services.keys()],
       inspectorUrl,
       asynchronous: registering instanceof Promise,
     };
@@ -149,7 +159,18 @@ export const calls: PluginCalls = {
       ...(runtimeContext && { runtimeContext: withCapabilities(runtimeContext, extras.rewrite) }),
       ...(extras.abortSignal && { abortSignal: cancellation.signal }),
     };
-    return notingMutation(given, () => notingStall(async () => engine[method]?.(given)));
+    const result = await notingMutation(given, () => notingStall(async () => engine[method]?.(given)));
+    const { childSessionKey } = params as { childSessionKey?: string };
+    preparations.delete(childSessionKey);
+    if (method !== "prepareSubagentSpawn") return result;
+    if (isRecord(result) && typeof result.rollback === "function") preparations.set(childSessionKey, result as Methods);
+    return preparations.has(childSessionKey);
+  },
+
+  async rollBackSpawn({ childSessionKey }) {
+    const preparation = preparations.get(childSessionKey);
+    preparations.delete(childSessionKey);
+    await preparation?.rollback?.();
   },
 
   async listTools({ context }) {
@@ -168,6 +189,12 @@ export const calls: PluginCalls = {
   async runCommand({ name, context }) {
     const runtimeContext = withCapabilities((context as { runtimeContext?: object }).runtimeContext);
     return registry.commands.get(name)?.handler({ ...context, config: loaded.config, runtimeContext });
+  },
+
+  async runService({ id, phase }) {
+    const { config, dirs } = loaded;
+    const context = { config, workspaceDir: dirs.workspaceDir, stateDir: process.env.OPENCLAW_STATE_DIR, logger };
+    await registry.services.get(id)?.[phase]?.(reportingMissing("ctx", "info", context, ABSENT_MEMBERS.service));
   },
 
   async dispose() {

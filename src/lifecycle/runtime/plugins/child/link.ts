@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { format } from "node:util";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
-import type { LlmRequest, LlmResult } from "../../../domain/engine/contract.ts";
+import type { LlmRequest, RuntimeContext } from "../../../domain/engine/contract.ts";
 import type { LogEntry } from "../../../domain/spans.ts";
 import { whenAborted } from "../../../support/async.ts";
 import { head } from "../../../support/basics.ts";
@@ -38,32 +38,23 @@ export function log(level: LogEntry["level"], ...args: unknown[]): void {
   host.log({ ...origins.getStore(), entry: { level, message } }).catch(() => undefined);
 }
 
-export const llm = {
-  async complete({ signal, ...request }: LlmRequest): Promise<LlmResult> {
-    const answer = host.complete({ ...origins.getStore(), request: asJson(request, "The request") as LlmRequest });
+export const logger = Object.fromEntries(
+  (["debug", "info", "warn", "error"] as const).map((level) => [level, log.bind(undefined, level)]),
+);
+
+/** An engine's `llm` is bound to its session. The one on `api.runtime` is the plugin's own. */
+export const llmFor = (via: "context-engine" | "plugin"): Required<RuntimeContext>["llm"] => ({
+  async complete({ signal, ...asked }) {
+    const answer = host.complete({ ...origins.getStore(), via, request: asJson(asked, "The request") as LlmRequest });
     if (signal) await Promise.race([answer, whenAborted(signal)]);
     signal?.throwIfAborted();
     return answer;
   },
-};
+});
 
 const reported = new Set<string>();
 
 export function reportOnce(level: LogEntry["level"], message: string): void {
   if (!reported.has(message)) log(level, message);
   reported.add(message);
-}
-
-/** Names each member that is asked for and absent. It stays `undefined`, because plugins probe for optional ones. */
-export function reportingMissing<T extends object>(name: string, level: LogEntry["level"], members: T): T {
-  const has = (target: T, member: string | symbol): boolean => {
-    const isProbe = typeof member === "symbol" || ["then", "default", "__esModule", "toJSON"].includes(member);
-    if (!isProbe && !(member in target)) reportOnce(level, `${name}.${member} is not provided by Turnscope`);
-    return member in target;
-  };
-  // jiti asks with `in` before it reads an imported name.
-  return new Proxy(members, {
-    has,
-    get: (target, member) => (has(target, member) ? Reflect.get(target, member) : undefined),
-  });
 }

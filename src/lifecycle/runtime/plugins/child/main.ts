@@ -5,6 +5,7 @@ import { siblingModule } from "../../../support/spawn.ts";
 import { LAST_WORDS_FD, type PluginProcessApi } from "../protocol.ts";
 import { trackActivity } from "./activity.ts";
 import { abortCalls, calls } from "./calls.ts";
+import { rethrowNamingGap } from "./gaps.ts";
 import { asJson, connection, log, origins } from "./link.ts";
 import { redirectSdkImports } from "./sdk.ts";
 
@@ -13,7 +14,10 @@ import { redirectSdkImports } from "./sdk.ts";
 const api: PluginProcessApi = {
   call: ({ origin, method, request }) =>
     origins.run({ origin }, async () =>
-      asJson(await (calls[method] as (request: object) => Promise<unknown>)(request), "The result"),
+      asJson(
+        await (calls[method] as (request: object) => Promise<unknown>)(request).catch(rethrowNamingGap),
+        "The result",
+      ),
     ),
   abortCalls,
   isBusy: trackActivity(),

@@ -1,14 +1,18 @@
 import { registerHooks } from "node:module";
 import type { SessionTarget } from "../../../domain/engine/contract.ts";
+import { describeGap } from "../../../domain/engine/gaps.ts";
+import type { DeltaRequest } from "../../../domain/engine/transcript-delta.ts";
 import { maskCredentials } from "../../../support/credentials.ts";
-import { host, origins, reportingMissing } from "./link.ts";
+import { reportingMissing } from "./gaps.ts";
+import { host, origins } from "./link.ts";
 
 const definePluginEntry = <Entry>(entry: Entry): Entry => entry;
 const core = {
   definePluginEntry,
   emptyPluginConfigSchema: () => ({ jsonSchema: { type: "object", additionalProperties: false, properties: {} } }),
-  // This renders what a memory plugin contributes, and Turnscope runs none.
+  // These render what a memory plugin contributes, and Turnscope runs none.
   buildMemorySystemPromptAddition: () => undefined,
+  prepareMemorySystemPromptAddition: async () => undefined,
   delegateCompactionToRuntime: () => host.delegateCompaction({ ...origins.getStore() }),
 };
 
@@ -21,6 +25,8 @@ const MODULES: Record<string, object> = {
   "openclaw/plugin-sdk/session-transcript-runtime": {
     readVisibleSessionTranscriptMessageEntries: (target: SessionTarget) =>
       host.readTranscript({ ...origins.getStore(), target }),
+    readSessionTranscriptVisibleMessageDelta: (request: DeltaRequest) =>
+      host.readTranscriptDelta({ ...origins.getStore(), request }),
   },
 };
 
@@ -29,7 +35,7 @@ const isSdk = (specifier: string | symbol): specifier is string =>
 
 function moduleFor(specifier: string): object {
   const members = MODULES[specifier];
-  if (!members) throw new Error(`${specifier} is not provided by Turnscope`);
+  if (!members) throw new Error(describeGap(specifier));
   return members;
 }
 

@@ -1,0 +1,12 @@
+import type { OpenAI } from "openai";
+import type { ReasoningEffort } from "openai/resources/shared";
+import type { Link, ModelCall } from "./api.ts";
+
+export async function openAiClient({ baseUrl: baseURL, apiKey, fetch }: Link): Promise<OpenAI> {
+  const { OpenAI: Client } = await import("openai");
+  // It would take an account's ids from the environment.
+  return new Client({ baseURL, apiKey, fetch, organization: null, project: null, maxRetries: 0 });
+}
+
+export const effortOf = ({ reasoning }: ModelCall): ReasoningEffort | undefined =>
+  reasoning === "off" ? "none" : reasoning;
