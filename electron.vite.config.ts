@@ -8,6 +8,7 @@ const PROGRAMS = {
   cli: "src/cli/index.ts",
   library: "src/lifecycle/app/index.ts",
   worker: "src/lifecycle/analysis/worker/worker.ts",
+  "scan-worker": "src/lifecycle/workflows/scan/scan-worker.ts",
   server: "src/lifecycle/runtime/offline-model/server.ts",
   command: "src/lifecycle/runtime/harness/codex/hooks/command.ts",
   "child/main": "src/lifecycle/runtime/plugins/child/main.ts",

@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import type { AgentMessage } from "../src/lifecycle/domain/engine/messages.ts";
+import { textOf, toolCallsOf, type AgentMessage } from "../src/lifecycle/domain/engine/messages.ts";
 
 // Large sessions in the proportions of a coding agent's: about 2 KB a message, most of it in tool results.
 
@@ -28,9 +28,9 @@ export function messageAt(index: number): AgentMessage {
   return { role: "assistant", content: [...content, call], stopReason: "toolUse" };
 }
 
-function* entriesOf(count: number, compacts: boolean): Generator<object> {
+function* entriesOf(count: number, compactsEvery: number): Generator<object> {
   for (let index = 0; index < count; index += 1) {
-    if (compacts && index > 0 && index % MESSAGES_PER_COMPACTION === 0)
+    if (index > 0 && index % compactsEvery === 0)
       yield { type: "compaction", id: `c${index}`, summary: prose(index, 20), firstKeptEntryId: `m${index - 20}` };
     yield { type: "message", id: `m${index}`, message: messageAt(index) };
   }
@@ -50,8 +50,44 @@ export async function writeSession(path: string, entries: Iterable<object>): Pro
   return path;
 }
 
-export const writeLongSession = (path: string, count: number, { compacts = true } = {}): Promise<string> =>
-  writeSession(path, entriesOf(count, compacts));
+export const writeLongSession = (
+  path: string,
+  count: number,
+  { compactsEvery = MESSAGES_PER_COMPACTION } = {},
+): Promise<string> => writeSession(path, entriesOf(count, compactsEvery));
+
+/** A message as Codex writes it, with the events that go with it. */
+function* rolloutRecordsAt(index: number): Generator<[type: string, payload: object]> {
+  const message = messageAt(index);
+  const { role, toolCallId, stopReason } = message;
+  const text = textOf(message);
+  if (role === "user") yield ["event_msg", { type: "task_started", model_context_window: 258_400 }];
+  if (role === "toolResult")
+    yield ["response_item", { type: "function_call_output", call_id: toolCallId, output: text }];
+  else yield ["response_item", { type: "message", id: `msg_${index}`, role, content: [{ type: "input_text", text }] }];
+  for (const { id, name, arguments: given } of toolCallsOf(message))
+    yield ["response_item", { type: "function_call", call_id: id, name, arguments: JSON.stringify(given) }];
+  if (stopReason !== "stop") return;
+  yield [
+    "event_msg",
+    { type: "token_count", info: { last_token_usage: { input_tokens: 9000, cached_input_tokens: 8000 } } },
+  ];
+  yield ["event_msg", { type: "task_complete" }];
+}
+
+export async function writeRollout(path: string, count: number, { compactsEvery = Infinity } = {}): Promise<string> {
+  const line = (type: string, payload: object): string =>
+    `${JSON.stringify({ timestamp: "2026-03-01T09:00:00.000Z", type, payload })}\n`;
+  function* lines(): Generator<string> {
+    yield line("session_meta", { id: "bench" });
+    for (let index = 0; index < count; index += 1) {
+      if (index > 0 && index % compactsEvery === 0) yield line("compacted", { message: prose(index, 20) });
+      for (const record of rolloutRecordsAt(index)) yield line(...record);
+    }
+  }
+  await pipeline(lines, createWriteStream(path));
+  return path;
+}
 
 /** The baseline for a file: split it at newlines, and parse each line. */
 export async function parseEachLine(path: string): Promise<void> {

@@ -96,7 +96,7 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
     atMost: 1 + 250 / baseline,
   };
 
-  await writeLongSession(path, MESSAGES_IN_200_MB, { compacts: false });
+  await writeLongSession(path, MESSAGES_IN_200_MB, { compactsEvery: Infinity });
   const scrolling = `
     for (let page = 0; page < 30; page += 1) {
       for (const top of [2000, 1000, 0]) document.querySelector(".pane").scrollTo(0, top), await frame();

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
+import { SEVERITIES } from "../lifecycle/domain/views/blame.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { VERSION } from "../lifecycle/support/installation.ts";
 import type { CheckFlags } from "./check.ts";
@@ -8,6 +9,7 @@ import type { DoctorFlags } from "./doctor.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
+import type { ScanFlags } from "./scan.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
@@ -89,6 +91,24 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (text: string, file: string, flags: TraceFlags) => {
       const { traceCommand } = await import("./trace.ts");
       status = await traceCommand(text, file, flags);
+    });
+
+  program
+    .command("scan")
+    .description("examine every session in OpenClaw state folders, Codex homes or any folder, and list the worst first")
+    .argument("[dir...]", "only read; by default ~/.openclaw and ~/.codex, or $OPENCLAW_STATE_DIR and $CODEX_HOME")
+    .option("--since <age|date>", "only sessions that were active since then, such as 7d or 2026-03-01")
+    .option("--until <age|date>", "only sessions that had begun by then")
+    .option("--rule <id>", "only this rule's findings, and the sessions that have one; repeat it", collect)
+    .option("--mute <id>", "leave out this rule's findings; repeat it", collect)
+    .option("--agent <id>", "only this OpenClaw agent's sessions; repeat it", collect)
+    .option("--search <text>", "only sessions that hold this text, with where it is")
+    .addOption(new Option("--fail-on <severity>", "exit with 1 on a finding this severe or worse").choices(SEVERITIES))
+    .option("--all", "list every session without findings too, as --json always does")
+    .option("--json", "print one JSON object on stdout; progress goes to stderr")
+    .action(async (folders: string[], flags: ScanFlags) => {
+      const { scanCommand } = await import("./scan.ts");
+      status = await scanCommand(folders, flags);
     });
 
   withModelFlags(program.command("doctor"))

@@ -1,6 +1,7 @@
 import { coverageOf } from "../lifecycle/analysis/findings/coverage.ts";
 import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/app/commands/inspect.ts";
 import type { FileStatus } from "../lifecycle/formats/index/status.ts";
+import { describeSize, NOTABLE_BYTES } from "../lifecycle/formats/index/weight.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { describeFindings } from "./findings.ts";
@@ -13,6 +14,16 @@ export async function inspectCommand(path: string, flags: InspectFlags): Promise
   if (flags.json) printJson(report);
   else print(describe(status, report));
   return EXIT.ok;
+}
+
+function describeWeight({ size }: InspectReport): string[] {
+  if (!size || size.bytes < NOTABLE_BYTES) return [];
+  return [
+    `Where the bytes are: ${describeSize(size)}.`,
+    ...size.kinds.map((each) => `  In ${each.kind}s: ${describeSize(each)}`),
+    "The largest items:",
+    ...size.largest.map((item) => `  Turn ${item.turn}, ${item.kind}: ${describeSize(item)}`),
+  ];
 }
 
 function describe({ formatName, title, cannotShow }: FileStatus, report: InspectReport): string {
@@ -35,6 +46,7 @@ function describe({ formatName, title, cannotShow }: FileStatus, report: Inspect
       `${formatName}: ${title}`,
       `${plural(messageCount, "message")}; the model would get ${formatCount(contextMessageCount)} next.`,
     ],
+    describeWeight(report),
     audits,
     describeFindings(findings),
     [`${ran}.`, ...failures, ...gaps],

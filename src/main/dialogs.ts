@@ -7,6 +7,12 @@ export async function choosePath(options: OpenDialogOptions): Promise<string | u
   return (await dialog.showOpenDialog(options)).filePaths[0];
 }
 
+/** None when the user cancels. */
+export async function chooseFolders(title: string): Promise<string[]> {
+  return (await dialog.showOpenDialog({ title, properties: ["openDirectory", "multiSelections", "showHiddenFiles"] }))
+    .filePaths;
+}
+
 export const dialogs: Dialogs = {
   // It has no filter by extension, since files are told apart by content. OpenClaw's and Codex's folders are hidden.
   chooseFile: (title) => choosePath({ title, properties: ["openFile", "showHiddenFiles"] }),

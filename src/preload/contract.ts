@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
+import { healthRequests, type HealthResponses } from "./calls/health.ts";
 import { menuRequests } from "./calls/menu.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
@@ -13,6 +14,7 @@ export const requests = {
   ...conversationRequests,
   ...analysisRequests,
   ...fileRequests,
+  ...healthRequests,
   ...menuRequests,
   ...supervisionRequests,
   ...workbenchRequests,
@@ -23,6 +25,7 @@ type Responses = SessionResponses &
   ConversationResponses &
   AnalysisResponses &
   FileResponses &
+  HealthResponses &
   SupervisionResponses &
   WorkbenchResponses;
 

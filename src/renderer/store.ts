@@ -22,7 +22,7 @@ export type DialogState =
 
 export interface State {
   app?: ApplicationState;
-  view: "session" | "compare" | "codex";
+  view: "session" | "compare" | "codex" | "health";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;

@@ -13,9 +13,10 @@ import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
 import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
+import { Health } from "./health.ts";
 import { Preferences } from "./preferences.ts";
 import { Previews } from "./previews.ts";
-import type { ApplicationState, ChangeNotice, OpenRequest } from "./state.ts";
+import { HEALTH, type ApplicationState, type ChangeNotice, type OpenRequest } from "./state.ts";
 import { Trust } from "./trust.ts";
 import { ViewedFile } from "./viewed-file.ts";
 
@@ -33,6 +34,7 @@ export class Application {
   readonly viewedFile: ViewedFile;
   readonly previews: Previews;
   readonly comparisons: Comparisons;
+  readonly health: Health;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
   readonly #breakpoints = new Set<Breakpoint>();
   readonly #screen: Screen;
@@ -45,6 +47,7 @@ export class Application {
 
   constructor(home: string, screen: Screen, worker?: Worker) {
     const onChange = (): void => screen.onChange();
+    const noteChange = (conversation: string): void => screen.onChange({ conversation, revision: ++this.#revision });
     this.#screen = screen;
     this.preferences = Preferences.read(home);
     this.trust = new Trust(this.preferences, onChange);
@@ -54,11 +57,12 @@ export class Application {
         draws: true,
         watchPlugins: true,
         confirmPlugin: (plugin) => this.trust.confirm(plugin),
-        onChange: (conversation) => screen.onChange({ conversation, revision: ++this.#revision }),
+        onChange: noteChange,
       },
       worker,
     );
     this.viewedFile = new ViewedFile(this.manager, this.preferences, onChange);
+    this.health = new Health(home, this.preferences, () => noteChange(HEALTH));
     this.previews = new Previews(this.manager, this.viewedFile);
     this.comparisons = new Comparisons({
       manager: this.manager,
@@ -114,12 +118,14 @@ export class Application {
     this.#screen.onChange();
   }
 
-  async openFile(request: FileRequest): Promise<void> {
+  /** Resolves with the file's id or, if the user cancelled, with nothing. */
+  async openFile(request: FileRequest): Promise<string | undefined> {
     const id = await this.viewedFile.open(request);
-    if (id === undefined) return;
+    if (id === undefined) return undefined;
     [this.#currentId, this.#problem] = [id, undefined];
     this.#screen.onChange();
     void this.#closeIdleSessions();
+    return id;
   }
 
   /** Asks for a file: to open it, or to pair the open one with it. */
@@ -128,7 +134,7 @@ export class Application {
       to === "pair" ? "Pair a session with its Codex rollout" : "Open a session, store, export, rollout or recording",
     );
     if (chosen === undefined) return;
-    if (to === "open") return this.openFile({ path: chosen });
+    if (to === "open") return void (await this.openFile({ path: chosen }));
     const { path, session } = this.viewedFile.pointAt(undefined);
     await this.openFile({ path, session, pairedWith: chosen });
   }
@@ -218,7 +224,7 @@ export class Application {
 
   async close(): Promise<void> {
     this.trust.answer(false);
-    await Promise.all([this.manager.close(), this.preferences.saved()]);
+    await Promise.all([this.manager.close(), this.health.close(), this.preferences.saved()]);
   }
 
   /** For work that the page did not ask for, and so would not hear the failure of. */

@@ -11,7 +11,7 @@ const FORMAT_VERSION = 1;
 export const fileRequestShape = z.object({
   path: z.string().min(1),
   session: z.string().optional(),
-  pairedWith: z.string().min(1).optional(),
+  pairedWith: z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]).optional(),
 }) satisfies z.ZodType<FileRequest>;
 
 /** The share of each side of a split, in percent. */
@@ -27,6 +27,8 @@ const shape = z.object({
   lastSessionId: z.string().optional(),
   /** Newest first. */
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
+  /** What the Health view scans. Without any, the usual folders. */
+  scanFolders: z.array(z.string()).default([]),
   /** By the name of the split. */
   layouts: z.record(z.string(), layoutShape).default({}),
 });
@@ -40,7 +42,7 @@ export class Preferences {
 
   static read(home: string): Preferences {
     const file = join(home, "settings.json");
-    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], layouts: {} };
+    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], scanFolders: [], layouts: {} };
     const values = existsSync(file) ? withSecrets(file, readVersioned(file, FORMAT_VERSION, shape)) : defaults;
     const preferences = new Preferences(file, values);
     // An earlier release left secrets inline. If they cannot be moved now, the next change moves them.

@@ -41,6 +41,9 @@ export interface ApplicationState {
   comparing?: ComparisonProgress;
 }
 
+/** Stands in a notice for the window's scan. */
+export const HEALTH = "health";
+
 /** A session or a file has changed. Its `revision` only goes up while the application runs. */
 export interface ChangeNotice {
   conversation: string;

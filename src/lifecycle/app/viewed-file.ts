@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { ShownFile } from "../analysis/worker/open-files.ts";
 import type { Setup } from "../domain/settings/setup.ts";
 import type { FileRequest, HistoryPoint } from "../formats/index/status.ts";
@@ -66,7 +67,7 @@ export class ViewedFile {
   async open(request: FileRequest): Promise<string | undefined> {
     const { id: openId, path, session, pairedWith } = this.file ?? {};
     const isSameSession = request.session === session || request.session === this.#open?.request.session;
-    if (path === request.path && pairedWith === request.pairedWith && isSameSession) return openId;
+    if (path === request.path && isDeepStrictEqual(pairedWith, request.pairedWith) && isSameSession) return openId;
 
     this.cancel();
     const opening = (this.#opening = { name: basename(request.path), abort: new AbortController() });

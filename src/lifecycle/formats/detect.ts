@@ -8,6 +8,9 @@ import { FORMATS } from "./known/index.ts";
 
 export type Detected = Readable & { format: FileFormat };
 
+/** The file is sound, but of no format that we know. */
+export class ForeignFileError extends InputError {}
+
 const NAMED_FIELDS = 5;
 const KNOWN_KINDS = "an OpenClaw session, store or export, a Codex rollout or a Turnscope recording";
 const OTHER_KINDS: [start: RegExp, description: string][] = [
@@ -33,7 +36,7 @@ export async function detect(path: string, session: string | undefined, snapshot
       const found = await format.read(file, session);
       if (found) return { format, ...found };
     }
-    throw new InputError(await whyUnknown(file));
+    throw await whyUnknown(file);
   } catch (error) {
     // That it is another kind of file says more than what went wrong in reading it.
     const [, kind] = OTHER_KINDS.find(([pattern]) => pattern.test(file.start)) ?? [];
@@ -41,11 +44,13 @@ export async function detect(path: string, session: string | undefined, snapshot
   }
 }
 
-async function whyUnknown(file: Candidate): Promise<string> {
+async function whyUnknown(file: Candidate): Promise<InputError> {
   if (file.isDatabase)
-    return "it is an SQLite database, but neither OpenClaw's session store nor a Turnscope recording";
+    return new ForeignFileError(
+      "it is an SQLite database, but neither OpenClaw's session store nor a Turnscope recording",
+    );
   const document = await file.document();
-  if (!document) return `it is not ${KNOWN_KINDS}`;
+  if (!document) return new InputError(`it is not ${KNOWN_KINDS}`);
   const fields = Object.keys(document).slice(0, NAMED_FIELDS).join(", ") || "none";
-  return `it is JSON, but not ${KNOWN_KINDS} (its first fields: ${fields})`;
+  return new ForeignFileError(`it is JSON, but not ${KNOWN_KINDS} (its first fields: ${fields})`);
 }

@@ -1,5 +1,5 @@
 import { Snapshots, versionOf } from "./index/snapshots.ts";
-import type { FileRequest } from "./index/status.ts";
+import { partnersOf, type FileRequest } from "./index/status.ts";
 import { openFile } from "./open-file.ts";
 import type { OpenFile } from "./opened.ts";
 
@@ -8,8 +8,8 @@ interface Opened {
   snapshots: Snapshots;
 }
 
-const versionOfAll = async ({ path, pairedWith }: FileRequest): Promise<string> =>
-  (await versionOf(path)) + (pairedWith === undefined ? "" : await versionOf(pairedWith));
+const versionOfAll = async (request: FileRequest): Promise<string> =>
+  (await Promise.all([request.path, ...partnersOf(request)].map(versionOf))).join();
 
 async function release(opened: Opened | undefined): Promise<void> {
   opened?.file[Symbol.dispose]();

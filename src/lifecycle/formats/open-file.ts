@@ -8,7 +8,8 @@ import { openRecording } from "./exported-recording.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
-import { CANNOT_SHOW, type FileRequest, type FileStatus } from "./index/status.ts";
+import { CANNOT_SHOW, partnersOf, type FileRequest, type FileStatus } from "./index/status.ts";
+import { weigh } from "./index/weight.ts";
 import { unpack } from "./known/candidate.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
@@ -31,30 +32,33 @@ async function naming<T>(path: string, work: () => Promise<T> | T): Promise<T> {
 
 /** Reads the start of a file. Nothing in it is run, and it is never written to. */
 export async function openFile(request: FileRequest, snapshots: Snapshots): Promise<OpenFile> {
-  const { path, session, pairedWith } = request;
+  const { path, session } = request;
+  const partners = partnersOf(request);
   using opening = new DisposableStack();
   const parts: Part[] = [];
-  for (const each of pairedWith === undefined ? [path] : [path, pairedWith]) {
+  for (const each of [path, ...partners]) {
     requireRegularFile(each);
     const detected = await naming(each, () => detect(each, each === path ? session : undefined, snapshots));
     if (detected.format.holds === "recording") {
-      if (pairedWith === undefined) return naming(path, () => openRecording(request, detected));
+      if (partners.length === 0) return naming(path, () => openRecording(request, detected));
       throw new InputError(`${each} is a recording, which already holds both sides and cannot be paired`);
     }
-    const lines = new LineFile(detected.readable, { nameLine: detected.nameLine });
-    const importer =
-      detected.format.holds === "rollout"
-        ? await naming(each, () =>
-            RolloutImporter.open(each, lines, (file) =>
-              file === each ? Promise.resolve(detected.readable) : unpack(file, snapshots),
-            ),
-          )
-        : new SessionImporter(lines);
+    const importer = await naming(each, () => importerOf(each, detected, snapshots));
     parts.push({ path: each, detected, importer: opening.use(importer) });
   }
   const file = await ImportedFile.open(request, parts);
   opening.move();
   return file;
+}
+
+/** Of a session or a rollout. */
+export async function importerOf(path: string, detected: Detected, snapshots: Snapshots): Promise<Importer> {
+  const { format, readable, nameLine } = detected;
+  const lines = new LineFile(readable, { nameLine });
+  if (format.holds !== "rollout") return new SessionImporter(lines);
+  return RolloutImporter.open(path, lines, (file) =>
+    file === path ? Promise.resolve(readable) : unpack(file, snapshots),
+  );
 }
 
 interface Part {
@@ -63,28 +67,30 @@ interface Part {
   importer: Importer;
 }
 
-/** Another program's file, or a session with its rollout. */
+/** Another program's file, or a session with its rollouts. */
 class ImportedFile implements OpenFile {
   source!: FileSource;
   status!: FileStatus;
   readonly #request: FileRequest;
   /** The session comes first. */
-  readonly #parts: [Part, Part?];
+  readonly #parts: [Part, ...Part[]];
   readonly #own: Part;
 
-  static async open(request: FileRequest, [own, other]: Part[]): Promise<ImportedFile> {
-    const isRollout = (part?: Part): boolean => part?.detected.format.holds === "rollout";
-    if (!own || (other && isRollout(own) === isRollout(other))) {
+  static async open(request: FileRequest, parts: Part[]): Promise<ImportedFile> {
+    const isRollout = (part: Part): boolean => part.detected.format.holds === "rollout";
+    const sessions = parts.filter((part) => !isRollout(part));
+    const [own, first, ...rollouts] = [parts[0], ...sessions, ...parts.filter(isRollout)];
+    if (!own || !first || (parts.length > 1 && sessions.length !== 1)) {
       throw new InputError(
-        `A pair is one OpenClaw session and one Codex rollout, but both of these are ${isRollout(own) ? "rollouts" : "sessions"}`,
+        `A pair is one OpenClaw session and one Codex rollout, but both of these are ${sessions.length === 0 ? "rollouts" : "sessions"}`,
       );
     }
-    const file = new ImportedFile(request, own, other && isRollout(own) ? [other, own] : [own, other]);
+    const file = new ImportedFile(request, own, [first, ...rollouts]);
     await file.#show(await file.#scan(BLOCKS_AT_FIRST));
     return file;
   }
 
-  private constructor(request: FileRequest, own: Part, parts: [Part, Part?]) {
+  private constructor(request: FileRequest, own: Part, parts: [Part, ...Part[]]) {
     this.#request = request;
     this.#own = own;
     this.#parts = parts;
@@ -93,7 +99,7 @@ class ImportedFile implements OpenFile {
   get canReadOn(): boolean {
     const isInPlace = ({ path, detected, importer }: Part): boolean =>
       detected.readable === path && importer.files.at(-1)?.isStill(path) === true;
-    return this.#present.every(isInPlace);
+    return this.#parts.every(isInPlace);
   }
 
   async readOn(): Promise<void> {
@@ -112,21 +118,17 @@ class ImportedFile implements OpenFile {
   }
 
   [Symbol.dispose](): void {
-    for (const { importer } of this.#present) importer[Symbol.dispose]();
-  }
-
-  get #present(): Part[] {
-    return this.#parts.filter((part) => part !== undefined);
+    for (const { importer } of this.#parts) importer[Symbol.dispose]();
   }
 
   get #files(): LineFile[] {
-    return this.#present.flatMap(({ importer }) => importer.files);
+    return this.#parts.flatMap(({ importer }) => importer.files);
   }
 
   /** Undefined once everything has been read. Other work gets a turn after each block. */
   async #scan(blocks: number): Promise<number | undefined> {
     let left = blocks;
-    for (const { path, importer } of this.#present) {
+    for (const { path, importer } of this.#parts) {
       while (left > 0 && (await naming(path, () => importer.scan()))) {
         left -= 1;
         await nextTask();
@@ -136,14 +138,18 @@ class ImportedFile implements OpenFile {
   }
 
   async #show(progress: number | undefined): Promise<void> {
-    const [first, rollout] = this.#parts;
+    const [first, ...rollouts] = this.#parts;
+    const isPaired = rollouts.length > 0;
     const alone = await naming(first.path, () => first.importer.conversation());
-    const { conversation, pairedTurns } = rollout
-      ? pair(alone, rollout.importer.conversation())
+    const { conversation, pairedTurns } = isPaired
+      ? pair(
+          alone,
+          rollouts.map(({ importer }) => importer.conversation()),
+        )
       : { conversation: alone, pairedTurns: undefined };
     const { format, store } = this.#own.detected;
-    const warnings = this.#present.flatMap(({ path, importer }) =>
-      importer.warnings.map((warning) => (rollout ? `${basename(path)}: ${warning}` : warning)),
+    const warnings = this.#parts.flatMap(({ path, importer }) =>
+      importer.warnings.map((warning) => (isPaired ? `${basename(path)}: ${warning}` : warning)),
     );
     if (pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");
@@ -161,11 +167,12 @@ class ImportedFile implements OpenFile {
       messageCount: conversation.messageCount,
       contextMessageCount: conversation.contextMessageCount,
       warnings,
-      cannotShow: CANNOT_SHOW[rollout ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
+      cannotShow: CANNOT_SHOW[isPaired ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
       progress,
       estimated: this.source.isLarge,
       sessions: store?.sessions,
       pairedTurns,
+      weight: weigh(this.#files, conversation.events, this.source.roots()),
     };
   }
 }

@@ -18,22 +18,31 @@ const LISTED_PER_FOLDER = 200;
 const TITLE_WITHIN_BYTES = MEGABYTE / 4;
 const TITLE_CHARS = 200;
 const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zst}";
-const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.codex-app-server\.json/;
+/** What OpenClaw keeps beside a session. */
+export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.]+\.jsonl|\.codex-app-server\.json/;
+
+export function usualPaths(): [openclaw: string, codex: string] {
+  const { OPENCLAW_STATE_DIR, CODEX_HOME } = process.env;
+  return [
+    resolve(OPENCLAW_STATE_DIR || join(homedir(), ".openclaw")),
+    resolve(CODEX_HOME || join(homedir(), ".codex")),
+  ];
+}
 
 /** A listing goes by names, to stay quick. Opening a file goes by its content. */
 function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, FileFormat][] })[] {
-  const { OPENCLAW_STATE_DIR, CODEX_HOME } = process.env;
+  const [openclaw, codex] = usualPaths();
   return [
     {
       name: "OpenClaw",
-      path: resolve(OPENCLAW_STATE_DIR || join(homedir(), ".openclaw")),
+      path: openclaw,
       patterns: [
         ["agents/*/agent/openclaw-agent.sqlite", openclawStore],
         ["agents/*/sessions/*.jsonl*", openclawSession],
         [`agents/*/agent/codex-home/${ROLLOUTS}`, codexRollout],
       ],
     },
-    { name: "Codex", path: resolve(CODEX_HOME || join(homedir(), ".codex")), patterns: [[ROLLOUTS, codexRollout]] },
+    { name: "Codex", path: codex, patterns: [[ROLLOUTS, codexRollout]] },
   ];
 }
 

@@ -1,7 +1,7 @@
 import { getCompileCacheDir } from "node:module";
 import { constants, getPriority, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
-import { Worker } from "node:worker_threads";
+import { Worker, type ResourceLimits } from "node:worker_threads";
 
 /** The path of a module beside `from`. The build puts its entries where this finds them too. */
 export function siblingModule(from: string, name: string): string {
@@ -11,9 +11,9 @@ export function siblingModule(from: string, name: string): string {
 /** A worker or a child does not inherit the compile cache that a front end has switched on. This passes it on. */
 export const compileCacheEnv = (): NodeJS.ProcessEnv => ({ NODE_COMPILE_CACHE: getCompileCacheDir() ?? "" });
 
-export function startWorker(file: string): Worker {
+export function startWorker(file: string, resourceLimits?: ResourceLimits): Worker {
   const env = { ...process.env, ...compileCacheEnv() };
-  const worker = new Worker(file, { env, execArgv: ["--disable-warning=ExperimentalWarning"] });
+  const worker = new Worker(file, { env, resourceLimits, execArgv: ["--disable-warning=ExperimentalWarning"] });
   return worker.on("error", (error) => console.error(error));
 }
 

@@ -6,6 +6,7 @@ import { showMenu } from "../menu.ts";
 import { analysisHandlers } from "./analysis.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { fileHandlers } from "./files.ts";
+import { healthHandlers } from "./health.ts";
 import { sessionHandlers } from "./sessions.ts";
 import { supervisionHandlers } from "./supervision.ts";
 import { workbenchHandlers } from "./workbench.ts";
@@ -18,6 +19,7 @@ export function createHandlers(application: Application, window: BrowserWindow):
     ...conversationHandlers(application),
     ...analysisHandlers(application),
     ...fileHandlers(application),
+    ...healthHandlers(application),
     ...supervisionHandlers(application),
     ...workbenchHandlers(application),
     setMenu: (menu) => showMenu({ ...menu, choose }),

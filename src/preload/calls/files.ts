@@ -26,6 +26,8 @@ export const fileRequests = {
 };
 
 export interface FileResponses {
+  /** The file's id. Undefined when the user cancels. */
+  openFile: string | undefined;
   usualFolders: UsualFolder[];
   previewEngine: Preview;
   previewExport: ExportPreview;

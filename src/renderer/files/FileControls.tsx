@@ -2,12 +2,14 @@ import { FlaskConical, Link2, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
+import { partnersOf } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
 import { nameOf } from "./paths.ts";
+import { WeightOfFile } from "./Weight.tsx";
 
 /** What the toolbar holds while a file is on show. */
 export function FileControls({ file }: { file: ShownFile }): ReactElement {
@@ -47,7 +49,11 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
         </>
       )}
       {pairedWith !== undefined && (
-        <Button label="Unpair" title={`Paired with ${pairedWith}`} run={() => act("openFile", { path, session })}>
+        <Button
+          label="Unpair"
+          title={`Paired with ${partnersOf(file).join(", ")}`}
+          run={() => act("openFile", { path, session })}
+        >
           <Unlink2 size={14} /> Unpair ({plural(pairedTurns ?? 0, "turn")} in both)
         </Button>
       )}
@@ -62,7 +68,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
 
 /** What stands in place of the composer: what the file cannot show, and the way to go on from it. */
 export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntry }): ReactElement {
-  const { id: fileId, problem, warnings, cannotShow, estimated, progress } = file;
+  const { id: fileId, problem, warnings, cannotShow, estimated, progress, weight } = file;
   return (
     <section className="file-bar" aria-label="About this file">
       {problem && <ErrorNotice>{problem}</ErrorNotice>}
@@ -72,6 +78,7 @@ export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntr
           <pre tabIndex={0}>{warnings.join("\n")}</pre>
         </details>
       )}
+      {weight && progress === undefined && <WeightOfFile weight={weight} />}
       <div className="bar">
         <span className="grow muted">
           {progress === undefined

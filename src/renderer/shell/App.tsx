@@ -6,6 +6,7 @@ import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
+import { HealthLink, HealthView } from "../health/HealthView.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
 import { act, useStore } from "../store.ts";
 import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
@@ -36,6 +37,7 @@ export function App(): ReactElement | null {
           <CommandGroup value="Sessions">
             <Sessions sessions={sessions} currentId={current?.id} />
           </CommandGroup>
+          <HealthLink />
           <CodexLink />
           <CommandGroup value="Files">
             <FileList />
@@ -49,6 +51,10 @@ export function App(): ReactElement | null {
           ) : view === "codex" ? (
             <CommandGroup value="Your Codex threads">
               <CodexView />
+            </CommandGroup>
+          ) : view === "health" ? (
+            <CommandGroup value="Health">
+              <HealthView />
             </CommandGroup>
           ) : current ? (
             <SessionView key={current.id} status={current} file={file} />

@@ -18,7 +18,7 @@ const HERE = "";
 export function CodexLink(): ReactElement {
   const shown = useStore((state) => state.view === "codex");
   return (
-    <nav className="sessions codex-link" aria-label="Supervision">
+    <nav className="sessions view-link" aria-label="Supervision">
       <Button
         label="Your Codex threads"
         group="Supervision"

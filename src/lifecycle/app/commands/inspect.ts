@@ -5,6 +5,7 @@ import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { queries } from "../../analysis/queries.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
+import type { Weight } from "../../formats/index/weight.ts";
 import type { OpenFile } from "../../formats/opened.ts";
 import { readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 import type { RunReport } from "./run-report.ts";
@@ -29,6 +30,8 @@ export interface InspectReport extends Pick<
   })[];
   findings: RunReport["findings"];
   rules: RuleReport[];
+  /** Which items the bytes are in. Absent for a recording. */
+  size?: Omit<Weight, "largest"> & { largest: Omit<Weight["largest"][number], "place">[] };
 }
 
 export function inspect(
@@ -52,6 +55,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
       return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
     });
   const { findings, rules } = reportOn(conversation, { pins: [...pins, ...askedPins] });
+  const { weight } = status;
   const tokens = estimated ? "estimated" : "counted";
   return {
     format,
@@ -61,6 +65,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
     compactions,
     findings: findings.map(reported),
     rules,
+    size: weight && { ...weight, largest: weight.largest.map(({ place: _place, ...item }) => item) },
     warnings,
     session,
     sessions,

@@ -74,6 +74,10 @@ export class RolloutImporter implements Importer {
     }));
   }
 
+  get id(): string | undefined {
+    return this.#thread.settings.threadId;
+  }
+
   get warnings(): string[] {
     return [
       ...(this.missingParent ? [`The history before the fork is missing: ${this.missingParent}.`] : []),
@@ -143,7 +147,9 @@ export class RolloutImporter implements Importer {
     const kind = kindOfItem(item, text);
     return {
       source,
-      ...place,
+      start: place.start,
+      length: place.length,
+      position: place.position,
       part,
       key: ("id" in item && item.id) || crc32(text, crc32(role)),
       checksum: role === "user" && kind === "conversation" ? crc32(text) : undefined,
@@ -169,6 +175,7 @@ export class RolloutImporter implements Importer {
     switch (event.type) {
       case "task_started":
       case "turn_started":
+        thread.settings.turnId = textIn(event.turn_id);
         return thread.startTask();
       case "task_complete":
       case "turn_complete": {
@@ -207,7 +214,9 @@ export class RolloutImporter implements Importer {
 
   #compact({ replacement_history: history, message: scanned }: Fields, place: LineRange, source: ItemSource): void {
     const thread = this.#thread;
-    const message = (): string => textIn(fieldsOf(source.lines.read(place).payload).message) ?? "";
+    // Most huge lines have no message, and need not be read again for it.
+    const hasMessage = Boolean(scanned);
+    const message = (): string => (hasMessage && textIn(fieldsOf(source.lines.read(place).payload).message)) || "";
     const last = thread.context.at(-1);
     const reply = last?.role === "assistant" ? textOf(last.source.message(last)) : "";
     if (reply !== "" && message().endsWith(reply)) thread.forgetLastReply();

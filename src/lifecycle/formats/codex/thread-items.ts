@@ -7,19 +7,22 @@ import type { Item } from "../index/file-index.ts";
 export const ENCRYPTED_SUMMARY = "[The provider encrypted this summary.]";
 const END_OF_PROJECTION = /<\/conversation_context>\s+Current user request:\n/;
 
+function parts(list: unknown): object[] {
+  if (Array.isArray(list) && list.every(isRecord)) return list;
+  return [list].flat().flatMap((part) => (typeof part === "string" ? [{ text: part }] : isRecord(part) ? [part] : []));
+}
+
 /** A rollout's item in today's shape. Earlier versions wrote null for an empty list, and an output as one object. */
 export function asThreadItem(value: unknown): HistoryItem | undefined {
   if (!isRecord(value) || typeof value.type !== "string") return undefined;
   const { type, role, content, summary, output } = value;
-  const parts = (list: unknown): object[] =>
-    [list].flat().flatMap((part) => (typeof part === "string" ? [{ text: part }] : isRecord(part) ? [part] : []));
-
   if (type === "message") {
     return typeof role === "string" ? ({ ...value, content: parts(content) } as HistoryItem) : undefined;
   }
   if (type === "reasoning") return { ...value, summary: parts(summary) } as HistoryItem;
   if (type === "additional_tools") return { ...value, tools: parts(value.tools) } as HistoryItem;
   if (type !== "function_call_output" && type !== "custom_tool_call_output") return value as HistoryItem;
+  if (typeof output === "string") return value as HistoryItem;
   const text = isRecord(output) ? output.content : output;
   return { ...value, output: typeof text === "string" ? text : parts(output) } as HistoryItem;
 }

@@ -58,6 +58,8 @@ export interface Turn extends Happening {
   model?: string;
   contextWindow?: number;
   threadId?: string;
+  /** Codex's id for it, which OpenClaw notes in the replies that it mirrors. */
+  turnId?: string;
   /** Those that Codex made by itself during the turn. */
   compactions: Compaction[];
   /** In a session that is paired with its rollout, what Codex was sent for `prompt`. */

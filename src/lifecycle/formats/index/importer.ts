@@ -7,6 +7,10 @@ export interface Importer extends Disposable {
   /** The file itself comes last, after those that it goes on from. */
   readonly files: LineFile[];
   readonly warnings: string[];
+  /** Of the session or the thread, as its first line gives it. */
+  readonly id?: string;
+  /** The Codex threads that a session's turns ran on, as far as it has been read. */
+  readonly threadIds?: ReadonlySet<string>;
   /** Reads on. False when nothing is left, until the file grows. */
   scan(): boolean;
   conversation(): IndexedFile;

@@ -5,15 +5,22 @@ import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { InputError } from "../../support/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { parseRecord } from "../../support/values.ts";
+import { imageBytesIn, withoutImages } from "./inline-images.ts";
 
 export const MAX_LINE_BYTES = 64 * MEGABYTE;
 const MAX_LINES = 5_000_000;
 const LISTED_WARNINGS = 100;
 /** V8 gives a much longer string pages of its own, which cost more to get and to free than to fill. */
 const BLOCK_BYTES = 96 * 1024;
+const FIRST_BLOCK_BYTES = 4096;
 const CACHED_BYTES = 16 * MEGABYTE;
+/** A shorter line holds no image that adds much to a file. */
+const MIN_IMAGE_LINE_BYTES = 1024;
 const FINGERPRINT_BYTES = 256;
 const BOM = "\xEF\xBB\xBF";
+
+/** What is read into it is used before anything else is read. */
+const blockBuffer = Buffer.allocUnsafe(BLOCK_BYTES);
 
 export type Fields = Record<string, unknown>;
 
@@ -36,11 +43,14 @@ export class LineFile {
   readonly #fd: number;
   readonly #end: number;
   readonly #nameLine: (line: number) => string;
-  readonly #buffer = Buffer.allocUnsafe(BLOCK_BYTES);
   readonly #records = new LRUCache<number, Fields>({ maxSize: CACHED_BYTES });
   readonly #skipped: string[] = [];
+  /** By the start of the line. */
+  readonly #imageBytes = new Map<number, number>();
   #skippedCount = 0;
   #offset = 0;
+  /** The line at the offset does not end before this. */
+  #soughtTo = 0;
   #line = 1;
   #position = 0;
   #isTorn = false;
@@ -62,6 +72,15 @@ export class LineFile {
     return this.#offset;
   }
 
+  /** Of the inline images in what has been scanned. */
+  get imageBytes(): number {
+    return this.#imageBytes.values().reduce((total, bytes) => total + bytes, 0);
+  }
+
+  imageBytesAt({ start }: LineRange): number {
+    return this.#imageBytes.get(start) ?? 0;
+  }
+
   get warnings(): string[] {
     const unlisted = this.#skippedCount - this.#skipped.length;
     return [
@@ -79,13 +98,13 @@ export class LineFile {
   }
 
   /** Goes on for one block or one long line. False when nothing is left, until the file grows. */
-  scan(visit: Visitor): boolean {
+  scan(visit: Visitor, blockBytes = BLOCK_BYTES): boolean {
     const start = this.#offset;
-    const block = this.#bytes(start, Math.min(BLOCK_BYTES, this.#end - start));
+    const block = this.#bytes(start, Math.min(blockBytes, this.#end - start));
     let from = start === 0 && block.startsWith(BOM) ? BOM.length : 0;
     this.#isTorn = false;
     for (let to = block.indexOf("\n", from); to >= 0; from = to + 1, to = block.indexOf("\n", from)) {
-      this.#take(block.slice(from, to), start + from, visit);
+      this.#take(block.slice(from, to), start + from, to - from, visit);
       this.#line += 1;
     }
     this.#offset = start + from;
@@ -96,9 +115,13 @@ export class LineFile {
 
   /** The record at a place that was visited. It is shared, and must not be changed. */
   read({ start, length }: LineRange): Fields {
-    const record = this.#records.get(start) ?? parseRecord(this.#fill(start, length).toString());
+    const known = this.#records.get(start);
+    if (known) return known;
+    const line = this.#lineAt(start, length);
+    const record = line && parseRecord(line.toString());
     if (!record) throw new InputError("The file was rewritten while it was being read");
-    this.#records.set(start, record, { size: length });
+    // A compaction's line is read once for each item in it, so even the longest stays until another is read.
+    this.#records.set(start, record, { size: Math.min(line.length, CACHED_BYTES) });
     return record;
   }
 
@@ -106,7 +129,7 @@ export class LineFile {
   bytesAt({ start, length }: LineRange): string {
     const blockStart = start - (start % BLOCK_BYTES);
     const end = start + length - blockStart;
-    if (end > BLOCK_BYTES) return this.#bytes(start, length);
+    if (end > BLOCK_BYTES) return this.#lineAt(start, length)?.toString("latin1") ?? "";
     if (this.#block.start !== blockStart || this.#block.bytes.length < end) {
       this.#block = { start: blockStart, bytes: this.#bytes(blockStart, BLOCK_BYTES) };
     }
@@ -122,21 +145,35 @@ export class LineFile {
     const { size } = this;
     const start = this.#offset;
     let end = size;
-    for (let at = start; at < end; at += BLOCK_BYTES) {
+    const from = Math.max(start, this.#soughtTo);
+    for (let at = from; at < end; at += BLOCK_BYTES) {
+      // A line can be gigabytes, and its reader must get the chance to give up.
+      if (at - from > MAX_LINE_BYTES) {
+        this.#soughtTo = at;
+        return true;
+      }
       const found = this.#fill(at, Math.min(BLOCK_BYTES, size - at)).indexOf("\n");
       if (found >= 0) end = at + found;
     }
-    const bytes = end - start > MAX_LINE_BYTES ? undefined : this.#bytes(start, end - start);
+    const bytes = this.#lineAt(start, end - start)?.toString("latin1");
     // Its writer may yet finish it, so an unfinished last line is left for the next scan.
     this.#isTorn = end === size && bytes !== undefined && !nestsTooDeeply(bytes) && !isWhole(bytes);
     if (this.#isTorn) return false;
-    this.#take(bytes, start, visit);
+    this.#take(bytes, start, end - start, visit);
     this.#offset = end;
     return true;
   }
 
-  /** `bytes` is absent for a line that is over the limit. */
-  #take(bytes: string | undefined, start: number, visit: Visitor): void {
+  /** A line that is over the limit comes without its images, and is undefined if it is still over. */
+  #lineAt(start: number, length: number): Buffer | undefined {
+    if (length <= MAX_LINE_BYTES) return this.#fill(start, length);
+    return withoutImages(
+      (offset) => this.#fill(start + offset, Math.min(BLOCK_BYTES, length - offset)),
+      MAX_LINE_BYTES,
+    );
+  }
+
+  #take(bytes: string | undefined, start: number, length: number, visit: Visitor): void {
     if (this.#line > MAX_LINES) throw new InputError(`it has more than the limit of ${formatCount(MAX_LINES)} lines`);
     if (bytes !== undefined && isBlank(bytes)) return;
     const position = this.#position++;
@@ -145,7 +182,9 @@ export class LineFile {
     else if (nestsTooDeeply(bytes)) fault = `it is ${TOO_DEEP}`;
     else {
       const record = parseRecord(bytes);
-      fault = record ? visit(record, { start, length: bytes.length, position }) : "it is not a JSON object";
+      const imageBytes = length < MIN_IMAGE_LINE_BYTES ? 0 : imageBytesIn(record);
+      if (imageBytes > 0) this.#imageBytes.set(start, imageBytes);
+      fault = record ? visit(record, { start, length, position }) : "it is not a JSON object";
     }
     if (fault && ++this.#skippedCount <= LISTED_WARNINGS) {
       this.#skipped.push(`${this.#nameLine(this.#line)} was skipped: ${fault}.`);
@@ -162,7 +201,7 @@ export class LineFile {
   }
 
   #fill(start: number, length: number): Buffer {
-    const buffer = length <= BLOCK_BYTES ? this.#buffer : Buffer.allocUnsafe(length);
+    const buffer = length <= BLOCK_BYTES ? blockBuffer : Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(this.#fd, buffer, 0, length, start));
   }
 }
@@ -175,6 +214,6 @@ export function firstRecords(path: string, count: number): { record: Fields; pos
   using lines = new LineFile(path, { end: MAX_LINE_BYTES });
   const places: LineRange[] = [];
   const enough = (): boolean => places.length >= count || lines.warnings.length >= count;
-  while (!enough() && lines.scan((_record, place) => void places.push(place)));
+  while (!enough() && lines.scan((_record, place) => void places.push(place), FIRST_BLOCK_BYTES));
   return places.slice(0, count).map((place) => ({ record: lines.read(place), position: place.position }));
 }

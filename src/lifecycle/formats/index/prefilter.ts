@@ -30,8 +30,14 @@ const patterns = new LRUCache<string, RegExp[]>({
 /** Rules out the items that cannot hold `text` by their raw bytes, many times faster than parsing them. */
 export function prefilterFor(text: string): (item: Item | undefined) => boolean {
   const words = patterns.memo(text);
+  // The items that a compaction kept are all in its one line, which can be very long.
+  let last: { item: Item; mayHold: boolean } | undefined;
   return (item) => {
-    const bytes = item?.source.lines.bytesAt(item);
-    return bytes !== undefined && words.every((word) => word.test(bytes));
+    if (!item) return false;
+    if (last?.item.source !== item.source || last.item.start !== item.start) {
+      const bytes = item.source.lines.bytesAt(item);
+      last = { item, mayHold: words.every((word) => word.test(bytes)) };
+    }
+    return last.mayHold;
   };
 }

@@ -7,7 +7,7 @@ import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { makeScratchFolder } from "../../support/scratch.ts";
 
-export const MAX_FILE_BYTES = 8192 * MEGABYTE;
+export const MAX_FILE_BYTES = 64 * 1024 * MEGABYTE;
 const COPY_ATTEMPTS = 5;
 
 /** Changes whenever a file, or a database's write-ahead log beside it, does. */

@@ -1,10 +1,14 @@
+import type { Weight } from "./weight.ts";
+
 export interface FileRequest {
   path: string;
   /** Which session of a store, by id or key; by default the one that changed last. */
   session?: string;
-  /** A rollout to go with a session, or a session to go with a rollout. */
-  pairedWith?: string;
+  /** The rollouts to go with a session, or a session to go with a rollout. */
+  pairedWith?: string | string[];
 }
+
+export const partnersOf = ({ pairedWith = [] }: Pick<FileRequest, "pairedWith">): string[] => [pairedWith].flat();
 
 export interface StoredSession {
   id: string;
@@ -38,6 +42,8 @@ export interface FileStatus extends FileRequest {
   /** Those of a store, newest first. */
   sessions?: StoredSession[];
   pairedTurns?: number;
+  /** Absent for a recording. */
+  weight?: Weight;
   /** Those that a recording was exported with. */
   pins?: string[];
 }

@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { closeSync, openSync, readSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { firstRecords, type Fields } from "../index/line-file.ts";
@@ -13,15 +13,19 @@ const ZSTD = /^(?:\x28\xB5\x2F\xFD|[\x50-\x5F]\x2A\x4D\cX)/;
 /** An export that was laid out with an entry on each line can have lines that look like a session's. */
 const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
 
-async function startOf(path: string): Promise<string> {
-  await using file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0);
-  return buffer.toString("latin1", 0, bytesRead);
+/** Through the thread pool, each step would leave a scan's core idle. */
+function startOf(path: string): string {
+  const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(START_BYTES)];
+  try {
+    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, START_BYTES, 0));
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** The path at which a file's content can be read. */
 export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
-  return ZSTD.test(await startOf(path)) ? snapshots.decompress(path) : path;
+  return ZSTD.test(startOf(path)) ? snapshots.decompress(path) : path;
 }
 
 /** A file whose format is not known yet. Each way of looking at it is paid for once, and only if a format asks. */
@@ -38,7 +42,7 @@ export class Candidate {
 
   static async at(path: string, snapshots: Snapshots): Promise<Candidate> {
     const unpacked = await unpack(path, snapshots);
-    return new Candidate(unpacked, await startOf(unpacked), snapshots);
+    return new Candidate(unpacked, startOf(unpacked), snapshots);
   }
 
   private constructor(path: string, start: string, snapshots: Snapshots) {

@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { DatabaseSync } from "node:sqlite";
-import { chooseSession, linesOfSession, sessionsIn } from "../openclaw/store.ts";
+import { chooseSession, extractSession, sessionsIn } from "../openclaw/store.ts";
 import type { FileFormat } from "./format.ts";
 
 export const openclawStore: FileFormat = {
@@ -14,8 +14,7 @@ export const openclawStore: FileFormat = {
       using db = new DatabaseSync(copy);
       const sessions = sessionsIn(db);
       const session = chooseSession(sessions, wanted);
-      const readable = await file.snapshots.write(linesOfSession(db, session.id));
-      return { readable, nameLine: (line) => `Row ${line}`, store: { session, sessions } };
+      return { ...(await extractSession(db, session.id, file.snapshots)), store: { session, sessions } };
     } finally {
       // The store also holds the user's sign-ins, so its copy is kept no longer than it is needed.
       await rm(copy);

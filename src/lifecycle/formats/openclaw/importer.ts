@@ -35,10 +35,11 @@ import { activeBranch, keptBy, type Link } from "../transcript/tree.ts";
 interface Node extends Item, Link {
   isExcluded: boolean;
   /** Of an assistant's message. */
-  reply?: { status: TurnStatus; model?: string; usage?: Usage };
+  reply?: { status: TurnStatus; model?: string; usage?: Usage; turnId?: string };
 }
 
 const NO_MESSAGE: Outline = { role: "", isEmpty: true };
+const MIRROR_KEY = /^codex-app-server:([^:]+):([^:]+)/;
 const STATUSES = new Map<unknown, TurnStatus>([
   ["error", "failed"],
   ["aborted", "interrupted"],
@@ -47,6 +48,8 @@ const STATUSES = new Map<unknown, TurnStatus>([
 /** OpenClaw's session JSONL, versions 1 to 4. */
 export class SessionImporter implements Importer {
   readonly files: LineFile[];
+  readonly threadIds = new Set<string>();
+  id?: string;
   readonly #lines: LineFile;
   readonly #source: ItemSource;
   readonly #nodes: Node[] = [];
@@ -64,7 +67,10 @@ export class SessionImporter implements Importer {
 
   scan(): boolean {
     return this.#lines.scan((record, place) => {
-      if (record.type === "session") return void requireKnownVersion(record);
+      if (record.type === "session") {
+        if (typeof record.id === "string") this.id ??= record.id;
+        return void requireKnownVersion(record);
+      }
       const fault = faultInEntry(record);
       if (!fault) this.#index(upgradeEntry(record, place.position), place);
       return fault;
@@ -159,6 +165,10 @@ export class SessionImporter implements Importer {
       const { appendMode, targetId, appendParentId, firstKeptEntryId } = entry;
       Object.assign(node, { appendMode, targetId, appendParentId, firstKeptEntryId });
     }
+    const key = message?.idempotencyKey;
+    const [, threadId, turnId] = (typeof key === "string" && MIRROR_KEY.exec(key)) || [];
+    if (threadId) this.threadIds.add(threadId);
+    if (turnId && node.reply) node.reply.turnId = turnId;
     if (type === "message") this.#messageCount += 1;
     this.#nodes.push(node);
   }
@@ -206,6 +216,7 @@ function addToTurn(turn: Turn, node: Node): void {
   if (reply?.usage) turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage });
   turn.status = reply?.status ?? turn.status;
   turn.model = reply?.model ?? turn.model;
+  turn.turnId = reply?.turnId ?? turn.turnId;
   turn.endedAt = Math.max(turn.endedAt, time);
   turn.items.push(node);
 }

@@ -1,8 +1,10 @@
-import type { DatabaseSync } from "node:sqlite";
+import { DatabaseSync } from "node:sqlite";
+import { pathToFileURL } from "node:url";
 import { zstdDecompressSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { MAX_LINE_BYTES } from "../index/line-file.ts";
-import type { StoredSession } from "../index/status.ts";
+import type { Snapshots } from "../index/snapshots.ts";
+import type { Readable, StoredSession } from "../index/status.ts";
 
 // OpenClaw's SQLite store, whose `transcript_events` holds one line of a session file in each row.
 
@@ -11,6 +13,27 @@ export function tablesIn(db: DatabaseSync): string[] {
     .prepare("SELECT name FROM sqlite_master WHERE type = 'table'")
     .all()
     .map(({ name }) => String(name));
+}
+
+/** A look that takes no lock, makes no copy and writes no side file. So it cannot see what is only in the log. */
+export function mayBeStore(path: string): boolean {
+  using db = new DatabaseSync(new URL(`${pathToFileURL(path).href}?immutable=1`), { readOnly: true });
+  const tables = tablesIn(db);
+  return tables.length === 0 || tables.includes("transcript_events");
+}
+
+/** By session id, what changes when a row is added, removed or rewritten. It reads no row's text. */
+export function versionsIn(db: DatabaseSync): Map<string, string> {
+  const columns = db.prepare("SELECT name FROM pragma_table_info('transcript_events')").all();
+  const texts = ["event_json", "event_zstd"].filter((column) => columns.some(({ name }) => name === column));
+  const figures = ["count(*)", "max(seq)", "total(created_at)", ...texts.map((text) => `total(octet_length(${text}))`)];
+  const sql = `SELECT session_id AS id, concat_ws(' ', ${figures.join()}) AS version FROM transcript_events GROUP BY 1`;
+  return new Map(
+    db
+      .prepare(sql)
+      .all()
+      .map(({ id, version }) => [String(id), String(version)]),
+  );
 }
 
 /** Newest first. A key's earlier sessions are listed too. */
@@ -42,8 +65,12 @@ export function chooseSession(sessions: StoredSession[], wanted: string | undefi
   throw new InputError(wanted === undefined ? "the store holds no session" : `the store holds no session ${wanted}`);
 }
 
+export async function extractSession(db: DatabaseSync, sessionId: string, snapshots: Snapshots): Promise<Readable> {
+  return { readable: await snapshots.write(linesOfSession(db, sessionId)), nameLine: (line) => `Row ${line}` };
+}
+
 /** One line for each row. A row that cannot be unpacked becomes a line that cannot be read, and so a warning. */
-export function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {
+function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {
   for (const row of db
     .prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq")
     .iterate(sessionId)) {

@@ -79,6 +79,12 @@ export function estimateAudit(compaction: Compaction): AuditEstimate {
   };
 }
 
+/** Whether sizes leave no doubt that a compaction freed much. Only of Codex's does anything depend on that. */
+export function isEstimateEnough({ layer, before, after }: Compaction): boolean {
+  const bytesIn = (items: Item[]): number => sum(items, ({ kind, bytes }) => (kind === "instructions" ? 0 : bytes));
+  return layer === "transcript" || bytesIn(after) < bytesIn(before.items.slice(0, before.length)) / 2;
+}
+
 export function auditItemAt(item: Item): AuditItem {
   const { role, kind, source } = item;
   const threadItem = source.threadItem && masked(source.threadItem(item));

@@ -2,8 +2,8 @@ import type { ConversationSource, Indexed, Need, Step } from "../../domain/sourc
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
-import type { Event, IndexedFile } from "../index/file-index.ts";
-import { estimateAudit, fatesOf, lazyAudit } from "./audit.ts";
+import type { Compaction, Event, IndexedFile } from "../index/file-index.ts";
+import { estimateAudit, fatesOf, isEstimateEnough, lazyAudit } from "./audit.ts";
 import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
 import { trailOf } from "./trail.ts";
 
@@ -16,6 +16,9 @@ const MAX_COUNTED_BYTES = 4 * MEGABYTE;
 const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVENT) - 1;
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
+/** Whether a compaction's tokens are estimated from sizes, and not counted. */
+type Estimates = (compaction: Compaction) => boolean;
+
 class FileStep implements Span {
   readonly id: number;
   readonly rootId: number;
@@ -27,12 +30,12 @@ class FileStep implements Span {
   readonly endedAt: number;
   readonly error = null;
   readonly #implied: Omit<ImpliedStep, "kind">;
-  readonly #isLarge: boolean;
+  readonly #estimates: Estimates;
 
   constructor(
     place: Pick<Span, "id" | "rootId" | "parentId" | "turn" | "kind">,
     implied: Omit<ImpliedStep, "kind">,
-    isLarge: boolean,
+    estimates: Estimates,
   ) {
     this.id = place.id;
     this.rootId = place.rootId;
@@ -42,7 +45,7 @@ class FileStep implements Span {
     this.startedAt = implied.startedAt;
     this.endedAt = implied.endedAt;
     this.#implied = implied;
-    this.#isLarge = isLarge;
+    this.#estimates = estimates;
   }
 
   get input(): unknown {
@@ -60,7 +63,7 @@ class FileStep implements Span {
     return {
       fates: () => (fates ??= fatesOf(compaction)),
       audit: () => lazyAudit((fates ??= fatesOf(compaction))),
-      estimate: this.#isLarge ? () => estimateAudit(compaction) : undefined,
+      estimate: this.#estimates(compaction) ? () => estimateAudit(compaction) : undefined,
     };
   }
 }
@@ -68,17 +71,24 @@ class FileStep implements Span {
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
+  readonly #estimates: Estimates;
   readonly #events: Event[];
   readonly #roots: Step[];
 
-  constructor({ events }: IndexedFile, bytes: number) {
+  /** With `onlyToJudge`, tokens are counted only where a finding may depend on them. */
+  constructor({ events }: IndexedFile, bytes: number, { onlyToJudge = false } = {}) {
     this.isLarge = bytes > MAX_COUNTED_BYTES;
+    this.#estimates = (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction));
     this.#events = events;
     let turns = 0;
     this.#roots = events.map((event, index) => {
       const [id, implied] = [(index + 1) * IDS_PER_EVENT, rootStepOf(event)];
       const turn = event.kind === "turn" ? ++turns : null;
-      return new FileStep({ id, rootId: id, parentId: null, turn, kind: implied.kind }, implied, this.isLarge) as Step;
+      return new FileStep(
+        { id, rootId: id, parentId: null, turn, kind: implied.kind },
+        implied,
+        this.#estimates,
+      ) as Step;
     });
   }
 
@@ -95,7 +105,7 @@ export class FileSource implements ConversationSource {
       const parentId = turn !== null && INNER_KINDS.includes(kind) ? firstIdOf(rootId, "model-turn") : rootId;
       for (const [index, implied] of impliedStepsOf(event, kind).entries()) {
         const id = firstIdOf(rootId, kind) + index;
-        steps.push(new FileStep({ id, rootId, parentId, turn, kind }, implied, this.isLarge) as Step);
+        steps.push(new FileStep({ id, rootId, parentId, turn, kind }, implied, this.#estimates) as Step);
       }
     }
     return steps;

@@ -8,8 +8,21 @@ const MAX_CANDIDATES = 8;
 
 const isTurn = (event: Event): event is Turn => event.kind === "turn";
 
-/** Finds, in order, the thread's turn for each of the session's: one near in time that ends in the same words. */
+/** Finds the thread's turn for each of the session's: by Codex's id for it where that names only one, else by likeness. */
 function matchTurns(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
+  const [oursById, theirsById] = [ours, theirs].map((turns) => Map.groupBy(turns, ({ turnId }) => turnId));
+  const exact = new Map<Turn, Turn>();
+  for (const [id, [turn, another]] of oursById ?? []) {
+    const [match, rival] = (id && theirsById?.get(id)) || [];
+    if (turn && match && !another && !rival) exact.set(turn, match);
+  }
+  const taken = new Set([...exact].flat());
+  const isLeft = (turn: Turn): boolean => !taken.has(turn);
+  return new Map([...exact, ...matchAlike(ours.filter(isLeft), theirs.filter(isLeft))]);
+}
+
+/** Finds, in order, the thread's turn for each of the session's: one near in time that ends in the same words. */
+function matchAlike(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
   const matches = new Map<Turn, Turn>();
   let next = 0;
   for (const turn of ours) {
@@ -30,13 +43,26 @@ function matchTurns(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
   return matches;
 }
 
+/** A fork repeats the events of its parent, which may be among them too. */
+function eventsOfAll(rollouts: IndexedFile[]): Event[] {
+  const events = rollouts.flatMap((rollout) => rollout.events);
+  if (rollouts.length === 1) return events;
+  const keyOf = (event: Event): string =>
+    [event.kind, event.kind !== "change" && event.threadId, event.startedAt, event.opening.start].join();
+  const distinct = new Map(events.map((event) => [keyOf(event), event]));
+  return [...distinct.values()].toSorted((a, b) => a.startedAt - b.startedAt);
+}
+
 /**
- * A session and a rollout of its Codex thread on one timeline. A turn that is in both shows the session's messages
+ * A session and the rollouts of its Codex threads on one timeline. A turn that is in both shows the session's messages
  * with Codex's prompt, counts and compactions. Whatever only one of them has goes in by its time.
  */
-export function pair(session: IndexedFile, rollout: IndexedFile): { conversation: IndexedFile; pairedTurns: number } {
+export function pair(
+  session: IndexedFile,
+  rollouts: IndexedFile[],
+): { conversation: IndexedFile; pairedTurns: number } {
   // History that was put into the thread looks like turns, but no model ran for it.
-  const ran = rollout.events.filter(
+  const ran = eventsOfAll(rollouts).filter(
     (event) => !isTurn(event) || event.requests.length > 0 || event.status !== "completed",
   );
   const matches = matchTurns(session.events.filter(isTurn), ran.filter(isTurn));

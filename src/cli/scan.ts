@@ -1,0 +1,93 @@
+import { scan, type ReportedSession, type ScanOptions, type ScanReport } from "../lifecycle/app/commands/scan.ts";
+import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts";
+import { formatBytes } from "../lifecycle/support/bytes.ts";
+import { defaultHome } from "../lifecycle/support/installation.ts";
+import type { ScanProgress } from "../lifecycle/workflows/scan/scanned.ts";
+import { catchInterruption, EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+
+export interface ScanFlags extends ScanOptions, OutputFlags {
+  all?: boolean;
+}
+
+/** Every session with a finding or a match is listed, and the others until the table is this long. */
+const MIN_ROWS = 20;
+/** Into a log, and not a terminal, progress goes only this often. */
+const LOG_INTERVAL_MS = 5000;
+const CLEAR_LINE = "\r\x1b[K";
+const HEADINGS = ["Last active", "Turns", "Size", "Compactions", "Cache hits"];
+
+export async function scanCommand(folders: string[], flags: ScanFlags): Promise<number> {
+  const { isTTY } = process.stderr;
+  let loggedAt = performance.now();
+  function onProgress({ done, total, share }: ScanProgress): void {
+    const text = `Scanned ${formatCount(done)} of ${plural(total, "file")} (${Math.floor(share * 100)}%)`;
+    if (isTTY) process.stderr.write(CLEAR_LINE + text);
+    else if (performance.now() - loggedAt >= LOG_INTERVAL_MS) {
+      loggedAt = performance.now();
+      progress(text);
+    }
+  }
+  const report = await scan(folders, flags, { home: defaultHome(), signal: catchInterruption(), onProgress }).finally(
+    () => isTTY && process.stderr.write(CLEAR_LINE),
+  );
+  if (flags.json) printJson(report);
+  else print(describe(report, flags));
+  return report.ok ? EXIT.ok : EXIT.failed;
+}
+
+const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate }: ReportedSession): string[] => [
+  formatTime(Date.parse(lastActive)),
+  formatCount(turns),
+  formatBytes(bytes),
+  formatCount(compactions),
+  cacheHitRate === null ? "-" : `${Math.round(cacheHitRate * 100)}%`,
+];
+
+function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSession): string[] {
+  const at = (turn?: number): string => (turn ? ` (turn ${turn})` : "");
+  return [
+    ...findings.map(({ severity, rule, turn, message }) => `${severity} ${rule}${at(turn)}: ${message}`),
+    ...matches.map(({ role, turn, preview }) => `${role}${at(turn)}: ${oneLine(preview)}`),
+    ...rulesFailed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
+    ...warnings,
+  ];
+}
+
+function tableOf(sessions: ReportedSession[]): string[] {
+  const rows = sessions.map(cellsOf);
+  const widths = HEADINGS.map(({ length }, at) =>
+    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), length),
+  );
+  const line = (cells: string[], name: string): string =>
+    [...cells.map((cell, at) => cell[at === 0 ? "padEnd" : "padStart"](widths[at] ?? 0)), name].join("  ");
+  const lines = sessions.flatMap((each, at) => {
+    const { path, format, session, key, pairedWith } = each;
+    const inStore = format === "openclaw-store" ? ` --session ${session}${key ? ` (${key})` : ""}` : "";
+    const paired = pairedWith.length > 0 ? `, with ${plural(pairedWith.length, "rollout")}` : "";
+    return [line(rows[at] ?? [], path + inStore + paired), ...notesOn(each).map((note) => `  ${note}`)];
+  });
+  return lines.length > 0 ? [line(HEADINGS, "Session"), ...lines] : [];
+}
+
+function describe({ folders, sessions, rules, unreadable, read, interrupted }: ScanReport, { all }: ScanFlags): string {
+  const shown = sessions.filter((each, at) => all || at < MIN_ROWS || notesOn(each).length > 0);
+  const left = sessions.length - shown.length;
+  const flagged = sessions.filter(({ findings }) => findings.length > 0).length;
+  const ran = rules.filter((rule) => rule.ran > 0).length;
+  const sections = [
+    [...tableOf(shown), ...(left > 0 ? [`${formatCount(left)} more without findings; --all lists them.`] : [])],
+    rules.flatMap(({ id, severity, found }) => (found > 0 ? `${severity} ${id}: ${plural(found, "session")}` : [])),
+    unreadable.map(({ path, session, reason }) => `Could not read ${path}${session ? ` (${session})` : ""}: ${reason}`),
+    [
+      `${interrupted ? "Interrupted after " : ""}${plural(sessions.length, "session")} in ${folders.join(", ")}: ` +
+        `${formatCount(flagged)} with findings. The scan had to read ${formatCount(read)}.`,
+      ...(ran > 0
+        ? [`${plural(ran, "rule")} ran; the other ${rules.length - ran} need what these files do not hold.`]
+        : []),
+    ],
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

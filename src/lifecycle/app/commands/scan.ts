@@ -1,0 +1,94 @@
+import { resolve } from "node:path";
+import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
+import { RULE_IDS } from "../../analysis/rules/index.ts";
+import type { Match } from "../../analysis/views/search.ts";
+import { bySeverity, type Severity } from "../../domain/views/blame.ts";
+import { parseTime } from "../../support/dates.ts";
+import { InputError } from "../../support/errors.ts";
+import { Scan } from "../../workflows/scan/scan.ts";
+import type { ScannedSession, ScanProgress, ScanResult } from "../../workflows/scan/scanned.ts";
+import { tableOf, type RuleTotal, type ScanFilter } from "../../workflows/scan/table.ts";
+
+const PROGRESS_MS = 200;
+
+export interface ScanOptions {
+  since?: string;
+  until?: string;
+  rule?: string[];
+  mute?: string[];
+  agent?: string[];
+  search?: string;
+  failOn?: Severity;
+}
+
+type Internal = "startedAt" | "lastActiveAt" | "threadIds" | "rulesRan" | "findings" | "matches";
+
+export interface ReportedSession extends Omit<ScannedSession, Internal> {
+  /** In ISO 8601. */
+  lastActive: string;
+  findings: ReportedFinding[];
+  matches?: Omit<Match, "place">[];
+}
+
+/** What `scan --json` prints. Programs depend on it: add fields, never change or remove them. */
+export interface ScanReport extends Omit<ScanResult, "sessions"> {
+  version: 1;
+  /** False when it was interrupted, or a finding is as severe as `failOn`. */
+  ok: boolean;
+  sessions: ReportedSession[];
+  rules: RuleTotal[];
+}
+
+function timeOf(flag: "since" | "until", text: string | undefined): number | undefined {
+  const time = text === undefined ? undefined : parseTime(text, flag === "since" ? "start" : "end");
+  if (text === undefined || time !== undefined) return time;
+  throw new InputError(
+    `--${flag} "${text}" is neither an age such as 30m, 12h, 7d or 2w, nor a date such as 2026-03-01`,
+  );
+}
+
+function filterOf({ since, until, rule: rules = [], mute: muted = [], agent: agents }: ScanOptions): ScanFilter {
+  const unknown = [...rules, ...muted].find((id) => !RULE_IDS.includes(id));
+  if (unknown !== undefined) throw new InputError(`There is no rule "${unknown}". Choose from ${RULE_IDS.join(", ")}.`);
+  const filter = { rules, muted, agents, since: timeOf("since", since), until: timeOf("until", until) };
+  if ((filter.since ?? -Infinity) >= (filter.until ?? Infinity)) throw new InputError("--since must be before --until");
+  return filter;
+}
+
+/** A misspelt name must not pass for an agent with nothing wrong. */
+function requireAgents(wanted: string[], sessions: ScannedSession[]): void {
+  const known = new Set(sessions.flatMap(({ agent }) => agent ?? []));
+  const unknown = wanted.find((agent) => !known.has(agent));
+  if (unknown === undefined) return;
+  throw new InputError(`No session is of the agent "${unknown}". The agents: ${[...known].join(", ") || "none"}.`);
+}
+
+function reportedSession(scanned: ScannedSession): ReportedSession {
+  const { startedAt: _start, threadIds: _threads, rulesRan: _ran, lastActiveAt, findings, matches, ...rest } = scanned;
+  return {
+    ...rest,
+    lastActive: new Date(lastActiveAt).toISOString(),
+    findings: findings.map(reported),
+    matches: matches?.map(({ place: _place, ...match }) => match),
+  };
+}
+
+export async function scan(
+  folders: string[],
+  options: ScanOptions,
+  { onProgress, ...context }: { home: string; signal: AbortSignal; onProgress?: (progress: ScanProgress) => void },
+): Promise<ScanReport> {
+  const { search, failOn } = options;
+  const filter = filterOf(options);
+  if (search?.trim() === "") throw new InputError("--search needs some text");
+  const running = new Scan({ folders: folders.map((each) => resolve(each)), since: filter.since, search }, context);
+  const ticking = setInterval(() => onProgress?.(running.progress), PROGRESS_MS);
+  const result = await running.run().finally(() => clearInterval(ticking));
+  // With `since`, an agent that has been idle is not even read.
+  if (!result.interrupted && filter.since === undefined) requireAgents(filter.agents ?? [], result.sessions);
+
+  const { sessions, rules } = tableOf(result.sessions, filter);
+  const findings = sessions.flatMap((session) => session.findings);
+  const fails = failOn !== undefined && findings.some((finding) => bySeverity(finding, { severity: failOn }) <= 0);
+  return { version: 1, ok: !fails && !result.interrupted, ...result, sessions: sessions.map(reportedSession), rules };
+}

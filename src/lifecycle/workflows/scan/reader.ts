@@ -1,0 +1,169 @@
+import { basename } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { setImmediate as nextTask } from "node:timers/promises";
+import { conversationOf } from "../../analysis/conversation/conversation.ts";
+import { search } from "../../analysis/views/search.ts";
+import { detect, ForeignFileError, requireRegularFile, type Detected } from "../../formats/detect.ts";
+import type { Importer } from "../../formats/index/importer.ts";
+import { Snapshots } from "../../formats/index/snapshots.ts";
+import type { StoredSession } from "../../formats/index/status.ts";
+import { openclawStore } from "../../formats/known/openclaw-store.ts";
+import { importerOf } from "../../formats/open-file.ts";
+import { extractSession, mayBeStore, sessionsIn, tablesIn, versionsIn } from "../../formats/openclaw/store.ts";
+import { FileSource } from "../../formats/source/file-source.ts";
+import { pair } from "../../formats/source/pairing.ts";
+import { sum } from "../../support/basics.ts";
+import { InputError } from "../../support/errors.ts";
+import { addSecret, masked } from "../../support/secrets.ts";
+import { reasonOf } from "./reason.ts";
+import type { ScannedSession } from "./scanned.ts";
+import { summaryOf } from "./summary.ts";
+import type { FoundFile } from "./walk.ts";
+
+const LISTED_MATCHES = 5;
+const LISTED_WARNINGS = 5;
+/** A request to stop gets through between two spells of reading. */
+const SPELL_MS = 50;
+const SQLITE_NOTADB = 26;
+const AGENT_IN_PATH = /.*[\\/]agents[\\/]([^\\/]+)[\\/]/;
+const AGENT_IN_KEY = /^agent:([^:]+):/;
+
+export interface ReaderContext {
+  snapshotsDir: string;
+  /** Paths by thread id. */
+  rollouts: Map<string, string>;
+  search?: string;
+  secrets: readonly string[];
+  /** Shared memory, whose one number says how many bytes of the current session are read. */
+  gauge: Float64Array;
+}
+
+export interface Job {
+  file: FoundFile;
+  /** For a session of a store, with the private copy to read it from. */
+  stored?: { copy: string; session: StoredSession };
+}
+
+/** Reads sessions one at a time, and examines each with its rollouts. Its errors are reasons to list. */
+export class SessionReader {
+  readonly #stopping = new AbortController();
+  #context!: ReaderContext;
+
+  prepare(context: ReaderContext): void {
+    this.#context = context;
+    for (const secret of context.secrets) addSecret(secret);
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  /** Whether a database is worth copying. One that is not even SQLite is some other program's. */
+  isWorthCopying({ path, mustHoldSession }: FoundFile): boolean {
+    try {
+      return mustHoldSession || mayBeStore(path);
+    } catch (error) {
+      // Of any other fault, copying it says more.
+      return (error as { errcode?: number }).errcode !== SQLITE_NOTADB;
+    }
+  }
+
+  /** Also folds the copy's log into it, so that any number of readers can open it. */
+  listStore(file: FoundFile, copy: string): { session: StoredSession; version: string }[] {
+    using db = new DatabaseSync(copy);
+    if (!tablesIn(db).includes("transcript_events")) {
+      if (file.mustHoldSession) throw new InputError("it is not OpenClaw's session store");
+      return [];
+    }
+    db.exec("PRAGMA journal_mode = DELETE");
+    const versions = versionsIn(db);
+    return sessionsIn(db).map((session) => ({ session, version: `${session.key} ${versions.get(session.id)}` }));
+  }
+
+  /** Undefined for a file of another kind. */
+  async examine(job: Job): Promise<ScannedSession | undefined> {
+    const { file } = job;
+    await using snapshots = new Snapshots(this.#context.snapshotsDir, this.#stopping.signal);
+    try {
+      const detected = await detectIn(job, snapshots);
+      return detected.format.holds === "recording" ? undefined : await this.#examine(job, detected, snapshots);
+    } catch (error) {
+      if (error instanceof ForeignFileError && !file.mustHoldSession) return undefined;
+      throw new InputError(reasonOf(error));
+    } finally {
+      this.#context.gauge[0] = 0;
+    }
+  }
+
+  async #examine({ file, stored }: Job, detected: Detected, snapshots: Snapshots): Promise<ScannedSession> {
+    const { path } = file;
+    const { rollouts, search: text } = this.#context;
+    using opened = new DisposableStack();
+    const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
+    const threadIds = [...(own.threadIds ?? [])];
+    const warnings = [...own.warnings];
+    const partners = new Map<string, Importer>();
+    for (const rollout of threadIds.flatMap((id) => rollouts.get(id) ?? [])) {
+      // One that cannot be read is left unpaired, and so is tried alone and listed with its reason.
+      const importer = await this.#readRollout(rollout, opened, snapshots).catch(() => undefined);
+      if (importer) partners.set(rollout, importer);
+      warnings.push(...(importer?.warnings ?? []).map((warning) => `${basename(rollout)}: ${warning}`));
+    }
+    this.#stopping.signal.throwIfAborted();
+
+    const theirs = [...partners.values()].map((importer) => importer.conversation());
+    const indexed = theirs.length > 0 ? pair(own.conversation(), theirs).conversation : own.conversation();
+    const bytes = sum([own, ...partners.values()], bytesReadBy);
+    const conversation = conversationOf(new FileSource(indexed, bytes, { onlyToJudge: true }));
+    const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation);
+    const key = stored?.session.key || undefined;
+    return {
+      path,
+      session: stored?.session.id ?? own.id ?? basename(path),
+      format: detected.format.id,
+      agent: AGENT_IN_KEY.exec(key ?? "")?.[1] ?? AGENT_IN_PATH.exec(path)?.[1],
+      threadIds,
+      pairedWith: [...partners.keys()],
+      lastActiveAt,
+      messages: indexed.messageCount,
+      bytes,
+      ...masked({
+        key,
+        ...summary,
+        warnings: warnings.slice(0, LISTED_WARNINGS),
+        matches: text === undefined ? undefined : search(conversation, { text, limit: LISTED_MATCHES }),
+      }),
+    };
+  }
+
+  async #readRollout(path: string, opened: DisposableStack, snapshots: Snapshots): Promise<Importer | undefined> {
+    requireRegularFile(path);
+    const detected = await detect(path, undefined, snapshots);
+    if (detected.format.holds !== "rollout") return undefined;
+    return this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
+  }
+
+  async #readAll(importer: Importer): Promise<Importer> {
+    const { gauge } = this.#context;
+    const [earlier = 0] = gauge;
+    for (let began = performance.now(); importer.scan();) {
+      if (performance.now() - began < SPELL_MS) continue;
+      gauge[0] = earlier + bytesReadBy(importer);
+      await nextTask();
+      this.#stopping.signal.throwIfAborted();
+      began = performance.now();
+    }
+    return importer;
+  }
+}
+
+const bytesReadBy = ({ files }: Importer): number => sum(files, ({ scanned }) => scanned);
+
+async function detectIn({ file: { path }, stored }: Job, snapshots: Snapshots): Promise<Detected> {
+  if (!stored) {
+    requireRegularFile(path);
+    return detect(path, undefined, snapshots);
+  }
+  using db = new DatabaseSync(stored.copy, { readOnly: true });
+  return { format: openclawStore, ...(await extractSession(db, stored.session.id, snapshots)) };
+}

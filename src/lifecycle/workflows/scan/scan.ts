@@ -1,0 +1,237 @@
+import { existsSync } from "node:fs";
+import { Snapshots } from "../../formats/index/snapshots.ts";
+import { codexRollout } from "../../formats/known/codex-rollout.ts";
+import { usualPaths } from "../../formats/usual-folders.ts";
+import { sum } from "../../support/basics.ts";
+import { InputError } from "../../support/errors.ts";
+import { snapshotsDirIn } from "../../support/installation.ts";
+import { knownSecrets } from "../../support/secrets.ts";
+import { ScanCache, type KnownFile, type KnownSession } from "./cache.ts";
+import { withoutCopies } from "./copies.ts";
+import type { SessionReader } from "./reader.ts";
+import { Readers, type Reader, type StartReader } from "./readers.ts";
+import { reasonOf } from "./reason.ts";
+import type { ScannedSession, ScanProgress, ScanResult, Unreadable } from "./scanned.ts";
+import { walk, type FoundFile } from "./walk.ts";
+
+export interface ScanRequest {
+  /** Absolute paths. Without any, the usual folders. */
+  folders: string[];
+  /** What was last written before this time need not be read. */
+  since?: number;
+  search?: string;
+}
+
+type StoreListing = ReturnType<SessionReader["listStore"]>;
+
+function requireFolders(asked: string[]): string[] {
+  const missing = asked.find((folder) => !existsSync(folder));
+  if (missing !== undefined) throw new InputError(`${missing}: no such folder`);
+  const folders = asked.length > 0 ? asked : usualPaths().filter((folder) => existsSync(folder));
+  if (folders.length === 0)
+    throw new InputError(`Neither ${usualPaths().join(" nor ")} exists. Name a folder to scan.`);
+  return [...new Set(folders)];
+}
+
+const withoutMatches = (known: KnownSession): KnownSession => ({
+  ...known,
+  scanned: { ...known.scanned, matches: undefined },
+});
+
+/** One pass over some folders, which only reads them. */
+export class Scan {
+  readonly #request: ScanRequest;
+  readonly #home: string;
+  readonly #signal: AbortSignal;
+  readonly #readers: Readers;
+  /** What each file holds, once that is known. */
+  readonly #held = new Map<FoundFile, KnownSession[]>();
+  /** The share of each file that needs no more reading. */
+  readonly #done = new Map<FoundFile, number>();
+  readonly #rollouts = new Map<string, FoundFile>();
+  readonly #read = new Set<ScannedSession>();
+  #cache!: ScanCache;
+  #files: FoundFile[] = [];
+  #unreadable: Unreadable[] = [];
+
+  constructor(request: ScanRequest, { home, signal }: { home: string; signal: AbortSignal }, start?: StartReader) {
+    this.#request = request;
+    this.#home = home;
+    this.#signal = signal;
+    this.#readers = new Readers(signal, start);
+  }
+
+  get progress(): ScanProgress {
+    const done = [...this.#done];
+    const bytes = sum(done, ([file, share]) => file.bytes * share) + this.#readers.bytesRead;
+    return {
+      done: done.filter(([, share]) => share === 1).length,
+      total: this.#files.length,
+      share: Math.min(1, bytes / (sum(this.#files, (file) => file.bytes) || 1)),
+    };
+  }
+
+  /** When it is stopped, it resolves with what it has seen so far. */
+  async run(): Promise<ScanResult> {
+    const folders = requireFolders(this.#request.folders);
+    await using _readers = this.#readers;
+    const [found, cache] = await Promise.all([walk(folders, this.#signal), ScanCache.read(this.#home)]);
+    [this.#files, this.#unreadable, this.#cache] = [found.files, found.unreadable, cache];
+
+    const {
+      stores = [],
+      rollouts = [],
+      others = [],
+    } = Object.groupBy(found.files, ({ isDatabase, threadId }) =>
+      isDatabase ? "stores" : threadId ? "rollouts" : "others",
+    );
+    for (const file of rollouts) this.#noteRollout(file.threadId, file);
+    await this.#examineFiles(others);
+    // A rollout that was renamed shows its thread only once it is read, and a session may turn out to go with it.
+    for (const [file, [known]] of this.#held)
+      if (known?.scanned.format === codexRollout.id) this.#noteRollout(known.scanned.session, file);
+    await this.#readFiles(others.filter((file) => this.#held.get(file)?.some((known) => !this.#isPaired(known))));
+    for (const store of stores) await this.#examineStore(store);
+    await this.#examineFiles(rollouts.filter((file) => !this.#done.has(file)));
+    await cache.save();
+
+    const all = [...this.#held.values()].flat().map(({ scanned }) => scanned);
+    const paired = new Set(all.flatMap(({ pairedWith }) => pairedWith));
+    const sessions = all.filter(({ path }) => !paired.has(path));
+    return {
+      folders,
+      sessions: withoutCopies(sessions),
+      unreadable: this.#unreadable.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+      read: sessions.filter((each) => this.#read.has(each)).length,
+      interrupted: this.#signal.aborted,
+    };
+  }
+
+  async #examineFiles(files: FoundFile[]): Promise<void> {
+    const changed: FoundFile[] = [];
+    for (const file of files) {
+      const known = this.#recall(file);
+      if (file.modifiedAt < (this.#request.since ?? 0)) this.#done.set(file, 1);
+      else if (known?.version === file.version) this.#hold(file, known.sessions);
+      else changed.push(file);
+    }
+    await this.#readFiles(changed);
+  }
+
+  #readFiles(files: FoundFile[]): Promise<void> {
+    const read = async (reader: Reader, file: FoundFile): Promise<void> => {
+      const scanned = await reader.examine({ file });
+      this.#learn(file, scanned ? [this.#known(scanned, file.version)] : [], file.version);
+    };
+    return this.#each(files, read, (file, error) => this.#fail(file, error));
+  }
+
+  async #examineStore(file: FoundFile): Promise<void> {
+    const { version, sessions: earlier = [] } = this.#recall(file) ?? {};
+    const valid = earlier.filter((known) => this.#isPaired(known));
+    if (version === file.version && valid.length === earlier.length) return this.#hold(file, earlier);
+
+    // The store also holds the user's sign-ins, so its one copy goes as soon as its sessions are read.
+    await using snapshots = new Snapshots(snapshotsDirIn(this.#home), this.#signal);
+    const { copy, listing } = (await this.#copyStore(file, snapshots)) ?? {};
+    if (!copy || !listing) return;
+
+    const byId = new Map(valid.map((known) => [known.scanned.session, known]));
+    const [sessions, changed]: [KnownSession[], StoreListing] = [[], []];
+    for (const listed of listing) {
+      const known = byId.get(listed.session.id);
+      if (known?.version === listed.version) sessions.push(known);
+      else if (listed.session.updatedAt >= (this.#request.since ?? 0)) changed.push(listed);
+    }
+    await this.#each(
+      changed,
+      async (reader, listed) => {
+        const scanned = await reader.examine({ file, stored: { copy, session: listed.session } });
+        if (scanned) sessions.push(this.#known(scanned, listed.version));
+        this.#done.set(file, sessions.length / listing.length);
+      },
+      ({ session }, error) => this.#unreadable.push({ path: file.path, session: session.id, reason: reasonOf(error) }),
+    );
+    this.#learn(file, sessions, sessions.length === listing.length ? file.version : undefined);
+  }
+
+  /** Undefined for some other database, and for one that cannot be read. */
+  async #copyStore(
+    file: FoundFile,
+    snapshots: Snapshots,
+  ): Promise<{ copy: string; listing: StoreListing } | undefined> {
+    let copied: { copy: string; listing: StoreListing } | undefined;
+    const list = async (reader: Reader): Promise<void> => {
+      if (!(await reader.isWorthCopying(file))) return this.#learn(file, [], file.version);
+      const copy = await snapshots.copyDatabase(file.path);
+      copied = { copy, listing: await reader.listStore(file, copy) };
+    };
+    await this.#each([file], list, (_file, error) => this.#fail(file, error));
+    return copied;
+  }
+
+  async #each<Job>(
+    jobs: Job[],
+    work: (reader: Reader, job: Job) => Promise<void>,
+    onFailure: (job: Job, error: unknown) => void,
+  ): Promise<void> {
+    if (jobs.length === 0) return;
+    const context = {
+      snapshotsDir: snapshotsDirIn(this.#home),
+      rollouts: new Map([...this.#rollouts].map(([threadId, { path }]) => [threadId, path])),
+      search: this.#request.search,
+      secrets: knownSecrets(),
+    };
+    await this.#readers.each(jobs, context, work, onFailure);
+  }
+
+  /** The cache holds no session's text, so a search reads them all. */
+  #recall({ path }: FoundFile): KnownFile | undefined {
+    const known = this.#cache.get(path);
+    return this.#request.search === undefined || known?.sessions.length === 0 ? known : undefined;
+  }
+
+  #known(scanned: ScannedSession, version: string): KnownSession {
+    this.#read.add(scanned);
+    return { version, partners: this.#partnersOf(scanned), scanned };
+  }
+
+  #learn(file: FoundFile, sessions: KnownSession[], version: string | undefined): void {
+    this.#cache.set(file.path, { version, sessions: sessions.map(withoutMatches) });
+    this.#hold(file, sessions);
+  }
+
+  /** The rollouts that its sessions were read with are done too. */
+  #hold(file: FoundFile, sessions: KnownSession[]): void {
+    this.#held.set(file, sessions);
+    this.#done.set(file, 1);
+    for (const { scanned } of sessions.filter((known) => this.#isPaired(known))) {
+      for (const rollout of this.#rolloutsOf(scanned))
+        if (scanned.pairedWith.includes(rollout.path)) this.#done.set(rollout, 1);
+    }
+  }
+
+  #fail(file: FoundFile, error: unknown): void {
+    this.#held.delete(file);
+    this.#done.set(file, 1);
+    this.#unreadable.push({ path: file.path, reason: reasonOf(error) });
+  }
+
+  /** Of several with one thread, the first and so the largest. */
+  #noteRollout(threadId: string | undefined, file: FoundFile): void {
+    if (threadId !== undefined && !this.#rollouts.has(threadId)) this.#rollouts.set(threadId, file);
+  }
+
+  #rolloutsOf({ threadIds }: ScannedSession): FoundFile[] {
+    return threadIds.flatMap((threadId) => this.#rollouts.get(threadId) ?? []);
+  }
+
+  #partnersOf(scanned: ScannedSession): string {
+    return JSON.stringify(this.#rolloutsOf(scanned).map(({ path, version }) => [path, version]));
+  }
+
+  /** Whether it was read with its rollouts as they are now. */
+  #isPaired({ scanned, partners }: KnownSession): boolean {
+    return partners === this.#partnersOf(scanned);
+  }
+}

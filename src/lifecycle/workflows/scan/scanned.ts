@@ -1,0 +1,62 @@
+import type { Finding } from "../../analysis/findings/finding.ts";
+import type { Match } from "../../analysis/views/search.ts";
+
+/** What examining one session gave. All text from the session is masked. */
+export interface ScannedSession {
+  path: string;
+  /** The id of the session or of the thread. */
+  session: string;
+  format: string;
+  /** In a store, such as `agent:main:main`. */
+  key?: string;
+  agent?: string;
+  /** The start of its first prompt. */
+  title: string;
+  /** The Codex threads that it ran on, and those of their rollouts that were found. */
+  threadIds: string[];
+  pairedWith: string[];
+  /** Epoch milliseconds. */
+  startedAt: number;
+  lastActiveAt: number;
+  turns: number;
+  messages: number;
+  /** With its rollouts. */
+  bytes: number;
+  compactions: number;
+  /** The share of its input tokens that were cached. Null where the file has no token counts. */
+  cacheHitRate: number | null;
+  findings: Finding[];
+  rulesRan: string[];
+  rulesFailed: { id: string; error?: string }[];
+  /** About lines that could not be read. */
+  warnings: string[];
+  /** The first places that hold the text of a search. */
+  matches?: Match[];
+  /** Other files that hold the same session, or only its start. */
+  copies?: string[];
+}
+
+export interface Unreadable {
+  path: string;
+  /** In a store. */
+  session?: string;
+  reason: string;
+}
+
+export interface ScanResult {
+  folders: string[];
+  sessions: ScannedSession[];
+  unreadable: Unreadable[];
+  /** How many sessions had to be read, since they were new, had changed or were searched. */
+  read: number;
+  /** It was stopped before it had seen everything. */
+  interrupted: boolean;
+}
+
+export interface ScanProgress {
+  /** In files. The total is 0 while the folders are being listed. */
+  done: number;
+  total: number;
+  /** Of their bytes, from 0 to 1. */
+  share: number;
+}

@@ -1,0 +1,107 @@
+import type { Dirent } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { versionOf } from "../../formats/index/snapshots.ts";
+import { SIDE_FILES } from "../../formats/usual-folders.ts";
+import { reasonOf } from "./reason.ts";
+import type { Unreadable } from "./scanned.ts";
+
+const SKIPPED_FOLDERS = new Set(["node_modules", ".git"]);
+const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
+const DATABASE = /\.(?:sqlite3?|db)$/i;
+const TRANSCRIPT = /\.jsonl(?:\.|$)|^rollout-.*\.json$|^session-branch\.json$|^openclaw-session.*\.html$/i;
+/** Codex's own lists, and what macOS leaves beside each file in an archive. */
+const NEVER_SESSIONS = /^(?:history|session_index)\.jsonl$|^\._/;
+const ROLLOUT = new RegExp(String.raw`^rollout-.*(${UUID})\.json`, "i");
+const NAMED_AS_SESSION = new RegExp(String.raw`^(?:rollout-|${UUID}\.jsonl|openclaw-agent\.sqlite$)`, "i");
+
+/** A file that may hold sessions, going by its name. */
+export interface FoundFile {
+  path: string;
+  bytes: number;
+  modifiedAt: number;
+  /** Changes whenever the file does. */
+  version: string;
+  isDatabase: boolean;
+  /** Its name says that it holds a session, so it is a fault if it does not. */
+  mustHoldSession: boolean;
+  /** Of a rollout that has the name that Codex gave it. */
+  threadId?: string;
+}
+
+const mayHoldSessions = (name: string): boolean =>
+  (TRANSCRIPT.test(name) || DATABASE.test(name)) && !SIDE_FILES.test(name) && !NEVER_SESSIONS.test(name);
+
+/** Lists each file once, however many ways lead to it. */
+class Walk {
+  readonly files: FoundFile[] = [];
+  readonly unreadable: Unreadable[] = [];
+  readonly links: string[] = [];
+  readonly #seen = new Set<string>();
+  readonly #signal: AbortSignal;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+  }
+
+  /** A file that the user `named` is taken whatever its name. */
+  async follow(path: string, named: boolean): Promise<void> {
+    const isWanted = named || mayHoldSessions(basename(path));
+    try {
+      const real = await realpath(path);
+      if ((await stat(real)).isDirectory()) await this.#folder(path, real);
+      else if (isWanted) await this.#file(path, real, named);
+    } catch (error) {
+      if (isWanted) this.unreadable.push({ path, reason: reasonOf(error) });
+    }
+  }
+
+  async #folder(dir: string, realDir: string): Promise<void> {
+    if (!this.#isNew(realDir) || this.#signal.aborted) return;
+    const visit = async (entry: Dirent): Promise<void> => {
+      const { name } = entry;
+      if (SKIPPED_FOLDERS.has(name)) return;
+      if (entry.isSymbolicLink()) this.links.push(join(dir, name));
+      else if (entry.isDirectory()) await this.#folder(join(dir, name), join(realDir, name));
+      else if (mayHoldSessions(name)) await this.#file(join(dir, name), join(realDir, name), false);
+    };
+    const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) => this.#note(dir, error));
+    await Promise.all((entries ?? []).map(visit));
+  }
+
+  async #file(path: string, real: string, named: boolean): Promise<void> {
+    if (!this.#isNew(real)) return;
+    const stats = await stat(path).catch((error: unknown) => this.#note(path, error));
+    if (!stats?.isFile()) return;
+    const name = basename(path);
+    const isDatabase = DATABASE.test(name);
+    this.files.push({
+      path,
+      bytes: stats.size,
+      modifiedAt: stats.mtimeMs,
+      version: isDatabase ? await versionOf(path) : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+      isDatabase,
+      mustHoldSession: named || NAMED_AS_SESSION.test(name),
+      threadId: ROLLOUT.exec(name)?.[1],
+    });
+  }
+
+  #isNew(real: string): boolean {
+    return !this.#seen.has(real) && Boolean(this.#seen.add(real));
+  }
+
+  /** What has vanished since it was listed is no loss. */
+  #note(path: string, error: unknown): undefined {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") this.unreadable.push({ path, reason: reasonOf(error) });
+  }
+}
+
+/** The largest file comes first, so that no core is left alone with it at the end. */
+export async function walk(roots: string[], signal: AbortSignal): Promise<Pick<Walk, "files" | "unreadable">> {
+  const found = new Walk(signal);
+  for (const root of roots) await found.follow(root, true);
+  // Links go last, so that a file is listed under its own path. The list grows meanwhile.
+  for (const link of found.links) await found.follow(link, false);
+  const files = found.files.toSorted((a, b) => b.bytes - a.bytes || (a.path < b.path ? -1 : 1));
+  return { files, unreadable: found.unreadable };
+}

@@ -1,0 +1,115 @@
+import type { ReactElement, ReactNode } from "react";
+import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
+import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
+import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
+import { formatBytes } from "../../lifecycle/support/bytes.ts";
+import type { ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
+import { call, messageOf } from "../api.ts";
+import { nameOf } from "../files/paths.ts";
+import { marked } from "../search/SearchBox.tsx";
+import { update } from "../store.ts";
+
+const LISTED_FINDINGS = 4;
+
+async function open({ path, format, session, pairedWith }: ScannedSession, place?: ViewLink): Promise<void> {
+  update({ error: undefined });
+  try {
+    const sessionId = await call("openFile", {
+      path,
+      session: format === "openclaw-store" ? session : undefined,
+      pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
+    });
+    if (sessionId !== undefined) update({ view: "session", arriving: place && { sessionId, place } });
+  } catch (error) {
+    update({ error: messageOf(error) });
+  }
+}
+
+interface LinkProps {
+  row: ScannedSession;
+  place?: ViewLink;
+  title: string;
+  children: ReactNode;
+}
+
+function Link({ row, place, title, children }: LinkProps): ReactElement {
+  return (
+    // The second click of two would start the opening again.
+    <button type="button" className="line" title={title} onClick={({ detail }) => detail < 2 && void open(row, place)}>
+      {children}
+    </button>
+  );
+}
+
+export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?: string }): ReactElement {
+  const pattern = searchPattern(search ?? "", "g");
+  return (
+    <table aria-label="Scanned sessions">
+      <thead>
+        <tr>
+          {["Session", "Last active", "Turns", "Size", "Compactions", "Cache hits"].map((heading) => (
+            <th key={heading}>{heading}</th>
+          ))}
+          <th>{pattern ? "Matches and findings" : "Findings"}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <Row key={`${row.path} ${row.session}`} row={row} pattern={pattern} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): ReactElement {
+  const { path, key, agent, title, pairedWith, copies = [], findings, matches = [], warnings, cacheHitRate } = row;
+  const about = [
+    pairedWith.length > 0 && plural(pairedWith.length, "rollout"),
+    key === undefined && agent,
+    key ?? nameOf(path),
+  ];
+  const files = [path, ...pairedWith.map((each) => `With ${each}`), ...copies.map((each) => `Also in ${each}`)];
+  return (
+    <tr>
+      <th scope="row" aria-label={title || row.session}>
+        <Link row={row} place={(matches[0] ?? findings[0])?.place} title={files.join("\n")}>
+          <span className="session-name">
+            <span className="clip">{title || row.session}</span>
+            <small className="clip muted">{about.filter(Boolean).join(" · ")}</small>
+          </span>
+        </Link>
+      </th>
+      <td>{formatTime(row.lastActiveAt)}</td>
+      <td>{formatCount(row.turns)}</td>
+      <td>{formatBytes(row.bytes)}</td>
+      <td>{formatCount(row.compactions)}</td>
+      <td>{cacheHitRate === null ? "–" : `${Math.round(cacheHitRate * 100)}%`}</td>
+      <td>
+        {matches.map(({ turn, role, preview, place }, index) => (
+          <Link key={index} row={row} place={place} title={preview}>
+            <span className="evidence">
+              <span className="badge">{turn ? `${role}, turn ${turn}` : role}</span> {marked(preview, pattern)}
+            </span>
+          </Link>
+        ))}
+        {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place }, index) => (
+          <Link key={index} row={row} place={place} title={`${severity}: ${message}`}>
+            <span className="evidence">
+              <span className={`badge tone-${severity}`}>{rule}</span> {message}
+            </span>
+          </Link>
+        ))}
+        {findings.length > LISTED_FINDINGS && (
+          <small className="muted">and {formatCount(findings.length - LISTED_FINDINGS)} more</small>
+        )}
+        {findings.length + matches.length === 0 && <span className="muted">None</span>}
+        {warnings[0] && (
+          <div className="clip muted" title={warnings.join("\n")}>
+            <small>{warnings[0]}</small>
+          </div>
+        )}
+      </td>
+    </tr>
+  );
+}
