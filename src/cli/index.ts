@@ -7,14 +7,12 @@ import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
 import type { DoctorFlags } from "./doctor.ts";
 import type { InspectFlags } from "./inspect.ts";
-import { withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
+import { collect, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function withSessionFlags(command: Command): Command {
   return withSetupFlags(command)

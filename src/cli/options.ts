@@ -1,6 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { MODEL_APIS } from "../lifecycle/domain/requests/apis.ts";
 
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 function wholeNumber(text: string): number {
   if (!/^(?:\d+|\d{1,3}(?:[,_]\d{3})+)$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text.replace(/[,_]/g, ""));
@@ -37,6 +39,6 @@ export function withSetupFlags(command: Command): Command {
 export function withFileFlags(command: Command): Command {
   return command
     .option("--session <id|key>", "which session of OpenClaw's store; by default the newest")
-    .option("--pair <file>", "the session's Codex rollout, or the rollout's session")
+    .option("--pair <file>", "the session's Codex rollout (repeat it for several), or the rollout's session", collect)
     .option("--json", "print one JSON object on stdout");
 }

@@ -3,6 +3,7 @@ import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts"
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import type { ScanProgress } from "../lifecycle/workflows/scan/scanned.ts";
+import { describeFindings } from "./findings.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 
 export interface ScanFlags extends ScanOptions, OutputFlags {
@@ -46,7 +47,7 @@ const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate }: Report
 function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSession): string[] {
   const at = (turn?: number): string => (turn ? ` (turn ${turn})` : "");
   return [
-    ...findings.map(({ severity, rule, turn, message }) => `${severity} ${rule}${at(turn)}: ${message}`),
+    ...describeFindings(findings),
     ...matches.map(({ role, turn, preview }) => `${role}${at(turn)}: ${oneLine(preview)}`),
     ...rulesFailed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
     ...warnings,

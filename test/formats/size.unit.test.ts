@@ -2,6 +2,7 @@ import { truncateSync } from "node:fs";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
+import { imageSizesIn } from "../../src/lifecycle/domain/sized.ts";
 import { requireRegularFile } from "../../src/lifecycle/formats/detect.ts";
 import { imageBytesIn, withoutImages } from "../../src/lifecycle/formats/index/inline-images.ts";
 import { event, item, rollout, said, task, write } from "../support/histories.ts";
@@ -39,14 +40,19 @@ test("a compaction whose images put it over a line's limit is read, and the byte
 
 test("leaving images out changes nothing else, wherever the blocks end", () => {
   const image = fc.integer({ min: 300, max: 3000 }).map((bytes) => ({ type: "image", data: "A".repeat(bytes) }));
+  const inThread = { type: "input_image", image_url: urlOf(700) };
   const quoting = { type: "text", text: JSON.stringify({ image_url: urlOf(400) }) };
   const text = fc.string({ unit: "grapheme", maxLength: 300, size: "max" }).map((words) => ({ type: "text", words }));
-  const blocks = fc.array(fc.oneof(image, text, fc.constant(quoting)));
+  const blocks = fc.array(fc.oneof(image, text, fc.constantFrom(inThread, quoting)));
   const holds = fc.property(blocks, fc.integer({ min: 600, max: 2000 }), (content, blockBytes) => {
     const line = Buffer.from(JSON.stringify(content));
     const slim = JSON.parse(String(withoutImages((at) => line.subarray(at, at + blockBytes), Infinity)));
-    const note = (block) => (block.data ? { ...block, data: `[${block.data.length} bytes left out]` } : block);
+    const note = (block) => {
+      if (block.image_url) return { ...block, image_url: `${urlOf(0)}[700 bytes left out]` };
+      return block.data ? { ...block, data: `[${block.data.length} bytes left out]` } : block;
+    };
     expect(slim).toEqual(content.map(note));
+    expect(imageSizesIn({ content: slim })).toEqual(imageSizesIn({ content }));
     expect(imageBytesIn(slim)).toBe(imageBytesIn(content));
   });
   fc.assert(holds, { seed: 1 });

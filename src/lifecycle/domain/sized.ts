@@ -35,10 +35,20 @@ export function printOf(value: unknown, seed = 0): number {
   return (print + text.length) & SMALL;
 }
 
+/** Stands for an image's data in a line that is too long to hold. */
+export const leftOutNote = (bytes: number): string => `[${bytes} bytes left out]`;
+const LEFT_OUT = /^(data:[^,]{0,64},)?\[(\d+) bytes left out\]$/;
+
+/** Of an image's data or data URL as it is in its file, also where it was left out. */
+export function sizeOfImage(data: string): number {
+  const [, start = "", leftOut] = LEFT_OUT.exec(data) ?? [];
+  return leftOut ? start.length + Number(leftOut) : data.length;
+}
+
 function imageSizeOf(part: unknown): number | undefined {
   const { type, data, image_url: url } = Object(part) as Record<string, unknown>;
   const encoded = type === "image" ? data : type === "input_image" ? url : undefined;
-  return typeof encoded === "string" ? encoded.length : undefined;
+  return typeof encoded === "string" ? sizeOfImage(encoded) : undefined;
 }
 
 /** Of a message or a thread's item. Undefined where it has none. */

@@ -93,9 +93,10 @@ function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): React
             </span>
           </Link>
         ))}
-        {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place }, index) => (
+        {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place, causedBy }, index) => (
           <Link key={index} row={row} place={place} title={`${severity}: ${message}`}>
             <span className="evidence">
+              {causedBy && <span title={`Because of ${causedBy}`}>↳ </span>}
               <span className={`badge tone-${severity}`}>{rule}</span> {message}
             </span>
           </Link>

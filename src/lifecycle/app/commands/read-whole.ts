@@ -5,7 +5,7 @@ import { snapshotsDirIn } from "../../support/installation.ts";
 
 export interface FileOptions {
   session?: string;
-  pair?: string;
+  pair?: string | string[];
 }
 
 export interface Surroundings {
@@ -16,11 +16,11 @@ export interface Surroundings {
 /** Nothing else needs a command's thread, so the file is read on it, with no manager and no worker. */
 export async function readWhole<T>(
   path: string,
-  { session, pair }: FileOptions,
+  { session, pair = [] }: FileOptions,
   { home, signal }: Surroundings,
   report: (file: OpenFile) => T,
 ): Promise<T> {
-  const request = { path: resolve(path), session, pairedWith: pair && resolve(pair) };
+  const request = { path: resolve(path), session, pairedWith: [pair].flat().map((each) => resolve(each)) };
   await using followed = new FollowedFile(request, snapshotsDirIn(home), signal);
   return report(await followed.readAll());
 }

@@ -1,3 +1,4 @@
+import { leftOutNote, sizeOfImage } from "../../domain/sized.ts";
 import { sum } from "../../support/basics.ts";
 
 // Images are nearly all the bytes of a huge file, and nothing that is said about a conversation needs their pixels.
@@ -5,10 +6,6 @@ import { sum } from "../../support/basics.ts";
 /** A quote inside a string is escaped, so this can only be a field of its own. */
 const IMAGE_START = /"(?:image_url|data)": ?"(?:data:image\/[\w+.-]{1,40};base64,)?(?=[\w+/]{256})/;
 const MAX_START_CHARS = 512;
-const LEFT_OUT = /^(?:data:[^,]{0,64},)?\[(\d+) bytes left out\]$/;
-
-/** The size that an image's data or data URL has in the file, also where `withoutImages` left it out. */
-const sizeOfImage = (data: string): number => Number(LEFT_OUT.exec(data)?.[1] ?? data.length);
 
 /** Of all the images in a record, as OpenClaw or Codex writes them. */
 export function imageBytesIn(value: unknown): number {
@@ -39,7 +36,7 @@ export function withoutImages(blockAt: (offset: number) => Buffer, limit: number
     offset += length;
     if (!image) continue;
     const end = endOfData(blockAt, offset);
-    pieces.push(Buffer.from(`[${end - offset} bytes left out]`));
+    pieces.push(Buffer.from(leftOutNote(end - offset)));
     offset = end;
   }
   return Buffer.concat(pieces);
