@@ -34,7 +34,7 @@ test("the first launch runs the demo, and the next launch finds it again", async
 });
 
 test("send messages, switch engine, compact, and read the audit", async ({ launch, witness, home }) => {
-  const window = await launch(sessionOn(witness));
+  const window = await launch(sessionOn(witness, { host: "spec" }));
   const { page, pane, send, tab, region, button } = window;
   await expect(page.getByText("Nothing has run yet")).toBeVisible();
   await expect(button("Offline model")).toHaveCount(0);

@@ -18,6 +18,7 @@ for (const { name, restore } of RELEASES) {
       await list.getByTitle(title).click();
       for (const text of [...turns.flat(), ...unfinished]) await expect(region("Conversation")).toContainText(text);
       await expect(list.getByTitle(title)).toHaveAttribute("aria-current", "true");
+      await expect(page.getByRole("combobox", { name: "Host", exact: true })).toHaveValue("spec");
     }
   });
 }

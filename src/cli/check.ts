@@ -42,7 +42,7 @@ function describeCase({ id, title, status, reason, durationMs, failures, session
   return [line, ...notes.map((note) => `      ${note}`)].join("\n");
 }
 
-function describeReport({ cases, findings, interrupted }: CheckReport): string {
+function describeReport({ cases, findings, interrupted, host }: CheckReport): string {
   const described = findings.map((finding) => {
     const { severity, rule, blame, message, fix, causedBy, cases: where } = finding;
     const scope = where.length === cases.length && cases.length > 1 ? "every case" : where.join(", ");
@@ -55,6 +55,6 @@ function describeReport({ cases, findings, interrupted }: CheckReport): string {
     return lines.map((line) => `\n${causedBy ? "  " : ""}${line}`).join("");
   });
   const tally = [...Map.groupBy(cases, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
-  const summary = `${interrupted ? "Interrupted after " : ""}${plural(cases.length, "case")}: ${tally.join(", ")}.`;
+  const summary = `${interrupted ? "Interrupted after " : ""}${plural(cases.length, "case")}: ${tally.join(", ")}.${host ? ` Host: ${host}.` : ""}`;
   return [...described, "", summary].join("\n");
 }

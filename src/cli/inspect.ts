@@ -44,6 +44,7 @@ function describe({ formatName, title, cannotShow }: FileStatus, report: Inspect
   const sections = [
     [
       `${formatName}: ${title}`,
+      ...(report.host ? [`Host: ${report.host}.`] : []),
       `${plural(messageCount, "message")}; the model would get ${formatCount(contextMessageCount)} next.`,
     ],
     describeWeight(report),

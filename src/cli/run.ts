@@ -18,7 +18,8 @@ export async function runCommand(name: string | undefined, flags: RunFlags): Pro
     const report = await run(manager, plan, {
       signal,
       onNote: progress,
-      onStart: (setup) => say(`${plan.scenario.title}\nEngine: ${setup.engine}. Model: ${modelLabel(setup)}.\n`),
+      onStart: (setup) =>
+        say(`${plan.scenario.title}\nEngine: ${setup.engine}. Host: ${setup.host}. Model: ${modelLabel(setup)}.\n`),
       onStep: (step) => say(describeStep(step)),
     });
     if (flags.json) printJson(report);

@@ -17,6 +17,7 @@ function survivalOf(pins: Pin[]): string {
 /** The rows of a comparison, for the terminal, the window and the exported page alike. */
 export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   { label: "Model", of: ({ modelLabel }) => modelLabel },
+  { label: "Host", of: ({ setup }) => setup.host },
   {
     label: "Pinned facts that survived",
     of: ({ pins }) => survivalOf(pins),

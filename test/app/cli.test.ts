@@ -101,11 +101,16 @@ test("check passes the example plugin in every case, and reports a faulty engine
   const sound = await turnscope(home, ["check", join(ROOT, "examples", "recent-notes"), "--json"]);
   const others = sound.json.cases.filter(({ status }) => status !== "passed");
   expect([sound.status, others]).toMatchObject([0, [{ id: "subagents", status: "skipped" }]]);
+  expect(sound.json.host).toBe("openclaw");
 
   const faulty = writePlugin(home, engineWith(`assemble() { throw new Error("<no> index"); },`));
   const { status, stdout } = await turnscope(home, ["check", faulty, "--case", "restart", "--junit", "out/report.xml"]);
   expect([status, stdout]).toEqual([1, expect.stringContaining("Open it with: turnscope --session")]);
   expect(readFileSync(join(home, "out", "report.xml"), "utf8")).toMatch(/<failure[^<]*no.{2,6} index/);
+  expect(stdout).toContain("Host: spec.");
+  expect((await turnscope(home, ["check", faulty, "--host", "openclaw", "--json"])).json.error).toContain(
+    "--host spec",
+  );
 });
 
 test("a planted key reaches the model's endpoint, and no recording, log, export or bundle", async ({

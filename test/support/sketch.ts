@@ -151,7 +151,6 @@ export class Sketch {
   compact(own: CompactOptions = {}) {
     const options = this.#with(own);
     const { summary = SUMMARY, returns, delegates, setup } = options;
-    const before = this.#assemble(options);
     const summarizes = !returns && !delegates;
     if (summarizes) this.#summarized = { text: summary, count: this.#history.length - 2 };
     const native = this.#compactThread({ trigger: "manual", delegated: delegates });
@@ -164,7 +163,7 @@ export class Sketch {
       output,
       children: [summarizes && llm, delegates && native],
     };
-    const around = [before, compact, summarizes && MAINTAIN, this.#assemble(options), !delegates && native];
+    const around = [compact, summarizes && MAINTAIN, this.#assemble(options), !delegates && native];
     const children = [...this.#opening(), ...around];
     return this.#add(options, { kind: "compaction", input: { setup }, output, children });
   }

@@ -130,8 +130,8 @@ test("a replay asks no model, reruns no tool, leaves the original alone, and dif
   await changed.done;
   const [, second, ...later] = await replayDiffs(host, changed.branch);
   expect(second!.diff!.lines.filter((line) => /^[+-]/.test(line))).toEqual([
-    "-Before 4 the model's summary",
-    "+After 4 the model's summary",
+    "-Before 3 the model's summary",
+    "+After 3 the model's summary",
   ]);
   expect(later).toEqual([]);
   expect(witness.requests).toHaveLength(requestCount);

@@ -75,7 +75,7 @@ export const queries = {
   fault: (conversation: Conversation): ViewLink | undefined => conversation.ofKind("check").at(-1)?.root.output?.fault,
 
   /** What the turn's commitTurn was given. */
-  commit: ofEntry((entry) => entry.steps("commitTurn").at(0)?.input, undefined),
+  commit: ofEntry((entry) => entry.last("commitTurn")?.input, undefined),
 
   assembly: (conversation: Conversation, { spanId }: { spanId: number }): AssembleResult | undefined =>
     conversation.find(spanId, "assemble")?.step.output,

@@ -1,7 +1,7 @@
 import type { Worker } from "node:worker_threads";
 import { isFileId } from "../analysis/worker/open-files.ts";
 import type { Breakpoint } from "../domain/settings/choices.ts";
-import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
+import type { Setup } from "../domain/settings/setup.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
 import type { Session } from "../runtime/session/session.ts";
@@ -14,7 +14,7 @@ import { playScenario } from "../workflows/scenario/play.ts";
 import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
 import { Health } from "./health.ts";
-import { Preferences } from "./preferences.ts";
+import { Preferences, WINDOW_SETUP } from "./preferences.ts";
 import { Previews } from "./previews.ts";
 import { HEALTH, type ApplicationState, type ChangeNotice, type OpenRequest } from "./state.ts";
 import { Trust } from "./trust.ts";
@@ -171,7 +171,7 @@ export class Application {
   async runDemo(): Promise<void> {
     const scenario = await bundledScenario("demo");
     const { codexCommand, modelSource, model } = this.preferences.values.setup;
-    const setup = { ...DEFAULT_SETUP, codexCommand, ...(modelSource === "offline-hosted" && { modelSource, model }) };
+    const setup = { ...WINDOW_SETUP, codexCommand, ...(modelSource === "offline-hosted" && { modelSource, model }) };
     const session = await this.manager.start({ title: scenario.title, setup });
     await this.select(session.id);
     await this.#keepingSessionsOpen(() => playScenario(session, scenario));

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { DEFAULT_SETUP, storedSetupShape } from "../domain/settings/setup.ts";
+import { DEFAULT_SETUP, setupShape, type Setup } from "../domain/settings/setup.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { hasConfigs, withSecrets, writeWithoutSecrets } from "../runtime/store/setup-file.ts";
 import { Serial } from "../support/async.ts";
 import { readVersioned } from "../support/json-files.ts";
 
 const FORMAT_VERSION = 1;
+export const WINDOW_SETUP: Setup = { ...DEFAULT_SETUP, host: "auto" };
 export const fileRequestShape = z.object({
   path: z.string().min(1),
   session: z.string().optional(),
@@ -20,7 +21,7 @@ export type Layout = z.infer<typeof layoutShape>;
 
 const shape = z.object({
   /** What a new session starts with. */
-  setup: storedSetupShape,
+  setup: z.preprocess((stored) => Object.assign({}, WINDOW_SETUP, stored), setupShape),
   /** The entry files of the plugins that the user has allowed to run. */
   trustedPlugins: z.array(z.string()),
   /** Absent until the first launch has run the demo. */
@@ -42,7 +43,7 @@ export class Preferences {
 
   static read(home: string): Preferences {
     const file = join(home, "settings.json");
-    const defaults = { setup: DEFAULT_SETUP, trustedPlugins: [], recentFiles: [], scanFolders: [], layouts: {} };
+    const defaults = { setup: WINDOW_SETUP, trustedPlugins: [], recentFiles: [], scanFolders: [], layouts: {} };
     const values = existsSync(file) ? withSecrets(file, readVersioned(file, FORMAT_VERSION, shape)) : defaults;
     const preferences = new Preferences(file, values);
     // An earlier release left secrets inline. If they cannot be moved now, the next change moves them.

@@ -48,7 +48,7 @@ export class ViewedFile {
   /** The open file as the panes see a session: one in which nothing runs. */
   get status(): SessionStatus | undefined {
     const { file } = this;
-    const idle = { queue: [], requests: [], streamedText: "", commands: [], plugins: [] };
+    const idle = { host: "spec" as const, queue: [], requests: [], streamedText: "", commands: [], plugins: [] };
     return file && { id: file.id, title: file.title, pins: file.pins, setup: this.setup, ...idle };
   }
 

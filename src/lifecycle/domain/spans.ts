@@ -56,8 +56,17 @@ export interface LogEntry {
   mutated?: { given: number; changed: number; first?: number; list: boolean };
 }
 
+/** Why `legacy` ran in an engine's place. */
+export interface StandIn {
+  engineId: string;
+  cause: "unmarked" | "uncommitted" | "set-aside";
+}
+
+/** `forAudit` marks a step that no host would take: Turnscope took it, to see what a compaction did. */
+type Marked = { forAudit?: true };
+
 type Io<Input, Output = undefined> = { input: Input; output: Output };
-type EngineCall = Io<object, unknown>;
+type EngineCall = Io<object & Marked, unknown>;
 
 /** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
 export interface SpanTypes {
@@ -83,12 +92,15 @@ export interface SpanTypes {
     Registration
   >;
   /** The engine as it describes itself, noted when it is chosen and at the start of each turn and compaction. */
-  engine: Io<object, { info: ContextEngineInfo; methods: EngineMethod[] }>;
-  "read-mirror": Io<{ sessionFile: string }, { hadSessionFile: boolean; messages: AgentMessage[] }>;
+  engine: Io<{ standIn?: StandIn }, { info: ContextEngineInfo; methods: EngineMethod[] }>;
+  /** `resets` counts the times that this file was started over in place. */
+  "read-mirror": Io<{ sessionFile: string; resets?: number }, { hadSessionFile: boolean; messages: AgentMessage[] }>;
   bootstrap: EngineCall;
   maintain: EngineCall;
   tools: Io<object, ToolSpec[]>;
-  assemble: Io<{ messages: AgentMessage[] }, AssembleResult>;
+  assemble: Io<{ messages: AgentMessage[] } & Marked, AssembleResult>;
+  /** `assemble` once more, before a model call of the built-in runtime. */
+  reassemble: Io<{ messages: AgentMessage[] }, AssembleResult>;
   /** The assembly as the user changed it at a breakpoint. */
   edit: Io<object, AssembleResult>;
   project: Io<{ engineId: string; requested: string; tokenBudget: number }, Projection>;
@@ -100,10 +112,11 @@ export interface SpanTypes {
   afterTurn: EngineCall;
   ingestBatch: EngineCall;
   ingest: EngineCall;
+  dispose: Io<object, void>;
   compact: Io<object, CompactResult>;
   prepareSubagentSpawn: EngineCall;
   /** Of what `prepareSubagentSpawn` prepared. */
-  rollback: EngineCall;
+  rollback: Io<object, unknown>;
   onSubagentEnded: EngineCall;
   "native-compaction": Io<{ trigger: "manual" | "auto"; delegated?: boolean }, NativeCompaction>;
 

@@ -1,7 +1,7 @@
 import { ENGINE_METHODS } from "../domain/engine/methods.ts";
 import { PROJECTION_MODES } from "../domain/projection/modes.ts";
 import { MODEL_APIS } from "../domain/requests/apis.ts";
-import { COMPACTION_POLICIES, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
+import { COMPACTION_POLICIES, HOSTS, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
 import type { SpanKind } from "../domain/spans.ts";
 import { DECISIONS } from "../domain/turn/approvals.ts";
 import { LIST_NAMES } from "../domain/views/list-names.ts";
@@ -44,14 +44,20 @@ const status = oneOf("completed failed interrupted");
 const usage = object("input output cacheRead cacheWrite total totalTokens cost");
 
 const block = object("text thinking id name", {
-  type: oneOf("text thinking toolCall image"),
+  type: oneOf("text thinking toolCall toolResult image"),
   arguments: USER_DATA,
   data: ENCODED,
   mimeType: oneOf("image/png image/jpeg image/gif image/webp"),
 });
 const messages = object(
-  "timestamp toolCallId toolName isError summary output excludeFromContext errorMessage api provider model",
-  { role, content: block, usage, stopReason: oneOf("stop length toolUse error aborted") },
+  "timestamp toolCallId toolName isError summary output excludeFromContext errorMessage api provider",
+  {
+    model: oneOf("gateway-injected"),
+    role,
+    content: block,
+    usage,
+    stopReason: oneOf("stop length toolUse error aborted"),
+  },
 );
 
 const part = object("text", {
@@ -96,6 +102,7 @@ const projectionMode = oneOf([...PROJECTION_MODES, "auto", "none", "conversation
 const engineId = oneOf("legacy sliding-window summarizing");
 const setup = object("provider model tokenBudget", {
   engine: engineId,
+  host: oneOf(HOSTS),
   runtime: oneOf(RUNTIMES),
   projection: projectionMode,
   compaction: oneOf(COMPACTION_POLICIES),
@@ -113,7 +120,7 @@ const compactResult = object("ok compacted reason", {
 });
 const engineParams = object(
   `sessionId sessionKey sessionFile prompt tokenBudget force currentTokenCount customInstructions
-   prePromptMessageCount advancementKey isHeartbeat availableTools`,
+   prePromptMessageCount advancementKey isHeartbeat availableTools forAudit`,
   { messages, message: messages },
 );
 const engineResult = object(
@@ -147,7 +154,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
     object("engineIds hooks services inspectorUrl asynchronous", { commands: object("name description") }),
   ],
   engine: [
-    USER_DATA,
+    object("", { standIn: object("", { engineId, cause: oneOf("unmarked uncommitted set-aside") }) }),
     object("", {
       methods: oneOf(ENGINE_METHODS),
       info: object("name version ownsCompaction acceptedHostParams hostRequirements", {
@@ -160,11 +167,12 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
       }),
     }),
   ],
-  "read-mirror": [object("sessionFile"), object("hadSessionFile", { messages })],
+  "read-mirror": [object("sessionFile resets"), object("hadSessionFile", { messages })],
   bootstrap: [engineParams, engineResult],
   maintain: [engineParams, engineResult],
   tools: [USER_DATA, toolSpecs],
   assemble: [engineParams, assembly],
+  reassemble: [engineParams, assembly],
   edit: [USER_DATA, assembly],
   project: [
     object("tokenBudget", { engineId, requested: projectionMode }),

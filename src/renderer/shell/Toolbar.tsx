@@ -2,7 +2,7 @@ import { GitCompareArrows, Settings } from "lucide-react";
 import type { ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
-import { isOffline, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts";
+import { HOST_CHOICES, isOffline, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts";
 import { modelLabel } from "../../lifecycle/domain/settings/model-label.ts";
 import { harnessIdFor } from "../../lifecycle/domain/settings/selection.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
@@ -26,9 +26,12 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
       {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
       <span className="grow" />
       <Finders />
-      <Button label="Compare" aria-pressed={comparing} run={() => update({ view: comparing ? "session" : "compare" })}>
-        <GitCompareArrows size={14} /> Compare
-      </Button>
+      <IconButton
+        icon={GitCompareArrows}
+        label="Compare"
+        aria-pressed={comparing}
+        run={() => update({ view: comparing ? "session" : "compare" })}
+      />
       <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} run={openSettings} />
     </header>
   );
@@ -54,6 +57,16 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         options={[...engineChoices(status), LOAD_PLUGIN]}
         nameOf={engineName}
         onChange={chooseEngine}
+      />
+      <span className="caption" title="Whose lifecycle the engine gets: OpenClaw's as measured, or the specification's">
+        Host
+      </span>
+      <Select
+        label="Host"
+        value={setup.host}
+        options={HOST_CHOICES}
+        nameOf={(host) => (host === "auto" && host === setup.host ? `auto: ${status.host}` : host)}
+        onChange={(host) => act("configure", { sessionId, change: { host } })}
       />
       <span className="caption">Projection</span>
       <Select

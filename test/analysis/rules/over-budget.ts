@@ -37,6 +37,12 @@ export default {
       says: /9,001 tokens, over the model's window of 9,000/,
       at: "request: request",
     },
+    "a request that OpenClaw's own text would take over the window": {
+      given: () => sketch({ setup: { host: "openclaw" }, contextWindow: 9000, usage: { input: 1001 } }).turn(),
+      is: "error codex",
+      says: /1,001 tokens, and about 9,001 with OpenClaw's own instructions and tools, over/,
+      at: "request: request",
+    },
   },
   nearMisses: {
     "an assembly that just fits": { given: () => sketch({ setup, history: chat(8) }).turn() },

@@ -15,7 +15,13 @@ export default {
     "a commit that failed": {
       given: () => committing({ error: "disk full" }),
       is: "error engine",
-      says: /commitTurn failed, so the engine never stored it/,
+      says: /commitTurn failed, so the engine has not stored it/,
+      at: "step: commitTurn",
+    },
+    "an answer that OpenClaw does not accept": {
+      given: () => sketch({ setup: { host: "openclaw" }, steps: { commitTurn: { output: { ok: true } } } }).turn(),
+      is: "error engine",
+      says: /answered neither "committed" nor "duplicate"/,
       at: "step: commitTurn",
     },
     "no commit at all": {

@@ -1,9 +1,9 @@
 import { audit, messageAuditItem, threadAuditItem, type AuditEntry, type Fate } from "../../domain/audit.ts";
-import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { Step } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { assembliesAround } from "./assemblies.ts";
 import { sincePreviousTurn } from "./own-compaction.ts";
 
 /** The steps that an audit hangs on: a runtime's compaction, an engine's, or the assembly that revealed one. */
@@ -33,25 +33,21 @@ export function auditOf(entry: Entry, step: AuditedStep): AuditEntry[] | undefin
     const change = step.output?.change;
     return change && audit(change.before.map(threadAuditItem), change.after.map(threadAuditItem));
   }
-  const { before, after } = assembliesAround(entry, step);
-  return before && after && audit(before.messages.map(messageAuditItem), after.messages.map(messageAuditItem));
+  const { before, after, inferred } = assembliesAround(entry, step);
+  if (!before || !after) return undefined;
+  const entries = audit(before.messages.map(messageAuditItem), after.messages.map(messageAuditItem));
+  // A window that has slid since the last turn is no compaction.
+  const hasOnlySlid =
+    inferred &&
+    !step.output?.compacted &&
+    entries.some(({ fate }) => fate !== "kept") &&
+    !entries.some(({ fate, item }) => fate === "added" && item.kind === "summary");
+  return hasOnlySlid ? undefined : entries;
 }
 
 export function auditAt(conversation: Conversation, stepId: number): AuditEntry[] {
   const found = conversation.find(stepId, ...AUDITED);
   return (found && auditOf(found.entry, found.step)) ?? [];
-}
-
-/** No engine reports what it kept, so it is asked to assemble on either side of its `compact`. */
-export function assembliesAround(
-  entry: Entry,
-  { id }: Step<"compact">,
-): { before?: AssembleResult; after?: AssembleResult } {
-  const assemblies = entry.steps("assemble");
-  return {
-    before: assemblies.findLast((each) => each.id < id)?.output,
-    after: assemblies.find((each) => each.id > id)?.output,
-  };
 }
 
 export function summarizeAudit(entry: Entry, span: AuditedStep): AuditSummary[] {

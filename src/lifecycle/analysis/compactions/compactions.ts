@@ -2,6 +2,7 @@ import { harnessIdFor } from "../../domain/settings/selection.ts";
 import type { Step } from "../../domain/source.ts";
 import { numberOf, type Conversation, type Entry, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { revealingStep } from "./assemblies.ts";
 import { auditOf, summarizeAudit, type AuditedStep, type AuditSummary } from "./audits.ts";
 import type { LayerOutcome } from "./layers.ts";
 import { sincePreviousTurn } from "./own-compaction.ts";
@@ -37,10 +38,23 @@ function layerOf(entry: Turn | Entry<"compaction">, step: AuditedStep, audits: A
         : "codex";
   const summary = audits.find(({ spanId, estimated }) => spanId === step.id && !estimated);
   const saving = summary && countedSaving(auditOf(entry, step)?.slice() ?? [], summary.encrypted);
-  return { layer, spanId: step.id, ok, compacted, reason: typeof reason === "string" ? reason : undefined, saving };
+  const awaitsTurn =
+    step.kind === "compact" &&
+    compacted &&
+    entry.engine !== undefined &&
+    !entry.assembly &&
+    entry.conversation.turns.every(({ id }) => id < entry.id);
+  const why = typeof reason === "string" ? reason : undefined;
+  return { layer, spanId: step.id, ok, compacted, reason: why, saving, ...(awaitsTurn && { awaitsTurn }) };
 }
 
-const manualCompaction = derived((entry: Entry<"compaction">): Undated => {
+/** Changes when a later turn adds to what is known of a compaction. */
+function sequelOf(entry: Entry<"compaction">): string {
+  const step = entry.last("compact");
+  return `${step && revealingStep(entry, step)?.id} ${(entry.conversation.turns.at(-1)?.id ?? 0) > entry.id}`;
+}
+
+const manualCompaction = derived((entry: Entry<"compaction">, _sequel: string): Undated => {
   const { input, output, error } = entry.root;
   const { ok = false, compacted = false, reason = error?.message, result } = output ?? {};
   const steps = entry.steps("compact", "native-compaction");
@@ -129,7 +143,7 @@ export const compactionsOf = derived((conversation: Conversation): Compaction[] 
   let previousEngine: string | undefined;
   for (const entry of conversation.entries) {
     if (entry.is("compaction")) {
-      const compaction = entry.isRunning ? undefined : manualCompaction(entry);
+      const compaction = entry.isRunning ? undefined : manualCompaction(entry, sequelOf(entry));
       // Only what Codex does to its thread leaves the engine's assemblies on either side comparable.
       if (!compaction?.layers.every(({ layer }) => layer === "codex")) previousEngine = undefined;
       if (compaction) compactions.push({ ...compaction, ...origin, turn });

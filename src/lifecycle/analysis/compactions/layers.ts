@@ -14,10 +14,16 @@ export interface LayerOutcome {
   reason?: string;
   /** Absent without an audit, and in a file that is too large to tokenize. */
   saving?: Saving;
+  /** The engine was not asked what it kept, and no turn has shown it yet. */
+  awaitsTurn?: true;
 }
 
 export const freedLittle = ({ before, freed }: Saving): boolean =>
   freed !== undefined && freed < before * WORTHWHILE_SHARE;
+
+/** The engine said that it did nothing, but its audit shows that it had compacted since the last turn. */
+export const compactedUnasked = ({ layer, compacted, saving }: LayerOutcome): boolean =>
+  layer === "engine" && !compacted && saving?.freed !== undefined && saving.freed > 0 && !freedLittle(saving);
 
 function describeSaving(saving: Saving): string {
   const { before, after, encrypted, reported, freed = 0 } = saving;
@@ -28,9 +34,14 @@ function describeSaving(saving: Saving): string {
   return `${verdict}: ${change(before, after)} tokens of conversation${summary}${requests}`;
 }
 
-/** One sentence, for the timeline, the Compaction pane and the terminal alike. */
-export function describeLayer({ layer, ok, compacted, reason, saving }: LayerOutcome): string {
+/** For the timeline, the Compaction pane and the terminal alike. */
+export function describeLayer(outcome: LayerOutcome): string {
+  const { layer, ok, compacted, reason, saving, awaitsTurn } = outcome;
   const why = reason?.replace(/\.$/, "");
-  if (!ok || !compacted) return `${ACTORS[layer]} ${ok ? "did not compact" : "failed"}: ${why ?? "no reason given"}.`;
-  return `${ACTORS[layer]} compacted${saving ? describeSaving(saving) : ""}${why ? ` (${why})` : ""}.`;
+  if (ok && compacted) {
+    const sequel = awaitsTurn ? " The next turn will show what it kept." : "";
+    return `${ACTORS[layer]} compacted${saving ? describeSaving(saving) : ""}${why ? ` (${why})` : ""}.${sequel}`;
+  }
+  const unasked = saving && compactedUnasked(outcome) ? ` It compacted by itself${describeSaving(saving)}.` : "";
+  return `${ACTORS[layer]} ${ok ? "did not compact" : "failed"}: ${why ?? "no reason given"}.${unasked}`;
 }

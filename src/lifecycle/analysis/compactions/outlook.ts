@@ -98,6 +98,12 @@ function inferOutlook(compaction: Entry<"compaction">): Outlook | undefined {
       .map(({ source, text }) => ({ source, text })),
     { source: "addition", text: assembly.systemPromptAddition ?? "" },
   ];
+  const isUnseen = (entry: Entry): boolean =>
+    entry.engine !== undefined &&
+    entry.last("compact")?.output?.compacted === true &&
+    !entry.assembly &&
+    !entry.last("native-compaction")?.input.delegated;
+  if (compactions.some(isUnseen)) return { parts: instructions, opaque: true, leavesThread: true };
   if (turn.last("thread")?.output?.action === "none") {
     const parts = [...instructions, ...builtinOutlook(compactions, assembly)];
     return { parts, opaque: false, leavesThread: true };

@@ -1,9 +1,12 @@
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { Step } from "../../domain/source.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { assembliesAround, auditOf } from "../compactions/audits.ts";
+import { assembliesAround, revealingStep } from "../compactions/assemblies.ts";
+import { auditOf } from "../compactions/audits.ts";
 import { tokensIn } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import type { SessionEvidence } from "./evidence.ts";
 import type { Hit } from "./finding.ts";
 import { quote } from "./wording.ts";
 
@@ -28,7 +31,7 @@ export interface Attempt {
   hadLittleToFree: boolean;
 }
 
-function attemptOf(entry: Entry, step: Step<"compact">): Attempt | undefined {
+const attemptOf = derived((step: Step<"compact">, _revealedBy: number, entry: Entry): Attempt | undefined => {
   const outcome = step.output;
   if (!outcome) return undefined;
   const { force, tokenBudget } = step.input as { force?: boolean; tokenBudget?: number };
@@ -48,12 +51,15 @@ function attemptOf(entry: Entry, step: Step<"compact">): Attempt | undefined {
     counted: { before: sizeOf(before), after: sizeOf(after) },
     hadLittleToFree: isSmall && (auditOf(entry, step) ?? []).some(({ fate }) => fate === "dropped"),
   };
-}
+});
 
-/** Has `judge` look at each call to the engine's `compact` in an entry that has ended. */
+/** Has `judge` look at each call to the engine's `compact` that has ended. The turn after it may change the verdict. */
 export const eachAttempt =
   (judge: (attempt: Attempt) => Hit | undefined) =>
-  (entry: Entry): Hit[] =>
-    (entry.isRunning ? [] : entry.steps("compact"))
-      .flatMap((step) => attemptOf(entry, step) ?? [])
+  ({ conversation }: SessionEvidence): Hit[] =>
+    conversation.entries
+      .filter(({ isRunning }) => !isRunning)
+      .flatMap((entry) =>
+        entry.steps("compact").flatMap((step) => attemptOf(step, revealingStep(entry, step)?.id ?? 0, entry) ?? []),
+      )
       .flatMap((attempt) => judge(attempt) ?? []);

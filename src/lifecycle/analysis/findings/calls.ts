@@ -17,7 +17,7 @@ export function fieldOf(payload: unknown, name: string): unknown {
 
 const thrownBy = (entry: Entry): Step[] =>
   entry
-    .steps(...ENGINE_METHODS, "rollback", "load-plugin", "hook", "service")
+    .steps(...ENGINE_METHODS, "reassemble", "dispose", "rollback", "load-plugin", "hook", "service")
     .filter(({ error }) => error && error.name !== "AbortError" && !CANCELLED.test(error.message));
 
 export const metGap = ({ error }: Step): boolean => isGap(error?.message ?? "");

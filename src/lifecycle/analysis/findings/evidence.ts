@@ -5,6 +5,7 @@ import type { SpanInput } from "../../domain/spans.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { stableJson } from "../../support/values.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
+import { compactedUnasked } from "../compactions/layers.ts";
 import { MessageIndex } from "../context/message-index.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
@@ -60,7 +61,9 @@ export class TurnEvidence {
     const { conversation, turnBefore, id } = this.turn;
     return compactionsOf(conversation).filter(
       ({ rootId, layers }) =>
-        rootId >= (turnBefore?.id ?? 0) && rootId <= id && layers.some(({ compacted }) => compacted),
+        rootId >= (turnBefore?.id ?? 0) &&
+        rootId <= id &&
+        layers.some((layer) => layer.compacted || compactedUnasked(layer)),
     );
   }
 

@@ -29,8 +29,8 @@ function judge({
 
 export const declinedUnderPressure: Rule = {
   id: "declined-under-pressure",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
-  scope: "entry",
+  scope: "session",
   check: eachAttempt(judge),
 };

@@ -98,7 +98,7 @@ function inFile(cut: Cut): Hit | undefined {
 
 const id = "empty-compaction";
 export const emptyCompaction: Rule[] = [
-  { id, version: 1, needs: [], scope: "entry", check: eachAttempt(byEngine) },
+  { id, version: 2, needs: [], scope: "session", check: eachAttempt(byEngine) },
   { id, version: 2, needs: ["thread"], scope: "compaction", check: byCodex },
   { id, version: 1, needs: [], scope: "compaction", check: perCut(inFile) },
 ];

@@ -16,7 +16,7 @@ const contractOf = derived((step: Step<"engine">): { id?: string; lacks: string[
 
 export const engineBypassed: Rule = {
   id: "engine-bypassed",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "session",
   check({ conversation }) {
@@ -25,7 +25,7 @@ export const engineBypassed: Rule = {
     let [current, load]: [string?, Span?] = [];
     for (const step of conversation.entries.flatMap((entry) => entry.steps("engine", "load-plugin"))) {
       if (step.kind === "load-plugin") [current, load] = [undefined, step];
-      if (step.kind !== "engine" || step.endedAt === null) continue;
+      if (step.kind !== "engine" || step.endedAt === null || step.input.standIn) continue;
       const { id, lacks } = contractOf(step);
       if (id !== current && lacks.length > 0) {
         hits.push({

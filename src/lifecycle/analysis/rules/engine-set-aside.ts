@@ -1,29 +1,42 @@
-import { failedCalls } from "../findings/calls.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { failedCalls, returnedInvalid } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 
+/** Any other call that throws costs only itself. */
+function afterCompactThrew(entry: Entry): Hit | undefined {
+  const step = failedCalls(entry).find((each) => each.kind === "compact" && !returnedInvalid(each));
+  const id = entry.engine?.id;
+  if (!step || !entry.is("compaction") || id === undefined || id === "legacy") return undefined;
+  return {
+    severity: "warning",
+    blame: "engine",
+    subject: id,
+    message: `compact threw, so OpenClaw sets ${id} aside: until it restarts, /compact goes to legacy in every session. Turns still go to the engine.`,
+    fix: "Catch errors in compact, and return ok: false with a reason.",
+    place: atStep(step),
+  };
+}
+
+function whileUncommitted(entry: Entry): Hit | undefined {
+  const step = entry.last("engine");
+  const { cause, engineId } = step?.input.standIn ?? {};
+  if (!step || cause !== "uncommitted") return undefined;
+  return {
+    severity: "warning",
+    blame: "engine",
+    subject: `${engineId} uncommitted`,
+    message: `legacy ran this turn in place of ${engineId}, which again failed to commit an earlier one. This turn will never be committed to it.`,
+    fix: "Mend commitTurn, and have bootstrap import the turns that the engine missed.",
+    place: atStep(step),
+  };
+}
+
 export const engineSetAside: Rule = {
   id: "engine-set-aside",
-  version: 2,
+  version: 3,
   needs: ["assembly"],
   scope: "entry",
-  check(entry) {
-    return failedCalls(entry)
-      .filter(({ kind }) => kind !== "hook" && kind !== "load-plugin" && kind !== "service")
-      .flatMap((step): Hit[] => {
-        const id = entry.engine?.id;
-        if (id === undefined || id === "legacy") return [];
-        return [
-          {
-            severity: "warning",
-            blame: "engine",
-            subject: id,
-            message: `OpenClaw would set ${id} aside when ${step.kind} threw, and run legacy until its next restart; Turnscope goes on calling it.`,
-            fix: "Catch errors inside the engine, and fall back to the messages that it was given.",
-            place: atStep(step),
-          },
-        ];
-      });
-  },
+  check: (entry) => afterCompactThrew(entry) ?? whileUncommitted(entry),
 };

@@ -16,8 +16,8 @@ function judge({ step, compacted, reason, ownsCompaction, delegated }: Attempt):
 
 export const nobodyCompacts: Rule = {
   id: "nobody-compacts",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
-  scope: "entry",
+  scope: "session",
   check: eachAttempt(judge),
 };

@@ -1,4 +1,5 @@
 import { usableTokens } from "../../domain/projection/limits.ts";
+import { policyOf } from "../../domain/settings/hosts.ts";
 import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
 import { formatCount, sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
@@ -57,14 +58,17 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
   const window = turn.last("model-turn")?.output?.contextWindow ?? Infinity;
   const conversation = used > setup.tokenBudget ? used - (overheadOf(turn) ?? used) : 0;
   const enginesDoing = conversation > 0 && isProjected(turn) && evidence.assembled.tokens > setup.tokenBudget;
-  if (used <= window && (conversation <= setup.tokenBudget || enginesDoing)) return undefined;
+  const { extraRequestTokens: extra } = policyOf(setup);
+  const overflows = used + extra > window;
+  const inOpenClaw =
+    extra > 0 ? ` and about ${formatCount(used + extra)} with OpenClaw's own instructions and tools,` : "";
+  if (!overflows && (conversation <= setup.tokenBudget || enginesDoing)) return undefined;
   return {
-    severity: used > window ? "error" : "warning",
+    severity: overflows ? "error" : "warning",
     blame: "codex",
-    message:
-      used > window
-        ? `The last request had ${formatCount(used)} tokens, over the model's window of ${formatCount(window)}, and nothing compacted it.`
-        : `The last request had ${formatCount(conversation)} tokens of conversation, over the budget of ${formatCount(setup.tokenBudget)}, and nothing compacted it.`,
+    message: overflows
+      ? `The last request had ${formatCount(used)} tokens,${inOpenClaw} over the model's window of ${formatCount(window)}, and nothing compacted it.`
+      : `The last request had ${formatCount(conversation)} tokens of conversation, over the budget of ${formatCount(setup.tokenBudget)}, and nothing compacted it.`,
     fix: "Codex does not know the engine's budget: lower model_auto_compact_token_limit, or use the structured projection.",
     place: atRequest(request),
   };
@@ -73,5 +77,5 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 const id = "over-budget";
 export const overBudget: Rule[] = [
   { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 1, needs: ["usage"], scope: "turn", check: inRequest },
+  { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
 ];

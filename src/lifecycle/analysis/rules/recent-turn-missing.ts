@@ -1,5 +1,6 @@
 import { isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
+import { isCommandMessage, withoutCommands } from "../../domain/turn/command-messages.ts";
 import { head, plural } from "../../support/basics.ts";
 import { keyOf, tally, tokensIn, wordsOf } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
@@ -15,11 +16,12 @@ function previousExchange({
   turn: { history },
   previous,
 }: TurnEvidence): { start: number; messages: AgentMessage[] } | undefined {
-  const start = history.findLastIndex(({ role }) => role === "user");
-  const ending = history.at(-1);
+  const start = history.findLastIndex((message) => message.role === "user" && !isCommandMessage(message));
+  const exchange = withoutCommands(history.slice(start));
+  const ending = exchange.at(-1);
   const endedWell = ending?.role === "assistant" && !["aborted", "error"].includes(String(ending.stopReason));
   if (start < (previous?.turn.history.length ?? 0) || !endedWell || previous?.input.heartbeat) return undefined;
-  return { start, messages: history.slice(start).filter((message) => wordsOf(message).trim() !== "") };
+  return { start, messages: exchange.filter((message) => wordsOf(message).trim() !== "") };
 }
 
 /** Whether the assembly has something new that may stand for what it left out. */
@@ -31,7 +33,7 @@ function hasNewSummary({ turn: { history }, assembly, previous, compactions }: T
 
 export const recentTurnMissing: Rule = {
   id: "recent-turn-missing",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {

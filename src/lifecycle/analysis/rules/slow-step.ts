@@ -39,12 +39,12 @@ function slowness(entry: Entry, step: Step): Hit[] {
 
 export const slowStep: Rule = {
   id: "slow-step",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "entry",
   check(entry) {
     return entry
-      .steps(...ENGINE_METHODS)
+      .steps(...ENGINE_METHODS, "reassemble")
       .filter((step) => (durationOf(step) ?? 0) >= STALL_MS && !step.error)
       .flatMap((step) => slowness(entry, step));
   },

@@ -1,19 +1,23 @@
+import { policyOf } from "../../domain/settings/hosts.ts";
 import { fieldOf, metGap } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const HANDOVERS = ["commitTurn", "afterTurn", "ingestBatch", "ingest"] as const;
+const OFFERED_AGAIN =
+  "OpenClaw offers the turn again before each later one, and runs those on legacy until it is taken.";
 
 export const turnNotCommitted: Rule = {
   id: "turn-not-committed",
-  version: 2,
+  version: 3,
   needs: ["assembly"],
   scope: "turn",
   check({ turn }) {
     const { status, yielded } = turn.root.output ?? {};
     if (status !== "completed" || yielded || !turn.engine) return [];
-    const calls = turn.steps(...HANDOVERS);
+    // A commit that comes before the assembly is an earlier turn's, offered again.
+    const calls = turn.steps(...HANDOVERS).filter(({ id }) => id > (turn.last("assemble")?.id ?? 0));
     if (calls.some(metGap)) return [];
     const last = calls.at(-1);
     const hit = (blame: Hit["blame"], cause: string, fix: string): Hit[] => [
@@ -31,14 +35,28 @@ export const turnNotCommitted: Rule = {
         "no commitTurn, afterTurn or ingest followed it",
         "Check that the transcript ends in the turn's last reply.",
       );
+    if (last.kind === "commitTurn" && last.error)
+      return hit("engine", "commitTurn failed, so the engine has not stored it", `Mend commitTurn. ${OFFERED_AGAIN}`);
     if (calls.every(({ error }) => error))
       return hit(
         "engine",
         `${last.kind} failed, so the engine never stored it`,
-        `Mend ${last.kind}: the host does not offer a turn twice.`,
+        `Mend ${last.kind}: only commitTurn is offered a turn twice.`,
       );
     if (last.kind !== "commitTurn") return [];
-    if (fieldOf(last.output, "status") === "duplicate")
+    const answer = fieldOf(last.output, "status");
+    if (
+      last.endedAt !== null &&
+      policyOf(turn.root.input.setup).requiresCommits &&
+      answer !== "committed" &&
+      answer !== "duplicate"
+    )
+      return hit(
+        "engine",
+        'commitTurn answered neither "committed" nor "duplicate"',
+        `Return { status: "committed" }. ${OFFERED_AGAIN}`,
+      );
+    if (answer === "duplicate")
       return hit(
         "engine",
         "commitTurn called it a duplicate the first time that it saw it",

@@ -33,7 +33,7 @@ function describeCache({ broken, cachedTokens, sharedTokens, freshTokens }: Pref
 
 export const unstablePrefix: Rule = {
   id: "unstable-prefix",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {

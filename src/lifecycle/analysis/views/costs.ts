@@ -44,7 +44,7 @@ export function costsOf(conversation: Conversation): Costs {
     compactionCalls: others.length,
     compactionInputTokens: sum(others, ({ input }) => input),
     engineMs: sum(
-      conversation.entries.flatMap((entry) => entry.steps(...ENGINE_METHODS)),
+      conversation.entries.flatMap((entry) => entry.steps(...ENGINE_METHODS, "reassemble")),
       (span) => durationOf(span) ?? 0,
     ),
   };

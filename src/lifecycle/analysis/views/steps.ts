@@ -48,6 +48,12 @@ function detailOf(span: Step): string | undefined {
         : [span.input.purpose, span.input.model].filter(Boolean).join(", on ") || undefined;
     case "service":
       return `${span.input.phase} ${span.input.id}`;
+    case "bootstrap":
+    case "maintain":
+    case "assemble":
+      return span.input.forAudit && "Turnscope's own, for the audit";
+    case "engine":
+      return span.input.standIn && `legacy in place of ${span.input.standIn.engineId}`;
     case "load-plugin":
       return span.input.id;
     case "project":
@@ -81,7 +87,7 @@ export function stepsOf(entry: Entry): { total: number; steps: StepView[] } {
   const visit = (parent: { id: number; background: boolean }, depth: number): void => {
     for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
       const startsLane = span.background && !parent.background;
-      if (span.kind === "engine" || span.kind === "chat") continue;
+      if ((span.kind === "engine" && !span.input.standIn) || span.kind === "chat") continue;
       if (span.kind !== "log" || startsLane) all.push({ span, depth: startsLane ? 0 : depth });
       visit(span, startsLane ? 1 : depth + 1);
     }

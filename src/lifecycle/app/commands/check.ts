@@ -1,11 +1,12 @@
 import { underCauses } from "../../analysis/findings/causes.ts";
 import type { ReportedFinding } from "../../analysis/findings/reported.ts";
-import type { Setup } from "../../domain/settings/setup.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
+import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
 import { bySeverity } from "../../domain/views/blame.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import { InputError } from "../../support/errors.ts";
 import { check, type CaseResult } from "../../workflows/check/check.ts";
-import { wholeSetupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
 
 const REPORT_VERSION = 1;
 
@@ -24,6 +25,8 @@ export interface CheckPlan {
 export interface CheckReport {
   version: number;
   engine: string;
+  /** Absent when no case ran. */
+  host?: HostId;
   ok: boolean;
   interrupted: boolean;
   cases: CaseResult[];
@@ -33,7 +36,7 @@ export interface CheckReport {
 
 export async function planCheck(engine: string, options: CheckOptions): Promise<CheckPlan> {
   if (engine.trim() === "") throw new InputError("Name the engine to check");
-  const setup = await wholeSetupFromFlags({ ...options, engine });
+  const setup = { ...DEFAULT_SETUP, host: "auto" as const, ...(await setupFromFlags({ ...options, engine })) };
   return { setup, only: options.case?.map((id) => id.trim().toLowerCase()), keep: options.keep };
 }
 
@@ -49,7 +52,15 @@ export async function checkEngine(
   }
   const ok = !signal.aborted && cases.every(({ status }) => status !== "failed");
   const findings = acrossCases(cases);
-  return { version: REPORT_VERSION, engine: setup.engine, ok, interrupted: signal.aborted, cases, findings };
+  return {
+    version: REPORT_VERSION,
+    engine: setup.engine,
+    host: cases[0]?.host,
+    ok,
+    interrupted: signal.aborted,
+    cases,
+    findings,
+  };
 }
 
 function acrossCases(cases: CaseResult[]): CheckReport["findings"] {

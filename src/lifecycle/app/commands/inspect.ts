@@ -4,6 +4,8 @@ import { reportOn } from "../../analysis/examination.ts";
 import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { queries } from "../../analysis/queries.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
+import { hostOf } from "../../domain/settings/hosts.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
 import type { Weight } from "../../formats/index/weight.ts";
 import type { OpenFile } from "../../formats/opened.ts";
@@ -21,6 +23,8 @@ export interface InspectReport extends Pick<
   FileStatus,
   "format" | "messageCount" | "contextMessageCount" | "warnings" | "session" | "sessions"
 > {
+  /** Of a recording's last turn. */
+  host?: HostId;
   /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
   tokens: "counted" | "estimated";
   compactions: (Omit<Reported, "trigger" | "policy" | "audits"> & {
@@ -57,8 +61,10 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
   const { findings, rules } = reportOn(conversation, { pins: [...pins, ...askedPins] });
   const { weight } = status;
   const tokens = estimated ? "estimated" : "counted";
+  const last = conversation.turns.at(-1);
   return {
     format,
+    host: last?.engine && hostOf(last.root.input.setup),
     messageCount,
     contextMessageCount,
     tokens,

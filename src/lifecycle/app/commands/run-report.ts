@@ -1,6 +1,7 @@
 import type { AuditSummary } from "../../analysis/compactions/audits.ts";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import type { QueryResult } from "../../analysis/queries.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
 import type { TurnResult } from "../../domain/spans.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { findingsIn } from "../../workflows/scenario/expectations.ts";
@@ -10,6 +11,7 @@ import type { PlayedStep } from "../../workflows/scenario/play.ts";
 export interface RunReport {
   sessionId: string;
   sessionFile: string;
+  host: HostId;
   turns: TurnResult[];
   commands: { command: string; reply: string }[];
   compactions: {
@@ -40,6 +42,7 @@ export async function runReport(session: Session, played: PlayedStep[], since: n
   return {
     sessionId: session.id,
     sessionFile: session.store.mirror.file,
+    host: session.store.host,
     turns: played.flatMap(({ submitted }) => (submitted?.kind === "turn" ? [submitted.result] : [])),
     commands: played.flatMap(({ step, submitted }) =>
       submitted?.kind === "command" ? [{ command: step.say, reply: submitted.result.text }] : [],

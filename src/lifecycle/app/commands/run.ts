@@ -39,7 +39,7 @@ export async function run(manager: SessionManager, plan: RunPlan, events: RunEve
   const session = await (plan.session ? resume(manager, plan.session, plan.setup) : start(manager, plan));
   const [newest] = (await session.query("timeline", { limit: 1 })).entries;
   if (!plan.session && newest?.reply) onNote(newest.reply);
-  onStart(session.store.setup);
+  onStart({ ...session.store.setup, host: session.store.host });
 
   const played = await playScenario(session, plan.scenario, { signal, onStep });
   return runReport(session, played, plan.session ? (newest?.id ?? 0) : 0);

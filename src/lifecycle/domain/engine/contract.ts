@@ -242,6 +242,14 @@ export interface RuntimeContext {
   allowDeferredCompactionExecution?: boolean;
   sessionTarget?: SessionTarget;
   promptCache?: PromptCache;
+  /** OpenClaw gives these to some calls only. */
+  agentId?: string;
+  sessionId?: string;
+  sessionKey?: string;
+  modelId?: string;
+  modelContextWindow?: number;
+  contextTokenBudget?: number;
+  transcriptStorage?: { kind: string };
   llm?: { complete(request: LlmRequest): Promise<LlmResult> };
   rewriteTranscriptEntries?: (request: RewriteRequest) => Promise<MaintenanceResult>;
 }

@@ -17,7 +17,19 @@ export interface ImageBlock {
   mimeType: string;
 }
 
-export type ContentBlock = TextBlock | ToolCallBlock | { type: "thinking"; thinking: string } | ImageBlock;
+/** How OpenClaw's Codex plugin holds a tool's output. It repeats its fields under several names. */
+export interface ToolResultBlock {
+  type: "toolResult";
+  text?: string;
+  [alias: string]: unknown;
+}
+
+export type ContentBlock =
+  | TextBlock
+  | ToolCallBlock
+  | ToolResultBlock
+  | { type: "thinking"; thinking: string }
+  | ImageBlock;
 
 /** OpenClaw's message. Which fields it has depends on `role`, and plugins add roles and fields of their own. */
 export interface AgentMessage {
@@ -79,8 +91,7 @@ export const dataUrlOf = ({ mimeType, data }: ImageBlock): string => `data:${mim
 /** A message's words, without its tool calls, thinking and images. */
 export function textOf(message: AgentMessage): string {
   return blocksOf(message)
-    .filter((block) => block.type === "text")
-    .map(({ text }) => text)
+    .flatMap((block) => (block.type === "text" || block.type === "toolResult" ? (block.text ?? []) : []))
     .join("\n");
 }
 

@@ -35,7 +35,7 @@ export const compactResultShape = z.looseObject({
   compacted: z.boolean(),
 }) as z.ZodType<CompactResult>;
 
-class InvalidResultError extends Error {
+export class InvalidResultError extends Error {
   override name = "InvalidResultError";
 }
 

@@ -13,6 +13,7 @@ import {
   RUNTIMES,
   SANDBOXES,
   VISIBLE_REPLIES,
+  type HostId,
 } from "./choices.ts";
 
 const MAX_SECONDS = 86_400;
@@ -196,4 +197,6 @@ export type TurnSetup = Pick<
   tokenBudget: number;
   /** Absent from the first release, which spoke only Responses. */
   api?: Setup["api"];
+  /** Absent in older recordings, and in other programs' files. */
+  host?: HostId;
 };

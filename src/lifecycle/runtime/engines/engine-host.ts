@@ -17,6 +17,8 @@ import {
   type LifecycleLog,
   type MaintenanceParams,
 } from "../../domain/engine/lifecycle.ts";
+import { outlineOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { narrowedContext, narrowedSettings, type Caller } from "../../domain/engine/narrowed-params.ts";
 import { buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
 import {
@@ -27,6 +29,7 @@ import {
 } from "../../domain/engine/transcript-delta.ts";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import { configuredWindowOf } from "../../domain/settings/providers.ts";
+import { isCommandReply } from "../../domain/turn/command-messages.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
@@ -43,7 +46,7 @@ const AGENT_ID = "main";
 const SESSION_KEY = "agent:main:main";
 
 /** What every lifecycle helper takes. */
-export interface LifecycleParams extends Required<BootstrapParams>, Pick<MaintenanceParams, "sessionManager"> {
+export interface LifecycleParams extends BootstrapParams, Pick<MaintenanceParams, "sessionManager"> {
   contextEngine: ContextEngine;
   tokenBudget: number;
   runMaintenance(params: MaintenanceParams): Promise<unknown>;
@@ -88,6 +91,11 @@ export class EngineHost {
     return { agentId: AGENT_ID, sessionId, sessionKey: SESSION_KEY, storePath: file };
   }
 
+  /** As engines and hooks are told it. */
+  get sessionFile(): string {
+    return this.#store.policy.storage === "file" ? this.#store.mirror.file : SESSION_KEY;
+  }
+
   get modelRef(): string {
     return `${providerOf(this.#store.setup)}/${this.#store.setup.model}`;
   }
@@ -96,13 +104,15 @@ export class EngineHost {
     return { workspaceDir: this.#store.workspace, agentDir: join(this.#store.enginesDir, "agent") };
   }
 
-  paramsFor(contextEngine: ContextEngine, ids: { threadId?: string; turnId?: string } = {}): LifecycleParams {
-    const { target: sessionTarget, tokenBudget } = this;
-    const { sessionId, sessionKey, storePath: sessionFile } = sessionTarget;
-    const { setup, state } = this.#store;
+  paramsFor(
+    contextEngine: ContextEngine,
+    { caller = "run", ...ids }: { caller?: Caller; threadId?: string; turnId?: string } = {},
+  ): LifecycleParams {
+    const { target: sessionTarget, tokenBudget, sessionFile } = this;
+    const { sessionId, sessionKey } = sessionTarget;
+    const { state, policy } = this.#store;
     const engineId = contextEngine.info.id;
     const threadId = "threadId" in state.binding ? state.binding.threadId : undefined;
-    const llm = { complete: (request: LlmRequest) => this.complete(request) };
     const runInBackground = (work: () => Promise<unknown>): void =>
       void this.#recorder.inBackground(() => this.#background.run(work));
 
@@ -113,23 +123,19 @@ export class EngineHost {
       sessionFile,
       sessionTarget,
       tokenBudget,
-      runtimeSettings: this.#runtimeSettings(engineId),
-      runtimeContext: buildHarnessContextEngineRuntimeContextFromUsage({
-        attempt: {
-          provider: providerOf(setup),
-          model: setup.model,
-          agentHarnessId: this.#harness().id,
-          sessionTarget,
-          llm,
-        },
-        ...this.dirs,
-        tokenBudget,
-        lastCallUsage: this.#promptCache?.lastCallUsage,
-        promptCache: this.#promptCache,
-      }),
+      ...this.#runtimeFor(caller, engineId),
       sessionManager: { rewriteTranscriptEntries: (request) => this.rewriteTranscript(request) },
-      runMaintenance: (params) =>
-        runHarnessContextEngineMaintenance({ ...params, runInBackground, abortSignal: this.#cancellation.signal }),
+      runMaintenance: (params) => {
+        const isInline =
+          params.reason === "bootstrap" ||
+          (params.reason === "turn" && contextEngine.info.turnMaintenanceMode !== "background");
+        return runHarnessContextEngineMaintenance({
+          ...params,
+          ...(caller === "commit" && this.#runtimeFor("after-commit", engineId)),
+          runInBackground,
+          abortSignal: policy.narrowsParams && isInline ? undefined : this.#cancellation.signal,
+        });
+      },
       warn: (message) => this.#recorder.log({ level: "warn", message }),
       log: (message, fields) =>
         this.#recorder.log({ level: "debug", message, fields: { sessionId, engineId, threadId, ...ids, ...fields } }),
@@ -152,7 +158,7 @@ export class EngineHost {
   }
 
   async readTranscript(target: SessionTarget): Promise<VisibleEntry[]> {
-    return (await this.#transcriptOf(target)?.visibleEntries()) ?? [];
+    return (await this.#transcriptOf(target)?.visibleEntries({ whole: this.#store.policy.resetsInPlace })) ?? [];
   }
 
   async readTranscriptDelta(request: DeltaRequest): Promise<TranscriptDelta> {
@@ -165,6 +171,16 @@ export class EngineHost {
   lendTranscript(child: Mirror): AsyncDisposable {
     this.#child = child;
     return { [Symbol.asyncDispose]: () => ((this.#child = undefined), rm(child.file, { force: true })) };
+  }
+
+  /** The transcript as `assemble` is given it. */
+  async history(): Promise<AgentMessage[]> {
+    const { mirror, policy } = this.#store;
+    const messages = await mirror.messages();
+    if (!policy.keepsCommands) return messages;
+    const isNoise = (message: AgentMessage): boolean =>
+      isCommandReply(message) || (message.role === "assistant" && outlineOf(message).isEmpty);
+    return messages.filter((message) => !message.excludeFromContext && !(policy.cleansHistory && isNoise(message)));
   }
 
   async rewriteTranscript(request: RewriteRequest): Promise<MaintenanceResult> {
@@ -202,6 +218,11 @@ export class EngineHost {
     return this.#background.idle();
   }
 
+  /** Runs `work` once background maintenance has ended, and before the next job. */
+  afterMaintenance(work: () => Promise<void>): Promise<void> {
+    return this.#background.run(work);
+  }
+
   /** Aborts the maintenance and model calls that are running now. */
   cancel(): void {
     this.#cancellation.abort();
@@ -210,6 +231,38 @@ export class EngineHost {
 
   #transcriptOf({ sessionId = this.#store.mirror.sessionId }: SessionTarget): Mirror | undefined {
     return [this.#store.mirror, this.#child].find((each) => each?.sessionId === sessionId);
+  }
+
+  #runtimeFor(caller: Caller, engineId: string): Pick<BootstrapParams, "runtimeContext" | "runtimeSettings"> {
+    const { target: sessionTarget, tokenBudget } = this;
+    const { setup, state, policy } = this.#store;
+    const llm = { complete: (request: LlmRequest) => this.complete(request) };
+    const runtimeSettings = this.#runtimeSettings(engineId);
+    const runtimeContext = buildHarnessContextEngineRuntimeContextFromUsage({
+      attempt: {
+        provider: providerOf(setup),
+        model: setup.model,
+        agentHarnessId: this.#harness().id,
+        sessionTarget,
+        llm,
+      },
+      ...this.dirs,
+      tokenBudget,
+      lastCallUsage: this.#promptCache?.lastCallUsage,
+      promptCache: this.#promptCache,
+    });
+    if (!policy.narrowsParams) return { runtimeContext, runtimeSettings };
+    return {
+      runtimeSettings: narrowedSettings(caller, runtimeSettings),
+      runtimeContext: narrowedContext(caller, {
+        ...runtimeContext,
+        ...sessionTarget,
+        modelId: setup.model,
+        modelContextWindow: state.contextWindow ?? tokenBudget,
+        contextTokenBudget: tokenBudget,
+        transcriptStorage: { kind: policy.storage },
+      }),
+    };
   }
 
   #runtimeSettings(engineId: string): RuntimeSettings {

@@ -1,13 +1,15 @@
 import { LRUCache } from "lru-cache";
-import type { CommitTurnParams, CompactResult, VisibleEntry } from "../../domain/engine/contract.ts";
+import type { CommitTurnParams, CompactResult } from "../../domain/engine/contract.ts";
 import { estimateTokens } from "../../domain/engine/estimate.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
+import { isCommandMessage } from "../../domain/turn/command-messages.ts";
 
 /** What a plugin would get from its state folder and from `openclaw/plugin-sdk`. */
 export interface EngineServices {
   stateDir: string;
-  readTranscript(target: { sessionId?: string }): Promise<VisibleEntry[]>;
+  /** What `assemble` would be given now. */
+  history(): Promise<AgentMessage[]>;
   delegateCompactionToRuntime(): Promise<CompactResult>;
 }
 
@@ -34,7 +36,7 @@ export function startOfRecentTurns(messages: AgentMessage[], tokenBudget: number
   for (const [index, message] of [...messages.entries()].toReversed()) {
     room -= estimateTokens([message]);
     if (room < 0 && start !== undefined) return start;
-    if (message.role === "user") start = index;
+    if (message.role === "user" && !isCommandMessage(message)) start = index;
   }
   return room < 0 ? (start ?? 0) : 0;
 }

@@ -7,6 +7,7 @@ import type { CompactParams, CompactResult, ContextEngine } from "../../domain/e
 import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { quoteConversation, type AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
+import { withoutCommands } from "../../domain/turn/command-messages.ts";
 import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { digest } from "../../support/values.ts";
 import { acknowledgeCommit, startOfRecentTurns, type EngineServices } from "./services.ts";
@@ -37,7 +38,7 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
 
   async function compact(params: CompactParams): Promise<CompactResult> {
     const { sessionId, force, runtimeContext, tokenBudget = runtimeContext?.tokenBudget } = params;
-    const history = (await services.readTranscript({ sessionId })).map((entry) => entry.message);
+    const history = withoutCommands(await services.history());
     const before = load(sessionId, history);
     const tokensBefore = estimateTokens(contextOf(history, before));
     if (!force && tokensBefore < usableTokens(tokenBudget) * COMPACT_ABOVE) {
@@ -76,8 +77,8 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
       turnMaintenanceMode: "background",
       transcriptSemantics: DURABLE_TRANSCRIPT,
     },
-    async bootstrap({ sessionId }) {
-      return { bootstrapped: true, importedMessages: (await services.readTranscript({ sessionId })).length };
+    async bootstrap() {
+      return { bootstrapped: true, importedMessages: (await services.history()).length };
     },
     ingest: async () => ({ ingested: false }),
     commitTurn: (params) => acknowledgeCommit(services, params),
@@ -85,7 +86,8 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
       const outcome = params.runtimeContext?.allowDeferredCompactionExecution ? await compact(params) : undefined;
       return { changed: outcome?.compacted ?? false, bytesFreed: 0, rewrittenEntries: 0, reason: outcome?.reason };
     },
-    async assemble({ sessionId, messages: history, prompt, tokenBudget }) {
+    async assemble({ sessionId, messages: given, prompt, tokenBudget }) {
+      const history = withoutCommands(given);
       const state = load(sessionId, history);
       const context = contextOf(history, state);
       // Without a prompt nothing is sent, and the host is asking what the engine holds.

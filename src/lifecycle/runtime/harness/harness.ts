@@ -1,6 +1,7 @@
 import type { LlmRequest, StopReason, Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage, ImageBlock } from "../../domain/engine/messages.ts";
 import type { Projection, ProjectionRequest } from "../../domain/projection/plan.ts";
+import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { Approval, Question, Verdict } from "../../domain/turn/approvals.ts";
@@ -49,6 +50,8 @@ export interface TurnIo {
   onSteerable(steer: Steer): void;
   /** The model has been given one batch of steered messages. */
   onSteered(messages: AgentMessage[]): void;
+  /** Given what the turn has added so far, resolves with a history for this one call, or with nothing to keep the turn's. */
+  beforeModelCall(pending: AgentMessage[]): Promise<HistoryItem[] | undefined>;
   /** Has the engine compact, and resolves with the turn built again, or with nothing if it did not. */
   onOverflow(): Promise<PreparedTurn | undefined>;
   onCompaction(phase: "started" | "completed"): Promise<void>;

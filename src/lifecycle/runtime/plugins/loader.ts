@@ -30,6 +30,8 @@ interface Loaded {
 /** Keeps the running plugins, and the engine, in line with a session's set-up. */
 export class PluginLoader {
   engine: ContextEngine;
+  /** The plugin that was asked for `engine`. */
+  owner?: Plugin;
   readonly #services: LoaderServices;
   readonly #loaded = new Map<string, Loaded>();
   #working: Plugin[] = [];
@@ -37,7 +39,11 @@ export class PluginLoader {
 
   constructor(services: LoaderServices) {
     this.#services = services;
-    this.engine = createLegacyEngine(this.#engineServices("legacy"));
+    this.engine = this.legacy();
+  }
+
+  legacy(): ContextEngine {
+    return createLegacyEngine(this.#engineServices("legacy"));
   }
 
   /** The plugins that loaded. */
@@ -46,7 +52,7 @@ export class PluginLoader {
   }
 
   /** Loads what it can, with `legacy` standing in for an engine that it cannot, and returns the failures. */
-  async sync(signal: AbortSignal): Promise<unknown[]> {
+  async sync(signal: AbortSignal, { withEngine = true } = {}): Promise<unknown[]> {
     const { store, recorder } = this.#services;
     const { engine: name, pluginPaths, plugins: settings } = store.setup;
     const failures: unknown[] = [];
@@ -73,8 +79,9 @@ export class PluginLoader {
       );
     }
     this.#working = working;
+    if (!withEngine) return failures;
 
-    this.engine = createLegacyEngine(this.#engineServices("legacy"));
+    [this.engine, this.owner] = [this.legacy(), undefined];
     try {
       this.engine = (await this.#findEngine(name, chosen)) ?? this.engine;
     } catch (error) {
@@ -93,7 +100,7 @@ export class PluginLoader {
     const builtin = BUILTIN_ENGINES.get(name);
     if (builtin) return builtin(this.#engineServices(name));
     const registrar = this.#working.find(({ registration }) => registration.engineIds.includes(name));
-    if (registrar) return pluginEngine(registrar, name);
+    if (registrar) return pluginEngine((this.owner = registrar), name);
 
     const plugin = this.#working.find(({ source }) => source.id === (chosen?.id ?? name));
     if (!plugin) {
@@ -104,7 +111,7 @@ export class PluginLoader {
     }
     const { engineIds } = plugin.registration;
     const engineId = engineIds.includes(plugin.source.id) ? plugin.source.id : engineIds[0];
-    return engineId === undefined ? undefined : pluginEngine(plugin, engineId);
+    return engineId === undefined ? undefined : pluginEngine((this.owner = plugin), engineId);
   }
 
   async #replaceChanged(sources: Map<string, PluginSource>): Promise<void> {
@@ -153,7 +160,7 @@ export class PluginLoader {
     const { store, engineHost } = this.#services;
     return {
       stateDir: join(store.enginesDir, id),
-      readTranscript: (target) => engineHost.readTranscript(target),
+      history: () => engineHost.history(),
       delegateCompactionToRuntime: () => this.#services.delegateCompaction(),
     };
   }

@@ -40,6 +40,19 @@ export class PluginSet {
     return this.#loader.engine;
   }
 
+  /** Undefined for a built-in engine. */
+  get engineOwner(): Plugin | undefined {
+    return this.#loader.owner;
+  }
+
+  get isEngineSetAside(): boolean {
+    return this.#services.store.policy.setsAsideAfterCompact && this.engineOwner?.isSetAside === true;
+  }
+
+  legacyEngine(): ContextEngine {
+    return this.#loader.legacy();
+  }
+
   get commands(): CommandHelp[] {
     return this.#loader.plugins.flatMap(({ registration }) => registration.commands);
   }
@@ -48,9 +61,14 @@ export class PluginSet {
     return this.#loader.plugins.map(({ status }) => status);
   }
 
-  /** Before a job: whatever fails to load is recorded, and the job goes on without it. */
+  /** Before a command: whatever fails to load is recorded, and the command goes on without it. */
   async prepare(signal: AbortSignal): Promise<void> {
-    await this.#loader.sync(signal);
+    await this.#loader.sync(signal, { withEngine: !this.#services.store.policy.enginePerJob });
+  }
+
+  /** Likewise before a job that calls the engine. Resolves with whether everything loaded. */
+  async prepareEngine(signal: AbortSignal): Promise<boolean> {
+    return (await this.#loader.sync(signal)).length === 0;
   }
 
   /** After the user has chosen something: a failure is theirs to hear about. */
@@ -103,12 +121,15 @@ export class PluginSet {
   /** The plugins that have a hook and may be given it. */
   listeners(name: string): HookListener[] {
     const isGated = CONVERSATION_HOOKS.includes(name);
+    const withheld = this.#services.store.policy.withheldFromHooks[name] ?? [];
+    const told = (event: object): object =>
+      Object.fromEntries(Object.entries(event).filter(([field]) => !withheld.includes(field)));
     return this.#loader.plugins
       .filter(({ registration }) => registration.hooks.includes(name))
       .filter(({ settings }) => !isGated || settings.hooks?.allowConversationAccess !== false)
       .map((plugin) => ({
         id: plugin.source.id,
-        run: (event, context) => plugin.runHook(name, event, { ...this.#context(), ...context }),
+        run: (event, context) => plugin.runHook(name, told(event), { ...this.#context(), ...context }),
         resolveApproval: (resolutionId, decision) => plugin.call("resolveApproval", { resolutionId, decision }),
       }));
   }
@@ -120,15 +141,11 @@ export class PluginSet {
     return results;
   }
 
-  /** `compactedCount` is -1, as in OpenClaw: the hook fires before anyone has counted. */
-  async announceCompaction(
-    phase: "started" | "completed",
-    messages: AgentMessage[],
-    tokenCount?: number,
-  ): Promise<void> {
-    const event = { messageCount: messages.length, sessionFile: this.#services.store.mirror.file };
-    if (phase === "started") await this.runHook("before_compaction", { ...event, messages });
-    else await this.runHook("after_compaction", { ...event, compactedCount: -1, tokenCount });
+  /** A count that nobody has made is -1, as in OpenClaw. */
+  async announceCompaction(phase: "started" | "completed", messages?: AgentMessage[], more?: object): Promise<void> {
+    const event = { messageCount: messages?.length ?? -1, sessionFile: this.#services.engineHost.sessionFile };
+    if (phase === "started") await this.runHook("before_compaction", { ...event, messages, ...more });
+    else await this.runHook("after_compaction", { ...event, compactedCount: -1, ...more });
   }
 
   async runCommand(name: string, args: string): Promise<{ text: string }> {

@@ -40,6 +40,8 @@ export class Plugin {
   readonly settings: PluginSettings;
   registration: Registration = { engineIds: [], hooks: [], commands: [] };
   stale = false;
+  /** `legacy` stands in for its engine in `/compact` until it is loaded again. */
+  isSetAside = false;
   readonly #services: PluginServices;
   readonly #host: ReturnType<typeof createHostApi>;
   #process?: PluginProcess;
@@ -87,6 +89,11 @@ export class Plugin {
     const run = async (): Promise<unknown[]> =>
       this.#send(running ?? (await this.start()), "runHook", { name, event, context }, store.setup.stepTimeoutSeconds);
     return recorder.record("hook", { name, plugin: this.source.id, event }, run).catch(() => []);
+  }
+
+  /** The next call makes a new engine. A process that has ended has none to dispose of. */
+  async disposeEngine(): Promise<void> {
+    if (this.#process?.isRunning) await this.call("dispose", {});
   }
 
   async isBusy(): Promise<boolean> {
@@ -167,7 +174,8 @@ export class Plugin {
       const { sessionId, sessionKey } = engineHost.target;
       await this.#runServices("start", started);
       await this.runHook("gateway_start", {}, {}, started);
-      await this.runHook("session_start", { sessionId, sessionKey }, engineHost.target, started);
+      if (store.policy.announcesResume || !store.mirror.exists)
+        await this.runHook("session_start", { sessionId, sessionKey }, engineHost.target, started);
       return this.registration;
     });
     return this.#process as PluginProcess;

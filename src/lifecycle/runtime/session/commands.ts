@@ -3,6 +3,7 @@ import { isOffline } from "../../domain/settings/choices.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
 import { harnessIdFor, parseModelReference } from "../../domain/settings/selection.ts";
 import { setupShape, type Setup } from "../../domain/settings/setup.ts";
+import { commandMessage, commandReply } from "../../domain/turn/command-messages.ts";
 import { parseCommand, type Command } from "../../domain/turn/commands.ts";
 import { InputError } from "../../support/errors.ts";
 import { parseInput } from "../../support/validation.ts";
@@ -35,8 +36,7 @@ export async function changeSetup(
   await runner.engineHost.maintained();
   await store.update({ setup: checkSetup({ ...previous, ...change }) });
   try {
-    await runner.plugins.load(signal);
-    runner.noteEngine();
+    await runner.load(signal);
   } catch (error) {
     await store.note({ setup: previous });
     throw error;
@@ -49,6 +49,20 @@ export async function setQueueMode(store: SessionStore, mode: string): Promise<{
       setup: { ...store.setup, queueMode: parseInput(setupShape.shape.queueMode, mode, "/queue") },
     });
   return { text: `The queue mode is ${store.setup.queueMode}.` };
+}
+
+/** These steer Turnscope, so no host would have seen them. */
+const OWN_COMMANDS = ["engine", "runtime", "model", "pin", "diagnostics", "codex", "subagent", "help"];
+
+/** Returns what writes a command and its reply into the transcript, where the host keeps them. */
+export function commandKeeper({ store }: Session, text: string, name: string): (reply: string) => Promise<void> {
+  const [askedIn, message] = [store.mirror, commandMessage(text)];
+  return async (reply) => {
+    if (!store.policy.keepsCommands || OWN_COMMANDS.includes(name)) return;
+    // What cannot be written now is written with the next turn.
+    await askedIn.appendMessages([message]).catch(() => undefined);
+    await store.mirror.appendMessages([commandReply(reply)]).catch(() => undefined);
+  };
 }
 
 /** The slash commands that run neither a turn nor a compaction. Returns what to show the user. */
@@ -87,7 +101,7 @@ export async function runCommand(
     case "reset":
       requireUnprotected(store.state, "start over");
       await runner.plugins.prepare(signal);
-      return startOver(session, name);
+      return store.policy.resetsInPlace ? resetInPlace(session, name) : startOver(session, name);
     case "help":
       await runner.plugins.prepare(signal);
       return {
@@ -103,6 +117,24 @@ export async function runCommand(
 function modelChange(setup: Setup, reference: string): Partial<Setup> {
   const configured = isOffline(setup.modelSource) ? undefined : configuredModel(setup, reference);
   return configured ?? parseModelReference(reference, setup.modelSource === "endpoint");
+}
+
+async function resetInPlace({ store, runner }: Session, reason: "new" | "reset"): Promise<{ text: string }> {
+  const { plugins, engineHost } = runner;
+  const { transcript } = store.state;
+  const messages = await store.mirror.messages();
+  await store.update({
+    transcript: { ...transcript, resets: (transcript.resets ?? 0) + 1 },
+    binding: { unusable: `/${reason} dropped the binding` },
+  });
+  await store.mirror.append([{ type: "reset", timestamp: new Date().toISOString(), reason }]);
+  engineHost.forgetUsage();
+
+  const { sessionId, sessionKey } = engineHost.target;
+  await plugins.runHook("session_end", { sessionId, sessionKey, messageCount: 0, reason, nextSessionId: sessionId });
+  await plugins.runHook("session_start", { sessionId, sessionKey, resumedFrom: sessionId });
+  await plugins.runHook("before_reset", { sessionFile: engineHost.sessionFile, messages, reason });
+  return { text: "Started over. As in OpenClaw, the session keeps its id, and the next message opens a new thread." };
 }
 
 async function startOver({ store, runner }: Session, reason: "new" | "reset"): Promise<{ text: string }> {

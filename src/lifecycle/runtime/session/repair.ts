@@ -12,8 +12,9 @@ const TITLE = "The transcript was damaged";
 /** Until a turn has read an imported history, only the copy that is kept for replays knows it. */
 async function knownMessages(session: Session): Promise<AgentMessage[]> {
   const { mirror, seedFile, state, workspace } = session.store;
-  const recorded = await session.query("recordedTranscript", { fileName: basename(mirror.file) });
-  return recorded ?? (state.transcript.number === 1 ? new Mirror(seedFile, state.id, workspace).messages() : []);
+  const { number, resets } = state.transcript;
+  const recorded = await session.query("recordedTranscript", { fileName: basename(mirror.file), resets });
+  return recorded ?? (number === 1 && !resets ? new Mirror(seedFile, state.id, workspace).messages() : []);
 }
 
 function describeRepair({ faults, missing }: Damage, file: string, kept?: string): string {

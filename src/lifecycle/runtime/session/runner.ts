@@ -1,5 +1,5 @@
+import { commitsTurns } from "../../domain/engine/capabilities.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
-import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import { apiOf, harnessIdFor } from "../../domain/settings/selection.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
@@ -22,6 +22,7 @@ import type { SessionStore } from "../store/store.ts";
 import { asCompactResult, compactNatively, runCompaction } from "../turn/compact.ts";
 import type { TurnContext } from "../turn/context.ts";
 import { CompactionFence } from "../turn/fence.ts";
+import { noteEngine, withLegacy } from "../turn/stand-in.ts";
 import { steppedEngine } from "../turn/stepped-engine.ts";
 import { Stepper } from "../turn/stepper.ts";
 import type { TurnRequest } from "../turn/turn-request.ts";
@@ -88,7 +89,12 @@ export class Runner {
       recorder,
       addSecret,
       setup: () => store.setup,
-      scope: () => [this.#harness().id, providerOf(store.setup), store.mirror.sessionId],
+      scope: () => [
+        this.#harness().id,
+        providerOf(store.setup),
+        store.mirror.sessionId,
+        String(store.state.transcript.resets),
+      ],
       onChange: this.#onChange,
     });
     this.stepper = new Stepper(recorder, this.#onChange);
@@ -124,8 +130,7 @@ export class Runner {
     const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
     return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
       using hold = this.#fence.holdForTurn();
-      const job = await this.#startJob(signal, options);
-      return await runTurn(job, {
+      const request: TurnRequest = {
         prompt,
         images,
         sentAt: sentAt ?? Date.now(),
@@ -134,15 +139,18 @@ export class Runner {
         inlet,
         onText: (text) => this.#stream(text),
         onReplied: () => hold[Symbol.dispose](),
-      });
+      };
+      return await this.withEngine(signal, options, (job) => runTurn(job, request));
     })
       .catch((error: unknown): TurnResult => ({ status: "failed", reply: "", error: mask(messageOf(error)) }))
       .finally(() => this.#stream(""));
   }
 
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
-    return this.root("compaction", { instructions, setup: this.#turnSetup() }, async () =>
-      runCompaction(await this.#startJob(signal, options), instructions),
+    return this.root("compaction", { instructions, setup: this.#turnSetup() }, () =>
+      this.plugins.isEngineSetAside
+        ? runCompaction(withLegacy(this.#startJob(signal, options), "set-aside"), instructions)
+        : this.withEngine(signal, options, (job) => runCompaction(job, instructions)),
     )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
       .then((result) => ({ ...result, reason: result.reason && mask(result.reason) }))
@@ -158,11 +166,34 @@ export class Runner {
     turn.fail(STOPPED);
   }
 
-  noteEngine(): void {
-    const { engine } = this.plugins;
-    this.#recorder
-      .begin("engine", {})
-      .end({ info: engine.info, methods: ENGINE_METHODS.filter((method) => method in engine) });
+  /** After the user has chosen something. Throws what did not load. */
+  async load(signal: AbortSignal): Promise<void> {
+    let isLoaded = false;
+    try {
+      await this.plugins.load(signal);
+      isLoaded = true;
+      noteEngine(this.#recorder, this.plugins.engine);
+    } finally {
+      await this.#release(isLoaded);
+    }
+  }
+
+  /** After a plugin's source was saved. What does not load is in the recording. */
+  async reload(signal: AbortSignal): Promise<void> {
+    await this.engineHost.maintained();
+    await this.#release(await this.plugins.prepareEngine(signal));
+  }
+
+  /** Runs a job on the engine, which lives for as long as the host has it live. */
+  async withEngine<T>(signal: AbortSignal, options: JobOptions, work: (job: TurnContext) => Promise<T>): Promise<T> {
+    const { plugins } = this;
+    const isLoaded = await plugins.prepareEngine(signal);
+    try {
+      noteEngine(this.#recorder, plugins.engine);
+      return await work(this.#startJob(signal, options));
+    } finally {
+      await this.#release(isLoaded);
+    }
   }
 
   /** Resolves once engines and plugins have no work left running; false if they still have at the time limit. */
@@ -187,13 +218,25 @@ export class Runner {
     this.#onChange();
   }
 
-  async #startJob(signal: AbortSignal, options: JobOptions): Promise<TurnContext> {
+  /** Settles what `auto` means for this engine, and ends an engine that the host does not keep. */
+  async #release(isLoaded: boolean): Promise<void> {
+    const [store, recorder] = [this.#store, this.#recorder];
+    const { engine, engineOwner } = this.plugins;
+    if (isLoaded && store.setup.host === "auto")
+      await store.note({ autoHost: commitsTurns(engine) ? "openclaw" : "spec" });
+    if (!engineOwner || !store.policy.enginePerJob) return;
+    const dispose = (): Promise<void> => engineOwner.disposeEngine();
+    const disposed = this.engineHost
+      .afterMaintenance(() => (recorder.current ? recorder.record("dispose", {}, dispose) : dispose()))
+      .catch(() => undefined);
+    if (engine.info.turnMaintenanceMode !== "background" || !recorder.current) await disposed;
+  }
+
+  #startJob(signal: AbortSignal, options: JobOptions): TurnContext {
     const { script, recorded } = options;
     this.operator.attend(options);
     this.retrying = undefined;
     this.#recorded = recorded;
-    await this.plugins.prepare(signal);
-    this.noteEngine();
     return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
   }
 
@@ -206,6 +249,7 @@ export class Runner {
       plugins,
       engineHost,
       engine,
+      unsteppedEngine: plugins.engine,
       harness: this.#harness(),
       fence: this.#fence,
       operator: this.operator,
@@ -235,6 +279,7 @@ export class Runner {
     const { engine, runtime, projection, compaction, modelSource, provider, model } = this.#store.setup;
     return {
       engine,
+      host: this.#store.host,
       runtime,
       projection,
       compaction,

@@ -1,6 +1,7 @@
 import { copyFile } from "node:fs/promises";
 import type { QueryArgs, QueryName, QueryResult } from "../../analysis/queries.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { TurnResult } from "../../domain/spans.ts";
 import { labelOf } from "../../domain/title.ts";
@@ -17,7 +18,7 @@ import type { PluginStatus } from "../plugins/plugin.ts";
 import { recordingFileIn, type SessionState, type SessionStore } from "../store/store.ts";
 import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
-import { changeSetup, runCommand, setQueueMode } from "./commands.ts";
+import { changeSetup, commandKeeper, runCommand, setQueueMode } from "./commands.ts";
 import { requireSendable } from "./draft.ts";
 import { recover } from "./recovery.ts";
 import { repairMirror } from "./repair.ts";
@@ -35,6 +36,8 @@ export interface SessionStatus extends Pick<
   SessionState,
   "id" | "title" | "setup" | "pins" | "replayOf" | "supervised"
 > {
+  /** What `setup.host` comes to. */
+  host: HostId;
   /** What is running, then what waits behind it. */
   queue: string[];
   pause?: Pause;
@@ -93,8 +96,7 @@ export class Session {
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
       // A failed reload is in the recording, where the user sees it.
-      onSourceSaved: () =>
-        void this.enqueue("Reload", (signal) => this.runner.plugins.prepare(signal)).catch(() => undefined),
+      onSourceSaved: () => void this.enqueue("Reload", (signal) => this.runner.reload(signal)).catch(() => undefined),
     });
   }
 
@@ -107,6 +109,7 @@ export class Session {
     const { stepper, plugins, operator, retrying, codex } = this.runner;
     const streamedText = mask(this.runner.streamedText);
     const live = {
+      host: this.store.host,
       queue: this.#queue.labels,
       pause: stepper.pause,
       requests: operator.pending,
@@ -219,12 +222,19 @@ export class Session {
     const { name, args } = command;
     if (name === "heartbeat") return this.#runTurn(args || HEARTBEAT_PROMPT, signal, { ...options, heartbeat: true });
     await repairMirror(this, this.#shared.frontEnd);
-    if (name === "compact") return this.#done("compaction", await runner.compact(args || undefined, signal, options));
+    const keep = commandKeeper(this, text, name);
+    if (name === "compact") {
+      const result = await runner.compact(args || undefined, signal, options);
+      await keep(result.compacted ? "Compacted." : "Nothing was compacted.");
+      return this.#done("compaction", result);
+    }
     runner.operator.attend(options);
     // After /new, a message left in the inbox would be recovered into the wrong transcript.
     this.#settle([]);
     await this.#settling.idle();
-    return this.#done("command", await runner.root("command", { text }, () => runCommand(this, command, signal)));
+    const result = await runner.root("command", { text }, () => runCommand(this, command, signal));
+    await keep(result.text);
+    return this.#done("command", result);
   }
 
   /** The one command that does not wait its turn, since it is about the messages that will. */

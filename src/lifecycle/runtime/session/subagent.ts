@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { Mirror } from "../store/mirror.ts";
-import { steppedEngine } from "../turn/stepped-engine.ts";
+import type { TurnContext } from "../turn/context.ts";
 import type { Session } from "./session.ts";
 
 const MODES = ["isolated", "fork"] as const;
@@ -22,16 +22,19 @@ function parse(args: string): { contextMode: (typeof MODES)[number]; ending: (ty
 }
 
 /** `/subagent`: the calls that an engine gets when a sub-agent is spawned and ends. The sub-agent takes no turn. */
-export async function playSubagent({ store, runner }: Session, args: string, signal: AbortSignal): Promise<string> {
-  const { contextMode, ending } = parse(args);
-  const { engineHost, plugins, stepper } = runner;
-  await plugins.prepare(signal);
-  runner.noteEngine();
-  const step = stepper.stepsOf(signal);
-  const engine = steppedEngine(plugins.engine, step);
+export async function playSubagent({ runner }: Session, args: string, signal: AbortSignal): Promise<string> {
+  const wanted = parse(args);
+  return runner.withEngine(signal, {}, (job) => spawnAndEnd(job, runner.codex.capabilities, wanted));
+}
+
+async function spawnAndEnd(
+  { store, engine, engineHost, step, signal }: TurnContext,
+  capabilities: string[],
+  { contextMode, ending }: ReturnType<typeof parse>,
+): Promise<string> {
   if (!SUBAGENT_METHODS.some((method) => method in engine))
     return `The engine ${engine.info.id} has neither ${SUBAGENT_METHODS.join(" nor ")}.`;
-  requireCapabilities(engine.info, "subagent-spawn", runner.codex.capabilities);
+  requireCapabilities(engine.info, "subagent-spawn", capabilities);
 
   const { agentId, sessionId, sessionKey } = engineHost.target;
   const childSessionId = randomUUID();

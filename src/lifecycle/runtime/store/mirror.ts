@@ -74,19 +74,18 @@ export class Mirror {
   }
 
   async context(): Promise<ContextEntry[]> {
-    await this.flush().catch(() => undefined);
-    return this.#writes.run(async () => {
-      const { branch, count } = await this.#read();
-      return contextOf([...branch, ...chain(this.#backlog, branch.at(-1)?.id ?? null, count)]);
-    });
+    return contextOf(await this.#branch());
   }
 
   async messages(): Promise<AgentMessage[]> {
     return (await this.context()).map(({ message }) => message);
   }
 
-  async visibleEntries(): Promise<VisibleEntry[]> {
-    return (await this.context()).map(({ entry, message }, index) => ({
+  /** `whole` has every message, whatever compactions and resets have since left out of the context. */
+  async visibleEntries({ whole = false } = {}): Promise<VisibleEntry[]> {
+    const branch = await this.#branch();
+    const entries = contextOf(whole ? branch.filter(({ type }) => type !== "compaction" && type !== "reset") : branch);
+    return entries.map(({ entry, message }, index) => ({
       entryId: entry.id,
       parentId: entry.parentId,
       seq: index + 1,
@@ -149,6 +148,14 @@ export class Mirror {
       const replaced = suffix.filter(isReplaced);
       const bytesFreed = sum(replaced, (entry) => Math.max(0, bytes(entry.message) - bytes(replacement.get(entry.id))));
       return { changed: true, bytesFreed, rewrittenEntries: replaced.length };
+    });
+  }
+
+  async #branch(): Promise<Entry[]> {
+    await this.flush().catch(() => undefined);
+    return this.#writes.run(async () => {
+      const { branch, count } = await this.#read();
+      return [...branch, ...chain(this.#backlog, branch.at(-1)?.id ?? null, count)];
     });
   }
 

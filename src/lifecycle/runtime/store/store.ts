@@ -6,7 +6,7 @@ import type { DatabaseSync } from "node:sqlite";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { HOSTS, type HostId } from "../../domain/settings/choices.ts";
-import { HOST_POLICIES, type HostPolicy } from "../../domain/settings/hosts.ts";
+import { policyOf, type HostPolicy } from "../../domain/settings/hosts.ts";
 import { storedSetupShape, type Setup } from "../../domain/settings/setup.ts";
 import { Serial } from "../../support/async.ts";
 import { readVersioned } from "../../support/json-files.ts";
@@ -27,7 +27,18 @@ const stateShape = z.object({
   createdAt: z.number(),
   setup: storedSetupShape,
   /** `/new` and `/reset` start the next transcript. A replay keeps `baseId`, so that engines see the same ids. */
-  transcript: z.object({ baseId: z.string(), number: z.int() }),
+  transcript: z.object({
+    baseId: z.string(),
+    number: z.int(),
+    /** How often it was started over in place. */
+    resets: z.int().optional(),
+    /** Where a compaction has named a successor: its id, and its file if that is in the session's folder. */
+    sessionId: z.string().optional(),
+    fileName: z
+      .string()
+      .regex(/^[^\\/]+\.jsonl$/)
+      .optional(),
+  }),
   binding: bindingStateShape,
   pins: z.array(z.string()),
   /** What `setup.host: "auto"` came to for the engine that was last loaded. */
@@ -126,7 +137,7 @@ export class SessionStore {
   }
 
   get policy(): HostPolicy {
-    return HOST_POLICIES[this.host];
+    return policyOf({ ...this.setup, host: this.host });
   }
 
   get workspace(): string {
@@ -144,12 +155,15 @@ export class SessionStore {
   }
 
   get mirror(): Mirror {
-    const { baseId, number } = this.#state.transcript;
-    const sessionId = number === 1 ? baseId : `${baseId}-${number}`;
-    if (this.#mirror?.sessionId !== sessionId) {
-      this.#mirror = new Mirror(join(this.dir, `${sessionId}.jsonl`), sessionId, this.workspace);
-    }
+    const { sessionId, file } = this.placeOf(this.#state.transcript);
+    if (this.#mirror?.sessionId !== sessionId || this.#mirror.file !== file)
+      this.#mirror = new Mirror(file, sessionId, this.workspace);
     return this.#mirror;
+  }
+
+  placeOf({ baseId, number, sessionId, fileName }: SessionState["transcript"]): { sessionId: string; file: string } {
+    const ownId = number === 1 ? baseId : `${baseId}-${number}`;
+    return { sessionId: sessionId ?? ownId, file: join(this.dir, fileName ?? `${ownId}.jsonl`) };
   }
 
   /** For what the user asks for: a change that cannot be saved is refused. */

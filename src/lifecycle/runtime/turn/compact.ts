@@ -1,20 +1,38 @@
 import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import type { CompactParams, CompactResult } from "../../domain/engine/contract.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { InvalidResultError } from "../../domain/engine/shapes.ts";
 import type { SpanInput } from "../../domain/spans.ts";
+import { threadCompactedMessage } from "../../domain/turn/command-messages.ts";
 import type { NativeCompaction } from "../../domain/turn/outcome.ts";
 import { messageOf } from "../../support/errors.ts";
 import { isRecord } from "../../support/values.ts";
+import type { LifecycleParams } from "../engines/engine-host.ts";
 import type { TurnContext } from "./context.ts";
-import { assemble, readAndBootstrap } from "./engine-steps.ts";
+import { assemble, readAndBootstrap, readMirror, recordedBy } from "./engine-steps.ts";
+import { adoptSuccessor } from "./successor.ts";
 import { toolCatalog } from "./tool-catalog.ts";
 
 /** The runtime's own compaction. A failure is a result: it is never retried, least of all as a prompt. */
 export async function compactNatively(
-  { step, harness, signal, script }: TurnContext,
+  { step, harness, signal, script, store, plugins, engine, engineHost }: TurnContext,
   cause: SpanInput<"native-compaction">,
 ): Promise<NativeCompaction> {
+  const { compactionHooks, keepsCommands } = store.policy;
+  const announces = compactionHooks === "around-compactor" && harness.id === "openclaw" && !engine.info.ownsCompaction;
   try {
-    return await step("native-compaction", cause, () => harness.compact({ signal, script }));
+    const before = announces ? await engineHost.history() : [];
+    if (announces)
+      await plugins.announceCompaction("started", undefined, { messageCount: before.length, sessionFile: undefined });
+    const outcome = await step("native-compaction", cause, () => harness.compact({ signal, script }));
+    if (!outcome.compacted) return outcome;
+    if (announces) {
+      const after = await engineHost.history();
+      await plugins.announceCompaction("completed", after, { compactedCount: before.length - after.length });
+    }
+    if (keepsCommands && harness.id === "codex")
+      await store.mirror.appendMessages([threadCompactedMessage(outcome.threadId)]);
+    return outcome;
   } catch (error) {
     return { ok: false, compacted: false, reason: messageOf(error) };
   }
@@ -51,26 +69,92 @@ async function fenced(
   trigger: "manual" | "auto",
   compact: (native: () => Promise<NativeCompaction>) => Promise<CompactResult>,
 ): Promise<CompactResult> {
-  const { fence, plugins, store } = context;
+  const { fence, store } = context;
   using hold = fence.holdForCompaction((delegated) => compactNatively(context, { trigger, delegated }));
+  if (store.policy.compactionHooks !== "around-all") return await compact(() => hold.native());
   const history = await store.mirror.messages();
+  return await announced(context, history, () => compact(() => hold.native()));
+}
+
+async function announced(
+  { plugins, engineHost }: TurnContext,
+  history: AgentMessage[] | undefined,
+  compact: () => Promise<CompactResult>,
+): Promise<CompactResult> {
+  const { sessionId } = engineHost.target;
   await plugins.announceCompaction("started", history);
-  const result = await compact(() => hold.native());
-  if (result.ok && result.compacted) await plugins.announceCompaction("completed", history, result.result?.tokensAfter);
+  const result = await compact();
+  const previousSessionId = engineHost.target.sessionId === sessionId ? undefined : sessionId;
+  if (result.ok && result.compacted)
+    await plugins.announceCompaction("completed", history, {
+      tokenCount: result.result?.tokensAfter,
+      previousSessionId,
+    });
   return result;
 }
 
-async function compactThroughEngine(
-  { engine, engineHost, signal }: TurnContext,
-  request: Pick<CompactParams, "compactionTarget" | "customInstructions">,
-): Promise<CompactResult> {
-  const params = engineHost.paramsFor(engine);
-  const { sessionId, sessionKey, sessionFile, sessionTarget, runtimeSettings, runtimeContext, tokenBudget } = params;
-  const session = { sessionId, sessionKey, sessionFile, sessionTarget, agentId: sessionTarget.agentId };
-  const result = await engine
-    .compact({ ...session, runtimeSettings, runtimeContext, tokenBudget, force: true, ...request, abortSignal: signal })
-    .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }));
-  if (result.ok && result.compacted) await params.runMaintenance({ ...params, reason: "compaction" });
+type Request = Pick<CompactParams, "compactionTarget" | "customInstructions">;
+
+function compactThroughEngine(context: TurnContext, request: Request): Promise<CompactResult> {
+  const { engine, store } = context;
+  const announces = store.policy.compactionHooks === "around-compactor" && engine.info.ownsCompaction;
+  return announces ? announced(context, undefined, () => askEngine(context, request)) : askEngine(context, request);
+}
+
+async function askEngine(context: TurnContext, request: Request): Promise<CompactResult> {
+  const { engine, engineHost, plugins, store, signal } = context;
+  const { storage, setsAsideAfterCompact } = store.policy;
+  const params = (): LifecycleParams => engineHost.paramsFor(engine, { caller: "compaction" });
+  const { sessionId, sessionKey, sessionFile, sessionTarget, runtimeSettings, runtimeContext, tokenBudget } = params();
+  const session = {
+    sessionId,
+    sessionKey,
+    sessionTarget,
+    agentId: sessionTarget?.agentId,
+    ...(storage === "file" && { sessionFile }),
+  };
+  const given = {
+    ...session,
+    runtimeSettings,
+    runtimeContext,
+    tokenBudget,
+    force: true,
+    ...request,
+    abortSignal: signal,
+  };
+  try {
+    const result = await engine.compact(given).catch((error: unknown) => {
+      const threw = !signal.aborted && !(error instanceof InvalidResultError);
+      if (setsAsideAfterCompact && threw && request.compactionTarget === "threshold" && plugins.engineOwner)
+        plugins.engineOwner.isSetAside = true;
+      throw error;
+    });
+    if (!result.ok || !result.compacted) return result;
+    await adoptSuccessor(context, result);
+    await params().runMaintenance({ ...params(), reason: "compaction" });
+    return result;
+  } catch (error) {
+    return { ok: false, compacted: false, reason: messageOf(error) };
+  }
+}
+
+/**
+ * No engine reports what it kept, so the audit compares assemblies. Asking a plugin for one can make it compact, so it
+ * is never asked beforehand, and afterwards only where the host allows. A built-in engine's answer changes nothing.
+ */
+async function audited(context: TurnContext, compact: () => Promise<CompactResult>): Promise<CompactResult> {
+  const { engineHost, plugins, store, step, signal } = context;
+  const { asksForAudit } = store.policy;
+  const isBuiltin = !plugins.engineOwner || context.unsteppedEngine !== plugins.engine;
+  const ours = recordedBy(context, (kind, input, work) => step(kind, { ...input, forAudit: true }, work));
+  const look = async (): Promise<unknown> =>
+    assemble(ours, { history: await engineHost.history(), tools: await toolCatalog(context) });
+
+  await (asksForAudit ? readAndBootstrap(ours) : readMirror(context));
+  if (isBuiltin) await look();
+  if (signal.aborted) return { ok: false, compacted: false, reason: "cancelled" };
+  const result = await compact();
+  if (isBuiltin || asksForAudit) await look();
   return result;
 }
 
@@ -81,16 +165,15 @@ async function engineThenNative(
 ): Promise<CompactResult> {
   const { engine, engineHost, harness, store, signal } = context;
   requireCapabilities(engine.info, "manual-compact", harness.capabilities);
+  const { mirror } = store;
+  const primary = await audited(context, () =>
+    compactThroughEngine(context, { compactionTarget: "threshold", customInstructions }),
+  );
 
-  // No engine reports what it kept, so the audit compares an assembly from before with one from after.
-  const tools = await toolCatalog(context);
-  await assemble(context, { history: await readAndBootstrap(context), tools });
-  if (signal.aborted) return { ok: false, compacted: false, reason: "cancelled" };
-  const primary = await compactThroughEngine(context, { compactionTarget: "threshold", customInstructions });
-  await assemble(context, { history: await store.mirror.messages(), tools });
-
-  if (harness.id !== "codex") return primary;
+  if (harness.id !== "codex" || (signal.aborted && !primary.ok)) return primary;
+  if (store.policy.codexFollows === "on-success" && !(primary.ok && primary.compacted)) return primary;
   const { ok, compacted, reason, threadId } = await native();
+  if (store.mirror !== mirror) await store.bind({ unusable: "the compaction began a successor session" });
   if (compacted)
     engineHost.paramsFor(engine).log("codex native compaction completed alongside context-engine compaction");
   const own = primary.result?.details;

@@ -15,7 +15,9 @@ export interface TurnContext {
   recorder: Recorder;
   plugins: PluginSet;
   engineHost: EngineHost;
+  /** Each of its calls is a step. */
   engine: ContextEngine;
+  unsteppedEngine: ContextEngine;
   harness: Harness;
   fence: CompactionFence;
   operator: Operator;

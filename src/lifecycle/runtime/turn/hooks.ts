@@ -9,6 +9,8 @@ import { isRecord } from "../../support/values.ts";
 import type { NativeHooks, ToolPolicy } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { TurnContext } from "./context.ts";
+import type { MirroredTurn } from "./mirror-turn.ts";
+import { shownTo, type PromptInput } from "./prompt.ts";
 
 const MAX_REVISIONS = 3;
 
@@ -111,11 +113,11 @@ export class TurnHooks implements NativeHooks {
   }
 
   async beforeFinalize(lastAssistantMessage: string): Promise<string | undefined> {
-    const { mirror, workspace: cwd } = this.#context.store;
+    const { store, engineHost } = this.#context;
     const event = {
       ...this.#identity(),
-      cwd,
-      transcriptPath: mirror.file,
+      cwd: store.workspace,
+      transcriptPath: engineHost.sessionFile,
       stopHookActive: this.#revisions > 0,
       lastAssistantMessage,
     };
@@ -132,7 +134,8 @@ export class TurnHooks implements NativeHooks {
     return [...new Set(wanted)].join("\n\n");
   }
 
-  async modelInput(turn: PreparedTurn, userMessage: AgentMessage, historyMessages: AgentMessage[]): Promise<void> {
+  async modelInput(turn: PreparedTurn, userMessage: AgentMessage, given: PromptInput): Promise<void> {
+    const historyMessages = shownTo("llm_input", this.#context.store.policy, given);
     const systemPrompt = turn.instructions.map((part) => part.text).join("\n\n");
     const input = {
       systemPrompt,
@@ -155,7 +158,10 @@ export class TurnHooks implements NativeHooks {
     await this.#fire("llm_output", { ...this.#identity(), ...output, ...runtime });
   }
 
-  async agentEnd({ status, error }: TurnOutcome, messages: AgentMessage[]): Promise<void> {
+  async agentEnd({ status, error }: TurnOutcome, input: PromptInput, mirrored: MirroredTurn): Promise<void> {
+    const { messagesSnapshot: all, prePromptMessageCount: count } = mirrored;
+    const earlier = shownTo("agent_end", this.#context.store.policy, { ...input, history: all.slice(0, count) });
+    const messages = [...earlier, ...all.slice(count)];
     const outcome = { success: status === "completed", error, durationMs: Date.now() - this.#startedAt };
     await this.#fire("agent_end", { runId: this.#run.runId, messages, ...outcome });
   }

@@ -1,9 +1,8 @@
-import type { TranscriptAnchor, TurnAnchors } from "../../domain/engine/contract.ts";
+import type { TranscriptAnchor, TurnAnchors, VisibleEntry } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { apiOf } from "../../domain/settings/selection.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
-import type { ContextEntry } from "../../formats/transcript/entries.ts";
 import { messageOf } from "../../support/errors.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { TurnContext } from "./context.ts";
@@ -29,10 +28,13 @@ export async function mirrorTurn(
       await mirror.appendMessages(messages);
       return { messageCount: messages.length };
     });
-    const entries = await mirror.context();
-    const prePromptMessageCount = entries.length - messages.length;
-    const anchors = anchorsOf(context, entries, prePromptMessageCount);
-    return { messagesSnapshot: entries.map(({ message }) => message), prePromptMessageCount, anchors };
+    const entries = await context.engineHost.readTranscript({});
+    const written = entries.slice(-messages.length).map(({ message }) => message);
+    const earlier = context.store.policy.keepsCommands
+      ? history
+      : entries.slice(0, -messages.length).map(({ message }) => message);
+    const anchors = anchorsOf(context, entries, entries.length - messages.length);
+    return { messagesSnapshot: [...earlier, ...written], prePromptMessageCount: earlier.length, anchors };
   } catch (error) {
     context.engineHost.paramsFor(context.engine).warn(`the transcript mirror failed: ${messageOf(error)}`);
     return { messagesSnapshot: [...history, ...messages], prePromptMessageCount: history.length };
@@ -66,11 +68,11 @@ export function transcriptOf(setup: Setup, outcome: TurnOutcome): AgentMessage[]
   });
 }
 
-function anchorsOf({ engineHost }: TurnContext, entries: ContextEntry[], first: number): TurnAnchors | undefined {
+function anchorsOf({ engineHost }: TurnContext, entries: VisibleEntry[], first: number): TurnAnchors | undefined {
   const anchorAt = (position: number): TranscriptAnchor | undefined => {
-    const entry = entries[position]?.entry;
+    const entry = entries[position];
     const place = { rawSeq: position + 1, activeMessagePosition: position, generation: "1" };
-    return entry && { ...engineHost.target, ...place, entryId: entry.id, effectiveParentId: entry.parentId };
+    return entry && { ...engineHost.target, ...place, entryId: entry.entryId, effectiveParentId: entry.parentId };
   };
   const [admission, terminal] = [anchorAt(first), anchorAt(entries.length - 1)];
   if (!admission || !terminal) return undefined;

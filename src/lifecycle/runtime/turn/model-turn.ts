@@ -1,5 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { userMessageOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { projectAsItems } from "../../domain/projection/items.ts";
+import { withoutTrailingPrompt } from "../../domain/projection/text.ts";
+import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { Approval, Verdict } from "../../domain/turn/approvals.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../domain/turn/prepared.ts";
@@ -8,9 +11,10 @@ import type { Steer, TurnIo } from "../harness/harness.ts";
 import { Chat } from "../tools/chat.ts";
 import { compactForOverflow } from "./compact.ts";
 import type { TurnContext } from "./context.ts";
-import { assemble } from "./engine-steps.ts";
+import { assemble, reassemble } from "./engine-steps.ts";
 import { TurnHooks } from "./hooks.ts";
 import { buildPrompt, type PromptInput } from "./prompt.ts";
+import { isEdited } from "./stepper.ts";
 import { Toolbox } from "./toolbox.ts";
 import type { TurnRequest } from "./turn-request.ts";
 
@@ -25,6 +29,9 @@ export class ModelTurn {
   /** What is still being asked when the runtime has finished can no longer be answered. */
   readonly #ended = new AbortController();
   readonly #askingUntil: AbortSignal;
+  /** As it stands after any compaction for an overflow. */
+  #rebuilt?: PromptInput;
+  #output?: TurnOutcome;
 
   constructor(context: TurnContext, request: TurnRequest) {
     const { recorder, store } = context;
@@ -49,7 +56,7 @@ export class ModelTurn {
 
   /** Never throws: a turn that fails here is still mirrored and handed to the engine. */
   async run(input: PromptInput, first: PreparedTurn): Promise<TurnOutcome & { threadId?: string }> {
-    const { step, harness, mask } = this.#context;
+    const { step, harness, mask, store } = this.#context;
     const open = (turn: PreparedTurn): Promise<OpenedThread> =>
       step("thread", { newThread: turn.projection.newThread }, () => harness.openThread(turn));
     try {
@@ -60,18 +67,24 @@ export class ModelTurn {
         prepared = await buildPrompt(this.#context, input);
         thread = await open(prepared);
       }
-      await this.hooks.modelInput(prepared, this.userMessage, input.history);
+      await this.hooks.modelInput(prepared, this.userMessage, input);
       const outcome = await step("model-turn", { promptText: prepared.promptText }, () =>
         harness
           .runTurn(prepared, this.#io(input, prepared))
           .finally(() => this.#ended.abort())
           .then((ended) => this.chat.requireAnswer(ended)),
       );
-      await this.hooks.modelOutput(outcome);
+      this.#output = outcome;
+      if (store.policy.agentEnd !== "before-llm-output") await this.announceOutput();
       return { ...outcome, error: outcome.error && mask(outcome.error), threadId: thread.threadId };
     } catch (error) {
       return { status: "failed", error: mask(messageOf(error)), messages: [] };
     }
+  }
+
+  /** Fires `llm_output`, if the runtime got as far as the model. */
+  async announceOutput(): Promise<void> {
+    if (this.#output) await this.hooks.modelOutput(this.#output);
   }
 
   #io(input: PromptInput, { tools }: PreparedTurn): TurnIo {
@@ -93,6 +106,7 @@ export class ModelTurn {
         this.#request.inlet?.confirm();
       },
       onCompaction: (phase) => plugins.announceCompaction(phase, input.history),
+      beforeModelCall: (pending) => this.#reassemble(this.#rebuilt ?? input, pending),
       onOverflow: () => this.#compactAndRebuild(input),
     };
   }
@@ -119,7 +133,17 @@ export class ModelTurn {
   async #compactAndRebuild(input: PromptInput): Promise<PreparedTurn | undefined> {
     const context = this.#context;
     if (!(await compactForOverflow(context)).compacted) return undefined;
-    const history = await context.store.mirror.messages();
-    return buildPrompt(context, { ...input, history, assembly: await assemble(context, { ...input, history }) });
+    const history = await context.engineHost.history();
+    this.#rebuilt = { ...input, history, assembly: await assemble(context, { ...input, history }) };
+    return buildPrompt(context, this.#rebuilt);
+  }
+
+  async #reassemble(input: PromptInput, pending: AgentMessage[]): Promise<HistoryItem[] | undefined> {
+    const { engine, store } = this.#context;
+    const { assembly, history, prompt } = input;
+    // An engine with a store of its own would undo the user's edit.
+    if (!store.policy.modelLoop || !engine.info.ownsCompaction || isEdited(assembly)) return undefined;
+    const again = await reassemble(this.#context, { ...input, history: assembly?.messages ?? history }, pending);
+    return again && projectAsItems(withoutTrailingPrompt(again.messages, prompt)).items;
   }
 }

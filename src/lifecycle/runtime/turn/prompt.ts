@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { HostPolicy } from "../../domain/settings/hosts.ts";
 import { heartbeatGuidance, PRIVATE_REPLIES } from "../../domain/turn/guidance.ts";
 import type { InstructionPart, PreparedTurn } from "../../domain/turn/prepared.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
@@ -27,6 +28,15 @@ export interface PromptInput {
   assembly?: AssembleResult;
   tools: ToolSpec[];
   heartbeat?: boolean;
+}
+
+/** The earlier messages that a hook is shown. */
+export function shownTo(
+  hook: keyof HostPolicy["hookMessages"],
+  { hookMessages }: HostPolicy,
+  { history, assembly }: Pick<PromptInput, "history" | "assembly">,
+): AgentMessage[] {
+  return { transcript: history, assembly: assembly?.messages ?? history, none: [] }[hookMessages[hook]];
 }
 
 const join = (...texts: (string | undefined)[]): string => texts.filter((each) => each?.trim()).join("\n\n");
@@ -70,7 +80,11 @@ export async function buildPrompt(context: TurnContext, input: PromptInput): Pro
   const built = await step("before_prompt_build", { prompt: projection.promptText }, async () => {
     const own = await openClawContext(context, input);
     const promptText = join(own.input, projection.promptText);
-    const event = { prompt: promptText, messages: history, currentUserMessage: prompt };
+    const event = {
+      prompt: promptText,
+      messages: shownTo("before_prompt_build", store.policy, input),
+      currentUserMessage: prompt,
+    };
     const results = (
       await plugins.runHook("before_prompt_build", event, input.heartbeat ? { trigger: "heartbeat" } : {})
     ).map((result) => hookResultShape.parse(result));

@@ -88,11 +88,16 @@ export class Stepper {
   }
 }
 
+const EDITED = "edited-";
+
+export const isEdited = (assembly: AssembleResult | undefined): boolean =>
+  assembly?.contextProjection?.fingerprint?.startsWith(EDITED) ?? false;
+
 function applyEdit(assembly: AssembleResult, edit: AssemblyEdit): AssembleResult {
   const edited = parseInput(assemblyShape, { ...assembly, ...withoutUndefined(edit) }, "The edited assembly");
   if (edit.messages === undefined) return edited;
   // Without a fingerprint of their own, the new messages would not be projected under `legacy` or a running epoch.
-  const fingerprint = `edited-${digest(edited.messages)}`;
+  const fingerprint = EDITED + digest(edited.messages);
   return {
     ...edited,
     estimatedTokens: estimateTokens(edited.messages),

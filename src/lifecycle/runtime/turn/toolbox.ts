@@ -17,7 +17,8 @@ export interface ToolboxHost extends Pick<TurnContext, "plugins" | "recorder" | 
 /** Runs one turn's dynamic tools, with the plugins' hooks around each. */
 export class Toolbox {
   readonly #host: ToolboxHost;
-  readonly #ownCalls = new Set<string | undefined>();
+  /** By id. A result is here once `tool_result_persist` has changed it ahead of the turn's end. */
+  readonly #ownCalls = new Map<string | undefined, AgentMessage | undefined>();
 
   constructor(host: ToolboxHost) {
     this.#host = host;
@@ -25,8 +26,8 @@ export class Toolbox {
 
   /** A tool that fails, or is refused, gives the model an error to read. */
   async call(call: ToolCall, catalog: ToolSpec[]): Promise<ToolResult> {
-    const { recorder, hooks, chat } = this.#host;
-    this.#ownCalls.add(call.id);
+    const { recorder, hooks, chat, store } = this.#host;
+    this.#ownCalls.set(call.id, undefined);
     let ran = call;
     const result = await recorder
       .record("tool-call", call, async () => this.#run((ran = await this.#permitted(call, catalog))))
@@ -34,6 +35,11 @@ export class Toolbox {
 
     const message = { role: "toolResult", ...result };
     await hooks.afterTool(ran, result.isError ? { error: textOf(message) } : { result });
+    if (store.policy.persistsAtOnce) {
+      const given = { ...message, toolCallId: call.id, toolName: call.name, timestamp: Date.now() };
+      const persisted = await hooks.persist(given);
+      if (persisted !== given) this.#ownCalls.set(call.id, persisted);
+    }
     if (result.isError) return result;
     if (imagesOf(message).length > 0) chat.add({ via: "media", images: imagesOf(message) });
     return call.name === TOOLS.yield ? { ...result, yields: true } : result;
@@ -41,10 +47,13 @@ export class Toolbox {
 
   /** `tool_result_persist` may change the results that we produced. Codex's own records are not ours to rewrite. */
   async persisted(messages: AgentMessage[]): Promise<AgentMessage[]> {
+    const { hooks, store } = this.#host;
     const written: AgentMessage[] = [];
     for (const message of messages) {
       const isOurs = message.role === "toolResult" && this.#ownCalls.has(message.toolCallId);
-      written.push(isOurs ? await this.#host.hooks.persist(message) : message);
+      if (!isOurs) written.push(message);
+      else if (store.policy.persistsAtOnce) written.push(this.#ownCalls.get(message.toolCallId) ?? message);
+      else written.push(await hooks.persist(message));
     }
     return written;
   }

@@ -6,14 +6,17 @@ import { assemble, readAndBootstrap } from "./engine-steps.ts";
 import { mirrorTurn } from "./mirror-turn.ts";
 import { ModelTurn } from "./model-turn.ts";
 import { buildPrompt } from "./prompt.ts";
+import { admitEngine } from "./stand-in.ts";
 import { toolCatalog } from "./tool-catalog.ts";
 import type { TurnRequest } from "./turn-request.ts";
 
 const NOT_SENT: TurnResult = { status: "interrupted", reply: "" };
 
 /** One turn, in the order of the specification's eleven steps. */
-export async function runTurn(context: TurnContext, request: TurnRequest): Promise<TurnResult> {
+export async function runTurn(job: TurnContext, request: TurnRequest): Promise<TurnResult> {
+  const context = await admitEngine(job);
   const { engine, engineHost, harness, step, signal } = context;
+  const { policy } = context.store;
   const { prompt, heartbeat } = request;
   requireCapabilities(engine.info, "agent-run", harness.capabilities);
   const modelTurn = new ModelTurn(context, request);
@@ -41,10 +44,13 @@ export async function runTurn(context: TurnContext, request: TurnRequest): Promi
   // 8: mirror.
   const messages = await toolbox.persisted(outcome.messages);
   const mirrored = await mirrorTurn(context, { history, userMessage, outcome: { ...outcome, messages } });
+  const agentEnd = (): Promise<void> => hooks.agentEnd(outcome, input, mirrored);
+  if (policy.agentEnd !== "last") await agentEnd();
+  if (policy.agentEnd === "before-llm-output") await modelTurn.announceOutput();
 
   // 9, 10: hand the turn to the engine, and maintain it after a success.
   await engineHost.noteOutcome(outcome);
-  const params = engineHost.paramsFor(engine, { threadId, turnId: outcome.turnId });
+  const params = engineHost.paramsFor(engine, { caller: "commit", threadId, turnId: outcome.turnId });
   await finalizeHarnessContextEngineTurn({
     ...params,
     ...mirrored,
@@ -54,7 +60,7 @@ export async function runTurn(context: TurnContext, request: TurnRequest): Promi
     yieldAborted: outcome.yielded === true,
     isHeartbeat: heartbeat,
   });
-  await hooks.agentEnd(outcome, mirrored.messagesSnapshot);
+  if (policy.agentEnd === "last") await agentEnd();
 
   return { status: outcome.status, ...delivered, threadId, error: outcome.error, yielded: outcome.yielded };
 }

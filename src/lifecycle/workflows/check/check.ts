@@ -1,5 +1,7 @@
 import { basename } from "node:path";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
+import { commitsTurns } from "../../domain/engine/capabilities.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import { InputError } from "../../support/errors.ts";
@@ -10,6 +12,7 @@ import { Driver } from "./driver.ts";
 
 export interface CaseResult extends Pick<Case, "id" | "title"> {
   status: "passed" | "failed" | "skipped";
+  host: HostId;
   /** Why it was skipped. */
   reason?: string;
   durationMs: number;
@@ -81,6 +84,7 @@ async function runCase(
       id,
       title,
       status: failures.length > 0 ? "failed" : reason ? "skipped" : "passed",
+      host: driver.session.store.host,
       reason,
       durationMs: Math.round(performance.now() - startedAt),
       failures,
@@ -96,8 +100,12 @@ async function runCase(
   }
 }
 
-/** A session runs `legacy` beside a plugin that has only hooks, and every case would pass on that. */
+/** A session runs `legacy` beside a plugin that has only hooks, or that the host bypasses, and every case would pass on that. */
 function requireEngine({ session: { runner, store } }: Driver): void {
   if (runner.plugins.engine.info.id === "legacy" && store.setup.engine !== "legacy")
     throw new InputError(`${store.setup.engine} registers no context engine, so there is nothing to check`);
+  if (store.policy.requiresCommits && !commitsTurns(runner.plugins.engine))
+    throw new InputError(
+      `${store.setup.engine} lacks the durable markers, so OpenClaw would run legacy in its place. Check it with --host spec.`,
+    );
 }

@@ -9,7 +9,6 @@ import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { JobOptions } from "../../runtime/session/runner.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { Mirror } from "../../runtime/store/mirror.ts";
-import { steppedEngine } from "../../runtime/turn/stepped-engine.ts";
 import { unmetExpectations, type Expectations } from "../scenario/expectations.ts";
 
 const POLL_MS = 20;
@@ -71,17 +70,17 @@ export class Driver {
     const recorded = await this.session.query("commit", { rootId: this.#lastId });
     if (!recorded || !commitsTurns(runner.plugins.engine)) return false;
     await this.session.enqueue("Commit again", (signal) =>
-      runner.root("check", { text: "Commit the last turn again" }, async () => {
-        runner.noteEngine();
-        const engine = steppedEngine(runner.plugins.engine, runner.stepper.stepsOf(signal));
-        // A recording does not hold the functions in this.
-        const { runtimeContext } = runner.engineHost.paramsFor(engine);
-        // A failure is recorded in its step, where the findings see it.
-        const answer = await engine
-          .commitTurn?.({ ...(recorded as CommitTurnParams), runtimeContext })
-          .catch(() => undefined);
-        return { text: `The engine answered ${JSON.stringify(answer)}.` };
-      }),
+      runner.root("check", { text: "Commit the last turn again" }, () =>
+        runner.withEngine(signal, {}, async ({ engine, engineHost }) => {
+          // A recording does not hold the functions in this.
+          const { runtimeContext } = engineHost.paramsFor(engine, { caller: "commit" });
+          // A failure is recorded in its step, where the findings see it.
+          const answer = await engine
+            .commitTurn?.({ ...(recorded as CommitTurnParams), runtimeContext })
+            .catch(() => undefined);
+          return { text: `The engine answered ${JSON.stringify(answer)}.` };
+        }),
+      ),
     );
     await runner.quiet(this.#signal);
     return true;

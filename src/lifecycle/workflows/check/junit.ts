@@ -33,7 +33,8 @@ export function junitXml(engine: string, cases: CaseResult[]): string {
   const count = (wanted: CaseResult["status"]): number => cases.filter(({ status }) => status === wanted).length;
   const time = seconds(cases.reduce((total, { durationMs }) => total + durationMs, 0));
   const totals = { name, tests: cases.length, failures: count("failed"), errors: 0, time };
-  const body = `\n${cases.map((each) => `  ${testCase(name, each)}\n`).join("")}`;
+  const properties = element("properties", {}, element("property", { name: "host", value: cases[0]?.host }));
+  const body = `\n  ${properties}\n${cases.map((each) => `  ${testCase(name, each)}\n`).join("")}`;
   const suite = element("testsuite", { ...totals, skipped: count("skipped") }, body);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n${suite}\n`)}\n`;
 }

@@ -17,7 +17,7 @@ import { isEngineSwitch, isSwitch } from "../scenario/switches.ts";
 import { MAX_SETUPS } from "./defaults.ts";
 
 const REPORT_VERSION = 1;
-const COMPARED = ["engine", "projection", "compaction", "runtime", "model", "modelSource"] as const;
+const COMPARED = ["engine", "host", "projection", "compaction", "runtime", "model", "modelSource"] as const;
 
 export interface Contender {
   setup: Setup;
@@ -163,7 +163,7 @@ async function measure(
   return {
     label,
     sessionId: session.id,
-    setup: { engine, projection, compaction, runtime, model, modelSource },
+    setup: { engine, host: session.store.host, projection, compaction, runtime, model, modelSource },
     modelLabel: modelLabel(session.store.setup),
     turns,
     totals: {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { hostOf } from "../../domain/settings/hosts.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
@@ -40,6 +41,7 @@ export async function replay(
     transcript: { baseId: transcript.baseId, number: 1 },
     binding: { unusable: "the earlier turns were replayed" },
     replayOf: { sessionId: id, turn },
+    autoHost: original.store.host,
   });
   const completions = Map.groupBy(await original.query("completions", undefined), ({ request }) =>
     completionKey(request),
@@ -50,6 +52,9 @@ export async function replay(
   );
 
   async function drive(): Promise<void> {
+    // Another engine may call for another host. If it does not load, the first turn shows why.
+    const choosesHost = change.engine !== undefined && setup.host === "auto";
+    if (choosesHost) await branch.configure({}).catch(() => undefined);
     if (existsSync(original.store.seedFile)) await branch.importHistory(original.store.seedFile);
     for (const { text, images, setup: then, recorded, sentAt, turn: number } of actions) {
       if (then) {
@@ -60,6 +65,7 @@ export async function replay(
           setup: {
             ...setup,
             engine,
+            host: choosesHost ? "auto" : hostOf(then),
             runtime,
             projection,
             compaction,
@@ -79,7 +85,12 @@ export async function replay(
       await branch.runner.quiet();
     }
     await branch.store.update({
-      setup: { ...branch.store.setup, tokenBudget: change.tokenBudget ?? setup.tokenBudget },
+      autoHost: branch.store.host,
+      setup: {
+        ...branch.store.setup,
+        host: change.host ?? setup.host,
+        tokenBudget: change.tokenBudget ?? setup.tokenBudget,
+      },
     });
   }
   return { branch, done: drive().finally(() => engineHost.recordedCompletions.clear()) };

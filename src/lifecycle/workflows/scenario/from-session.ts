@@ -99,7 +99,7 @@ export async function scenarioTextOf(session: Session): Promise<string> {
         defaults: { model, models: { [model]: { agentRuntime: { id: first.runtime } } }, contextTokens, workspace },
       },
       plugins: { slots: { contextEngine: first.engine }, load: { paths: setup.pluginPaths }, entries },
-      turnscope: { projection, compaction, codexConfig: splitSecrets(setup.codexConfig).shown },
+      turnscope: { host: first.host, projection, compaction, codexConfig: splitSecrets(setup.codexConfig).shown },
     },
     pins,
     files: await scratchFilesOf(session),

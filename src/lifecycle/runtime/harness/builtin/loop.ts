@@ -76,11 +76,12 @@ export class ModelLoop {
   async #ask(): Promise<ModelReply> {
     const { projection, promptText, instructions, tools } = this.#turn;
     const prompt = userMessageOf(promptText, imagesOf(this.#io.userMessage));
+    const history = (await this.#io.beforeModelCall([prompt, ...this.#context])) ?? projection.items;
     try {
       return await this.#callModel({
         instructions: instructions.map(({ text }) => text).join("\n\n"),
         tools: tools as ModelCall["tools"],
-        input: [...projection.items, ...projectAsItems([prompt, ...this.#context]).items],
+        input: [...history, ...projectAsItems([prompt, ...this.#context]).items],
       });
     } catch (error) {
       const rebuilt = isOverflow(error) && ++this.#overflows <= MAX_OVERFLOWS && (await this.#io.onOverflow());

@@ -26,6 +26,7 @@ import { threadSettings, turnSettings } from "./settings.ts";
 import { SideServer } from "./side-server.ts";
 import type { LoadedThread, TurnTerms } from "./thread.ts";
 import { toDynamicTools, toolFingerprint, type ToolForm } from "./tools.ts";
+import { asOpenClawMirrors } from "./wrapped-tools.ts";
 
 const RUNTIME_INSTRUCTIONS =
   "You are running inside OpenClaw. Unless told otherwise, your final message is delivered to the user's chat. " +
@@ -72,7 +73,10 @@ export class CodexHarness implements Harness {
     const turn = new ChatTurn({ ...host, toolForm, terms: this.#terms(thread.lease) }, prepared, io);
     const end = await turn.run({ ...turnSettings(store, placement), ...instructions });
     const { observer } = turn;
-    const { messages, usages, contextWindow } = observer;
+    const { usages, contextWindow } = observer;
+    const messages = store.policy.wrapsToolResults
+      ? observer.messages.map((message) => asOpenClawMirrors(message, store.workspace))
+      : observer.messages;
 
     // Until a turn has begun, a new thread lacks the context that was projected for it, so it is not bound before.
     if (end.turnId) {

@@ -98,8 +98,9 @@ function withCapabilities(runtimeContext: unknown, rewrite = false): object | un
     host.rewriteTranscript({ ...origins.getStore(), request: asJson(request, "The request") as RewriteRequest });
   return {
     ...runtimeContext,
-    config: loaded.config,
-    llm: llmFor("context-engine"),
+    // The config comes with the folders, where a call gets those at all.
+    ...("agentDir" in runtimeContext && { config: loaded.config }),
+    ...("llm" in runtimeContext && { llm: llmFor("context-engine") }),
     ...(rewrite && { rewriteTranscriptEntries }),
   };
 }
@@ -198,6 +199,8 @@ export const calls: PluginCalls = {
   },
 
   async dispose() {
-    for (const engine of engines.values()) await (await engine).dispose?.();
+    const made = [...engines.values()];
+    engines.clear();
+    for (const engine of made) await (await engine.catch(() => undefined))?.dispose?.();
   },
 };

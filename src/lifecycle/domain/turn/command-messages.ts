@@ -1,0 +1,31 @@
+import { textBlock, textOf, userMessageOf, type AgentMessage } from "../engine/messages.ts";
+import { parseCommand } from "./commands.ts";
+
+// What OpenClaw writes into a transcript that is no part of any turn.
+
+const GATEWAY = { provider: "openclaw", model: "gateway-injected" };
+
+export const commandMessage = (text: string): AgentMessage => userMessageOf(text, [], Date.now());
+
+export function commandReply(text: string): AgentMessage {
+  return { role: "assistant", content: [textBlock(text)], stopReason: "stop", ...GATEWAY, timestamp: Date.now() };
+}
+
+export function threadCompactedMessage(threadId: string | undefined): AgentMessage {
+  return {
+    role: "custom",
+    customType: "openclaw.context-compaction",
+    content: "Codex compacted its thread.",
+    excludeFromContext: true,
+    details: { backend: "codex-app-server", threadId },
+    timestamp: Date.now(),
+  };
+}
+
+export const isCommandReply = ({ model }: AgentMessage): boolean => model === GATEWAY.model;
+
+export const isCommandMessage = (message: AgentMessage): boolean =>
+  isCommandReply(message) || (message.role === "user" && parseCommand(textOf(message)) !== undefined);
+
+export const withoutCommands = (messages: AgentMessage[]): AgentMessage[] =>
+  messages.filter((message) => !isCommandMessage(message));
