@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { ResponseChain } from "../../src/lifecycle/formats/codex/trace/chain.ts";
 import { isInCatalog } from "../../src/lifecycle/runtime/harness/codex/catalog.ts";
 import { failureOfText } from "../../src/lifecycle/runtime/harness/codex/failures.ts";
-import { ResponseChain } from "../../src/lifecycle/runtime/harness/codex/trace/chain.ts";
 import { item } from "../support/histories.ts";
 
 test("a model is in the catalog by the start of its name", () => {

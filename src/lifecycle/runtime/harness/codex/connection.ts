@@ -22,7 +22,7 @@ import {
   type Params,
   type Result,
 } from "./protocol.ts";
-import { Traces } from "./trace/traces.ts";
+import { Traces } from "./traces.ts";
 import { openTransport, type Transport } from "./transport.ts";
 
 /** Every call that we make is answered at once; the long work is reported by notifications. */

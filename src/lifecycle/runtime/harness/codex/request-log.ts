@@ -1,13 +1,13 @@
 import type { Usage } from "../../../domain/engine/contract.ts";
 import type { SpanInput, SpanRef } from "../../../domain/spans.ts";
+import type { TracedCall, TraceReader } from "../../../formats/codex/trace/reader.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
 import { Serial } from "../../../support/async.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { reasonOf } from "../model-failure.ts";
 import { failureOfText } from "./failures.ts";
 import type { ObservedCompaction } from "./observer.ts";
-import type { TracedCall, TraceReader } from "./trace/reader.ts";
-import type { Traces } from "./trace/traces.ts";
+import type { Traces } from "./traces.ts";
 
 export type Purpose = SpanInput<"request">["purpose"];
 

@@ -8,7 +8,7 @@ import { splitLines } from "../../../support/lines.ts";
 import { makeScratchFolder } from "../../../support/scratch.ts";
 import { lowerPriority } from "../../../support/spawn.ts";
 import type { Launch, LocalLaunch, RemoteLaunch } from "./launch.ts";
-import type { TraceFolder } from "./trace/traces.ts";
+import type { TraceFolder } from "./traces.ts";
 
 const EXIT_GRACE_MS = 2000;
 

@@ -1,12 +1,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Usage } from "../../../../domain/engine/contract.ts";
-import type { HistoryItem } from "../../../../domain/requests/items.ts";
-import { usageOfCounts, type CapturedRequest, type ModelRequest } from "../../../../domain/requests/responses.ts";
-import { messageOf } from "../../../../support/errors.ts";
-import { readJson5 } from "../../../../support/json-files.ts";
-import { isRecord } from "../../../../support/values.ts";
+import type { Usage } from "../../../domain/engine/contract.ts";
+import type { HistoryItem } from "../../../domain/requests/items.ts";
+import { usageOfCounts, type CapturedRequest, type ModelRequest } from "../../../domain/requests/responses.ts";
+import { messageOf } from "../../../support/errors.ts";
+import { readJson5 } from "../../../support/json-files.ts";
+import { isRecord } from "../../../support/values.ts";
 import { ResponseChain } from "./chain.ts";
 import { PayloadFiles, type Payloads } from "./payloads.ts";
 import { PayloadShards } from "./shards.ts";

@@ -1,5 +1,5 @@
-import type { HistoryItem } from "../../../../domain/requests/items.ts";
-import type { CapturedRequest, ModelRequest } from "../../../../domain/requests/responses.ts";
+import type { HistoryItem } from "../../../domain/requests/items.ts";
+import type { CapturedRequest, ModelRequest } from "../../../domain/requests/responses.ts";
 
 const BROKEN = "Codex sent only the new items, and the response that they follow is not in its trace";
 

@@ -1,4 +1,4 @@
-import { TraceReader } from "./reader.ts";
+import { TraceReader } from "../../../formats/codex/trace/reader.ts";
 
 export interface TraceFolder {
   /** Where Codex writes its traces. Absent when its disk is out of reach. */
