@@ -184,6 +184,8 @@ test("the costs keep the conversation's requests apart from a compaction's", () 
     promptCacheKeys: 2,
     compactionCalls: 2,
     compactionInputTokens: 140,
+    engineCalls: 1,
+    spent: { input: 400, cacheRead: 90, cacheWrite: 0, output: expect.any(Number) },
     engineMs: 530,
   });
 });

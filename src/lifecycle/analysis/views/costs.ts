@@ -1,5 +1,6 @@
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import { NO_TOKENS, totalOf, type Tokens } from "../../domain/pricing.ts";
 import { sum } from "../../support/basics.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { durationOf, storedBodyOf } from "../conversation/steps.ts";
@@ -16,6 +17,10 @@ export interface Costs {
   /** The model calls of compactions and of the engine itself, which `inputTokens` leaves out. */
   compactionCalls: number;
   compactionInputTokens: number;
+  /** Those of them that the engine made, through `llm.complete`. */
+  engineCalls: number;
+  /** Of every model call, whoever made it. `costOf` prices it. */
+  spent: Tokens;
   /** Inside the engine's lifecycle calls, its waits for the model included. */
   engineMs: number;
 }
@@ -32,6 +37,7 @@ export function costsOf(conversation: Conversation): Costs {
       cacheKey: storedBodyOf(span)?.prompt_cache_key,
       input: usage ? promptTokens(usage) : (counted ?? 0),
       cached: usage?.cacheRead ?? 0,
+      tokens: usage ?? { ...NO_TOKENS, input: counted ?? 0 },
     };
   });
   const { own = [], others = [] } = Object.groupBy(requests, ({ purpose }) =>
@@ -43,6 +49,8 @@ export function costsOf(conversation: Conversation): Costs {
     promptCacheKeys: new Set(own.flatMap(({ cacheKey }) => cacheKey ?? [])).size,
     compactionCalls: others.length,
     compactionInputTokens: sum(others, ({ input }) => input),
+    engineCalls: others.filter(({ purpose }) => purpose === "llm").length,
+    spent: totalOf(requests.map(({ tokens }) => tokens)),
     engineMs: sum(
       conversation.entries.flatMap((entry) => entry.steps(...ENGINE_METHODS, "reassemble")),
       (span) => durationOf(span) ?? 0,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pricesShape } from "../pricing.ts";
 import { PROJECTION_MODES } from "../projection/modes.ts";
 import { MODEL_APIS } from "../requests/apis.ts";
 import {
@@ -64,6 +65,7 @@ export const modelEntryShape = z.object({
   maxTokens: tokens,
   /** The window that ollama is asked for. */
   numCtx: tokens,
+  cost: pricesShape.optional().catch(undefined),
 });
 export type ModelEntry = z.infer<typeof modelEntryShape>;
 

@@ -10,7 +10,7 @@ import { isRecord, withoutUndefined } from "../../support/values.ts";
 const PLACEHOLDER_KEYS = new Set<unknown>(["ollama-local", "lmstudio-local", "custom-local"]);
 
 const tokens = modelEntryShape.shape.maxTokens.catch(undefined);
-const modelShape = modelEntryShape.pick({ id: true, api: true, reasoning: true }).extend({
+const modelShape = modelEntryShape.pick({ id: true, api: true, reasoning: true, cost: true }).extend({
   contextWindow: tokens,
   contextTokens: tokens,
   maxTokens: tokens,
