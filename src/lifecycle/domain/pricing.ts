@@ -52,7 +52,7 @@ const billedShape = z.object({ model: z.string(), usage: pricesShape.extend({ co
 
 /** The rates at which these replies were billed, for the model that cost the most. */
 export function pricingFromUsage(messages: readonly AgentMessage[]): Pricing | undefined {
-  const billed = messages.flatMap((message) => (message.usage && billedShape.safeParse(message).data) || []);
+  const billed = messages.flatMap((message) => (message.usage ? (billedShape.safeParse(message).data ?? []) : []));
   const [dearest] = [...Map.groupBy(billed, ({ model }) => model)]
     .map(([model, replies]) => {
       const paid = totalOf(replies.map(({ usage }) => usage.cost));
