@@ -1,8 +1,8 @@
 import type { RunReport } from "../lifecycle/app/commands/run-report.ts";
 
-/** One line for each, with an effect set in under its cause. */
+/** One line for each, with an effect set in under its cause. Each names its engine, since a session may switch. */
 export const describeFindings = (findings: RunReport["findings"]): string[] =>
-  findings.map(({ severity, rule, turn, message, causedBy }) => {
-    const notes = [turn && `turn ${turn}`, causedBy && `because of ${causedBy}`].filter(Boolean).join(", ");
+  findings.map(({ severity, rule, turn, engine, message, causedBy }) => {
+    const notes = [turn && `turn ${turn}`, engine, causedBy && `because of ${causedBy}`].filter(Boolean).join(", ");
     return `${causedBy ? "  " : ""}${severity} ${rule}${notes && ` (${notes})`}: ${message}`;
   });

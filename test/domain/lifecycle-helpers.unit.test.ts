@@ -7,6 +7,7 @@ import {
   finalizeHarnessContextEngineTurn,
   runHarnessContextEngineMaintenance,
 } from "../../src/lifecycle/app/index.ts";
+import { DURABLE_TRANSCRIPT } from "../../src/lifecycle/domain/engine/capabilities.ts";
 
 const session = { sessionId: "s", sessionFile: "s.jsonl" };
 const [old, asked, answered] = ["old", "asked", "answered"].map((content) => ({ role: "user", content }));
@@ -92,6 +93,14 @@ describe("finalize", () => {
     await finalize(engine, outcome);
     expect(engine.calls).toEqual(["afterTurn"]);
     expect(engine.log).toHaveBeenLastCalledWith("codex context engine maintenance skipped", { reason });
+  });
+
+  test("a durable engine's turn without anchors is reported as not handed over", async () => {
+    const engine = engineWith(["commitTurn", "afterTurn", "maintain"]);
+    engine.contextEngine.info.transcriptSemantics = DURABLE_TRANSCRIPT;
+    expect(await finalize(engine)).toEqual({ postTurnFinalizationSucceeded: false });
+    expect(engine.calls).toEqual(["afterTurn"]);
+    expect(engine.warn).toHaveBeenCalledWith(expect.stringMatching(/commitTurn failed: .*anchors/));
   });
 
   test("a failed hand-over is a warning, is reported, and is not maintained", async () => {

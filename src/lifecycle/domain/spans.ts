@@ -52,6 +52,10 @@ export interface LogEntry {
   /** The plugin that wrote it. */
   source?: string;
   fields?: Record<string, unknown>;
+  /** What the plugin asked for, which OpenClaw has and Turnscope does not. */
+  lacks?: string;
+  /** How a request of the plugin's own went. Of a bare connection or a program, only that it was `opened` is known. */
+  contact?: "opened" | "answered" | "failed";
   /** How many of a call's messages it changed in place, the position of the first, and whether it changed their list. */
   mutated?: { given: number; changed: number; first?: number; list: boolean };
 }
@@ -88,6 +92,8 @@ export interface SpanTypes {
       declaredTools?: string[];
       allowConversationAccess?: boolean;
       hasConfigSchema?: boolean;
+      /** Its config has a setting that could switch a tool off. */
+      hasSwitches?: boolean;
     },
     Registration
   >;

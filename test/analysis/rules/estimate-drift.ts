@@ -21,6 +21,9 @@ export default {
     },
   },
   nearMisses: {
+    "the JSON of a few short messages": {
+      given: () => sketch({ history: [user(words(25))], assemble: () => ({ estimatedTokens: 220 }) }).turn(),
+    },
     "an estimate a quarter too low": { given: () => estimating(750) },
     "an estimate that also counts framing": { given: () => estimating(1310) },
   },

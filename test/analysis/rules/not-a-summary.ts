@@ -4,12 +4,22 @@ import { sketch } from "../../support/sketch.ts";
 import { inSession } from "../../support/story-files.ts";
 
 const history = [user("a".repeat(500)), assistant("b".repeat(500))];
+const onOwnServer = (...contacts) => {
+  const children = contacts.map((contact) => ({ kind: "log", input: { source: "fixture", message: "", contact } }));
+  return compacted({ steps: { llm: false, compact: { children } } });
+};
 const compacted = (options) => sketch({ history }).turn().compact(options);
 
 export default {
   triggers: {
     "a summary that no model wrote": {
       given: () => compacted({ steps: { llm: false } }),
+      is: "warning engine",
+      says: /came without a successful model call/,
+      at: "compaction: compact",
+    },
+    "a summary after the plugin's own server failed": {
+      given: () => onOwnServer("opened", "failed"),
       is: "warning engine",
       says: /came without a successful model call/,
       at: "compaction: compact",
@@ -34,6 +44,7 @@ export default {
     },
   },
   nearMisses: {
+    "a summary from the plugin's own server": { given: () => onOwnServer("opened", "answered") },
     "a summary of three quarters": { given: () => compacted({ summary: words(150) }) },
   },
 } satisfies RuleCases;

@@ -25,6 +25,27 @@ export default {
       says: /over the 1,000 that are usable/,
       at: "context: assemble",
     },
+    "a history that an engine passes on, and leaves to the runtime": {
+      given: () => sketch({ setup, info: { ownsCompaction: false }, history: chat(20) }).turn(),
+      is: "warning input",
+      says: /come to 2,\d{3} tokens, over the budget of 2,000/,
+      at: "context: assemble",
+    },
+    "what such an engine adds to a history that fits": {
+      given: () =>
+        sketch({ setup, info: { ownsCompaction: false }, history: chat(2) }).turn("Go on", {
+          assemble: (messages) => [user(words(2000)), ...messages],
+        }),
+      is: "error engine",
+      says: /over the budget of 2,000/,
+      at: "context: assemble",
+    },
+    "a budget that is too small for the plugin's instructions": {
+      given: () => sketch({ setup, lacks: ["usage"], assemble: () => ({ systemPromptAddition: words(2100) }) }).turn(),
+      is: "error input",
+      says: /plugin instructions \(2,100\)/,
+      at: "context: assemble",
+    },
     "a thread over the budget": {
       given: () => sketch({ setup, usage: { input: 2500 } }).turn(),
       is: "warning codex",

@@ -26,6 +26,9 @@ export default {
     },
   },
   nearMisses: {
+    "a tool that the config may have switched off": {
+      given: () => sketch({ manifest: { ...manifest, hasSwitches: true }, tools: ["recall"] }).turn(),
+    },
     "all that the manifest declares": { given: () => sketch({ manifest, tools }).turn() },
     "tools behind a search": {
       given: () => sketch({ tools, request: (body) => ({ ...body, tools: [{ type: "tool_search" }] }) }).turn(),

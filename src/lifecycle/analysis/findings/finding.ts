@@ -23,6 +23,8 @@ export interface Hit extends Statement {
 export interface Finding extends Statement {
   rule: string;
   turn?: number;
+  /** The engine that was chosen when it happened. Absent in another program's file. */
+  engine?: string;
   /** How many hits were folded into it, and the entries that they are in. */
   count: number;
   rootIds: number[];

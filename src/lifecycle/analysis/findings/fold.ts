@@ -1,5 +1,6 @@
 import { bySeverity } from "../../domain/views/blame.ts";
-import type { Conversation } from "../conversation/conversation.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
 import type { Finding, Hit } from "./finding.ts";
 
 export type RuledHit = Hit & { rule: string };
@@ -14,15 +15,27 @@ export function turnAt(conversation: Conversation, rootId: number): number | und
   return turn?.root.turn ?? undefined;
 }
 
+const engineIn = derived((entry: Entry): string | undefined => {
+  const noted = entry.last("engine");
+  return noted?.input.standIn?.engineId ?? noted?.output?.info.id ?? entry.last("load-plugin")?.output?.engineIds[0];
+});
+
 /** Makes one finding of the hits that repeat each other: the worst first, and then in order. */
 export function fold(conversation: Conversation, hits: RuledHit[]): Finding[] {
   const inOrder = hits.toSorted((a, b) => a.place.rootId - b.place.rootId);
-  const repeats = Map.groupBy(inOrder, ({ rule, blame, subject }) => `${rule} ${blame} ${subject}`);
+  const engineOf = ({ place }: Hit): string | undefined => {
+    const entry = conversation.entry(place.rootId);
+    return entry && engineIn(entry);
+  };
+  // One engine's fault is no repeat of another's.
+  const culprit = (hit: Hit): string => (hit.blame === "engine" ? `engine ${engineOf(hit)}` : hit.blame);
+  const repeats = Map.groupBy(inOrder, (hit) => `${hit.rule} ${culprit(hit)} ${hit.subject}`);
   const findings = [...repeats.values()].map((group): Finding => {
     const speaker = group.reduce((best, hit) => (outweighs(hit, best) ? hit : best));
     const { subject: _subject, weight: _weight, ...statement } = speaker;
     const rootIds = [...new Set(group.map(({ place }) => place.rootId))];
-    return { ...statement, turn: turnAt(conversation, speaker.place.rootId), count: group.length, rootIds };
+    const turn = turnAt(conversation, speaker.place.rootId);
+    return { ...statement, turn, engine: engineOf(speaker), count: group.length, rootIds };
   });
   return findings.toSorted(bySeverity);
 }

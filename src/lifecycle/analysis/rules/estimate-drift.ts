@@ -7,8 +7,8 @@ import { isProjected, overheadOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const MAX_DRIFT = 0.3;
-/** Below this, a few tokens of framing would count as drift. */
-const MIN_DRIFT_TOKENS = 50;
+/** Below this, framing outweighs the text, and no host decides anything by the figure. */
+const MIN_TOKENS = 1000;
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
 
@@ -19,7 +19,7 @@ const imageCount = summer((message: AgentMessage) => blocksOf(message).filter(({
 
 export const estimateDrift: Rule = {
   id: "estimate-drift",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {
@@ -27,9 +27,8 @@ export const estimateDrift: Rule = {
     if (!assembly || !isProjected(turn)) return undefined;
     const { messages, estimatedTokens: estimate, systemPromptAddition } = assembly;
     const counted = evidence.assembled.tokens;
-    const isFar = (count: number): boolean =>
-      Math.abs(estimate - count) > Math.max(count * MAX_DRIFT, MIN_DRIFT_TOKENS);
-    if (!isFar(counted)) return undefined;
+    const isFar = (count: number): boolean => Math.abs(estimate - count) > count * MAX_DRIFT;
+    if (Math.max(counted, estimate) < MIN_TOKENS || !isFar(counted)) return undefined;
 
     // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
     const extras = thinkingTokens(messages) + countTokens(systemPromptAddition ?? "");
@@ -44,7 +43,11 @@ export const estimateDrift: Rule = {
       message:
         `The engine estimated ${formatCount(estimate)} tokens for messages that count ${formatCount(counted)}` +
         (overhead ? `, and the runtime added ${formatCount(overhead)} of its own.` : "."),
-      fix: "Estimate from the returned messages, tool calls included. Characters ÷ 4 is several times too low for CJK text.",
+      subject: String(estimate > counted),
+      fix:
+        estimate > counted
+          ? "Estimate from the text of the returned messages alone. Their JSON also holds usage, timestamps and ids, which no model is sent."
+          : "Estimate from the returned messages, tool calls included. Characters ÷ 4 is several times too low for CJK text.",
       place: atMessage(turn, "inAssembly", undefined),
     };
   },

@@ -18,6 +18,7 @@ import { engineBypassed } from "./engine-bypassed.ts";
 import { engineError } from "./engine-error.ts";
 import { engineSetAside } from "./engine-set-aside.ts";
 import { estimateDrift } from "./estimate-drift.ts";
+import { failureOnlyLogged } from "./failure-only-logged.ts";
 import { historyAfterReset } from "./history-after-reset.ts";
 import { historyReordered } from "./history-reordered.ts";
 import { hollowSummary } from "./hollow-summary.ts";
@@ -51,6 +52,7 @@ import { unstablePrefix } from "./unstable-prefix.ts";
 /** In the order of the manual. */
 export const RULES: Rule[] = [
   engineError,
+  failureOnlyLogged,
   invalidShape,
   turnNotCommitted,
   commitNotIdempotent,

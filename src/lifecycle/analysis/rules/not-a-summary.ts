@@ -2,6 +2,7 @@ import type { Step } from "../../domain/source.ts";
 import { formatCount, head } from "../../support/basics.ts";
 import { perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
+import { reachedOwnServer } from "../findings/plugin-logs.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const MAX_SUMMARY_SHARE = 0.8;
@@ -25,8 +26,8 @@ function wasWrittenByModel({ entry, step, previous }: Cut, summary: string): boo
 function flawOf(cut: Cut, summary: string): string | undefined {
   const marker = TRUNCATION_MARKER.exec(summary)?.[0];
   if (marker) return `is text that was cut off, marked ${marker}`;
-  if (cut.entry.engine && !wasWrittenByModel(cut, summary))
-    return "came without a successful model call through the host";
+  if (cut.entry.engine && !wasWrittenByModel(cut, summary) && !reachedOwnServer(cut.entry.conversation))
+    return "came without a successful model call, through the host or to a server of the plugin's own";
   const bytes = Buffer.byteLength(summary);
   if (bytes < MIN_SOURCE_BYTES * MAX_SUMMARY_SHARE) return undefined;
   const source = sizesOf(cut).dropped;
@@ -38,7 +39,7 @@ function flawOf(cut: Cut, summary: string): string | undefined {
 
 export const notASummary: Rule = {
   id: "not-a-summary",
-  version: 2,
+  version: 3,
   needs: [],
   scope: "compaction",
   check: perCut((cut): Hit | undefined => {

@@ -1,4 +1,4 @@
-import { usableTokens } from "../../domain/projection/limits.ts";
+import { MIN_USABLE_TOKENS, usableTokens } from "../../domain/projection/limits.ts";
 import { policyOf } from "../../domain/settings/hosts.ts";
 import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
 import { formatCount, sum } from "../../support/basics.ts";
@@ -12,13 +12,36 @@ import { isProjected, overheadOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { originOfInstruction } from "../requests/contributions.ts";
 
+/** An engine is at fault only for what it took on, and could have done. `fixed` is its instructions and tools. */
+function excuseFor(
+  { turn, transcript }: TurnEvidence,
+  { context, fixed, usable }: Record<"context" | "fixed" | "usable", number>,
+): { fix: string; isDelegated?: true } | undefined {
+  const { history, engine } = turn;
+  const newest = tokensIn(history.slice(history.findLastIndex(({ role }) => role === "user")));
+  const added = Math.max(0, context - transcript.tokens);
+  if (newest > usable && context + fixed - newest <= usable)
+    return {
+      fix: `The previous exchange alone has ${formatCount(newest)} tokens. Raise the budget, or shorten large tool results.`,
+    };
+  // No assembly could have fitted. That excuses nothing once the budget has room for the whole reserve.
+  if (fixed > 0 && fixed + newest > usable && usable < MIN_USABLE_TOKENS)
+    return { fix: "This budget has no room for the plugin's instructions and tools beside one exchange. Raise it." };
+  if (!engine?.ownsCompaction && transcript.tokens > usable && added + fixed <= usable)
+    return {
+      isDelegated: true,
+      fix: "The history is that large, and the engine leaves compaction to the runtime. Compact, or raise the budget.",
+    };
+  return undefined;
+}
+
 function inAssembly(evidence: TurnEvidence): Hit | undefined {
   const {
     turn,
     assembly,
     input: { setup },
   } = evidence;
-  const { prepared, history } = turn;
+  const { prepared } = turn;
   if (!assembly || !prepared || !isProjected(turn)) return undefined;
   const context = evidence.assembled.tokens;
   const added = prepared.instructions.filter(({ source }) =>
@@ -29,18 +52,15 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
   if (total <= usable) return undefined;
 
-  const newest = tokensIn(history.slice(history.findLastIndex(({ role }) => role === "user")));
-  const unavoidable = newest > usable && total - newest <= usable;
   const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
+  const excuse = excuseFor(evidence, { context, fixed: instructions + tools, usable });
   return {
-    severity: total > budget ? "error" : "warning",
-    blame: unavoidable ? "input" : "engine",
+    severity: total > budget && !excuse?.isDelegated ? "error" : "warning",
+    blame: excuse ? "input" : "engine",
     message:
       `The assembly (${formatCount(context)}), plugin instructions (${formatCount(instructions)}) and plugin tools ` +
       `(${formatCount(tools)}) come to ${formatCount(total)} tokens, over ${limit}the budget of ${formatCount(budget)}.`,
-    fix: unavoidable
-      ? `The previous exchange alone has ${formatCount(newest)} tokens. Raise the budget, or shorten large tool results.`
-      : "Fit the assembly to tokenBudget less a reserve for instructions, tools and the reply.",
+    fix: excuse?.fix ?? "Fit the assembly to tokenBudget less a reserve for instructions, tools and the reply.",
     place: atMessage(turn, "inAssembly", undefined),
   };
 }
@@ -76,6 +96,6 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 
 const id = "over-budget";
 export const overBudget: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
 ];

@@ -19,7 +19,10 @@ function notGivenToThread({ turn }: TurnEvidence): Hit[] {
       (step) => step.id < listing.id && (step.input.id === engineId || step.output?.engineIds.includes(engineId)),
     );
   const declared = new Set(load && load.input.declaredTools);
-  const unregistered = [...declared.difference(namesOf(registered))];
+  // The manifest lists what a plugin may register, and its config may choose among that.
+  const isByChoice =
+    load?.input.hasSwitches && !turn.under(listing, "log").some(({ input }) => input.level === "error");
+  const unregistered = isByChoice ? [] : [...declared.difference(namesOf(registered))];
   const withheld = [...declared.intersection(namesOf(registered)).difference(namesOf(offered))];
   const names = unregistered.length > 0 ? unregistered : withheld;
   if (names.length === 0) return [];
@@ -58,6 +61,6 @@ function notInRequest({ turn }: TurnEvidence): Hit[] {
 
 const id = "tools-not-offered";
 export const toolsNotOffered: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: notGivenToThread },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: notGivenToThread },
   { id, version: 1, needs: ["assembly", "request"], scope: "turn", check: notInRequest },
 ];

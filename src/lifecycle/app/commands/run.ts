@@ -6,6 +6,7 @@ import { InputError } from "../../support/errors.ts";
 import { bundledScenario, findScenario } from "../../workflows/scenario/bundled.ts";
 import { playScenario, type PlayedStep } from "../../workflows/scenario/play.ts";
 import type { Scenario } from "../../workflows/scenario/scenario.ts";
+import { isEngineSwitch } from "../../workflows/scenario/switches.ts";
 import { runReport, type RunReport } from "./run-report.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
 
@@ -31,7 +32,11 @@ interface RunEvents {
 export async function planRun(name: string | undefined, { session, from, ...flags }: RunOptions): Promise<RunPlan> {
   if (session && from) throw new InputError("--from starts a new session, so it cannot go with --session");
   const scenario = await (name === undefined ? bundledScenario("demo") : findScenario(name));
-  return { scenario, setup: { ...scenario.setup, ...(await setupFromFlags(flags)) }, session, from };
+  const chosen = await setupFromFlags(flags);
+  // The demo shows two engines, unless the user has named the one to see.
+  const keepsEngine = chosen.engine !== undefined && (name ?? "demo") === "demo";
+  const steps = scenario.steps.filter(({ say }) => !(keepsEngine && isEngineSwitch(say)));
+  return { scenario: { ...scenario, steps }, setup: { ...scenario.setup, ...chosen }, session, from };
 }
 
 export async function run(manager: SessionManager, plan: RunPlan, events: RunEvents): Promise<RunReport> {

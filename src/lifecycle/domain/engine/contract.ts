@@ -273,3 +273,29 @@ export interface VisibleEntry {
   role: string;
   createdAt: string;
 }
+
+export interface DeltaRequest extends SessionTarget {
+  cursor?: string;
+  maxMessages?: number;
+  maxBytes?: number;
+}
+
+export type ResetReason =
+  | "invalid_cursor"
+  | "scope_mismatch"
+  | "generation_mismatch"
+  | "anchor_missing"
+  | "anchor_moved";
+
+export type TranscriptDelta =
+  | { kind: "missing" }
+  | { kind: "reset"; cursor: string; reason: ResetReason }
+  | {
+      kind: "page";
+      cursor: string;
+      entries: VisibleEntry[];
+      hasMore: boolean;
+      serializedBytes: number;
+      /** The size of the next message, when it alone is over `maxBytes`. */
+      requiredBytes?: number;
+    };

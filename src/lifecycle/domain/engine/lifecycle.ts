@@ -113,7 +113,10 @@ export interface FinalizeParams extends HelperParams, Omit<BootstrapParams, "ses
   messagesSnapshot: AgentMessage[];
   prePromptMessageCount: number;
   tokenBudget?: number;
-  /** Needed for `commitTurn`. Without them, as after a failed mirror write, the `afterTurn` chain runs instead. */
+  /**
+   * Needed for `commitTurn`. Without them, as after a failed mirror write, a durable engine gets the `afterTurn` chain
+   * instead, and the turn counts as not handed over.
+   */
   anchors?: TurnAnchors;
 }
 
@@ -151,19 +154,22 @@ function shortfallOf({ promptError, aborted, yieldAborted }: FinalizeParams): st
 type Handover = [method: string, call: () => Promise<unknown> | undefined];
 
 function handoverCalls(engine: ContextEngine, session: BootstrapParams, params: FinalizeParams): Handover[] {
-  const { messagesSnapshot, prePromptMessageCount, tokenBudget, anchors, isHeartbeat } = params;
+  if (!commitsTurns(engine)) return afterTurnChain(engine, session, params);
+  const { messagesSnapshot, prePromptMessageCount, anchors, isHeartbeat } = params;
+  const messages = messagesSnapshot.slice(prePromptMessageCount);
+  if (shortfallOf(params)) return [];
+  if (!anchors) {
+    const refusal = new Error("it was not called, for want of the turn's anchors");
+    return [["commitTurn", () => Promise.reject(refusal)], ...afterTurnChain(engine, session, params)];
+  }
+  const advancementKey = anchors.admission.logicalTurnId;
+  return [["commitTurn", () => engine.commitTurn?.({ ...session, ...anchors, advancementKey, messages, isHeartbeat })]];
+}
+
+function afterTurnChain(engine: ContextEngine, session: BootstrapParams, params: FinalizeParams): Handover[] {
+  const { messagesSnapshot, prePromptMessageCount, tokenBudget, isHeartbeat } = params;
   const { sessionId, sessionKey } = session;
   const messages = messagesSnapshot.slice(prePromptMessageCount);
-
-  if (commitsTurns(engine)) {
-    if (shortfallOf(params)) return [];
-    if (anchors) {
-      const advancementKey = anchors.admission.logicalTurnId;
-      return [
-        ["commitTurn", () => engine.commitTurn?.({ ...session, ...anchors, advancementKey, messages, isHeartbeat })],
-      ];
-    }
-  }
   if (engine.afterTurn) {
     const turn = { ...session, messages: messagesSnapshot, prePromptMessageCount, tokenBudget, isHeartbeat };
     return [["afterTurn", () => engine.afterTurn?.(turn)]];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { digest, parseRecord } from "../../support/values.ts";
-import type { SessionTarget, VisibleEntry } from "./contract.ts";
+import type { ResetReason, TranscriptDelta, VisibleEntry } from "./contract.ts";
 
 export const deltaRequestShape = z.object({
   cursor: z.string().optional(),
@@ -11,22 +11,6 @@ export const deltaRequestShape = z.object({
     .max(2 ** 26)
     .default(1_000_000),
 });
-export type DeltaRequest = SessionTarget & z.input<typeof deltaRequestShape>;
-
-type ResetReason = "invalid_cursor" | "scope_mismatch" | "generation_mismatch" | "anchor_missing" | "anchor_moved";
-
-export type TranscriptDelta =
-  | { kind: "missing" }
-  | { kind: "reset"; cursor: string; reason: ResetReason }
-  | {
-      kind: "page";
-      cursor: string;
-      entries: VisibleEntry[];
-      hasMore: boolean;
-      serializedBytes: number;
-      /** The size of the next message, when it alone is over `maxBytes`. */
-      requiredBytes?: number;
-    };
 
 /** After how many messages it stands, and the last of them. */
 const cursorShape = z.object({

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type {
   BootstrapParams,
   ContextEngine,
+  DeltaRequest,
   LlmRequest,
   LlmResult,
   MaintenanceResult,
@@ -10,6 +11,7 @@ import type {
   RewriteRequest,
   RuntimeSettings,
   SessionTarget,
+  TranscriptDelta,
   VisibleEntry,
 } from "../../domain/engine/contract.ts";
 import {
@@ -21,12 +23,7 @@ import { outlineOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { narrowedContext, narrowedSettings, type Caller } from "../../domain/engine/narrowed-params.ts";
 import { buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
-import {
-  deltaOf,
-  deltaRequestShape,
-  type DeltaRequest,
-  type TranscriptDelta,
-} from "../../domain/engine/transcript-delta.ts";
+import { deltaOf, deltaRequestShape } from "../../domain/engine/transcript-delta.ts";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import { configuredWindowOf } from "../../domain/settings/providers.ts";
 import { isCommandReply } from "../../domain/turn/command-messages.ts";

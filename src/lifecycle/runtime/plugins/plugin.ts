@@ -136,6 +136,7 @@ export class Plugin {
     const declared = {
       declaredTools: contracts?.tools,
       hasConfigSchema: Boolean(configSchema),
+      hasSwitches: /"(?:boolean|array|enum)"/.test(JSON.stringify(configSchema ?? {})),
       ...this.settings.hooks,
     };
     await recorder.record("load-plugin", { id, entry, ...declared }, async () => {

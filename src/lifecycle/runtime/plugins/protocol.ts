@@ -1,15 +1,16 @@
 import type {
   CompactResult,
   ContextEngineInfo,
+  DeltaRequest,
   LlmRequest,
   LlmResult,
   MaintenanceResult,
   RewriteRequest,
   SessionTarget,
+  TranscriptDelta,
   VisibleEntry,
 } from "../../domain/engine/contract.ts";
 import type { EngineMethod } from "../../domain/engine/methods.ts";
-import type { DeltaRequest, TranscriptDelta } from "../../domain/engine/transcript-delta.ts";
 import type { LogEntry, SpanRef } from "../../domain/spans.ts";
 import type { Registration } from "../../domain/turn/registration.ts";
 import type { ToolSpec } from "../../domain/turn/tools.ts";

@@ -1,5 +1,5 @@
 import { createHook } from "node:async_hooks";
-import { origins } from "./link.ts";
+import { causes } from "./link.ts";
 
 /** A longer timer is a time-out or housekeeping, not work that is about to happen. */
 const MAX_PENDING_TIMER_MS = 10_000;
@@ -16,7 +16,7 @@ export function trackActivity(): () => boolean {
   const timers = new Map<number, Timer>();
   createHook({
     init(id, type, _trigger, resource) {
-      if (type === "Timeout" && origins.getStore()) timers.set(id, resource as Timer);
+      if (type === "Timeout" && causes.getStore()) timers.set(id, resource as Timer);
     },
     destroy: (id) => void timers.delete(id),
   }).enable();

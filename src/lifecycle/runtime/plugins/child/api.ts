@@ -1,4 +1,5 @@
 import { describeGap } from "../../../domain/engine/gaps.ts";
+import type { PluginApi } from "../../../domain/engine/plugin-api.ts";
 import { FIRED_HOOKS } from "../../../domain/turn/hook-names.ts";
 import { resolvePath } from "../../../support/files.ts";
 import type { LoadRequest, ProviderAuth } from "../protocol.ts";
@@ -34,7 +35,7 @@ interface Service {
 }
 
 const authForModel = async ({ model }: { model: { provider: string } }): Promise<ProviderAuth> =>
-  host.resolveAuth({ provider: String(model.provider) });
+  host().resolveAuth({ provider: String(model.provider) });
 const modelAuth = {
   getApiKeyForModel: authForModel,
   getRuntimeAuthForModel: authForModel,
@@ -53,7 +54,7 @@ export class Registry {
 /** The `api` that a plugin's `register` is given. */
 export function createPluginApi({ id, root, entry, config, pluginConfig }: LoadRequest, registry: Registry): object {
   const inert = INERT_MEMBERS.map(
-    (name) => [name, () => reportOnce("info", `api.${name} has no effect in Turnscope`)] as const,
+    (name) => [name, () => reportOnce("info", `api.${name} has no effect in Turnscope`, `api.${name}`)] as const,
   );
   const runtime = {
     llm: reportingMissing("api.runtime.llm", "info", llmFor("plugin"), ABSENT_MEMBERS.llm),
@@ -84,8 +85,8 @@ export function createPluginApi({ id, root, entry, config, pluginConfig }: LoadR
     },
     on(name: string, handler: Handler, options?: { priority?: number }) {
       if (FIRED_HOOKS.includes(name)) registry.hooks.push({ name, handler, priority: options?.priority ?? 0 });
-      else reportOnce("warn", `${describeGap(`The hook ${name}`)}, so it never fires`);
+      else reportOnce("warn", `${describeGap(`The hook ${name}`)}, so it never fires`, `the hook ${name}`);
     },
-  };
+  } satisfies Record<keyof PluginApi, unknown>;
   return reportingMissing("api", "info", api, ABSENT_MEMBERS.api);
 }

@@ -26,7 +26,8 @@ export function reportingMissing<T extends object>(
     if (typeof member === "symbol" || ["then", "default", "__esModule", "toJSON"].includes(member)) return false;
     const [path, isReal] = [`${name}.${member}`, real?.includes(member) ?? true];
     if (isReal && /^\w+$/.test(member)) missed.set(member, path);
-    reportOnce(level, isReal ? describeGap(path) : `${path} is not a member that OpenClaw is known to have`);
+    if (isReal) reportOnce(level, describeGap(path), path);
+    else reportOnce(level, `${path} is not a member that OpenClaw is known to have`);
     return false;
   };
   // jiti asks with `in` before it reads an imported name.

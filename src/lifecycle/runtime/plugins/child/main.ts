@@ -1,25 +1,41 @@
 import { writeSync } from "node:fs";
+import inspector from "node:inspector";
+import { flushCompileCache } from "node:module";
+import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { serve } from "../../../support/rpc.ts";
+import { createJiti } from "jiti";
+import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
+import { remote, serve } from "../../../support/rpc.ts";
 import { siblingModule } from "../../../support/spawn.ts";
-import { LAST_WORDS_FD, type PluginProcessApi } from "../protocol.ts";
+import { LAST_WORDS_FD, type HostApi, type LoadRequest, type PluginProcessApi } from "../protocol.ts";
 import { trackActivity } from "./activity.ts";
-import { abortCalls, calls } from "./calls.ts";
-import { rethrowNamingGap } from "./gaps.ts";
-import { asJson, connection, log, origins } from "./link.ts";
-import { redirectSdkImports } from "./sdk.ts";
+import { runPlugin } from "./calls.ts";
+import { noteContacts } from "./contacts.ts";
+import { log } from "./link.ts";
+import { redirectSdkImports, virtualSdk } from "./sdk-imports.ts";
 
 // The entry of a plugin's process.
 
+/** Where editors look for a Node process unless told otherwise. */
+const INSPECTOR_PORT = 9229;
+
+function importEntry({ entry, cacheDir, inspect }: LoadRequest): Promise<unknown> {
+  for (const port of [INSPECTOR_PORT, 0]) if (inspect && !inspector.url()) inspector.open(port, "127.0.0.1");
+  const options = { virtualModules: virtualSdk, fsCache: join(cacheDir, "jiti"), sourceMaps: inspect };
+  return createJiti(entry, options).import(entry);
+}
+
+const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+const plugin = runPlugin(remote<HostApi>(connection), importEntry);
 const api: PluginProcessApi = {
-  call: ({ origin, method, request }) =>
-    origins.run({ origin }, async () =>
-      asJson(
-        await (calls[method] as (request: object) => Promise<unknown>)(request).catch(rethrowNamingGap),
-        "The result",
-      ),
-    ),
-  abortCalls,
+  ...plugin,
+  async call(request) {
+    const answer = await plugin.call(request);
+    if (request.method !== "load") return answer;
+    // Node would write it on exit, but this process is ended by a signal.
+    flushCompileCache();
+    return { ...(answer as object), inspectorUrl: inspector.url() };
+  },
   isBusy: trackActivity(),
 };
 
@@ -32,6 +48,7 @@ process.on("exit", () => writeSync(LAST_WORDS_FD, String(new Error().stack?.spli
 process.on("SIGINT", () => undefined);
 new Worker(siblingModule(import.meta.url, "watchdog")).unref();
 
+noteContacts();
 redirectSdkImports();
 serve(connection, api);
 connection.listen();

@@ -1,4 +1,4 @@
-import { host, origins } from "./link.ts";
+import { note } from "./link.ts";
 
 /** Every key and value under a message, in order. Texts are only referred to, so this copies next to nothing. */
 function partsOf(value: unknown, parts: unknown[] = []): unknown[] {
@@ -33,8 +33,7 @@ export async function notingMutation<T>(params: object, call: () => Promise<T>):
     const list = messages.length !== given.length || given.some(([each], index) => each !== messages[index]);
     if (changed.length > 0 || list) {
       const mutated = { given: given.length, changed: changed.length, first: changed[0], list };
-      const entry = { level: "debug", message: "The call changed its messages in place", mutated } as const;
-      host.log({ ...origins.getStore(), entry }).catch(() => undefined);
+      note({ level: "debug", message: "The call changed its messages in place", mutated });
     }
   }
 }

@@ -1,5 +1,5 @@
 import { formatDuration } from "../../../support/basics.ts";
-import { host, origins } from "./link.ts";
+import { note } from "./link.ts";
 
 const BEAT_MS = 50;
 const WORTH_NOTING_MS = 250;
@@ -19,8 +19,7 @@ export async function notingStall<T>(call: () => Promise<T>): Promise<T> {
     beat();
     if (stallMs >= WORTH_NOTING_MS) {
       const message = `The event loop was blocked for ${formatDuration(stallMs)}`;
-      const entry = { level: "debug", message, fields: { stallMs } } as const;
-      host.log({ ...origins.getStore(), entry }).catch(() => undefined);
+      note({ level: "debug", message, fields: { stallMs } });
     }
   }
 }
