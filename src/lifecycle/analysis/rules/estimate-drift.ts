@@ -7,8 +7,8 @@ import { isProjected, overheadOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const MAX_DRIFT = 0.3;
-/** Below this, framing outweighs the text, and no host decides anything by the figure. */
-const MIN_TOKENS = 1000;
+/** Under both of these, framing may outweigh the text, and no host decides anything by the figure. */
+const SMALL = { count: 200, estimate: 1000 };
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
 
@@ -28,7 +28,7 @@ export const estimateDrift: Rule = {
     const { messages, estimatedTokens: estimate, systemPromptAddition } = assembly;
     const counted = evidence.assembled.tokens;
     const isFar = (count: number): boolean => Math.abs(estimate - count) > count * MAX_DRIFT;
-    if (Math.max(counted, estimate) < MIN_TOKENS || !isFar(counted)) return undefined;
+    if ((counted < SMALL.count && estimate < SMALL.estimate) || !isFar(counted)) return undefined;
 
     // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
     const extras = thinkingTokens(messages) + countTokens(systemPromptAddition ?? "");
