@@ -15,6 +15,8 @@ const SETTLED = `${USABLE} await pause(2000);`;
 const opening = (path: string): string => `
   const start = performance.now();
   void call("openFile", { path: ${JSON.stringify(path)} });
+  await shown("body:has(.file-bar) article");
+  [...document.querySelectorAll("[role=tab]")].find((tab) => tab.textContent === "Transcript").click();
   await shown(".transcript-pane .row");
   const ms = performance.now() - start;
   while ((await call("state")).file.progress !== undefined) await pause(100);

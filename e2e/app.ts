@@ -10,7 +10,9 @@ const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 async function launchWindow(home: string, open?: object) {
   const { ELECTRON_RUN_AS_NODE: _inherited, ...inherited } = process.env;
-  const env = { ...inherited, TURNSCOPE_HOME: home, TURNSCOPE_OPEN: JSON.stringify(open ?? {}) };
+  // The start page lists these folders.
+  const usual = { OPENCLAW_STATE_DIR: join(home, "openclaw"), CODEX_HOME: join(home, "their-codex") };
+  const env = { ...usual, ...inherited, TURNSCOPE_HOME: home, TURNSCOPE_OPEN: JSON.stringify(open ?? {}) };
   const app = await electron.launch({ args: [ROOT], env });
   const page = await app.firstWindow();
   const errors: string[] = [];
@@ -53,6 +55,11 @@ async function launchWindow(home: string, open?: object) {
       const before = await entries.count();
       await type(text);
       await idle(before + 1);
+    },
+    /** Plays the demo from the start page, to its end. */
+    async demo() {
+      await button("See the demo").click();
+      await idle(9);
     },
     /** Answers the next native file dialog, which Playwright cannot reach. */
     answerFileDialog: (path: string) =>
@@ -107,7 +114,7 @@ export const test = base.extend<{
   },
 });
 
-/** Opens a new session in place of the first launch's demo. */
+/** Opens a new session in place of the start page. */
 export const sessionWith = (setup: object = {}) => ({ setup: { engine: "legacy", ...setup } });
 export const sessionOn = ({ baseUrl }, setup: object = {}) =>
   sessionWith({ modelSource: "endpoint", baseUrl, ...setup });

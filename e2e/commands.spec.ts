@@ -9,7 +9,7 @@ test("the palette, the keys and the menu run the same commands, and only those t
     await option(name).click();
   };
   await send("One.");
-  await page.keyboard.press("Control+5");
+  await page.keyboard.press("Control+6");
   await expect(page.getByRole("tab", { selected: true })).toHaveText("Transcript");
   await fromPalette(/^Projection: structured/);
   await expect(page.getByRole("combobox", { name: "Projection" })).toHaveValue("structured");

@@ -5,12 +5,13 @@ import { writeFiles } from "../test/support/folders.ts";
 import { FOR_EVER } from "../test/support/witness.ts";
 import { sessionWith, test } from "./app.ts";
 
-test("two clicks lead from the first launch to native against engine compaction", async ({ launch, home, witness }) => {
+test("two clicks lead from the demo to native against engine compaction", async ({ launch, home, witness }) => {
   // The demo runs offline whatever was saved, and a comparison follows the session on show.
   const setup = { modelSource: "endpoint", baseUrl: witness.baseUrl };
   writeFiles(home, { "settings.json": { version: 1, setup, trustedPlugins: [] } });
   const window = await launch();
   const { page, button } = window;
+  await window.demo();
   await button("Compare").click();
   await expect(page.getByLabel("Model of the comparison")).toHaveText("Offline model");
   await button("Run comparison").click();

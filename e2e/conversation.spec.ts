@@ -10,20 +10,42 @@ async function codexPid({ tab, pane }) {
   return Number(/pid (\d+)/.exec(await pane.getByText(/Connecting to/).innerText())?.[1]);
 }
 
-test("the first launch runs the demo, and the next launch finds it again", async ({ launch }) => {
+test("the first launch offers the demo, which ends on its story, and the next launch finds it again", async ({
+  launch,
+}) => {
   const first = await launch();
-  await first.idle(9);
-  await expect(first.button("Offline model")).toBeVisible();
-  await expect(first.entries.last()).toContainText("From the context: The change ticket is OPS-1187");
-  await first.review("context");
+  const { pane, button, region, entries } = first;
+  await expect(region("Found of OpenClaw")).toContainText("no sessions");
+  await first.review("start");
+  await first.demo();
+  await expect(button("Offline model")).toBeVisible();
+  await expect(entries.nth(4)).toContainText("That is not in the context");
+  await expect(entries.last()).toContainText("From the context: The lagging host last time was db-replica-7");
+  await expect(region("What went wrong")).toContainText("lost in Codex's compaction after turn 3");
+  await expect(region("Compactions").getByRole("region")).toHaveText([
+    /^Codex, after turn 3.*freed \d+%Lost: db-replica-7.*Summary call[\d,]+ tokens/,
+    /^The engine, after turn 5.*freed \d+%Kept in the summary: db-replica-7.*Summary call[\d,]+ tokens/,
+  ]);
+  await first.review("overview");
 
-  await first.button("Compacted by the engine and Codex").click();
-  await expect(first.region("Engine's assembly")).toContainText("ops/42");
-  await expect(first.region("Codex's thread")).toContainText("dropped");
+  await button("Codex, after turn 3").click();
+  const rows = pane.locator(".row");
+  await expect(rows).toHaveText([
+    /^droppedassistant/,
+    /^dropped.*db-replica-7/,
+    /^dropped/,
+    /^added/,
+    /^kept/,
+    /^kept/,
+    /^kept/,
+  ]);
   await first.review("compaction");
+  await button(/^Also list \d items of instructions/).click();
+  await expect(rows.last()).toContainText("instructions");
+  await entries.first().getByRole("button").first().click();
+  await expect(pane).toContainText("Nothing had been compacted yet");
   await first.tab("Pins");
-  await expect(first.region("Pin ops/42")).toContainText("Present: Codex's thread");
-  await first.review("pins");
+  await expect(region("Pin db-replica-7")).toContainText("Only in a summary: Engine's summary");
   await first.app.close();
 
   const second = await launch();
@@ -66,20 +88,21 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await button("/compact").click();
   await window.idle(4);
   await expect(region("Engine's assembly")).toContainText("ENGINE SUMMARY");
-  await expect(region("Codex's thread")).toContainText("CODEX SUMMARY");
   await expect(pane.locator("summary", { hasText: "port 8443" }).first()).toContainText("dropped");
-  await region("Engine's assembly").getByText("What is gone from this layer").click();
   await expect(region("Engine's assembly")).toContainText("config/server.toml");
   await pane.getByRole("button", { name: "Codex's thread" }).click();
+  await expect(region("Codex's thread")).toContainText("CODEX SUMMARY");
   await expect(pane.locator("summary", { hasText: "Which port" }).first()).toContainText("kept");
 
   await expect(window.entries.last()).toContainText(/The engine compacted.*Codex compacted/);
 
   await send("Go on.");
+  await button("Engine's assembly").click();
   await expect(region("Engine's assembly")).toContainText("In request 3");
   await expect(region("Engine's assembly").getByRole("group").first()).toContainText("config/server.toml");
   await tab("Context");
-  await expect(pane.locator("summary", { hasText: "Which port" })).toContainText("Codex's thread still holds it");
+  await expect(pane.locator("summary", { hasText: "Which port" })).toContainText(/^still sent.*by Codex's thread/);
+  await window.review("context");
   await region("Projected input").locator("summary").click();
   await expect(region("Projected input").locator("pre")).toContainText("[compactionSummary]\nENGINE SUMMARY");
 
@@ -154,6 +177,7 @@ test("settings choose a real endpoint and a policy, and refuse nonsense", async 
   await window.send("Hello.");
   expect(witness.last.body.model).toBe("my-model");
   await window.send("/compact");
+  await window.tab("Compaction");
   await expect(window.pane).toContainText("Policy: native-only");
 });
 

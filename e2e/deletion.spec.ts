@@ -25,7 +25,7 @@ test("sessions that cannot be opened say why in the list, and are deleted from i
     await expect(page.getByRole("dialog")).toHaveCount(0);
   }
 
-  await expect(page.getByText("Nothing is open")).toBeVisible();
+  await expect(region("Start page")).toBeVisible();
   await list.getByTitle(last.title).click();
   await expect(row(last.title).getByRole("alert")).toContainText("written by a newer Turnscope");
   await remove(last.title);

@@ -45,6 +45,9 @@ test("find the compaction that lost something, follow the file, and try an engin
   await expect(entries).toHaveCount(4);
   await expect(page.getByText("8 messages, 7 in context")).toBeVisible();
   await expect(region("About this file")).toContainText("does not hold what an engine assembled");
+  await expect(region("The engine, after turn 2")).toContainText("ops/42");
+  await window.review("file-overview");
+  await entries.last().getByRole("button").first().click();
   await expect(pane.locator("summary").first()).toContainText("A deploy is planned.");
 
   await entries.nth(2).getByRole("button").first().click();
@@ -152,6 +155,7 @@ test("the public samples open", async ({ launch }) => {
   await openByDialog(window, sample("pi-session-v1.jsonl"));
   await shows("914 messages");
   await expect(window.entries).toHaveCount(88);
+  await window.tab("Transcript");
   await expect(window.pane).toContainText("of 914");
   await window.page.screenshot({ path: "test-results/screenshots/file-sample.png" });
 });

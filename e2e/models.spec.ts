@@ -30,7 +30,7 @@ for (const { version, codexCommand = "" } of CODEX_VERSIONS) {
     if (!codexCommand) await window.review("hosted-request");
 
     await tab("Findings");
-    await expect(pane.locator(".finding h3")).toHaveText(["accumulating-context"]);
+    await expect(pane).toContainText("No findings");
   });
 }
 

@@ -40,12 +40,12 @@ export function followApplication(): void {
 }
 
 /** Moves the selection when the session changes or a step is held. */
-function following({ app, tab }: State, next: SessionStatus | undefined): Partial<State> {
+function following({ app }: State, next: SessionStatus | undefined): Partial<State> {
   const previous = app?.current;
   const { pause } = next ?? {};
   if (pause && (next?.id !== previous?.id || pause.spanId !== previous?.pause?.spanId)) {
     return { selection: { rootId: pause.rootId, spanId: pause.spanId }, tab: "step" };
   }
   if (next?.id === previous?.id) return {};
-  return { selection: {}, tab: next?.replayOf ? "diff" : tab === "diff" ? "context" : tab };
+  return { selection: {}, tab: next?.replayOf ? "diff" : "overview" };
 }

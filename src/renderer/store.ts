@@ -22,7 +22,7 @@ export type DialogState =
 
 export interface State {
   app?: ApplicationState;
-  view: "session" | "compare" | "codex" | "health";
+  view: "session" | "compare" | "codex" | "health" | "start";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;
@@ -42,7 +42,7 @@ export interface State {
 export const useStore = create<State>(() => ({
   view: "session",
   selection: {},
-  tab: "context",
+  tab: "overview",
   requestView: "anatomy",
   findings: [],
   hiddenSources: ["runtime"],
@@ -55,6 +55,14 @@ export const closeDialog = (): void => update({ dialog: undefined });
 export function show({ view, ...selection }: ViewLink): void {
   const inDiff = view === "request-diff";
   update({ view: "session", selection, tab: inDiff ? "request" : view, requestView: inDiff ? "diff" : "anatomy" });
+}
+
+/** Selects an entry. The overview is about none, so it gives way to a pane that is. */
+export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "kind">): void {
+  const { tab, app } = useStore.getState();
+  const ofTurn = tab !== "overview" ? tab : app?.file?.cannotShow ? "transcript" : "context";
+  const ofOther = tab === "protocol" ? tab : kind === "compaction" ? "compaction" : "step";
+  update({ selection: { rootId }, tab: kind === "turn" ? ofTurn : ofOther });
 }
 
 /** Does something for the user and shows the error if it fails. Resolves with whether it worked. */

@@ -58,10 +58,12 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
     "the demo is sound on the %s model",
     async (modelSource, { start, home }) => {
       const service = await startHostedService(home);
-      const session = await start({ modelSource, codexCommand });
-      const played = await playScenario(session, await bundledScenario("demo"));
+      const demo = await bundledScenario("demo");
+      const session = await start({ ...demo.setup, modelSource, codexCommand });
+      const played = await playScenario(session, demo);
       expect(played.flatMap(({ failures }) => failures)).toEqual([]);
-      expect((await entriesOf(session)).at(-1)!.reply).toContain("OPS-1187");
+      const asked = (await entriesOf(session)).filter(({ text }) => text === "Which was the lagging host?");
+      expect(asked.map(({ reply }) => reply!.includes("db-replica-7"))).toEqual([false, true]);
       expect(session.runner.codex.threads.version).toBe(version);
 
       const [first] = await session.query("compactions", undefined);
@@ -71,8 +73,10 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
         { fate: "kept" },
       ]);
       expect(first.audits[0].encrypted).toBe(modelSource === "offline-hosted");
-      // The demo's engine asks for the per-turn projection, whose leftovers really are in the last request.
-      expect((await findingsIn(session)).map(({ rule }) => rule)).toEqual(["accumulating-context"]);
+      // Nothing can be said to be missing from an encrypted summary.
+      expect((await session.query("findings", { pins: demo.pins })).map(({ rule }) => rule)).toEqual(
+        modelSource === "offline" ? ["pinned-fact-lost"] : [],
+      );
       if (modelSource === "offline-hosted") await expectShownAsHeld(session, service.held);
     },
   );

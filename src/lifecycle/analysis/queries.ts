@@ -11,8 +11,10 @@ import { anatomyOf, type Anatomy } from "./requests/anatomy.ts";
 import { actionsOf, completionsOf } from "./views/actions.ts";
 import { auditListing } from "./views/audit-listing.ts";
 import { chatImages } from "./views/chat.ts";
+import { compactionEffect } from "./views/compaction-effect.ts";
 import { costsOf } from "./views/costs.ts";
 import { followMessage } from "./views/follow.ts";
+import { overviewOf } from "./views/overview.ts";
 import { requestChange } from "./views/request-change.ts";
 import { inRequest, largestRequest, requestsOf } from "./views/requests.ts";
 import { rowDetail, rowPage } from "./views/rows.ts";
@@ -37,6 +39,7 @@ function ofEntry<Args extends object, T>(
 /** Everything that can be asked of a conversation. None of it changes what was recorded. */
 export const queries = {
   timeline,
+  overview: overviewOf,
   steps: ofEntry(stepsOf, { total: 0, steps: [] }),
   span: spanView,
   context: ofEntry(contextSummary, undefined),
@@ -44,6 +47,7 @@ export const queries = {
   row: rowDetail,
   compactions: (conversation: Conversation): Compaction[] => compactionsOf(conversation),
   auditEntries: auditListing,
+  compactionEffect,
   facts: factSurvival,
   pins: pinTrails,
   trace: traceOf,

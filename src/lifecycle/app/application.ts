@@ -42,6 +42,7 @@ export class Application {
   #listings: SessionListing[] = [];
   #currentId?: string;
   #problem?: string;
+  #isLaunching = true;
   #longJobs = 0;
   #revision = 0;
 
@@ -88,6 +89,7 @@ export class Application {
       opening: this.viewedFile.opening,
       recentFiles: this.preferences.values.recentFiles,
       layouts: this.preferences.values.layouts,
+      isLaunching: this.#isLaunching,
       problem: this.#problem,
       breakpoints: [...this.#breakpoints],
       untrusted: this.trust.pending,
@@ -95,9 +97,8 @@ export class Application {
     };
   }
 
-  /** Opens what was asked for, else the last session, else the demo. */
+  /** Opens what was asked for, else the last session. With neither, the window shows its start page. */
   launch({ setup = {}, sessionId, from, file }: OpenRequest): Promise<void> {
-    const { lastSessionId } = this.preferences.values;
     const hasFlags = Object.keys(setup).length > 0;
     return this.#reporting(async () => {
       const listings = this.manager.list();
@@ -108,8 +109,10 @@ export class Application {
       else if (sessionId && hasFlags) await (await this.select(sessionId)).configure(setup);
       else if (sessionId) await this.select(sessionId);
       else if (from || hasFlags) await this.startSession(setup, from);
-      else if (lastSessionId === undefined) await this.runDemo();
       else await this.#showLastSession();
+    }).finally(() => {
+      this.#isLaunching = false;
+      this.#screen.onChange();
     });
   }
 
@@ -171,7 +174,8 @@ export class Application {
   async runDemo(): Promise<void> {
     const scenario = await bundledScenario("demo");
     const { codexCommand, modelSource, model } = this.preferences.values.setup;
-    const setup = { ...WINDOW_SETUP, codexCommand, ...(modelSource === "offline-hosted" && { modelSource, model }) };
+    const asHosted = modelSource === "offline-hosted" && { modelSource, model };
+    const setup = { ...WINDOW_SETUP, ...scenario.setup, codexCommand, ...asHosted };
     const session = await this.manager.start({ title: scenario.title, setup });
     await this.select(session.id);
     await this.#keepingSessionsOpen(() => playScenario(session, scenario));
@@ -251,9 +255,9 @@ export class Application {
     return this.#listings.map(({ id }) => id).toSorted((a, b) => isLast(b) - isLast(a));
   }
 
-  #showLastSession(): Promise<unknown> {
+  async #showLastSession(): Promise<void> {
     const [id] = this.#idsToShow();
-    return id === undefined ? this.startSession() : this.select(id);
+    if (id !== undefined) await this.select(id);
   }
 
   /** In place of what has just gone. The user asked for no session in particular, so one that cannot open is passed over. */

@@ -24,7 +24,6 @@ const shape = z.object({
   setup: z.preprocess((stored) => Object.assign({}, WINDOW_SETUP, stored), setupShape),
   /** The entry files of the plugins that the user has allowed to run. */
   trustedPlugins: z.array(z.string()),
-  /** Absent until the first launch has run the demo. */
   lastSessionId: z.string().optional(),
   /** Newest first. */
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),

@@ -33,6 +33,8 @@ export interface ApplicationState {
   opening?: string;
   recentFiles: RecentFile[];
   layouts: Record<string, Layout>;
+  /** What the launch opens is not known yet. */
+  isLaunching: boolean;
   /** Why the launch did not open what it was asked to. */
   problem?: string;
   breakpoints: Breakpoint[];

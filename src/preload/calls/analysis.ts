@@ -16,6 +16,7 @@ const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
 /** The queries that the window may put to a recording. */
 export const windowQueries = {
   timeline: z.object({ limit: z.int().positive(), including: z.int().optional(), uncounted: z.boolean().optional() }),
+  overview: z.object({ offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
   steps: root,
   context: root,
   requests: root,
@@ -31,10 +32,12 @@ export const windowQueries = {
   requestChange: span,
   follow: root.extend({ list: z.enum(["context", "transcript"]), index: z.int() }),
   compactions: none,
+  compactionEffect: pins.extend(span.shape),
   rows: list.extend({
     filter: sought.optional(),
     offset: z.int().optional(),
     around: z.int().optional(),
+    unfolded: z.boolean().optional(),
     limit: z.int().positive().max(MAX_PAGE),
   }),
   row: list.extend({ index: z.int() }),

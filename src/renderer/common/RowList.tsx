@@ -10,6 +10,7 @@ import { useStore } from "../store.ts";
 import { Pager } from "./Pager.tsx";
 import { RowDetail, type ListRef } from "./RowDetail.tsx";
 import { WhenReady } from "./states.tsx";
+import { meaningOf } from "./terms.ts";
 
 const PAGE_SIZE = 50;
 
@@ -18,6 +19,8 @@ interface Props extends ListRef {
   empty: string;
   /** Long lists open on their newest rows unless they are read from the top. */
   fromStart?: boolean;
+  /** Whether an audit lists the instructions that were written anew. */
+  unfolded?: boolean;
   heading?: ReactNode;
   /** `preview` is the row's, with the filter's matches marked. */
   renderRow?: (row: RowView, preview: ReactNode) => ReactNode;
@@ -36,7 +39,15 @@ export function RowList(props: Props): ReactElement {
   return <PagedRows key={`${props.sessionId} ${props.list} ${props.id}`} {...props} />;
 }
 
-function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, ...ref }: Props): ReactElement {
+function PagedRows({
+  label,
+  empty,
+  fromStart,
+  unfolded,
+  heading,
+  renderRow = defaultRow,
+  ...ref
+}: Props): ReactElement {
   const { sessionId, list, id } = ref;
   const link = useStore(({ selection: { row } }) => (row?.list === list && row.id === id ? row : undefined));
   const opening: Spot = link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined };
@@ -49,7 +60,7 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
   const section = useRef<HTMLElement>(null);
 
   const { filter = "", offset, around, position } = spot;
-  const range = { filter, offset, around, limit: PAGE_SIZE };
+  const range = { filter, offset, around, unfolded, limit: PAGE_SIZE };
   const loaded = useConversation(sessionId, "rows", { list, id, ...range }, { keepPrevious: true });
   const { total = 0, unfiltered = 0, offset: first = 0, rows = [] } = loaded.data ?? {};
   const aroundIndex = around !== undefined && around < 0 ? unfiltered + around : around;
@@ -86,7 +97,7 @@ function PagedRows({ label, empty, fromStart, heading, renderRow = defaultRow, .
       <WhenReady loaded={loaded}>
         {() =>
           rows.length === 0 ? (
-            <p className="muted">{unfiltered > 0 ? "Nothing matches." : empty}</p>
+            <p className="muted">{filter.trim() && unfiltered > 0 ? "Nothing matches." : empty}</p>
           ) : (
             // By place, so that another page changes the rows' text and need not lay them out anew.
             rows.map((row, place) => (
@@ -125,7 +136,7 @@ function defaultRow(row: RowView, preview: ReactNode): ReactNode {
     <>
       <span className="row-mark">
         {mark && (
-          <span className={`badge tone-${mark}`} title={markLabel}>
+          <span className={`badge tone-${mark}`} title={meaningOf(markLabel ?? mark) ?? markLabel}>
             {markLabel}
           </span>
         )}

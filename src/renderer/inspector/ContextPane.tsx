@@ -1,10 +1,10 @@
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { ContextSummary } from "../../lifecycle/analysis/context/context-entries.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
+import { Term } from "../common/Term.tsx";
 import { useConversation } from "../queries.ts";
-import { Figures } from "./Figures.tsx";
 import type { Pane } from "./pane.ts";
 
 interface Props {
@@ -19,6 +19,17 @@ const MODE_NOTES: Record<NonNullable<ContextSummary["mode"]>, string> = {
   structured: "The assembly goes as real history items, so the model has nothing else of the past.",
 };
 
+function Stage({ term, value, children }: { term: string; value: string; children: ReactNode }): ReactElement {
+  return (
+    <li>
+      <span>
+        <Term>{term}</Term> <strong>{value}</strong>
+      </span>
+      <small className="muted">{children}</small>
+    </li>
+  );
+}
+
 /** What the engine assembled, against the mirror, and what was projected from it. */
 export function ContextPane({ sessionId, rootId }: Props): ReactElement {
   const loaded = useConversation(sessionId, "context", { rootId });
@@ -32,15 +43,18 @@ export function ContextPane({ sessionId, rootId }: Props): ReactElement {
         const { mode, newThread, fallback, estimatedTokens, droppedButInThread, lostInProjection } = summary;
         return (
           <>
-            <Figures
-              figures={{
-                Mirror: plural(summary.mirrorMessages, "message"),
-                Assembled: plural(summary.assembledMessages, "message"),
-                "Tokens, counted": formatCount(summary.assembledTokens),
-                "Engine's estimate": estimatedTokens === undefined ? undefined : formatCount(estimatedTokens),
-                Projection: mode,
-              }}
-            />
+            <ol className="stages" aria-label="From the transcript to the model">
+              <Stage term="Mirror" value={plural(summary.mirrorMessages, "message")}>
+                The whole transcript
+              </Stage>
+              <Stage term="Assembly" value={plural(summary.assembledMessages, "message")}>
+                What the engine picked: {plural(summary.assembledTokens, "token")}
+                {estimatedTokens !== undefined && ` (its estimate: ${formatCount(estimatedTokens)})`}
+              </Stage>
+              <Stage term="Projection" value={mode ?? "not yet"}>
+                How that reaches Codex
+              </Stage>
+            </ol>
             {mode && (
               <p className="muted">
                 {MODE_NOTES[mode]} {newThread && `A new thread begins: ${newThread}.`}
@@ -51,8 +65,8 @@ export function ContextPane({ sessionId, rootId }: Props): ReactElement {
             )}
             {droppedButInThread > 0 && (
               <p className="notice">
-                The model still saw {plural(droppedButInThread, "message")} that the engine dropped, because Codex's
-                thread holds them.
+                The engine left out {plural(droppedButInThread, "message")} that the model got anyway, because Codex
+                sends its own thread with every request.
               </p>
             )}
             {lostInProjection > 0 && (
@@ -82,6 +96,7 @@ export function ContextPane({ sessionId, rootId }: Props): ReactElement {
 export const contextPane: Pane<"context"> = {
   id: "context",
   title: "Context",
+  about: "What the engine picked from the transcript, and how that was handed to Codex",
   needs: "turn",
   notInFiles: "what an engine assembled",
   View: ContextPane,

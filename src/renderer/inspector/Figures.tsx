@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { Term } from "../common/Term.tsx";
 
 /** A row of labelled figures. One without a value is left out. */
 export function Figures({ figures }: { figures: Record<string, string | undefined> }): ReactElement {
@@ -8,7 +9,9 @@ export function Figures({ figures }: { figures: Record<string, string | undefine
         .filter(([, value]) => value !== undefined)
         .map(([label, value]) => (
           <div key={label}>
-            <dt>{label}</dt>
+            <dt>
+              <Term>{label}</Term>
+            </dt>
             <dd>{value}</dd>
           </div>
         ))}

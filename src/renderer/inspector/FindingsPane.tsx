@@ -24,7 +24,7 @@ const TARGETS: Record<ViewLink["view"], string> = {
   pins: "the pin",
 };
 
-function describeLink({ place, turn }: Finding): string {
+export function describeLink({ place, turn }: Finding): string {
   const target = place.view === "context" && place.row ? "the message" : TARGETS[place.view];
   return `Show ${target}${turn ? ` ${place.view === "compaction" ? "at" : "in"} turn ${turn}` : ""}`;
 }
@@ -74,7 +74,7 @@ function FindingsPane({
   );
 }
 
-function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
+export function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
   const { summary, failures, gaps } = coverageOf(rules);
   return (
     <section className="coverage" aria-label="Rules">
@@ -143,6 +143,7 @@ export function FindingsBadge({ rootId }: { rootId?: number }): ReactElement | u
 export const findingsPane: Pane<"findings"> = {
   id: "findings",
   title: "Findings",
+  about: "Everything that the rules found wrong, with what to change",
   findable: true,
   Badge: () => <FindingsBadge />,
   View: ({ status, findings }) => <FindingsPane status={status} loaded={findings} />,

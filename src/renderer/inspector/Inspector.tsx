@@ -4,10 +4,10 @@ import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { CommandGroup, useCommands } from "../commands/commands.ts";
 import { Button } from "../common/buttons.tsx";
 import { Empty, Loading } from "../common/states.tsx";
+import { overviewPane } from "../overview/OverviewPane.tsx";
 import { TextFind } from "../search/TextFind.tsx";
 import "./inspector.css";
 import { update, useStore } from "../store.ts";
-import { contextPane } from "./ContextPane.tsx";
 import { PANES } from "./panes.ts";
 import { useArrival, useFindings } from "./use-session.ts";
 
@@ -41,17 +41,18 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
   useArrival(status.id);
   useCommands([{ label: "Find in the pane", keys: ["Ctrl+F"], run: focusSearchBox }]);
 
-  const pane = PANES.find(({ id }) => id === active) ?? contextPane;
+  const pane = PANES.find(({ id }) => id === active) ?? overviewPane;
   const tabs = PANES.filter(({ isFor }) => isFor?.(status) ?? true);
   return (
     <div className="inspector">
       <div role="tablist" aria-label="Views of the selection">
         <CommandGroup value="Panes">
-          {tabs.map(({ id, title, Badge }, index) => (
+          {tabs.map(({ id, title, about, Badge }, index) => (
             <Button
               key={id}
               label={title}
               keys={index < PANES_WITH_KEYS ? [`Ctrl+${index + 1}`] : undefined}
+              title={about}
               role="tab"
               aria-selected={id === pane.id}
               tabIndex={id === pane.id ? 0 : -1}
@@ -74,7 +75,9 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
           ) : isAwaited ? (
             <Loading />
           ) : !entry || (pane.needs && entry.kind !== pane.needs) ? (
-            <Empty title="No turn is selected">Send a message, or choose a turn in the conversation.</Empty>
+            <Empty title="No turn is selected">
+              {entry ? "Choose one in the conversation or on the map." : "What happens in a turn is shown here."}
+            </Empty>
           ) : (
             <pane.View {...{ status, entry, spanId, findings, isImported }} sessionId={status.id} rootId={entry.id} />
           )}

@@ -20,6 +20,7 @@ export function InstructionsPane({ sessionId, rootId }: { sessionId: string; roo
 export const instructionsPane: Pane<"instructions"> = {
   id: "instructions",
   title: "Instructions",
+  about: "Who added what to the instructions, and whether it reached the model",
   needs: "turn",
   notInFiles: "the instructions by source",
   View: InstructionsPane,

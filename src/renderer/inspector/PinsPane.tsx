@@ -93,6 +93,7 @@ function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }
 export const pinsPane: Pane<"pins"> = {
   id: "pins",
   title: "Pins",
+  about: "Follow a text: when did the model have it, and what lost it",
   findable: true,
   View: PinsPane,
 };

@@ -4,6 +4,7 @@ import type { Pane } from "./pane.ts";
 export const protocolPane: Pane<"protocol"> = {
   id: "protocol",
   title: "Protocol",
+  about: "The traffic between Turnscope and Codex",
   notInFiles: "the traffic with Codex",
   View: ({ sessionId, rootId }) => (
     <RowList

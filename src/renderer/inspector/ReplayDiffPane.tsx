@@ -35,6 +35,7 @@ function ReplayDiffPane({ status: { id: sessionId, replayOf } }: { status: Sessi
 export const replayDiffPane: Pane<"diff"> = {
   id: "diff",
   title: "Replay diff",
+  about: "Each assembly against that of the original session",
   findable: true,
   isFor: ({ replayOf }) => replayOf !== undefined,
   View: ReplayDiffPane,

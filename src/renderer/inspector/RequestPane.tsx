@@ -138,5 +138,6 @@ function Contents({
 export const requestPane: Pane<"request"> = {
   id: "request",
   title: "Request",
+  about: "What the model really received",
   View: (selected) => <RequestPane key={selected.rootId} {...selected} />,
 };

@@ -94,6 +94,7 @@ function Failure({ error: { message, stack, source } }: { error: ErrorData }): R
 export const stepPane: Pane<"step"> = {
   id: "step",
   title: "Step",
+  about: "What one step was given, and what it returned",
   findable: true,
   View: ({ sessionId, rootId, spanId = rootId }) => <StepPane key={spanId} sessionId={sessionId} spanId={spanId} />,
 };

@@ -4,6 +4,7 @@ import type { Pane } from "./pane.ts";
 export const transcriptPane: Pane<"transcript"> = {
   id: "transcript",
   title: "Transcript",
+  about: "Every message up to the end of this turn",
   needs: "turn",
   View: ({ sessionId, rootId, isImported }) => (
     <RowList

@@ -20,6 +20,8 @@ export interface Selected {
 export interface Pane<Id extends string = string> {
   id: Id;
   title: string;
+  /** One line, for the tab's tooltip. */
+  about?: string;
   /** What must be selected for the pane to have anything to show. */
   needs?: "turn";
   /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */

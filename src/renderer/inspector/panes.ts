@@ -1,4 +1,5 @@
-import { compactionPane } from "./CompactionPane.tsx";
+import { compactionPane } from "../compaction/CompactionPane.tsx";
+import { overviewPane } from "../overview/OverviewPane.tsx";
 import { contextPane } from "./ContextPane.tsx";
 import { findingsPane } from "./FindingsPane.tsx";
 import { instructionsPane } from "./InstructionsPane.tsx";
@@ -11,6 +12,7 @@ import { transcriptPane } from "./TranscriptPane.tsx";
 
 /** In the order of their tabs. Ctrl and a digit chooses one of the first nine. */
 export const PANES = [
+  overviewPane,
   stepPane,
   contextPane,
   instructionsPane,

@@ -8,6 +8,7 @@ import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
 import { HealthLink, HealthView } from "../health/HealthView.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
+import { StartPage } from "../start/StartPage.tsx";
 import { act, useStore } from "../store.ts";
 import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
 import "./shell.css";
@@ -56,12 +57,12 @@ export function App(): ReactElement | null {
             <CommandGroup value="Health">
               <HealthView />
             </CommandGroup>
-          ) : current ? (
+          ) : current && view !== "start" ? (
             <SessionView key={current.id} status={current} file={file} />
+          ) : app.isLaunching ? (
+            <Empty title="Starting…" />
           ) : (
-            <Empty title={problem ? "Nothing is open" : "Starting…"}>
-              {problem && "Choose a session or a file on the left, or start a new session."}
-            </Empty>
+            <StartPage />
           )}
         </main>
       </Split>

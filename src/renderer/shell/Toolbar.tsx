@@ -1,4 +1,4 @@
-import { GitCompareArrows, Settings } from "lucide-react";
+import { GitCompareArrows, House, Settings } from "lucide-react";
 import type { ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
@@ -9,6 +9,7 @@ import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { engineChoices, engineName } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
+import { meaningOf } from "../common/terms.ts";
 import { DebugControls } from "../debugger/DebugControls.tsx";
 import { FileControls } from "../files/FileControls.tsx";
 import { Finders } from "../palette/Finders.tsx";
@@ -23,6 +24,7 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
   const comparing = useStore((state) => state.view === "compare");
   return (
     <header className="toolbar bar">
+      <IconButton icon={House} label="Start page" run={() => update({ view: "start" })} />
       {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
       <span className="grow" />
       <Finders />
@@ -50,7 +52,9 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
 
   return (
     <>
-      <span className="caption">Engine</span>
+      <span className="caption" title={meaningOf("Engine")}>
+        Engine
+      </span>
       <Select
         label="Engine"
         value={setup.engine}
@@ -68,7 +72,9 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         nameOf={(host) => (host === "auto" && host === setup.host ? `auto: ${status.host}` : host)}
         onChange={(host) => act("configure", { sessionId, change: { host } })}
       />
-      <span className="caption">Projection</span>
+      <span className="caption" title={meaningOf("Projection")}>
+        Projection
+      </span>
       <Select
         label="Projection"
         value={setup.projection}
@@ -76,7 +82,9 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         options={["auto", ...PROJECTION_MODES]}
         onChange={(projection) => act("configure", { sessionId, change: { projection } })}
       />
-      <span className="caption">Runtime</span>
+      <span className="caption" title={meaningOf("Runtime")}>
+        Runtime
+      </span>
       <Select
         label="Runtime"
         value={setup.runtime}

@@ -4,7 +4,7 @@ type ViewLink = Pick<ReturnType<typeof useStore.getState>, "view" | "tab" | "sel
 
 /**
  * Keeps what is on show where a page that crashed or was reloaded finds it again: in its address, since web storage
- * makes the page wait for the main process. A file opens on its messages.
+ * makes the page wait for the main process.
  */
 export function keepPlace(): void {
   const { id: keptId, ...kept } = JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") as ViewLink;
@@ -14,7 +14,7 @@ export function keepPlace(): void {
     if (!previous.app && keptId && keptId === id) return update(kept);
     const hash = `#${encodeURIComponent(JSON.stringify({ id, view, tab, selection } satisfies ViewLink))}`;
     if (hash !== location.hash) history.replaceState(null, "", hash);
-    if (app.file && id !== previous.app?.current?.id)
-      update({ view: "session", tab: app.file.cannotShow ? "transcript" : tab });
+    const isNew = id !== previous.app?.current?.id;
+    if (isNew && (app.file || view === "start")) update({ view: "session" });
   });
 }

@@ -5,6 +5,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration, plural } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
+import { meaningOf } from "../common/terms.ts";
 import { useConversation } from "../queries.ts";
 import { showDialog, update, useStore } from "../store.ts";
 
@@ -43,7 +44,7 @@ export function Steps({
         run={() => update({ selection: { rootId, spanId: id }, tab: "step" })}
       >
         <Icon size={13} aria-label={state} style={{ marginLeft: depth * INDENT_PX }} />
-        <span>{kind}</span>
+        <span title={meaningOf(kind)}>{kind}</span>
         <span className="muted clip grow">
           {[detail, logCount > 0 && plural(logCount, "log")].filter(Boolean).join(" · ")}
         </span>

@@ -5,8 +5,7 @@ import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { FindingsBadge } from "../inspector/FindingsPane.tsx";
-import type { PaneId } from "../inspector/panes.ts";
-import { update, useStore } from "../store.ts";
+import { selectEntry } from "../store.ts";
 import { ChatLines } from "./ChatLines.tsx";
 import "./timeline.css";
 import { Steps } from "./Steps.tsx";
@@ -53,11 +52,6 @@ function moveSelection(event: KeyboardEvent<HTMLButtonElement>): void {
   button.click();
 }
 
-function tabFor({ kind }: TimelineEntry, tab: PaneId): PaneId {
-  if (kind === "turn" || tab === "protocol") return tab;
-  return kind === "compaction" ? "compaction" : "step";
-}
-
 function EntryButton({
   entry,
   selected,
@@ -67,10 +61,10 @@ function EntryButton({
   selected: boolean;
   session: SessionStatus;
 }): ReactElement {
-  const { id, turn, status, text, chat, error, durationMs, engineId, newThread } = entry;
+  const { turn, status, text, chat, error, durationMs, engineId, newThread } = entry;
   // A turn's reply is one of its chat lines, except in a file from another program.
   const reply = turn && chat.length > 0 ? undefined : entry.reply;
-  const select = (): void => update({ selection: { rootId: id }, tab: tabFor(entry, useStore.getState().tab) });
+  const select = (): void => selectEntry(entry);
   const label = turn ? `Turn ${turn}: ${text}` : text;
 
   return (
@@ -91,6 +85,7 @@ function EntryButton({
           <span className="badge tone-warn">retry {session.retrying.count}</span> {session.retrying.reason}
         </span>
       )}
+      {entry.compacted && <small>{entry.compacted}</small>}
       {error && <span className="entry-text failure">{error}</span>}
       {newThread && turn !== 1 && <small>New thread: {newThread}</small>}
     </Button>

@@ -1,7 +1,7 @@
 import { formatCount } from "../../support/basics.ts";
 import type { Saving } from "./saving.ts";
 
-const ACTORS = { engine: "The engine", codex: "Codex", runtime: "The built-in runtime" };
+export const ACTORS = { engine: "The engine", codex: "Codex", runtime: "The built-in runtime" };
 /** A compaction that frees less than this share of the conversation was not worth its model call. */
 const WORTHWHILE_SHARE = 0.1;
 

@@ -5,7 +5,7 @@ import { quote } from "../findings/wording.ts";
 
 export const pinnedFactLost: Rule = {
   id: "pinned-fact-lost",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "session",
   check({ conversation, pins }) {
@@ -17,12 +17,16 @@ export const pinnedFactLost: Rule = {
       } = trail.find(({ state, upcoming }) => state === "gone" && !upcoming) ?? {};
       const root = conversation.turn(turn ?? 0);
       if (!root) return [];
+      const back = trail.find((at) => at.turn > Number(turn) && ["present", "summary"].includes(at.state));
+      const message = back
+        ? `The pinned text ${quote(text)} was lost in ${goneSince}, and did not reach the model again until turn ${back.turn}.`
+        : `The pinned text ${quote(text)} has not reached the model since ${goneSince}.`;
       return [
         {
           severity: "warning",
           blame: lostBy,
           subject: text,
-          message: `The pinned text ${quote(text)} has not reached the model since ${goneSince}.`,
+          message,
           fix: "Name it in the instructions of /compact, or have the engine carry it in systemPromptAddition.",
           place: { rootId: root.id, view: "pins" },
         },

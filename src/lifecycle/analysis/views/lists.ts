@@ -62,8 +62,9 @@ export const LISTS: Record<ListName, List> = {
   context: ofEntry((entry) =>
     contextEntries(entry).map(({ fate, item, after = item, inThread, lostInProjection }) => ({
       ...after,
-      mark: fate,
-      note: inThread ? "Codex's thread still holds it" : lostInProjection && `${lostInProjection} by the projection`,
+      mark: inThread ? "still-sent" : fate,
+      markLabel: inThread ? "still sent" : undefined,
+      note: inThread ? "by Codex's thread" : lostInProjection && `${lostInProjection} by the projection`,
     })),
   ),
 

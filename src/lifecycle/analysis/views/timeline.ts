@@ -4,7 +4,7 @@ import type { Step } from "../../domain/source.ts";
 import type { TurnResult } from "../../domain/spans.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
-import { head, plural } from "../../support/basics.ts";
+import { formatCount, head, plural } from "../../support/basics.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
 import { describeLayer } from "../compactions/layers.ts";
@@ -45,6 +45,8 @@ export interface TimelineEntry {
   /** The last request as the provider counted it. */
   reported?: { input: number; cached: number };
   compactedBy: AuditSummary["backend"][];
+  /** What the compactions during a turn did. */
+  compacted?: string;
 }
 
 type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
@@ -104,13 +106,17 @@ function outcomeOf(entry: Entry): Outcome {
   }
 }
 
-/** What each layer did in a `/compact`, with those that failed set apart. */
-function layersOf({ layers, ok, reason }: Compaction): Pick<TimelineEntry, "reply" | "error"> {
+/** A file that is too large to tokenize has no saving to describe. */
+const estimateOf = (audit?: AuditSummary): string =>
+  audit?.estimated ? ` About ${formatCount(audit.tokensBefore)} → ${formatCount(audit.tokensAfter)} tokens.` : "";
+
+/** What each layer did in a compaction, with those that failed set apart. */
+function layersOf({ layers, audits, ok, reason }: Compaction): Pick<TimelineEntry, "reply" | "error"> {
   const told = (succeeded: boolean): string | undefined =>
     clip(
       layers
         .filter((layer) => layer.ok === succeeded)
-        .map(describeLayer)
+        .map((layer) => describeLayer(layer) + estimateOf(audits.find(({ spanId }) => spanId === layer.spanId)))
         .join(" "),
     ) || undefined;
   return { reply: told(true), error: told(false) ?? (ok ? undefined : clip(reason)) };
@@ -149,12 +155,14 @@ interface TimelineQuery {
   including?: number;
   /** Leaves out `tokens`, `compactedBy` and what a `/compact` did, and so does not wait for the tokenizer. */
   uncounted?: boolean;
+  /** Whether to take each request apart for `tokens`. */
+  bySource?: boolean;
 }
 
 /** The newest entries, oldest first. */
 export function timeline(
   conversation: Conversation,
-  { limit, including, uncounted }: TimelineQuery,
+  { limit, including, uncounted, bySource = true }: TimelineQuery,
 ): { total: number; entries: TimelineEntry[] } {
   const roots = conversation.entries.filter((entry) => ENTRY_KINDS.some((kind) => entry.is(kind)));
   const compactions = Map.groupBy(uncounted ? [] : compactionsOf(conversation), ({ rootId }) => rootId);
@@ -165,6 +173,7 @@ export function timeline(
   const entries = roots.filter(isShown).map((entry) => {
     const own = compactions.get(entry.id) ?? [];
     const outcome = entry.is("compaction") && own[0] && layersOf(own[0]);
+    const during = entry.is("turn") ? own : [];
     const compactedBy = own
       .flatMap(({ audits }) => audits)
       .filter(({ counts }) => counts.dropped + counts.truncated > 0)
@@ -172,8 +181,9 @@ export function timeline(
     return {
       ...describeEntry(entry),
       ...outcome,
-      tokens: uncounted ? undefined : tokensByGroup(entry),
+      tokens: uncounted || !bySource ? undefined : tokensByGroup(entry),
       compactedBy,
+      compacted: clip(during.flatMap((each) => layersOf(each).reply ?? []).join(" ")) || undefined,
     };
   });
   return { total: roots.length, entries };

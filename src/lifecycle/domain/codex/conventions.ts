@@ -6,11 +6,16 @@ const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[
 /** Over all its versions. */
 const OWN_CONTEXT =
   /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification)>|<hook_prompt |# AGENTS\.md instructions)/;
+/** Of those, the ones that tell of something that happened once. */
+const SAID_ONCE = /^<(?:turn_aborted>|user_shell_command>|skill>|subagent_notification>|hook_prompt )/;
 const INSTRUCTING_ROLES = ["developer", "system", "additional_tools", "configuration_update"];
 
 export type ItemKind = "conversation" | "summary" | "instructions";
 
 export const withoutSummaryPreamble = (text: string): string => text.replace(SUMMARY_PREAMBLE, "");
+
+/** Whether an item of the kind `instructions` comes back after a compaction. */
+export const isWrittenAnew = (text: string): boolean => !SAID_ONCE.test(text);
 
 /** `instructions` include the context that Codex sends in the user's role. `text` is the item's, where that is at hand. */
 export function kindOfItem(item: HistoryItem, text = itemText(item)): ItemKind {

@@ -49,15 +49,21 @@ const SIGNS_OF_IMPORTANCE = [
   { sign: /[.。]$/, weight: 2 },
 ];
 
-/** Picks the sentences that look most worth keeping, and lists them in their original order. */
-export function summarize(sentences: string[]): string {
+const ASKED_FOR_WEIGHT = 10;
+
+/** Picks the sentences that are about what is `askedFor` or look most worth keeping, and lists them in their order. */
+export function summarize(sentences: string[], askedFor = ""): string {
+  const wanted = keywordsOf(askedFor);
+  const isAskedFor = (sentence: string): boolean => wanted.size > 0 && !keywordsOf(sentence).isDisjointFrom(wanted);
   const statements = [...new Set(sentences)].filter((sentence) => !isQuestion(sentence));
   const share = sum(statements, (sentence) => sentence.length) * SUMMARY_SHARE;
   let room = Math.min(MAX_SUMMARY_CHARS, Math.max(MIN_SUMMARY_CHARS, share));
 
   const scored = statements.map((sentence) => ({
     sentence,
-    score: sum(SIGNS_OF_IMPORTANCE, ({ sign, weight }) => (sign.test(sentence) ? weight : 0)),
+    score:
+      sum(SIGNS_OF_IMPORTANCE, ({ sign, weight }) => (sign.test(sentence) ? weight : 0)) +
+      (isAskedFor(sentence) ? ASKED_FOR_WEIGHT : 0),
   }));
   const chosen = new Set<string>();
   for (const { sentence } of scored.toSorted((a, b) => b.score - a.score)) {

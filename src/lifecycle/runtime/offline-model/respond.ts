@@ -14,6 +14,8 @@ import { reachFor, toolCall } from "./tool-calls.ts";
 const SPEAKERS = ["user", "assistant", "toolResult", "agent_message", "compaction", "compaction_trigger"];
 const TOOL_ECHO_CHARS = 200;
 const TOOL_REQUEST = /^call ([\w-]+)\s*(\{.*\})?$/is;
+/** As `/compact Keep the ticket.` adds it to an engine's instructions. */
+const KEEP_REQUEST = /\nkeep (.+)$/i;
 const WORKSPACE_FILES = /^<workspace_files>.*<\/workspace_files>/s;
 const QUOTED_CONVERSATION = /<(conversation\w*|previous_context)>\n(.*?)\n<\/\1>/gs;
 
@@ -35,7 +37,8 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   }
   if (asksForSummary(request, lastText)) {
     const quoted = [...lastText.matchAll(QUOTED_CONVERSATION)].map((match) => match[2] ?? "");
-    return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts).flatMap(sentencesOf)));
+    const [, askedFor] = KEEP_REQUEST.exec(instructionsOf(request)) ?? [];
+    return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts).flatMap(sentencesOf), askedFor));
   }
 
   const prompt = (parsePrompt(lastText)?.rest ?? lastText).replace(WORKSPACE_FILES, "").trim();
@@ -54,9 +57,12 @@ function readable(text: string): string {
     : withoutSummaryPreamble(text);
 }
 
+function instructionsOf({ instructions, input }: ModelRequest): string {
+  const first = input.find((item) => itemRole(item) === "developer");
+  return instructions ?? (first ? itemText(first) : "");
+}
+
 /** The first words decide: long instructions mention summaries in passing. */
 function asksForSummary(request: ModelRequest, prompt: string): boolean {
-  const first = request.input.find((item) => itemRole(item) === "developer");
-  const instructions = request.instructions ?? (first ? itemText(first) : "");
-  return /summar/i.test(head(instructions, 80)) || /^\s*summari[sz]e\b/i.test(prompt);
+  return /summar/i.test(head(instructionsOf(request), 80)) || /^\s*summari[sz]e\b/i.test(prompt);
 }

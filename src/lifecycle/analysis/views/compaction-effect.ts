@@ -1,0 +1,60 @@
+import type { Fate } from "../../domain/audit.ts";
+import type { Step } from "../../domain/source.ts";
+import { finderOf } from "../../domain/views/presence.ts";
+import { candidatesIn } from "../../support/lazy-list.ts";
+import { AUDITED, auditAt } from "../compactions/audits.ts";
+import { compactionsOf, turnAfter } from "../compactions/compactions.ts";
+import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { auditGroups } from "./audit-order.ts";
+import { spentOn, type Spent } from "./spent.ts";
+
+/** What one layer of a compaction did to the conversation, and what that cost. */
+export interface CompactionEffect {
+  /** Without the instructions that are written anew, which `rewritten` counts. */
+  counts: Record<Fate, number>;
+  rewritten: number;
+  /** Those that the layer held beforehand. `unknown`: it may be in an encrypted summary. */
+  pins: { text: string; fate: "kept" | "summary" | "lost" | "unknown" }[];
+  /** The calls that wrote the summary. */
+  calls?: Spent;
+  /** The first request afterwards, which pays for the broken cache. */
+  next?: Spent;
+}
+
+function requestsUnder(entry: Entry, parent: { id: number }): Step<"request">[] {
+  return entry.under(parent).flatMap((step) => (step.kind === "request" ? [step] : requestsUnder(entry, step)));
+}
+
+function pinFates(
+  conversation: Conversation,
+  spanId: number,
+  text: string,
+  encrypted: boolean,
+): CompactionEffect["pins"] {
+  const holds = finderOf(text);
+  const candidates = [...candidatesIn(auditAt(conversation, spanId), text)].map(([, entry]) => entry);
+  if (!candidates.some(({ fate, item }) => fate !== "added" && holds(item.text))) return [];
+  const holders = candidates.flatMap(({ after }) => (after && holds(after.text) ? [after] : []));
+  if (holders.length === 0) return [{ text, fate: encrypted ? "unknown" : "lost" }];
+  return [{ text, fate: holders.every(({ kind }) => kind === "summary") ? "summary" : "kept" }];
+}
+
+export function compactionEffect(
+  conversation: Conversation,
+  { spanId, pins }: { spanId: number; pins: string[] },
+): CompactionEffect | undefined {
+  const { entry, step } = conversation.find(spanId, ...AUDITED) ?? {};
+  const compaction = compactionsOf(conversation).find(({ audits }) => audits.some((each) => each.spanId === spanId));
+  if (!entry || !step || !compaction) return undefined;
+  const encrypted = compaction.audits.some((audit) => audit.spanId === spanId && audit.encrypted);
+  const { dropped, truncated, added, kept, rewritten } = auditGroups(conversation, spanId);
+  const turn = turnAfter(conversation, compaction);
+  const next = turn?.requests.find(({ startedAt }) => turn !== entry || startedAt >= step.startedAt);
+  return {
+    counts: { dropped: dropped.length, truncated: truncated.length, added: added.length, kept: kept.length },
+    rewritten: rewritten.length,
+    pins: pins.flatMap((text) => pinFates(conversation, spanId, text, encrypted)),
+    calls: spentOn(requestsUnder(entry, step)),
+    next: next && spentOn([next]),
+  };
+}

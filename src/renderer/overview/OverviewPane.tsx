@@ -1,0 +1,75 @@
+import { useState, type ReactElement } from "react";
+import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
+import { formatCount } from "../../lifecycle/support/basics.ts";
+import { Pager } from "../common/Pager.tsx";
+import { Empty, WhenReady } from "../common/states.tsx";
+import { Figures } from "../inspector/Figures.tsx";
+import type { Pane, Selected } from "../inspector/pane.ts";
+import { useConversation } from "../queries.ts";
+import { useStore } from "../store.ts";
+import { CompactionCards } from "./CompactionCards.tsx";
+import "./overview.css";
+import { Problems } from "./Problems.tsx";
+
+const PAGE_SIZE = 6;
+
+function figuresOf({ turns, spent }: Overview): Record<string, string | undefined> {
+  return {
+    Turns: formatCount(turns),
+    Input: spent ? `${formatCount(spent.input)} tokens` : "not counted",
+    Cached: spent?.input ? `${Math.round((spent.cached / spent.input) * 100)}%` : undefined,
+    Output: spent && `${formatCount(spent.output)} tokens`,
+  };
+}
+
+/** What a session or a file opens on: what went wrong, what each compaction did, and what it all cost. */
+function OverviewPane({ status, findings }: Selected): ReactElement {
+  const [offset, setOffset] = useState(0);
+  const loaded = useConversation(status.id, "overview", { offset, limit: PAGE_SIZE }, { keepPrevious: true });
+  return (
+    <>
+      {loaded.data && <Figures figures={figuresOf(loaded.data)} />}
+      <Problems loaded={findings} />
+      <WhenReady loaded={loaded}>
+        {({ compactionCount: total, compactions }) => (
+          <section aria-label="Compactions">
+            <div className="bar">
+              <h2 className="grow">What each compaction did</h2>
+              <Pager
+                of="compactions"
+                offset={offset}
+                pageSize={PAGE_SIZE}
+                total={total}
+                onChange={(to) => setOffset(Math.max(0, to))}
+              />
+            </div>
+            {total === 0 && <p className="muted">Nothing has been compacted.</p>}
+            <div className="compaction-cards">
+              {compactions.map((compaction, index) => (
+                <CompactionCards key={offset + index} status={status} compaction={compaction} />
+              ))}
+            </div>
+          </section>
+        )}
+      </WhenReady>
+    </>
+  );
+}
+
+/** Totals of a file's start would mislead, and working them out again and again would slow the reading. */
+function OnceRead(selected: Selected): ReactElement {
+  const isReading = useStore((state) => state.app?.file?.progress !== undefined);
+  return isReading ? (
+    <Empty title="Reading the file…">The other panes show its start.</Empty>
+  ) : (
+    <OverviewPane {...selected} />
+  );
+}
+
+export const overviewPane: Pane<"overview"> = {
+  id: "overview",
+  title: "Overview",
+  about: "What went wrong, what each compaction lost, and what it all cost",
+  findable: true,
+  View: OnceRead,
+};

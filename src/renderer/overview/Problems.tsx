@@ -1,0 +1,58 @@
+import type { ReactElement } from "react";
+import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import { plural } from "../../lifecycle/support/basics.ts";
+import { Button } from "../common/buttons.tsx";
+import { WhenReady } from "../common/states.tsx";
+import { describeLink, RuleCoverage } from "../inspector/FindingsPane.tsx";
+import type { Loaded } from "../queries.ts";
+import { show, update } from "../store.ts";
+
+const WORST_SHOWN = 4;
+
+/** The worst findings, each with the way to its evidence. */
+export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElement {
+  return (
+    <section aria-label="What went wrong">
+      <h2>What went wrong</h2>
+      <WhenReady loaded={loaded}>
+        {({ findings, rules, examined, turns }) =>
+          !findings || !rules ? (
+            <progress aria-label="Turns examined" value={examined} max={turns} />
+          ) : (
+            <>
+              {findings.length === 0 && <p className="all-clear">Nothing that a rule can see.</p>}
+              {findings.slice(0, WORST_SHOWN).map((finding, index) => (
+                <p key={index} className={`problem tone-${finding.severity}`}>
+                  <span className="badge" title={finding.rule}>
+                    {finding.severity}
+                  </span>
+                  <span>
+                    {finding.message}{" "}
+                    <Button
+                      label={describeLink(finding)}
+                      group={finding.rule}
+                      className="link"
+                      run={() => show(finding.place)}
+                    />
+                  </span>
+                </p>
+              ))}
+              <div className="bar problems-end">
+                <RuleCoverage rules={rules} />
+                {findings.length > 0 && (
+                  <Button
+                    label={
+                      findings.length > WORST_SHOWN ? `All ${plural(findings.length, "finding")}` : "What to change"
+                    }
+                    className="link"
+                    run={() => update({ tab: "findings" })}
+                  />
+                )}
+              </div>
+            </>
+          )
+        }
+      </WhenReady>
+    </section>
+  );
+}
