@@ -63,8 +63,8 @@ describe("the context", () => {
 
   test("says what the engine dropped and Codex's thread still holds", () => {
     const sketched = sketch({ setup: { projection: "per-turn" }, assemble: (messages) => messages.slice(-2) }).turns(3);
-    const held = rowsOf(sketched, "context").filter(({ note }) => note === "Codex's thread still holds it");
-    expect(marked(held)).toEqual(["dropped: Question 1", "dropped: Answer 1."]);
+    const held = rowsOf(sketched, "context").filter(({ note }) => note === "by Codex's thread");
+    expect(marked(held)).toEqual(["still-sent: Question 1", "still-sent: Answer 1."]);
     expect(contextOf(sketched)).toMatchObject({ mode: "per-turn", droppedButInThread: 2 });
   });
 
