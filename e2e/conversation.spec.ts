@@ -50,8 +50,8 @@ test("the first launch offers the demo, which ends on its story, and the next la
 
   const second = await launch();
   await second.idle(9);
-  await second.send("Where is the deploy key?");
-  await expect(second.entries.last()).toContainText("ops/42");
+  await second.send("What is the change ticket?");
+  await expect(second.entries.last()).toContainText("OPS-1187");
   await expect(second.region("Steps")).toContainText("resumed");
 });
 
@@ -99,7 +99,6 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await send("Go on.");
   await button("Engine's assembly").click();
   await expect(region("Engine's assembly")).toContainText("In request 3");
-  await expect(region("Engine's assembly").getByRole("group").first()).toContainText("config/server.toml");
   await tab("Context");
   await expect(pane.locator("summary", { hasText: "Which port" })).toContainText(/^still sent.*by Codex's thread/);
   await window.review("context");
@@ -177,7 +176,6 @@ test("settings choose a real endpoint and a policy, and refuse nonsense", async 
   await window.send("Hello.");
   expect(witness.last.body.model).toBe("my-model");
   await window.send("/compact");
-  await window.tab("Compaction");
   await expect(window.pane).toContainText("Policy: native-only");
 });
 

@@ -38,6 +38,7 @@ test("trace a selected word to the compaction that lost it, and a text of a live
   await tab("Pins");
   await expect(stretches).toHaveText([/Turn 1present/]);
   await window.send("/new");
+  await tab("Pins");
   await expect(stretches.last()).toHaveText(/The next turngoneLost in \/new after turn 1/);
 
   await page.getByLabel("Text to pin").fill("<b>never said</b>");

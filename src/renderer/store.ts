@@ -57,12 +57,16 @@ export function show({ view, ...selection }: ViewLink): void {
   update({ view: "session", selection, tab: inDiff ? "request" : view, requestView: inDiff ? "diff" : "anatomy" });
 }
 
-/** Selects an entry. The overview is about none, so it gives way to a pane that is. */
-export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "kind">): void {
+/** The pane to show a turn in. The overview is about none, so it gives way to one that is. */
+export function paneForTurn(): PaneId {
   const { tab, app } = useStore.getState();
-  const ofTurn = tab !== "overview" ? tab : app?.file?.cannotShow ? "transcript" : "context";
+  return tab !== "overview" ? tab : app?.file?.cannotShow ? "transcript" : "context";
+}
+
+export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "kind">): void {
+  const { tab } = useStore.getState();
   const ofOther = tab === "protocol" ? tab : kind === "compaction" ? "compaction" : "step";
-  update({ selection: { rootId }, tab: kind === "turn" ? ofTurn : ofOther });
+  update({ selection: { rootId }, tab: kind === "turn" ? paneForTurn() : ofOther });
 }
 
 /** Does something for the user and shows the error if it fails. Resolves with whether it worked. */

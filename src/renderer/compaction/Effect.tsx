@@ -92,7 +92,7 @@ export function Price({ calls, next }: Pick<CompactionEffect, "calls" | "next">)
           <Term>{term}</Term>
         </dt>
         <dd>
-          {plural(spent.input, "token")}, {formatCount(spent.input - spent.cached)} not cached
+          {plural(spent.input, "token")}, {spent.cached > 0 ? formatCount(spent.cached) : "none"} cached
         </dd>
       </>
     );

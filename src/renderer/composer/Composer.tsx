@@ -4,7 +4,7 @@ import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
 import { parseCommand } from "../../lifecycle/domain/turn/commands.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
-import { act, attempt, showDialog, update } from "../store.ts";
+import { act, attempt, paneForTurn, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
 import "./composer.css";
 import { Requests } from "./Requests.tsx";
@@ -99,7 +99,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
 async function submit(sessionId: string, text: string, images: File[] = []): Promise<boolean> {
   const command = parseCommand(text)?.name;
   const runsTurn = command === undefined || command === "heartbeat";
-  update({ selection: {}, ...(!runsTurn && { tab: command === "compact" ? "compaction" : "step" }) });
+  update({ selection: {}, tab: runsTurn ? paneForTurn() : command === "compact" ? "compaction" : "step" });
   try {
     const reads = images.map(async (image) => ({ name: image.name, bytes: await image.arrayBuffer() }));
     return await attempt("submit", { sessionId, text, attachments: await Promise.all(reads) });

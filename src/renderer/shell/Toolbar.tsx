@@ -26,15 +26,16 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
     <header className="toolbar bar">
       <IconButton icon={House} label="Start page" run={() => update({ view: "start" })} />
       {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
-      <span className="grow" />
-      <Finders />
-      <IconButton
-        icon={GitCompareArrows}
-        label="Compare"
-        aria-pressed={comparing}
-        run={() => update({ view: comparing ? "session" : "compare" })}
-      />
-      <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} run={openSettings} />
+      <span className="toolbar-end">
+        <Finders />
+        <IconButton
+          icon={GitCompareArrows}
+          label="Compare"
+          aria-pressed={comparing}
+          run={() => update({ view: comparing ? "session" : "compare" })}
+        />
+        <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} run={openSettings} />
+      </span>
     </header>
   );
 }

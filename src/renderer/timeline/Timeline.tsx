@@ -1,11 +1,11 @@
-import type { KeyboardEvent, ReactElement } from "react";
+import { useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { FindingsBadge } from "../inspector/FindingsPane.tsx";
-import { selectEntry } from "../store.ts";
+import { selectEntry, useStore } from "../store.ts";
 import { ChatLines } from "./ChatLines.tsx";
 import "./timeline.css";
 import { Steps } from "./Steps.tsx";
@@ -24,9 +24,15 @@ interface Props {
 /** The conversation. The selected entry opens to its steps. */
 export function Timeline({ status, entries, selectedId, showEarlier }: Props): ReactElement {
   const selected = entries.find(({ id }) => id === selectedId);
+  // Beside the overview the steps of a turn that nobody chose would only push the conversation out of sight.
+  const showsSteps = useStore(({ tab, selection }) => tab !== "overview" || selection.rootId !== undefined);
+  const list = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!showsSteps) list.current?.lastElementChild?.scrollIntoView({ block: "end" });
+  }, [showsSteps, selected]);
 
   return (
-    <section className="timeline" aria-label="Conversation">
+    <section ref={list} className="timeline" aria-label="Conversation">
       {showEarlier && <Button label="Show earlier entries" className="line" run={showEarlier} />}
       {entries.length === 0 && (
         <Empty title="Nothing has run yet">Send a message below. Each step of its turn appears here.</Empty>
@@ -34,7 +40,7 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
       {entries.map((entry) => (
         <article key={entry.id} className="entry">
           <EntryButton entry={entry} selected={entry === selected} session={status} />
-          {entry === selected && <Steps status={status} entry={entry} />}
+          {entry === selected && showsSteps && <Steps status={status} entry={entry} />}
         </article>
       ))}
     </section>
