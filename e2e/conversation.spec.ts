@@ -99,6 +99,7 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await send("Go on.");
   await button("Engine's assembly").click();
   await expect(region("Engine's assembly")).toContainText("In request 3");
+  await window.entries.last().getByRole("button").first().click();
   await tab("Context");
   await expect(pane.locator("summary", { hasText: "Which port" })).toContainText(/^still sent.*by Codex's thread/);
   await window.review("context");
