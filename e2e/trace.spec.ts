@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { startCollector } from "../test/support/collector.ts";
 import { INCIDENT, write } from "../test/support/histories.ts";
 import { test } from "./app.ts";
 
@@ -31,6 +32,16 @@ test("trace a selected word to the compaction that lost it, and a text of a live
   await window.review("trace");
   await button("Lost in the compaction after turn 2").click();
   await expect(pane.locator("details[data-mark=dropped]").first()).toContainText("ops/42");
+
+  using collector = await startCollector();
+  await button("Export as OpenTelemetry traces…").click();
+  await page.getByLabel("OTLP/HTTP address").fill(collector.url);
+  await window.review("telemetry");
+  await button("Send").dblclick();
+  await expect(page.getByRole("dialog")).toContainText("Exported 4 traces");
+  expect(collector.requests).toHaveLength(1);
+  expect(collector.received()).not.toContain("ops/42");
+  await button("Close").click();
 
   await button("New session").click();
   await expect(entries).toHaveCount(0);

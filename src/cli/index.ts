@@ -6,6 +6,7 @@ import { VERSION } from "../lifecycle/support/installation.ts";
 import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
 import type { DoctorFlags } from "./doctor.ts";
+import type { ExportFlags } from "./export.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { collect, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
@@ -89,6 +90,16 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (text: string, file: string, flags: TraceFlags) => {
       const { traceCommand } = await import("./trace.ts");
       status = await traceCommand(text, file, flags);
+    });
+
+  withFileFlags(program.command("export"))
+    .description("send a session to a tracing system, as OpenTelemetry traces")
+    .argument("<file>", "any file that `inspect` opens, or a stored session's id")
+    .requiredOption("--otlp <url|file>", "a collector's OTLP/HTTP address, or a file for OTLP JSON lines")
+    .option("--content", "send the conversation's text too")
+    .action(async (file: string, flags: ExportFlags) => {
+      const { exportCommand } = await import("./export.ts");
+      status = await exportCommand(file, flags);
     });
 
   program

@@ -17,6 +17,7 @@ export type DialogState =
   | { kind: "preview"; draft: string }
   | { kind: "delete"; sessionId: string; title: string }
   | { kind: "export"; sessionId: string }
+  | { kind: "traces"; sessionId: string }
   | { kind: "browse" }
   | { kind: "try"; fileId: string; entry: TimelineEntry };
 

@@ -8,6 +8,7 @@ import { contextSummary } from "./context/context-entries.ts";
 import type { Conversation, Entry } from "./conversation/conversation.ts";
 import { examination, findingsOf } from "./examination.ts";
 import { anatomyOf, type Anatomy } from "./requests/anatomy.ts";
+import { telemetryOf } from "./telemetry/traces.ts";
 import { actionsOf, completionsOf } from "./views/actions.ts";
 import { auditListing } from "./views/audit-listing.ts";
 import { chatImages } from "./views/chat.ts";
@@ -51,6 +52,7 @@ export const queries = {
   facts: factSurvival,
   pins: pinTrails,
   trace: traceOf,
+  telemetry: telemetryOf,
   findings: findingsOf,
   examination,
   requests: ofEntry(requestsOf, []),

@@ -164,6 +164,7 @@ class ImportedFile implements OpenFile {
       format: format.id,
       formatName: format.name,
       title: store ? store.session.key || store.session.id : basename(this.#request.path),
+      conversationId: store?.session.id ?? first.importer.id,
       messageCount: conversation.messageCount,
       contextMessageCount: conversation.contextMessageCount,
       warnings,

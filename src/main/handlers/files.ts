@@ -20,5 +20,10 @@ export function fileHandlers(application: Application): Handlers<typeof fileRequ
       const target = await chooseSavePath("recording.turnscope");
       return target === undefined ? undefined : manager.export(sessionId, masks, target);
     },
+    async exportTraces({ sessionId, content, address }) {
+      const otlp = address ?? (await chooseSavePath("traces.jsonl"));
+      const { exportShownTraces } = await import("../../lifecycle/app/commands/export.ts");
+      return otlp === undefined ? undefined : exportShownTraces(manager, sessionId, { otlp, content });
+    },
   };
 }

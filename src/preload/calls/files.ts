@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ExportReport } from "../../lifecycle/app/commands/export.ts";
 import { fileRequestShape } from "../../lifecycle/app/preferences.ts";
 import type { Preview } from "../../lifecycle/app/previews.ts";
 import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
@@ -23,6 +24,11 @@ export const fileRequests = {
   continueFile: trial,
   previewExport: masked.extend({ filter: z.string(), offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
   exportRecording: masked,
+  /** Without an address, it asks for a file. */
+  exportTraces: ofSession.extend({
+    content: z.boolean(),
+    address: z.url({ protocol: /^https?$/, error: "Give an address such as http://localhost:4318" }).optional(),
+  }),
 };
 
 export interface FileResponses {
@@ -33,4 +39,5 @@ export interface FileResponses {
   previewExport: ExportPreview;
   /** What the saved file still holds of the masks. Undefined when the user cancels. */
   exportRecording: Remainder[] | undefined;
+  exportTraces: ExportReport | undefined;
 }

@@ -7,6 +7,7 @@ import { EditDialog } from "../debugger/EditDialog.tsx";
 import { ReplayDialog } from "../debugger/ReplayDialog.tsx";
 import { BrowseDialog } from "../files/BrowseDialog.tsx";
 import { ExportDialog } from "../files/ExportDialog.tsx";
+import { TracesDialog } from "../files/TracesDialog.tsx";
 import { TryEngineDialog } from "../files/TryEngineDialog.tsx";
 import { PluginDialog, TrustDialog } from "../settings/PluginDialog.tsx";
 import { SettingsDialog } from "../settings/SettingsDialog.tsx";
@@ -37,6 +38,8 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
       return status && <PreviewDialog sessionId={status.id} draft={dialog.draft} />;
     case "export":
       return <ExportDialog sessionId={dialog.sessionId} />;
+    case "traces":
+      return <TracesDialog sessionId={dialog.sessionId} />;
     case "browse":
       return <BrowseDialog />;
     case "try":

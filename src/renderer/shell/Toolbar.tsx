@@ -1,4 +1,4 @@
-import { GitCompareArrows, House, Settings } from "lucide-react";
+import { GitCompareArrows, House, Settings, Waypoints } from "lucide-react";
 import type { ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
@@ -22,6 +22,7 @@ const openSettings = (): void => showDialog({ kind: "settings" });
 
 export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
   const comparing = useStore((state) => state.view === "compare");
+  const sessionId = (file ?? status)?.id;
   return (
     <header className="toolbar bar">
       <IconButton icon={House} label="Start page" run={() => update({ view: "start" })} />
@@ -33,6 +34,12 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
           label="Compare"
           aria-pressed={comparing}
           run={() => update({ view: comparing ? "session" : "compare" })}
+        />
+        <IconButton
+          icon={Waypoints}
+          label="Export as OpenTelemetry traces…"
+          disabled={sessionId === undefined}
+          run={() => sessionId && showDialog({ kind: "traces", sessionId })}
         />
         <IconButton icon={Settings} label="Settings" disabled={!status || file !== undefined} run={openSettings} />
       </span>

@@ -68,7 +68,7 @@ function detailOf(span: Step): string | undefined {
 }
 
 /** Some steps report a failure as their result. */
-function failureOf(span: Step): ErrorData | undefined {
+export function failureOf(span: Step): ErrorData | undefined {
   if (span.error) return span.error;
   const failure = (message = "No reason was given"): ErrorData => ({ name: "Failed", message });
   if (span.kind === "retry") return failure(span.input.reason);

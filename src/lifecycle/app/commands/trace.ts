@@ -1,12 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { conversationOf } from "../../analysis/conversation/conversation.ts";
 import type { Match } from "../../analysis/views/search.ts";
 import { traceOf, type Trace, type TraceEvent } from "../../analysis/views/trace.ts";
-import { recordingFileIn } from "../../runtime/store/store.ts";
 import { InputError } from "../../support/errors.ts";
-import { sessionsDirIn } from "../../support/installation.ts";
-import { readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
+import { fileOrRecording, readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 
 /** What `trace --json` prints. Programs depend on it: add fields, never change or remove them. */
 export interface TraceReport extends Omit<Trace, "first" | "events"> {
@@ -15,17 +11,11 @@ export interface TraceReport extends Omit<Trace, "first" | "events"> {
   warnings: string[];
 }
 
-/** A stored session is read from a copy of its recording, so it can be open in the window meanwhile. */
-function fileOf(name: string, home: string): string {
-  const recording = recordingFileIn(existsSync(name) ? name : join(sessionsDirIn(home), name));
-  return existsSync(recording) ? recording : name;
-}
-
 const unplaced = <T extends { place: unknown }>({ place: _place, ...rest }: T): Omit<T, "place"> => rest;
 
 export function trace(text: string, name: string, options: FileOptions, around: Surroundings): Promise<TraceReport> {
   if (text.trim() === "") throw new InputError("Give a text to trace, such as a name, a path or a number");
-  return readWhole(fileOf(name, around.home), options, around, ({ source, status }) => {
+  return readWhole(fileOrRecording(name, around.home), options, around, ({ source, status }) => {
     const { first, events, ...rest } = traceOf(conversationOf(source), { text });
     return { ...rest, first: first && unplaced(first), events: events.map(unplaced), warnings: status.warnings };
   });

@@ -30,6 +30,8 @@ export interface FileStatus extends FileRequest {
   format: string;
   formatName: string;
   title: string;
+  /** The session's or the thread's own id, where the file has one. */
+  conversationId?: string;
   messageCount: number;
   contextMessageCount: number;
   warnings: string[];
