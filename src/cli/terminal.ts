@@ -1,5 +1,6 @@
 import { head } from "../lifecycle/support/basics.ts";
 import { mask, masked } from "../lifecycle/support/secrets.ts";
+import { visible } from "../lifecycle/support/visible.ts";
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
 const LINE_CHARS = 160;
@@ -10,20 +11,25 @@ export interface OutputFlags {
 
 // What is printed ends up in the logs of a CI run, so all of it is masked.
 
-/** Text from models and plugins must not be able to move the cursor or retitle the terminal. */
-const printable = (text: string): string => mask(text).replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+const printable = (text: string): string => visible(mask(text));
 
 export function oneLine(text: string): string {
   const line = mask(text).trim().replace(/\s+/g, " ");
   return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line;
 }
 
-// A reader such as `head` may leave early, and the command still has to clean up.
+// A reader such as `head` may leave early, and the command still has to clean up. Any other failure loses the output.
+process.stderr.on("error", () => undefined);
 process.stdout.on("error", () => undefined);
+process.stdout.once("error", ({ code, message }: NodeJS.ErrnoException) => {
+  if (code === "EPIPE") return;
+  progress(`turnscope: the output could not be written: ${message}`);
+  process.once("exit", () => (process.exitCode ||= EXIT.failed));
+});
 
 export const print = (text: string): void => console.log(printable(text));
 export const progress = (text: string): void => console.error(printable(text));
-export const printJson = (value: object): void => console.log(JSON.stringify(masked(value), undefined, 2));
+export const printJson = (value: object): void => console.log(visible(JSON.stringify(masked(value), undefined, 2)));
 
 /** From now on, Ctrl+C asks the work to stop, and leaves it time to report and to clean up. */
 export function catchInterruption(): AbortSignal {

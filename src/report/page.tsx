@@ -1,4 +1,5 @@
 import { renderToStaticMarkup } from "react-dom/server";
+import { visible } from "../lifecycle/support/visible.ts";
 import type { Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { ComparisonReport } from "./ComparisonReport.tsx";
 import reportStyles from "./report.css?raw";
@@ -23,5 +24,5 @@ export function comparisonPage(comparison: Comparison): string {
       </body>
     </html>
   );
-  return `<!doctype html>${renderToStaticMarkup(page)}`;
+  return `<!doctype html>${visible(renderToStaticMarkup(page))}`;
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Worker } from "node:worker_threads";
@@ -10,8 +10,9 @@ import type { Setup } from "../../domain/settings/setup.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
 import type { ExportPreview, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { sum } from "../../support/basics.ts";
-import { InputError, messageOf } from "../../support/errors.ts";
+import { InputError } from "../../support/errors.ts";
 import { sizeOfFolder } from "../../support/files.ts";
+import { requireDataFolder } from "../../support/home.ts";
 import { sessionsDirIn, snapshotsDirIn } from "../../support/installation.ts";
 import { launchFor, type Launch } from "../harness/codex/launch.ts";
 import { CodexPool, type Lease } from "../harness/codex/pool.ts";
@@ -50,11 +51,7 @@ export class SessionManager {
   constructor(home: string, frontEnd: FrontEnd = {}, worker?: Worker) {
     this.home = home;
     this.#sessionsDir = sessionsDirIn(home);
-    try {
-      mkdirSync(this.#sessionsDir, { recursive: true, mode: 0o700 });
-    } catch (error) {
-      throw new InputError(`Turnscope's data folder ${home} cannot be used: ${messageOf(error)}`);
-    }
+    for (const dir of [home, this.#sessionsDir]) requireDataFolder(dir);
     this.#shared = {
       home,
       codexHome: join(home, "codex"),

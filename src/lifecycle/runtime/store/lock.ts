@@ -2,6 +2,7 @@ import { truncateSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { InputError } from "../../support/errors.ts";
+import { requireDataFolder } from "../../support/home.ts";
 import { isRecord } from "../../support/values.ts";
 
 const SQLITE = { busy: 5, corrupt: 11, notADatabase: 26 };
@@ -24,6 +25,7 @@ function take(dir: string): DatabaseSync {
 
 /** Keeps every other process out of a session's folder until the result is closed. */
 export function lockSession(dir: string): DatabaseSync {
+  requireDataFolder(dir);
   try {
     return take(dir);
   } catch (error) {

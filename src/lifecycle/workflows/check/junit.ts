@@ -1,10 +1,9 @@
+import { visible } from "../../support/visible.ts";
 import type { CaseResult } from "./check.ts";
 
 /** XML cannot hold most control characters, or half a surrogate pair, even as references. */
 function escaped(text: string): string {
-  return text
-    .replace(/(?![\n\t])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
-    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return visible(text).replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 function element(name: string, attributes: Record<string, string | number | undefined>, content = ""): string {
