@@ -1,11 +1,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { bundledNode, packageDir } from "../../bin/runtime.js";
-import { attempt, inRoot, isOnPath, output, progress, run, SetupError } from "./shell.js";
+import { attempt, inCache, inRoot, isOnPath, output, progress, run, SetupError } from "./shell.js";
 
 const VERSION = JSON.parse(readFileSync(inRoot("package.json"), "utf8")).optionalDependencies.electron;
-const CACHED = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "turnscope", `electron-${VERSION}`);
+const CACHED = inCache(`electron-${VERSION}`);
 /** conda-forge has no Electron of its own; this build of pgAdmin ships the stock release that we pin. */
 const CARRIER = "pgadmin4-desktop=9.11=h123220d_1";
 const DOWNLOAD_TIMEOUT_MS = 180_000;

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -8,6 +9,7 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 export class SetupError extends Error {}
 
 export const inRoot = (...parts) => join(root, ...parts);
+export const inCache = (name) => join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "turnscope", name);
 
 export function progress(message) {
   console.error(`▸ ${message}`);
