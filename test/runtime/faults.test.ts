@@ -5,13 +5,14 @@ import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import { newFolder } from "../support/folders.ts";
 import { startWitness } from "../support/witness.ts";
 import { COMPACTION_STEPS, FAULTS, setupFor, trialsOf, type Trial } from "./campaign/faults.ts";
+import { startHostedWitness } from "./campaign/hosted-witness.ts";
 import { Rig, SMALL_DISK } from "./campaign/rig.ts";
 
 const trials = trialsOf(Number(process.env.FAULTS ?? 9), Number(process.env.FAULT_SEED ?? 1));
 const timesIn = (texts: string[], text: string) => texts.join("\n").split(text).length - 1;
 
 let rig: Rig;
-let witness: Awaited<ReturnType<typeof startWitness>>;
+let witness;
 
 afterEach(async () => {
   witness.close();
@@ -55,10 +56,10 @@ async function strike({ fault, step, variant }: Trial, sessionId: string) {
 
 // It finds processes through /proc.
 describe.runIf(process.platform === "linux")("the fault campaign", () => {
-  test.for(trials)("$number: $fault at $step ($runtime, $queueMode)", async (trial) => {
-    witness = await startWitness();
+  test.for(trials)("$number: $fault at $step ($runtime, $model, $queueMode)", async (trial) => {
     rig = new Rig(SMALL_DISK ? mkdtempSync(join(SMALL_DISK, "t-")) : newFolder());
-    const model = { modelSource: "endpoint", baseUrl: witness.baseUrl };
+    witness = await (trial.model === "hosted" ? startHostedWitness(rig.home) : startWitness());
+    const model = { modelSource: trial.model === "hosted" ? "sign-in" : "endpoint", baseUrl: witness.baseUrl };
     const sessionId = await rig.app.start({ ...DEFAULT_SETUP, ...model, ...setupFor(trial, rig.home) });
     await rig.app.say("[before]");
 

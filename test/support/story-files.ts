@@ -36,4 +36,4 @@ export const inSession = (...story: Story) => viewed(session(story));
 export const inRollout = (...story: Story) => viewed(rollout(story));
 export const inLargeRollout = (...story: Story) => viewed(rollout(story), Infinity);
 export const inFork = (missingParent: string, ...story: Story) => viewed(rollout(story, missingParent));
-export const inPair = (ours: Story, theirs: Story) => viewed(pair(session(ours), rollout(theirs)).conversation);
+export const inPair = (ours: Story, theirs: Story) => viewed(pair(session(ours), [rollout(theirs)]).conversation);

@@ -64,6 +64,7 @@ export function trialsOf(count: number, seed: number) {
     projection: fc.constantFrom("per-turn", "structured"),
     queueMode: fc.constantFrom("steer", "followup", "collect"),
     hasPlugin: fc.constantFrom(true, false, false),
+    isHosted: fc.constantFrom(false, true, false),
   });
   return fc.sample(fc.noBias(arbitrary), { seed, numRuns: count }).map((random, index) => {
     const fault = rotation[index % rotation.length];
@@ -73,7 +74,9 @@ export function trialsOf(count: number, seed: number) {
     const needsCodex = ["kill Codex", "send garbage"].includes(fault) || COMPACTION_STEPS.includes(step);
     const needsPlugin = fault === "kill the plugin" || ["bootstrap", "maintain", "compact"].includes(step);
     const runtime = needsCodex ? "codex" : random.runtime;
-    return { ...random, number: index + 1, fault, step, runtime, hasPlugin: needsPlugin || random.hasPlugin };
+    // A status is HTTP's, and the hosted service is spoken to over a WebSocket.
+    const model = random.isHosted && runtime === "codex" && !fault.startsWith("answer") ? "hosted" : "endpoint";
+    return { ...random, number: index + 1, fault, step, runtime, model, hasPlugin: needsPlugin || random.hasPlugin };
   });
 }
 export type Trial = ReturnType<typeof trialsOf>[number];
@@ -96,7 +99,13 @@ function garblingCodex(home: string) {
   return scriptedCodex(home, { down });
 }
 
-export function setupFor({ fault, runtime, projection, queueMode, hasPlugin }: Trial, home: string) {
+/** Codex's own provider cannot be given these. */
+const FEW_RETRIES = {
+  "model_providers.endpoint.request_max_retries": 1,
+  "model_providers.endpoint.stream_max_retries": 1,
+};
+
+export function setupFor({ fault, runtime, model, projection, queueMode, hasPlugin }: Trial, home: string) {
   return {
     runtime,
     projection,
@@ -105,9 +114,6 @@ export function setupFor({ fault, runtime, projection, queueMode, hasPlugin }: T
     engine: hasPlugin ? writePlugin(home, ENGINE) : "sliding-window",
     codexCommand: fault === "send garbage" ? garblingCodex(home) : undefined,
     modelTimeoutSeconds: fault === "stall the model" ? 1 : 300,
-    codexConfig: {
-      "model_providers.endpoint.request_max_retries": 1,
-      "model_providers.endpoint.stream_max_retries": 1,
-    },
+    codexConfig: model === "endpoint" ? FEW_RETRIES : {},
   };
 }
