@@ -26,6 +26,7 @@ export async function readEveryPane(host: SessionManager, id: string, pins: stri
   }
   for (const { audits } of await ask("compactions")) for (const { spanId } of audits) await ask("facts", { spanId });
   await ask("pins", { pins });
+  await ask("trace", { text: pins[0] ?? "a" });
   await ask("examination", { pins, muted: [], from: 0, forMs: Infinity });
   for (const name of ["fault", "costs", "actions", "completions"]) await ask(name);
   return answers;
