@@ -56,4 +56,10 @@ test("a session's prompts are compared with progress, and the run can be cancell
   await button("Cancel").click();
   await expect(page.getByText("Cancelled.")).toBeVisible();
   expect(witness.requests.map(({ texts }) => texts("user").at(-1))).toEqual(["One.", "Two.", "One.", "Two."]);
+  await window.app.close();
+
+  const again = await launch();
+  await expect(again.page.getByRole("list", { name: "Comparison: One." })).toContainText("legacy");
+  await again.button("Compare").click();
+  await expect(again.page.getByText("Cancelled.")).toBeVisible();
 });

@@ -174,6 +174,7 @@ test("settings choose a real endpoint and a policy, and refuse nonsense", async 
   await window.choose("/compact policy", "native-only");
   await button("Save").click();
   await expect(button(/^my-model at 127\.0\.0\.1:/)).toBeVisible();
+  await window.idle(1);
   await window.send("Hello.");
   expect(witness.last.body.model).toBe("my-model");
   await window.send("/compact");

@@ -67,9 +67,14 @@ test("find the compaction that lost something, follow the file, and try an engin
   await expect(region("What the engine would assemble")).toContainText("ops/42");
   await window.review("file-try");
   expect(witness.requests).toEqual([]);
+  await page.getByLabel("Token budget").fill("5000");
+  await page.keyboard.press("Enter");
+  await expect(region("What the engine would assemble")).toHaveCount(0);
 
   await button("Go on as a new session").click();
-  await expect(entries).toContainText(["Imported 6 messages"]);
+  await expect(entries).toContainText([/ops\/42.*Imported 6 messages/s]);
+  await expect(page.getByLabel("Message", { exact: true })).toHaveValue("Where is the key?");
+  await window.review("continued");
   await window.send("Where is the key?");
   expect(witness.last.all).toContain("vault path ops/42");
   expect(witness.last.all).not.toContain("A deploy is planned.");

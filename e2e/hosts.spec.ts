@@ -48,6 +48,7 @@ test("the toolbar names the host, which follows the engine until one is chosen",
 
   await choose("Host", "spec");
   await expect(host).toHaveText("spec");
+  await expect(entries.last()).toContainText("Host: auto → spec");
   await send("One more.");
   await send("And another.");
   await tab("Instructions");

@@ -76,16 +76,18 @@ test("the chat shows images, steering, private text and heartbeats, on either ru
   await button("Settings").click();
   await window.choose("Visible replies", "message_tool");
   await button("Save").click();
+  await idle(3);
   witness.plan(ours("message", { action: "send", message: "Two errors." }), { text: "I should check again." });
   await send("How many?");
   await expect(entries.last()).toContainText(/sent Two errors\..*private I should check again\./);
 
   witness.plan(ours("heartbeat_respond", { outcome: "needs_attention", notify: true, summary: "The disk is full." }));
   await button("Run a heartbeat").click();
-  await idle(4);
+  await idle(5);
   await expect(entries.last()).toContainText(/heartbeat: notified.*notified The disk is full\./);
 
   await window.choose("Runtime", "openclaw");
+  await idle(6);
   await send("And now?");
   expect(witness.last.headers["user-agent"]).toContain("OpenAI/JS");
   expect(witness.last.texts("user")).toEqual(expect.arrayContaining(["Errors only.", "And now?"]));

@@ -25,7 +25,7 @@ test("threads that Codex made are listed, branched and archived, and the source 
     await window.review("supervision-connections");
     await button("Save").click();
     await button("Switch on").click();
-    await expect(row("The key is in ops/42.")).toContainText("unknown");
+    await expect(row("The key is in ops/42.")).toContainText("stored");
 
     await row("The key is in ops/42.").getByRole("button", { name: "Continue as branch" }).click();
     await expect(entries).toContainText(["Imported 4 messages"]);

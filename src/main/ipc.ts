@@ -1,6 +1,6 @@
 import type { BrowserWindow } from "electron";
 import type { ChangeNotice } from "../lifecycle/app/state.ts";
-import { messageOf } from "../lifecycle/support/errors.ts";
+import { fieldName, inUsersWords } from "../lifecycle/app/wording.ts";
 import { parseInput } from "../lifecycle/support/validation.ts";
 import { CHANGED_CHANNEL, type Reply } from "../preload/bridge.ts";
 import { requests, type Handlers, type Method } from "../preload/contract.ts";
@@ -18,9 +18,9 @@ export function answering(handlers: Handlers): Answer {
     try {
       if (!isMethod(method)) throw new Error("No such call");
       const handle = handlers[method] as (request: unknown) => unknown;
-      reply = { value: await handle(parseInput<unknown>(requests[method], request, "That is not valid")) };
+      reply = { value: await handle(parseInput<unknown>(requests[method], request, "That is not valid", fieldName)) };
     } catch (error) {
-      reply = { error: messageOf(error) };
+      reply = { error: inUsersWords(error) };
     }
     return JSON.stringify(reply);
   };

@@ -66,12 +66,17 @@ export function paneForTurn(): PaneId {
 
 export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "kind">): void {
   const { tab } = useStore.getState();
-  const ofOther = tab === "protocol" ? tab : kind === "compaction" ? "compaction" : "step";
+  const ofOther =
+    tab === "protocol" ? tab : kind === "compaction" ? "compaction" : kind === "import" ? "transcript" : "step";
   update({ selection: { rootId }, tab: kind === "turn" ? paneForTurn() : ofOther });
 }
 
+/** What the user last asked for, until it has ended. */
+let unanswered: { asked: string } | undefined;
+
 /** Does something for the user and shows the error if it fails. Resolves with whether it worked. */
 export async function attempt<M extends Method>(method: M, request: Request<M>): Promise<boolean> {
+  unanswered = undefined;
   update({ error: undefined });
   try {
     await call(method, request);
@@ -84,6 +89,11 @@ export async function attempt<M extends Method>(method: M, request: Request<M>):
   }
 }
 
+/** The same, with nobody waiting for it. Asking for the very same thing again, before it has ended, does nothing. */
 export function act<M extends Method>(method: M, request: Request<M>): void {
-  void attempt(method, request);
+  const asked = JSON.stringify([method, request]);
+  if (asked === unanswered?.asked) return;
+  const attempted = attempt(method, request);
+  const own = (unanswered = { asked });
+  void attempted.then(() => unanswered === own && (unanswered = undefined));
 }

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
@@ -8,7 +8,7 @@ import { expect, onTestFinished } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { ROOT, writeFiles } from "../support/folders.ts";
-import { test } from "../support/sessions.ts";
+import { say, test } from "../support/sessions.ts";
 
 const GARBAGE = "Not what was written here. ".repeat(40);
 const SUPERVISED = { connection: "/codex", sourceThreadId: "source", lastTurnId: "turn" };
@@ -41,7 +41,7 @@ const DAMAGE: Record<string, [damage: (dir: string) => unknown, reason: string]>
   "a newer session.json": [changingState({ version: 99 }), "newer Turnscope"],
   "a corrupt recording": [writing({ "recording.sqlite": GARBAGE }), "not a database"],
   "a newer recording": [newerRecording, "newer Turnscope"],
-  "a folder for the lock": [folderFor("lock"), "unable to open"],
+  "a folder for the lock": [folderFor("lock"), "lock: a file could not be opened"],
   "a damaged inbox": [writing({ "inbox/1.json": { version: 1, text: 7 } }), "1.json"],
 };
 
@@ -117,4 +117,31 @@ test("a session that is deleted twice at once, and opened meanwhile, is gone and
   const refused = { reason: { message: expect.stringContaining("There is no session") } };
   expect(outcomes).toMatchObject([refused, { status: "fulfilled" }, refused, { status: "fulfilled" }]);
   expect(existsSync(store.dir)).toBe(false);
+});
+
+test("deleting takes the session's text out of Codex's home, and leaves another's threads", async ({
+  home,
+  host,
+  start,
+  witness,
+}) => {
+  const filesHolding = (text: string) =>
+    readdirSync(home, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+      .map(({ name }) => name);
+  const [gone, kept] = [await start(), await start()];
+  await say(gone, "ZEBRAFISH one.", "/new", "ZEBRAFISH two.");
+  await say(kept, "AXOLOTL.");
+  expect(filesHolding("ZEBRAFISH").filter((name) => name.startsWith("rollout-"))).toHaveLength(2);
+
+  cpSync(kept.store.dir, `${kept.store.dir}-copy`, { recursive: true });
+  await host.delete(`${kept.id}-copy`, { thoroughly: true });
+  await host.delete(gone.id, { thoroughly: true });
+  await host.closeSession(kept.id);
+  expect(filesHolding("ZEBRAFISH")).toEqual([]);
+
+  await say(await host.open(kept.id), "Still there?");
+  expect(witness.last.texts("user")).toContain("AXOLOTL.");
+  await host.delete(kept.id, { thoroughly: true });
+  expect(filesHolding("AXOLOTL")).toEqual([]);
 });

@@ -137,7 +137,7 @@ test("what real folders have besides sessions", async ({ home }) => {
     "empty.jsonl: it is empty",
     expect.stringContaining("garbage.jsonl: it is not an OpenClaw session"),
     "newer.jsonl: the session has format 99; the newest known is 4",
-    "openclaw-agent.sqlite: file is not a database",
+    "openclaw-agent.sqlite: the file is damaged, or is not a database",
   ]);
   await expect(scan(home, { folders: [dir, join(home, "typo")] })).rejects.toThrow("typo: no such folder");
 });

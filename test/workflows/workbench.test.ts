@@ -48,6 +48,7 @@ test("the debugger holds after a step, steps on, and an abort sends nothing", as
   await expect.poll(() => stepper.pause).toMatchObject({ kind: "assemble", editable: true });
   stepper.resume("step");
   await expect.poll(() => stepper.pause?.kind).toBe("project");
+  expect(() => stepper.resume("continue", { messages: [] }, -1)).toThrow("the edit was not applied");
   expect(() => stepper.resume("continue", { messages: [] })).toThrow("Only a turn's assembly can be edited");
   session.stop();
   expect((await turn).status).toBe("interrupted");
@@ -158,6 +159,10 @@ test("a saved scenario repeats the session, with its settings and files and with
   const text = await scenarioTextOf(session);
   expect(text).not.toContain("plain words");
   writeFileSync(join(home, "saved.json5"), text);
+  await expect(start((await readScenario(join(home, "saved.json5"))).setup)).rejects.toThrow(
+    "where a secret was left out: config.apiKey",
+  );
+  writeFileSync(join(home, "saved.json5"), text.replace('"[credential]"', '"other words"'));
   const scenario = await readScenario(join(home, "saved.json5"));
   const again = await start(scenario.setup);
   expect((await playScenario(again, scenario)).flatMap(({ failures }) => failures)).toEqual([]);

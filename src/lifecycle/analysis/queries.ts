@@ -73,9 +73,17 @@ export const queries = {
     return found && anatomyOf(found.entry, found.step);
   },
 
-  /** When each message that a turn took was sent. */
-  sentTimes: ({ turns }: Conversation): number[] =>
-    turns.flatMap((turn) => turn.steps("turn", "chat")).flatMap(({ input }) => input.sentAt ?? []),
+  /** When each message that a turn took was sent, and each command that had to wait. */
+  sentTimes: ({ entries }: Conversation): number[] =>
+    entries
+      .flatMap((entry) => entry.steps("turn", "chat", "command", "compaction"))
+      .flatMap(({ input }) => input.sentAt ?? []),
+
+  /** The Codex threads that the session began, with those of its sub-agents. */
+  startedThreads: (conversation: Conversation): string[] => [
+    ...conversation.steps("thread").flatMap(({ output }) => (output?.action === "started" && output.threadId) || []),
+    ...conversation.steps("request").flatMap(({ input }) => input.agentThreadId ?? []),
+  ],
 
   /** Where `turnscope check` found this session at fault. */
   fault: (conversation: Conversation): ViewLink | undefined => conversation.ofKind("check").at(-1)?.root.output?.fault,

@@ -2,12 +2,11 @@ import type { Worker } from "node:worker_threads";
 import { isFileId } from "../analysis/worker/open-files.ts";
 import type { Breakpoint } from "../domain/settings/choices.ts";
 import type { Setup } from "../domain/settings/setup.ts";
+import { parseCommand } from "../domain/turn/commands.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
 import type { Session } from "../runtime/session/session.ts";
-import type { SessionListing } from "../runtime/store/store.ts";
 import { toImage } from "../runtime/workspace/images.ts";
-import { messageOf } from "../support/errors.ts";
 import { replay } from "../workflows/replay/replay.ts";
 import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
@@ -16,9 +15,12 @@ import type { Dialogs } from "./dialogs.ts";
 import { Health } from "./health.ts";
 import { Preferences, WINDOW_SETUP } from "./preferences.ts";
 import { Previews } from "./previews.ts";
+import { SessionList } from "./session-list.ts";
+import { Setups, unlessWithdrawn } from "./setups.ts";
 import { HEALTH, type ApplicationState, type ChangeNotice, type OpenRequest } from "./state.ts";
 import { Trust } from "./trust.ts";
 import { ViewedFile } from "./viewed-file.ts";
+import { inUsersWords } from "./wording.ts";
 
 export interface Screen {
   dialogs: Dialogs;
@@ -34,12 +36,13 @@ export class Application {
   readonly viewedFile: ViewedFile;
   readonly previews: Previews;
   readonly comparisons: Comparisons;
+  readonly setups: Setups;
   readonly health: Health;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
   readonly #breakpoints = new Set<Breakpoint>();
   readonly #screen: Screen;
   readonly #shown = new Set<Session>();
-  #listings: SessionListing[] = [];
+  readonly #list: SessionList;
   #currentId?: string;
   #problem?: string;
   #isLaunching = true;
@@ -63,6 +66,9 @@ export class Application {
       worker,
     );
     this.viewedFile = new ViewedFile(this.manager, this.preferences, onChange);
+    this.#list = new SessionList(this.manager);
+    const { manager, preferences, viewedFile } = this;
+    this.setups = new Setups({ manager, preferences, viewedFile, report: (error) => this.#report(error) });
     this.health = new Health(home, this.preferences, () => noteChange(HEALTH));
     this.previews = new Previews(this.manager, this.viewedFile);
     this.comparisons = new Comparisons({
@@ -70,6 +76,7 @@ export class Application {
       dialogs: screen.dialogs,
       onChange,
       shown: async () => ({ current: (await this.state()).current, defaults: this.preferences.values.setup }),
+      onSessionsAdded: () => this.refreshList(),
       keepingSessionsOpen: (job) => this.#keepingSessionsOpen(job),
     });
   }
@@ -79,15 +86,13 @@ export class Application {
     const showsFile = id !== undefined && isFileId(id);
     const opening = id === undefined || showsFile ? undefined : this.manager.open(id);
     const current = showsFile ? this.viewedFile.status : (await opening?.catch(() => undefined))?.status;
-    const sessions = this.#listings.map((listing) =>
-      listing.id === current?.id ? { ...listing, title: current.title } : listing,
-    );
     return {
-      sessions,
+      sessions: this.#list.sessions,
       current,
       file: showsFile ? this.viewedFile.file : undefined,
       opening: this.viewedFile.opening,
       recentFiles: this.preferences.values.recentFiles,
+      recentPlugins: this.preferences.values.recentPlugins,
       layouts: this.preferences.values.layouts,
       isLaunching: this.#isLaunching,
       problem: this.#problem,
@@ -101,9 +106,7 @@ export class Application {
   launch({ setup = {}, sessionId, from, file }: OpenRequest): Promise<void> {
     const hasFlags = Object.keys(setup).length > 0;
     return this.#reporting(async () => {
-      const listings = this.manager.list();
-      this.#listings = listings.filter(({ disposable }) => !disposable);
-      for (const { id, disposable } of listings) if (disposable) void this.manager.delete(id).catch(() => undefined);
+      for (const { id } of this.#list.read()) void this.manager.delete(id).catch(() => undefined);
       if (file) this.viewedFile.flags = setup;
       if (file) await this.openFile(file);
       else if (sessionId && hasFlags) await (await this.select(sessionId)).configure(setup);
@@ -161,13 +164,16 @@ export class Application {
     this.#shown.add(session);
     this.#screen.onChange();
     if (id !== this.preferences.values.lastSessionId) await this.preferences.update({ lastSessionId: id });
-    if (!this.#listings.some((listing) => listing.id === id)) this.refreshList();
+    if (!this.#list.has(id)) this.refreshList();
+    await this.setups.notePlugin(session);
     void this.#closeIdleSessions();
     return session;
   }
 
+  /** An engine that is asked for must load. One that is only remembered need not: the session says what is wrong. */
   async startSession(change: Partial<Setup> = {}, from?: string): Promise<void> {
-    await this.select((await this.manager.start({ setup: { ...this.preferences.values.setup, ...change } }, from)).id);
+    const initial = { setup: { ...this.preferences.values.setup, ...change } };
+    await this.select((await this.manager.start(initial, from, { mayLackEngine: change.engine === undefined })).id);
   }
 
   /** Always on the offline model, which behaves as the hosted service if the settings have it do so. */
@@ -185,7 +191,8 @@ export class Application {
     const wasCurrent = id === this.#currentId;
     if (wasCurrent) this.#currentId = undefined;
     try {
-      await this.manager.delete(id);
+      await this.manager.delete(id, { thoroughly: true });
+      await this.comparisons.forgetTextOf(id);
     } finally {
       this.refreshList();
       if (wasCurrent) await this.#showAnySession();
@@ -199,13 +206,9 @@ export class Application {
     const session = await this.manager.open(id);
     const images = await Promise.all(attachments.map(({ name, bytes }) => toImage(Buffer.from(bytes), name)));
     session.runner.stepper.breakpoints = this.#breakpoints;
-    await session.submit(text, { images, attended: true });
-  }
-
-  /** Changes a session, and what new sessions start with. */
-  async configure(id: string, change: Partial<Setup>): Promise<void> {
-    await (await this.manager.open(id)).configure(change);
-    await this.preferences.update({ setup: { ...this.preferences.values.setup, ...change } });
+    const submitted = await session.submit(text, { images, attended: true }).catch(unlessWithdrawn);
+    const command = parseCommand(text);
+    if (submitted && command?.name === "engine" && command.args) await this.setups.keepEngine(session);
   }
 
   setBreakpoints(breakpoints: Breakpoint[]): void {
@@ -213,16 +216,23 @@ export class Application {
     for (const breakpoint of breakpoints) this.#breakpoints.add(breakpoint);
   }
 
-  /** Shows the new branch at once, and resolves when it has reached `turn`. */
-  replay(id: string, turn: number, change: Partial<Setup>): Promise<void> {
-    return this.#keepingSessionsOpen(async () => {
-      const { branch, done } = await replay(this.manager, await this.manager.open(id), turn, change);
-      await Promise.all([this.select(branch.id), done]);
+  /** Resolves once the branch is on show, which then goes on to `turn`. */
+  async replay(id: string, turn: number, change: Partial<Setup>): Promise<void> {
+    const { branch, done } = await this.#keepingSessionsOpen(async () =>
+      replay(this.manager, await this.manager.open(id), turn, change),
+    );
+    const shown = this.select(branch.id);
+    void this.#keepingSessionsOpen(() => done).catch(async (error: unknown) => {
+      await shown.catch(() => undefined);
+      // A branch whose engine did not load is not kept.
+      if (this.#currentId === branch.id && !this.manager.has(branch.id)) await this.#reporting(() => this.select(id));
+      this.#report(error);
     });
+    await shown;
   }
 
   refreshList(): void {
-    this.#listings = this.manager.list().filter(({ disposable }) => !disposable);
+    this.#list.read();
     this.#screen.onChange();
   }
 
@@ -234,7 +244,12 @@ export class Application {
   /** For work that the page did not ask for, and so would not hear the failure of. */
   async #reporting(work: () => Promise<unknown>): Promise<void> {
     this.#problem = undefined;
-    await work().catch((error: unknown) => (this.#problem = messageOf(error)));
+    await work().catch((error: unknown) => this.#report(error));
+    this.#screen.onChange();
+  }
+
+  #report(error: unknown): void {
+    this.#problem = inUsersWords(error);
     this.#screen.onChange();
   }
 
@@ -252,7 +267,7 @@ export class Application {
   /** The session that was last on show, and then the others, the newest first. */
   #idsToShow(): string[] {
     const isLast = (id: string): number => Number(id === this.preferences.values.lastSessionId);
-    return this.#listings.map(({ id }) => id).toSorted((a, b) => isLast(b) - isLast(a));
+    return this.#list.sessions.map(({ id }) => id).toSorted((a, b) => isLast(b) - isLast(a));
   }
 
   async #showLastSession(): Promise<void> {
@@ -276,7 +291,9 @@ export class Application {
       id !== this.#currentId && status.queue.length === 0 && this.#longJobs === 0;
     for (const session of [...this.#shown].filter(isIdle)) {
       await session.runner.quiet();
-      if (isIdle(session) && this.#shown.delete(session)) await this.manager.closeSession(session.id);
+      if (!isIdle(session) || !this.#shown.delete(session)) continue;
+      this.#list.keepTitle(session);
+      await this.manager.closeSession(session.id);
     }
   }
 }

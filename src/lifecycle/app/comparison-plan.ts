@@ -22,7 +22,8 @@ export async function scenarioChoices(): Promise<ScenarioChoice[]> {
     {
       id: "session",
       title: "The current session's prompts",
-      description: "Its messages and commands are sent again, and tools run again.",
+      description:
+        "Its messages and commands are sent again, and tools run again. Its edits and changes of set-up are left out.",
     },
     { id: "file", title: "A scenario file…", description: "You choose the file when the comparison starts." },
   ];

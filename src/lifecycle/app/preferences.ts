@@ -24,6 +24,8 @@ const shape = z.object({
   setup: z.preprocess((stored) => Object.assign({}, WINDOW_SETUP, stored), setupShape),
   /** The entry files of the plugins that the user has allowed to run. */
   trustedPlugins: z.array(z.string()),
+  /** The paths of the plugins that the Engine list offers, newest first, whether or not they still load. */
+  recentPlugins: z.array(z.string()).default([]),
   lastSessionId: z.string().optional(),
   /** Newest first. */
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
@@ -42,7 +44,14 @@ export class Preferences {
 
   static read(home: string): Preferences {
     const file = join(home, "settings.json");
-    const defaults = { setup: WINDOW_SETUP, trustedPlugins: [], recentFiles: [], scanFolders: [], layouts: {} };
+    const defaults = {
+      setup: WINDOW_SETUP,
+      trustedPlugins: [],
+      recentPlugins: [],
+      recentFiles: [],
+      scanFolders: [],
+      layouts: {},
+    };
     const values = existsSync(file) ? withSecrets(file, readVersioned(file, FORMAT_VERSION, shape)) : defaults;
     const preferences = new Preferences(file, values);
     // An earlier release left secrets inline. If they cannot be moved now, the next change moves them.

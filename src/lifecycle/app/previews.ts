@@ -1,4 +1,4 @@
-import { parseCommand } from "../domain/turn/commands.ts";
+import { evidentCommand } from "../domain/turn/commands.ts";
 import type { SessionManager } from "../runtime/session/manager.ts";
 import { InputError } from "../support/errors.ts";
 import { preview } from "../workflows/replay/preview.ts";
@@ -30,13 +30,13 @@ export class Previews {
   }
 
   async ofFile(trial: Trial, prompt: string): Promise<Preview> {
-    if (parseCommand(prompt)) throw new InputError("A command assembles nothing. Type a message as the next prompt.");
+    if (evidentCommand(prompt)) throw new InputError("A command assembles nothing. Type a message as the next prompt.");
     if (this.#lastOfFile) await this.#manager.delete(this.#lastOfFile);
     this.#lastOfFile = undefined;
     const session = await this.#viewedFile.startSession(trial, true);
     this.#lastOfFile = session.id;
     try {
-      return { sessionId: session.id, rootId: (await session.submit(prompt, { dryRun: true })).spanId };
+      return { sessionId: session.id, rootId: (await session.submit(prompt, { dryRun: true, is: "message" })).spanId };
     } finally {
       await this.#manager.closeSession(session.id);
     }

@@ -4,8 +4,8 @@ import type { Setup } from "../domain/settings/setup.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import type { PluginSource } from "../formats/plugin/source.ts";
 import type { SessionStatus } from "../runtime/session/session.ts";
-import type { SessionListing } from "../runtime/store/store.ts";
 import type { Layout } from "./preferences.ts";
+import type { ListedSession } from "./session-list.ts";
 
 /** What the command line asked the window to open. */
 export interface OpenRequest {
@@ -24,7 +24,7 @@ export interface ComparisonProgress {
 }
 
 export interface ApplicationState {
-  sessions: SessionListing[];
+  sessions: ListedSession[];
   /** The session on show. */
   current?: SessionStatus;
   /** Present when what is on show is a file, in which nothing can run. */
@@ -32,10 +32,11 @@ export interface ApplicationState {
   /** The name of a file that is not ready to be shown yet. */
   opening?: string;
   recentFiles: RecentFile[];
+  recentPlugins: string[];
   layouts: Record<string, Layout>;
   /** What the launch opens is not known yet. */
   isLaunching: boolean;
-  /** Why the launch did not open what it was asked to. */
+  /** What went wrong in work that the page was not waiting for, such as the launch. */
   problem?: string;
   breakpoints: Breakpoint[];
   /** A plugin that waits for the user's consent. */

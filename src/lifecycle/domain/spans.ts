@@ -12,7 +12,7 @@ import type { EngineMethod } from "./engine/methods.ts";
 import type { Projection } from "./projection/plan.ts";
 import type { CapturedRequest } from "./requests/responses.ts";
 import type { ScriptAction } from "./settings/script.ts";
-import type { TurnSetup } from "./settings/setup.ts";
+import type { ContextSettings, TurnSetup } from "./settings/setup.ts";
 import type { Approval, Question, Verdict } from "./turn/approvals.ts";
 import type { ChatMessage } from "./turn/chat.ts";
 import type { NativeCompaction, TurnOutcome, TurnStatus } from "./turn/outcome.ts";
@@ -69,18 +69,19 @@ export interface StandIn {
 /** `forAudit` marks a step that no host would take: Turnscope took it, to see what a compaction did. */
 type Marked = { forAudit?: true };
 
+/** What the user asked for: when it was sent, and the settings that it ran under, with their secrets masked. */
+type Asked = { sentAt?: number; settings?: ContextSettings };
+
 type Io<Input, Output = undefined> = { input: Input; output: Output };
 type EngineCall = Io<object & Marked, unknown>;
 
 /** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
 export interface SpanTypes {
   // What the user asked for. Each is the root of the spans that it caused.
-  turn: Io<
-    { prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean; sentAt?: number },
-    TurnResult
-  >;
-  compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean }, CompactResult>;
-  command: Io<{ text: string; plugin?: string }, { text: string }>;
+  turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean } & Asked, TurnResult>;
+  compaction: Io<{ instructions?: string; setup: TurnSetup; delegated?: boolean } & Asked, CompactResult>;
+  /** A change of settings is one too, and names the keys that it `changed`. */
+  command: Io<{ text: string; plugin?: string; changed?: string[] } & Asked, { text: string }>;
   import: Io<{ file: string }, { messageCount: number; warnings: string[] }>;
   /** Something that `turnscope check` did or concluded, or a mirror's repair. The window opens at its `fault`. */
   check: Io<{ text: string }, { text: string; fault?: ViewLink }>;

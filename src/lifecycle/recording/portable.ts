@@ -1,6 +1,7 @@
-import { renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { MASK } from "../support/credentials.ts";
+import { InputError, messageOf } from "../support/errors.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "./export-request.ts";
 import { MaskedCopy } from "./masked-copy.ts";
@@ -93,7 +94,9 @@ export function writeExport(source: Source, request: ExportRequest, target: stri
     const { remains } = exportTo(partial, source, request);
     renameSync(partial, target);
     return remains;
+  } catch (error) {
+    throw new InputError(`The export could not be saved as ${target}: ${messageOf(error)}`);
   } finally {
-    rmSync(partial, { force: true });
+    if (existsSync(partial)) rmSync(partial);
   }
 }

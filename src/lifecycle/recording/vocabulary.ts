@@ -1,7 +1,7 @@
 import { ENGINE_METHODS } from "../domain/engine/methods.ts";
 import { PROJECTION_MODES } from "../domain/projection/modes.ts";
 import { MODEL_APIS } from "../domain/requests/apis.ts";
-import { COMPACTION_POLICIES, HOSTS, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
+import { COMPACTION_POLICIES, HOST_CHOICES, HOSTS, MODEL_SOURCES, RUNTIMES } from "../domain/settings/choices.ts";
 import type { SpanKind } from "../domain/spans.ts";
 import { DECISIONS } from "../domain/turn/approvals.ts";
 import { LIST_NAMES } from "../domain/views/list-names.ts";
@@ -109,6 +109,12 @@ const setup = object("provider model tokenBudget", {
   modelSource: oneOf(MODEL_SOURCES),
   api: oneOf(MODEL_APIS),
 });
+const settings = object("tokenBudget citationsMode lightweight deniedTools visibleReplies pluginPaths", {
+  host: oneOf(HOST_CHOICES),
+  projection: projectionMode,
+  compaction: oneOf(COMPACTION_POLICIES),
+  plugins: USER_DATA,
+});
 const toolSpecs = object("name description", { parameters: USER_DATA, catalogMode: oneOf("direct-only") });
 const assembly = object("estimatedTokens systemPromptAddition", {
   messages,
@@ -133,11 +139,15 @@ const ERROR = object("name message stack code", { source: object("file line line
 /** Each kind's input, then its output. */
 const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   turn: [
-    object("prompt heartbeat sentAt", { setup, script: object("delayMs text tool error", { arguments: USER_DATA }) }),
+    object("prompt heartbeat sentAt", {
+      setup,
+      settings,
+      script: object("delayMs text tool error", { arguments: USER_DATA }),
+    }),
     object("reply privateText yielded threadId error", { status, heartbeat: oneOf("silent notified") }),
   ],
-  compaction: [object("instructions delegated", { setup }), compactResult],
-  command: [object("text plugin"), object("text")],
+  compaction: [object("instructions delegated sentAt", { setup, settings }), compactResult],
+  command: [object("text plugin changed sentAt", { settings }), object("text")],
   import: [object("file"), object("messageCount warnings")],
   check: [
     object("text"),

@@ -21,8 +21,22 @@ export interface ErrorData {
   source?: SourceExcerpt;
 }
 
+/** SQLite speaks of a database, where the user knows only of files and disks. */
+const SQLITE_WORDS: Record<string, string> = {
+  "unable to open database file":
+    "a file could not be opened or made. Check that its folder exists, and may be written",
+  "attempt to write a readonly database": "a file may not be written. Check its permissions, and those of its folder",
+  "database or disk is full": "the disk is full",
+  "database disk image is malformed": "the file is damaged",
+  "file is not a database": "the file is damaged, or is not a database",
+  "database is locked": "another program is holding the file",
+  "disk I/O error": "the disk could not be read or written",
+};
+
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  const isSqlite = "code" in error && error.code === "ERR_SQLITE_ERROR";
+  return (isSqlite && SQLITE_WORDS[error.message]) || error.message;
 }
 
 export function toErrorData(error: unknown): ErrorData {

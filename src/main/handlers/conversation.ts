@@ -5,13 +5,15 @@ import type { conversationRequests } from "../../preload/calls/conversation.ts";
 import type { Handlers } from "../../preload/contract.ts";
 
 export function conversationHandlers(application: Application): Handlers<typeof conversationRequests> {
-  const { manager, preferences } = application;
+  const { manager, preferences, setups } = application;
   return {
     submit: ({ sessionId, text, attachments }) => application.submit(sessionId, text, attachments),
     decide: async ({ sessionId, requestId, decision }) =>
       (await manager.open(sessionId)).runner.operator.decide(requestId, decision),
     stop: async ({ sessionId }) => (await manager.open(sessionId)).stop(),
-    configure: ({ sessionId, change }) => application.configure(sessionId, change),
+    configure: ({ sessionId, change }) => setups.configure(sessionId, change),
+    mute: ({ sessionId, rule, isMuted }) => setups.mute(sessionId, rule, isMuted),
+    withdraw: async ({ sessionId, waitingId }) => (await manager.open(sessionId)).waiting.withdraw(waitingId),
     account: ({ action }) => manageAccount(manager, preferences.values.setup, action, openHttps),
   };
 }

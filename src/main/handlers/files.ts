@@ -13,7 +13,7 @@ export function fileHandlers(application: Application): Handlers<typeof fileRequ
     usualFolders: () => manager.files.usualFolders(),
 
     previewEngine: ({ prompt, ...trial }) => application.previews.ofFile(trial, prompt),
-    continueFile: async (trial) => void (await application.select((await viewedFile.startSession(trial)).id)),
+    continueFile: async (trial) => (await application.select((await viewedFile.startSession(trial)).id)).id,
 
     previewExport: ({ sessionId, masks, ...range }) => manager.previewExport(sessionId, masks, range),
     async exportRecording({ sessionId, masks }) {

@@ -13,9 +13,11 @@ export function workbenchHandlers(application: Application): Handlers<typeof wor
   return {
     choosePlugin: () => choosePath({ title: "Choose a plugin's folder", properties: ["openDirectory"] }),
     describePlugin: ({ path }) => describePlugin(path),
+    reloadPlugins: async ({ sessionId }) => (await manager.open(sessionId)).reload(),
     answerTrust: ({ allow }) => application.trust.answer(allow),
     setBreakpoints: ({ breakpoints }) => application.setBreakpoints(breakpoints),
-    resume: async ({ sessionId, how, edit }) => (await manager.open(sessionId)).runner.stepper.resume(how, edit),
+    resume: async ({ sessionId, how, edit, spanId }) =>
+      (await manager.open(sessionId)).runner.stepper.resume(how, edit, spanId),
     preview: ({ sessionId, draft }) => application.previews.ofDraft(sessionId, draft),
     replay: ({ sessionId, turn, change }) => application.replay(sessionId, turn, change),
     replayDiffs: async ({ sessionId }) => replayDiffs(manager, await manager.open(sessionId)),

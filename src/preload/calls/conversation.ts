@@ -10,6 +10,8 @@ export const conversationRequests = {
   decide: z.object({ sessionId, requestId: z.int(), decision: z.enum(DECISIONS) }),
   stop: ofSession,
   configure: z.object({ sessionId, change }),
+  mute: z.object({ sessionId, rule: z.string(), isMuted: z.boolean() }),
+  withdraw: z.object({ sessionId, waitingId: z.int() }),
   account: z.object({ action: z.enum(ACCOUNT_ACTIONS) }),
 };
 

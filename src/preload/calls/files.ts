@@ -36,6 +36,8 @@ export interface FileResponses {
   openFile: string | undefined;
   usualFolders: UsualFolder[];
   previewEngine: Preview;
+  /** The new session's id. */
+  continueFile: string;
   previewExport: ExportPreview;
   /** What the saved file still holds of the masks. Undefined when the user cancels. */
   exportRecording: Remainder[] | undefined;

@@ -3,6 +3,7 @@ import type { ScenarioChoice } from "../../lifecycle/app/comparison-plan.ts";
 import type { PluginDescription } from "../../lifecycle/app/describe-plugin.ts";
 import type { Preview } from "../../lifecycle/app/previews.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
+import { assemblyEditShape } from "../../lifecycle/domain/turn/assembly-edit.ts";
 import type { Diff } from "../../lifecycle/support/diff.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
@@ -10,12 +11,15 @@ import { change, none, ofSession, sessionId } from "./shapes.ts";
 export const workbenchRequests = {
   choosePlugin: none,
   describePlugin: z.object({ path: z.string().min(1) }),
+  reloadPlugins: ofSession,
   answerTrust: z.object({ allow: z.boolean() }),
   setBreakpoints: z.object({ breakpoints: z.array(z.enum([...PAUSABLE_STEPS, "error"])) }),
   resume: z.object({
     sessionId,
     how: z.enum(["continue", "step"]),
-    edit: z.object({ messages: z.unknown(), systemPromptAddition: z.string() }).partial().optional(),
+    /** The step that the user saw held. */
+    spanId: z.int(),
+    edit: assemblyEditShape.optional(),
   }),
   preview: z.object({ sessionId, draft: z.string() }),
   replay: z.object({ sessionId, turn: z.int(), change }),

@@ -7,6 +7,8 @@ export interface Command {
   keys?: string[];
   /** What the palette lists it under. By default, the `CommandGroup` around it. */
   group?: string;
+  /** It is meant to be run many times in a row, by quick clicks or a held key. */
+  repeats?: boolean;
   run(): void;
 }
 

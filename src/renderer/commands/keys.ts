@@ -13,6 +13,8 @@ export function listenForKeys(): void {
     if (!command) return;
     // Or else the menu would get the key, and run the command again.
     event.preventDefault();
-    command.run();
+    // What is behind a dialog can no more be reached by a key than by the pointer.
+    const isCovered = document.querySelector("dialog[open]:not(.picker)") !== null;
+    if (!isCovered && (!event.repeat || command.repeats)) command.run();
   });
 }

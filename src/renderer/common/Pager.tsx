@@ -20,12 +20,19 @@ export function Pager({ of, offset, pageSize, total, onChange }: Props): ReactNo
       <span className="pager">
         <IconButton
           icon={ChevronLeft}
+          repeats
           label={`Earlier ${of}`}
           disabled={offset === 0}
           run={() => onChange(offset - pageSize)}
         />
         {formatCount(offset + 1)}–{formatCount(end)} of {formatCount(total)}
-        <IconButton icon={ChevronRight} label={`Later ${of}`} disabled={end === total} run={() => onChange(end)} />
+        <IconButton
+          icon={ChevronRight}
+          repeats
+          label={`Later ${of}`}
+          disabled={end === total}
+          run={() => onChange(end)}
+        />
       </span>
     )
   );

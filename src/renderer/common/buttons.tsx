@@ -5,10 +5,10 @@ import { useCommands, type Command } from "../commands/commands.ts";
 type Props = Command & Omit<ComponentProps<"button">, "type" | "onClick">;
 
 /** A command's button, which shows its label unless it has children. While it is enabled, the command is on the list. */
-export function Button({ label, keys, group, run, children = label, ...button }: Props): ReactElement {
-  useCommands(button.disabled ? [] : [{ label, keys, group, run }]);
+export function Button({ label, keys, group, repeats, run, children = label, ...button }: Props): ReactElement {
+  useCommands(button.disabled ? [] : [{ label, keys, group, repeats, run }]);
   return (
-    <button type="button" onClick={() => run()} {...button}>
+    <button type="button" data-repeats={repeats} onClick={() => run()} {...button}>
       {children}
     </button>
   );

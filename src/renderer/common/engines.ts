@@ -1,14 +1,20 @@
-import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
+import { distinctEndings } from "../files/paths.ts";
+import { useStore } from "../store.ts";
 
 const BUILT_IN = ["legacy", "sliding-window", "summarizing"];
 
-/** The built-in engines and the plugins that the session knows of. */
-export function engineChoices(status: SessionStatus | undefined): string[] {
-  return [...new Set([...BUILT_IN, ...(status ? [status.setup.engine, ...status.setup.pluginPaths] : [])])];
-}
+/** A plugin's path, up to its folder. */
+const folderOf = (engine: string): string =>
+  engine.replace(/(?:[\\/](?:src|dist|(?:index|plugin)\.\w+)?)+$/, "") || engine;
 
 /** A plugin's path, shortened to its folder. */
-export function engineName(engine: string): string {
-  const parts = engine.split(/[\\/]/);
-  return parts.findLast((part) => !/^(?:src|dist|(?:index|plugin)\.\w+|)$/.test(part)) ?? engine;
+export const engineName = (engine: string): string => folderOf(engine).split(/[\\/]/).at(-1) ?? engine;
+
+/** The built-in engines, the plugins of the session on show and those used lately, each with a name of its own. */
+export function useEngines(...more: string[]): { options: string[]; nameOf(engine: string): string } {
+  const { current, recentPlugins = [] } = useStore((state) => state.app) ?? {};
+  const own = current ? [current.setup.engine, ...current.setup.pluginPaths] : [];
+  const options = [...new Set([...BUILT_IN, ...recentPlugins, ...own, ...more])];
+  const names = distinctEndings(options.map(folderOf));
+  return { options, nameOf: (engine) => names[options.indexOf(engine)] ?? engine };
 }

@@ -7,7 +7,7 @@ import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import { DEFAULT_CONTENDERS, FAIR_SETUP, MAX_SETUPS } from "../../lifecycle/workflows/compare/defaults.ts";
 import { ComparisonReport } from "../../report/ComparisonReport.tsx";
 import { Button, IconButton } from "../common/buttons.tsx";
-import { engineChoices, engineName } from "../common/engines.ts";
+import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useLive, useOnce } from "../queries.ts";
@@ -77,7 +77,7 @@ export function CompareView(): ReactElement {
 }
 
 function Contenders({ setups }: { setups: Contender[] }): ReactElement {
-  const engines = engineChoices(useStore((state) => state.app?.current));
+  const engines = useEngines(...setups.map(({ engine }) => engine));
   const setSetups = (next: Contender[]): void => useForm.setState({ setups: next });
   return (
     <div className="contenders">
@@ -91,8 +91,7 @@ function Contenders({ setups }: { setups: Contender[] }): ReactElement {
             <Select
               label={`Engine of ${name}`}
               value={setup.engine}
-              options={[...new Set([...engines, setup.engine])]}
-              nameOf={engineName}
+              {...engines}
               onChange={(engine) => set({ engine })}
             />
             <span className="muted">Projection</span>

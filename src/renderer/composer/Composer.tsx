@@ -1,13 +1,15 @@
 import { HeartPulse, Square } from "lucide-react";
-import { useState, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import { type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
 import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
-import { parseCommand } from "../../lifecycle/domain/turn/commands.ts";
+import { evidentCommand } from "../../lifecycle/domain/turn/commands.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
+import { getDraft, useDraft } from "../common/drafts.ts";
 import { act, attempt, paneForTurn, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
 import "./composer.css";
 import { Requests } from "./Requests.tsx";
+import { Waiting } from "./Waiting.tsx";
 
 const WHILE_BUSY: Record<QueueMode, string> = {
   steer: "Steer the running turn",
@@ -15,11 +17,14 @@ const WHILE_BUSY: Record<QueueMode, string> = {
   collect: "Queue a message; those that wait share the next turn",
 };
 
+export const messageDraftOf = (sessionId: string): string => `message ${sessionId}`;
+
 export function Composer({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, queue, commands, requests, setup } = status;
-  const [draft, setDraft] = useState("");
-  const [images, setImages] = useState<File[]>([]);
-  const [running, ...waiting] = queue;
+  const [textKey, imagesKey] = [messageDraftOf(sessionId), `images ${sessionId}`];
+  const [draft, setDraft] = useDraft<string>(textKey, "");
+  const [images, setImages] = useDraft<File[]>(imagesKey, []);
+  const [running] = queue;
   const typed = /^\/([\w-]*)$/.exec(draft)?.[1]?.toLowerCase();
   const suggestions = typed === undefined ? [] : commands.filter(({ name }) => name.startsWith(typed));
   const questions = requests.find((request) => "questions" in request)?.questions;
@@ -33,8 +38,8 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
     setImages([]);
     if (await submit(sessionId, draft, images)) return;
     // What was refused goes back into the box, unless something new is there.
-    setDraft((current) => current || draft);
-    setImages((current) => (current.length > 0 ? current : images));
+    if (!getDraft(textKey)) setDraft(draft);
+    if (!getDraft<File[]>(imagesKey)?.length) setImages(images);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -62,7 +67,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           <code>/{name}</code> <span className="muted">{description}</span>
         </div>
       ))}
-      {waiting.length > 0 && <div className="muted clip">Waiting: {waiting.join(" · ")}</div>}
+      <Waiting status={status} />
       {images.length > 0 && <Attachments files={images} onChange={setImages} />}
       <div className="bar">
         <textarea
@@ -77,7 +82,11 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           onDrop={(event) => takeImages(event, event.dataTransfer)}
         />
         <AttachButton attach={attach} />
-        <IconButton icon={HeartPulse} label="Run a heartbeat" run={() => void submit(sessionId, "/heartbeat")} />
+        <IconButton
+          icon={HeartPulse}
+          label="Run a heartbeat"
+          run={() => (update({ selection: {} }), act("submit", { sessionId, text: "/heartbeat" }))}
+        />
         <Button
           label="Preview"
           disabled={isEmpty}
@@ -97,7 +106,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
 
 /** Turns the inspector to where the outcome will show. Resolves with whether the text was accepted. */
 async function submit(sessionId: string, text: string, images: File[] = []): Promise<boolean> {
-  const command = parseCommand(text)?.name;
+  const command = evidentCommand(text)?.name;
   const runsTurn = command === undefined || command === "heartbeat";
   update({ selection: {}, tab: runsTurn ? paneForTurn() : command === "compact" ? "compaction" : "step" });
   try {

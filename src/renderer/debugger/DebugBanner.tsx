@@ -1,15 +1,23 @@
-import type { ReactElement } from "react";
+import { useEffect, useRef, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button } from "../common/buttons.tsx";
 import { act, showDialog } from "../store.ts";
+import { PluginProblem } from "./PluginProblem.tsx";
 
-/** What the debugger wants the author to know: a held step, a saved source, an inspector to attach to. */
+/** What the debugger wants the author to know: a held step, a broken plugin, a saved source, an inspector to attach to. */
 export function DebugBanner({ status, entries }: { status: SessionStatus; entries: TimelineEntry[] }): ReactElement {
   const { id: sessionId, pause, plugins } = status;
   const turn = entries.findLast(({ kind }) => kind === "turn")?.turn;
   const stale = plugins.some((plugin) => plugin.stale);
-  const reloaded = entries.at(-1)?.kind === "load-plugin" && entries.at(-1)?.status === "completed";
+  const broken = plugins.filter(({ problem }) => problem);
+  const last = entries.at(-1);
+  const reloaded = last?.kind === "load-plugin" && last.status === "completed" && broken.length === 0;
+  const shownOn = useRef(last?.id);
+  useEffect(() => {
+    // Whatever the window said of the old code no longer holds.
+    if (reloaded && last.id !== shownOn.current) act("dismissProblem", undefined);
+  }, [reloaded, last?.id]);
 
   return (
     <>
@@ -23,6 +31,9 @@ export function DebugBanner({ status, entries }: { status: SessionStatus; entrie
           )}
         </output>
       )}
+      {broken.map((plugin) => (
+        <PluginProblem key={plugin.path} status={status} plugin={plugin} />
+      ))}
       {turn && (stale || reloaded) && (
         <output className="notice info bar">
           <span className="grow">

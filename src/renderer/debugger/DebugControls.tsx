@@ -28,7 +28,7 @@ export function DebugControls({ status: { id: sessionId, pause } }: { status: Se
       run: () => toggle(breakpoint),
     })),
   );
-  const resume = (how: "continue" | "step"): void => act("resume", { sessionId, how });
+  const resume = (how: "continue" | "step"): void => pause && act("resume", { sessionId, how, spanId: pause.spanId });
 
   return (
     <>
@@ -46,7 +46,7 @@ export function DebugControls({ status: { id: sessionId, pause } }: { status: Se
         ))}
       </fieldset>
       <IconButton icon={Play} label="Continue" keys={["F8", "F5"]} disabled={!pause} run={() => resume("continue")} />
-      <IconButton icon={RedoDot} label="Step" keys={["F10"]} disabled={!pause} run={() => resume("step")} />
+      <IconButton icon={RedoDot} label="Step" repeats keys={["F10"]} disabled={!pause} run={() => resume("step")} />
       <IconButton
         icon={OctagonX}
         label="Abort"

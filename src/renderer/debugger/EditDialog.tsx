@@ -21,6 +21,7 @@ export function EditDialog({ sessionId, spanId }: { sessionId: string; spanId: n
     const untouched = editedMessages === undefined && editedAddition === undefined;
     await call("resume", {
       sessionId,
+      spanId,
       how: "continue",
       edit: untouched ? undefined : { messages, systemPromptAddition: editedAddition },
     });

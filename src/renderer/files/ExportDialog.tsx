@@ -2,6 +2,7 @@ import { useState, type ReactElement } from "react";
 import { MARKS, MIN_MASK_CHARS, type Remainder } from "../../lifecycle/recording/export-request.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { call } from "../api.ts";
+import { useDraft } from "../common/drafts.ts";
 import { Modal } from "../common/Modal.tsx";
 import { Pager } from "../common/Pager.tsx";
 import { WhenReady } from "../common/states.tsx";
@@ -18,7 +19,7 @@ const describeRemainder = ({ mask, texts }: Remainder): string =>
 
 /** Shows every text that an export would hold, and takes more to mask. */
 export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement {
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = useDraft<string>(`masks ${sessionId}`, "");
   const [filter, setFilter] = useState("");
   const [offset, setOffset] = useState(0);
   const masks = linesOf(useSettled(typed)).filter(({ length }) => length >= MIN_MASK_CHARS);

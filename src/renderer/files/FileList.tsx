@@ -1,13 +1,19 @@
 import { FolderOpen, FolderSearch, X } from "lucide-react";
 import type { ReactElement } from "react";
+import type { RecentFile } from "../../lifecycle/app/state.ts";
 import { OPEN_FILE, reopening } from "../commands/file-commands.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import "./files.css";
 import { act, showDialog, useStore } from "../store.ts";
+import { distinctEndings } from "./paths.ts";
 
 /** The sidebar's recent files. */
 export function FileList(): ReactElement {
   const { recentFiles = [], file, opening } = useStore((state) => state.app) ?? {};
+  const endings = distinctEndings(recentFiles.map(({ path }) => path));
+  /** Where it is, if its title does not tell it from another. */
+  const placeOf = ({ title }: RecentFile, index: number): string | undefined =>
+    recentFiles.some((other, at) => at !== index && other.title === title) ? endings[index] : undefined;
   return (
     <nav className="sessions files" aria-label="Files">
       <div className="bar">
@@ -27,7 +33,7 @@ export function FileList(): ReactElement {
       )}
       {recentFiles.length === 0 && <p className="muted">Drop a session, store, export or rollout on the window.</p>}
       <ul>
-        {recentFiles.map((recent) => (
+        {recentFiles.map((recent, index) => (
           <li key={recent.path}>
             <Button
               className="line session"
@@ -36,6 +42,7 @@ export function FileList(): ReactElement {
               {...reopening(recent)}
             >
               <span className="clip">{recent.title}</span>
+              {placeOf(recent, index) && <small>{placeOf(recent, index)}</small>}
             </Button>
             <IconButton
               icon={X}

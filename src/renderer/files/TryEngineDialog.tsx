@@ -2,10 +2,12 @@ import { useState, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { Request } from "../../preload/contract.ts";
 import { call } from "../api.ts";
-import { engineChoices, engineName } from "../common/engines.ts";
+import { setDraft, useDraft } from "../common/drafts.ts";
+import { useEngines } from "../common/engines.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { WhenReady } from "../common/states.tsx";
+import { messageDraftOf } from "../composer/Composer.tsx";
 import { ContextPane } from "../inspector/ContextPane.tsx";
 import { InstructionsPane } from "../inspector/InstructionsPane.tsx";
 import { useConversation, useOnce } from "../queries.ts";
@@ -25,8 +27,9 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
   const [side, setSide] = useState<(typeof SIDES)[number]>("Before");
   const [engine, setEngine] = useState(status?.setup.engine ?? "legacy");
   const [tokenBudget, setTokenBudget] = useState(entry.setup?.tokenBudget || status?.setup.tokenBudget);
-  const [typed, setTyped] = useState<string>();
-  const [tried, setTried] = useState<Request<"previewEngine">>();
+  const [typed, setTyped] = useDraft<string | undefined>(`prompt ${fileId} ${entry.id}`, undefined);
+  const engines = useEngines(engine);
+  const [tried, setTried] = useState<string>();
   const own = promptIn(useConversation(fileId, "span", { spanId: entry.id }).data?.input);
 
   const prompt = typed ?? (side === "Before" && entry.turn ? (own ?? entry.text) : "");
@@ -34,16 +37,14 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
     before: side === "Before" ? entry.id : entry.id + 1,
     change: { engine, ...(tokenBudget && { tokenBudget }) },
   };
+  const request = { ...trial, prompt };
+  const goOn = async (): Promise<void> => setDraft(messageDraftOf(await call("continueFile", trial)), prompt);
   const place = entry.turn ? `turn ${entry.turn}` : entry.kind === "compaction" ? "this compaction" : entry.text;
   const chooseEngine = async (choice: string): Promise<void> =>
     setEngine(choice === CHOOSE_PLUGIN ? ((await call("choosePlugin", undefined)) ?? engine) : choice);
 
   return (
-    <Modal
-      title="Try an engine here"
-      wide
-      confirm={{ label: "Go on as a new session", run: () => call("continueFile", trial) }}
-    >
+    <Modal title="Try an engine here" wide confirm={{ label: "Go on as a new session", run: goOn }}>
       <p className="muted">The engine starts with fresh state and a copy of the history. The file is not changed.</p>
       <Field label="History">
         <Select label="History" value={side} options={SIDES} nameOf={(each) => `${each} ${place}`} onChange={setSide} />
@@ -52,8 +53,8 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
         <Select
           label="Engine to try"
           value={engine}
-          options={[...new Set([...engineChoices(status), engine]), CHOOSE_PLUGIN]}
-          nameOf={engineName}
+          options={[...engines.options, CHOOSE_PLUGIN]}
+          nameOf={engines.nameOf}
           onChange={(choice) => void chooseEngine(choice)}
         />
       </Field>
@@ -75,12 +76,13 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
         />
       </Field>
       <div className="bar try-bar">
-        <button type="button" disabled={prompt.trim() === ""} onClick={() => setTried({ ...trial, prompt })}>
+        <button type="button" disabled={prompt.trim() === ""} onClick={() => setTried(JSON.stringify(request))}>
           Show what it would assemble
         </button>
-        <span className="muted">The prompt is not sent.</span>
+        <span className="muted">The prompt is not sent. In a new session, it waits in the composer.</span>
       </div>
-      {tried && <Assembly key={JSON.stringify(tried)} request={tried} />}
+      {/* Figures stand only under the choices that they were made for. */}
+      {tried === JSON.stringify(request) && <Assembly request={request} />}
     </Modal>
   );
 }

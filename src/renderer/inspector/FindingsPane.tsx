@@ -37,7 +37,7 @@ function FindingsPane({
   loaded: Loaded<Examination>;
 }): ReactElement {
   const { mutedRules: muted } = setup;
-  const mute = (mutedRules: typeof muted): void => act("configure", { sessionId, change: { mutedRules } });
+  const mute = (rule: string, isMuted: boolean): void => act("mute", { sessionId, rule, isMuted });
   return (
     <>
       <WhenReady loaded={loaded}>
@@ -56,7 +56,7 @@ function FindingsPane({
                 </Empty>
               )}
               {findings.map((finding, index) => (
-                <FindingCard key={index} finding={finding} onMute={() => mute([...muted, finding.rule])} />
+                <FindingCard key={index} finding={finding} onMute={() => mute(finding.rule, true)} />
               ))}
             </>
           )
@@ -66,7 +66,7 @@ function FindingsPane({
         <p className="bar muted">
           Muted:
           {muted.map((rule) => (
-            <Button key={rule} label={`Unmute ${rule}`} run={() => mute(muted.filter((each) => each !== rule))} />
+            <Button key={rule} label={`Unmute ${rule}`} run={() => mute(rule, false)} />
           ))}
         </p>
       )}

@@ -74,7 +74,8 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
             </Empty>
           ) : isAwaited ? (
             <Loading />
-          ) : !entry || (pane.needs && entry.kind !== pane.needs) ? (
+          ) : !entry ||
+            (pane.needs && entry.kind !== "turn" && !(pane.needs === "history" && entry.kind === "import")) ? (
             <Empty title="No turn is selected">
               {entry ? "Choose one in the conversation or on the map." : "What happens in a turn is shown here."}
             </Empty>

@@ -5,13 +5,19 @@ export const transcriptPane: Pane<"transcript"> = {
   id: "transcript",
   title: "Transcript",
   about: "Every message up to the end of this turn",
-  needs: "turn",
-  View: ({ sessionId, rootId, isImported }) => (
+  needs: "history",
+  View: ({ sessionId, rootId, isImported, entry }) => (
     <RowList
       sessionId={sessionId}
       list="transcript"
       id={rootId}
-      label={isImported ? "The context after this turn" : "The mirror after this turn"}
+      label={
+        entry.kind === "import"
+          ? "The history that this session goes on from"
+          : isImported
+            ? "The context after this turn"
+            : "The mirror after this turn"
+      }
       empty="Nothing has been mirrored yet."
     />
   ),

@@ -23,7 +23,7 @@ export interface Pane<Id extends string = string> {
   /** One line, for the tab's tooltip. */
   about?: string;
   /** What must be selected for the pane to have anything to show. */
-  needs?: "turn";
+  needs?: "turn" | "history";
   /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
   findable?: true;
   /** What it shows, if another program's file cannot hold that. */

@@ -15,10 +15,6 @@ export function Finders(): ReactElement {
   const [overlay, setOverlay] = useState<Overlay>();
   const [trail, setTrail] = useState<Trail>();
 
-  /** The keys also work under a dialog, which a picker must not cover. */
-  function open(wanted: Overlay): void {
-    if (!document.querySelector("dialog[open]:not(.picker)")) setOverlay(wanted);
-  }
   const close = (): void => setOverlay(undefined);
   function follow(next?: Trail): void {
     close();
@@ -35,12 +31,12 @@ export function Finders(): ReactElement {
           run={() => update({ view: "session", tab: "findings" })}
         />
       )}
-      <IconButton icon={Search} label="Search all sessions" keys={["Ctrl+Shift+F"]} run={() => open("search")} />
+      <IconButton icon={Search} label="Search all sessions" keys={["Ctrl+Shift+F"]} run={() => setOverlay("search")} />
       <IconButton
         icon={SquareChevronRight}
         label="Command palette"
         keys={["Ctrl+K", "Ctrl+Shift+P"]}
-        run={() => open("palette")}
+        run={() => setOverlay("palette")}
       />
       {overlay === "palette" && <Palette onClose={close} />}
       {overlay === "search" && <SessionSearch initial={trail?.text} onChoose={follow} onClose={close} />}

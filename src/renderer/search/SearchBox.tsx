@@ -32,6 +32,7 @@ export function Stepper({
       <IconButton
         icon={ChevronUp}
         label="Previous match"
+        repeats
         keys={keys?.previous}
         disabled={total === 0}
         run={() => step(stepping, -1)}
@@ -39,6 +40,7 @@ export function Stepper({
       <IconButton
         icon={ChevronDown}
         label="Next match"
+        repeats
         keys={keys?.next}
         disabled={total === 0}
         run={() => step(stepping, 1)}

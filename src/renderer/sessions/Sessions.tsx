@@ -1,29 +1,34 @@
-import { GitBranch, Play, Plus, Save, Share, Trash2 } from "lucide-react";
+import { GitBranch, GitCompareArrows, Play, Plus } from "lucide-react";
 import { memo, useCallback, useDeferredValue, useState, type ReactElement } from "react";
-import type { SessionListing } from "../../lifecycle/runtime/store/store.ts";
+import type { ListedSession, SessionActivity } from "../../lifecycle/app/session-list.ts";
 import { formatTime } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { call, messageOf } from "../api.ts";
 import { useCommands } from "../commands/commands.ts";
 import "./sessions.css";
 import { NEW_SESSION, RUN_DEMO } from "../commands/file-commands.ts";
-import { Button, IconButton } from "../common/buttons.tsx";
-import { useConversation } from "../queries.ts";
+import { IconButton } from "../common/buttons.tsx";
 import { refresh } from "../query-client.ts";
-import { act, showDialog, update, useStore } from "../store.ts";
-import { NEWEST_ENTRIES } from "../timeline/newest.ts";
+import { act, update } from "../store.ts";
+import { CurrentSession, RefusedSession } from "./SessionDetails.tsx";
 import { useDiskUsage } from "./use-disk-usage.ts";
 
 /** What a window has room for. The rest of a long list follows once these are drawn. */
 const FIRST_DRAWN = 24;
-const UNTITLED = "New session";
+export const UNTITLED = "New session";
+const ACTIVITIES: Record<SessionActivity, { label: string; tone: string }> = {
+  running: { label: "running", tone: "info" },
+  paused: { label: "paused", tone: "warn" },
+  approval: { label: "needs approval", tone: "error" },
+  question: { label: "needs an answer", tone: "error" },
+};
 
 export function openSession(sessionId: string): void {
   update({ view: "session" });
   act("selectSession", { sessionId });
 }
 
-export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; currentId?: string }): ReactElement {
+export function Sessions({ sessions, currentId }: { sessions: ListedSession[]; currentId?: string }): ReactElement {
   const disk = useDiskUsage();
   const drawn = useDeferredValue(Infinity, FIRST_DRAWN);
   const [refused, setRefused] = useState<{ id: string; reason: string }>();
@@ -38,6 +43,25 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
       )
       .finally(refresh);
   }, []);
+  const groups = Map.groupBy(sessions.slice(0, drawn), ({ id, group }) => group?.id ?? id);
+
+  function row({ id, title: whole, createdAt, replayOf, group, activity }: ListedSession): ReactElement {
+    const isCurrent = id === currentId;
+    const title = group ? whole.replace(` · ${group.title}`, "") : whole;
+    const details = { sessionId: id, title: whole || UNTITLED };
+    const bytes = isCurrent || id === refused?.id ? disk?.sessions[id] : undefined;
+    return (
+      <li key={id}>
+        <SessionButton
+          {...{ id, title, createdAt, activity, bytes, isCurrent }}
+          replayedTurn={replayOf?.turn}
+          onOpen={open}
+        />
+        {isCurrent && <CurrentSession {...details} />}
+        {id === refused?.id && <RefusedSession {...details} reason={refused.reason} />}
+      </li>
+    );
+  }
   return (
     <nav className="sessions" aria-label="Sessions">
       <div className="bar">
@@ -48,14 +72,15 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
         <IconButton icon={Plus} {...NEW_SESSION} />
       </div>
       <ul>
-        {sessions.slice(0, drawn).map(({ id, title, createdAt, replayOf }) => {
-          const isCurrent = id === currentId;
-          const details = { sessionId: id, title: title || UNTITLED, bytes: disk?.sessions[id] };
+        {[...groups].flatMap(([key, members]) => {
+          const group = members[0]?.group;
+          if (!group) return members.map(row);
           return (
-            <li key={id}>
-              <SessionButton {...{ id, title, createdAt, isCurrent }} replayedTurn={replayOf?.turn} onOpen={open} />
-              {isCurrent && <CurrentSession {...details} />}
-              {id === refused?.id && <RefusedSession {...details} reason={refused.reason} />}
+            <li key={key} className="group">
+              <h3 className="clip" title={`A comparison: ${group.title}`}>
+                <GitCompareArrows size={12} /> {group.title}
+              </h3>
+              <ul aria-label={`Comparison: ${group.title}`}>{members.toReversed().map(row)}</ul>
             </li>
           );
         })}
@@ -64,7 +89,8 @@ export function Sessions({ sessions, currentId }: { sessions: SessionListing[]; 
   );
 }
 
-interface ButtonProps extends Pick<SessionListing, "id" | "title" | "createdAt"> {
+interface ButtonProps extends Pick<ListedSession, "id" | "title" | "createdAt" | "activity"> {
+  bytes?: number;
   replayedTurn?: number;
   isCurrent: boolean;
   onOpen: (id: string) => void;
@@ -75,6 +101,8 @@ const SessionButton = memo(function SessionButton({
   id,
   title,
   createdAt,
+  activity,
+  bytes,
   replayedTurn,
   isCurrent,
   onOpen,
@@ -83,91 +111,18 @@ const SessionButton = memo(function SessionButton({
   const detail = replay + (createdAt > 0 ? formatTime(createdAt) : id);
   useCommands([{ label: `${title || UNTITLED} · ${detail}`, run: () => onOpen(id) }]);
   return (
-    <button
-      type="button"
-      className="line session"
-      title={title}
-      aria-current={isCurrent}
-      // The first click of two can move the rows, so that the second lands on another.
-      onClick={({ detail: clicks }) => clicks < 2 && onOpen(id)}
-    >
+    <button type="button" className="line session" title={title} aria-current={isCurrent} onClick={() => onOpen(id)}>
       <span className="clip">{title || UNTITLED}</span>
       <small className="clip">
-        {replay && <GitBranch size={11} />} {detail}
+        {activity ? (
+          <span className={`badge tone-${ACTIVITIES[activity].tone}`}>{ACTIVITIES[activity].label}</span>
+        ) : (
+          <>
+            {replay && <GitBranch size={11} />} {detail}
+          </>
+        )}
+        {bytes !== undefined && <span title="On disk"> · {formatBytes(bytes)}</span>}
       </small>
     </button>
   );
 });
-
-interface Details {
-  sessionId: string;
-  title: string;
-  bytes?: number;
-}
-
-function DeleteAndSize({ sessionId, title, bytes }: Details): ReactElement {
-  return (
-    <>
-      <IconButton
-        icon={Trash2}
-        label="Delete the session"
-        run={() => showDialog({ kind: "delete", sessionId, title })}
-      />
-      {bytes !== undefined && <small title="On disk">{formatBytes(bytes)}</small>}
-    </>
-  );
-}
-
-const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: "nearest" });
-
-/** Why a session did not open, with the one thing that can still be done with it. */
-function RefusedSession({ reason, ...details }: Details & { reason: string }): ReactElement {
-  return (
-    <div className="threads refused" ref={reveal}>
-      <p role="alert">
-        <strong>It cannot be opened.</strong> {reason}
-      </p>
-      <div className="bar">
-        <DeleteAndSize {...details} />
-      </div>
-    </div>
-  );
-}
-
-/** The Codex threads of the session on show, each with the reason why it began. */
-function CurrentSession({ sessionId, title, bytes }: Details): ReactElement {
-  const entries = useConversation(sessionId, "timeline", NEWEST_ENTRIES).data?.entries ?? [];
-  const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
-  const threads = Map.groupBy(
-    entries.filter(({ threadId }) => threadId),
-    ({ threadId }) => threadId,
-  );
-
-  return (
-    <div className="threads">
-      {[...threads].map(([threadId, turns]) => {
-        const [first, last] = [turns[0], turns.at(-1)];
-        const range = first === last ? `turn ${first?.turn}` : `turns ${first?.turn}–${last?.turn}`;
-        const label = `Thread …${threadId?.slice(-4)} · ${range}`;
-        return (
-          <Button
-            key={threadId}
-            label={label}
-            className="line session"
-            title={threadId}
-            aria-current={turns.some(({ id }) => id === selectedId)}
-            run={() => update({ view: "session", selection: { rootId: first?.id } })}
-          >
-            <span className="clip">{label}</span>
-            {first?.newThread && <small>Began: {first.newThread}</small>}
-          </Button>
-        );
-      })}
-      <div className="bar">
-        <IconButton icon={Save} label="Save as a scenario" run={() => act("saveScenario", { sessionId })} />
-        <IconButton icon={Share} label="Export the recording" run={() => showDialog({ kind: "export", sessionId })} />
-        <DeleteAndSize {...{ sessionId, title, bytes }} />
-      </div>
-    </div>
-  );
-}

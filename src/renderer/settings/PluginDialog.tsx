@@ -5,18 +5,17 @@ import { call } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { useOnce } from "../queries.ts";
 import { act } from "../store.ts";
+import { confirmChange } from "./confirm-change.ts";
 import { PluginSettings } from "./PluginSettings.tsx";
 
 /** Finds a plugin, and takes its settings before any of its code runs. */
 export function PluginDialog({ status }: { status: SessionStatus }): ReactElement {
   const [path, setPath] = useState("");
-  const [plugins, setPlugins] = useState(status.setup.plugins);
+  const [plugins, setPlugins] = useState((status.nextSetup ?? status.setup).plugins);
   const found = useOnce("describePlugin", { path: path.trim() }, { keepPrevious: true }).data;
-  const load = (): Promise<void> =>
-    call("configure", { sessionId: status.id, change: { engine: path.trim(), plugins } });
 
   return (
-    <Modal title="Load a plugin" confirm={{ label: "Load", run: load }}>
+    <Modal title="Load a plugin" confirm={confirmChange("Load", status, { engine: path.trim(), plugins })}>
       <div className="bar">
         <input
           className="grow"
@@ -46,7 +45,11 @@ export function PluginDialog({ status }: { status: SessionStatus }): ReactElemen
         </div>
       )}
       {found && "source" in found && (
-        <PluginSettings sources={[found.source]} settings={plugins} onChange={setPlugins} />
+        <PluginSettings
+          paths={[path.trim()]}
+          settings={plugins}
+          onChange={(id, settings) => setPlugins({ ...plugins, [id]: settings })}
+        />
       )}
     </Modal>
   );

@@ -1,95 +1,51 @@
-import type { ReactElement } from "react";
-import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
-import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
-import { Field } from "../common/fields.tsx";
-
-/** The part of JSON Schema that decides which input a setting gets. */
-interface Property {
-  type?: string;
-  enum?: unknown[];
-  default?: unknown;
-  description?: string;
-}
+import type { ReactElement, ReactNode } from "react";
+import type { PluginSettings as Settings, Setup } from "../../lifecycle/domain/settings/setup.ts";
+import { engineName } from "../common/engines.ts";
+import { useOnce } from "../queries.ts";
+import { SchemaFields } from "./SchemaFields.tsx";
 
 interface Props {
-  sources: PluginSource[];
+  paths: string[];
   settings: Setup["plugins"];
-  onChange: (settings: Setup["plugins"]) => void;
+  onChange: (id: string, settings: Settings) => void;
 }
 
-/** A form for each plugin, from its manifest's `configSchema` and `uiHints`. An empty field means the default. */
-export function PluginSettings({ sources, settings, onChange }: Props): ReactElement {
-  return (
-    <>
-      {sources.map(({ id, configSchema, uiHints }) => {
-        const properties = Object.entries((configSchema?.properties ?? {}) as Record<string, Property>);
-        const config = settings[id]?.config ?? {};
-        const set = (key: string, value: unknown): void => {
-          const { [key]: _replaced, ...others } = config;
-          onChange({
-            ...settings,
-            [id]: { ...settings[id], config: value === undefined ? others : { ...others, [key]: value } },
-          });
-        };
-        return (
-          <section key={id} aria-label={`Settings of ${id}`}>
-            <h2>Plugin {id}</h2>
-            {properties.length === 0 && <p className="muted">It has no settings.</p>}
-            {properties.map(([key, property]) => (
-              <Field key={key} label={uiHints?.[key]?.label ?? key} help={uiHints?.[key]?.help ?? property.description}>
-                <SettingInput
-                  property={property}
-                  secret={uiHints?.[key]?.sensitive}
-                  value={config[key]}
-                  onChange={(value) => set(key, value)}
-                />
-              </Field>
-            ))}
-          </section>
-        );
-      })}
-    </>
-  );
+/** The plugins that a set-up names by their paths. */
+export const pluginPathsOf = ({ engine, pluginPaths }: Setup): string[] => [
+  ...new Set([...(/^(?:[A-Za-z]:)?[\\/]/.test(engine) ? [engine] : []), ...pluginPaths]),
+];
+
+/** A form for each plugin, from its manifest as that is now. The plugin need not run, or be able to. */
+export function PluginSettings({ paths, ...props }: Props): ReactElement[] {
+  return paths.map((path) => <PluginForm key={path} path={path} {...props} />);
 }
 
-/** Text that is not JSON goes on as text, and the schema's own message then says what was expected. */
-function parseLoosely(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
-function SettingInput({
-  property,
-  secret,
-  value,
-  onChange,
-}: {
-  property: Property;
-  secret?: boolean;
-  value: unknown;
-  onChange: (value: unknown) => void;
-}): ReactElement {
-  const isText = property.type === "string" || property.enum?.every((choice) => typeof choice === "string");
-  const show = (shown: unknown): string =>
-    shown === undefined ? "" : isText && typeof shown === "string" ? shown : JSON.stringify(shown);
-  const change = ({ target }: { target: { value: string } }): void =>
-    onChange(target.value === "" ? undefined : isText ? target.value : parseLoosely(target.value));
-  const fallback = property.default === undefined ? "not set" : `${show(property.default)} (default)`;
-
-  const choices = property.type === "boolean" ? [true, false] : property.enum;
-  if (!choices)
+function PluginForm({ path, settings, onChange }: Omit<Props, "paths"> & { path: string }): ReactNode {
+  const found = useOnce("describePlugin", { path }).data;
+  if (!found) return undefined;
+  if ("problem" in found) {
     return (
-      <input type={secret ? "password" : "text"} placeholder={fallback} defaultValue={show(value)} onChange={change} />
+      <section>
+        <h2>Plugin {engineName(path)}</h2>
+        <p className="notice">{found.problem}</p>
+      </section>
     );
+  }
+  const { id, configSchema = {}, uiHints = {} } = found.source;
+  const config = settings[id]?.config ?? {};
   return (
-    <select value={show(value)} onChange={change}>
-      <option value="">{fallback}</option>
-      {choices.map(show).map((choice) => (
-        <option key={choice}>{choice}</option>
-      ))}
-    </select>
+    <section aria-label={`Settings of ${id}`}>
+      <h2>Plugin {id}</h2>
+      {Object.keys(Object.assign({}, configSchema.properties, config)).length === 0 && (
+        <p className="muted">It has no settings.</p>
+      )}
+      <SchemaFields
+        schema={configSchema}
+        uiHints={uiHints}
+        path={[]}
+        values={config}
+        onChange={(changed) => onChange(id, { ...settings[id], config: changed })}
+      />
+    </section>
   );
 }

@@ -13,10 +13,10 @@ import {
 } from "../../lifecycle/domain/settings/choices.ts";
 import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { call } from "../api.ts";
 import { Field, Select } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
-import { PluginSettings } from "./PluginSettings.tsx";
+import { confirmChange } from "./confirm-change.ts";
+import { pluginPathsOf, PluginSettings } from "./PluginSettings.tsx";
 import { setupFields } from "./setup-fields.tsx";
 import { SignIn } from "./SignIn.tsx";
 
@@ -30,12 +30,23 @@ const SOURCE_NAMES: Record<Setup["modelSource"], string> = {
 /** Changes the session on show, and what new sessions start with. */
 export function SettingsDialog({ status }: { status: SessionStatus }): ReactElement {
   const [change, setChange] = useState<Partial<Setup>>({});
-  const setup = { ...status.setup, ...change };
+  const setup = { ...(status.nextSetup ?? status.setup), ...change };
   const set = (more: Partial<Setup>): void => setChange({ ...change, ...more });
+  const [wasBusy] = useState(status.queue.length > 0);
   const field = setupFields(setup, set);
 
   return (
-    <Modal title="Settings" confirm={{ label: "Save", run: () => call("configure", { sessionId: status.id, change }) }}>
+    <Modal title="Settings" confirm={confirmChange("Save", status, change)}>
+      {wasBusy && status.queue.length > 0 && (
+        <p className="notice info">
+          The session is busy. What you save waits above the composer, where you can take it back.
+        </p>
+      )}
+      <PluginSettings
+        paths={pluginPathsOf(setup)}
+        settings={setup.plugins}
+        onChange={(id, settings) => set({ plugins: { ...setup.plugins, [id]: settings } })}
+      />
       <h2>Model</h2>
       <Field label="Source">
         <Select
@@ -56,60 +67,56 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
               onChange={(api) => set({ api, apiKeyEnv: USUAL_KEY_VARIABLES[api] })}
             />
           </Field>
-          {field.text("baseUrl", "Base URL")}
+          {field.text("baseUrl")}
           {/* Another API brings another variable, which this has to show. */}
-          <Fragment key={setup.api}>{field.text("apiKeyEnv", "Variable that holds the key")}</Fragment>
+          <Fragment key={setup.api}>{field.text("apiKeyEnv")}</Fragment>
         </>
       )}
-      {setup.modelSource !== "offline" && field.text("model", "Model name")}
-      {!isOffline(setup.modelSource) && field.text("serviceTier", "Service tier", "the provider's default")}
+      {setup.modelSource !== "offline" && field.text("model")}
+      {!isOffline(setup.modelSource) && field.text("serviceTier", "the provider's default")}
       {setup.modelSource === "sign-in" && <SignIn keyVariable={status.setup.apiKeyEnv} />}
 
       <h2>Context</h2>
-      {field.number("tokenBudget", "Token budget", "the model's window")}
+      {field.number("tokenBudget", "the model's window")}
       {field.select(
         "compaction",
-        "/compact policy",
         COMPACTION_POLICIES,
         "engine-first asks an engine that owns compaction, then Codex. native-only asks Codex alone.",
       )}
-      {field.text("workspace", "Workspace", "a scratch folder")}
-      {field.toggle("lightweight", "Lightweight", "Leaves out project docs, profile files, skills and memory.")}
-      {field.names("deniedTools", "Tools to withhold", "such as memory_search, memory_get")}
+      {field.text("workspace", "a scratch folder")}
+      {field.toggle("lightweight", "Leaves out project docs, profile files, skills and memory.")}
+      {field.names("deniedTools", "such as memory_search, memory_get")}
 
       <h2>Chat</h2>
       {field.select(
         "visibleReplies",
-        "Visible replies",
         VISIBLE_REPLIES,
         "message_tool keeps the final text private unless the agent sends it.",
       )}
-      {field.select("queueMode", "A message during a turn", QUEUE_MODES)}
+      {field.select("queueMode", QUEUE_MODES)}
 
       <h2>Codex</h2>
-      {field.select("sandbox", "Sandbox", SANDBOXES)}
-      {field.select("approvalPolicy", "Approval policy", APPROVAL_POLICIES)}
-      {field.select("approvalsReviewer", "Approvals reviewer", APPROVAL_REVIEWERS)}
-      {field.text("codexCommand", "Codex binary", "the bundled one")}
-      {field.text("codexUrl", "Remote app-server", "none, or ws://host:port")}
-      {setup.codexUrl && field.text("codexTokenEnv", "Variable that holds its token", "none")}
+      {field.select("sandbox", SANDBOXES)}
+      {field.select("approvalPolicy", APPROVAL_POLICIES)}
+      {field.select("approvalsReviewer", APPROVAL_REVIEWERS)}
+      {field.text("codexCommand", "the bundled one")}
+      {field.text("codexUrl", "none, or ws://host:port")}
+      {setup.codexUrl && field.text("codexTokenEnv", "none")}
 
       <h2>Time limits, in seconds</h2>
-      {field.number("stepTimeoutSeconds", "A plugin's step")}
-      {field.number("modelTimeoutSeconds", "A silent model")}
-      {field.number("compactionTimeoutSeconds", "A compaction")}
-      {field.number("interruptGraceSeconds", "Confirming an interrupt")}
-      {field.number("approvalTimeoutSeconds", "An approval or question")}
+      {field.number("stepTimeoutSeconds")}
+      {field.number("modelTimeoutSeconds")}
+      {field.number("compactionTimeoutSeconds")}
+      {field.number("interruptGraceSeconds")}
+      {field.number("approvalTimeoutSeconds")}
 
       <h2>Plugins</h2>
       {field.select(
         "hookApprovalMode",
-        "Approvals of Codex's tools",
         HOOK_APPROVAL_MODES,
         "report leaves a plugin's approval until Codex asks for its own.",
       )}
-      {field.toggle("inspectPlugins", "Run under Node's inspector", "Attach your editor to port 9229.")}
-      <PluginSettings sources={status.plugins} settings={setup.plugins} onChange={(plugins) => set({ plugins })} />
+      {field.toggle("inspectPlugins", "Attach your editor to port 9229.")}
     </Modal>
   );
 }

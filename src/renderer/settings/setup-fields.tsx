@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { settingName } from "../../lifecycle/domain/settings/names.ts";
 import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import { Field, Select } from "../common/fields.tsx";
 
@@ -6,25 +7,20 @@ type KeysOf<Value> = { [Key in keyof Setup]-?: NonNullable<Setup[Key]> extends V
 
 export interface SetupFields {
   /** A field with a placeholder may be left empty. */
-  text(key: KeysOf<string>, label: string, placeholder?: string): ReactElement;
-  number(key: KeysOf<number>, label: string, placeholder?: string): ReactElement;
+  text(key: KeysOf<string>, placeholder?: string): ReactElement;
+  number(key: KeysOf<number>, placeholder?: string): ReactElement;
   /** Names with commas or spaces between them. */
-  names(key: "deniedTools", label: string, placeholder: string): ReactElement;
-  select<Key extends KeysOf<string>>(
-    key: Key,
-    label: string,
-    options: readonly (Setup[Key] & string)[],
-    help?: string,
-  ): ReactElement;
-  toggle(key: KeysOf<boolean>, label: string, help: string): ReactElement;
+  names(key: "deniedTools", placeholder: string): ReactElement;
+  select<Key extends KeysOf<string>>(key: Key, options: readonly (Setup[Key] & string)[], help?: string): ReactElement;
+  toggle(key: KeysOf<boolean>, help: string): ReactElement;
 }
 
 /** Form fields that each show one key of `setup` and report its change. */
 export function setupFields(setup: Setup, set: (change: Partial<Setup>) => void): SetupFields {
   const input =
     (type: "text" | "number", parse: (typed: string) => unknown) =>
-    (key: KeysOf<string | number | string[]>, label: string, placeholder?: string): ReactElement => (
-      <Field label={label}>
+    (key: KeysOf<string | number | string[]>, placeholder?: string): ReactElement => (
+      <Field label={settingName(key)}>
         <input
           type={type}
           step="any"
@@ -40,18 +36,18 @@ export function setupFields(setup: Setup, set: (change: Partial<Setup>) => void)
     text: input("text", (typed) => typed || undefined),
     number: input("number", (typed) => (typed ? Number(typed) : undefined)),
     names: input("text", (typed) => typed.split(/[\s,]+/).filter(Boolean)),
-    select: (key, label, options, help) => (
-      <Field label={label} help={help}>
+    select: (key, options, help) => (
+      <Field label={settingName(key)} help={help}>
         <Select<string>
-          label={label}
+          label={settingName(key)}
           value={setup[key] ?? ""}
           options={options}
           onChange={(value) => set({ [key]: value })}
         />
       </Field>
     ),
-    toggle: (key, label, help) => (
-      <Field label={label} help={help}>
+    toggle: (key, help) => (
+      <Field label={settingName(key)} help={help}>
         <input type="checkbox" checked={setup[key]} onChange={({ target }) => set({ [key]: target.checked })} />
       </Field>
     ),

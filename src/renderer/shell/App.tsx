@@ -8,6 +8,7 @@ import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
 import { HealthLink, HealthView } from "../health/HealthView.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
+import { Unattended } from "../sessions/Unattended.tsx";
 import { StartPage } from "../start/StartPage.tsx";
 import { act, useStore } from "../store.ts";
 import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
@@ -33,6 +34,7 @@ export function App(): ReactElement | null {
           {current && <IconButton icon={X} label="Dismiss" run={() => act("dismissProblem", undefined)} />}
         </div>
       )}
+      <Unattended />
       <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
         <div className="sidebar">
           <CommandGroup value="Sessions">

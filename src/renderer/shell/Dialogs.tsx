@@ -35,7 +35,7 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
     case "replay":
       return status && <ReplayDialog status={status} turn={dialog.turn} />;
     case "preview":
-      return status && <PreviewDialog sessionId={status.id} draft={dialog.draft} />;
+      return status && <PreviewDialog status={status} draft={dialog.draft} />;
     case "export":
       return <ExportDialog sessionId={dialog.sessionId} />;
     case "traces":
@@ -51,7 +51,8 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
           confirm={{ label: "Delete", run: () => call("deleteSession", { sessionId: dialog.sessionId }) }}
         >
           <p>
-            The transcripts, recording, engine state and scratch workspace of “{dialog.title}” are deleted for good.
+            The transcripts, recording, engine state and scratch workspace of “{dialog.title}” are deleted for good, and
+            so are the Codex threads that it began. A thread in your own Codex, or on a remote app-server, stays there.
           </p>
         </Modal>
       );

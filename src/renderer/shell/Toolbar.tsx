@@ -7,7 +7,7 @@ import { modelLabel } from "../../lifecycle/domain/settings/model-label.ts";
 import { harnessIdFor } from "../../lifecycle/domain/settings/selection.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
-import { engineChoices, engineName } from "../common/engines.ts";
+import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
 import { meaningOf } from "../common/terms.ts";
 import { DebugControls } from "../debugger/DebugControls.tsx";
@@ -49,6 +49,7 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
 
 function SessionControls({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, setup } = status;
+  const engines = useEngines();
   const locked = status.supervised !== undefined;
   const onCodex = harnessIdFor(setup) === "codex" ? status.codexVersion : undefined;
   const chooseEngine = (engine: string): void =>
@@ -66,8 +67,8 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
       <Select
         label="Engine"
         value={setup.engine}
-        options={[...engineChoices(status), LOAD_PLUGIN]}
-        nameOf={engineName}
+        options={[...engines.options, LOAD_PLUGIN]}
+        nameOf={engines.nameOf}
         onChange={chooseEngine}
       />
       <span className="caption" title="Whose lifecycle the engine gets: OpenClaw's as measured, or the specification's">

@@ -125,7 +125,7 @@ function Row({
       </th>
       <td>
         <span className={`badge activity-${activity}`} title={MEANINGS[activity]}>
-          {activity}
+          {activity === "unknown" ? "stored" : activity}
         </span>
       </td>
       <td>{model}</td>

@@ -12,6 +12,8 @@ const MARKS: Partial<Record<ChatLine["kind"], { label: string; tone?: string; ti
   allowed: { label: "allowed", tone: "delivered" },
   refused: { label: "refused", tone: "error" },
   question: { label: "asked" },
+  "earlier-prompt": { label: "user", title: "From the history that this session goes on from" },
+  "earlier-reply": { label: "agent", title: "From the history that this session goes on from" },
   answer: { label: "answered", tone: "info" },
 };
 
@@ -19,7 +21,7 @@ const MARKS: Partial<Record<ChatLine["kind"], { label: string; tone?: string; ti
 export function ChatLines({ sessionId, lines }: { sessionId: string; lines: ChatLine[] }): ReactElement[] {
   return lines.map(({ spanId, kind, text, imageCount }, index) => {
     const mark = MARKS[kind];
-    const isUsers = kind === "steer" || kind === "answer";
+    const isUsers = kind === "steer" || kind === "answer" || kind === "earlier-prompt";
     return (
       <span key={`${spanId} ${index}`} className={isUsers ? "entry-text" : "entry-text muted"}>
         {mark && (

@@ -8,8 +8,9 @@ import { derived } from "./derived.ts";
 
 // Small readers of a step.
 
+/** A step that ends as it begins was not timed: a file gave one time for it, or a crash none for its end. */
 export const durationOf = ({ startedAt, endedAt }: Span): number | undefined =>
-  endedAt === null ? undefined : endedAt - startedAt;
+  endedAt === null || endedAt === startedAt ? undefined : endedAt - startedAt;
 
 const read = derived((body: object, api: ModelApiId | undefined) => readBody({ api, body }));
 

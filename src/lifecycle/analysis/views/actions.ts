@@ -1,7 +1,8 @@
 import type { LlmRequest, LlmResult } from "../../domain/engine/contract.ts";
 import { imagesOf, textOf, type ImageBlock } from "../../domain/engine/messages.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
-import type { TurnSetup } from "../../domain/settings/setup.ts";
+import type { ContextSettings, TurnSetup } from "../../domain/settings/setup.ts";
+import type { AssemblyEdit } from "../../domain/turn/assembly-edit.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import type { RecordedAnswers } from "../../domain/turn/outcome.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
@@ -15,6 +16,12 @@ export interface Action {
   steered?: Pick<Action, "text" | "images">[];
   turn?: number;
   setup?: TurnSetup;
+  /** Absent in older recordings. */
+  settings?: ContextSettings;
+  /** Of a change of settings, which the next action's own settings repeat. */
+  changed?: string[];
+  /** What the user changed in the assembly, at a breakpoint. */
+  edit?: AssemblyEdit;
   script?: ScriptAction[];
   sentAt?: number;
   /** A turn that never got as far as the mirror has no outcome. */
@@ -24,20 +31,32 @@ export interface Action {
 /** These act outside the conversation. */
 const NOT_REPEATED = ["diagnostics", "codex"];
 
+function editOf(entry: Entry): AssemblyEdit | undefined {
+  const [edited, own] = [entry.last("edit")?.output, entry.last("assemble")?.output];
+  if (!edited) return undefined;
+  const { messages, systemPromptAddition, contextProjection } = edited;
+  return {
+    // Edited messages get a fingerprint of their own.
+    ...(contextProjection?.fingerprint !== own?.contextProjection?.fingerprint && { messages }),
+    ...(systemPromptAddition !== own?.systemPromptAddition && { systemPromptAddition }),
+  };
+}
+
 function actionOf(entry: Entry): Action[] {
   const { root } = entry;
   if (root.kind === "command") {
-    const { text } = root.input;
-    return root.error || NOT_REPEATED.includes(parseCommand(text)?.name ?? "") ? [] : [{ text, recorded: {} }];
+    const { text, settings, changed } = root.input;
+    const isRepeated = !root.error && !NOT_REPEATED.includes(parseCommand(text)?.name ?? "");
+    return isRepeated ? [{ text, settings, changed, recorded: {} }] : [];
   }
   if (root.kind === "compaction") {
-    const { instructions = "", setup, delegated } = root.input;
+    const { instructions = "", setup, settings, delegated } = root.input;
     const native = entry.last("native-compaction")?.output;
     const summary = native?.details?.backend === "openclaw" ? (native.change?.summary ?? undefined) : undefined;
-    return delegated ? [] : [{ text: `/compact ${instructions}`.trim(), setup, recorded: { summary } }];
+    return delegated ? [] : [{ text: `/compact ${instructions}`.trim(), setup, settings, recorded: { summary } }];
   }
   if (root.kind !== "turn") return [];
-  const { prompt, setup, script, heartbeat } = root.input;
+  const { prompt, setup, settings, script, heartbeat } = root.input;
   const [userMessage, ...messages] = entry.said;
   const modelTurn = entry.last("model-turn")?.output;
   const outcome = userMessage && {
@@ -55,6 +74,8 @@ function actionOf(entry: Entry): Action[] {
         .map((each) => ({ text: textOf(each), images: imagesOf(each) })),
       turn: root.turn ?? undefined,
       setup,
+      settings,
+      edit: editOf(entry),
       script,
       sentAt: userMessage?.timestamp,
       recorded: { outcome },

@@ -1,4 +1,4 @@
-import { dataUrlOf } from "../../domain/engine/messages.ts";
+import { dataUrlOf, textOf } from "../../domain/engine/messages.ts";
 import type { Step } from "../../domain/source.ts";
 import { allows } from "../../domain/turn/approvals.ts";
 import type { ChatMessage } from "../../domain/turn/chat.ts";
@@ -6,10 +6,19 @@ import { head } from "../../support/basics.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
 
 const SHOWN_CHARS = 600;
+const SHOWN_OF_IMPORT = 6;
 
 export interface ChatLine {
   spanId: number;
-  kind: ChatMessage["via"] | "private" | "allowed" | "refused" | "question" | "answer";
+  kind:
+    | ChatMessage["via"]
+    | "private"
+    | "allowed"
+    | "refused"
+    | "question"
+    | "answer"
+    | "earlier-prompt"
+    | "earlier-reply";
   text: string;
   imageCount?: number;
 }
@@ -33,8 +42,20 @@ function linesOf(span: Step<"chat" | "approval" | "question">): Omit<ChatLine, "
   });
 }
 
+/** Where the conversation had got to. The Transcript pane has all of it. */
+function endOfImport({ id: spanId, history }: Entry): ChatLine[] {
+  const lines: ChatLine[] = [];
+  for (let index = history.length - 1; index >= 0 && lines.length < SHOWN_OF_IMPORT; index -= 1) {
+    const message = history[index];
+    const text = message?.role === "user" || message?.role === "assistant" ? head(textOf(message), SHOWN_CHARS) : "";
+    if (text) lines.unshift({ spanId, kind: message?.role === "user" ? "earlier-prompt" : "earlier-reply", text });
+  }
+  return lines;
+}
+
 /** What passed between the user and the agent during a turn or command, in order. */
 export function chatOf(entry: Entry): ChatLine[] {
+  if (entry.root.kind === "import") return endOfImport(entry);
   const spans = entry.steps("chat", "approval", "question");
   return spans.flatMap((span) =>
     linesOf(span).map((line) => ({ ...line, spanId: span.id, text: head(line.text, SHOWN_CHARS) })),

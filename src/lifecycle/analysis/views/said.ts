@@ -29,7 +29,11 @@ export function* saidIn(conversation: Conversation, wanted: string): Generator<S
       }
     }
 
-    if (kind === "import") imported = true;
+    if (kind === "import") {
+      yield* rows(entry.history, 0);
+      // In an older recording, it is the next turn that has the history.
+      imported = entry.history.length === 0;
+    }
     if (kind === "turn") {
       if (imported) yield* rows(entry.history, 0);
       imported = false;

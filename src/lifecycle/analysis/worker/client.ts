@@ -66,6 +66,10 @@ export class AnalysisClient {
     return this.#worker.api.writeExport(file, request, target);
   }
 
+  vacuum(file: string): Promise<void> {
+    return this.#worker.api.vacuum(file);
+  }
+
   async close(file: string): Promise<void> {
     await this.flush(file).catch(() => undefined);
     await this.#worker.api.close(file);

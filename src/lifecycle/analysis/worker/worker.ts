@@ -11,6 +11,7 @@ import { StoredRecording } from "../../recording/stored.ts";
 import { messageOf } from "../../support/errors.ts";
 import { serveParent } from "../../support/rpc.ts";
 import { addSecret } from "../../support/secrets.ts";
+import { vacuum } from "../../support/vacuum.ts";
 import { isRecord } from "../../support/values.ts";
 import { conversationOf, type Conversation } from "../conversation/conversation.ts";
 import { queries, type QueryName } from "../queries.ts";
@@ -85,6 +86,7 @@ const api = {
     await using followed = new FollowedFile(request, snapshotsDir);
     return (await followed.readAll()).history(before);
   },
+  vacuum,
   usualFolders: listUsualFolders,
 };
 export type RecordingWorker = typeof api;

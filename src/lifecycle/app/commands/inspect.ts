@@ -51,7 +51,9 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
   const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
   const compactions = queries
     .compactions(conversation)
-    .map(({ trigger, turn, ok, compacted, reason, details, audits }) => {
+    .map(({ trigger: implied, turn, ok, compacted, reason, details, audits, layers, inFile }) => {
+      // A rollout shows a compaction that was asked for as a turn of its own. A session file does not tell them apart.
+      const trigger = inFile && layers.every(({ layer }) => layer === "engine") ? ("unknown" as const) : implied;
       const withEntries = audits.map(({ spanId, ...audit }) => ({
         ...audit,
         entries: estimated ? [] : queries.auditEntries(conversation, { spanId }),

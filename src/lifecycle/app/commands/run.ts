@@ -56,6 +56,6 @@ function start(manager: SessionManager, { scenario: { title }, setup, from }: Ru
 
 async function resume(manager: SessionManager, id: string, change: Partial<Setup>): Promise<Session> {
   const session = await manager.open(id);
-  await session.configure(change);
+  await session.configure(change, { strict: true });
   return session;
 }

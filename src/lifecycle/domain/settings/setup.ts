@@ -191,6 +191,25 @@ export const DEFAULT_SETUP: Setup = {
 /** A set-up as stored. Keys that a later release adds get their defaults. */
 export const storedSetupShape = z.preprocess((stored) => Object.assign({}, DEFAULT_SETUP, stored), setupShape);
 
+/** What shapes the context, beside the engine and the model. `/settings` changes these, and a repeat follows them. */
+export const contextSettingsShape = setupShape.pick({
+  host: true,
+  projection: true,
+  compaction: true,
+  tokenBudget: true,
+  citationsMode: true,
+  lightweight: true,
+  deniedTools: true,
+  visibleReplies: true,
+  pluginPaths: true,
+  plugins: true,
+});
+export type ContextSettings = z.infer<typeof contextSettingsShape>;
+export const CONTEXT_SETTINGS = contextSettingsShape.keyof().options;
+
+export const contextSettingsOf = (setup: Setup): ContextSettings =>
+  Object.fromEntries(CONTEXT_SETTINGS.map((key) => [key, setup[key]])) as ContextSettings;
+
 /** The part of a set-up that each turn records. */
 export type TurnSetup = Pick<
   Setup,

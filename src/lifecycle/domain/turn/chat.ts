@@ -20,4 +20,6 @@ export interface Message {
   text: string;
   images: ImageBlock[];
   sentAt: number;
+  /** It stands for a command or a change of settings, which no turn takes. */
+  isCommand?: boolean;
 }

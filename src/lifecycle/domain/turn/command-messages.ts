@@ -1,11 +1,15 @@
 import { textBlock, textOf, userMessageOf, type AgentMessage } from "../engine/messages.ts";
-import { parseCommand } from "./commands.ts";
+import { evidentCommand } from "./commands.ts";
 
 // What OpenClaw writes into a transcript that is no part of any turn.
 
 const GATEWAY = { provider: "openclaw", model: "gateway-injected" };
 
-export const commandMessage = (text: string): AgentMessage => userMessageOf(text, [], Date.now());
+/** One that could be taken for a sentence is marked. */
+export const commandMessage = (text: string): AgentMessage => ({
+  ...userMessageOf(text, [], Date.now()),
+  ...(!evidentCommand(text) && { isCommand: true }),
+});
 
 export function commandReply(text: string): AgentMessage {
   return { role: "assistant", content: [textBlock(text)], stopReason: "stop", ...GATEWAY, timestamp: Date.now() };
@@ -25,7 +29,8 @@ export function threadCompactedMessage(threadId: string | undefined): AgentMessa
 export const isCommandReply = ({ model }: AgentMessage): boolean => model === GATEWAY.model;
 
 export const isCommandMessage = (message: AgentMessage): boolean =>
-  isCommandReply(message) || (message.role === "user" && parseCommand(textOf(message)) !== undefined);
+  isCommandReply(message) ||
+  (message.role === "user" && (message.isCommand === true || evidentCommand(textOf(message)) !== undefined));
 
 export const withoutCommands = (messages: AgentMessage[]): AgentMessage[] =>
   messages.filter((message) => !isCommandMessage(message));

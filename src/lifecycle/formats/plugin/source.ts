@@ -1,6 +1,7 @@
 import { existsSync, globSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { z } from "zod";
+import type { Setup } from "../../domain/settings/setup.ts";
 import { InputError } from "../../support/errors.ts";
 import { isInside } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
@@ -44,7 +45,7 @@ export async function readPluginSource(given: string): Promise<PluginSource> {
   if (!existsSync(given)) throw new InputError(`${given}: no such plugin folder or file`);
   const path = realpathSync(given);
   const isEntry = statSync(path).isFile() && ![MANIFEST, PACKAGE].includes(basename(path));
-  const root = statSync(path).isFile() ? rootOf(path) : path;
+  const root = pluginFolderOf(path);
   const entry = isEntry ? path : await declaredEntry(root);
 
   const nameless = basename(isEntry && !/^(?:index|plugin)\./.test(basename(path)) ? path.replace(/\.\w+$/, "") : root);
@@ -52,6 +53,26 @@ export async function readPluginSource(given: string): Promise<PluginSource> {
     ? await readJson5(join(root, MANIFEST), manifestShape)
     : { id: nameless };
   return { ...manifest, root, entry };
+}
+
+/** The folder that holds a plugin's source, whatever state that is in. */
+export function pluginFolderOf(given: string): string {
+  if (!existsSync(given)) return given;
+  const path = realpathSync(given);
+  return statSync(path).isFile() ? rootOf(path) : path;
+}
+
+/** By id, the manifests that can be read among a set-up's plugins and any further engines. Nothing is run. */
+export async function manifestsOf(
+  { pluginPaths }: Pick<Setup, "pluginPaths">,
+  engines: string[],
+): Promise<Map<string, PluginSource & { isEngine: boolean }>> {
+  const manifests = new Map<string, PluginSource & { isEngine: boolean }>();
+  for (const path of new Set([...pluginPaths, ...engines.filter((engine) => isAbsolute(engine))])) {
+    const source = await readPluginSource(path).catch(() => undefined);
+    if (source) manifests.set(source.id, { ...source, isEngine: engines.includes(path) });
+  }
+  return manifests;
 }
 
 /** The nearest folder with a manifest, looking no further than the entry's own package. */

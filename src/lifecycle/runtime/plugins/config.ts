@@ -1,10 +1,18 @@
 import { createRequire } from "node:module";
 import type * as AjvModule from "ajv";
+import { masksIn } from "../../formats/plugin/secrets.ts";
 import type { PluginSource } from "../../formats/plugin/source.ts";
+import { MASK } from "../../support/credentials.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 
 /** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
 export function resolvePluginConfig({ id, configSchema }: PluginSource, given: object = {}): Record<string, unknown> {
+  const masks = masksIn(given, ["config"]);
+  if (masks.length > 0) {
+    throw new InputError(
+      `The config of the plugin ${id} has "${MASK}" where a secret was left out: ${masks.join(", ")}. Give the value, or take the key out.`,
+    );
+  }
   const config: Record<string, unknown> = structuredClone({ ...given });
   // Loaded here, since most launches have no plugin.
   const { Ajv } = createRequire(import.meta.url)("ajv") as typeof AjvModule;

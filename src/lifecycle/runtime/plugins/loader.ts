@@ -1,30 +1,34 @@
-import { dirname, isAbsolute, join, relative } from "node:path";
-import type { FSWatcher } from "chokidar";
+import { dirname, isAbsolute, join } from "node:path";
 import type { ContextEngine } from "../../domain/engine/contract.ts";
-import { readPluginSource, type PluginSource } from "../../formats/plugin/source.ts";
+import { pluginFolderOf, type PluginSource } from "../../formats/plugin/source.ts";
 import { InputError } from "../../support/errors.ts";
-import { isInside } from "../../support/files.ts";
+import { mask } from "../../support/secrets.ts";
 import { digest } from "../../support/values.ts";
 import { BUILTIN_ENGINES } from "../engines/index.ts";
 import { createLegacyEngine } from "../engines/legacy.ts";
 import type { EngineServices } from "../engines/services.ts";
+import { checkedPlugins, declaredPlugins, describeFailure, type DeclaredPlugin } from "./declared.ts";
 import { pluginEngine } from "./plugin-engine.ts";
 import { Plugin, type PluginServices } from "./plugin.ts";
-
-/** Editors save in several writes. */
-const SAVE_SETTLE_MS = 150;
-const WATCH_DEPTH = 6;
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
+import { SourceWatcher } from "./source-watcher.ts";
 
 export interface LoaderServices extends PluginServices {
   onSourceSaved(): void;
+}
+
+export interface PluginStatus extends Pick<DeclaredPlugin, "path" | "isEngine"> {
+  id?: string;
+  /** Why it does not run. */
+  problem?: string;
+  inspectorUrl?: string;
+  /** The source was saved, and the plugin reloads once the running job has ended. */
+  stale: boolean;
 }
 
 interface Loaded {
   plugin: Plugin;
   /** A change to any of what went into this means a new process. */
   fingerprint: string;
-  watcher?: FSWatcher;
 }
 
 /** Keeps the running plugins, and the engine, in line with a session's set-up. */
@@ -32,14 +36,26 @@ export class PluginLoader {
   engine: ContextEngine;
   /** The plugin that was asked for `engine`. */
   owner?: Plugin;
+  /** As they were last found. */
+  declared: DeclaredPlugin[] = [];
   readonly #services: LoaderServices;
   readonly #loaded = new Map<string, Loaded>();
+  readonly #watcher?: SourceWatcher;
   #working: Plugin[] = [];
-  #settling?: NodeJS.Timeout;
 
   constructor(services: LoaderServices) {
+    const { shared, store, recorder } = services;
     this.#services = services;
     this.engine = this.legacy();
+    if (!shared.frontEnd.watchPlugins || store.state.disposable) return;
+    this.#watcher = new SourceWatcher({
+      ownData: [dirname(store.dir), shared.codexHome, shared.cacheDir],
+      onSaved: (folder) => {
+        for (const { plugin } of this.#loaded.values()) plugin.stale ||= plugin.source.root === folder;
+      },
+      onSettled: () => services.onSourceSaved(),
+      onWarning: (message) => recorder.log({ level: "warn", message }),
+    });
   }
 
   legacy(): ContextEngine {
@@ -51,48 +67,72 @@ export class PluginLoader {
     return this.#working;
   }
 
-  /** Loads what it can, with `legacy` standing in for an engine that it cannot, and returns the failures. */
-  async sync(signal: AbortSignal, { withEngine = true } = {}): Promise<unknown[]> {
-    const { store, recorder } = this.#services;
-    const { engine: name, pluginPaths, plugins: settings } = store.setup;
-    const failures: unknown[] = [];
-    const recordFailure = (entry: string, error: unknown): void => {
-      recorder.begin("load-plugin", { id: entry, entry }).fail(error);
-      failures.push(error);
-    };
+  get statuses(): PluginStatus[] {
+    return this.declared.map(({ path, isEngine, source, failure }) => {
+      const plugin = source && this.#loaded.get(source.id)?.plugin;
+      const problem = failure ? mask(describeFailure(failure)) : undefined;
+      const inspectorUrl = failure ? undefined : plugin?.registration.inspectorUrl;
+      return { path, isEngine, id: source?.id, problem, inspectorUrl, stale: plugin?.stale ?? false };
+    });
+  }
 
-    const sources = new Map<string, PluginSource>();
-    let chosen: PluginSource | undefined;
-    for (const path of isAbsolute(name) ? [...pluginPaths, name] : pluginPaths) {
-      const source = await readPluginSource(path).catch((error: unknown) => recordFailure(path, error));
-      if (source && path === name) chosen = source;
-      if (source && (source === chosen || settings[source.id]?.enabled !== false)) sources.set(source.id, source);
-    }
-    await this.#replaceChanged(sources);
+  /** For a front end that watches plugins: finds what is wrong with them, as far as that shows without running any. */
+  async survey(): Promise<void> {
+    if (!this.#watcher) return;
+    this.declared = await checkedPlugins(this.#services.store.setup);
+    await this.#watch(this.declared);
+  }
+
+  /** Loads what it can, with `legacy` standing in for an engine that it cannot. `declared` then has the failures. */
+  async sync(signal: AbortSignal, { withEngine = true } = {}): Promise<void> {
+    const declared = await declaredPlugins(this.#services.store.setup);
+    for (const { path, failure } of declared) if (failure) this.#recordFailure(path, failure);
+    await this.#watch(declared);
+    await this.#replaceChanged(new Map(declared.flatMap(({ source }) => (source ? [[source.id, source]] : []))));
 
     const working: Plugin[] = [];
-    for (const { plugin } of this.#loaded.values()) {
+    for (const [id, { plugin }] of this.#loaded) {
       plugin.follow(signal);
-      await plugin.start().then(
-        () => working.push(plugin),
-        (error: unknown) => failures.push(error),
-      );
+      try {
+        await plugin.start();
+        working.push(plugin);
+      } catch (failure) {
+        for (const each of declared) if (each.source?.id === id) each.failure = failure;
+      }
     }
     this.#working = working;
-    if (!withEngine) return failures;
-
-    [this.engine, this.owner] = [this.legacy(), undefined];
-    try {
-      this.engine = (await this.#findEngine(name, chosen)) ?? this.engine;
-    } catch (error) {
-      if (failures.length === 0) recordFailure(name, error);
-    }
-    return failures;
+    if (withEngine) await this.#takeEngine(declared);
+    this.declared = declared;
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#settling);
+    await this.#watcher?.close();
     await Promise.all([...this.#loaded.keys()].map((id) => this.#unload(id, "shutdown")));
+  }
+
+  async #takeEngine(declared: DeclaredPlugin[]): Promise<void> {
+    const { engine: name } = this.#services.store.setup;
+    const own = declared.findLast(({ isEngine }) => isEngine);
+    [this.engine, this.owner] = [this.legacy(), undefined];
+    if (own?.failure) return;
+    try {
+      this.engine = (await this.#findEngine(name, own?.source)) ?? this.engine;
+    } catch (failure) {
+      // An id that nobody registered may be that of a plugin which did not get so far.
+      const suspect = own || this.owner || isAbsolute(name) ? undefined : declared.find((each) => each.failure);
+      if (suspect) return void (suspect.isEngine = true);
+      this.#recordFailure(name, failure);
+      if (own) own.failure = failure;
+      else declared.push({ path: name, isEngine: true, failure });
+    }
+  }
+
+  #recordFailure(entry: string, failure: unknown): void {
+    this.#services.recorder.begin("load-plugin", { id: entry, entry }).fail(failure);
+  }
+
+  async #watch(declared: DeclaredPlugin[]): Promise<void> {
+    await this.#watcher?.watch(declared.map(({ path }) => pluginFolderOf(path)));
   }
 
   /** Undefined for a plugin that has hooks or tools but no engine. */
@@ -125,35 +165,14 @@ export class PluginLoader {
     for (const [id, source] of sources) {
       if (this.#loaded.has(id)) continue;
       const plugin = new Plugin(source, settings[id] ?? {}, this.#services);
-      this.#loaded.set(id, { plugin, fingerprint: fingerprintOf(id), watcher: await this.#watch(plugin) });
+      this.#loaded.set(id, { plugin, fingerprint: fingerprintOf(id) });
     }
   }
 
   async #unload(id: string, reason: "shutdown" | "restart"): Promise<void> {
     const loaded = this.#loaded.get(id);
     this.#loaded.delete(id);
-    await loaded?.watcher?.close();
     await loaded?.plugin.stop(reason);
-  }
-
-  async #watch(plugin: Plugin): Promise<FSWatcher | undefined> {
-    const { shared, store, recorder } = this.#services;
-    if (!shared.frontEnd.watchPlugins) return undefined;
-    const { watch } = await import("chokidar");
-    const { root } = plugin.source;
-    // Turnscope's data may lie inside the plugin's folder, and writing it is no reason to reload.
-    const ownData = [dirname(store.dir), shared.codexHome, shared.cacheDir].filter((dir) => isInside(root, dir));
-    const ignored = (path: string, stats?: { isFile(): boolean }): boolean =>
-      /(?:^|[\\/])(?:node_modules|\.\w)/.test(relative(root, path)) ||
-      ownData.some((dir) => isInside(dir, path)) ||
-      (stats?.isFile() === true && !SOURCE_FILE.test(path));
-    return watch(root, { ignored, ignoreInitial: true, depth: WATCH_DEPTH })
-      .on("error", (error) => recorder.log({ level: "warn", message: `Could not watch ${root}: ${String(error)}` }))
-      .on("all", () => {
-        plugin.stale = true;
-        clearTimeout(this.#settling);
-        this.#settling = setTimeout(() => this.#services.onSourceSaved(), SAVE_SETTLE_MS);
-      });
   }
 
   #engineServices(id: string): EngineServices {

@@ -6,11 +6,13 @@ import { checkResult, messageShape } from "../../domain/engine/shapes.ts";
 import type { CommandHelp } from "../../domain/turn/commands.ts";
 import { CONVERSATION_HOOKS } from "../../domain/turn/hook-names.ts";
 import type { ToolCall, ToolResult, ToolSpec } from "../../domain/turn/tools.ts";
-import { InputError, messageOf, toErrorData } from "../../support/errors.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
 import { isRecord } from "../../support/values.ts";
+import { BUILTIN_ENGINES } from "../engines/index.ts";
 import { providerOf } from "../harness/model-access.ts";
-import { PluginLoader, type LoaderServices } from "./loader.ts";
-import type { Plugin, PluginStatus } from "./plugin.ts";
+import { requireSound, type DeclaredPlugin } from "./declared.ts";
+import { PluginLoader, type LoaderServices, type PluginStatus } from "./loader.ts";
+import type { Plugin } from "./plugin.ts";
 
 const QUIET_POLL_MS = 40;
 /** Background work pauses between its model calls, so one idle look is not enough. */
@@ -58,7 +60,17 @@ export class PluginSet {
   }
 
   get statuses(): PluginStatus[] {
-    return this.#loader.plugins.map(({ status }) => status);
+    return this.#loader.statuses;
+  }
+
+  /** Whether their commands are known, which they are only from running. */
+  get areKnown(): boolean {
+    const { engine, pluginPaths } = this.#services.store.setup;
+    return this.#loader.plugins.length > 0 || (pluginPaths.length === 0 && BUILTIN_ENGINES.has(engine));
+  }
+
+  survey(): Promise<void> {
+    return this.#loader.survey();
   }
 
   /** Before a command: whatever fails to load is recorded, and the command goes on without it. */
@@ -66,20 +78,15 @@ export class PluginSet {
     await this.#loader.sync(signal, { withEngine: !this.#services.store.policy.enginePerJob });
   }
 
-  /** Likewise before a job that calls the engine. Resolves with whether everything loaded. */
+  /** Likewise before a job that calls the engine. Resolves with whether that loaded. */
   async prepareEngine(signal: AbortSignal): Promise<boolean> {
-    return (await this.#loader.sync(signal)).length === 0;
+    await this.#loader.sync(signal);
+    return !this.#loader.declared.some(({ isEngine, failure }) => isEngine && failure);
   }
 
-  /** After the user has chosen something: a failure is theirs to hear about. */
-  async load(signal: AbortSignal): Promise<void> {
-    const [failure] = await this.#loader.sync(signal);
-    if (failure === undefined) return;
-    if (failure instanceof InputError) throw failure;
-    const { source } = toErrorData(failure);
-    throw new InputError(
-      `The plugin did not load: ${messageOf(failure)}${source ? ` (${source.file}:${source.line})` : ""}`,
-    );
+  /** Throws the failure of any plugin that `matters`, when they were last prepared. */
+  require(matters: (plugin: DeclaredPlugin) => boolean): void {
+    requireSound(this.#loader.declared.filter(matters));
   }
 
   async tools(): Promise<ToolSpec[]> {

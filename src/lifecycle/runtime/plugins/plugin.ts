@@ -25,12 +25,6 @@ export interface PluginServices extends HostApiServices {
   isPaused(): boolean;
 }
 
-export interface PluginStatus extends PluginSource {
-  inspectorUrl?: string;
-  /** The source was saved, and the plugin reloads once the running job has ended. */
-  stale: boolean;
-}
-
 type Request<Method extends keyof PluginCalls> = Parameters<PluginCalls[Method]>[0];
 type Answer<Method extends keyof PluginCalls> = Awaited<ReturnType<PluginCalls[Method]>>;
 
@@ -54,10 +48,6 @@ export class Plugin {
     this.settings = settings;
     this.#services = services;
     this.#host = createHostApi(source.id, services);
-  }
-
-  get status(): PluginStatus {
-    return { ...this.source, inspectorUrl: this.registration.inspectorUrl, stale: this.stale };
   }
 
   /** Stopping this job aborts the signals that the plugin was given, and ends a plugin that ignores them. */

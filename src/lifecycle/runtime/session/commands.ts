@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
 import { harnessIdFor, parseModelReference } from "../../domain/settings/selection.ts";
@@ -7,41 +6,13 @@ import { commandMessage, commandReply } from "../../domain/turn/command-messages
 import { parseCommand, type Command } from "../../domain/turn/commands.ts";
 import { InputError } from "../../support/errors.ts";
 import { parseInput } from "../../support/validation.ts";
-import { resolveEngineName } from "../engines/names.ts";
-import { checkModelSetup } from "../harness/model-access.ts";
-import { requireUnlocked, requireUnprotected } from "../store/protection.ts";
+import { requireUnprotected } from "../store/protection.ts";
 import type { SessionStore } from "../store/store.ts";
 import { runDiagnostics, uploadFeedback } from "./diagnostics.ts";
 import type { Session } from "./session.ts";
+import { changeSetup } from "./setup-change.ts";
+import { describeSettings } from "./setup-history.ts";
 import { playSubagent } from "./subagent.ts";
-
-/** Refuses a set-up that cannot run, as far as that shows without starting anything. */
-export function checkSetup(candidate: Setup): Setup {
-  const setup = parseInput(setupShape, candidate, "The settings are invalid");
-  checkModelSetup(setup);
-  for (const folder of [setup.workspace, setup.pluginStateFrom]) {
-    if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-      throw new InputError(`${folder}: no such folder`);
-  }
-  return { ...setup, engine: resolveEngineName(setup.engine, process.cwd()) };
-}
-
-export async function changeSetup(
-  { store, runner }: Session,
-  change: Partial<Setup>,
-  signal: AbortSignal,
-): Promise<void> {
-  const previous = store.setup;
-  requireUnlocked(store.state, change);
-  await runner.engineHost.maintained();
-  await store.update({ setup: checkSetup({ ...previous, ...change }) });
-  try {
-    await runner.load(signal);
-  } catch (error) {
-    await store.note({ setup: previous });
-    throw error;
-  }
-}
 
 export async function setQueueMode(store: SessionStore, mode: string): Promise<{ text: string }> {
   if (mode !== "")
@@ -52,7 +23,7 @@ export async function setQueueMode(store: SessionStore, mode: string): Promise<{
 }
 
 /** These steer Turnscope, so no host would have seen them. */
-const OWN_COMMANDS = ["engine", "runtime", "model", "pin", "diagnostics", "codex", "subagent", "help"];
+const OWN_COMMANDS = ["engine", "runtime", "model", "settings", "pin", "diagnostics", "codex", "subagent", "help"];
 
 /** Returns what writes a command and its reply into the transcript, where the host keeps them. */
 export function commandKeeper({ store }: Session, text: string, name: string): (reply: string) => Promise<void> {
@@ -77,6 +48,8 @@ export async function runCommand(
       if (args === "") return { text: `The engine is ${store.setup.engine}.` };
       await changeSetup(session, { engine: args.replace(/^(["'])(.*)\1$/, "$2") }, signal);
       return { text: `The engine is now ${runner.plugins.engine.info.id}.` };
+    case "settings":
+      return { text: await describeSettings(store.setup) };
     case "pin":
       if (args === "") throw new InputError("/pin needs the text to follow");
       await session.setPins([...store.state.pins, args]);

@@ -28,9 +28,10 @@ import {
   listSessions,
   type SessionListing,
 } from "../store/store.ts";
-import { checkSetup } from "./commands.ts";
+import { deleteOwnThreads } from "./own-threads.ts";
 import type { FrontEnd, SharedServices } from "./services.ts";
 import { Session } from "./session.ts";
+import { checkSetup } from "./setup-change.ts";
 
 /** In bytes. The total includes Codex's own files. */
 export interface DiskUsage {
@@ -38,12 +39,15 @@ export interface DiskUsage {
   sessions: Record<string, number>;
 }
 
+export class NoSuchSession extends InputError {}
+
 /** Everything that Turnscope stores and runs, behind one object. The window and the command line each have one. */
 export class SessionManager {
   readonly home: string;
   readonly #sessionsDir: string;
   readonly #shared: SharedServices;
   readonly #open = new Map<string, Promise<Session>>();
+  readonly #live = new Map<string, Session>();
   readonly #closing = new Map<string, Promise<void>>();
   readonly #deleting = new Map<string, Promise<void>>();
   #closed = false;
@@ -70,9 +74,18 @@ export class SessionManager {
     return this.#shared.recordings.files;
   }
 
+  /** The session, if it is open now. */
+  live(id: string): Session | undefined {
+    return this.#live.get(id);
+  }
+
   /** Newest first. A session that cannot be read is listed too; opening it says why. */
   list(): SessionListing[] {
     return listSessions(this.#sessionsDir);
+  }
+
+  has(id: string): boolean {
+    return /^[\w-]+$/.test(id) && isSessionDir(join(this.#sessionsDir, id));
   }
 
   async diskUsage(): Promise<DiskUsage> {
@@ -88,10 +101,17 @@ export class SessionManager {
   }
 
   /** Creates a session with its engine loaded and its history imported. If that fails, nothing is left behind. */
-  async start(initial: Partial<SessionState> & { setup: Setup }, history?: string | HistoryPoint): Promise<Session> {
+  async start(
+    initial: Partial<SessionState> & { setup: Setup },
+    history?: string | HistoryPoint,
+    { mayLackEngine = false } = {},
+  ): Promise<Session> {
     const session = await this.create(initial);
     try {
-      await session.configure({});
+      // A front end that watches plugins shows what is wrong with the others, and loads them once they are mended.
+      await session.configure(mayLackEngine ? {} : { engine: session.store.setup.engine }, {
+        strict: !this.#shared.frontEnd.watchPlugins,
+      });
       if (history) await session.importHistory(history);
       return session;
     } catch (error) {
@@ -136,6 +156,7 @@ export class SessionManager {
   async closeSession(id: string): Promise<void> {
     const opening = this.#open.get(id);
     if (opening && this.#open.delete(id)) {
+      this.#live.delete(id);
       const closing = opening.catch(() => undefined).then((session) => session?.close());
       this.#closing.set(
         id,
@@ -145,9 +166,12 @@ export class SessionManager {
     await this.#closing.get(id);
   }
 
-  /** Deletes whatever is listed, even if it cannot be opened, unless it is protected or another process is using it. */
-  delete(id: string): Promise<void> {
-    const deleting = this.#deleting.get(id) ?? this.#remove(id).finally(() => this.#deleting.delete(id));
+  /**
+   * Deletes whatever is listed, even if it cannot be opened, unless it is protected or another process is using it.
+   * Its rollouts go with it and, `thoroughly`, what Codex's databases hold of its threads.
+   */
+  delete(id: string, { thoroughly = false } = {}): Promise<void> {
+    const deleting = this.#deleting.get(id) ?? this.#remove(id, thoroughly).finally(() => this.#deleting.delete(id));
     this.#deleting.set(id, deleting);
     return deleting;
   }
@@ -175,12 +199,13 @@ export class SessionManager {
   }
 
   /** It needs no room on the disk. */
-  async #remove(id: string): Promise<void> {
+  async #remove(id: string, thoroughly: boolean): Promise<void> {
     // A folder that was copied or renamed by hand is listed under a name that is no id.
     const dir = readdirSync(this.#sessionsDir).includes(id) ? join(this.#sessionsDir, id) : this.#dirOf(id);
     if (await this.#canBeReleased(id, dir)) requireUnprotected(readSessionState(dir), "be deleted");
     await this.closeSession(id);
     requireUnheld(dir);
+    await deleteOwnThreads(dir, this.#shared, thoroughly);
     await this.#shared.recordings.close(recordingFileIn(dir));
     await rm(dir, { recursive: true });
   }
@@ -202,13 +227,15 @@ export class SessionManager {
       throw error;
     });
     this.#open.set(id, session);
-    session.catch(() => this.#open.delete(id));
+    session.then(
+      (started) => this.#open.get(id) === session && this.#live.set(id, started),
+      () => this.#open.delete(id),
+    );
     return session;
   }
 
   #dirOf(id: string): string {
-    const dir = join(this.#sessionsDir, id);
-    if (!/^[\w-]+$/.test(id) || !isSessionDir(dir)) throw new InputError(`There is no session ${id} in ${this.home}`);
-    return dir;
+    if (!this.has(id)) throw new NoSuchSession(`There is no session ${id} in ${this.home}`);
+    return join(this.#sessionsDir, id);
   }
 }

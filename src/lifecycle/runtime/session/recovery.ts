@@ -12,10 +12,12 @@ function notAmong(arrived: (number | undefined)[], messages: Message[]): Message
 
 /**
  * Gives the transcript and the recording each message that they lack because Turnscope stopped, as a turn that did
- * not finish. None is sent again: the user may no longer want what it asks for. A crash in here is recovered alike.
+ * not finish. None is sent again, and no command is run: the user may no longer want what it asks for.
+ * A crash in here is recovered alike.
  */
-export async function recover(session: Session, messages: Message[]): Promise<void> {
+export async function recover(session: Session, unfinished: Message[]): Promise<void> {
   const { store, runner } = session;
+  const messages = unfinished.filter(({ isCommand }) => !isCommand);
   const ending = transcriptOf(store.setup, { status: "interrupted", error: STOPPED, messages: [] });
   const mirrored = (await store.mirror.messages()).map(({ role, timestamp }) =>
     role === "user" ? timestamp : undefined,
@@ -24,7 +26,10 @@ export async function recover(session: Session, messages: Message[]): Promise<vo
   for (const { text, images, sentAt } of notAmong(mirrored, messages)) {
     await store.mirror.appendMessages([userMessageOf(text, images, sentAt), ...ending]);
   }
-  for (const message of notAmong(await session.query("sentTimes", undefined), messages)) runner.noteUnrun(message);
+  const recorded = await session.query("sentTimes", undefined);
+  const unrun = new Set(notAmong(recorded, messages));
+  for (const each of unfinished)
+    if (each.isCommand ? !recorded.includes(each.sentAt) : unrun.has(each)) runner.noteUnrun(each);
   // Whether the thread got them is unknown. A supervised chat has no other thread to go to.
-  if (!store.state.supervised) await store.bind({ unusable: "Turnscope stopped during a turn" });
+  if (messages.length > 0 && !store.state.supervised) await store.bind({ unusable: "Turnscope stopped during a turn" });
 }

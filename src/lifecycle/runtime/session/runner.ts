@@ -4,6 +4,7 @@ import type { ScriptAction } from "../../domain/settings/script.ts";
 import { apiOf, harnessIdFor } from "../../domain/settings/selection.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import { STOPPED, type SpanInput, type SpanOutput, type SpanRef, type TurnResult } from "../../domain/spans.ts";
+import type { AssemblyEdit } from "../../domain/turn/assembly-edit.ts";
 import type { Message } from "../../domain/turn/chat.ts";
 import type { RecordedAnswers } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
@@ -29,6 +30,7 @@ import type { TurnRequest } from "../turn/turn-request.ts";
 import { runTurn } from "../turn/turn.ts";
 import { replayedHarness } from "./replayed-harness.ts";
 import type { SharedServices } from "./services.ts";
+import { shownSettings } from "./setup-history.ts";
 import { supervisedPlacement } from "./supervised-placement.ts";
 
 export interface JobOptions
@@ -36,6 +38,9 @@ export interface JobOptions
   /** What the offline model does in place of its own answers. */
   script?: ScriptAction[];
   recorded?: RecordedAnswers;
+  edit?: AssemblyEdit;
+  /** For a text that could be either, as "/tmp is full". By default the session's plugins decide. */
+  is?: "command" | "message";
 }
 
 type RootKind = "turn" | "compaction" | "command" | "import" | "check";
@@ -117,9 +122,11 @@ export class Runner {
     work: () => Promise<SpanOutput<Kind>>,
   ): Promise<SpanOutput<Kind>> {
     await this.engineHost.maintained();
+    const isRepeated = kind === "turn" || kind === "compaction" || kind === "command";
+    const settings = isRepeated ? await shownSettings(this.#store.setup) : undefined;
     await this.#fence.opened();
     return this.#recorder.under(undefined, () =>
-      this.#recorder.record(kind, input, (span) => {
+      this.#recorder.record(kind, { ...input, settings }, (span) => {
         this.lastJob = span;
         return work();
       }),
@@ -147,7 +154,7 @@ export class Runner {
   }
 
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
-    return this.root("compaction", { instructions, setup: this.#turnSetup() }, () =>
+    return this.root("compaction", { instructions, setup: this.#turnSetup(), sentAt: options.sentAt }, () =>
       this.plugins.isEngineSetAside
         ? runCompaction(withLegacy(this.#startJob(signal, options), "set-aside"), instructions)
         : this.withEngine(signal, options, (job) => runCompaction(job, instructions)),
@@ -157,25 +164,35 @@ export class Runner {
       .finally(() => this.engineHost.forgetUsage());
   }
 
-  /** Records a message that was accepted, and that no turn took before Turnscope stopped. */
-  noteUnrun({ text: prompt, images, sentAt }: Message): void {
+  /** Records `fill`, which writes a history into the mirror and resolves with warnings, and then that history. */
+  async import(file: string, fill: () => Promise<string[]>): Promise<void> {
+    await this.root("import", { file }, async () => {
+      const warnings = await fill();
+      const { mirror } = this.#store;
+      const messages = await mirror.messages();
+      this.#recorder.begin("read-mirror", { sessionFile: mirror.file }).end({ hadSessionFile: true, messages });
+      return { messageCount: messages.length, warnings };
+    });
+  }
+
+  /** Records a message that was accepted, and that no turn took before Turnscope stopped. Likewise a command. */
+  noteUnrun({ text: prompt, images, sentAt, isCommand }: Message): void {
     const recorder = this.#recorder;
+    if (isCommand) {
+      const command = recorder.under(undefined, () => recorder.begin("command", { text: prompt, sentAt }));
+      return command.fail("Turnscope stopped while this was waiting, so it was not done");
+    }
     const turn = recorder.under(undefined, () => recorder.begin("turn", { prompt, setup: this.#turnSetup(), sentAt }));
     if (images.length > 0)
       recorder.under(turn, () => recorder.begin("chat", { via: "attachment", images }).end(undefined));
     turn.fail(STOPPED);
   }
 
-  /** After the user has chosen something. Throws what did not load. */
+  /** After the user has chosen something. `plugins.require` says what did not load. */
   async load(signal: AbortSignal): Promise<void> {
-    let isLoaded = false;
-    try {
-      await this.plugins.load(signal);
-      isLoaded = true;
-      noteEngine(this.#recorder, this.plugins.engine);
-    } finally {
-      await this.#release(isLoaded);
-    }
+    const isLoaded = await this.plugins.prepareEngine(signal);
+    if (isLoaded) noteEngine(this.#recorder, this.plugins.engine);
+    await this.#release(isLoaded);
   }
 
   /** After a plugin's source was saved. What does not load is in the recording. */
@@ -233,11 +250,11 @@ export class Runner {
   }
 
   #startJob(signal: AbortSignal, options: JobOptions): TurnContext {
-    const { script, recorded } = options;
+    const { script, recorded, edit } = options;
     this.operator.attend(options);
     this.retrying = undefined;
     this.#recorded = recorded;
-    return { ...this.#job(this.stepper.stepsOf(signal), signal), script };
+    return { ...this.#job(this.stepper.stepsOf(signal, edit), signal), script };
   }
 
   #job(step: TurnContext["step"], signal: AbortSignal): TurnContext {

@@ -7,23 +7,32 @@ import type { TurnResult } from "../../domain/spans.ts";
 import { labelOf } from "../../domain/title.ts";
 import type { PendingRequest } from "../../domain/turn/approvals.ts";
 import type { Message } from "../../domain/turn/chat.ts";
-import { BUILTIN_COMMANDS, parseCommand, type Command, type CommandHelp } from "../../domain/turn/commands.ts";
+import {
+  BUILTIN_COMMANDS,
+  parseCommand,
+  readsAsSentence,
+  type Command,
+  type CommandHelp,
+} from "../../domain/turn/commands.ts";
 import { HEARTBEAT_PROMPT } from "../../domain/turn/guidance.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
 import { InputError } from "../../support/errors.ts";
 import { mask } from "../../support/secrets.ts";
-import type { PluginStatus } from "../plugins/plugin.ts";
+import type { PluginStatus } from "../plugins/loader.ts";
 import { recordingFileIn, type SessionState, type SessionStore } from "../store/store.ts";
 import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
-import { changeSetup, commandKeeper, runCommand, setQueueMode } from "./commands.ts";
+import { commandKeeper, runCommand, setQueueMode } from "./commands.ts";
 import { requireSendable } from "./draft.ts";
 import { recover } from "./recovery.ts";
 import { repairMirror } from "./repair.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
+import { parseSettings, recordChange, type ChangeOptions } from "./setup-change.ts";
+import { labelOfChange } from "./setup-history.ts";
+import { WaitingCommands, type WaitingCommand } from "./waiting.ts";
 
 export type Submitted = { spanId: number } & (
   | { kind: "turn"; result: TurnResult }
@@ -40,6 +49,10 @@ export interface SessionStatus extends Pick<
   host: HostId;
   /** What is running, then what waits behind it. */
   queue: string[];
+  /** What can be taken back, of that which waits. */
+  waiting?: WaitingCommand[];
+  /** What `setup` becomes, while a change of it waits. */
+  nextSetup?: Setup;
   pause?: Pause;
   /** The approvals and questions that wait for the operator. */
   requests: PendingRequest[];
@@ -55,6 +68,7 @@ export interface SessionStatus extends Pick<
 export class Session {
   readonly store: SessionStore;
   readonly runner: Runner;
+  readonly waiting: WaitingCommands;
   readonly #shared: SharedServices;
   readonly #recorder: Recorder;
   readonly #queue: SessionQueue<Message, Submitted>;
@@ -75,6 +89,7 @@ export class Session {
       await recover(session, unfinished);
       session.#settle(unfinished);
     }
+    await session.runner.plugins.survey();
     return session;
   }
 
@@ -93,10 +108,16 @@ export class Session {
           attended: true,
         }),
     });
+    this.waiting = new WaitingCommands({
+      inbox: store.inbox,
+      isBusy: () => (this.#queue.requireRoom(), this.isBusy),
+      enqueue: (label, job, withdrawal) => this.enqueue(label, job, withdrawal),
+      settle: (kept) => this.#settle([kept]),
+    });
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
       // A failed reload is in the recording, where the user sees it.
-      onSourceSaved: () => void this.enqueue("Reload", (signal) => this.runner.reload(signal)).catch(() => undefined),
+      onSourceSaved: () => void this.reload().catch(() => undefined),
     });
   }
 
@@ -104,13 +125,20 @@ export class Session {
     return this.store.state.id;
   }
 
+  get isBusy(): boolean {
+    return this.#queue.labels.length > 0;
+  }
+
   get status(): SessionStatus {
     const { id, title, setup, pins, replayOf, supervised } = this.store.state;
     const { stepper, plugins, operator, retrying, codex } = this.runner;
     const streamedText = mask(this.runner.streamedText);
+    const waiting = this.waiting.list;
     const live = {
       host: this.store.host,
       queue: this.#queue.labels,
+      waiting,
+      nextSetup: waiting.length > 0 ? { ...setup, ...this.waiting.change } : undefined,
       pause: stepper.pause,
       requests: operator.pending,
       streamedText,
@@ -128,11 +156,15 @@ export class Session {
   async submit(text: string, options: JobOptions = {}): Promise<Submitted> {
     const { attended, images = [], dryRun, recorded } = options;
     requireSendable(text, images);
-    const command = parseCommand(text);
     const label = labelOf(text);
+    let command = options.is === "message" ? undefined : parseCommand(text);
+    if (command && !options.is && readsAsSentence(command)) {
+      const { plugins } = this.runner;
+      if (!plugins.areKnown) await this.enqueue(label, (signal) => plugins.prepare(signal));
+      if (!plugins.commands.some(({ name }) => name === command?.name)) command = undefined;
+    }
     if (command && images.length > 0) throw new InputError("A command takes no images");
-    if (command?.name === "queue") return this.#setQueueMode(text, command.args);
-    if (command) return this.enqueue(label, (signal) => this.#runCommand(text, command, signal, options));
+    if (command) return this.#submitCommand(text, command, options);
     if (dryRun || recorded) return this.enqueue(label, (signal) => this.#runTurn(text, signal, options));
     if (attended && images.length === 0 && this.runner.operator.answer(text))
       return this.#done("command", { text: "Answered." });
@@ -146,9 +178,27 @@ export class Session {
     return submitted;
   }
 
-  /** Applies once the work before it is done. A set-up that cannot run is refused, and the old one stays. */
-  configure(change: Partial<Setup>): Promise<void> {
-    return this.enqueue("Change settings", (signal) => changeSetup(this, change, signal));
+  /**
+   * Applies once the work before it is done, and resolves with what changed. A set-up that cannot run is refused, and
+   * the old one stays. With no change, it loads every plugin or throws.
+   */
+  configure(change: Partial<Setup>, options: Pick<ChangeOptions, "strict"> = {}): Promise<string | undefined> {
+    const { strict = Object.keys(change).length === 0 } = options;
+    const label = mask(labelOfChange(this.store.setup, change));
+    return this.waiting.run({ label, text: label, change }, (signal, sentAt) =>
+      recordChange(this, change, signal, { strict, sentAt }),
+    );
+  }
+
+  /** It changes only what is reported, so it does not wait. */
+  async setMutedRules(mutedRules: string[]): Promise<void> {
+    await this.store.update({ setup: { ...this.store.setup, mutedRules } });
+    this.#changed();
+  }
+
+  /** Loads the plugins that are not running, or were saved since. What fails is in the recording and the status. */
+  reload(): Promise<void> {
+    return this.enqueue("Load plugins", (signal) => this.runner.reload(signal));
   }
 
   async setPins(pins: string[]): Promise<void> {
@@ -160,20 +210,20 @@ export class Session {
   async importHistory(from: string | HistoryPoint): Promise<void> {
     const file = typeof from === "string" ? from : from.path;
     const { mirror, seedFile } = this.store;
-    const importing = async (): Promise<{ messageCount: number; warnings: string[] }> => {
+    const importing = async (): Promise<string[]> => {
       if (mirror.exists) throw new InputError("History can only be imported into a new session");
       const { entries, warnings } = await this.#shared.recordings.history(from);
       await mirror.append(entries);
       await copyFile(mirror.file, seedFile);
-      return { messageCount: (await mirror.messages()).length, warnings };
+      return warnings;
     };
-    await this.enqueue("Import", () => this.runner.root("import", { file }, importing));
+    await this.enqueue("Import", () => this.runner.import(file, importing));
   }
 
   /** Runs `job` when everything queued before it has ended. */
-  enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>, withdrawal?: AbortSignal): Promise<T> {
     // Whatever span the caller is in, a queued job is not part of it.
-    return this.#queue.run(label, (signal) => this.#recorder.under(undefined, () => job(signal)));
+    return this.#queue.run(label, (signal) => this.#recorder.under(undefined, () => job(signal)), withdrawal);
   }
 
   /** Interrupts what is running. What waits behind it still runs. */
@@ -217,6 +267,18 @@ export class Session {
     return this.#done("turn", await this.runner.turn(prompt, signal, options));
   }
 
+  async #submitCommand(text: string, command: Command, options: JobOptions): Promise<Submitted> {
+    const { name, args } = command;
+    if (name === "queue") return this.#setQueueMode(text, args);
+    if (name === "settings" && args !== "") {
+      const changed = await this.configure(parseSettings(args, { ...this.store.setup, ...this.waiting.change }));
+      return this.#done("command", { text: changed ?? "No setting changed." });
+    }
+    return this.waiting.run({ label: labelOf(text), text }, (signal, sentAt = options.sentAt) =>
+      this.#runCommand(text, command, signal, { ...options, sentAt }),
+    );
+  }
+
   async #runCommand(text: string, command: Command, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
     const { runner } = this;
     const { name, args } = command;
@@ -232,7 +294,9 @@ export class Session {
     // After /new, a message left in the inbox would be recovered into the wrong transcript.
     this.#settle([]);
     await this.#settling.idle();
-    const result = await runner.root("command", { text }, () => runCommand(this, command, signal));
+    const result = await runner.root("command", { text, sentAt: options.sentAt }, () =>
+      runCommand(this, command, signal),
+    );
     await keep(result.text);
     return this.#done("command", result);
   }

@@ -10,7 +10,12 @@ import { parseRecord } from "../../support/values.ts";
 const FORMAT_VERSION = 1;
 
 const imageShape = z.object({ type: z.literal("image"), mimeType: z.string(), data: z.string() });
-const messageShape = z.object({ text: z.string(), images: z.array(imageShape), sentAt: z.int() });
+const messageShape = z.object({
+  text: z.string(),
+  images: z.array(imageShape),
+  sentAt: z.int(),
+  isCommand: z.boolean().optional(),
+});
 
 /** Keeps each accepted message on disk until the transcript and the recording are both known to have it. */
 export class Inbox {

@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { InputError } from "../../support/errors.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
 import { requireDataFolder } from "../../support/home.ts";
 import { isRecord } from "../../support/values.ts";
 
@@ -19,7 +19,7 @@ function take(dir: string): DatabaseSync {
   } catch (error) {
     lock.close();
     if (!failedAs(error, SQLITE.busy)) throw error;
-    throw new InputError(`The session ${basename(dir)} is open in another Turnscope process`);
+    throw new InputError("This session is open in another Turnscope process");
   }
 }
 
@@ -29,7 +29,8 @@ export function lockSession(dir: string): DatabaseSync {
   try {
     return take(dir);
   } catch (error) {
-    if (!failedAs(error, SQLITE.corrupt, SQLITE.notADatabase)) throw error;
+    if (!failedAs(error, SQLITE.corrupt, SQLITE.notADatabase))
+      throw error instanceof InputError ? error : new InputError(`${join(dir, "lock")}: ${messageOf(error)}`);
     // Nobody holds it, or it could not have been read. It is emptied in place, so that all still lock the same file.
     truncateSync(join(dir, "lock"));
     return take(dir);

@@ -48,12 +48,14 @@ const stateShape = z.object({
   /** A preview's copy, which is never listed. */
   disposable: z.boolean().optional(),
   replayOf: z.object({ sessionId: z.string(), turn: z.int() }).optional(),
+  /** Shared by the sessions that ran together, as those of one comparison. */
+  group: z.object({ id: z.string(), title: z.string() }).optional(),
   supervised: supervisedShape.optional(),
 });
 export type SessionState = z.infer<typeof stateShape>;
 
 const listedShape = stateShape
-  .pick({ title: true, createdAt: true, replayOf: true, disposable: true, supervised: true })
+  .pick({ title: true, createdAt: true, replayOf: true, group: true, disposable: true, supervised: true })
   .extend({ binding: z.object({ threadId: z.string().optional() }) });
 export type SessionListing = Omit<z.infer<typeof listedShape>, "binding"> & {
   id: string;

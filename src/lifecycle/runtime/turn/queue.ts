@@ -42,10 +42,18 @@ export class SessionQueue<Message extends { text: string }, Result> {
     return [...(this.#running ? [this.#running] : []), ...waiting].map(({ label }) => label);
   }
 
-  run<T>(label: string, job: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) =>
-      this.#add({ label, reject, run: async (signal) => resolve(await job(signal)) }),
-    );
+  /** Aborting `withdrawal` takes a job that has not begun out of the queue, and rejects with the reason. */
+  run<T>(label: string, job: (signal: AbortSignal) => Promise<T>, withdrawal?: AbortSignal): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const entry: WaitingJob = { label, reject, run: async (signal) => resolve(await job(signal)) };
+      withdrawal?.addEventListener("abort", () => {
+        if (!this.#waiting.includes(entry)) return;
+        this.#waiting = this.#waiting.filter((each) => each !== entry);
+        reject(withdrawal.reason);
+        this.#host.onChange();
+      });
+      this.#add(entry);
+    });
   }
 
   /** Resolves with the result of the turn that took the message, which others may share. */

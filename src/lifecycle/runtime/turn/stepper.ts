@@ -3,6 +3,7 @@ import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { assemblyShape } from "../../domain/engine/shapes.ts";
 import type { Breakpoint, PausableStep } from "../../domain/settings/choices.ts";
 import type { SpanInput, SpanOutput, SpanRef } from "../../domain/spans.ts";
+import type { AssemblyEdit } from "../../domain/turn/assembly-edit.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { InputError } from "../../support/errors.ts";
 import { parseInput } from "../../support/validation.ts";
@@ -19,11 +20,6 @@ export interface Pause {
   rootId: number;
   kind: PausableStep;
   editable: boolean;
-}
-
-export interface AssemblyEdit {
-  messages?: unknown;
-  systemPromptAddition?: string;
 }
 
 /**
@@ -46,8 +42,8 @@ export class Stepper {
     return this.#held?.pause;
   }
 
-  /** The wrapper for one turn or compaction. Once `signal` is aborted it holds nothing. */
-  stepsOf(signal: AbortSignal): Step {
+  /** The wrapper for one turn or compaction. Once `signal` is aborted it holds nothing. A scenario brings a `planned` edit. */
+  stepsOf(signal: AbortSignal, planned?: AssemblyEdit): Step {
     this.#stepping = false;
     signal.addEventListener("abort", () => this.#held?.release());
 
@@ -57,19 +53,28 @@ export class Stepper {
       const [result] = await Promise.allSettled([running]);
       const failed = result.status === "rejected";
       const wanted = this.#stepping || this.breakpoints.has(kind) || (failed && this.breakpoints.has("error"));
-      if (!wanted || !span || span.background || signal.aborted || this.#held) return running;
+      if (!span || span.background || signal.aborted || this.#held) return running;
 
       const editable = kind === "assemble" && span.turn !== null && !failed;
-      const edited = await this.#hold({ spanId: span.id, rootId: span.rootId, kind, editable }, failed || result.value);
+      const pause = { spanId: span.id, rootId: span.rootId, kind, editable };
+      const edited =
+        planned && editable
+          ? applyEdit(result.value as AssembleResult, planned)
+          : wanted && (await this.#hold(pause, failed || result.value));
       if (!edited) return running;
       this.#recorder.begin("edit", {}).end(edited);
       return edited as Awaited<typeof running>;
     };
   }
 
-  /** `step` holds again after the next step. An invalid edit is refused, and the step stays held. */
-  resume(how: "continue" | "step", edit?: AssemblyEdit): void {
-    const held = this.#held;
+  /**
+   * `step` holds again after the next step. An invalid edit is refused, and the step stays held. With `spanId`, no
+   * other step is let go.
+   */
+  resume(how: "continue" | "step", edit?: AssemblyEdit, spanId = this.pause?.spanId): void {
+    const held = this.pause?.spanId === spanId ? this.#held : undefined;
+    if (!held && edit)
+      throw new InputError("The turn is no longer paused at this assembly, so the edit was not applied");
     if (!held) return;
     if (edit && !held.pause.editable) throw new InputError("Only a turn's assembly can be edited");
     const edited = edit && applyEdit(held.output as AssembleResult, edit);

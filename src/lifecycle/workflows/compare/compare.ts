@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
@@ -83,11 +84,12 @@ export async function compare(
   const labels = labelsOf(contenders);
   const sessions: Session[] = [];
   const runs: ComparedRun[] = [];
+  const group = { id: randomUUID(), title: scenario.title };
   let begun = 0;
   try {
     // A set-up that cannot start is refused before any time is spent on the others.
     for (const [index, { setup }] of contenders.entries()) {
-      sessions.push(await host.start({ setup, title: `${labels[index]} · ${scenario.title}` }));
+      sessions.push(await host.start({ setup, group, title: `${labels[index]} · ${scenario.title}` }));
     }
     for (const [index, session] of sessions.entries()) {
       if (signal?.aborted) break;

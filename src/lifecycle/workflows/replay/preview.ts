@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { cp, stat } from "node:fs/promises";
-import { parseCommand } from "../../domain/turn/commands.ts";
+import { evidentCommand } from "../../domain/turn/commands.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
-import { InputError } from "../../support/errors.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
 
 /**
  * Runs a draft as far as its prompt, in a disposable session that has a copy of the transcript and of the engine's
@@ -14,7 +14,8 @@ export async function preview(
   session: Session,
   draft: string,
 ): Promise<{ sessionId: string; rootId: number }> {
-  if (parseCommand(draft)) throw new InputError("A command sends nothing to the model, so there is nothing to preview");
+  if (evidentCommand(draft))
+    throw new InputError("A command sends nothing to the model, so there is nothing to preview");
   const copy = await session.enqueue("Preview", async (signal) => {
     await session.runner.quiet(signal);
     const { store } = session;
@@ -29,7 +30,12 @@ export async function preview(
     return made;
   });
   try {
-    return { sessionId: copy.id, rootId: (await copy.submit(draft, { dryRun: true })).spanId };
+    const { spanId } = await copy.submit(draft, { dryRun: true, is: "message" });
+    copy.runner.plugins.require(({ isEngine }) => isEngine);
+    return { sessionId: copy.id, rootId: spanId };
+  } catch (error) {
+    await host.delete(copy.id);
+    throw new InputError(`There is no preview. ${messageOf(error)}`);
   } finally {
     await host.closeSession(copy.id);
   }

@@ -1,14 +1,16 @@
 import { existsSync } from "node:fs";
 import { hostOf } from "../../domain/settings/hosts.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
-import type { Setup } from "../../domain/settings/setup.ts";
+import type { ContextSettings, Setup, TurnSetup } from "../../domain/settings/setup.ts";
+import { evidentCommand } from "../../domain/turn/commands.ts";
+import { withSecretsOf } from "../../formats/plugin/secrets.ts";
 import { completionKey } from "../../runtime/engines/engine-host.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { setupToRepeat } from "../../runtime/store/protection.ts";
 import type { Diff } from "../../support/diff.ts";
-import { InputError } from "../../support/errors.ts";
-import { isSwitch } from "../scenario/switches.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { isRepeated } from "../scenario/switches.ts";
 
 export interface Replay {
   branch: Session;
@@ -16,9 +18,32 @@ export interface Replay {
   done: Promise<void>;
 }
 
+/** The set-up that an action ran under, with `change` on top. What it did not record is as in `setup`. */
+function setupAt(then: TurnSetup, settings: ContextSettings | undefined, setup: Setup, change: Partial<Setup>): Setup {
+  const plugins = { ...setup.plugins, ...withSecretsOf(setup.plugins, settings?.plugins), ...change.plugins };
+  const { engine, runtime, projection, compaction, tokenBudget, provider, model } = then;
+  const sameSource = then.modelSource === setup.modelSource;
+  const hasMoved = setup.modelSource === "endpoint" && provider !== setup.provider;
+  return {
+    ...setup,
+    ...settings,
+    engine,
+    host: hostOf(then),
+    runtime,
+    projection,
+    compaction,
+    tokenBudget,
+    ...(sameSource && { provider, model }),
+    ...(sameSource && hasMoved && configuredModel(setup, `${provider}/${model}`)),
+    ...change,
+    plugins,
+  };
+}
+
 /**
  * Makes a branch with fresh engine state and drives it through the original's turns and compactions, up to and
- * including `turn`. Replies and tool results come from the recording. The original is only read.
+ * including `turn`, each under the set-up that it had. Replies and tool results come from the recording. The original
+ * is only read. `change` holds for every turn, and names only the plugins whose settings it replaces.
  */
 export async function replay(
   host: SessionManager,
@@ -27,17 +52,23 @@ export async function replay(
   change: Partial<Setup> = {},
 ): Promise<Replay> {
   const all = await original.query("actions", undefined);
-  const actions = all
-    .slice(0, all.findIndex((action) => action.turn === turn) + 1)
-    .filter(({ text }) => !isSwitch(text));
+  const actions = all.slice(0, all.findIndex((action) => action.turn === turn) + 1).filter(isRepeated);
   if (actions.length === 0) throw new InputError(`The session has no turn ${turn}`);
 
   const { id, title, pins, transcript } = original.store.state;
   const setup = setupToRepeat(original.store.state);
+  // Another engine may call for another host.
+  const asked = change.engine !== undefined && setup.host === "auto" ? { host: setup.host, ...change } : change;
+  // A command records no engine, and is given that of the turn which follows it.
+  let then: TurnSetup | undefined;
+  const setups = actions
+    .toReversed()
+    .map((action) => ((then = action.setup ?? then) ? setupAt(then, action.settings, setup, asked) : setup))
+    .toReversed();
   const branch = await host.create({
     title,
     pins,
-    setup: { ...setup, ...change },
+    setup: setups[0] ?? setup,
     transcript: { baseId: transcript.baseId, number: 1 },
     binding: { unusable: "the earlier turns were replayed" },
     replayOf: { sessionId: id, turn },
@@ -46,42 +77,33 @@ export async function replay(
   const completions = Map.groupBy(await original.query("completions", undefined), ({ request }) =>
     completionKey(request),
   );
-  const { engineHost } = branch.runner;
+  const { engineHost, plugins } = branch.runner;
   engineHost.recordedCompletions = new Map(
     [...completions].map(([key, calls]) => [key, calls.map(({ result }) => result)]),
   );
 
+  /** `legacy` must not stand in for an engine here: its assemblies would pass for the engine's. */
+  async function requireEngine(check: () => unknown): Promise<void> {
+    try {
+      await check();
+    } catch (error) {
+      await host.delete(branch.id);
+      throw new InputError(`Nothing was replayed. ${messageOf(error)}`);
+    }
+  }
+
   async function drive(): Promise<void> {
-    // Another engine may call for another host. If it does not load, the first turn shows why.
-    const choosesHost = change.engine !== undefined && setup.host === "auto";
-    if (choosesHost) await branch.configure({}).catch(() => undefined);
     if (existsSync(original.store.seedFile)) await branch.importHistory(original.store.seedFile);
-    for (const { text, images, setup: then, recorded, sentAt, turn: number } of actions) {
-      if (then) {
-        const { engine, runtime, projection, compaction, tokenBudget, provider, model } = then;
-        const sameSource = then.modelSource === setup.modelSource;
-        const hasMoved = setup.modelSource === "endpoint" && provider !== setup.provider;
-        await branch.store.update({
-          setup: {
-            ...setup,
-            engine,
-            host: choosesHost ? "auto" : hostOf(then),
-            runtime,
-            projection,
-            compaction,
-            tokenBudget,
-            ...(sameSource && { provider, model }),
-            ...(sameSource && hasMoved && configuredModel(setup, `${provider}/${model}`)),
-            ...change,
-          },
-        });
-      }
+    for (const [index, { text, images, setup: own, recorded, sentAt, turn: number }] of actions.entries()) {
+      await branch.store.update({ setup: setups[index] });
+      const is = number === undefined || evidentCommand(text) ? "command" : "message";
       // A plugin's command may not exist under another engine. The recording shows that it failed.
       await branch
-        .submit(text, { images, recorded, sentAt, dryRun: number !== undefined && !recorded.outcome })
+        .submit(text, { is, images, recorded, sentAt, dryRun: number !== undefined && !recorded.outcome })
         .catch((error: unknown) => {
-          if (then) throw error;
+          if (own) throw error;
         });
+      await requireEngine(() => plugins.require(({ isEngine }) => isEngine));
       await branch.runner.quiet();
     }
     await branch.store.update({
@@ -93,6 +115,7 @@ export async function replay(
       },
     });
   }
+  await requireEngine(() => branch.configure({ engine: branch.store.setup.engine }));
   return { branch, done: drive().finally(() => engineHost.recordedCompletions.clear()) };
 }
 
@@ -112,6 +135,8 @@ export async function diffTurn(
 export async function replayDiffs(host: SessionManager, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
   const { replayOf } = branch.store.state;
   if (!replayOf) return [];
+  if (!host.has(replayOf.sessionId))
+    throw new InputError("The original has been deleted, so there is nothing to compare this branch with");
   const turns = Array.from({ length: replayOf.turn }, (_unused, index) => index + 1);
   const sides = { base: replayOf.sessionId, session: branch.id, of: "assembly" } as const;
   return Promise.all(turns.map(async (turn) => ({ turn, diff: await diffTurn(host, { ...sides, turn }) })));

@@ -61,7 +61,12 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
 
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
   const images = step.attached ?? (await Promise.all(step.images?.map(readImage) ?? []));
-  const submitted = await session.submit(step.say, { script: step.model, answers: step.answers, images });
+  const submitted = await session.submit(step.say, {
+    script: step.model,
+    answers: step.answers,
+    edit: step.edit,
+    images,
+  });
   const compactions = submitted.kind === "compaction" ? await session.query("compactions", undefined) : [];
   const layers = compactions.find(({ rootId }) => rootId === submitted.spanId)?.layers;
   return { step, submitted, layers, failures: await unmetExpectations(session, submitted, step.expect) };

@@ -4,7 +4,8 @@ import type { ImageBlock } from "../../domain/engine/messages.ts";
 import { MAX_INPUT_CHARS } from "../../domain/projection/limits.ts";
 import { scriptActionShape } from "../../domain/settings/script.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
-import { parseCommand } from "../../domain/turn/commands.ts";
+import { assemblyEditShape } from "../../domain/turn/assembly-edit.ts";
+import { evidentCommand } from "../../domain/turn/commands.ts";
 import { configShape, setupFromConfig } from "../../runtime/session/config-file.ts";
 import { InputError } from "../../support/errors.ts";
 import { readJson5 } from "../../support/json-files.ts";
@@ -22,10 +23,12 @@ const stepShape = z
     model: z.array(scriptActionShape).optional(),
     /** For the step's approvals and questions, in order: a decision, or the answer's text. */
     answers: z.array(z.string()).optional(),
+    /** Takes the place of parts of the turn's assembly, as an edit at a breakpoint does. */
+    edit: assemblyEditShape.optional(),
     expect: expectationsShape.optional(),
   })
   .refine(
-    ({ say, expect }) => [undefined, "heartbeat"].includes(parseCommand(say)?.name) || !concernsRequest(expect),
+    ({ say, expect }) => [undefined, "heartbeat"].includes(evidentCommand(say)?.name) || !concernsRequest(expect),
     "a command sends no request of its own: put the expectation on a message",
   );
 /** A step from a session brings its images `attached`, since they have no paths. */

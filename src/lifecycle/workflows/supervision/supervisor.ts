@@ -145,10 +145,10 @@ function ownersAmong(sessions: SessionListing[]): Map<string, string> {
 function mirrorHistory(chat: Session, threadId: string, { messages, warnings }: VisibleHistory): Promise<unknown> {
   const { mirror, seedFile } = chat.store;
   return chat.enqueue("Import", () =>
-    chat.runner.root("import", { file: `the Codex thread ${threadId}` }, async () => {
+    chat.runner.import(`the Codex thread ${threadId}`, async () => {
       await mirror.appendMessages(messages);
       await copyFile(mirror.file, seedFile);
-      return { messageCount: messages.length, warnings };
+      return warnings;
     }),
   );
 }

@@ -19,10 +19,16 @@ export interface Lease {
 export class CodexPool {
   readonly relay = new HookRelay();
   readonly #connections = new Map<string, CodexConnection>();
+  readonly #launches = new WeakMap<CodexConnection, Launch>();
   readonly #inBackground: boolean;
 
   constructor({ inBackground = false } = {}) {
     this.#inBackground = inBackground;
+  }
+
+  /** How each app-server that is running now was launched. */
+  get running(): Launch[] {
+    return [...this.#connections.values()].flatMap((each) => (each.isOpen && this.#launches.get(each)) || []);
   }
 
   lease(launch: Launch, tap: FrameTap): Lease {
@@ -30,6 +36,7 @@ export class CodexPool {
     const known = this.#connections.get(key);
     const connection = known?.isOpen ? known : this.#connect(launch);
     this.#connections.set(key, connection);
+    this.#launches.set(connection, launch);
     const ownTap: FrameTap = (frame) => tap(frame);
     connection.frames.join(ownTap);
 

@@ -10,6 +10,7 @@ interface Responses {
   "thread/turns/list": v2.ThreadTurnsListResponse;
   "thread/fork": v2.ThreadForkResponse;
   "thread/archive": v2.ThreadArchiveResponse;
+  "thread/delete": v2.ThreadDeleteResponse;
   "thread/unsubscribe": v2.ThreadUnsubscribeResponse;
   "thread/inject_items": v2.ThreadInjectItemsResponse;
   "thread/compact/start": v2.ThreadCompactStartResponse;

@@ -1,0 +1,40 @@
+import type { Setup } from "./setup.ts";
+
+/** What the window calls each setting: in its forms, in the history and in an error. */
+const NAMES: Partial<Record<keyof Setup, string>> = {
+  engine: "Engine",
+  host: "Host",
+  runtime: "Runtime",
+  projection: "Projection",
+  compaction: "/compact policy",
+  tokenBudget: "Token budget",
+  workspace: "Workspace",
+  lightweight: "Lightweight",
+  deniedTools: "Tools to withhold",
+  visibleReplies: "Visible replies",
+  queueMode: "A message during a turn",
+  modelSource: "Source",
+  provider: "Provider",
+  model: "Model name",
+  baseUrl: "Base URL",
+  api: "API",
+  apiKeyEnv: "Variable that holds the key",
+  codexCommand: "Codex binary",
+  codexUrl: "Remote app-server",
+  codexTokenEnv: "Variable that holds its token",
+  sandbox: "Sandbox",
+  approvalPolicy: "Approval policy",
+  approvalsReviewer: "Approvals reviewer",
+  serviceTier: "Service tier",
+  hookApprovalMode: "Approvals of Codex's tools",
+  pluginPaths: "Plugins",
+  plugins: "Plugin settings",
+  inspectPlugins: "Run under Node's inspector",
+  stepTimeoutSeconds: "Limit on a plugin's step",
+  modelTimeoutSeconds: "Limit on a silent model",
+  compactionTimeoutSeconds: "Limit on a compaction",
+  interruptGraceSeconds: "Limit on an interrupt",
+  approvalTimeoutSeconds: "Limit on an approval",
+};
+
+export const settingName = (key: string): string => (Object.hasOwn(NAMES, key) && NAMES[key as keyof Setup]) || key;
