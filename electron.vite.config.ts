@@ -9,10 +9,12 @@ const PROGRAMS = {
   library: "src/lifecycle/app/index.ts",
   worker: "src/lifecycle/analysis/worker/worker.ts",
   "scan-worker": "src/lifecycle/workflows/scan/scan-worker.ts",
+  "watch-worker": "src/lifecycle/workflows/watch/watch-worker.ts",
   server: "src/lifecycle/runtime/offline-model/server.ts",
   command: "src/lifecycle/runtime/harness/codex/hooks/command.ts",
   "child/main": "src/lifecycle/runtime/plugins/child/main.ts",
   "child/watchdog": "src/lifecycle/runtime/plugins/child/watchdog.ts",
+  recorder: "src/recorder/index.ts",
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
 const BUNDLED = ["commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
@@ -29,7 +31,7 @@ const programsApart: Plugin = {
         logLevel: "warn",
         ssr: {
           noExternal: true,
-          external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+          external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), "openclaw"],
         },
         build: {
           ssr: true,

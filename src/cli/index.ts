@@ -13,6 +13,7 @@ import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
 import { EXIT, printJson, progress } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
+import type { WatchFlags } from "./watch.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
 
 function withSessionFlags(command: Command): Command {
@@ -118,6 +119,25 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (folders: string[], flags: ScanFlags) => {
       const { scanCommand } = await import("./scan.ts");
       status = await scanCommand(folders, flags);
+    });
+
+  const alone = (flags: string, description: string): Option =>
+    new Option(flags, description).conflicts(
+      ["once", "install", "uninstall", "clearTrace"].filter((name) => name !== new Option(flags).attributeName()),
+    );
+  program
+    .command("watch")
+    .description("follow a running OpenClaw, and print a line for each turn and finding")
+    .argument("[state-dir]", "only read; by default ~/.openclaw, or $OPENCLAW_STATE_DIR")
+    .addOption(alone("--once", "report on every session that is there, and end"))
+    .addOption(alone("--install", "add the recorder plugin to openclaw.json, for the engine's calls"))
+    .addOption(alone("--uninstall", "take the recorder plugin out again"))
+    .addOption(alone("--clear-trace", "remove the requests that Codex's trace has gathered"))
+    .option("--yes", "make one of those three changes without asking")
+    .option("--json", "print JSON lines on stdout or, with any of the flags above, one JSON object")
+    .action(async (stateDir: string | undefined, flags: WatchFlags) => {
+      const { watchCommand } = await import("./watch.ts");
+      status = await watchCommand(stateDir, flags);
     });
 
   withModelFlags(program.command("doctor"))

@@ -87,7 +87,10 @@ export class Examiner {
   constructor(conversation: Conversation, rules = RULES) {
     this.#conversation = conversation;
     this.#rules = rules;
-    this.#lacking = (Object.keys(NEEDS) as Need[]).filter((need) => !conversation.has(need));
+    const lacking = (Object.keys(NEEDS) as Need[]).filter((need) => !conversation.has(need));
+    // Whatever needs the host's steps also needs one of these two, and one reason is enough.
+    const isPlainFile = lacking.includes("assembly") && lacking.includes("request");
+    this.#lacking = lacking.filter((need) => need !== "host" || !isPlainFile);
     const runnable = rules.filter((rule) => this.#missingFor(rule).length === 0);
     this.#perEntry = runnable.filter(({ scope }) => scope === "turn" || scope === "entry");
     this.#whole = runnable.filter((rule) => !this.#perEntry.includes(rule));

@@ -9,6 +9,7 @@ export const NEEDS = {
   thread: "Codex's thread",
   assembly: "the engine's calls",
   request: "captured requests",
+  host: "the host's own steps, which only a session in Turnscope has",
 } as const;
 export type Need = keyof typeof NEEDS;
 
@@ -33,6 +34,8 @@ export interface Indexed {
   breaks?: BrokenLink[];
   /** Of a command that started the context again: why, and how many messages it kept. */
   reset?: { reason?: string; kept: number };
+  /** Of an engine in a gateway: the record of its calls has gaps, or ends before it was disposed of. */
+  isIncomplete?: true;
   /** The entries of `audit`, with nothing read. */
   fates?(): AuditEntry<Sized>[];
   /** What a compaction kept, where the file says so exactly. Each entry is read when it is asked for. */

@@ -60,7 +60,9 @@ export class FollowedFile implements AsyncDisposable {
   async #advance(): Promise<boolean> {
     this.#stopped.throwIfAborted();
     const file = this.#opened?.file;
-    if (file?.status.progress === undefined) {
+    if (file?.hasNews) {
+      if (!(await file.hasNews())) return false;
+    } else if (file?.status.progress === undefined) {
       const version = await versionOfAll(this.#request);
       if (version === this.#version) return false;
       this.#version = version;

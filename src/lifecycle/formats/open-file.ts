@@ -15,6 +15,10 @@ import { SessionImporter } from "./openclaw/importer.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
 import { FileSource } from "./source/file-source.ts";
 import { pair } from "./source/pairing.ts";
+import { withRuns } from "./spool/joining.ts";
+import { Spool } from "./spool/spool.ts";
+import { isStateFolder } from "./watch/state-folder.ts";
+import { WatchedSession } from "./watch/watched-session.ts";
 
 /** Long enough that the pauses cost nothing, and short enough for a smooth progress bar. */
 const BLOCKS_PER_READ = 160;
@@ -34,6 +38,7 @@ async function naming<T>(path: string, work: () => Promise<T> | T): Promise<T> {
 export async function openFile(request: FileRequest, snapshots: Snapshots): Promise<OpenFile> {
   const { path, session } = request;
   const partners = partnersOf(request);
+  if (isStateFolder(path)) return WatchedSession.in(request, snapshots);
   using opening = new DisposableStack();
   const parts: Part[] = [];
   for (const each of [path, ...partners]) {
@@ -44,7 +49,12 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
       throw new InputError(`${each} is a recording, which already holds both sides and cannot be paired`);
     }
     const importer = await naming(each, () => importerOf(each, detected, snapshots));
-    parts.push({ path: each, detected, importer: opening.use(importer) });
+    parts.push({
+      path: each,
+      detected,
+      importer: opening.use(importer),
+      spool: opening.use(detected.spool && Spool.of(detected.spool)),
+    });
   }
   const file = await ImportedFile.open(request, parts);
   opening.move();
@@ -65,6 +75,7 @@ interface Part {
   path: string;
   detected: Detected;
   importer: Importer;
+  spool?: Spool;
 }
 
 /** Another program's file, or a session with its rollouts. */
@@ -118,7 +129,7 @@ class ImportedFile implements OpenFile {
   }
 
   [Symbol.dispose](): void {
-    for (const { importer } of this.#parts) importer[Symbol.dispose]();
+    for (const each of this.#parts.flatMap(({ importer, spool }) => [importer, spool])) each?.[Symbol.dispose]();
   }
 
   get #files(): LineFile[] {
@@ -151,11 +162,13 @@ class ImportedFile implements OpenFile {
     const warnings = this.#parts.flatMap(({ path, importer }) =>
       importer.warnings.map((warning) => (isPaired ? `${basename(path)}: ${warning}` : warning)),
     );
+    const { spool } = first;
+    if (spool) warnings.push(...spool.warnings);
     if (pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");
 
     this.source = new FileSource(
-      conversation,
+      spool ? { events: withRuns(conversation.events, spool.runs, Infinity) } : conversation,
       sum(this.#files, ({ size }) => size),
     );
     this.status = {
@@ -168,7 +181,7 @@ class ImportedFile implements OpenFile {
       messageCount: conversation.messageCount,
       contextMessageCount: conversation.contextMessageCount,
       warnings,
-      cannotShow: CANNOT_SHOW[isPaired ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
+      cannotShow: CANNOT_SHOW[spool ? "spool" : isPaired ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
       progress,
       estimated: this.source.isLarge,
       sessions: store?.sessions,

@@ -1,4 +1,4 @@
-import { statSync, type Stats } from "node:fs";
+import { existsSync, readdirSync, statSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve } from "node:path";
@@ -18,6 +18,15 @@ export function requireFile(file: string, maxBytes: number): Stats {
   if (stats.size > maxBytes) throw new InputError(`${file} is larger than the limit of ${formatBytes(maxBytes)}`);
   return stats;
 }
+
+/** Changes whenever a file does. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
+}
+
+/** In order. A folder that is not there has none. */
+export const namesIn = (dir: string): string[] => (existsSync(dir) ? readdirSync(dir).toSorted() : []);
 
 /** Links are not followed, and what vanishes meanwhile counts as nothing. */
 export async function sizeOfFolder(dir: string): Promise<number> {

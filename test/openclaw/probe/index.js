@@ -31,6 +31,16 @@ function plain(key, value) {
   return value && ["config", "skillsSnapshot"].includes(key) ? `<${key}>` : value;
 }
 
+/** Of a `leaking` engine, by session id, which outlives /new: what it was last given, and its summary of that. */
+const [given, summaries] = (globalThis.probeMemory ??= [new Map(), new Map()]);
+
+function assemble({ sessionId, messages }) {
+  given.set(sessionId, messages);
+  // The note shows whether the host hands an assembly back to the engine.
+  const note = { role: "user", content: summaries.get(sessionId) ?? "NOTE", timestamp: 1 };
+  return { messages: [note, ...messages], estimatedTokens: 10 };
+}
+
 export default function register(api) {
   const { folder } = api.pluginConfig;
   const orders = () => JSON.parse(readFileSync(join(folder, "orders.json"), "utf8"));
@@ -52,6 +62,8 @@ export default function register(api) {
   async function compact(params) {
     const { engine } = orders();
     if (engine === "delegating") return (await import("openclaw/plugin-sdk/core")).delegateCompactionToRuntime(params);
+    const said = given.get(params.sessionId)?.map(({ content }) => content[0]?.text ?? content);
+    if (engine === "leaking") summaries.set(params.sessionId, `Summary: ${JSON.stringify(said)}`);
     const sessionId = `${params.sessionId}-next`;
     const successor = engine === "rotating" && { sessionId, sessionTarget: { ...params.sessionTarget, sessionId } };
     return { ok: true, compacted: true, result: { tokensBefore: 1000, tokensAfter: 10, ...successor } };
@@ -69,11 +81,7 @@ export default function register(api) {
       },
       bootstrap: method("bootstrap", bootstrap),
       maintain: method("maintain", () => ({ changed: false, bytesFreed: 0, rewrittenEntries: 0 })),
-      // The note shows whether the host hands an assembly back to the engine.
-      assemble: method("assemble", ({ messages }) => ({
-        messages: [{ role: "user", content: "NOTE", timestamp: 1 }, ...messages],
-        estimatedTokens: 10,
-      })),
+      assemble: method("assemble", assemble),
       ingest: method("ingest", () => ({ ingested: true })),
       afterTurn: method("afterTurn"),
       commitTurn: method("commitTurn", () => ({ status: "committed" })),

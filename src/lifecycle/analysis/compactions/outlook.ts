@@ -83,7 +83,8 @@ export const outlookAfter = derived(inferOutlook, { keepLast: 4 });
 function inferOutlook(compaction: Entry<"compaction">): Outlook | undefined {
   const { conversation } = compaction;
   const turn = conversation.turns.findLast(({ id }) => id < compaction.id);
-  if (!turn) return undefined;
+  // Only Turnscope's own projection can be foretold.
+  if (!turn || !conversation.has("host")) return undefined;
   const compactions = conversation.ofKind("compaction").filter(({ id }) => id > turn.id && id <= compaction.id);
   const { said, assembly: used } = turn;
   const history = [...turn.history, ...said];

@@ -1,4 +1,4 @@
-import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
 import { isEncryptedSummary } from "../../domain/requests/items.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
@@ -9,7 +9,7 @@ import { auditAt } from "./audits.ts";
 import { compactionsOf } from "./compactions.ts";
 import { outlookAfter, resetsOf } from "./outlook.ts";
 
-type Sighting = Pick<PinAtTurn, "state" | "keptBy">;
+type Sighting = Pick<PinAtTurn, "state" | "keptBy" | "inferredFrom">;
 type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;
 
 export interface PinTrail {
@@ -26,10 +26,29 @@ function heldIn(parts: Pick<RequestPart, "source" | "text">[], holds: Holds): Si
   return { state: keptBy.every((source) => source.endsWith("summary")) ? "summary" : "present", keptBy };
 }
 
+/** In a gateway's turn with no request. What the assembly lacks, Codex's thread may still hold. */
+function inferredSighting({ assembly, history, said, root }: Turn, holds: Holds): Sighting {
+  const partOf = (message: AgentMessage): Pick<RequestPart, "source" | "text"> => ({
+    source: isSummary(message) ? "engine-summary" : "assembly",
+    text: fullTextOf(message),
+  });
+  const held = heldIn(
+    [
+      ...(assembly?.messages.map(partOf) ?? []),
+      { source: "addition", text: assembly?.systemPromptAddition ?? "" },
+      ...said.map((message) => ({ ...partOf(message), source: "prompt" as const })),
+    ],
+    holds,
+  );
+  const lack = assembly && root.input.setup.runtime === "openclaw" ? "gone" : "unknown";
+  const state = history.some((message) => holds(fullTextOf(message))) ? lack : "not-yet-said";
+  return { state, keptBy: [], ...held, inferredFrom: "the engine's assembly" };
+}
+
 const sighting = derived((entry: Turn, text: string): Sighting => {
   const parts = partsOf(entry);
-  if (!parts) return { state: "unknown", keptBy: [] };
   const holds = finderOf(text);
+  if (!parts) return entry.conversation.has("host") ? { state: "unknown", keptBy: [] } : inferredSighting(entry, holds);
   const held = heldIn(parts, holds);
   if (held) return held;
   if (parts.some(({ item }) => item && isEncryptedSummary(item))) return { state: "unknown", keptBy: [] };
@@ -116,20 +135,25 @@ function seenTrail(conversation: Conversation, text: string): PinAtTurn[] {
   let lastSeenId = 0;
   let loss: Loss | undefined;
   const turns = ended.map((entry): PinAtTurn => {
-    const { state, keptBy } = sighting(entry, text);
+    const { state, keptBy, ...basis } = sighting(entry, text);
     const turn = numberOf(entry);
     if (keptBy.length > 0) [lastSeenId, loss] = [entry.id, undefined];
-    if (state !== "gone" && !(state === "not-yet-said" && lastSeenId > 0)) return { turn, state, keptBy };
+    if (state !== "gone" && !(state === "not-yet-said" && lastSeenId > 0)) return { turn, state, keptBy, ...basis };
     loss ??= causeOfLoss(entry, `${lastSeenId} ${text}`, text, lastSeenId);
-    return { turn, state: "gone", keptBy, ...loss };
+    return { turn, state: "gone", keptBy, ...basis, ...loss };
   });
   const newest = ended.at(-1);
   const next = newest && forecast(conversation, newest, text, turns);
   return next ? [...turns, next] : turns;
 }
 
+/** A file's own account of its context leaves out an engine that was recorded at work on it, and yields to a request. */
+export const isTrailInferred = (conversation: Conversation): boolean =>
+  conversation.source.inferTrail !== undefined && !conversation.has("assembly") && !conversation.has("request");
+
 export const trailOf = derived(
-  (conversation: Conversation, text: string) => conversation.source.inferTrail?.(text) ?? seenTrail(conversation, text),
+  (conversation: Conversation, text: string) =>
+    (isTrailInferred(conversation) && conversation.source.inferTrail?.(text)) || seenTrail(conversation, text),
 );
 
 export function pinTrails(conversation: Conversation, { pins }: { pins: string[] }): PinTrail[] {

@@ -16,8 +16,11 @@ export function roomIn(turn: Turn): number | undefined {
   return Number.isFinite(room) ? room : undefined;
 }
 
-/** On Codex, `legacy`'s assembly is never sent. */
-export const isProjected = ({ projection }: Turn): boolean => projection !== undefined && projection.mode !== "none";
+/** On Codex, `legacy`'s assembly is never sent. A gateway does not say how it projected any other. */
+export function isProjected({ projection, engine, root, conversation }: Turn): boolean {
+  if (projection || conversation.has("host")) return projection !== undefined && projection.mode !== "none";
+  return engine !== undefined && (engine.id !== "legacy" || root.input.setup.runtime === "openclaw");
+}
 
 const runtimeTokens = summer((part: RequestPart) => (part.source === "runtime" ? tokensOf(part) : 0));
 

@@ -19,6 +19,8 @@ export const resetsIn = derived(({ entries }: Conversation): Reset[] => {
     if (entry.is("turn")) turn = numberOf(entry);
     if (!entry.is("command") || !entry.root.output) continue;
     const inFile = entry.root.indexed?.reset;
+    // A file has an entry for each reset that took place, so a command without one did nothing.
+    if (entry.root.indexed && !inFile) continue;
     const isAsked = ASKED.includes(
       inFile ? (inFile.reason ?? "reset") : (parseCommand(entry.root.input.text)?.name ?? ""),
     );

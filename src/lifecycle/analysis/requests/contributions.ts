@@ -42,7 +42,9 @@ export function contributionsOf(entry: Entry): Record<keyof typeof HOOK_FIELDS, 
           }),
         ),
     );
-  const others = (build?.output?.instructions ?? [])
+  // Of a gateway's instructions, only the engine's are known.
+  const addition = entry.assembly?.systemPromptAddition?.trim();
+  const others = (build?.output?.instructions ?? (addition ? [{ source: "engine" as const, text: addition }] : []))
     .map(({ source, text }): Contribution => ({
       text: text.toWellFormed(),
       label: { origin: originOfInstruction(source) },

@@ -174,8 +174,10 @@ const partsOfRequest = derived(
     const body = bodyOf(request);
     if (!body || request.input.purpose !== "turn") return body && dissect(body);
     return dissect(body, {
-      mode: entry.projection?.mode,
-      promptText: entry.prepared?.promptText,
+      mode:
+        entry.projection?.mode ??
+        (entry.assembly?.contextProjection?.mode === "thread_bootstrap" ? "thread-bootstrap" : undefined),
+      promptText: entry.prepared?.promptText ?? entry.last("model-turn")?.input.promptText,
       ...contributionsOf(entry),
     });
   },

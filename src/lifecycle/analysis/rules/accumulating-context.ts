@@ -93,7 +93,7 @@ function repeatedWrapper({ turn }: TurnEvidence): Hit | undefined {
 
 const id = "accumulating-context";
 export const accumulatingContext: Rule[] = [
-  { id, version: 2, needs: ["request"], scope: "turn", check: earlierProjections },
-  { id, version: 2, needs: ["request"], scope: "turn", check: repeatedWrapper },
+  { id, version: 2, needs: ["request", "host"], scope: "turn", check: earlierProjections },
+  { id, version: 2, needs: ["request", "host"], scope: "turn", check: repeatedWrapper },
   { id, version: 1, needs: ["thread"], scope: "session", check: inRollout },
 ];

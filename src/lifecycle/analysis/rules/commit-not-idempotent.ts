@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 export const commitNotIdempotent: Rule = {
   id: "commit-not-idempotent",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check(entry) {
     // Only `turnscope check` commits a turn twice.

@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 export const completionRefused: Rule = {
   id: "completion-refused",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check: (entry) =>
     entry

@@ -9,7 +9,7 @@ import { partsOf } from "../requests/parts.ts";
 export const contextlessThread: Rule = {
   id: "contextless-thread",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "turn",
   check({ turn, input: { prompt } }) {
     const { projection, requests } = turn;

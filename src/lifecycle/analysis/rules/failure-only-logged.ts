@@ -63,7 +63,7 @@ function complaints(conversation: Conversation, plugin: string, logs: Step<"log"
 export const failureOnlyLogged: Rule = {
   id: "failure-only-logged",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "session",
   check: ({ conversation }: SessionEvidence): Hit[] =>
     [...Map.groupBy(pluginLogsIn(conversation), ({ input }) => input.source ?? "")].flatMap(([plugin, logs]) => {

@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 export const hooksBlocked: Rule = {
   id: "hooks-blocked",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check(entry) {
     return entry.steps("load-plugin").flatMap((step): Hit[] => {

@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 export const inputMutated: Rule = {
   id: "input-mutated",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check(entry) {
     return entry.steps("log").flatMap(({ input: { mutated }, parentId }): Hit[] => {

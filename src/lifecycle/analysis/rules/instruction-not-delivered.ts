@@ -41,6 +41,6 @@ function replacedByHook({ turn, assembly }: TurnEvidence): Hit | undefined {
 
 const id = "instruction-not-delivered";
 export const instructionNotDelivered: Rule[] = [
-  { id, version: 1, needs: ["request"], scope: "turn", check: missingFromRequest },
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: replacedByHook },
+  { id, version: 1, needs: ["request", "host"], scope: "turn", check: missingFromRequest },
+  { id, version: 1, needs: ["assembly", "host"], scope: "turn", check: replacedByHook },
 ];

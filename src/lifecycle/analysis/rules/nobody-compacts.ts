@@ -17,7 +17,7 @@ function judge({ step, compacted, reason, ownsCompaction, delegated }: Attempt):
 export const nobodyCompacts: Rule = {
   id: "nobody-compacts",
   version: 2,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "session",
   check: eachAttempt(judge),
 };

@@ -26,7 +26,12 @@ function wasWrittenByModel({ entry, step, previous }: Cut, summary: string): boo
 function flawOf(cut: Cut, summary: string): string | undefined {
   const marker = TRUNCATION_MARKER.exec(summary)?.[0];
   if (marker) return `is text that was cut off, marked ${marker}`;
-  if (cut.entry.engine && !wasWrittenByModel(cut, summary) && !reachedOwnServer(cut.entry.conversation))
+  if (
+    cut.entry.engine &&
+    cut.entry.conversation.has("host") &&
+    !wasWrittenByModel(cut, summary) &&
+    !reachedOwnServer(cut.entry.conversation)
+  )
     return "came without a successful model call, through the host or to a server of the plugin's own";
   const bytes = Buffer.byteLength(summary);
   if (bytes < MIN_SOURCE_BYTES * MAX_SUMMARY_SHARE) return undefined;

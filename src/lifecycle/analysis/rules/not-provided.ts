@@ -6,7 +6,7 @@ import type { Rule } from "../findings/rule.ts";
 export const notProvided: Rule = {
   id: "not-provided",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check: (entry) =>
     callsThatMetGaps(entry).map((step): Hit => {

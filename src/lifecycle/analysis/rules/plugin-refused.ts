@@ -5,7 +5,7 @@ import type { Rule } from "../findings/rule.ts";
 export const pluginRefused: Rule = {
   id: "plugin-refused",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "entry",
   check(entry) {
     return entry.steps("load-plugin").flatMap((step): Hit[] => {

@@ -9,7 +9,7 @@ import { describeMessage, listed } from "../findings/wording.ts";
 export const projectionLoss: Rule = {
   id: "projection-loss",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "turn",
   check({ turn }) {
     const { loss, items = [] } = turn.projection ?? {};

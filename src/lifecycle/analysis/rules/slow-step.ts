@@ -23,6 +23,9 @@ function slowness(entry: Entry, step: Step): Hit[] {
   const logs = children.filter((child) => child.kind === "log");
   const stallMs = logs.map((log) => log.input.fields?.stallMs).find((ms) => typeof ms === "number") ?? 0;
   if (stallMs < STALL_MS && (step.background || ownMs < SLOW_MS)) return [];
+  // In a gateway, an engine's calls of the model are not seen. Only a wait for the assembly is a fault even so.
+  const seesWaits = entry.conversation.has("host");
+  if (!seesWaits && step.kind !== "assemble" && step.kind !== "reassemble") return [];
   const stall = stallMs > 0 ? `, and blocked the event loop for ${formatDuration(stallMs)}` : "";
   return [
     {
@@ -30,7 +33,7 @@ function slowness(entry: Entry, step: Step): Hit[] {
       blame: "engine",
       subject: step.kind,
       weight: ownMs,
-      message: `${step.kind} took ${formatDuration(ownMs)} of its own${stall}.`,
+      message: `${step.kind} took ${formatDuration(ownMs)}${seesWaits ? " of its own" : ""}${stall}.`,
       fix: "Move long work to background maintenance, in small steps: a reply waits for this call, and in OpenClaw every session shares the loop.",
       place: atStep(step),
     },

@@ -7,7 +7,7 @@ import type { Rule } from "../findings/rule.ts";
 export const summarySpared: Rule = {
   id: "summary-spared",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "turn",
   check({ turn }) {
     const { mode, loss } = turn.projection ?? {};

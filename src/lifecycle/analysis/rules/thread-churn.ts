@@ -15,7 +15,7 @@ function leftThread(turn: Turn | undefined): boolean {
 export const threadChurn: Rule = {
   id: "thread-churn",
   version: 1,
-  needs: ["assembly"],
+  needs: ["assembly", "host"],
   scope: "turn",
   check({ turn, previous }) {
     const attempts = turn.steps("thread");

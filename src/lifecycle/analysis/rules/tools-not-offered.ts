@@ -61,6 +61,6 @@ function notInRequest({ turn }: TurnEvidence): Hit[] {
 
 const id = "tools-not-offered";
 export const toolsNotOffered: Rule[] = [
-  { id, version: 2, needs: ["assembly"], scope: "turn", check: notGivenToThread },
-  { id, version: 1, needs: ["assembly", "request"], scope: "turn", check: notInRequest },
+  { id, version: 2, needs: ["assembly", "host"], scope: "turn", check: notGivenToThread },
+  { id, version: 1, needs: ["assembly", "request", "host"], scope: "turn", check: notInRequest },
 ];

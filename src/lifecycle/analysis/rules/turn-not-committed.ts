@@ -18,7 +18,7 @@ export const turnNotCommitted: Rule = {
     if (status !== "completed" || yielded || !turn.engine) return [];
     // A commit that comes before the assembly is an earlier turn's, offered again.
     const calls = turn.steps(...HANDOVERS).filter(({ id }) => id > (turn.last("assemble")?.id ?? 0));
-    if (calls.some(metGap)) return [];
+    if (calls.some(metGap) || turn.last("engine")?.indexed?.isIncomplete) return [];
     const last = calls.at(-1);
     const hit = (blame: Hit["blame"], cause: string, fix: string): Hit[] => [
       {

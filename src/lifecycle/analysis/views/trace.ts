@@ -6,7 +6,7 @@ import { TOKEN_GROUPS } from "../../domain/views/token-groups.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
-import { drops, trailOf } from "../compactions/pins.ts";
+import { drops, isTrailInferred, trailOf } from "../compactions/pins.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { partsOf } from "../requests/parts.ts";
 import { saidIn, type Said } from "./said.ts";
@@ -140,6 +140,6 @@ export function traceOf(conversation: Conversation, { text: typed }: { text: str
     if (at !== opening && (state === "present" || state === "only-in-summary")) lastHeldId = rootId;
   }
   const first = said && matchOf(said, searchPattern(text));
-  const inferredFrom = conversation.source.inferTrail ? "the file" : undefined;
+  const inferredFrom = isTrailInferred(conversation) ? "the file" : trail.find((at) => !at.upcoming)?.inferredFrom;
   return withoutUndefined({ text, first, inferredFrom, events });
 }

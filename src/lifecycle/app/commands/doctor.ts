@@ -3,10 +3,13 @@ import { promisify } from "node:util";
 import { untriedWarning, versionIn } from "../../domain/codex/version.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
+import { usualPaths } from "../../formats/usual-folders.ts";
+import { isStateFolder } from "../../formats/watch/state-folder.ts";
 import { describeAccount } from "../../runtime/harness/codex/account.ts";
 import { bundledCodex } from "../../runtime/harness/codex/launch.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import { messageOf } from "../../support/errors.ts";
+import { layersOf } from "../../workflows/watch/layers.ts";
 
 const VERSION_TIMEOUT_MS = 20_000;
 
@@ -91,6 +94,15 @@ export async function checkInstallation(
     if (!hasDisplay) throw new Error("Electron runs, but there is no display");
     return `Electron runs, with Node ${node}`;
   });
+  const [stateDir] = usualPaths();
+  const recorder =
+    isStateFolder(stateDir) && (await layersOf(stateDir).catch(() => [])).find(({ id }) => id === "recorder");
+  if (recorder) {
+    await check("OpenClaw's recorder", "warning", async () => {
+      if (recorder.state === "partly") throw new Error(recorder.detail);
+      return recorder.state === "on" ? recorder.detail : "not installed; `turnscope watch --install` adds it";
+    });
+  }
 
   return { ok: checks.every(({ status }) => status !== "failed"), home: manager.home, checks };
 }

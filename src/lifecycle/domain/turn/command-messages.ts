@@ -4,6 +4,7 @@ import { evidentCommand } from "./commands.ts";
 // What OpenClaw writes into a transcript that is no part of any turn.
 
 const GATEWAY = { provider: "openclaw", model: "gateway-injected" };
+export const THREAD_COMPACTED = "openclaw.context-compaction";
 
 /** One that could be taken for a sentence is marked. */
 export const commandMessage = (text: string): AgentMessage => ({
@@ -18,7 +19,7 @@ export function commandReply(text: string): AgentMessage {
 export function threadCompactedMessage(threadId: string | undefined): AgentMessage {
   return {
     role: "custom",
-    customType: "openclaw.context-compaction",
+    customType: THREAD_COMPACTED,
     content: "Codex compacted its thread.",
     excludeFromContext: true,
     details: { backend: "codex-app-server", threadId },

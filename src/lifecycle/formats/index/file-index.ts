@@ -1,8 +1,10 @@
 import type { Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
+import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Sized } from "../../domain/sized.ts";
 import type { BrokenLink, Indexed } from "../../domain/source.ts";
+import type { Span, SpanInput } from "../../domain/spans.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { LineFile, LineRange } from "./line-file.ts";
 
@@ -45,14 +47,33 @@ interface Happening {
   /** The line that it began with. */
   opening: Item;
   breaks?: BrokenLink[];
+  /** In a session that is being watched, it has not ended yet. */
+  isRunning?: boolean;
+  /** What the recorder in the gateway saw of it. */
+  recorded?: { steps: RecordedStep[]; setup: Partial<TurnSetup> };
+}
+
+/** A call as it was made, whose payloads are read on demand. */
+export interface RecordedStep extends Pick<Span, "kind" | "startedAt" | "endedAt" | "error"> {
+  input(): unknown;
+  output(): unknown;
+  known?: Indexed;
+}
+
+/** A call of the model, as the provider counted it or as Codex's trace has it. */
+export interface ModelCall {
+  startedAt: number;
+  endedAt: number;
+  usage?: Usage;
+  error?: string;
+  traced?(): SpanInput<"request">;
 }
 
 export interface Turn extends Happening {
   kind: "turn";
   prompt?: Item;
   items: Item[];
-  /** The model's calls, as the provider counted them. */
-  requests: { startedAt: number; endedAt: number; usage: Usage }[];
+  requests: ModelCall[];
   status: TurnStatus;
   error?: string;
   model?: string;
@@ -68,8 +89,11 @@ export interface Turn extends Happening {
 
 export interface Compaction extends Happening {
   kind: "compaction";
-  layer: "transcript" | "thread";
+  /** An `engine` that keeps its own state compacts neither of the others. */
+  layer: "transcript" | "thread" | "engine";
   after: Item[];
+  /** It is known to have happened, but not what it kept. */
+  isOpaque?: true;
   /** Null when the provider encrypted the summary. */
   describe(): { summary: string | null; tokensBefore?: number; tokensAfter?: number; details?: unknown };
   threadId?: string;
@@ -84,6 +108,8 @@ export interface Change extends Happening {
   title: string;
   outcome: string;
   reset?: Indexed["reset"];
+  /** A command that left the context as it was. `after` is then empty. */
+  isCommand?: true;
 }
 
 export type Event = Turn | Compaction | Change;
@@ -102,4 +128,24 @@ export function beginTurn(opening: Item, before: History): Turn {
   return { kind: "turn", ...timing, before, opening, items: [], requests: [], status: "completed", compactions: [] };
 }
 
+export function opaqueCompaction(layer: Compaction["layer"], opening: Item, before: History): Compaction {
+  const timing = { startedAt: opening.time, endedAt: opening.time };
+  return {
+    kind: "compaction",
+    layer,
+    ...timing,
+    before,
+    opening,
+    after: [],
+    isOpaque: true,
+    describe: () => ({ summary: null }),
+  };
+}
+
 export const countOf = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
+
+/** Whether a turn has its last reply, and not one that waits for a tool. */
+export function isAnswered({ items }: Turn): boolean {
+  const last = items.findLast(({ role }) => role !== "custom");
+  return last?.role === "assistant" && !last.calls?.length;
+}

@@ -24,6 +24,8 @@ export interface Readable {
   /** What to call a line of `readable` in a warning. */
   nameLine?: (line: number) => string;
   store?: { session: StoredSession; sessions: StoredSession[] };
+  /** The files of the recorder's spool that `readable` was made from. */
+  spool?: string[];
 }
 
 export interface FileStatus extends FileRequest {
@@ -48,6 +50,8 @@ export interface FileStatus extends FileRequest {
   weight?: Weight;
   /** Those that a recording was exported with. */
   pins?: string[];
+  /** Of a session in a state folder: its agent, and what is known of it beyond its transcript. */
+  watched?: { agent: string; hasCalls: boolean; hasRequests: boolean };
 }
 
 export const CANNOT_SHOW = {
@@ -55,8 +59,15 @@ export const CANNOT_SHOW = {
     "A session holds the messages, the provider's token counts and its own compactions. It does not hold what an engine assembled, the instructions, the requests, or Codex's compactions.",
   rollout:
     "A rollout holds Codex's thread, its token counts and its compactions. It does not hold the requests, the engine's steps, or OpenClaw's own transcript.",
+  spool:
+    "A spool holds the engine's calls, and the turns as the engine was given them. It does not hold the requests or OpenClaw's own steps.",
   pair: "Neither file holds the requests or the engine's steps. What Codex was sent for a turn is the input of its model-turn step.",
 };
+
+export function cannotShowWatched({ hasCalls, hasRequests }: NonNullable<FileStatus["watched"]>): string {
+  const lacks = [!hasCalls && "the engine's calls", !hasRequests && "the requests", "OpenClaw's own steps"];
+  return `What is there of this session does not hold ${new Intl.ListFormat("en", { type: "disjunction" }).format(lacks.filter((each) => each !== false))}.`;
+}
 
 export interface FoundFile {
   path: string;

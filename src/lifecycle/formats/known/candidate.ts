@@ -66,6 +66,11 @@ export class Candidate {
     return this.#firstRecords().some(({ record, position }) => test(record, position));
   }
 
+  /** Of its first line. */
+  firstField(name: string): unknown {
+    return this.#firstRecords()[0]?.record[name];
+  }
+
   /** All of it, if it is one JSON object. Of several on lines of their own, the first. */
   async document(): Promise<Fields | undefined> {
     if (!this.text.startsWith("{")) return undefined;

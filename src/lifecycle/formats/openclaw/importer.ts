@@ -3,12 +3,15 @@ import {
   blocksOf,
   isSummaryText,
   outlineOf,
+  textOf,
   type AgentMessage,
   type ContentBlock,
   type Outline,
 } from "../../domain/engine/messages.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { callPrintsOf, imageSizesIn } from "../../domain/sized.ts";
+import { isCommandReply, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
+import { parseCommand } from "../../domain/turn/commands.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { plural, sum } from "../../support/basics.ts";
 import { isRecord } from "../../support/values.ts";
@@ -16,6 +19,8 @@ import {
   beginTurn,
   countOf,
   historyNow,
+  isAnswered,
+  opaqueCompaction,
   type Compaction,
   type Event,
   type IndexedFile,
@@ -26,6 +31,7 @@ import {
 import type { Importer } from "../index/importer.ts";
 import { requireFitsTranscript } from "../index/limits.ts";
 import type { Fields, LineFile, LineRange } from "../index/line-file.ts";
+import { messageAt } from "../index/reading.ts";
 import { brokenLinksIn } from "../transcript/broken-links.ts";
 import { messageOfEntry, type Entry } from "../transcript/entries.ts";
 import { faultInEntry, requireKnownVersion, upgradeEntry } from "../transcript/session-file.ts";
@@ -36,6 +42,8 @@ interface Node extends Item, Link {
   isExcluded: boolean;
   /** Of an assistant's message. */
   reply?: { status: TurnStatus; model?: string; usage?: Usage; turnId?: string };
+  /** What OpenClaw wrote by itself: the answer to a command, or its note that Codex compacted a thread. */
+  note?: "answer" | { threadId?: string };
 }
 
 const NO_MESSAGE: Outline = { role: "", isEmpty: true };
@@ -83,9 +91,27 @@ export class SessionImporter implements Importer {
     let context: Node[] = [];
     let turn: Turn | undefined;
 
+    const isSaid = ({ role, note }: Node): boolean => role !== "" && !note;
+
     branch.forEach((node, index) => {
-      if (node.type === "compaction" || node.type === "reset") {
-        const kept = keptBy(branch, index).filter(({ role }) => role !== "");
+      const command = this.#commandAt(branch, index);
+      if (command) {
+        // OpenClaw writes a command down once it has run, so what it did comes just before it.
+        if (!isEffectOf(command.title, events.at(-1))) {
+          const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
+          events.push({ kind: "change", ...happening, after: [], isCommand: true, ...command });
+        }
+        context.push(node);
+        turn = undefined;
+      } else if (node.note === "answer") {
+        // Where no command was given, it stands for the model's reply, such as one that was stopped.
+        if (turn) addToTurn(turn, node);
+      } else if (node.note) {
+        const compaction = { ...opaqueCompaction("thread", node, historyNow(context)), ...node.note };
+        if (turn && !isAnswered(turn)) turn.compactions.push(compaction);
+        else events.push(compaction);
+      } else if (node.type === "compaction" || node.type === "reset") {
+        const kept = keptBy(branch, index).filter(isSaid);
         const happening = { startedAt: node.time, endedAt: node.time, before: historyNow(context), opening: node };
         if (node.type === "reset") {
           const outcome = `The context starts again, with ${plural(kept.length, "message")} kept.`;
@@ -124,6 +150,14 @@ export class SessionImporter implements Importer {
 
   [Symbol.dispose](): void {
     this.#lines[Symbol.dispose]();
+  }
+
+  /** A user's message that the gateway answered by itself. */
+  #commandAt(branch: Node[], index: number): { title: string; outcome: string } | undefined {
+    const [asked, answer] = [branch[index], branch[index + 1]];
+    if (asked?.role !== "user" || answer?.note !== "answer") return undefined;
+    const [title = "", outcome = ""] = [asked, answer].map((node) => textOf(messageAt(node)).trim());
+    return parseCommand(title) && { title, outcome };
   }
 
   #entryAt(place: LineRange): Entry {
@@ -168,10 +202,25 @@ export class SessionImporter implements Importer {
     const key = message?.idempotencyKey;
     const [, threadId, turnId] = (typeof key === "string" && MIRROR_KEY.exec(key)) || [];
     if (threadId) this.threadIds.add(threadId);
+    const note = message && noteIn(message);
+    if (note) node.note = note;
+    if (typeof note === "object" && note.threadId) this.threadIds.add(note.threadId);
     if (turnId && node.reply) node.reply.turnId = turnId;
     if (type === "message") this.#messageCount += 1;
     this.#nodes.push(node);
   }
+}
+
+function noteIn(message: AgentMessage): Node["note"] {
+  if (message.customType !== THREAD_COMPACTED) return isCommandReply(message) ? "answer" : undefined;
+  const { threadId } = { ...(message.__openclaw as Fields), ...(message.details as Fields) };
+  return { threadId: typeof threadId === "string" ? threadId : undefined };
+}
+
+function isEffectOf(command: string, event: Event | undefined): boolean {
+  const name = parseCommand(command)?.name;
+  if (event?.kind === "change") return event.reset !== undefined && (name === "new" || name === "reset");
+  return event?.kind === "compaction" && name === "compact";
 }
 
 const isMalformed = (block: ContentBlock): boolean => block.type === "text" && !block.text.isWellFormed();

@@ -59,7 +59,7 @@ export function sessionsIn(db: DatabaseSync): StoredSession[] {
     }));
 }
 
-export function chooseSession(sessions: StoredSession[], wanted: string | undefined): StoredSession {
+export function chooseSession<Session extends StoredSession>(sessions: Session[], wanted: string | undefined): Session {
   const chosen = sessions.find(({ id, key }) => wanted === undefined || wanted === id || wanted === key);
   if (chosen) return chosen;
   throw new InputError(wanted === undefined ? "the store holds no session" : `the store holds no session ${wanted}`);
@@ -69,14 +69,16 @@ export async function extractSession(db: DatabaseSync, sessionId: string, snapsh
   return { readable: await snapshots.write(linesOfSession(db, sessionId)), nameLine: (line) => `Row ${line}` };
 }
 
-/** One line for each row. A row that cannot be unpacked becomes a line that cannot be read, and so a warning. */
 function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {
   for (const row of db
     .prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq")
     .iterate(sessionId)) {
-    yield `${textOf(row).replaceAll("\n", " ")}\n`;
+    yield lineOfRow(row);
   }
 }
+
+/** A row that cannot be unpacked becomes a line that cannot be read, and so a warning. */
+export const lineOfRow = (row: Record<string, unknown>): string => `${textOf(row).replaceAll("\n", " ")}\n`;
 
 function textOf({ event_json: json, event_zstd: packed }: Record<string, unknown>): string {
   if (typeof json === "string") return json;

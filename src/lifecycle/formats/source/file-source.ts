@@ -2,7 +2,8 @@ import type { ConversationSource, Indexed, Need, Step } from "../../domain/sourc
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
-import type { Compaction, Event, IndexedFile } from "../index/file-index.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
+import type { Compaction, Event, IndexedFile, RecordedStep } from "../index/file-index.ts";
 import { estimateAudit, fatesOf, isEstimateEnough, lazyAudit } from "./audit.ts";
 import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
 import { trailOf } from "./trail.ts";
@@ -14,6 +15,8 @@ const IDS_PER_EVENT = 8 * IDS_PER_KIND;
 const MAX_COUNTED_BYTES = 4 * MEGABYTE;
 
 const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVENT) - 1;
+/** Recorded steps come after all kinds that a file implies, in the order in which they were taken. */
+const FIRST_RECORDED = 1 + STEP_KINDS.length * IDS_PER_KIND;
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
 /** Whether a compaction's tokens are estimated from sizes, and not counted. */
@@ -27,8 +30,8 @@ class FileStep implements Span {
   readonly kind: SpanKind;
   readonly background = false;
   readonly startedAt: number;
-  readonly endedAt: number;
-  readonly error = null;
+  readonly endedAt: number | null;
+  readonly error: Span["error"];
   readonly #implied: Omit<ImpliedStep, "kind">;
   readonly #estimates: Estimates;
 
@@ -44,6 +47,7 @@ class FileStep implements Span {
     this.kind = place.kind;
     this.startedAt = implied.startedAt;
     this.endedAt = implied.endedAt;
+    this.error = implied.error ?? null;
     this.#implied = implied;
     this.#estimates = estimates;
   }
@@ -68,35 +72,54 @@ class FileStep implements Span {
   }
 }
 
+/** Changes whenever anything that an event's steps show does. */
+function stampOf(event: Event): string {
+  const { kind, opening, startedAt, endedAt, isRunning, recorded, breaks } = event;
+  const ofTurn = event.kind === "turn" && [
+    [event.items.length, event.status, event.sent?.start, event.contextWindow],
+    event.requests.map(({ traced }) => (traced ? 1 : 0)),
+    event.compactions.map(({ isOpaque }) => (isOpaque ? 1 : 0)),
+  ];
+  const calls = recorded?.steps.map((step) => [step.endedAt, step.known]);
+  return JSON.stringify([kind, opening.start, startedAt, endedAt, isRunning, breaks?.length, ofTurn, calls]);
+}
+
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
   readonly #estimates: Estimates;
-  readonly #events: Event[];
-  readonly #roots: Step[];
+  readonly #recorded = new WeakMap<Step, Step[]>();
+  #events: Event[];
+  #roots: Step[];
+  #stamps: string[] = [];
+
+  static isLarge(bytes: number): boolean {
+    return bytes > MAX_COUNTED_BYTES;
+  }
 
   /** With `onlyToJudge`, tokens are counted only where a finding may depend on them. */
-  constructor({ events }: IndexedFile, bytes: number, { onlyToJudge = false } = {}) {
-    this.isLarge = bytes > MAX_COUNTED_BYTES;
+  constructor({ events }: Pick<IndexedFile, "events">, bytes: number, { onlyToJudge = false } = {}) {
+    this.isLarge = FileSource.isLarge(bytes);
     this.#estimates = (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction));
     this.#events = events;
-    let turns = 0;
-    this.#roots = events.map((event, index) => {
-      const [id, implied] = [(index + 1) * IDS_PER_EVENT, rootStepOf(event)];
-      const turn = event.kind === "turn" ? ++turns : null;
-      return new FileStep(
-        { id, rootId: id, parentId: null, turn, kind: implied.kind },
-        implied,
-        this.#estimates,
-      ) as Step;
-    });
+    this.#roots = this.#rootsAfter([]);
+  }
+
+  /** The entries before the first that has changed stay the objects that they are, and so keep what was derived from them. */
+  update(events: Event[]): void {
+    const stamps = events.map(stampOf);
+    const kept = sharedLength(stamps, this.#stamps);
+    if (kept === stamps.length && kept === this.#roots.length) return;
+    [this.#events, this.#stamps] = [events, stamps];
+    this.#roots = this.#rootsAfter(this.#roots.slice(0, kept));
   }
 
   roots(): readonly Step[] {
     return this.#roots;
   }
 
-  stepsOf(root: Step, kinds: readonly SpanKind[] = [root.kind, ...STEP_KINDS]): Step[] {
+  stepsOf(root: Step, wanted?: readonly SpanKind[]): Step[] {
+    const kinds = wanted ?? [root.kind, ...STEP_KINDS];
     const event = this.#events[eventIndexOf(root.id)];
     const { id: rootId, turn } = root;
     const steps: Step[] = kinds.includes(root.kind) ? [root] : [];
@@ -108,17 +131,22 @@ export class FileSource implements ConversationSource {
         steps.push(new FileStep({ id, rootId, parentId, turn, kind }, implied, this.#estimates) as Step);
       }
     }
-    return steps;
+    if (!event?.recorded) return steps;
+    return [...steps, ...this.#recordedUnder(root, event).filter(({ kind }) => !wanted || wanted.includes(kind))];
   }
 
   step(id: number): Step | undefined {
     const root = this.#roots[eventIndexOf(id)];
+    if (root && id - root.id >= FIRST_RECORDED) return this.stepsOf(root).find((step) => step.id === id);
     const kind = STEP_KINDS[Math.floor(((id % IDS_PER_EVENT) - 1) / IDS_PER_KIND)];
     return root && kind ? this.stepsOf(root, [kind]).find((step) => step.id === id) : root;
   }
 
   has(need: Need): boolean {
     if (need === "usage") return this.#events.some((event) => event.kind === "turn" && event.requests.length > 0);
+    if (need === "request") return this.#events.some((event) => event.kind === "turn" && event.requests[0]?.traced);
+    if (need === "assembly")
+      return this.#events.some(({ recorded }) => recorded?.steps.some(({ kind }) => kind !== "hook"));
     return (
       need === "thread" &&
       this.#events.some((event) => event.opening.source.threadItem ?? (event.kind === "turn" && event.sent))
@@ -133,5 +161,35 @@ export class FileSource implements ConversationSource {
   /** The events from the one that a span belongs to. */
   eventsFrom(spanId: number): Event[] {
     return this.#events.slice(Math.max(0, Math.ceil(spanId / IDS_PER_EVENT) - 1));
+  }
+
+  #rootsAfter(kept: Step[]): Step[] {
+    let turns = 0;
+    return this.#events.map((event, index) => {
+      const [id, turn] = [(index + 1) * IDS_PER_EVENT, event.kind === "turn" ? ++turns : null];
+      if (index < kept.length) return kept[index] as Step;
+      const implied = rootStepOf(event);
+      return new FileStep(
+        { id, rootId: id, parentId: null, turn, kind: implied.kind },
+        implied,
+        this.#estimates,
+      ) as Step;
+    });
+  }
+
+  #recordedUnder(root: Step, event: Event): Step[] {
+    const { id: rootId, turn } = root;
+    const stepOf = (call: RecordedStep, index: number): Step => {
+      const place = { id: rootId + FIRST_RECORDED + index, rootId, parentId: rootId, turn, kind: call.kind };
+      // What a `compact` wrote into the transcript is known exactly.
+      const isWritten = call.kind === "compact" && event.kind === "compaction" && event.layer === "transcript";
+      return new FileStep(
+        place,
+        { ...call, ...(isWritten && { compaction: event }) } as ImpliedStep,
+        this.#estimates,
+      ) as Step;
+    };
+    if (!this.#recorded.has(root)) this.#recorded.set(root, event.recorded?.steps.map(stepOf) ?? []);
+    return this.#recorded.get(root) as Step[];
   }
 }

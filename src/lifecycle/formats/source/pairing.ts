@@ -68,9 +68,14 @@ export function pair(
   const matches = matchTurns(session.events.filter(isTurn), ran.filter(isTurn));
   const matched = new Set<Event>(matches.values());
 
+  // The rollout says what a compaction kept, where the session has only a note of it.
+  const isTold = (event: Event): boolean =>
+    event.kind === "compaction" && event.isOpaque === true && threads.has(event.threadId);
+  const threads = new Set(ran.map((event) => event.kind !== "change" && event.threadId));
+
   const others = ran.filter((event) => !matched.has(event)).toReversed();
   const events: Event[] = [];
-  for (const event of session.events) {
+  for (const event of session.events.filter((each) => !isTold(each))) {
     const codex = isTurn(event) ? matches.get(event) : undefined;
     const { startedAt } = codex ?? event;
     while ((others.at(-1)?.startedAt ?? Infinity) < startedAt) events.push(others.pop() as Event);

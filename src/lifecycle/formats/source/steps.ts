@@ -4,6 +4,7 @@ import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
+import type { ErrorData } from "../../support/errors.ts";
 import { mask, masked } from "../../support/secrets.ts";
 import { historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
 import { lazyItems, messageAt } from "../index/reading.ts";
@@ -13,7 +14,8 @@ import { promptAt } from "./prompts.ts";
 export interface ImpliedStep<Kind extends SpanKind = SpanKind> {
   kind: Kind;
   startedAt: number;
-  endedAt: number;
+  endedAt: number | null;
+  error?: ErrorData | null;
   input(): SpanInput<Kind>;
   output(): SpanOutput<Kind> | undefined;
   compaction?: Compaction;
@@ -27,7 +29,7 @@ function setupOf(event: Event): TurnSetup {
   const { model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
   const runtime = threadId ? "codex" : "auto";
   const unknown = { engine: "", projection: "auto", compaction: "native-only", modelSource: "endpoint" } as const;
-  return { ...unknown, runtime, model, tokenBudget: contextWindow };
+  return { ...unknown, runtime, model, tokenBudget: contextWindow, ...event.recorded?.setup };
 }
 
 function errorOf({ status, error, items }: Turn): string | undefined {
@@ -45,12 +47,20 @@ function replyOf({ items }: Turn): string {
 }
 
 function resultOf(compaction: Compaction): CompactResult {
+  const own = compaction.recorded?.steps.findLast(({ kind }) => kind === "compact");
+  if (own)
+    return (own.output() as CompactResult | undefined) ?? { ok: false, compacted: false, reason: own.error?.message };
   const { summary, tokensBefore, ...claimed } = masked(compaction.describe());
   const result = { ...claimed, tokensBefore: tokensBefore as number, summary: summary ?? undefined };
   return { ok: true, compacted: true, result };
 }
 
 export function rootStepOf(event: Event): ImpliedStep {
+  const step = endedRootOf(event);
+  return event.isRunning ? { ...step, endedAt: null, output: () => undefined } : step;
+}
+
+function endedRootOf(event: Event): ImpliedStep {
   const { startedAt, endedAt, breaks } = event;
   const known = breaks && { breaks };
   if (event.kind === "change") {
@@ -100,24 +110,26 @@ export function rootStepOf(event: Event): ImpliedStep {
 }
 
 function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): ImpliedStep<"native-compaction"> {
-  const { startedAt, endedAt, before, after, threadId } = compaction;
+  const { startedAt, endedAt, before, after, threadId, isOpaque } = compaction;
   const read = (item: Item): HistoryItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
   return {
     kind: "native-compaction",
     startedAt,
     endedAt,
-    compaction,
+    compaction: isOpaque ? undefined : compaction,
     input: () => ({ trigger }),
     output: () => ({
       ok: true,
       compacted: true,
       threadId,
       details: { backend: "codex-app-server", ownsCompaction: false },
-      change: {
-        summary: masked(compaction.describe()).summary,
-        before: lazyItems(before, read),
-        after: lazyItems(historyNow(after), read),
-      },
+      change: isOpaque
+        ? undefined
+        : {
+            summary: masked(compaction.describe()).summary,
+            before: lazyItems(before, read),
+            after: lazyItems(historyNow(after), read),
+          },
     }),
   };
 }
@@ -147,19 +159,26 @@ function toolCallSteps({ items }: Turn): ImpliedStep<"tool-call">[] {
 type StepsOf<E> = { [Kind in SpanKind]?: (event: E) => Omit<ImpliedStep<Kind>, "kind">[] };
 
 const OF_TURN: StepsOf<Turn> = {
-  "read-mirror": ({ startedAt, before }) => [
-    {
-      startedAt,
-      endedAt: startedAt,
-      known: {
-        get outlines(): Item[] {
-          return before.items.slice(0, before.length);
+  "read-mirror": ({ startedAt, before, recorded }) => {
+    const given = recorded?.steps.find(({ kind }) => kind === "assemble");
+    return [
+      {
+        startedAt,
+        endedAt: startedAt,
+        known: {
+          get outlines(): Item[] {
+            return before.items.slice(0, before.length);
+          },
         },
+        input: () => ({ sessionFile: "" }),
+        output: () => ({
+          hadSessionFile: before.length > 0,
+          // An engine is judged by what it was given, which OpenClaw first cleans and may cut.
+          messages: (given?.input() as SpanInput<"assemble"> | undefined)?.messages ?? lazyItems(before, messageAt),
+        }),
       },
-      input: () => ({ sessionFile: "" }),
-      output: () => ({ hadSessionFile: before.length > 0, messages: lazyItems(before, messageAt) }),
-    },
-  ],
+    ];
+  },
   "model-turn": (turn) => {
     const { startedAt, endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
     const answers = (): Item[] => items.slice(prompt ? items.indexOf(prompt) + 1 : 0);
@@ -179,10 +198,11 @@ const OF_TURN: StepsOf<Turn> = {
     ];
   },
   request: ({ requests }) =>
-    requests.map(({ startedAt, endedAt, usage }) => ({
+    requests.map(({ startedAt, endedAt, usage, error, traced }) => ({
       startedAt,
       endedAt: Math.max(startedAt, endedAt),
-      input: () => ({ purpose: "turn", missing: NO_REQUEST }),
+      error: error === undefined ? null : { name: "Error", message: error },
+      input: traced ?? (() => ({ purpose: "turn", missing: NO_REQUEST })),
       output: () => ({ usage }),
     })),
   "tool-call": toolCallSteps,
@@ -200,9 +220,9 @@ const OF_TURN: StepsOf<Turn> = {
 
 const OF_COMPACTION: StepsOf<Compaction> = {
   compact(compaction) {
-    const { startedAt, endedAt, layer } = compaction;
+    const { startedAt, endedAt, layer, recorded } = compaction;
     const step = { startedAt, endedAt, compaction, input: () => ({}), output: () => resultOf(compaction) };
-    return layer === "transcript" ? [step] : [];
+    return layer === "transcript" && !recorded?.steps.some(({ kind }) => kind === "compact") ? [step] : [];
   },
   "native-compaction": (compaction) => (compaction.layer === "thread" ? [nativeStep(compaction, "manual")] : []),
 };

@@ -17,6 +17,7 @@ function sourcesOf({ kind, source }: Item): TokenGroup[] {
 function lossIn(event: Compaction | Change, when: string): Loss {
   if (event.kind === "change")
     return { state: "gone", goneSince: `the ${event.title.toLowerCase()} ${when}`, lostBy: "input" };
+  if (event.isOpaque) return { state: "unknown" };
   if (event.layer === "transcript") return { state: "gone", goneSince: `the compaction ${when}`, lostBy: "engine" };
   if (event.describe().summary === null) return { state: "unknown" };
   return { state: "gone", goneSince: `Codex's compaction ${when}`, lostBy: "codex" };
@@ -57,6 +58,7 @@ export function trailOf(events: Event[], text: string): PinAtTurn[] {
   let isOnThread = false;
   let postponed: [Compaction, string] | undefined;
   for (const event of events) {
+    if (event.kind === "change" && event.isCommand) continue;
     if (event.kind !== "turn") {
       const when = `after turn ${trail.length}`;
       if (isOnThread && event.kind === "compaction" && event.layer === "transcript") postponed = [event, when];

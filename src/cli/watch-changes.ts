@@ -1,0 +1,51 @@
+import { createInterface } from "node:readline";
+import { plural } from "../lifecycle/support/basics.ts";
+import { formatBytes } from "../lifecycle/support/bytes.ts";
+import { nextStepAfter, RecorderChange, type RecorderAction } from "../lifecycle/workflows/watch/installation.ts";
+import { removePayloads, spentPayloadsOf } from "../lifecycle/workflows/watch/layers.ts";
+import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+
+// The only two things that `watch` ever changes. Each says what it will do, and asks.
+
+export interface ChangeFlags extends OutputFlags {
+  yes?: boolean;
+}
+
+/** The end of the input is a no. */
+async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
+  if (yes) return true;
+  process.stderr.write(`${question} [y/N] `);
+  using lines = createInterface({ input: process.stdin });
+  for await (const line of lines) return /^y(?:es)?$/i.test(line.trim());
+  progress("");
+  return false;
+}
+
+function finish(outcome: Record<string, unknown> & { done: boolean }, message: string, { json }: ChangeFlags): number {
+  if (json) printJson({ version: 1, ...outcome });
+  else print(outcome.done ? message : "Nothing was changed. --yes answers the question.");
+  return outcome.done ? EXIT.ok : EXIT.failed;
+}
+
+export async function changeRecorder(stateDir: string, action: RecorderAction, flags: ChangeFlags): Promise<number> {
+  const change = await RecorderChange.of(stateDir, action);
+  const { configFile, pluginDir, diff } = change.plan;
+  progress(
+    diff.lines.length > 0
+      ? [`The change to ${configFile}:`, ...diff.lines].join("\n")
+      : `${configFile} needs no change.`,
+  );
+  const question =
+    action === "install" ? `Put the recorder in ${pluginDir}, and go on?` : `Remove ${pluginDir}, and go on?`;
+  const done = await agrees(question, flags);
+  if (done) await change.apply();
+  return finish({ ...change.plan, done }, nextStepAfter(change.plan), flags);
+}
+
+export async function clearTrace(stateDir: string, flags: ChangeFlags): Promise<number> {
+  const { paths, bytes } = await spentPayloadsOf(stateDir);
+  const amount = `${plural(paths.length, "payload")} of Codex's trace, ${formatBytes(bytes)}`;
+  const done = paths.length === 0 || (await agrees(`Remove ${amount}? Their requests cannot be shown again.`, flags));
+  if (done) await removePayloads(paths);
+  return finish({ files: paths.length, bytes, done }, `Removed ${amount}.`, flags);
+}

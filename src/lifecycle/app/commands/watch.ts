@@ -1,0 +1,134 @@
+import { resolve } from "node:path";
+import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
+import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
+import { usualPaths } from "../../formats/usual-folders.ts";
+import { requireStateFolder } from "../../formats/watch/state-folder.ts";
+import { layersOf, type Layer } from "../../workflows/watch/layers.ts";
+import type { Ended, Listeners, SessionName, SessionRow } from "../../workflows/watch/session-watch.ts";
+import { Watcher } from "../../workflows/watch/watcher.ts";
+
+const LAYERS_MS = 5000;
+
+export interface WatchContext {
+  home: string;
+  signal: AbortSignal;
+  /** Hears of each turn, compaction and command that has ended, with its conversation at hand. */
+  onEnded?: Listeners["onEnded"];
+}
+
+export interface ReportedSession extends SessionName, Omit<NonNullable<SessionRow["read"]>, "findings"> {
+  /** In ISO 8601. */
+  lastActive: string;
+  running: boolean;
+  findings: ReportedFinding[];
+}
+
+/** What `watch --once --json` prints. Programs depend on it: add fields, never change or remove them. */
+export interface WatchReport {
+  version: 1;
+  stateDir: string;
+  layers: Layer[];
+  /** The most recently active first. */
+  sessions: ReportedSession[];
+  unreadable: { sessionId?: string; reason: string }[];
+}
+
+type Happening = Pick<TimelineEntry, "status" | "durationMs" | "text" | "reply" | "error"> & {
+  type: "turn" | "compaction" | "command";
+  turn?: number;
+  inputTokens?: number;
+};
+
+/** A line of `watch --json`. Likewise, fields and types are only ever added. */
+export type WatchLine = { version: 1; at: string } & (
+  | { type: "watching"; stateDir: string; layers: Layer[]; sessions: (SessionName & { lastActive: string })[] }
+  | ({ type: "layer" } & Layer)
+  | (SessionName & Happening)
+  | (SessionName & { type: "finding" } & ReportedFinding)
+  | { type: "problem"; sessionId?: string; reason: string }
+);
+
+const isoOf = (time: number): string => new Date(time).toJSON();
+
+export function stateDirOf(named: string | undefined): string {
+  const dir = named === undefined ? usualPaths()[0] : resolve(named);
+  requireStateFolder(dir);
+  return dir;
+}
+
+const unreadableIn = ({ problems, rows }: Watcher): WatchReport["unreadable"] => [
+  ...problems.map((reason) => ({ reason })),
+  ...rows.flatMap(({ sessionId, problem }) => (problem === undefined ? [] : { sessionId, reason: problem })),
+];
+
+export async function watchOnce(stateDir: string, { onEnded, ...context }: WatchContext): Promise<WatchReport> {
+  await using watcher = new Watcher(stateDir, context, { onEnded });
+  await watcher.readAll();
+  const sessions = watcher.rows.flatMap(({ read, lastActiveAt, isRunning: running, problem: _problem, ...name }) =>
+    read ? { ...name, lastActive: isoOf(lastActiveAt), running, ...read, findings: read.findings.map(reported) } : [],
+  );
+  return { version: 1, stateDir, layers: await layersOf(stateDir), sessions, unreadable: unreadableIn(watcher) };
+}
+
+function happeningOf({ conversation, entry }: Ended): Happening {
+  const { entries } = timeline(conversation, { limit: 1, including: entry.id, uncounted: !entry.is("compaction") });
+  const {
+    kind,
+    turn,
+    status,
+    durationMs,
+    text,
+    reply,
+    error,
+    reported: tokens,
+  } = entries.find(({ id }) => id === entry.id) as TimelineEntry;
+  return {
+    type: kind as Happening["type"],
+    turn: turn ?? undefined,
+    status,
+    durationMs,
+    text,
+    reply,
+    error,
+    inputTokens: tokens?.input,
+  };
+}
+
+/** Runs until it is stopped. */
+export async function watch(
+  stateDir: string,
+  { onEnded, ...context }: WatchContext,
+  print: (line: WatchLine) => void,
+): Promise<void> {
+  const now = (): { version: 1; at: string } => ({ version: 1, at: isoOf(Date.now()) });
+  await using watcher = new Watcher(stateDir, context, {
+    onEnded(ended) {
+      print({ ...now(), ...happeningOf(ended), ...ended.session });
+      return onEnded?.(ended);
+    },
+    onFinding: ({ session, finding }) => print({ ...now(), type: "finding", ...session, ...reported(finding) }),
+  });
+  let [layers, layersAt, problems] = [await layersOf(stateDir), Date.now(), new Set<string>()];
+  await watcher.poll();
+  const sessions = watcher.rows.map(({ sessionId, key, agent, lastActiveAt }) => ({
+    sessionId,
+    key,
+    agent,
+    lastActive: isoOf(lastActiveAt),
+  }));
+  print({ ...now(), type: "watching", stateDir, layers, sessions });
+
+  await watcher.follow(async (hasChanged) => {
+    if (hasChanged || problems.size > 0 || watcher.problems.length > 0) {
+      const [earlier, unreadable] = [problems, unreadableIn(watcher)];
+      problems = new Set(unreadable.map((each) => JSON.stringify(each)));
+      for (const each of unreadable)
+        if (!earlier.has(JSON.stringify(each))) print({ ...now(), type: "problem", ...each });
+    }
+    if (Date.now() - layersAt < LAYERS_MS) return;
+    const earlier = layers;
+    [layers, layersAt] = [await layersOf(stateDir).catch(() => earlier), Date.now()];
+    for (const [at, layer] of layers.entries())
+      if (layer.state !== earlier[at]?.state) print({ ...now(), type: "layer", ...layer });
+  });
+}

@@ -1,0 +1,80 @@
+import { parseCommand } from "../../domain/turn/commands.ts";
+import { isAnswered, opaqueCompaction, type Event, type Item } from "../index/file-index.ts";
+import type { Run } from "./spool.ts";
+import { setupOfRun, stepsOfRun } from "./steps.ts";
+
+// OpenClaw runs one thing at a time in a session, and the recorder shares its clock. So time says what a run was for.
+
+/** A hook fires, and a command is written down, no later than this after what it is about. */
+const NEAR_MS = 60_000;
+const ELSEWHERE = { title: "Engine calls outside any turn", outcome: "The transcript has no turn for them." };
+
+const has = ({ calls }: Run, ...kinds: string[]): boolean => calls.some(({ kind }) => kinds.includes(kind));
+const isHook = (run: Run): boolean => has(run, "hook");
+const isCompaction = (run: Run): boolean => has(run, "compact") && !has(run, "assemble");
+
+/** Where in `events` the first one is that had not ended at `time`. */
+function firstAfter(events: Event[], time: number): number {
+  let [low, high] = [0, events.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((events[middle] as Event).endedAt < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The event that a run was for. `until` is when the next run began. */
+function ownerOf(events: Event[], run: Run, until: number): Event | undefined {
+  const at = firstAfter(events, run.startedAt);
+  const [earlier, next] = [events[at - 1], events[at]];
+  if (isHook(run)) {
+    const isNear = earlier && run.startedAt - earlier.endedAt < (next?.startedAt ?? Infinity) - run.startedAt;
+    return isNear ? earlier : next;
+  }
+  if (isCompaction(run)) {
+    const isItsOwn =
+      next?.kind === "compaction" || (next?.kind === "change" && parseCommand(next.title)?.name === "compact");
+    return isItsOwn && next.endedAt < Math.min(until, run.endedAt + NEAR_MS) ? next : undefined;
+  }
+  const later = events.slice(at, at + 3).find(({ kind }) => kind === "turn");
+  if (later && later.startedAt < until && later.startedAt <= run.endedAt + (has(run, "dispose") ? 0 : NEAR_MS))
+    return later;
+  // A turn that failed, or still runs, ends with its prompt.
+  const isWaiting = earlier?.kind === "turn" && !isAnswered(earlier) && run.startedAt - earlier.endedAt < NEAR_MS;
+  return isWaiting ? earlier : undefined;
+}
+
+/** For a run that left nothing in the transcript. It stands just after `previous`. */
+function eventFor(run: Run, previous: Event): Event {
+  const last: Item = (previous.kind === "turn" && previous.items.at(-1)) || previous.opening;
+  const opening = { ...last, start: last.start + 1, length: 0, time: run.startedAt };
+  const compaction = { ...opaqueCompaction("engine", opening, previous.before), endedAt: run.endedAt };
+  return isCompaction(run) ? compaction : { ...compaction, kind: "change", isCommand: true, ...ELSEWHERE };
+}
+
+/** Gives each event the recorded calls that were made for it, and adds events for those that the transcript does not show. */
+export function withRuns(events: Event[], runs: Run[], now: number): Event[] {
+  const owned = new Map<Event, Run[]>();
+  const added = new Map<Event, Event[]>();
+  const engineRuns = runs.filter((run) => !isHook(run));
+  const nextStarts = new Map(engineRuns.map((run, at) => [run, engineRuns[at + 1]?.startedAt]));
+
+  for (const run of runs) {
+    let owner = ownerOf(events, run, nextStarts.get(run) ?? Infinity);
+    const previous = events[firstAfter(events, run.startedAt) - 1];
+    if (!owner && previous) added.set(previous, [...(added.get(previous) ?? []), (owner = eventFor(run, previous))]);
+    if (owner) owned.set(owner, [...(owned.get(owner) ?? []), run]);
+  }
+
+  const recorded = (event: Event): Event => {
+    const own = owned.get(event);
+    if (!own) return event;
+    const setup = Object.assign({}, ...own.map(setupOfRun)) as ReturnType<typeof setupOfRun>;
+    const asked =
+      event.kind === "change" && own.some(isCompaction) && opaqueCompaction("engine", event.opening, event.before);
+    const startedAt = Math.min(event.startedAt, ...own.filter(isCompaction).map((run) => run.startedAt));
+    return { ...(asked || event), startedAt, recorded: { steps: own.flatMap((run) => stepsOfRun(run, now)), setup } };
+  };
+  return events.flatMap((event) => [event, ...(added.get(event) ?? [])]).map(recorded);
+}

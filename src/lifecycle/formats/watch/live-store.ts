@@ -1,0 +1,141 @@
+import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
+import { pathToFileURL } from "node:url";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { stampOf } from "../../support/files.ts";
+import type { Snapshots } from "../index/snapshots.ts";
+import { lineOfRow, tablesIn } from "../openclaw/store.ts";
+import type { FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
+
+const BUSY_MS = 200;
+const ATTEMPTS = 3;
+const WRITTEN_AT_ONCE = 1_000_000;
+/** A writer commits a moment after its last write to the log, and a file's time is coarse. */
+const SETTLING_MS = 1500;
+
+/** One seek for each session, where a GROUP BY would visit every row. */
+const SESSION_IDS = `WITH RECURSIVE ids(id) AS (
+  SELECT min(session_id) FROM transcript_events
+  UNION ALL SELECT (SELECT min(session_id) FROM transcript_events WHERE session_id > id) FROM ids WHERE id IS NOT NULL)`;
+
+/** A field of a session as SQL, from a table that not every version of OpenClaw has. */
+function optional(db: DatabaseSync, table: string, column: string, where: string): string {
+  const has = db.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?").get(table, column);
+  return has ? `(SELECT ${column} FROM ${table} WHERE ${where})` : "NULL";
+}
+
+const generationIn = (db: DatabaseSync, id: string): string =>
+  optional(db, "transcript_rewrite_watermarks", "generation", `session_id = ${id}`);
+
+/**
+ * An agent's SQLite store, read where it is while OpenClaw writes to it. No connection outlives a read, so none
+ * holds up a checkpoint, and none writes or creates a side file.
+ */
+export class LiveStore implements Transcripts {
+  readonly #path: string;
+  readonly #agent: string;
+  readonly #snapshots: Snapshots;
+  #sessions: ListedSession[] = [];
+  #listed = { stamp: "", changedAt: 0, isSettled: false };
+  #copy?: { stamp: string; path: string };
+
+  constructor(path: string, agent: string, snapshots: Snapshots) {
+    this.#path = path;
+    this.#agent = agent;
+    this.#snapshots = snapshots;
+  }
+
+  async list(): Promise<ListedSession[]> {
+    const [stamp, now] = [this.#stamp, Date.now()];
+    if (stamp === this.#listed.stamp && this.#listed.isSettled) return this.#sessions;
+    const changedAt = stamp === this.#listed.stamp ? this.#listed.changedAt : now;
+    const sessions = await this.#read((db) => this.#sessionsIn(db));
+    this.#listed = { stamp, changedAt, isSettled: now - changedAt > SETTLING_MS };
+    const isSame =
+      sessions.length === this.#sessions.length && sessions.every((each, at) => each === this.#sessions[at]);
+    return isSame ? this.#sessions : (this.#sessions = sessions);
+  }
+
+  follow(sessionId: string, scratch: () => string): FollowedLines {
+    const readable = scratch();
+    const append = (text: string): void => appendFileSync(readable, text, { mode: 0o600 });
+    let copied: { seq: number; mark: string } | undefined;
+    const markAt = (db: DatabaseSync, seq: number): string => {
+      const sql = `SELECT count(*), ${generationIn(db, ":id")} FROM transcript_events WHERE session_id = :id AND seq <= :seq`;
+      return JSON.stringify(db.prepare(sql).get({ id: sessionId, seq }));
+    };
+    const catchUp = (db: DatabaseSync): boolean => {
+      if (copied && copied.mark !== markAt(db, copied.seq)) return false;
+      let [seq, text] = [copied?.seq ?? -1, ""];
+      const rows = db.prepare("SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq");
+      // If it fails halfway, the next call finds a mark that fits nothing.
+      copied = { seq, mark: "" };
+      for (const row of rows.iterate(sessionId, seq)) {
+        [seq, text] = [Number(row.seq), text + lineOfRow(row)];
+        if (text.length > WRITTEN_AT_ONCE) [, text] = [append(text), ""];
+      }
+      append(text);
+      copied = { seq, mark: markAt(db, seq) };
+      return true;
+    };
+    return {
+      readable,
+      nameLine: (line) => `Row ${line}`,
+      catchUp: () => this.#read(catchUp),
+      discard: () => rmSync(readable),
+    };
+  }
+
+  get #stamp(): string {
+    return `${stampOf(this.#path)} ${stampOf(`${this.#path}-wal`)}`;
+  }
+
+  #sessionsIn(db: DatabaseSync): ListedSession[] {
+    if (!tablesIn(db).includes("transcript_events")) return [];
+    const known = new Map(this.#sessions.map((session) => [session.id, session]));
+    const heads = db.prepare(`${SESSION_IDS}
+      SELECT id, (SELECT max(seq) FROM transcript_events WHERE session_id = id) AS seq,
+        ${generationIn(db, "id")} AS generation, ${optional(db, "session_windows", "status", "session_id = id")} AS status
+      FROM ids WHERE id IS NOT NULL`);
+    const details = db.prepare(`SELECT
+      (SELECT created_at FROM transcript_events WHERE session_id = :id ORDER BY seq DESC LIMIT 1) AS at,
+      (SELECT count(*) FROM transcript_events WHERE session_id = :id) AS rows,
+      coalesce(${optional(db, "session_windows", "session_key", "session_id = :id")},
+        ${optional(db, "session_nodes", "session_key", "current_session_id = :id")}, '') AS key`);
+    return heads.all().map(({ id: stored, seq, generation, status }): ListedSession => {
+      const [id, version] = [String(stored), [seq, generation, status].join()];
+      const earlier = known.get(id);
+      if (earlier?.version === version) return earlier;
+      const { at, rows, key } = details.get({ id }) ?? {};
+      const isRunning = status === null ? undefined : status === "running";
+      const about = { key: String(key), updatedAt: Number(at), entryCount: Number(rows) - 1, isRunning };
+      return { id, agent: this.#agent, version, seenAt: Date.now(), keptIn: this, ...about };
+    });
+  }
+
+  async #read<T>(work: (db: DatabaseSync) => T): Promise<T> {
+    for (let attempt = 1; ; attempt += 1) {
+      const stamp = this.#stamp;
+      const { url, isLocked } = await this.#location(stamp);
+      try {
+        using db = new DatabaseSync(url, { readOnly: true, timeout: BUSY_MS });
+        db.exec("BEGIN");
+        const result = work(db);
+        if (isLocked || stamp === this.#stamp) return result;
+        throw new Error("it changed while it was read");
+      } catch (error) {
+        if (attempt === ATTEMPTS) throw new InputError(`${this.#path} cannot be read: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** Only a store that OpenClaw has open can be read under SQLite's own locks without leaving files beside it. */
+  async #location(stamp: string): Promise<{ url: URL; isLocked: boolean }> {
+    const at = (path: string, query = ""): URL => new URL(pathToFileURL(path).href + query);
+    if (!existsSync(`${this.#path}-wal`)) return { url: at(this.#path, "?immutable=1"), isLocked: false };
+    if (existsSync(`${this.#path}-shm`)) return { url: at(this.#path, "?readonly_shm=1"), isLocked: true };
+    // A log without its index is a backup's, which nothing writes to.
+    if (this.#copy?.stamp !== stamp) this.#copy = { stamp, path: await this.#snapshots.copyDatabase(this.#path) };
+    return { url: at(this.#copy.path), isLocked: true };
+  }
+}

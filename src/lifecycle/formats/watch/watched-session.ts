@@ -1,0 +1,213 @@
+import { basename, join } from "node:path";
+import { setImmediate as nextTask } from "node:timers/promises";
+import { sum } from "../../support/basics.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { stampOf } from "../../support/files.ts";
+import { RolloutImporter } from "../codex/importer.ts";
+import type { Event, Item } from "../index/file-index.ts";
+import type { Importer } from "../index/importer.ts";
+import { LineFile } from "../index/line-file.ts";
+import type { Snapshots } from "../index/snapshots.ts";
+import { cannotShowWatched, type FileRequest, type FileStatus } from "../index/status.ts";
+import { unpack } from "../known/candidate.ts";
+import { SessionImporter } from "../openclaw/importer.ts";
+import { chooseSession } from "../openclaw/store.ts";
+import type { CopiedHistory, OpenFile } from "../opened.ts";
+import { FileSource } from "../source/file-source.ts";
+import { pair } from "../source/pairing.ts";
+import { withRuns } from "../spool/joining.ts";
+import { placesIn } from "../spool/records.ts";
+import { Spool, spoolFilesOf } from "../spool/spool.ts";
+import { traceRootOf } from "./recorder-status.ts";
+import { runsUntil } from "./running.ts";
+import { StateFolder } from "./state-folder.ts";
+import { TracedRequests, tracesOf } from "./traced-requests.ts";
+import type { FollowedLines, ListedSession } from "./transcripts.ts";
+
+const PICKABLE_SESSIONS = 200;
+
+async function scanAll(importer: Importer): Promise<void> {
+  while (importer.scan()) await nextTask();
+}
+
+/** One session of a state folder, with all that is there of it: its rollouts, the recorder's calls and Codex's trace. */
+export class WatchedSession implements OpenFile {
+  readonly canReadOn = true;
+  source!: FileSource;
+  status!: FileStatus;
+  readonly #folder: StateFolder;
+  readonly #snapshots: Snapshots;
+  readonly #spool = new Spool();
+  readonly #requests: TracedRequests;
+  /** By path. A text says why that one cannot be read. */
+  readonly #rollouts = new Map<string, Importer | string>();
+  #listed: ListedSession;
+  #transcript?: { lines: FollowedLines; importer: Importer };
+  /** How things stood before the last reading, and when time alone will change what it showed. */
+  #read?: { version: string; stamps: Map<string, string>; holdsUntil: number };
+
+  /** The session that was asked for or, by default, the one that was active last. */
+  static async in({ path, session }: FileRequest, snapshots: Snapshots): Promise<WatchedSession> {
+    const folder = new StateFolder(path, snapshots);
+    const sessions = await folder.sessions();
+    if (sessions.length === 0) throw new InputError(folder.problems[0] ?? `${path} holds no session yet`);
+    return WatchedSession.open(folder, chooseSession(sessions, session), snapshots);
+  }
+
+  static async open(folder: StateFolder, listed: ListedSession, snapshots: Snapshots): Promise<WatchedSession> {
+    using opening = new DisposableStack();
+    const session = opening.use(new WatchedSession(folder, listed, snapshots));
+    await session.readOn();
+    opening.move();
+    return session;
+  }
+
+  private constructor(folder: StateFolder, listed: ListedSession, snapshots: Snapshots) {
+    this.#folder = folder;
+    this.#listed = listed;
+    this.#snapshots = snapshots;
+    this.#requests = new TracedRequests(() => snapshots.newPath());
+  }
+
+  /** `listed` spares a look at the folder to a caller that has just had one. */
+  async hasNews(listed?: ListedSession): Promise<boolean> {
+    const { agent, id } = this.#listed;
+    const now = listed ?? (await this.#folder.sessions()).find((each) => each.id === id && each.agent === agent);
+    if (!now) throw new InputError("OpenClaw no longer has this session. This is what it last held.");
+    this.#listed = now;
+    const { version, stamps = [], holdsUntil = 0 } = this.#read ?? {};
+    return (
+      now.version !== version ||
+      Date.now() >= holdsUntil ||
+      [...stamps].some(([path, stamp]) => stampOf(path) !== stamp)
+    );
+  }
+
+  async readOn(): Promise<void> {
+    const [listed, stamps] = [this.#listed, new Map<string, string>()];
+    const noted = (path: string): string => (stamps.set(path, stampOf(path)), path);
+    this.#read = undefined;
+
+    // The transcript goes first, so that the others hold at least what it tells of.
+    const importer = await this.#readTranscript();
+    const threadIds = [...(importer.threadIds ?? [])];
+    for (const path of threadIds.flatMap((id) => this.#folder.rolloutOf(listed, id) ?? []))
+      await this.#readRollout(noted(path));
+    const spoolDir = noted(placesIn(this.#folder.dir).spool);
+    for (const _ of this.#spool.read(spoolFilesOf(spoolDir, listed.id).map(noted))) await nextTask();
+    const traces = threadIds.length > 0 ? tracesOf(traceRootOf(this.#folder.dir), threadIds) : [];
+    for (const { dir } of traces) noted(join(dir, "trace.jsonl"));
+    await this.#requests.read(traces);
+
+    this.#read = { version: listed.version, stamps, holdsUntil: this.#show(importer) };
+  }
+
+  /** The id of the last entry that the session already had in full when it was listed so. */
+  lastEntryOf({ entryCount, bytes }: ListedSession): number {
+    const isLater = ({ source, start, position }: Item): boolean =>
+      !source.threadItem && (bytes === undefined ? position > entryCount : start >= bytes);
+    const events = this.source.eventsFrom(0);
+    const first = events.findIndex(
+      (event) => event.isRunning || isLater((event.kind === "turn" && event.items.at(-1)) || event.opening),
+    );
+    return this.source.roots()[(first < 0 ? events.length : first) - 1]?.id ?? 0;
+  }
+
+  history(before = Infinity): CopiedHistory {
+    const { entries = [], warnings = [] } = this.#transcript?.importer.history(this.source.eventsFrom(before)) ?? {};
+    return { entries, warnings: [...this.status.warnings, ...warnings] };
+  }
+
+  [Symbol.dispose](): void {
+    const rollouts = this.#rollouts.values().filter((each) => typeof each !== "string");
+    for (const each of [this.#transcript?.importer, ...rollouts, this.#spool, this.#requests]) each?.[Symbol.dispose]();
+  }
+
+  /** One that was rewritten is read anew. */
+  async #readTranscript(): Promise<Importer> {
+    const known = this.#transcript;
+    if (known && (await known.lines.catchUp())) return scanAll(known.importer).then(() => known.importer);
+    const lines = this.#listed.keptIn.follow(this.#listed.id, () => this.#snapshots.newPath());
+    await lines.catchUp();
+    using opening = new DisposableStack();
+    const importer = opening.use(new SessionImporter(new LineFile(lines.readable, { nameLine: lines.nameLine })));
+    await scanAll(importer);
+    opening.move();
+    this.#transcript = { lines, importer };
+    // What was on show reads from the old lines, so it goes first.
+    if (known) this.#show(importer, true);
+    known?.importer[Symbol.dispose]();
+    known?.lines.discard?.();
+    return importer;
+  }
+
+  async #readRollout(path: string): Promise<void> {
+    const unpacked = (file: string): Promise<string> => unpack(file, this.#snapshots);
+    try {
+      const importer =
+        this.#rollouts.get(path) ?? (await RolloutImporter.open(path, new LineFile(await unpacked(path)), unpacked));
+      this.#rollouts.set(path, importer);
+      if (typeof importer !== "string") await scanAll(importer);
+    } catch (error) {
+      this.#rollouts.set(path, `It cannot be read: ${messageOf(error)}`);
+    }
+  }
+
+  /** Returns until when that holds. */
+  #show(transcript: Importer, isNew = false): number {
+    const { id, key, agent, isRunning } = this.#listed;
+    const [now, runs, alone] = [Date.now(), this.#spool.runs, transcript.conversation()];
+    const rollouts = [...this.#rollouts.values()].filter((each) => typeof each !== "string");
+    const paired =
+      rollouts.length > 0
+        ? pair(
+            alone,
+            rollouts.map((each) => each.conversation()),
+          )
+        : undefined;
+    const events: Event[] = withRuns(this.#requests.into((paired?.conversation ?? alone).events), runs, now);
+    const last = events.at(-1);
+    const until = last
+      ? runsUntil(
+          last,
+          runs.findLast(({ calls }) => calls[0]?.kind !== "hook"),
+          isRunning,
+        )
+      : 0;
+    if (last && until > now) events[events.length - 1] = { ...last, isRunning: true };
+
+    const bytes = sum(
+      [transcript, ...rollouts].flatMap(({ files }) => files),
+      ({ scanned }) => scanned,
+    );
+    if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes))
+      this.source = new FileSource({ events: [] }, bytes);
+    this.source.update(events);
+    const watched = { agent, hasCalls: this.source.has("assembly"), hasRequests: this.source.has("request") };
+    this.status = {
+      path: this.#folder.dir,
+      session: id,
+      format: "openclaw-state",
+      formatName: "OpenClaw",
+      title: key || id,
+      messageCount: alone.messageCount,
+      contextMessageCount: alone.contextMessageCount,
+      warnings: [
+        ...transcript.warnings,
+        ...[...this.#rollouts].flatMap(([path, each]) =>
+          (typeof each === "string" ? [each] : each.warnings).map((warning) => `${basename(path)}: ${warning}`),
+        ),
+        ...this.#spool.warnings,
+        ...this.#requests.warnings,
+      ],
+      cannotShow: cannotShowWatched(watched),
+      estimated: this.source.isLarge,
+      sessions: this.#folder.listed
+        .slice(0, PICKABLE_SESSIONS)
+        .map(({ id: each, key: itsKey, updatedAt, entryCount }) => ({ id: each, key: itsKey, updatedAt, entryCount })),
+      pairedTurns: paired?.pairedTurns,
+      watched,
+    };
+    return until > now ? until : Infinity;
+  }
+}

@@ -1,0 +1,3 @@
+declare module "openclaw/plugin-sdk/plugin-runtime" {
+  export const getPluginRuntimeGatewayRequestScope: (() => { pluginRegistry?: unknown } | undefined) | undefined;
+}

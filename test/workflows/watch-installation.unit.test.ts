@@ -1,0 +1,105 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import JSON5 from "json5";
+import { expect } from "vitest";
+import { RecorderChange } from "../../src/lifecycle/workflows/watch/installation.ts";
+import { layersOf } from "../../src/lifecycle/workflows/watch/layers.ts";
+import { loadRecorder } from "../support/gateway.ts";
+import { test } from "../support/home.ts";
+
+const BY_HAND = `// My gateway
+{
+  meta: { lastTouchedVersion: '2026.9.6' }, /* keep */
+  gateway: { auth: { token: "hunter-two-hunter" } },
+  plugins: { // the engine
+    allow: ['codex', "notes",],
+    load: { paths: [
+      "~/notes", // mine
+    ] },
+    entries: {
+      // tuned
+      notes: { enabled: true },
+    },
+  },
+}
+`;
+
+async function change(home: string, action: "install" | "uninstall") {
+  const made = await RecorderChange.of(home, action);
+  await made.apply(import.meta.filename);
+  return { ...made.plan, text: readFileSync(join(home, "openclaw.json"), "utf8") };
+}
+
+test.for([
+  ["with comments", BY_HAND],
+  ["with a BOM and CRLF", `\uFEFF${BY_HAND.replaceAll("\n", "\r\n")}`],
+  ["as OpenClaw writes it", `${JSON.stringify(JSON5.parse(BY_HAND), undefined, 2)}\n`],
+  ["on one line", JSON.stringify(JSON5.parse(BY_HAND))],
+  ["without plugins", '{\n  "meta": {}\n}'],
+  ["with an empty list of allowed plugins", "{ plugins: { allow: [] } }"],
+  ["with nothing", "{}"],
+])("a config %s gains the recorder once, and comes back byte for byte", async ([, before], { home }) => {
+  const file = join(home, "openclaw.json");
+  writeFileSync(file, before);
+  chmodSync(file, 0o640);
+  const { text, pluginDir, diff } = await change(home, "install");
+
+  const original = JSON5.parse(before);
+  const { allow, load, entries } = original.plugins ?? {};
+  expect(JSON5.parse(text)).toEqual({
+    ...original,
+    plugins: {
+      allow: allow?.length ? ["turnscope-recorder", ...allow] : allow,
+      load: { paths: [pluginDir, ...(load?.paths ?? [])] },
+      entries: { ...entries, "turnscope-recorder": { enabled: true, hooks: { allowConversationAccess: true } } },
+    },
+  });
+  expect(diff.lines.join()).toContain("turnscope-recorder");
+  expect(diff.lines.join()).not.toContain("hunter-two");
+  expect([readdirSync(pluginDir).length, statSync(file).mode & 0o777]).toEqual([3, 0o640]);
+  expect(await change(home, "install")).toMatchObject({ text, diff: { lines: [] } });
+  expect((await change(home, "uninstall")).text).toBe(before);
+  expect(existsSync(pluginDir)).toBe(false);
+});
+
+test("uninstalling finds the recorder wherever it has been moved to", async ({ home }) => {
+  const text = `{ plugins: { allow: [\n"a", // first\n'turnscope-recorder'], entries: { a: {}, // c\n "turnscope-recorder": {}, b: {} } } }`;
+  writeFileSync(join(home, "openclaw.json"), text);
+  const after = (await change(home, "uninstall")).text;
+  expect(JSON5.parse(after)).toEqual({ plugins: { allow: ["a"], entries: { a: {}, b: {} } } });
+  expect(after).toMatch(/\/\/ first[^]*\/\/ c/);
+});
+
+test.for([
+  ["{ plugins: { enabled: false } }", "switches all plugins off"],
+  ["{ plugins: { deny: ['turnscope-recorder'] } }", "plugins.deny"],
+  ["{ plugins: { $include: './plugins.json5' } }", "$include"],
+  ["{ $include: './all.json5' }", "$include"],
+  ["{ plugins: { allow: 'codex' } }", "plugins.allow"],
+  ["{ plugins: ", "is not JSON5"],
+])("%s is refused with its cause", async ([text, cause], { home }) => {
+  writeFileSync(join(home, "openclaw.json"), text);
+  await expect(change(home, "install")).rejects.toThrow(cause);
+  expect(readdirSync(home)).toEqual(["openclaw.json"]);
+});
+
+test("an edit that was made after the change was shown is not overwritten", async ({ home }) => {
+  writeFileSync(join(home, "openclaw.json"), "{}");
+  const shown = await RecorderChange.of(home, "install");
+  writeFileSync(join(home, "openclaw.json"), "{ cron: {} }");
+  await expect(shown.apply(import.meta.filename)).rejects.toThrow("has changed meanwhile");
+});
+
+test("the recorder's layer follows it from installing to the gateway's end", async ({ home }) => {
+  writeFileSync(join(home, "openclaw.json"), "{}");
+  const layer = async () => (await layersOf(home)).map(({ state, detail }) => `${state}: ${detail}`)[1];
+  expect(await layer()).toMatch(/^off: Installing it would add every engine call/);
+  await change(home, "install");
+  expect(await layer()).toMatch(/^partly: .*in no running gateway/);
+  loadRecorder(home).fire("gateway_start");
+  expect(await layer()).toMatch(/^partly: .*only its hooks/);
+  const { fire } = loadRecorder(home, new Map());
+  expect(await layer()).toMatch(/^on: It is attached/);
+  fire("gateway_stop");
+  expect(await layer()).toMatch(/^partly: .*in no running gateway/);
+});
