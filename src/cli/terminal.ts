@@ -29,6 +29,7 @@ process.stdout.once("error", ({ code, message }: NodeJS.ErrnoException) => {
 
 export const print = (text: string): void => console.log(printable(text));
 export const progress = (text: string): void => console.error(printable(text));
+export const printJsonLine = (value: object): void => console.log(visible(JSON.stringify(masked(value))));
 export const printJson = (value: object): void => console.log(visible(JSON.stringify(masked(value), undefined, 2)));
 
 /** From now on, Ctrl+C asks the work to stop, and leaves it time to report and to clean up. */

@@ -1,11 +1,19 @@
 import { stateDirOf, watch, watchOnce, type WatchLine, type WatchReport } from "../lifecycle/app/commands/watch.ts";
 import { formatCount, formatDuration, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
-import { masked } from "../lifecycle/support/secrets.ts";
 import type { Layer } from "../lifecycle/workflows/watch/layers.ts";
 import type { SessionName } from "../lifecycle/workflows/watch/session-watch.ts";
 import { describeFindings } from "./findings.ts";
-import { catchInterruption, EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import {
+  catchInterruption,
+  EXIT,
+  oneLine,
+  print,
+  printJson,
+  printJsonLine,
+  progress,
+  type OutputFlags,
+} from "./terminal.ts";
 import { changeRecorder, clearTrace, type ChangeFlags } from "./watch-changes.ts";
 
 export interface WatchFlags extends OutputFlags, ChangeFlags {
@@ -27,7 +35,7 @@ export async function watchCommand(named: string | undefined, flags: WatchFlags)
   process.stdout.once("error", () => abandoned.abort());
   const context = { home: defaultHome(), signal: AbortSignal.any([catchInterruption(), abandoned.signal]) };
   if (!flags.once) {
-    await watch(stateDir, context, flags.json ? (line) => console.log(JSON.stringify(masked(line))) : printLine);
+    await watch(stateDir, context, flags.json ? printJsonLine : printLine);
     return EXIT.ok;
   }
   const report = await watchOnce(stateDir, context);

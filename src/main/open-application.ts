@@ -5,6 +5,7 @@ import type { ChangeNotice, OpenRequest } from "../lifecycle/app/state.ts";
 import { dialogs } from "./dialogs.ts";
 import { createHandlers } from "./handlers/index.ts";
 import { answering, changeNotifier } from "./ipc.ts";
+import { showNotification } from "./notifications.ts";
 import type { Answer } from "./window.ts";
 
 /** Puts the library behind a window. Resolves once there is something to show, with what answers its page. */
@@ -15,7 +16,11 @@ export async function openApplication(home: string, window: BrowserWindow, worke
     firstChange.resolve();
     notify(notice);
   };
-  const application = new Application(home, { dialogs, onChange }, worker);
+  const application = new Application(
+    home,
+    { dialogs, onChange, notify: (notice) => showNotification(window, notice) },
+    worker,
+  );
 
   // Quitting waits until Codex and the plugins have been ended.
   app.once("will-quit", (event) => {

@@ -6,6 +6,7 @@ import { healthRequests, type HealthResponses } from "./calls/health.ts";
 import { menuRequests } from "./calls/menu.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
+import { watchRequests, type WatchResponses } from "./calls/watch.ts";
 import { workbenchRequests, type WorkbenchResponses } from "./calls/workbench.ts";
 
 /** Every call that the window can make. The main process checks each request against this. */
@@ -17,6 +18,7 @@ export const requests = {
   ...healthRequests,
   ...menuRequests,
   ...supervisionRequests,
+  ...watchRequests,
   ...workbenchRequests,
 };
 
@@ -27,6 +29,7 @@ type Responses = SessionResponses &
   FileResponses &
   HealthResponses &
   SupervisionResponses &
+  WatchResponses &
   WorkbenchResponses;
 
 export type Method = keyof typeof requests;

@@ -23,7 +23,7 @@ export type DialogState =
 
 export interface State {
   app?: ApplicationState;
-  view: "session" | "compare" | "codex" | "health" | "start";
+  view: "session" | "compare" | "codex" | "health" | "watch" | "start";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;
@@ -61,7 +61,11 @@ export function show({ view, ...selection }: ViewLink): void {
 /** The pane to show a turn in. The overview is about none, so it gives way to one that is. */
 export function paneForTurn(): PaneId {
   const { tab, app } = useStore.getState();
-  return tab !== "overview" ? tab : app?.file?.cannotShow ? "transcript" : "context";
+  return tab !== "overview"
+    ? tab
+    : app?.file?.cannotShow && !app.file.watched?.includes("assembly")
+      ? "transcript"
+      : "context";
 }
 
 export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "kind">): void {

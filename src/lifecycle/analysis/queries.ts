@@ -88,6 +88,8 @@ export const queries = {
   /** Where `turnscope check` found this session at fault. */
   fault: (conversation: Conversation): ViewLink | undefined => conversation.ofKind("check").at(-1)?.root.output?.fault,
 
+  prompt: ofEntry((entry) => (entry.is("turn") ? entry.root.input.prompt : undefined), undefined),
+
   /** What the turn's commitTurn was given. */
   commit: ofEntry((entry) => entry.last("commitTurn")?.input, undefined),
 

@@ -17,15 +17,18 @@ import { Preferences, WINDOW_SETUP } from "./preferences.ts";
 import { Previews } from "./previews.ts";
 import { SessionList } from "./session-list.ts";
 import { Setups, unlessWithdrawn } from "./setups.ts";
-import { HEALTH, type ApplicationState, type ChangeNotice, type OpenRequest } from "./state.ts";
+import { HEALTH, WATCH, type ApplicationState, type ChangeNotice, type OpenRequest } from "./state.ts";
 import { Trust } from "./trust.ts";
 import { ViewedFile } from "./viewed-file.ts";
+import { Watching, type Notice } from "./watching.ts";
 import { inUsersWords } from "./wording.ts";
 
 export interface Screen {
   dialogs: Dialogs;
   /** The state may have changed and, with a notice, so has that conversation. */
   onChange(notice?: ChangeNotice): void;
+  /** For what the user should hear of while they look elsewhere. */
+  notify?(notice: Notice): void;
 }
 
 /** What a window stands on: which session or file is on show, and which sessions are kept running. */
@@ -38,6 +41,7 @@ export class Application {
   readonly comparisons: Comparisons;
   readonly setups: Setups;
   readonly health: Health;
+  readonly watching: Watching;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
   readonly #breakpoints = new Set<Breakpoint>();
   readonly #screen: Screen;
@@ -70,6 +74,13 @@ export class Application {
     const { manager, preferences, viewedFile } = this;
     this.setups = new Setups({ manager, preferences, viewedFile, report: (error) => this.#report(error) });
     this.health = new Health(home, this.preferences, () => noteChange(HEALTH));
+    this.watching = new Watching({
+      home,
+      preferences: this.preferences,
+      onChange: () => noteChange(WATCH),
+      notify: (notice) => screen.notify?.(notice),
+      open: (request) => this.openFile(request),
+    });
     this.previews = new Previews(this.manager, this.viewedFile);
     this.comparisons = new Comparisons({
       manager: this.manager,
@@ -238,7 +249,7 @@ export class Application {
 
   async close(): Promise<void> {
     this.trust.answer(false);
-    await Promise.all([this.manager.close(), this.health.close(), this.preferences.saved()]);
+    await Promise.all([this.manager.close(), this.health.close(), this.watching.close(), this.preferences.saved()]);
   }
 
   /** For work that the page did not ask for, and so would not hear the failure of. */

@@ -31,6 +31,8 @@ const shape = z.object({
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
   /** What the Health view scans. Without any, the usual folders. */
   scanFolders: z.array(z.string()).default([]),
+  /** The state folder that is being watched. */
+  watchedFolder: z.string().optional(),
   /** By the name of the split. */
   layouts: z.record(z.string(), layoutShape).default({}),
 });

@@ -47,6 +47,9 @@ export interface ApplicationState {
 /** Stands in a notice for the window's scan. */
 export const HEALTH = "health";
 
+/** And this for its watch of an OpenClaw. */
+export const WATCH = "watch";
+
 /** A session or a file has changed. Its `revision` only goes up while the application runs. */
 export interface ChangeNotice {
   conversation: string;

@@ -186,6 +186,7 @@ class ImportedFile implements OpenFile {
       estimated: this.source.isLarge,
       sessions: store?.sessions,
       pairedTurns,
+      watched: spool && ["assembly"],
       weight: weigh(this.#files, conversation.events, this.source.roots()),
     };
   }

@@ -9,6 +9,7 @@ import { fileHandlers } from "./files.ts";
 import { healthHandlers } from "./health.ts";
 import { sessionHandlers } from "./sessions.ts";
 import { supervisionHandlers } from "./supervision.ts";
+import { watchHandlers } from "./watch.ts";
 import { workbenchHandlers } from "./workbench.ts";
 
 /** Connects each call of the contract to the library. */
@@ -21,6 +22,7 @@ export function createHandlers(application: Application, window: BrowserWindow):
     ...fileHandlers(application),
     ...healthHandlers(application),
     ...supervisionHandlers(application),
+    ...watchHandlers(application),
     ...workbenchHandlers(application),
     setMenu: (menu) => showMenu({ ...menu, choose }),
   };

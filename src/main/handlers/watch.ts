@@ -1,4 +1,5 @@
 import type { Application } from "../../lifecycle/app/application.ts";
+import { replayHere } from "../../lifecycle/app/replay-here.ts";
 import type { watchRequests } from "../../preload/calls/watch.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import { choosePath } from "../dialogs.ts";
@@ -20,6 +21,6 @@ export function watchHandlers(application: Application): Handlers<typeof watchRe
     changeRecorder: () => watching.changeRecorder(),
     spentTrace: () => watching.spentTrace(),
     clearTrace: () => watching.clearTrace(),
-    replayHere: ({ rootId, change, breakpoint }) => application.replayHere(rootId, change, breakpoint),
+    replayHere: (request) => replayHere(application, request),
   };
 }

@@ -8,6 +8,7 @@ import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
+import { ReplayHere } from "../watch/ReplayHere.tsx";
 import { nameOf } from "./paths.ts";
 import { WeightOfFile } from "./Weight.tsx";
 
@@ -57,7 +58,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
           <Unlink2 size={14} /> Unpair ({plural(pairedTurns ?? 0, "turn")} in both)
         </Button>
       )}
-      {pairedWith === undefined && format !== "turnscope-recording" && (
+      {pairedWith === undefined && format !== "turnscope-recording" && format !== "openclaw-state" && (
         <Button label={`Pair with its ${partner}…`} run={() => act("chooseFile", { to: "pair" })}>
           <Link2 size={14} /> Pair with its {partner}…
         </Button>
@@ -86,6 +87,7 @@ export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntr
             : "This is the file's start; the rest is being read."}{" "}
           {cannotShow} {estimated && "It is large, so tokens are estimated from sizes."}
         </span>
+        {file.watched && <ReplayHere entry={entry} />}
         <Button
           label="Try an engine here…"
           className="primary"

@@ -1,45 +1,18 @@
-import type { ReactElement, ReactNode } from "react";
-import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
+import type { ReactElement } from "react";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
+import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import type { ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
-import { call, messageOf } from "../api.ts";
 import { nameOf } from "../files/paths.ts";
 import { marked } from "../search/SearchBox.tsx";
-import { update } from "../store.ts";
+import { FindingLinks, Link } from "./SessionLinks.tsx";
 
-const LISTED_FINDINGS = 4;
-
-async function open({ path, format, session, pairedWith }: ScannedSession, place?: ViewLink): Promise<void> {
-  update({ error: undefined });
-  try {
-    const sessionId = await call("openFile", {
-      path,
-      session: format === "openclaw-store" ? session : undefined,
-      pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
-    });
-    if (sessionId !== undefined) update({ view: "session", arriving: place && { sessionId, place } });
-  } catch (error) {
-    update({ error: messageOf(error) });
-  }
-}
-
-interface LinkProps {
-  row: ScannedSession;
-  place?: ViewLink;
-  title: string;
-  children: ReactNode;
-}
-
-function Link({ row, place, title, children }: LinkProps): ReactElement {
-  return (
-    // The second click of two would start the opening again.
-    <button type="button" className="line" title={title} onClick={({ detail }) => detail < 2 && void open(row, place)}>
-      {children}
-    </button>
-  );
-}
+const fileOf = ({ path, format, session, pairedWith }: ScannedSession): FileRequest => ({
+  path,
+  session: format === "openclaw-store" ? session : undefined,
+  pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
+});
 
 export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?: string }): ReactElement {
   const pattern = searchPattern(search ?? "", "g");
@@ -73,7 +46,7 @@ function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): React
   return (
     <tr>
       <th scope="row" aria-label={title || row.session}>
-        <Link row={row} place={(matches[0] ?? findings[0])?.place} title={files.join("\n")}>
+        <Link file={fileOf(row)} place={(matches[0] ?? findings[0])?.place} title={files.join("\n")}>
           <span className="session-name">
             <span className="clip">{title || row.session}</span>
             <small className="clip muted">{about.filter(Boolean).join(" · ")}</small>
@@ -87,23 +60,13 @@ function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): React
       <td>{cacheHitRate === null ? "–" : `${Math.round(cacheHitRate * 100)}%`}</td>
       <td>
         {matches.map(({ turn, role, preview, place }, index) => (
-          <Link key={index} row={row} place={place} title={preview}>
+          <Link key={index} file={fileOf(row)} place={place} title={preview}>
             <span className="evidence">
               <span className="badge">{turn ? `${role}, turn ${turn}` : role}</span> {marked(preview, pattern)}
             </span>
           </Link>
         ))}
-        {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place, causedBy }, index) => (
-          <Link key={index} row={row} place={place} title={`${severity}: ${message}`}>
-            <span className="evidence">
-              {causedBy && <span title={`Because of ${causedBy}`}>↳ </span>}
-              <span className={`badge tone-${severity}`}>{rule}</span> {message}
-            </span>
-          </Link>
-        ))}
-        {findings.length > LISTED_FINDINGS && (
-          <small className="muted">and {formatCount(findings.length - LISTED_FINDINGS)} more</small>
-        )}
+        <FindingLinks file={fileOf(row)} findings={findings} />
         {findings.length + matches.length === 0 && <span className="muted">None</span>}
         {warnings[0] && (
           <div className="clip muted" title={warnings.join("\n")}>

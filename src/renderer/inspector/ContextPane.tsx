@@ -99,5 +99,6 @@ export const contextPane: Pane<"context"> = {
   about: "What the engine picked from the transcript, and how that was handed to Codex",
   needs: "turn",
   notInFiles: "what an engine assembled",
+  inWatched: "assembly",
   View: ContextPane,
 };

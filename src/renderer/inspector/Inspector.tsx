@@ -37,6 +37,7 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
   const active = useStore((state) => state.tab);
   const spanId = useStore((state) => state.selection.spanId);
   const isImported = useStore((state) => state.app?.file?.cannotShow !== undefined);
+  const watched = useStore((state) => state.app?.file?.watched);
   const findings = useFindings(status);
   useArrival(status.id);
   useCommands([{ label: "Find in the pane", keys: ["Ctrl+F"], run: focusSearchBox }]);
@@ -68,9 +69,10 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
       <div role="tabpanel" aria-label={pane.title} className={`pane ${pane.id}-pane`} tabIndex={0}>
         <CommandGroup value={pane.title}>
           {entry && pane.findable && <TextFind key={pane.id} label={`Find in ${pane.title}`} within=".pane" />}
-          {isImported && pane.notInFiles ? (
+          {isImported && pane.notInFiles && !(pane.inWatched && watched?.includes(pane.inWatched)) ? (
             <Empty title={`This file does not hold ${pane.notInFiles}`}>
               Choose “Try an engine here” to go on from its history in a session, which records everything.
+              {watched && pane.inWatched && " Watch OpenClaw says how to have the gateway record it."}
             </Empty>
           ) : isAwaited ? (
             <Loading />

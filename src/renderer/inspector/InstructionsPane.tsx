@@ -23,5 +23,6 @@ export const instructionsPane: Pane<"instructions"> = {
   about: "Who added what to the instructions, and whether it reached the model",
   needs: "turn",
   notInFiles: "the instructions by source",
+  inWatched: "request",
   View: InstructionsPane,
 };

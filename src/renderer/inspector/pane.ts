@@ -28,6 +28,8 @@ export interface Pane<Id extends string = string> {
   findable?: true;
   /** What it shows, if another program's file cannot hold that. */
   notInFiles?: string;
+  /** A session from a gateway can, if this is known of it. */
+  inWatched?: "assembly" | "request";
   /** Whether a session has this tab. By default every one has. */
   isFor?(status: SessionStatus): boolean;
   /** Follows the title. */

@@ -12,6 +12,8 @@ import { Unattended } from "../sessions/Unattended.tsx";
 import { StartPage } from "../start/StartPage.tsx";
 import { act, useStore } from "../store.ts";
 import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
+import { WatchLink } from "../watch/WatchLink.tsx";
+import { WatchView } from "../watch/WatchView.tsx";
 import "./shell.css";
 import { Dialogs } from "./Dialogs.tsx";
 import { SessionView } from "./SessionView.tsx";
@@ -40,6 +42,7 @@ export function App(): ReactElement | null {
           <CommandGroup value="Sessions">
             <Sessions sessions={sessions} currentId={current?.id} />
           </CommandGroup>
+          <WatchLink />
           <HealthLink />
           <CodexLink />
           <CommandGroup value="Files">
@@ -54,6 +57,10 @@ export function App(): ReactElement | null {
           ) : view === "codex" ? (
             <CommandGroup value="Your Codex threads">
               <CodexView />
+            </CommandGroup>
+          ) : view === "watch" ? (
+            <CommandGroup value="Watch OpenClaw">
+              <WatchView />
             </CommandGroup>
           ) : view === "health" ? (
             <CommandGroup value="Health">

@@ -41,7 +41,7 @@ interface Props {
 function ReplayHereDialog({ entry: { id: rootId, turn, setup }, own, onClose }: Props): ReactElement {
   const [engine, setEngine] = useState(own ?? "legacy");
   const [breakpoint, setBreakpoint] = useState<PausableStep>("assemble");
-  const engines = useEngines(engine, ...(own ? [own] : []));
+  const engines = useEngines(own ?? engine, engine);
   const change = {
     engine,
     host: "openclaw" as const,

@@ -1,3 +1,4 @@
+import { NEEDS } from "../../domain/source.ts";
 import type { Weight } from "./weight.ts";
 
 export interface FileRequest {
@@ -50,8 +51,8 @@ export interface FileStatus extends FileRequest {
   weight?: Weight;
   /** Those that a recording was exported with. */
   pins?: string[];
-  /** Of a session in a state folder: its agent, and what is known of it beyond its transcript. */
-  watched?: { agent: string; hasCalls: boolean; hasRequests: boolean };
+  /** Of a session from a gateway: what is known of it beyond its transcript and its rollouts. */
+  watched?: ("assembly" | "request")[];
 }
 
 export const CANNOT_SHOW = {
@@ -64,9 +65,9 @@ export const CANNOT_SHOW = {
   pair: "Neither file holds the requests or the engine's steps. What Codex was sent for a turn is the input of its model-turn step.",
 };
 
-export function cannotShowWatched({ hasCalls, hasRequests }: NonNullable<FileStatus["watched"]>): string {
-  const lacks = [!hasCalls && "the engine's calls", !hasRequests && "the requests", "OpenClaw's own steps"];
-  return `What is there of this session does not hold ${new Intl.ListFormat("en", { type: "disjunction" }).format(lacks.filter((each) => each !== false))}.`;
+export function cannotShowWatched(known: NonNullable<FileStatus["watched"]>): string {
+  const lacks = (["assembly", "request"] as const).flatMap((need) => (known.includes(need) ? [] : NEEDS[need]));
+  return `It does not hold ${new Intl.ListFormat("en", { type: "disjunction" }).format([...lacks, "OpenClaw's own steps"])}.`;
 }
 
 export interface FoundFile {

@@ -155,7 +155,7 @@ export class WatchedSession implements OpenFile {
 
   /** Returns until when that holds. */
   #show(transcript: Importer, isNew = false): number {
-    const { id, key, agent, isRunning } = this.#listed;
+    const { id, key, isRunning } = this.#listed;
     const [now, runs, alone] = [Date.now(), this.#spool.runs, transcript.conversation()];
     const rollouts = [...this.#rollouts.values()].filter((each) => typeof each !== "string");
     const paired =
@@ -183,7 +183,7 @@ export class WatchedSession implements OpenFile {
     if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes))
       this.source = new FileSource({ events: [] }, bytes);
     this.source.update(events);
-    const watched = { agent, hasCalls: this.source.has("assembly"), hasRequests: this.source.has("request") };
+    const watched = (["assembly", "request"] as const).filter((need) => this.source.has(need));
     this.status = {
       path: this.#folder.dir,
       session: id,

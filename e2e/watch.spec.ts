@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { startGateway, summarizer } from "../test/support/gateway.ts";
+import { sessionOn, test } from "./app.ts";
+
+const MAIN = "agent:main:main";
+
+test("watch a gateway: install, see turns arrive, follow a notification, replay, and go on after a restart", async ({
+  launch,
+  home,
+  witness,
+}) => {
+  const state = (process.env.OPENCLAW_STATE_DIR = join(home, "openclaw"));
+  const window = await launch(sessionOn(witness));
+  const { app, page, pane, button, region, entries } = window;
+  const view = region("Watch OpenClaw");
+  const [rows, recorder] = [view.locator("tbody tr"), view.getByRole("listitem", { name: "Recorder" })];
+  await app.evaluate(({ Notification }) => {
+    Notification.prototype.show = function () {
+      ((globalThis as any).shown ??= []).push(this);
+    };
+  });
+
+  await button("Watch OpenClaw").dblclick();
+  await expect(view).toContainText("no such folder");
+  {
+    using before = startGateway(state);
+    await before.turn("agent:ops:nightly", "Rotate the logs.", { thread: 9 });
+  }
+  await button("Start watching").click();
+  await expect(rows).toContainText(["Rotate the logs."]);
+  await expect(recorder).toContainText("Installing it would add every engine call");
+  await button("Install the recorder…").click();
+  await expect(page.getByRole("dialog")).toContainText("allowConversationAccess");
+  await button("Install").dblclick();
+  await expect(recorder).toContainText("restart it");
+  expect(readFileSync(join(state, "openclaw.json"), "utf8")).toContain("turnscope-recorder");
+
+  using gateway = startGateway(state, summarizer());
+  await gateway.turn(MAIN, "The deploy key is in vault path ops/42.", { thread: 1, traced: true });
+  await expect(rows).toContainText([MAIN, "agent:ops:nightly"]);
+  await expect(recorder).toContainText("It is attached");
+  await rows.first().getByRole("button").dblclick();
+  const reply = Promise.withResolvers();
+  const slow = gateway.turn(MAIN, "And the ticket?", { thread: 1, hold: reply.promise });
+  await expect(entries.last()).toContainText("running");
+  reply.resolve(undefined);
+  await slow.then(() => gateway.compact(MAIN, 1)).then(() => gateway.reset(MAIN));
+  await window.idle(4);
+
+  await button("Health").click();
+  await gateway.turn(MAIN, "Who are you?", { thread: 2, traced: true });
+  await expect(button("Watch OpenClaw")).toContainText("1 error");
+  expect(await app.evaluate(() => (globalThis as any).shown.map(({ title }) => title))).toEqual([
+    `history-after-reset in ${MAIN}`,
+  ]);
+  await app.evaluate(() => (globalThis as any).shown[0].emit("click"));
+  await expect(page.getByRole("tab", { name: "Context", selected: true })).toBeVisible();
+  await expect(pane).toContainText("The user began with: The deploy key");
+  await window.review("watched-session");
+  await window.tab("Request");
+  await expect(pane).toContainText("You are Codex.");
+
+  await entries.nth(1).click();
+  await button("Replay here…").click();
+  await window.choose("Engine to replay with", "sliding-window");
+  await button("Replay").dblclick();
+  await expect(page.getByText(/Paused after assemble/)).toBeVisible();
+  await page.keyboard.press("F8");
+  await expect.poll(() => witness.last?.all).toMatch(/ops\/42.*And the ticket\?/s);
+  await button("Watch OpenClaw").click();
+  await expect(rows.first()).toContainText("history-after-reset");
+  await window.review("watch");
+
+  await app.close();
+  const again = await launch();
+  await expect(again.button("Watch OpenClaw")).toContainText("on");
+});
