@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { checkEngine, planCheck, type CheckOptions, type CheckReport } from "../lifecycle/app/commands/check.ts";
-import { BLAMES } from "../lifecycle/domain/views/blame.ts";
-import { formatDuration, plural } from "../lifecycle/support/basics.ts";
+import { checkEngine, planCheck, updatedBaseline, type CheckOptions } from "../lifecycle/app/commands/check.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
-import { failsCheck, type CaseResult } from "../lifecycle/workflows/check/check.ts";
+import { masked } from "../lifecycle/support/secrets.ts";
+import { baselineText } from "../lifecycle/workflows/check/baseline.ts";
 import { junitXml } from "../lifecycle/workflows/check/junit.ts";
+import { describeCheck } from "./check-report.ts";
 import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 import { withManager } from "./with-manager.ts";
 
@@ -15,13 +15,16 @@ export interface CheckFlags extends CheckOptions, OutputFlags {
 
 export async function checkCommand(engine: string, flags: CheckFlags): Promise<number> {
   const plan = await planCheck(engine, flags);
-  const say = flags.json ? progress : print;
 
   return withManager(async (manager, signal) => {
-    const report = await checkEngine(manager, plan, { signal, onCase: (result) => say(describeCase(result)) });
-    if (flags.junit !== undefined) await save(flags.junit, junitXml(engine, report.cases));
+    const report = await checkEngine(manager, plan, { signal, onCase: ({ id }) => progress(`Played ${id}`) });
+    if (flags.junit !== undefined) await save(flags.junit, junitXml(engine, masked(report.cases), report.refusals));
+    if (flags.baseline !== undefined && flags.updateBaseline) {
+      await save(flags.baseline, baselineText(updatedBaseline(plan, report)));
+      progress(`Wrote ${flags.baseline}`);
+    }
     if (flags.json) printJson(report);
-    else print(describeReport(report));
+    else print(describeCheck(report, flags));
     return report.ok ? EXIT.ok : EXIT.failed;
   });
 }
@@ -33,28 +36,4 @@ async function save(file: string, text: string): Promise<void> {
   } catch (error) {
     throw new InputError(`${file} could not be written: ${messageOf(error)}`);
   }
-}
-
-function describeCase({ id, title, status, reason, durationMs, failures, sessionId }: CaseResult): string {
-  const mark = { passed: "pass", failed: "FAIL", skipped: "skip" }[status];
-  const notes = [...failures, ...(sessionId ? [`Open it with: turnscope --session ${sessionId}`] : [])];
-  const line = `${mark}  ${id.padEnd(21)} ${title}${reason ? `: ${reason}` : ""} (${formatDuration(durationMs)})`;
-  return [line, ...notes.map((note) => `      ${note}`)].join("\n");
-}
-
-function describeReport({ cases, findings, interrupted, host }: CheckReport): string {
-  const described = findings.map((finding) => {
-    const { severity, rule, blame, message, fix, causedBy, cases: where } = finding;
-    const scope = where.length === cases.length && cases.length > 1 ? "every case" : where.join(", ");
-    const effect = severity === "error" && !failsCheck(finding) ? ", so it does not fail the check" : "";
-    const lines = [
-      `${severity} ${rule} (${BLAMES[blame]}${effect}) in ${scope}${causedBy ? `, because of ${causedBy}` : ""}`,
-      `  ${message}`,
-      `  Fix: ${fix}`,
-    ];
-    return lines.map((line) => `\n${causedBy ? "  " : ""}${line}`).join("");
-  });
-  const tally = [...Map.groupBy(cases, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
-  const summary = `${interrupted ? "Interrupted after " : ""}${plural(cases.length, "case")}: ${tally.join(", ")}.${host ? ` Host: ${host}.` : ""}`;
-  return [...described, "", summary].join("\n");
 }

@@ -70,6 +70,14 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .option("--case <id>", "run only this case; repeat it", collect)
     .option("--junit <file>", "also write the report as JUnit XML")
     .option("--keep", "keep the sessions of the cases that pass, too")
+    .addOption(
+      new Option("--fail-on <severity>", "the mildest of the engine's findings that fails; by default error").choices(
+        SEVERITIES,
+      ),
+    )
+    .option("--baseline <file>", "known failures, which fail nothing")
+    .option("--update-baseline", "write this run's failures to the baseline")
+    .option("--verbose", "also give all of the plugins' logs, and the findings that are only info")
     .action(async (engine: string, flags: CheckFlags) => {
       const { checkCommand } = await import("./check.ts");
       status = await checkCommand(engine, flags);

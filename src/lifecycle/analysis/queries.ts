@@ -16,6 +16,8 @@ import { compactionEffect } from "./views/compaction-effect.ts";
 import { costsOf } from "./views/costs.ts";
 import { followMessage } from "./views/follow.ts";
 import { overviewOf } from "./views/overview.ts";
+import { footprintOf } from "./views/footprint.ts";
+import { pluginLogOf } from "./views/plugin-log.ts";
 import { requestChange } from "./views/request-change.ts";
 import { inRequest, largestRequest, requestsOf } from "./views/requests.ts";
 import { rowDetail, rowPage } from "./views/rows.ts";
@@ -62,6 +64,8 @@ export const queries = {
   follow: followMessage,
   search,
   costs: costsOf,
+  footprint: footprintOf,
+  pluginLog: pluginLogOf,
   actions: actionsOf,
   completions: completionsOf,
   turnText,

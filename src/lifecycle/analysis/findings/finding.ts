@@ -10,12 +10,12 @@ interface Statement {
   evidence?: string[];
   fix: string;
   place: ViewLink;
+  /** Keeps apart hits of one rule that are not repeats of each other. */
+  subject?: string;
 }
 
 /** One time that a rule fired. */
 export interface Hit extends Statement {
-  /** Keeps apart hits of one rule that are not repeats of each other. */
-  subject?: string;
   /** Among repeats, the heaviest speaks for all. Without weights, the first does. */
   weight?: number;
 }

@@ -32,7 +32,7 @@ export function fold(conversation: Conversation, hits: RuledHit[]): Finding[] {
   const repeats = Map.groupBy(inOrder, (hit) => `${hit.rule} ${culprit(hit)} ${hit.subject}`);
   const findings = [...repeats.values()].map((group): Finding => {
     const speaker = group.reduce((best, hit) => (outweighs(hit, best) ? hit : best));
-    const { subject: _subject, weight: _weight, ...statement } = speaker;
+    const { weight: _weight, ...statement } = speaker;
     const rootIds = [...new Set(group.map(({ place }) => place.rootId))];
     const turn = turnAt(conversation, speaker.place.rootId);
     return { ...statement, turn, engine: engineOf(speaker), count: group.length, rootIds };

@@ -1,6 +1,11 @@
 import type { Finding } from "./finding.ts";
 
 /** A finding as `--json` prints it. Programs depend on it: add fields, never change or remove them. */
-export type ReportedFinding = Omit<Finding, "place" | "rootIds">;
+export type ReportedFinding = Omit<Finding, "place" | "rootIds" | "subject">;
 
-export const reported = ({ place: _place, rootIds: _rootIds, ...finding }: Finding): ReportedFinding => finding;
+export const reported = ({
+  place: _place,
+  rootIds: _rootIds,
+  subject: _subject,
+  ...finding
+}: Finding): ReportedFinding => finding;

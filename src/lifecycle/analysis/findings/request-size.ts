@@ -1,6 +1,9 @@
+import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
+import { sum } from "../../support/basics.ts";
 import { summer } from "../../support/growing-lists.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { countTokens, estimateTokensIn } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
+import { originOfInstruction } from "../requests/contributions.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
@@ -28,4 +31,15 @@ const runtimeTokens = summer((part: RequestPart) => (part.source === "runtime" ?
 export function overheadOf(turn: Turn): number | undefined {
   const parts = partsOf(turn);
   return parts && runtimeTokens(parts);
+}
+
+/** What plugins add to a turn's request besides the assembly. */
+export function pluginTokensIn({ prepared }: Turn): { instructions: number; tools: number } {
+  if (!prepared) return { instructions: 0, tools: 0 };
+  const added = prepared.instructions.filter(({ source }) =>
+    ["addition", "hook"].includes(originOfInstruction(source)),
+  );
+  const instructions = sum(added, ({ text }) => countTokens(text));
+  const tools = sum(prepared.tools, (tool) => (HOST_TOOL_NAMES.has(tool.name) ? 0 : countTokens(JSON.stringify(tool))));
+  return { instructions, tools };
 }

@@ -5,7 +5,7 @@ import type { Conversation } from "../conversation/conversation.ts";
 import type { SessionEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
-import { pluginLogsIn } from "../findings/plugin-logs.ts";
+import { kindOfMessage, pluginLogsIn } from "../findings/plugin-logs.ts";
 import type { Rule } from "../findings/rule.ts";
 
 // An engine that catches every error returns as if all were well, and no other rule sees that it did nothing.
@@ -44,7 +44,7 @@ function serverFailing(conversation: Conversation, plugin: string, logs: Step<"l
 }
 
 function complaints(conversation: Conversation, plugin: string, logs: Step<"log">[]): Hit[] {
-  const kinds = Map.groupBy(logs.filter(isComplaint), (log) => firstLineOf(log).replace(/[\da-f-]*\d[\da-f-]*/g, ""));
+  const kinds = Map.groupBy(logs.filter(isComplaint), (log) => kindOfMessage(firstLineOf(log)));
   const turns = conversation.turns.filter(({ root }) => root.output?.status === "completed");
   return [...kinds].flatMap(([kind, repeats]) => {
     const roots = new Set(repeats.map(({ rootId }) => rootId));

@@ -1,16 +1,13 @@
 import { MIN_USABLE_TOKENS, usableTokens } from "../../domain/projection/limits.ts";
 import { policyOf } from "../../domain/settings/hosts.ts";
-import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
-import { formatCount, sum } from "../../support/basics.ts";
-import { countTokens } from "../../support/tokens.ts";
+import { formatCount } from "../../support/basics.ts";
 import { tokensIn } from "../context/messages.ts";
 import { reportedTokens } from "../conversation/steps.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atMessage, atRequest } from "../findings/links.ts";
-import { isProjected, overheadOf } from "../findings/request-size.ts";
+import { isProjected, overheadOf, pluginTokensIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
-import { originOfInstruction } from "../requests/contributions.ts";
 
 /** An engine is at fault only for what it took on, and could have done. `fixed` is its instructions and tools. */
 function excuseFor(
@@ -41,14 +38,9 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
     assembly,
     input: { setup },
   } = evidence;
-  const { prepared } = turn;
-  if (!assembly || !prepared || !isProjected(turn)) return undefined;
+  if (!assembly || !turn.prepared || !isProjected(turn)) return undefined;
   const context = evidence.assembled.tokens;
-  const added = prepared.instructions.filter(({ source }) =>
-    ["addition", "hook"].includes(originOfInstruction(source)),
-  );
-  const instructions = sum(added, ({ text }) => countTokens(text));
-  const tools = sum(prepared.tools, (tool) => (HOST_TOOL_NAMES.has(tool.name) ? 0 : countTokens(JSON.stringify(tool))));
+  const { instructions, tools } = pluginTokensIn(turn);
   const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
   if (total <= usable) return undefined;
 

@@ -4,7 +4,9 @@ import type { LayerOutcome } from "../../analysis/compactions/layers.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { readImage } from "../../runtime/workspace/images.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
+import { DISTURBANCES } from "./disturbances.ts";
 import { unmetExpectations } from "./expectations.ts";
+import { startFrom } from "./history.ts";
 import type { Scenario, ScenarioStep } from "./scenario.ts";
 
 export interface PlayedStep {
@@ -31,7 +33,7 @@ export async function playScenario(
   const { signal } = options;
   await writeFiles(session, scenario.files);
   await session.setPins([...session.store.state.pins, ...scenario.pins]);
-  if (scenario.history) await session.importHistory(scenario.history);
+  if (scenario.history) await startFrom(session, scenario.history);
   signal?.addEventListener("abort", () => session.stop());
 
   const steps: PlayedStep[] = [];
@@ -61,7 +63,7 @@ async function writeFiles({ store }: Session, files: Scenario["files"]): Promise
 
 async function playStep(session: Session, step: ScenarioStep): Promise<PlayedStep> {
   const images = step.attached ?? (await Promise.all(step.images?.map(readImage) ?? []));
-  const submitted = await session.submit(step.say, {
+  const submitted = await DISTURBANCES[step.disturb ?? "none"](session, step.say, {
     script: step.model,
     answers: step.answers,
     edit: step.edit,

@@ -1,6 +1,7 @@
 import { basename, dirname, isAbsolute, normalize, resolve } from "node:path";
 import { z } from "zod";
-import type { ImageBlock } from "../../domain/engine/messages.ts";
+import type { AgentMessage, ImageBlock } from "../../domain/engine/messages.ts";
+import { messageShape } from "../../domain/engine/shapes.ts";
 import { MAX_INPUT_CHARS } from "../../domain/projection/limits.ts";
 import { scriptActionShape } from "../../domain/settings/script.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
@@ -10,6 +11,7 @@ import { configShape, setupFromConfig } from "../../runtime/session/config-file.
 import { InputError } from "../../support/errors.ts";
 import { readJson5 } from "../../support/json-files.ts";
 import { parseInput } from "../../support/validation.ts";
+import { DISTURBANCES } from "./disturbances.ts";
 import { concernsRequest, expectationsShape, sought } from "./expectations.ts";
 
 export const SCENARIO_VERSION = 1;
@@ -25,6 +27,7 @@ const stepShape = z
     answers: z.array(z.string()).optional(),
     /** Takes the place of parts of the turn's assembly, as an edit at a breakpoint does. */
     edit: assemblyEditShape.optional(),
+    disturb: z.enum(Object.keys(DISTURBANCES) as (keyof typeof DISTURBANCES)[]).optional(),
     expect: expectationsShape.optional(),
   })
   .refine(
@@ -43,6 +46,7 @@ const scenarioShape = z.strictObject({
   title: z.string().optional(),
   description: z.string().optional(),
   config: configShape.optional(),
+  history: z.array(messageShape).optional(),
   pins: z.array(sought).default([]),
   files: z.record(workspacePath, z.string()).default({}),
   steps: z
@@ -56,8 +60,8 @@ export interface Scenario extends Pick<z.infer<typeof scenarioShape>, "descripti
   title: string;
   steps: ScenarioStep[];
   setup: Partial<Setup>;
-  /** A session file whose history comes first. */
-  history?: string;
+  /** What was said before, or a session file that holds it. */
+  history?: string | AgentMessage[];
 }
 
 function parseScenario(value: unknown, file: string): Scenario {
@@ -66,12 +70,13 @@ function parseScenario(value: unknown, file: string): Scenario {
     config = {},
     title = basename(file),
     description,
+    history,
     pins,
     files,
     steps,
   } = parseInput(scenarioShape, value, file);
   for (const step of steps) step.images &&= step.images.map((path) => resolve(dirname(file), path));
-  return { title, description, pins, files, steps, setup: setupFromConfig(config, file) };
+  return { title, description, history, pins, files, steps, setup: setupFromConfig(config, file) };
 }
 
 export async function readScenario(file: string): Promise<Scenario> {
