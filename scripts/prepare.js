@@ -6,5 +6,4 @@ exitWith(() => {
   if (process.env.TURNSCOPE_SETTING_UP) return;
   ensureProtocolTypes();
   run("npm", ["run", "--silent", "build"]);
-  run("npm", ["run", "--silent", "types", "--", "--project", "tsconfig.library.json"]);
 });

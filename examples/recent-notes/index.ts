@@ -1,24 +1,13 @@
 import { delegateCompactionToRuntime } from "openclaw/plugin-sdk/core";
 import { readVisibleSessionTranscriptMessageEntries } from "openclaw/plugin-sdk/session-transcript-runtime";
+import type { AgentMessage, PluginApi } from "turnscope-kit";
 
-interface Message {
-  role: string;
-  content?: string | { type: string; text?: string }[];
-}
-
-interface PluginApi {
-  pluginConfig: { keepTurns: number };
-  logger: { info(message: string): void };
-  registerContextEngine(id: string, factory: () => object): void;
-  registerTool(factory: (session: { sessionId: string }) => object): void;
-}
-
-function textOf({ content = [] }: Message): string {
-  return typeof content === "string" ? content : content.map((block) => block.text ?? "").join("\n");
+function textOf({ content = [] }: AgentMessage): string {
+  return typeof content === "string" ? content : content.map((block) => ("text" in block ? block.text : "")).join("\n");
 }
 
 /** Keeps the newest turns, and carries every message that starts with "Note:" as a standing instruction. */
-export default function register(api: PluginApi): void {
+export default function register(api: PluginApi<{ keepTurns: number }>): void {
   let lastCommitted: string | undefined;
 
   api.registerContextEngine("recent-notes", () => ({
@@ -31,7 +20,7 @@ export default function register(api: PluginApi): void {
       },
     },
 
-    async assemble({ messages }: { messages: Message[] }) {
+    async assemble({ messages }) {
       const prompts = messages.filter((message) => message.role === "user");
       const oldestKept = prompts.at(-api.pluginConfig.keepTurns);
       const recent = oldestKept ? messages.slice(messages.indexOf(oldestKept)) : messages;
@@ -46,7 +35,7 @@ export default function register(api: PluginApi): void {
 
     // The transcript is this engine's only state, so there is nothing to store.
     ingest: async () => ({ ingested: false }),
-    async commitTurn({ advancementKey }: { advancementKey: string }) {
+    async commitTurn({ advancementKey }) {
       const status = advancementKey === lastCommitted ? "duplicate" : "committed";
       lastCommitted = advancementKey;
       return { status };

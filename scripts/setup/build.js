@@ -3,13 +3,15 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { inRoot, progress, run } from "./shell.js";
 
-const SETTINGS = ["electron.vite.config.ts", "package.json", "package-lock.json", "tsconfig.json"];
+const SETTINGS = ["electron.vite.config.ts", "package.json", "package-lock.json", "tsconfig.json", "scripts/kit.js"];
 /** Any build empties this folder, so one that was made some other way is never taken for current. */
 const STAMP = inRoot("out", "main", ".built-from");
 
 /** Of the contents: a file's time says nothing of one that was deleted, moved or restored. */
 function digestOfInputs() {
-  const sources = readdirSync(inRoot("src"), { recursive: true }).map((name) => join("src", name));
+  const sources = ["src", "kit"].flatMap((dir) =>
+    readdirSync(inRoot(dir), { recursive: true }).map((name) => join(dir, name)),
+  );
   const digest = createHash("sha256");
   for (const path of [...SETTINGS, ...sources.toSorted()]) {
     if (statSync(inRoot(path), { throwIfNoEntry: false })?.isFile())

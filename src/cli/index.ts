@@ -11,7 +11,7 @@ import type { InspectFlags } from "./inspect.ts";
 import { collect, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
-import { EXIT, printJson, progress } from "./terminal.ts";
+import { EXIT, printJson, progress, type OutputFlags } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
 import type { WatchFlags } from "./watch.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
@@ -62,6 +62,16 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (name: string | undefined, flags: CompareFlags) => {
       const { compareCommand } = await import("./compare.ts");
       status = await compareCommand(name, flags);
+    });
+
+  program
+    .command("init")
+    .description("start a new engine, with its manifest, test, scenario and CI workflow")
+    .argument("<dir>", "a new or an empty folder, whose name becomes the engine's")
+    .option("--json", "print one JSON object on stdout")
+    .action(async (dir: string, flags: OutputFlags) => {
+      const { initCommand } = await import("./init.ts");
+      status = await initCommand(dir, flags);
     });
 
   withSetupFlags(program.command("check"))

@@ -12,6 +12,7 @@ import { refresh } from "./query-client.ts";
 export type DialogState =
   | { kind: "settings" }
   | { kind: "plugin" }
+  | { kind: "new-engine" }
   | { kind: "edit"; spanId: number }
   | { kind: "replay"; turn: number }
   | { kind: "preview"; draft: string }

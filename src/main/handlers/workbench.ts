@@ -1,6 +1,7 @@
 import type { Application } from "../../lifecycle/app/application.ts";
 import { scenarioChoices } from "../../lifecycle/app/comparison-plan.ts";
 import { describePlugin } from "../../lifecycle/app/describe-plugin.ts";
+import { startNewEngine } from "../../lifecycle/app/new-engine.ts";
 import { InputError } from "../../lifecycle/support/errors.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
@@ -11,6 +12,9 @@ import { choosePath, saveAs } from "../dialogs.ts";
 export function workbenchHandlers(application: Application): Handlers<typeof workbenchRequests> {
   const { manager, comparisons } = application;
   return {
+    chooseEngineFolder: () =>
+      choosePath({ title: "Choose an empty folder", properties: ["openDirectory", "createDirectory"] }),
+    newEngine: ({ dir }) => startNewEngine(application, dir),
     choosePlugin: () => choosePath({ title: "Choose a plugin's folder", properties: ["openDirectory"] }),
     describePlugin: ({ path }) => describePlugin(path),
     reloadPlugins: async ({ sessionId }) => (await manager.open(sessionId)).reload(),

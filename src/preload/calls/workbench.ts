@@ -9,6 +9,8 @@ import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 
 export const workbenchRequests = {
+  chooseEngineFolder: none,
+  newEngine: z.object({ dir: z.string() }),
   choosePlugin: none,
   describePlugin: z.object({ path: z.string().min(1) }),
   reloadPlugins: ofSession,
@@ -34,6 +36,7 @@ export const workbenchRequests = {
 };
 
 export interface WorkbenchResponses {
+  chooseEngineFolder: string | undefined;
   choosePlugin: string | undefined;
   describePlugin: PluginDescription;
   preview: Preview;

@@ -1,5 +1,5 @@
 import type { RecentFile } from "../../lifecycle/app/state.ts";
-import { act, update } from "../store.ts";
+import { act, showDialog, update } from "../store.ts";
 import type { Command } from "./commands.ts";
 
 // What the sidebar and the File menu both offer.
@@ -11,6 +11,7 @@ function startSession(from: "nothing" | "demo"): void {
 
 export const NEW_SESSION: Command = { label: "New session", keys: ["Ctrl+N"], run: () => startSession("nothing") };
 export const RUN_DEMO: Command = { label: "Run the demo", run: () => startSession("demo") };
+export const NEW_ENGINE: Command = { label: "New engine…", run: () => showDialog({ kind: "new-engine" }) };
 export const OPEN_FILE: Command = {
   label: "Open a file",
   keys: ["Ctrl+O"],

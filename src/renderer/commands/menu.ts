@@ -4,7 +4,7 @@ import { call } from "../api.ts";
 import { nameOf } from "../files/paths.ts";
 import { useStore } from "../store.ts";
 import type { Command } from "./commands.ts";
-import { NEW_SESSION, OPEN_FILE, reopening, RUN_DEMO } from "./file-commands.ts";
+import { NEW_ENGINE, NEW_SESSION, OPEN_FILE, reopening, RUN_DEMO } from "./file-commands.ts";
 
 const inMenu = new Map<string, Command>();
 
@@ -17,7 +17,10 @@ function itemOf(label: string, command: Command, path?: string): MenuItem {
 function setMenu(recentFiles: RecentFile[]): void {
   inMenu.clear();
   void call("setMenu", {
-    sections: [[itemOf("New Session", NEW_SESSION), itemOf("Run the Demo", RUN_DEMO)], [itemOf("Open…", OPEN_FILE)]],
+    sections: [
+      [itemOf("New Session", NEW_SESSION), itemOf("New Engine…", NEW_ENGINE), itemOf("Run the Demo", RUN_DEMO)],
+      [itemOf("Open…", OPEN_FILE)],
+    ],
     recent: recentFiles.map((file) => itemOf(nameOf(file.path), reopening(file), file.path)),
   });
 }

@@ -1,6 +1,8 @@
 import type { ReactElement, ReactNode } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
+import { useCommands } from "../commands/commands.ts";
+import { NEW_ENGINE } from "../commands/file-commands.ts";
 import { Modal } from "../common/Modal.tsx";
 import { PreviewDialog } from "../composer/PreviewDialog.tsx";
 import { EditDialog } from "../debugger/EditDialog.tsx";
@@ -9,12 +11,14 @@ import { BrowseDialog } from "../files/BrowseDialog.tsx";
 import { ExportDialog } from "../files/ExportDialog.tsx";
 import { TracesDialog } from "../files/TracesDialog.tsx";
 import { TryEngineDialog } from "../files/TryEngineDialog.tsx";
+import { NewEngineDialog } from "../settings/NewEngineDialog.tsx";
 import { PluginDialog, TrustDialog } from "../settings/PluginDialog.tsx";
 import { SettingsDialog } from "../settings/SettingsDialog.tsx";
 import { useStore, type DialogState } from "../store.ts";
 
 export function Dialogs(): ReactElement {
   const dialog = useStore((state) => state.dialog);
+  useCommands([NEW_ENGINE]);
   const { current, untrusted } = useStore((state) => state.app) ?? {};
   return (
     <>
@@ -30,6 +34,8 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
       return status && <SettingsDialog status={status} />;
     case "plugin":
       return status && <PluginDialog status={status} />;
+    case "new-engine":
+      return <NewEngineDialog />;
     case "edit":
       return status && <EditDialog sessionId={status.id} spanId={dialog.spanId} />;
     case "replay":

@@ -68,7 +68,7 @@ function endpointOf(setup: Setup, addSecret: (secret: string) => void): Endpoint
 
 export function modelAccessFor(
   setup: () => Setup,
-  offline: OfflineModel,
+  offline: Pick<OfflineModel, "address" | "setScript">,
   addSecret: (secret: string) => void,
 ): ModelAccess {
   return {

@@ -23,7 +23,16 @@ export type Metadata = Record<string, unknown>;
 export interface ModelResponse {
   id: string;
   items: HistoryItem[];
-  usage: object;
+  usage: Counts;
+}
+
+/** In the Responses API's terms. */
+interface Counts {
+  input_tokens: number;
+  input_tokens_details?: { cached_tokens: number };
+  output_tokens: number;
+  output_tokens_details?: { reasoning_tokens: number };
+  total_tokens: number;
 }
 
 /** Answers whole requests, however they came. */
@@ -58,7 +67,7 @@ export class Model {
   #usageOf(
     { tools = [], instructions = "", input, prompt_cache_key: key }: ModelRequest,
     items: HistoryItem[],
-  ): object {
+  ): Counts {
     const parts = [JSON.stringify(tools), instructions, ...input.map(unsealedText)];
     const digests = parts.map(digestText);
     const previous = this.#previousRequests.get(key ?? "") ?? [];

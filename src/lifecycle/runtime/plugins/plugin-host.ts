@@ -1,4 +1,5 @@
 import type { PluginSource } from "../../formats/plugin/source.ts";
+import type { ProcessOptions, RunningPlugin } from "./process.ts";
 
 /** What a front end has to say about plugins. */
 export interface PluginPolicy {
@@ -6,6 +7,8 @@ export interface PluginPolicy {
   confirmPlugin?(plugin: PluginSource): Promise<boolean>;
   /** Whether saving a plugin's source reloads it. */
   watchPlugins?: boolean;
+  /** Runs a plugin somewhere else than in a process of its own. */
+  hostPlugin?(options: ProcessOptions): RunningPlugin;
 }
 
 /** What the plugins of all sessions share. */

@@ -12,7 +12,7 @@ import { prepareEnvironment } from "./environment.ts";
 import { excerptFor } from "./excerpt.ts";
 import { createHostApi, type HostApiServices } from "./host-api.ts";
 import type { PluginHost } from "./plugin-host.ts";
-import { PluginProcess } from "./process.ts";
+import { PluginProcess, type RunningPlugin } from "./process.ts";
 import type { LoadRequest, PluginCalls } from "./protocol.ts";
 import { startClocks, type TimeLimit } from "./time-limit.ts";
 
@@ -38,8 +38,8 @@ export class Plugin {
   isSetAside = false;
   readonly #services: PluginServices;
   readonly #host: ReturnType<typeof createHostApi>;
-  #process?: PluginProcess;
-  #starting?: Promise<PluginProcess>;
+  #process?: RunningPlugin;
+  #starting?: Promise<RunningPlugin>;
   #lastOrigin?: SpanRef;
   #jobSignal?: AbortSignal;
 
@@ -56,7 +56,7 @@ export class Plugin {
     jobSignal.addEventListener("abort", () => void this.#process?.api.abortCalls().catch(() => undefined));
   }
 
-  start(): Promise<PluginProcess> {
+  start(): Promise<RunningPlugin> {
     if (!this.#starting && this.#process?.isRunning) return Promise.resolve(this.#process);
     this.#starting ??= this.#launch().finally(() => (this.#starting = undefined));
     return this.#starting;
@@ -73,7 +73,7 @@ export class Plugin {
   }
 
   /** Each handler's result. A hook that fails is recorded and yields nothing. */
-  async runHook(name: string, event: object, context: object, running?: PluginProcess): Promise<unknown[]> {
+  async runHook(name: string, event: object, context: object, running?: RunningPlugin): Promise<unknown[]> {
     if (!this.registration.hooks.includes(name)) return [];
     const { recorder, store } = this.#services;
     const run = async (): Promise<unknown[]> =>
@@ -120,7 +120,7 @@ export class Plugin {
     await running.kill("The plugin was stopped");
   }
 
-  async #launch(): Promise<PluginProcess> {
+  async #launch(): Promise<RunningPlugin> {
     const { store, recorder, shared, engineHost } = this.#services;
     const { id, entry, contracts, configSchema } = this.source;
     const declared = {
@@ -145,12 +145,8 @@ export class Plugin {
       );
       const onOutput = (message: string): void =>
         this.#host.api.log({ origin: this.#lastOrigin, entry: { level: "info", message } });
-      const started = (this.#process = new PluginProcess({
-        cwd: store.workspace,
-        env,
-        host: this.#host.api,
-        onOutput,
-      }));
+      const options = { cwd: store.workspace, env, host: this.#host.api, onOutput };
+      const started = (this.#process = shared.frontEnd.hostPlugin?.(options) ?? new PluginProcess(options));
       try {
         this.registration = await this.#send(
           started,
@@ -169,11 +165,11 @@ export class Plugin {
         await this.runHook("session_start", { sessionId, sessionKey }, engineHost.target, started);
       return this.registration;
     });
-    return this.#process as PluginProcess;
+    return this.#process as RunningPlugin;
   }
 
   /** They stop in the reverse order. One that fails is recorded, and costs neither the others nor the plugin. */
-  async #runServices(phase: "start" | "stop", running: PluginProcess): Promise<void> {
+  async #runServices(phase: "start" | "stop", running: RunningPlugin): Promise<void> {
     const { recorder, store } = this.#services;
     const { services = [] } = this.registration;
     for (const id of phase === "start" ? services : services.toReversed()) {
@@ -210,7 +206,7 @@ export class Plugin {
   }
 
   async #send<Method extends keyof PluginCalls>(
-    running: PluginProcess,
+    running: RunningPlugin,
     method: Method,
     request: Request<Method>,
     seconds: number,
@@ -226,7 +222,7 @@ export class Plugin {
   }
 
   /** A call's own time excludes waiting for the model. No clock runs at a breakpoint, ours or an editor's. */
-  #limit(running: PluginProcess, seconds: number): Disposable {
+  #limit(running: RunningPlugin, seconds: number): Disposable {
     const { compactionTimeoutSeconds, interruptGraceSeconds, inspectPlugins } = this.#services.store.setup;
     const signal = this.#jobSignal?.aborted ? undefined : this.#jobSignal;
     const isTicking = (): boolean => !inspectPlugins && !this.#services.isPaused();

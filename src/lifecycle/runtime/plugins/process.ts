@@ -10,6 +10,16 @@ import { LAST_WORDS_FD, WATCHDOG_FD, type HostApi, type PluginProcessApi } from 
 const STACK_WAIT_MS = 1000;
 const PIPE_DRAIN_MS = 100;
 
+export interface ProcessOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  host: HostApi;
+  onOutput(text: string): void;
+}
+
+/** Where a plugin's code runs. */
+export type RunningPlugin = Pick<PluginProcess, keyof PluginProcess>;
+
 /** The operating-system process that one plugin runs in. */
 export class PluginProcess {
   readonly api: Remote<PluginProcessApi>;
@@ -20,7 +30,7 @@ export class PluginProcess {
   #stack = "";
   #killedFor?: string;
 
-  constructor(options: { cwd: string; env: NodeJS.ProcessEnv; host: HostApi; onOutput(text: string): void }) {
+  constructor(options: ProcessOptions) {
     const child = fork(siblingModule(import.meta.url, "child/main"), {
       cwd: options.cwd,
       env: { ...options.env, ...compileCacheEnv() },

@@ -16,7 +16,7 @@ export interface FrontEnd extends PluginPolicy {
 export interface SharedServices extends PluginHost {
   home: string;
   codexPool: CodexPool;
-  offlineModel: OfflineModel;
+  offlineModel: Pick<OfflineModel, keyof OfflineModel>;
   recordings: AnalysisClient;
   frontEnd: FrontEnd;
 }

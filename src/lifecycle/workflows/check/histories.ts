@@ -13,9 +13,9 @@ export const IMAGE: ImageBlock = {
   data: "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC",
 };
 
-const user = (content: AgentMessage["content"]): AgentMessage => ({ role: "user", content });
+export const user = (content: AgentMessage["content"]): AgentMessage => ({ role: "user", content });
 
-const assistant = (content: AgentMessage["content"], stopReason = "stop"): AgentMessage => ({
+export const assistant = (content: AgentMessage["content"], stopReason = "stop"): AgentMessage => ({
   role: "assistant",
   content: typeof content === "string" ? [textBlock(content)] : content,
   stopReason,

@@ -64,7 +64,7 @@ async function forbiddenFindings(session: Session, forbidden: string[] = []): Pr
     .map(({ rule, message }) => `There is a finding of ${rule}: ${message}`);
 }
 
-function outcomeOf(submitted: Submitted): { status: string; reply: string; error?: string } {
+export function outcomeOf(submitted: Submitted): { status: string; reply: string; error?: string } {
   if (submitted.kind === "turn") return submitted.result;
   if (submitted.kind === "command") return { status: "completed", reply: submitted.result.text };
   return { status: submitted.result.ok ? "completed" : "failed", reply: "", error: submitted.result.reason };

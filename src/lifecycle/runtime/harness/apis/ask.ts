@@ -49,8 +49,12 @@ export async function askModel(
     reasoning: entry.reasoning === false ? undefined : call.reasoning,
   });
   const body = JSON.parse(wellFormedJson(whole)) as object;
-  return recorder.record("request", { api, model, address, purpose, body }, () =>
-    callModel(APIS[api], body, { endpoint, model, address, timeoutSeconds, signal, onText, onRetry }),
+  return recorder.record(
+    "request",
+    { api, model, address, purpose, body },
+    () =>
+      endpoint.answer?.(body) ??
+      callModel(APIS[api], body, { endpoint, model, address, timeoutSeconds, signal, onText, onRetry }),
   );
 }
 
