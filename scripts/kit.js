@@ -55,6 +55,8 @@ cpSync(inRoot("docs", "kit.md"), join(STAGE, "README.md"));
 const readJson = (...path) => JSON.parse(readFileSync(inRoot(...path), "utf8"));
 const { version } = readJson("package.json");
 writeFileSync(join(STAGE, "package.json"), JSON.stringify({ ...readJson("kit", "package.json"), version }, null, 2));
-run("npm", ["pack", "--loglevel=error", "--no-dry-run", "--pack-destination", "out", "./out/kit"], { stdio: ["ignore", "ignore", 2] });
+run("npm", ["pack", "--loglevel=error", "--no-dry-run", "--pack-destination", "out", "./out/kit"], {
+  stdio: ["ignore", "ignore", 2],
+});
 renameSync(inRoot("out", `turnscope-kit-${version}.tgz`), inRoot("out", "turnscope-kit.tgz"));
 rmSync(STAGE, { recursive: true });

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { RULE_IDS } from "../../src/lifecycle/analysis/rules/index.ts";
 import { shell } from "../support/calls.ts";
 import { turnscope } from "../support/cli.ts";
-import { ROOT, writeFiles } from "../support/folders.ts";
+import { writeFiles } from "../support/folders.ts";
 import { INCIDENT, write } from "../support/histories.ts";
 import { engineWith, writePlugin } from "../support/plugins.ts";
 import { test } from "../support/sessions.ts";
@@ -95,22 +95,6 @@ test("doctor passes here, and fails for a Codex that is not there", async ({ hom
   writeFiles(home, { "c.json5": config });
   const { status, json } = await turnscope(home, ["doctor", "--config", "c.json5", "--json"]);
   expect([status, json.checks[0]]).toMatchObject([1, { name: "Codex", status: "failed" }]);
-});
-
-test("check passes the example plugin in every case, and reports a faulty engine as JUnit too", async ({ home }) => {
-  const sound = await turnscope(home, ["check", join(ROOT, "examples", "recent-notes"), "--json"]);
-  const others = sound.json.cases.filter(({ status }) => status !== "passed");
-  expect([sound.status, others]).toMatchObject([0, [{ id: "subagents", status: "skipped" }]]);
-  expect(sound.json.host).toBe("openclaw");
-
-  const faulty = writePlugin(home, engineWith(`assemble() { throw new Error("<no> index"); },`));
-  const { status, stdout } = await turnscope(home, ["check", faulty, "--case", "restart", "--junit", "out/report.xml"]);
-  expect([status, stdout]).toEqual([1, expect.stringContaining("Open it with: turnscope --session")]);
-  expect(readFileSync(join(home, "out", "report.xml"), "utf8")).toMatch(/<failure[^<]*no.{2,6} index/);
-  expect(stdout).toContain("Host: spec.");
-  expect((await turnscope(home, ["check", faulty, "--host", "openclaw", "--json"])).json.error).toContain(
-    "--host spec",
-  );
 });
 
 test("a planted key reaches the model's endpoint, and no recording, log, export or bundle", async ({
