@@ -28,7 +28,13 @@ test("the first launch offers the demo, which ends on its story, and the next la
   ]);
   await first.review("overview");
 
-  await button("Codex, after turn 3").click();
+  await expect(region("Context map").locator(".lane-trace button")).toHaveText([
+    "present",
+    "gone",
+    "present",
+    "only in a summary",
+  ]);
+  await button("Codex compacted after turn 3").click();
   const rows = pane.locator(".row");
   await expect(rows).toHaveText([
     /^droppedassistant/,

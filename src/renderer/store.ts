@@ -3,7 +3,6 @@ import type { Finding } from "../lifecycle/analysis/findings/finding.ts";
 import type { TimelineEntry } from "../lifecycle/analysis/views/timeline.ts";
 import type { ApplicationState } from "../lifecycle/app/state.ts";
 import type { ViewLink } from "../lifecycle/domain/views/link.ts";
-import type { TokenGroup } from "../lifecycle/domain/views/token-groups.ts";
 import type { Method, Request } from "../preload/contract.ts";
 import { call, messageOf } from "./api.ts";
 import type { PaneId } from "./inspector/panes.ts";
@@ -33,9 +32,7 @@ export interface State {
   arriving?: { sessionId: string; place: ViewLink };
   /** Those of the session on show, for the badges. */
   findings: Finding[];
-  /** Left out of the chart. The runtime's fixed share would dwarf a short conversation. */
-  hiddenSources: TokenGroup[];
-  /** The text that the Pins pane follows, without a pin. */
+  /** The text that the map and the Pins pane follow, without a pin. */
   traced?: string;
   dialog?: DialogState;
   error?: string;
@@ -47,7 +44,6 @@ export const useStore = create<State>(() => ({
   tab: "overview",
   requestView: "anatomy",
   findings: [],
-  hiddenSources: ["runtime"],
 }));
 export const update = (change: Partial<State>): void => useStore.setState(change);
 export const showDialog = (dialog: DialogState): void => update({ dialog });

@@ -16,6 +16,7 @@ import { compactionEffect } from "./views/compaction-effect.ts";
 import { costsOf } from "./views/costs.ts";
 import { followMessage } from "./views/follow.ts";
 import { footprintOf } from "./views/footprint.ts";
+import { contextMap } from "./views/map/context-map.ts";
 import { overviewOf } from "./views/overview.ts";
 import { pluginLogOf } from "./views/plugin-log.ts";
 import { requestChange } from "./views/request-change.ts";
@@ -43,6 +44,7 @@ function ofEntry<Args extends object, T>(
 export const queries = {
   timeline,
   overview: overviewOf,
+  contextMap,
   steps: ofEntry(stepsOf, { total: 0, steps: [] }),
   span: spanView,
   context: ofEntry(contextSummary, undefined),

@@ -6,6 +6,10 @@ export interface Sized extends Outline {
   kind: ItemKind;
   /** Of its readable text, in UTF-8. */
   bytes: number;
+  /** Recognises it in a history that was written out anew. */
+  key?: string | number;
+  /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
+  checksum?: number;
   /** The size of each image in it, as it is encoded. */
   images?: number[];
   /** For each of `calls`, a number that equal calls share. */

@@ -30,6 +30,8 @@ export interface BrokenLink {
 export interface Indexed {
   /** Of each message that a `mirror` step wrote, or that a `read-mirror` step read. */
   outlines?: Sized[];
+  /** Of a `mirror` step: what it wrote are the items of Codex's thread, and not a transcript's messages. */
+  ofThread?: boolean;
   /** Of a root: what the file's entries for it point at in vain. */
   breaks?: BrokenLink[];
   /** Of a command that started the context again: why, and how many messages it kept. */

@@ -2,7 +2,7 @@
 export type Prefilter = (text: string) => (index: number) => boolean;
 
 const prefilters = new WeakMap<readonly unknown[], Prefilter>();
-const prefilterOf = (list: readonly unknown[]): Prefilter => prefilters.get(list) ?? (() => () => true);
+export const prefilterOf = (list: readonly unknown[]): Prefilter => prefilters.get(list) ?? (() => () => true);
 
 /**
  * A read-only array whose elements are made when they are read, and not kept. It lets code that expects an array

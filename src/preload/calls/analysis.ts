@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { QueryName } from "../../lifecycle/analysis/queries.ts";
+import { pricesShape } from "../../lifecycle/domain/pricing.ts";
 import { LIST_NAMES } from "../../lifecycle/domain/views/list-names.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { none, sessionId } from "./shapes.ts";
@@ -12,11 +13,27 @@ const root = z.object({ rootId: z.int() });
 const span = z.object({ spanId: z.int() });
 const pins = z.object({ pins: z.array(z.string().min(1)) });
 const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
+const pricedModel = z.object({ id: z.string(), cost: pricesShape.optional() });
+const priceLists = z.record(z.string(), z.object({ models: z.array(pricedModel).optional() }));
 
 /** The queries that the window may put to a recording. */
 export const windowQueries = {
-  timeline: z.object({ limit: z.int().positive(), including: z.int().optional(), uncounted: z.boolean().optional() }),
-  overview: z.object({ offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
+  timeline: z.object({
+    limit: z.int().positive(),
+    including: z.int().optional(),
+    uncounted: z.boolean().optional(),
+    bySource: z.boolean().optional(),
+  }),
+  overview: z.object({
+    offset: z.int().min(0),
+    limit: z.int().positive().max(MAX_PAGE),
+    providers: priceLists.optional(),
+  }),
+  contextMap: z.object({
+    from: z.int().positive().optional(),
+    to: z.int().positive().optional(),
+    traced: sought.optional(),
+  }),
   steps: root,
   context: root,
   requests: root,

@@ -9,6 +9,7 @@ const TERMS: Record<string, string> = {
   thread: "Codex's own copy of the conversation, which it sends again with every request",
   compaction: "Making a context smaller, usually by putting a summary in place of older messages",
   policy: "Who compacts on /compact: the engine and then Codex, or Codex alone",
+  "context map": "What the model held at the end of each turn. A band is a message, and its height is its tokens",
   budget: "How many tokens the context may have",
 
   kept: "It is still there, word for word",
@@ -41,7 +42,9 @@ const TERMS: Record<string, string> = {
   "earlier projections": "Assemblies of earlier turns, which are left over in Codex's thread and paid for again",
   "engine's assembly": "The messages that the engine picked or wrote: what it wants the model to see",
   "engine's summary": "What the engine wrote in place of older messages",
-  prompt: "What the user sent in this turn",
+  "new in this turn": "The user's message, and what the model did about it",
+  "the rest of the count":
+    "What the provider counted beyond the text at hand: instructions, tools, images, and the estimate's error",
   "tool results": "What the agent's tools returned",
   transcript: "The session's messages, as its file has them",
 

@@ -3,6 +3,7 @@ import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.t
 import type { Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
 import type { Survival } from "../../lifecycle/analysis/compactions/facts.ts";
 import type { CompactionEffect } from "../../lifecycle/analysis/views/compaction-effect.ts";
+import { promptTokens } from "../../lifecycle/domain/engine/runtime-context.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { Term } from "../common/Term.tsx";
 import { update } from "../store.ts";
@@ -92,7 +93,7 @@ export function Price({ calls, next }: Pick<CompactionEffect, "calls" | "next">)
           <Term>{term}</Term>
         </dt>
         <dd>
-          {plural(spent.input, "token")}, {spent.cached > 0 ? formatCount(spent.cached) : "none"} cached
+          {plural(promptTokens(spent), "token")}, {spent.cacheRead > 0 ? formatCount(spent.cacheRead) : "none"} cached
         </dd>
       </>
     );

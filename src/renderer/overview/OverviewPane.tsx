@@ -1,5 +1,6 @@
 import { useState, type ReactElement } from "react";
 import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
+import { promptTokens } from "../../lifecycle/domain/engine/runtime-context.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Pager } from "../common/Pager.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
@@ -13,22 +14,29 @@ import { Problems } from "./Problems.tsx";
 
 const PAGE_SIZE = 6;
 
-function figuresOf({ turns, spent }: Overview): Record<string, string | undefined> {
+function figuresOf({ turns, spent, cost }: Overview): Record<string, string | undefined> {
+  const input = spent ? promptTokens(spent) : 0;
   return {
     Turns: formatCount(turns),
-    Input: spent ? `${formatCount(spent.input)} tokens` : "not counted",
-    Cached: spent?.input ? `${Math.round((spent.cached / spent.input) * 100)}%` : undefined,
+    Input: spent ? `${formatCount(input)} tokens` : "not counted",
+    Cached: spent && input > 0 ? `${Math.round((spent.cacheRead / input) * 100)}%` : undefined,
     Output: spent && `${formatCount(spent.output)} tokens`,
+    Cost: cost?.amount,
   };
 }
 
 /** What a session or a file opens on: what went wrong, what each compaction did, and what it all cost. */
 function OverviewPane({ status, findings }: Selected): ReactElement {
   const [offset, setOffset] = useState(0);
-  const loaded = useConversation(status.id, "overview", { offset, limit: PAGE_SIZE }, { keepPrevious: true });
+  const loaded = useConversation(
+    status.id,
+    "overview",
+    { offset, limit: PAGE_SIZE, providers: status.setup.providers },
+    { keepPrevious: true },
+  );
   return (
     <>
-      {loaded.data && <Figures figures={figuresOf(loaded.data)} />}
+      {loaded.data && <Figures figures={figuresOf(loaded.data)} notes={{ Cost: loaded.data.cost?.grounds }} />}
       <Problems loaded={findings} />
       <WhenReady loaded={loaded}>
         {({ compactionCount: total, compactions }) => (

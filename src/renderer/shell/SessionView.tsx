@@ -1,13 +1,13 @@
 import { useState, type ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { TokenChart } from "../chart/TokenChart.tsx";
 import { CommandGroup } from "../commands/commands.ts";
 import { WhenReady } from "../common/states.tsx";
 import { Composer } from "../composer/Composer.tsx";
 import { DebugBanner } from "../debugger/DebugBanner.tsx";
 import { FileBar } from "../files/FileControls.tsx";
 import { Inspector } from "../inspector/Inspector.tsx";
+import { ContextMap } from "../map/ContextMap.tsx";
 import { useConversation } from "../queries.ts";
 import { useStore } from "../store.ts";
 import { SupervisedBanner } from "../supervision/SupervisedBanner.tsx";
@@ -21,7 +21,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
   const [limit, setLimit] = useState(NEWEST_ENTRIES.limit);
   const selectedId = useStore((state) => state.selection.rootId);
   const [counts, setCounts] = useState(false);
-  const args = counts ? { limit, including: selectedId } : NEWEST_ENTRIES;
+  const args = counts ? { limit, including: selectedId, bySource: false } : NEWEST_ENTRIES;
   const loaded = useConversation(status.id, "timeline", args, { keepPrevious: true });
   if (!counts && loaded.state === "ready") setCounts(true);
   const isPrevious = loaded.state === "ready" && loaded.isPrevious;
@@ -37,7 +37,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
           const showEarlier = total > entries.length ? (): void => setLimit(limit + NEWEST_ENTRIES.limit) : undefined;
           return (
             <>
-              <TokenChart entries={entries} selectedId={selected?.id} />
+              <ContextMap status={status} selectedId={selected?.id} />
               <UntriedCodex version={status.codexVersion} />
               <SupervisedBanner status={status} />
               <DebugBanner status={status} entries={entries} />

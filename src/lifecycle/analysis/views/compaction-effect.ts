@@ -1,12 +1,13 @@
 import type { Fate } from "../../domain/audit.ts";
+import type { Tokens } from "../../domain/pricing.ts";
 import type { Step } from "../../domain/source.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import { candidatesIn } from "../../support/lazy-list.ts";
 import { AUDITED, auditAt } from "../compactions/audits.ts";
 import { compactionsOf, turnAfter } from "../compactions/compactions.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { spentOn } from "../conversation/steps.ts";
 import { auditGroups } from "./audit-order.ts";
-import { spentOn, type Spent } from "./spent.ts";
 
 /** What one layer of a compaction did to the conversation, and what that cost. */
 export interface CompactionEffect {
@@ -16,9 +17,9 @@ export interface CompactionEffect {
   /** Those that the layer held beforehand. `unknown`: it may be in an encrypted summary. */
   pins: { text: string; fate: "kept" | "summary" | "lost" | "unknown" }[];
   /** The calls that wrote the summary. */
-  calls?: Spent;
+  calls?: Tokens;
   /** The first request afterwards, which pays for the broken cache. */
-  next?: Spent;
+  next?: Tokens;
 }
 
 function requestsUnder(entry: Entry, parent: { id: number }): Step<"request">[] {

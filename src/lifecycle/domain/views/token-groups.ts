@@ -1,4 +1,4 @@
-/** Where the tokens of a request come from, in the order in which the chart stacks them. */
+/** Where the tokens of a request come from, in the order in which a request has them. */
 export const TOKEN_GROUPS = {
   runtime: "Runtime instructions and tools",
   addition: "Engine and plugin instructions",
@@ -10,6 +10,16 @@ export const TOKEN_GROUPS = {
   prompt: "Prompt",
 } as const;
 export type TokenGroup = keyof typeof TOKEN_GROUPS;
+
+/** What the context map colours by. `unseen` is what the provider counted beyond the text that is at hand. */
+export const MAP_SOURCES = {
+  ...TOKEN_GROUPS,
+  transcript: "Transcript",
+  "tool-result": "Tool results",
+  prompt: "New in this turn",
+  unseen: "The rest of the count",
+} as const;
+export type MapSource = keyof typeof MAP_SOURCES;
 
 /** The finer division that a request's anatomy shows, in its order. */
 export const TOKEN_CATEGORIES = {

@@ -23,10 +23,6 @@ export interface Item extends LineRange, Sized {
   source: ItemSource;
   /** Its place in a line that holds a whole history. */
   part?: number;
-  /** Recognises it in a history that was written out anew. */
-  key?: string | number;
-  /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
-  checksum?: number;
   time: number;
 }
 

@@ -207,11 +207,11 @@ const OF_TURN: StepsOf<Turn> = {
     })),
   "tool-call": toolCallSteps,
   "native-compaction": ({ compactions }) => compactions.map((compaction) => nativeStep(compaction, "auto")),
-  mirror: ({ endedAt, items }) => [
+  mirror: ({ endedAt, items, opening }) => [
     {
       startedAt: endedAt,
       endedAt,
-      known: { outlines: items },
+      known: { outlines: items, ofThread: opening.source.threadItem !== undefined },
       input: () => ({ messages: lazyItems(historyNow(items), messageAt) }),
       output: () => ({ messageCount: items.length }),
     },
