@@ -18,9 +18,10 @@ export async function record(home: string, turns: number): Promise<{ id: string;
 export async function open(home: string, id: string): Promise<void> {
   const host = new SessionManager(home);
   const session = await host.open(id);
-  const { entries } = await session.query("timeline", { limit: 100 });
+  const { entries } = await session.query("timeline", { limit: 100, bySource: false });
   if (entries.at(-1)?.status !== "completed") throw new Error("The last turn did not complete");
-  await session.query("rows", { list: "context", id: entries.at(-1)?.id ?? 0, limit: 100 });
+  await session.query("contextMap", {});
+  await session.query("overview", { offset: 0, limit: 6 });
   await session.query("findings", { pins: [] });
   await host.close();
 }

@@ -9,8 +9,9 @@ import { buildEmptyApp, probe, type Probed } from "./window/electron.ts";
 const STORED_SESSIONS = 100;
 const RUNS = 21;
 const WATCHED_RUNS = 3;
+const MESSAGES_IN_5000_TURNS = 50_000;
 const USABLE = `await shown("body:has(.session):has(article) textarea");`;
-const SETTLED = `${USABLE} await pause(2000);`;
+const SETTLED = `${USABLE} await shown(".plot .band"); await pause(2000);`;
 
 const opening = (path: string): string => `
   const start = performance.now();
@@ -20,7 +21,32 @@ const opening = (path: string): string => `
   await shown(".transcript-pane .row");
   const ms = performance.now() - start;
   while ((await call("state")).file.progress !== undefined) await pause(100);
+  await shown(".plot .band");
   await pause(3000);`;
+
+/** In by the wheel until messages can be read, along, out again, and in by a brush. The pauses let finer columns arrive. */
+const ON_THE_MAP = `
+  const plot = document.querySelector(".plot");
+  const { left, top, width, height } = plot.getBoundingClientRect();
+  const send = async (Kind, type, share, more) => {
+    const at = { clientX: left + width * share, clientY: top + height * 0.8, pointerId: 1 };
+    plot.dispatchEvent(new Kind(type, { ...at, bubbles: true, ...more }));
+    await frame();
+  };
+  const sweep = async () => { for (let step = 0; step < 30; step += 1) await send(PointerEvent, "pointermove", step / 50 + 0.3); };
+  for (let step = 1; step <= 48; step += 1) {
+    await send(WheelEvent, "wheel", 0.45, { deltaY: -50 });
+    if (step % 8 === 0) await pause(600), await sweep();
+  }
+  await shown(".band-label");
+  for (let step = 0; step < 30; step += 1) await send(WheelEvent, "wheel", 0.5, { deltaX: 20 });
+  for (let step = 0; step < 30; step += 1) await send(WheelEvent, "wheel", 0.5, { deltaY: 100 });
+  await until(() => !document.querySelector(".pan"));
+  await send(PointerEvent, "pointerdown", 0.3);
+  await sweep();
+  await send(PointerEvent, "pointerup", 0.9);
+  await shown(".pan");
+  await pause(1000);`;
 
 /** Copies of the demo, of which one was the last on show. */
 async function storeSessions(home: string): Promise<void> {
@@ -107,6 +133,11 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
       await until(() => document.querySelector(".row").dataset.index !== index);
     }`;
   yield* longestTasks("scrolling 100,000 messages", () => ours(`${SETTLED} ${opening(path)}`, scrolling));
+
+  await writeLongSession(path, MESSAGES_IN_5000_TURNS);
+  yield* longestTasks("zooming, brushing and pointing on the map of 5,000 turns", () =>
+    ours(`${SETTLED} ${opening(path)}`, ON_THE_MAP),
+  );
 
   const message = { role: "user", content: "A line of a very long message.\n".repeat(440_000) };
   await writeSession(path, [{ type: "message", id: "long", message }]);

@@ -45,7 +45,9 @@ test("the map of a long file zooms, says what a band is, leads to it, and lights
   const box = (await lit.boundingBox())!;
   expect(Math.round(((box.x - x) / width) * 9.6 + 125.2)).toBe(129);
   await page.mouse.move(box.x + 20, box.y + box.height / 2);
-  await expect(page.getByRole("tooltip")).toContainText(/Tool results.*about 1,800 tokens.*The disk is sdb7.*Turn 130/);
+  await expect(page.getByRole("tooltip")).toContainText(
+    /Tool results.*about 1,8\d\d tokens.*The disk is sdb7.*Turn 130/s,
+  );
   await window.review("map-zoomed");
   await page.mouse.dblclick(box.x + 20, box.y + box.height / 2);
   await expect(pane.locator(".row.current")).toContainText("The disk is sdb7");

@@ -11,7 +11,7 @@ import { anatomyOf, type Anatomy } from "./requests/anatomy.ts";
 import { telemetryOf } from "./telemetry/traces.ts";
 import { actionsOf, completionsOf } from "./views/actions.ts";
 import { auditListing } from "./views/audit-listing.ts";
-import { chatImages } from "./views/chat.ts";
+import { chatImages, wholeChatOf } from "./views/chat.ts";
 import { compactionEffect } from "./views/compaction-effect.ts";
 import { costsOf } from "./views/costs.ts";
 import { followMessage } from "./views/follow.ts";
@@ -72,6 +72,7 @@ export const queries = {
   completions: completionsOf,
   turnText,
   chatImages,
+  wholeChat: ofEntry(wholeChatOf, []),
   recordedTranscript,
 
   anatomy(conversation: Conversation, { spanId }: { spanId: number }): Anatomy | undefined {

@@ -1,30 +1,53 @@
 import type { Match } from "../analysis/views/search.ts";
+import type { FileRequest } from "../formats/index/status.ts";
 import type { SessionManager } from "../runtime/session/manager.ts";
-import type { SessionListing } from "../runtime/store/store.ts";
 
 const MAX_MATCHES = 200;
 
-type Searched = Pick<SessionListing, "id" | "title" | "disposable">;
+/** A stored session or a file. A file has an id only while it is open. */
+type Searched = { title: string } & (
+  | { sessionId: string; file?: FileRequest }
+  | { sessionId?: undefined; file: FileRequest }
+);
 
 export interface SearchResults {
-  matches: (Match & { sessionId: string; title: string })[];
+  matches: (Match & Searched)[];
   /** There are more than these. */
   capped: boolean;
-  /** The titles of the sessions that could not be read. */
+  /** The titles of the sessions and files that could not be read. */
   unreadable: string[];
 }
 
-/** Searches the open file, and then the sessions, the newest first. */
-export async function searchSessions(host: SessionManager, text: string, file?: Searched): Promise<SearchResults> {
+interface Options {
+  files?: (FileRequest & { title: string; id?: string })[];
+  signal?: AbortSignal;
+}
+
+/** Searches the open file, then the sessions, the newest first, and last the files that have to be read for it. */
+export async function searchSessions(
+  host: SessionManager,
+  text: string,
+  { files = [], signal }: Options = {},
+): Promise<SearchResults> {
+  const sessions = host
+    .list()
+    .flatMap(({ id, title, disposable }): Searched[] => (disposable ? [] : [{ sessionId: id, title }]));
+  const { open = [], closed = [] } = Object.groupBy(
+    files.map(({ id, title, ...file }): Searched => ({ sessionId: id, title, file })),
+    ({ sessionId }) => (sessionId ? "open" : "closed"),
+  );
   const matches: SearchResults["matches"] = [];
   const unreadable: string[] = [];
-  for (const { id: sessionId, title, disposable } of [...(file ? [file] : []), ...host.list()]) {
-    if (disposable || matches.length > MAX_MATCHES) continue;
+  for (const searched of [...open, ...sessions, ...closed]) {
+    if (signal?.aborted || matches.length > MAX_MATCHES) break;
+    const args = { text, limit: MAX_MATCHES + 1 - matches.length };
     try {
-      const found = await host.query(sessionId, "search", { text, limit: MAX_MATCHES + 1 - matches.length });
-      matches.push(...found.map((match) => ({ ...match, sessionId, title })));
+      const found = await (searched.sessionId === undefined
+        ? host.files.search(searched.file, args)
+        : host.query(searched.sessionId, "search", args));
+      matches.push(...found.map((match) => ({ ...match, ...searched })));
     } catch {
-      unreadable.push(title);
+      unreadable.push(searched.title);
     }
   }
   return { matches: matches.slice(0, MAX_MATCHES), capped: matches.length > MAX_MATCHES, unreadable };

@@ -1,3 +1,4 @@
+import { clipboard } from "electron";
 import type { QueryArgs } from "../../lifecycle/analysis/queries.ts";
 import type { Application } from "../../lifecycle/app/application.ts";
 import { parseInput } from "../../lifecycle/support/validation.ts";
@@ -5,11 +6,19 @@ import { searchSessions } from "../../lifecycle/workflows/search.ts";
 import { windowQueries, type analysisRequests, type WindowQuery } from "../../preload/calls/analysis.ts";
 import type { Handlers } from "../../preload/contract.ts";
 
-export function analysisHandlers({ manager, viewedFile }: Application): Handlers<typeof analysisRequests> {
+export function analysisHandlers({ manager, viewedFile, preferences }: Application): Handlers<typeof analysisRequests> {
+  let searching: AbortController | undefined;
   return {
     query: ({ sessionId, name, args }) =>
       manager.query(sessionId, name, parseInput<unknown>(windowQueries[name], args, name) as QueryArgs<WindowQuery>),
     setPins: ({ sessionId, pins }) => manager.setPins(sessionId, pins),
-    search: ({ text }) => searchSessions(manager, text, viewedFile.file),
+    copyText: ({ text }) => clipboard.writeText(text),
+    search({ text }) {
+      searching?.abort();
+      searching = new AbortController();
+      const { id, path } = viewedFile.file ?? {};
+      const files = preferences.values.recentFiles.map((file) => (file.path === path ? { ...file, id } : file));
+      return searchSessions(manager, text, { files, signal: searching.signal });
+    },
   };
 }

@@ -41,6 +41,7 @@ export const windowQueries = {
   facts: span,
   assembly: span,
   chatImages: span,
+  wholeChat: root,
   pins,
   trace: z.object({ text: sought.trim().min(1) }),
   examination: pins.extend({ muted: z.array(z.string()), from: z.int(), forMs: z.number() }),
@@ -69,6 +70,7 @@ export const analysisRequests = {
   }),
   setPins: pins.extend({ sessionId }),
   search: z.object({ text: sought }),
+  copyText: z.object({ text: z.string() }),
 };
 
 export interface AnalysisResponses {

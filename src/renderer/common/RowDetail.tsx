@@ -5,6 +5,7 @@ import { TextFind } from "../search/TextFind.tsx";
 import { act, update, useStore } from "../store.ts";
 import { Segments } from "./fields.tsx";
 import { Journey } from "./Journey.tsx";
+import { JsonTree } from "./JsonTree.tsx";
 import { LongText } from "./LongText.tsx";
 import { WhenReady } from "./states.tsx";
 
@@ -33,6 +34,9 @@ export function RowDetail({
 }: ListRef & { index: number; filter: string }): ReactElement {
   const [view, setView] = useState<"Text" | "JSON" | "Follow">(list === "protocol" ? "JSON" : "Text");
   const loaded = useConversation(sessionId, "row", { list, id, index });
+  const phrase = useStore(({ selection: { row, phrase: text } }) =>
+    row?.list === list && row.id === id ? text : undefined,
+  );
   const isMessage = list === "context" || list === "transcript";
   return (
     <div className="row-detail">
@@ -52,16 +56,18 @@ export function RowDetail({
                   Pin selected text
                 </button>
                 <span className="grow" />
-                {view !== "Follow" && text.length > SHORT_CHARS && (
-                  <TextFind label="Find in this row" within=".row-detail" initial={filter} />
+                {view !== "Follow" && (text.length > SHORT_CHARS || phrase) && (
+                  <TextFind key={phrase} label="Find in this row" within=".row-detail" initial={filter || phrase} />
                 )}
               </div>
               {isMessage && view === "Follow" ? (
                 <Journey sessionId={sessionId} rootId={id} list={list} index={index} />
+              ) : view === "JSON" ? (
+                <JsonTree json={text} />
               ) : (
                 <div className="side-by-side">
                   <LongText>{text || "There is no text."}</LongText>
-                  {view === "Text" && detail?.textAfter && <LongText>{detail.textAfter}</LongText>}
+                  {detail?.textAfter && <LongText>{detail.textAfter}</LongText>}
                 </div>
               )}
             </>

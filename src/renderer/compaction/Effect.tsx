@@ -3,9 +3,9 @@ import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.t
 import type { Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
 import type { Survival } from "../../lifecycle/analysis/compactions/facts.ts";
 import type { CompactionEffect } from "../../lifecycle/analysis/views/compaction-effect.ts";
-import { promptTokens } from "../../lifecycle/domain/engine/runtime-context.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { Term } from "../common/Term.tsx";
+import { inputOf } from "../common/tokens.ts";
 import { update } from "../store.ts";
 import "./compaction.css";
 
@@ -93,7 +93,7 @@ export function Price({ calls, next }: Pick<CompactionEffect, "calls" | "next">)
           <Term>{term}</Term>
         </dt>
         <dd>
-          {plural(promptTokens(spent), "token")}, {spent.cacheRead > 0 ? formatCount(spent.cacheRead) : "none"} cached
+          {plural(inputOf(spent), "token")}, {spent.cacheRead > 0 ? formatCount(spent.cacheRead) : "none"} cached
         </dd>
       </>
     );

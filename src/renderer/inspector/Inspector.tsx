@@ -36,6 +36,7 @@ interface Props {
 export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
   const active = useStore((state) => state.tab);
   const spanId = useStore((state) => state.selection.spanId);
+  const phrase = useStore(({ selection }) => (selection.row ? undefined : selection.phrase));
   const isImported = useStore((state) => state.app?.file?.cannotShow !== undefined);
   const watched = useStore((state) => state.app?.file?.watched);
   const findings = useFindings(status);
@@ -68,7 +69,14 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
       </div>
       <div role="tabpanel" aria-label={pane.title} className={`pane ${pane.id}-pane`} tabIndex={0}>
         <CommandGroup value={pane.title}>
-          {entry && pane.findable && <TextFind key={pane.id} label={`Find in ${pane.title}`} within=".pane" />}
+          {entry && pane.findable && (
+            <TextFind
+              key={`${pane.id} ${phrase && `${entry.id} ${phrase}`}`}
+              label={`Find in ${pane.title}`}
+              within=".pane"
+              initial={phrase}
+            />
+          )}
           {isImported && pane.notInFiles && !(pane.inWatched && watched?.includes(pane.inWatched)) ? (
             <Empty title={`This file does not hold ${pane.notInFiles}`}>
               Choose “Try an engine here” to go on from its history in a session, which records everything.

@@ -1,16 +1,13 @@
-import { lazy, Suspense, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import type { ErrorData } from "../../lifecycle/support/errors.ts";
-import { LongText } from "../common/LongText.tsx";
+import { JsonTree } from "../common/JsonTree.tsx";
+import { Prose } from "../common/Prose.tsx";
 import { RowList } from "../common/RowList.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
+import { Term } from "../common/Term.tsx";
 import { useConversation } from "../queries.ts";
 import type { Pane } from "./pane.ts";
-
-/** A quarter of the page's code, which most launches do not need. */
-const Markdown = lazy(() => import("react-markdown"));
-/** A reply's links and images stay text: the window goes nowhere and loads nothing. */
-const INERT_ELEMENTS = ["a", "img"];
 
 /** One step: what went in, what came out, what it logged and how it failed. */
 function StepPane({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {
@@ -32,23 +29,23 @@ function StepPane({ sessionId, spanId }: { sessionId: string; spanId: number }):
               />
             )}
             <h3>{title}</h3>
-            <LongText className="block">{span[name] || (span.running ? "Still running…" : "Nothing.")}</LongText>
+            {span[name] ? (
+              <JsonTree json={span[name]} />
+            ) : (
+              <p className="block">{span.running ? "Still running…" : "Nothing."}</p>
+            )}
           </section>
         );
         return (
           <>
             <h2>
-              {span.kind}{" "}
+              <Term>{span.kind}</Term>{" "}
               <span className="muted">{span.durationMs !== undefined && formatDuration(span.durationMs)}</span>
             </h2>
             {span.error && <Failure error={span.error} />}
             {span.reply && (
-              <div className="block reply">
-                <Suspense>
-                  <Markdown disallowedElements={INERT_ELEMENTS} unwrapDisallowed>
-                    {span.reply}
-                  </Markdown>
-                </Suspense>
+              <div className="block">
+                <Prose>{span.reply}</Prose>
               </div>
             )}
             {hasLogs && <RowList sessionId={sessionId} list="logs" id={spanId} label="Logs" empty="None." fromStart />}

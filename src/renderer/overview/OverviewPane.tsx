@@ -1,9 +1,9 @@
 import { useState, type ReactElement } from "react";
 import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
-import { promptTokens } from "../../lifecycle/domain/engine/runtime-context.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Pager } from "../common/Pager.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
+import { inputOf } from "../common/tokens.ts";
 import { Figures } from "../inspector/Figures.tsx";
 import type { Pane, Selected } from "../inspector/pane.ts";
 import { useConversation } from "../queries.ts";
@@ -15,7 +15,7 @@ import { Problems } from "./Problems.tsx";
 const PAGE_SIZE = 6;
 
 function figuresOf({ turns, spent, cost }: Overview): Record<string, string | undefined> {
-  const input = spent ? promptTokens(spent) : 0;
+  const input = spent ? inputOf(spent) : 0;
   return {
     Turns: formatCount(turns),
     Input: spent ? `${formatCount(input)} tokens` : "not counted",

@@ -17,7 +17,9 @@ export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElem
       <WhenReady loaded={loaded}>
         {({ findings, rules, examined, turns }) =>
           !findings || !rules ? (
-            <progress aria-label="Turns examined" value={examined} max={turns} />
+            <label className="bar muted">
+              Turns examined <progress value={examined} max={turns} />
+            </label>
           ) : (
             <>
               {findings.length === 0 && <p className="all-clear">Nothing that a rule can see.</p>}

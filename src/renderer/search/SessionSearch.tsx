@@ -3,12 +3,14 @@ import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
+import { call, messageOf } from "../api.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useSettled } from "../common/use-settled.ts";
 import { Picker } from "../palette/Picker.tsx";
 import { useOnce } from "../queries.ts";
-import { act, show, update, useStore } from "../store.ts";
+import { refresh } from "../query-client.ts";
+import { act, update } from "../store.ts";
 import { marked, Stepper, type Stepping } from "./SearchBox.tsx";
 
 /** The results of a search, while the user steps through them. */
@@ -18,13 +20,19 @@ export interface Trail {
   position: number;
 }
 
-export function visit({ matches, position }: Trail): void {
-  const { sessionId, place } = matches[position] ?? {};
-  if (!sessionId || !place) return;
-  const { app, view } = useStore.getState();
-  if (app?.current?.id === sessionId && view === "session") return show(place);
-  update({ view: "session", arriving: { sessionId, place } });
-  act("selectSession", { sessionId });
+export function visit({ text, matches, position }: Trail): void {
+  const match = matches[position];
+  if (!match) return;
+  const place = { ...match.place, phrase: text };
+  const arrive = (sessionId?: string): void =>
+    update({ view: "session", arriving: sessionId ? { sessionId, place } : undefined });
+  // A file gets a new id each time that it is opened.
+  if (match.file)
+    return void call("openFile", match.file)
+      .then(arrive, (error: unknown) => update({ error: messageOf(error) }))
+      .finally(refresh);
+  arrive(match.sessionId);
+  if (match.sessionId) act("selectSession", { sessionId: match.sessionId });
 }
 
 interface Props {
@@ -57,23 +65,25 @@ function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">)
     <WhenReady loaded={loaded}>
       {({ matches, capped, unreadable }) => (
         <>
-          <Command.Empty>No session has this text.</Command.Empty>
-          {[...Map.groupBy(matches.entries(), ([, { sessionId }]) => sessionId)].map(([sessionId, found]) => (
-            <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
-              {found.map(([position, { turn, role, preview }]) => (
-                <Command.Item
-                  key={position}
-                  value={String(position)}
-                  onSelect={() => onChoose({ text, matches, position })}
-                >
-                  <span className="match-place clip muted">
-                    {[turn && `Turn ${turn}`, role].filter(Boolean).join(" · ")}
-                  </span>
-                  <span className="clip grow">{marked(preview, pattern)}</span>
-                </Command.Item>
-              ))}
-            </Command.Group>
-          ))}
+          <Command.Empty>No session or listed file has this text.</Command.Empty>
+          {[...Map.groupBy(matches.entries(), ([, { sessionId, file }]) => file?.path ?? sessionId)].map(
+            ([sessionId, found]) => (
+              <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
+                {found.map(([position, { turn, role, preview }]) => (
+                  <Command.Item
+                    key={position}
+                    value={String(position)}
+                    onSelect={() => onChoose({ text, matches, position })}
+                  >
+                    <span className="match-place clip muted">
+                      {[turn && `Turn ${turn}`, role].filter(Boolean).join(" · ")}
+                    </span>
+                    <span className="clip grow">{marked(preview, pattern)}</span>
+                  </Command.Item>
+                ))}
+              </Command.Group>
+            ),
+          )}
           {capped && <p className="muted">These are the first {matches.length} matches. Type more to narrow them.</p>}
           {unreadable.length > 0 && <p className="muted">Could not be read: {unreadable.join(", ")}</p>}
         </>

@@ -1,8 +1,12 @@
 import { useEffect, useRef, useState, type ReactElement } from "react";
+import { create } from "zustand";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { SearchBox } from "./SearchBox.tsx";
 
 const MAX_MATCHES = 5000;
+
+/** What a Find box holds, for whatever must unfold to show it. */
+export const useSought = create(() => "");
 
 const highlights = { found: new Highlight(), current: new Highlight() };
 for (const [name, highlight] of Object.entries(highlights)) CSS.highlights.set(name, highlight);
@@ -50,7 +54,7 @@ export function TextFind({
   const anchor = useRef<HTMLSpanElement>(null);
   const [text, setText] = useState(initial);
   const [ranges, setRanges] = useState<Range[]>([]);
-  const [position, setPosition] = useState<number>();
+  const [position, setPosition] = useState(initial ? 0 : undefined);
 
   useEffect(() => {
     const [container, pattern] = [anchor.current?.closest(within), searchPattern(text, "g")];
@@ -64,6 +68,18 @@ export function TextFind({
     return () => observer.disconnect();
   }, [text, within]);
   const current = ranges[position ?? -1];
+  // What was searched for elsewhere is shown as soon as it is on the page.
+  const [first] = ranges;
+  const isArriving = useRef(initial !== "");
+  useEffect(() => {
+    if (!first || !isArriving.current) return;
+    isArriving.current = false;
+    reveal(first);
+  }, [first]);
+  useEffect(() => {
+    useSought.setState(text, true);
+    return () => useSought.setState("", true);
+  }, [text]);
   useEffect(() => highlighting(highlights.found, ranges), [ranges]);
   useEffect(() => highlighting(highlights.current, current ? [current] : []), [current]);
 
@@ -76,6 +92,7 @@ export function TextFind({
         total={ranges.length}
         position={current && position}
         onChange={(typed) => {
+          isArriving.current = false;
           setText(typed);
           setPosition(undefined);
         }}

@@ -1,5 +1,8 @@
-import type { ReactElement } from "react";
+import { useState, type ReactElement } from "react";
 import type { ChatLine } from "../../lifecycle/analysis/views/chat.ts";
+import { Button } from "../common/buttons.tsx";
+import { Prose } from "../common/Prose.tsx";
+import { WhenReady } from "../common/states.tsx";
 import { useConversation } from "../queries.ts";
 
 /** How each kind of line is marked. A plain final reply and the prompt's own images need no mark. */
@@ -34,6 +37,38 @@ export function ChatLines({ sessionId, lines }: { sessionId: string; lines: Chat
       </span>
     );
   });
+}
+
+/** Opens a turn to all that was said in it. */
+export function WholeChat({ sessionId, rootId }: { sessionId: string; rootId: number }): ReactElement {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <div className="whole-chat">
+      <Button
+        label={isOpen ? "Show less" : "Read in full"}
+        className="link"
+        aria-expanded={isOpen}
+        run={() => setOpen(!isOpen)}
+      />
+      {isOpen && <WholeLines sessionId={sessionId} rootId={rootId} />}
+    </div>
+  );
+}
+
+function WholeLines({ sessionId, rootId }: { sessionId: string; rootId: number }): ReactElement {
+  const loaded = useConversation(sessionId, "wholeChat", { rootId });
+  return (
+    <WhenReady loaded={loaded}>
+      {(lines) =>
+        lines.map(({ kind, text }, index) => (
+          <div key={index}>
+            <small>{kind === "prompt" ? "user" : (MARKS[kind]?.label ?? "assistant")}</small>
+            <Prose>{text}</Prose>
+          </div>
+        ))
+      }
+    </WhenReady>
+  );
 }
 
 function Images({ sessionId, spanId }: { sessionId: string; spanId: number }): ReactElement {

@@ -6,13 +6,15 @@ import { Button } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { FindingsBadge } from "../inspector/FindingsPane.tsx";
 import { selectEntry, useStore } from "../store.ts";
-import { ChatLines } from "./ChatLines.tsx";
+import { ChatLines, WholeChat } from "./ChatLines.tsx";
 import "./timeline.css";
 import { Steps } from "./Steps.tsx";
 
 const STATUS_TONES = { running: "info", failed: "error", interrupted: "warn" };
 /** The end of a reply that is streaming in. The Transcript pane has the whole of it afterwards. */
 const STREAMED_CHARS = 1200;
+/** What fits in the four lines that a selected entry shows of a text, in the narrowest column. */
+const SHORT_CHARS = 70;
 
 interface Props {
   status: SessionStatus;
@@ -40,11 +42,18 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
       {entries.map((entry) => (
         <article key={entry.id} className="entry">
           <EntryButton entry={entry} selected={entry === selected} session={status} />
+          {entry === selected && isLong(entry) && <WholeChat sessionId={status.id} rootId={entry.id} />}
           {entry === selected && showsSteps && <Steps status={status} entry={entry} />}
         </article>
       ))}
     </section>
   );
+}
+
+/** Whether a turn's texts may be cut, or read better with their lines and their Markdown. */
+function isLong({ turn, text, reply = "", chat }: TimelineEntry): boolean {
+  const texts = [text, reply, ...chat.map((line) => line.text)];
+  return turn !== null && texts.some((each) => each.length > SHORT_CHARS || /[\n`*]/.test(each.trim()));
 }
 
 /** The arrow keys move between entries. */

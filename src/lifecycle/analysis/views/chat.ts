@@ -7,6 +7,7 @@ import type { Conversation, Entry } from "../conversation/conversation.ts";
 
 const SHOWN_CHARS = 600;
 const SHOWN_OF_IMPORT = 6;
+const READ_CHARS = 500_000;
 
 export interface ChatLine {
   spanId: number;
@@ -54,12 +55,21 @@ function endOfImport({ id: spanId, history }: Entry): ChatLine[] {
 }
 
 /** What passed between the user and the agent during a turn or command, in order. */
-export function chatOf(entry: Entry): ChatLine[] {
+export function chatOf(entry: Entry, chars = SHOWN_CHARS): ChatLine[] {
   if (entry.root.kind === "import") return endOfImport(entry);
   const spans = entry.steps("chat", "approval", "question");
   return spans.flatMap((span) =>
-    linesOf(span).map((line) => ({ ...line, spanId: span.id, text: head(line.text, SHOWN_CHARS) })),
+    linesOf(span).map((line) => ({ ...line, spanId: span.id, text: head(line.text, chars) })),
   );
+}
+
+/** The same for reading, uncut, with the prompt before it. A file has a reply in place of chat lines. */
+export function wholeChatOf(entry: Entry): { kind: ChatLine["kind"] | "prompt"; text: string }[] {
+  const lines = chatOf(entry, READ_CHARS).filter(({ kind }) => kind !== "attachment");
+  if (!entry.is("turn")) return lines;
+  const { input, output } = entry.root;
+  const reply = lines.length === 0 ? [{ kind: "final" as const, text: head(output?.reply ?? "", READ_CHARS) }] : lines;
+  return [{ kind: "prompt", text: head(input.prompt, READ_CHARS) }, ...reply];
 }
 
 /** A chat line's images, as data URLs. */

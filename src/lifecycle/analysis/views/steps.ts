@@ -6,7 +6,7 @@ import type { Conversation, Entry } from "../conversation/conversation.ts";
 import { durationOf } from "../conversation/steps.ts";
 
 const MAX_STEPS = 500;
-const MAX_JSON_CHARS = 200_000;
+const MAX_JSON_CHARS = 1_000_000;
 
 export interface StepView {
   id: number;

@@ -132,7 +132,10 @@ export function traceOf(conversation: Conversation, { text: typed }: { text: str
     else {
       const turn = at.upcoming ? at.turn + 1 : at.turn;
       const isFirstSaid = state === "present" && !last && said?.turn === at.turn;
-      const { place = { rootId, view: "context" } as const, ...explanation } = isFirstSaid
+      const {
+        place = { rootId, view: conversation.has("assembly") ? "context" : "transcript" } as const,
+        ...explanation
+      } = isFirstSaid
         ? { cause: `First said in ${SPEAKERS[said.role] ?? `a ${said.role} message`}`, place: said.place }
         : explain(conversation, text, at, lastHeldId);
       events.push(withoutUndefined({ state, turn, lastTurn: turn, upcoming: at.upcoming, ...explanation, place }));

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Remote } from "../../support/rpc.ts";
+import type { Match } from "../views/search.ts";
 import type { RecordingWorker } from "./worker.ts";
 
 const ID_PREFIX = "file-";
@@ -64,6 +65,10 @@ export class OpenFiles {
 
   async closeAll(): Promise<void> {
     await Promise.all([...this.#files.keys()].map((id) => this.close(id)));
+  }
+
+  search(request: FileRequest, args: { text: string; limit: number }): Promise<Match[]> {
+    return this.#worker.searchFile(request, this.#snapshotsDir, args);
   }
 
   usualFolders(): Promise<UsualFolder[]> {

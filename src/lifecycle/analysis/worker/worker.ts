@@ -14,7 +14,8 @@ import { addSecret } from "../../support/secrets.ts";
 import { vacuum } from "../../support/vacuum.ts";
 import { isRecord } from "../../support/values.ts";
 import { conversationOf, type Conversation } from "../conversation/conversation.ts";
-import { queries, type QueryName } from "../queries.ts";
+import { queries, type QueryArgs, type QueryName } from "../queries.ts";
+import type { Match } from "../views/search.ts";
 
 const OPEN_RECORDINGS = 8;
 
@@ -26,6 +27,7 @@ const recordings = new LRUCache<string, StoredRecording>({
 const files = new Map<string, FollowedFile>();
 /** The events that a full disk has kept out of each recording so far. */
 const backlogs = new Map<string, SpanEvent[]>();
+let searching: AbortController | undefined;
 
 function append(file: string, events: SpanEvent[], secrets: readonly string[]): void {
   for (const secret of secrets) addSecret(secret);
@@ -87,6 +89,13 @@ const api = {
     return (await followed.readAll()).history(before);
   },
   vacuum,
+  /** Reads a file that is not open, for this one question. The next such search ends it. */
+  async searchFile(request: FileRequest, snapshotsDir: string, args: QueryArgs<"search">): Promise<Match[]> {
+    searching?.abort();
+    searching = new AbortController();
+    await using followed = new FollowedFile(request, snapshotsDir, searching.signal);
+    return queries.search(conversationOf((await followed.readAll()).source), args);
+  },
   usualFolders: listUsualFolders,
 };
 export type RecordingWorker = typeof api;

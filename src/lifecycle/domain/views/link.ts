@@ -7,4 +7,6 @@ export interface ViewLink {
   view: "step" | "context" | "instructions" | "request" | "request-diff" | "transcript" | "compaction" | "pins";
   /** `id` is that of the entry or span that the list belongs to. A negative `index` counts from the end. */
   row?: { list: ListName; id: number; index: number };
+  /** A text there, to scroll to and highlight. */
+  phrase?: string;
 }

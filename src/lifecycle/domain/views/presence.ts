@@ -9,6 +9,11 @@ export function finderOf(wanted: string): (text: string) => boolean {
 
 const LEAD_IN_CHARS = 24;
 
+/** A text as it is, with its accents composed and apart, and without full-width forms. */
+export const formsOf = (text: string): string[] => [
+  ...new Set([text, ...["NFC", "NFD", "NFKC"].map((form) => text.normalize(form))]),
+];
+
 /**
  * What a search box looks for: the text in any letter case, however its accents are composed, in half or full width,
  * and as a projection escapes it. It knows nothing of words, which Japanese and Chinese do not set apart.
@@ -16,8 +21,7 @@ const LEAD_IN_CHARS = 24;
 export function searchPattern(typed: string, flags = ""): RegExp | undefined {
   const text = typed.trim();
   if (text === "") return undefined;
-  const forms = ["NFC", "NFD", "NFKC"].map((form) => text.normalize(form));
-  const spellings = [...new Set([text, ...forms, neutralize(text)])];
+  const spellings = [...new Set([...formsOf(text), neutralize(text)])];
   return new RegExp(spellings.map((spelling) => RegExp.escape(spelling)).join("|"), `iu${flags}`);
 }
 

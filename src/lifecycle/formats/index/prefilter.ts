@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { formsOf } from "../../domain/views/presence.ts";
 import type { Item } from "./file-index.ts";
 
 /** JSON writes these as they are, or as `\uXXXX`, however often it is nested in other JSON. */
@@ -18,25 +19,24 @@ function spellingsOf(char: string): string {
   return `(?:${forms.join("|")})`;
 }
 
-const patterns = new LRUCache<string, RegExp[]>({
-  max: 32,
-  memoMethod: (text) =>
-    (text.match(WORD) ?? [])
-      .toSorted((a, b) => b.length - a.length)
-      .slice(0, MAX_WORDS)
-      .map((word) => new RegExp(Array.from(word).slice(0, MAX_WORD_CHARS).map(spellingsOf).join(""), "i")),
-});
+const wordsOf = (text: string): RegExp[] =>
+  (text.match(WORD) ?? [])
+    .toSorted((a, b) => b.length - a.length)
+    .slice(0, MAX_WORDS)
+    .map((word) => new RegExp(Array.from(word).slice(0, MAX_WORD_CHARS).map(spellingsOf).join(""), "i"));
+
+const patterns = new LRUCache<string, RegExp[][]>({ max: 32, memoMethod: (text) => formsOf(text).map(wordsOf) });
 
 /** Rules out the items that cannot hold `text` by their raw bytes, many times faster than parsing them. */
 export function prefilterFor(text: string): (item: Item | undefined) => boolean {
-  const words = patterns.memo(text);
+  const forms = patterns.memo(text);
   // The items that a compaction kept are all in its one line, which can be very long.
   let last: { item: Item; mayHold: boolean } | undefined;
   return (item) => {
     if (!item) return false;
     if (last?.item.source !== item.source || last.item.start !== item.start) {
       const bytes = item.source.lines.bytesAt(item);
-      last = { item, mayHold: words.every((word) => word.test(bytes)) };
+      last = { item, mayHold: forms.some((words) => words.every((word) => word.test(bytes))) };
     }
     return last.mayHold;
   };

@@ -1,0 +1,154 @@
+import { describe, expect, test } from "vitest";
+import { ribbonsOf, stacksOf } from "../../src/renderer/map/geometry.ts";
+import { within, zoomed } from "../../src/renderer/map/range.ts";
+import { sketch } from "../support/sketch.ts";
+import { inPair, inRollout, inSession } from "../support/story-files.ts";
+import { times } from "../support/story.ts";
+
+const talk = ({ bands }) => bands.filter(({ source }) => !["runtime", "addition"].includes(source));
+const told = (column) => talk(column).map(({ source, preview }) => `${source}: ${preview}`);
+const exchange = (turn: number) => ({ say: `Question ${turn}`, reply: `Answer ${turn}.` });
+
+/** What becomes of each message of the last turn but one. */
+function fatesIn({ columns }) {
+  const frame = { start: 0, end: columns.length, width: 1000, height: 100, ceiling: 1000 };
+  const stacks = stacksOf(
+    columns.map((column) => ({ ...column, bands: talk(column) })),
+    frame,
+  ).slice(-2);
+  return ribbonsOf(stacks).map(({ fate, from }) => `${from.band.preview} ${fate}`);
+}
+
+describe("the context map", () => {
+  test("shows a message enter, stay and fold into a summary", () => {
+    const map = sketch()
+      .turns(2)
+      .compact({ summary: "One was asked." })
+      .turn()
+      .query("contextMap", { traced: "Answer 2" });
+    expect(told(map.columns[1])).toEqual([
+      "assembly: Question 1",
+      "assembly: Answer 1.",
+      "prompt: Question 2",
+      "prompt: Answer 2.",
+    ]);
+    expect(fatesIn(map)).toEqual(["Question 1 folds", "Answer 1. folds", "Question 2 stays", "Answer 2. stays"]);
+    expect(map.columns.map(({ bands }) => bands.filter(({ traced }) => traced).length)).toEqual([0, 1, 1]);
+    expect(map.marks.map(({ kind, after }) => `${kind} ${after}`)).toEqual(["engine 2", "codex 2", "thread 2"]);
+  });
+
+  test("shows a message vanish from a window, but not while Codex's thread still sends it", () => {
+    const assemble = (messages) => messages.slice(-2);
+    const fates = (projection) => fatesIn(sketch({ assemble, setup: { projection } }).turns(3).query("contextMap", {}));
+    expect(fates("structured")).toEqual([
+      "Question 1 vanishes",
+      "Answer 1. vanishes",
+      "Question 2 stays",
+      "Answer 2. stays",
+    ]);
+    expect(fates("per-turn").filter((fate) => !fate.endsWith("stays"))).toEqual([]);
+  });
+
+  test("has each band lead to its own row", () => {
+    const compacting = { ...exchange(3), work: [{ run: "ls", gives: "a.txt" }, { summary: "So far." }] };
+    for (const viewed of [
+      sketch().turns(2),
+      inSession(times(2, exchange)),
+      inRollout(times(2, exchange), compacting),
+    ]) {
+      const bands = talk(viewed.query("contextMap", {}).columns.at(-1));
+      expect(bands.length).toBeGreaterThan(3);
+      for (const { place, preview } of bands) {
+        const { list, id, index } = place.row;
+        const [{ index: row }] = viewed.query("rows", { list, id, around: index, limit: 1 }).rows;
+        expect(viewed.query("row", { list, id, index: row }).text).toContain(preview);
+      }
+    }
+  });
+
+  test("leaves out what Codex compacted away during a turn, unless it is the transcript that is shown", () => {
+    const story = [
+      exchange(1),
+      { ...exchange(2), work: [{ run: "ls", gives: "a.txt" }, { summary: "So far." }], usage: [5] as [number] },
+    ];
+    expect(told(inRollout(story).query("contextMap", {}).columns[1])).toEqual([
+      "thread: Question 1",
+      "thread: Question 2",
+      "native-summary: So far.",
+      "prompt: Answer 2.",
+    ]);
+    const paired = inPair(times(2, exchange), story).query("contextMap", {});
+    expect(told(paired.columns.at(-1))).toContain("transcript: Answer 1.");
+  });
+
+  test("stays small for a long file, loses no token, and draws both sides of a compaction", () => {
+    const file = inSession(times(301, exchange), { summary: "So far.", keeps: 2 }, times(700, exchange));
+    const { columns, stride } = file.query("contextMap", {});
+    expect([stride, columns.length]).toEqual([16, 66]);
+    expect(columns.map(({ turn }) => turn)).toEqual(expect.arrayContaining([1, 301, 302, 1001]));
+    expect(Math.max(...columns.map(({ bands }) => bands.length))).toBeLessThan(30);
+
+    const totals = ({ bands }) =>
+      ["tokens", "count"].map((field) => bands.reduce((total, band) => total + band[field], 0));
+    const close = file.query("contextMap", { from: 1000 });
+    expect(totals(close.columns.at(-1))).toEqual(totals(columns.at(-1)));
+    expect(totals(columns.at(-1))[1]).toBe(1 + 2 + 1400);
+    expect(fatesIn(close).filter((fate) => !fate.endsWith("stays"))).toEqual([]);
+  });
+
+  test("zooms about a point, and never past the ends or below three turns", () => {
+    expect(zoomed({ start: 0, end: 100 }, 2, 20)).toEqual({ start: 10, end: 60 });
+    expect(within(100, { start: 90, end: 120 })).toEqual({ start: 70, end: 100 });
+    expect(within(100, { start: 50, end: 51 })).toEqual({ start: 49, end: 52 });
+    expect(within(100, { start: -5, end: 120 })).toBeUndefined();
+  });
+});
+
+describe("the overview", () => {
+  const page = { offset: 0, limit: 6 };
+
+  test("adds up what the provider counted, and prices it where the config can", () => {
+    const file = inSession(
+      times(2, (turn) => ({ ...exchange(turn), model: "m", usage: [1_000_000, 500_000] as [number, number] })),
+    );
+    const cost = { input: 2, cacheRead: 1, cacheWrite: 0, output: 0 };
+    expect(file.query("overview", page)).toMatchObject({
+      turns: 2,
+      spent: { input: 1e6, cacheRead: 1e6 },
+      cost: { amount: expect.stringContaining("weighted tokens") },
+    });
+    expect(file.query("overview", { ...page, providers: { p: { models: [{ id: "m", cost }] } } }).cost.amount).toBe(
+      "$3.00",
+    );
+    expect(inSession(exchange(1)).query("overview", page).cost).toBeUndefined();
+  });
+
+  test("says what became of each pin, and does not call lost what may be in an encrypted summary", () => {
+    const fates = (summary: string | null) => {
+      const file = inRollout(times(2, exchange), { summary }, exchange(3));
+      const [{ spanId }] = file.query("overview", page).compactions[0].audits;
+      const pins = ["Question 1", "Answer 1", "Answer 2", "never said"];
+      return file.query("compactionEffect", { spanId, pins }).pins.map(({ fate }) => fate);
+    };
+    expect(fates("Answer 2 was given.")).toEqual(["kept", "lost", "summary"]);
+    expect(fates(null)).toEqual(["kept", "unknown", "unknown"]);
+  });
+});
+
+describe("a file's lists and search", () => {
+  test("find a row by its label", () => {
+    const file = inSession(times(2, exchange), { summary: "So far.", keeps: 2 });
+    const [{ spanId: id }] = file.query("compactions")[0].audits;
+    const found = (filter: string) =>
+      file.query("rows", { list: "audit", id, filter, limit: 9 }).rows.map(({ preview }) => preview);
+    expect([found("dropped"), found("summary")]).toEqual([["Question 1", "Answer 1."], ["So far."]]);
+  });
+
+  test.for([
+    ["café", "cafe\u0301"],
+    ["cafe\u0301", "café"],
+    ["ＯＰＳ－７", "OPS-7"],
+  ])("find %s written as %s", ([text, written]) => {
+    expect(inSession({ say: `At ${written}.` }).query("search", { text, limit: 9 })).toHaveLength(1);
+  });
+});
