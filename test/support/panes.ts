@@ -17,14 +17,20 @@ export async function readEveryPane(host: SessionManager, id: string, pins: stri
   }
 
   for (const { id: rootId, chat } of (await ask("timeline", { limit: 1000 })).entries) {
-    await ask("context", { rootId });
+    for (const name of ["context", "wholeChat"]) await ask(name, { rootId });
     const spans = [...(await ask("steps", { rootId })).steps, ...(await ask("requests", { rootId }))];
     for (const spanId of new Set([rootId, ...spans.map((span) => span.id), ...chat.map((line) => line.spanId)])) {
       for (const name of ["span", "assembly", "chatImages", "anatomy", "requestChange"]) await ask(name, { spanId });
       await Promise.all(LIST_NAMES.map((list) => readList(list, spanId)));
     }
   }
-  for (const { audits } of await ask("compactions")) for (const { spanId } of audits) await ask("facts", { spanId });
+  for (const { audits } of await ask("compactions"))
+    for (const { spanId } of audits) {
+      await ask("facts", { spanId });
+      await ask("compactionEffect", { spanId, pins });
+    }
+  await ask("contextMap", { traced: pins[0] });
+  await ask("overview", { offset: 0, limit: 100 });
   await ask("pins", { pins });
   await ask("trace", { text: pins[0] ?? "a" });
   await ask("examination", { pins, muted: [], from: 0, forMs: Infinity });

@@ -9,7 +9,7 @@ import { useConversation } from "../queries.ts";
 import { Counts, Freed, LostFacts, PinFates, Price } from "./Effect.tsx";
 import { layerName } from "./naming.ts";
 
-const LISTED_FACTS = 24;
+const LISTED_FACTS = 12;
 
 interface Props {
   sessionId: string;

@@ -15,7 +15,6 @@ const fileOf = ({ path, format, session, pairedWith }: ScannedSession): FileRequ
 });
 
 export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?: string }): ReactElement {
-  const pattern = searchPattern(search ?? "", "g");
   return (
     <table aria-label="Scanned sessions">
       <thead>
@@ -23,19 +22,20 @@ export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?
           {["Session", "Last active", "Turns", "Size", "Compactions", "Cache hits"].map((heading) => (
             <th key={heading}>{heading}</th>
           ))}
-          <th>{pattern ? "Matches and findings" : "Findings"}</th>
+          <th>{search ? "Matches and findings" : "Findings"}</th>
         </tr>
       </thead>
       <tbody>
         {rows.map((row) => (
-          <Row key={`${row.path} ${row.session}`} row={row} pattern={pattern} />
+          <Row key={`${row.path} ${row.session}`} row={row} search={search} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): ReactElement {
+function Row({ row, search }: { row: ScannedSession; search?: string }): ReactElement {
+  const pattern = searchPattern(search ?? "", "g");
   const { path, key, agent, title, pairedWith, copies = [], findings, matches = [], warnings, cacheHitRate } = row;
   const about = [
     pairedWith.length > 0 && plural(pairedWith.length, "rollout"),
@@ -60,7 +60,7 @@ function Row({ row, pattern }: { row: ScannedSession; pattern?: RegExp }): React
       <td>{cacheHitRate === null ? "–" : `${Math.round(cacheHitRate * 100)}%`}</td>
       <td>
         {matches.map(({ turn, role, preview, place }, index) => (
-          <Link key={index} file={fileOf(row)} place={place} title={preview}>
+          <Link key={index} file={fileOf(row)} place={{ ...place, phrase: search }} title={preview}>
             <span className="evidence">
               <span className="badge">{turn ? `${role}, turn ${turn}` : role}</span> {marked(preview, pattern)}
             </span>

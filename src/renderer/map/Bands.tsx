@@ -41,15 +41,14 @@ export const Bands = memo(function Bands({ stacks }: { stacks: Stack[] }): React
           key={index}
           className="band-label"
           aria-hidden
+          data-text={band.preview}
           style={{
             left,
             top,
             width: right - left,
             WebkitLineClamp: Math.max(1, Math.floor((bottom - top) / LABEL.lineHeight)),
           }}
-        >
-          {band.preview}
-        </span>
+        />
       ))}
     </>
   );

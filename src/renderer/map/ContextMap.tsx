@@ -130,7 +130,9 @@ function Drawn({
   const isTracing = useStore((state) => state.traced !== undefined);
   const { start = 0, end = Math.max(turns, MIN_TURNS_ACROSS) } = range ?? {};
 
-  const keyed = map.columns.findLast(({ rootId, bands }) => rootId <= (selectedId ?? Infinity) && bands.length > 0);
+  const inSight = map.columns.filter(({ turn, bands }) => turn > start && turn - 1 < end && bands.length > 0);
+  const keyed = inSight.findLast(({ rootId }) => rootId <= (selectedId ?? Infinity)) ?? inSight[0];
+  const fixedName = keyed?.inferred ? "overhead" : "instructions";
   const fixed = keyed ? fixedIn(keyed) : 0;
   const showsFixed = wantsFixed ?? !dwarfs(map.columns);
   const columns = useMemo(
@@ -175,23 +177,28 @@ function Drawn({
         )}
         {fixed > 0 && (
           <Button
-            label={`${showsFixed ? "Hide" : "Draw"} the instructions`}
+            label={`${showsFixed ? "Hide" : "Draw"} the ${fixedName}`}
             className="link quiet"
             title={meaningOf(MAP_SOURCES[keyed?.inferred ? "unseen" : "runtime"])}
             run={() => setWantsFixed(!showsFixed)}
           >
-            {showsFixed ? "Hide instructions" : `+ ${shortCount(fixed)} of instructions`}
+            {showsFixed ? `Hide ${fixedName}` : `+ ${shortCount(fixed)} of ${fixedName}`}
           </Button>
         )}
         <span className="zoom">
           <IconButton
             icon={ZoomIn}
             label="Zoom in"
-            run={() =>
-              onRange(zoomed(frame, 2, keyed && keyed.turn > start && keyed.turn <= end ? keyed.turn - 0.5 : undefined))
-            }
+            repeats
+            run={() => onRange(zoomed(frame, 2, keyed && keyed.turn - 0.5))}
           />
-          <IconButton icon={ZoomOut} label="Zoom out" disabled={!range} run={() => onRange(zoomed(frame, 0.5))} />
+          <IconButton
+            icon={ZoomOut}
+            label="Zoom out"
+            repeats
+            disabled={!range}
+            run={() => onRange(zoomed(frame, 0.5))}
+          />
           <IconButton
             icon={Maximize2}
             label="Show all turns"
@@ -228,16 +235,19 @@ function Drawn({
 function Key({ column: { turn, bands } }: { column: MapColumn }): ReactElement {
   const sources = [...Map.groupBy(bands, ({ source }) => source)].toReversed();
   return (
-    <dl className="map-key" aria-label={`Turn ${turn} by source`} tabIndex={0}>
-      {sources.map(([source, alike]) => (
-        <div key={source} className={`tone-${source}`} title={meaningOf(MAP_SOURCES[source])}>
-          <dt className="clip">
-            <i className="swatch" />
-            {MAP_SOURCES[source]}
-          </dt>
-          <dd>{alike.every(({ encrypted }) => encrypted) ? "?" : shortCount(tokensIn(alike))}</dd>
-        </div>
-      ))}
-    </dl>
+    <section className="map-key" aria-label={`Turn ${turn} by source`} tabIndex={0}>
+      <h3>Turn {formatCount(turn)}</h3>
+      <dl>
+        {sources.map(([source, alike]) => (
+          <div key={source} className={`tone-${source}`} title={meaningOf(MAP_SOURCES[source])}>
+            <dt className="clip">
+              <i className="swatch" />
+              {MAP_SOURCES[source]}
+            </dt>
+            <dd>{alike.every(({ encrypted }) => encrypted) ? "?" : shortCount(tokensIn(alike))}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
   );
 }

@@ -1,14 +1,15 @@
-import { Activity, Bug, FolderOpen, Play, type LucideIcon } from "lucide-react";
+import { Activity, Bug, Eye, FolderOpen, Play, Scale, type LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
 import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { CommandGroup, type Command } from "../commands/commands.ts";
-import { OPEN_FILE, reopening, RUN_DEMO } from "../commands/file-commands.ts";
+import { NEW_ENGINE, OPEN_FILE, reopening, RUN_DEMO } from "../commands/file-commands.ts";
 import { Button } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { nameOf } from "../files/paths.ts";
 import { useOnce } from "../queries.ts";
 import { attempt, showDialog, update } from "../store.ts";
+import { WATCH_OPENCLAW } from "../watch/WatchLink.tsx";
 import "./start.css";
 
 const NEWEST_FILES = 3;
@@ -31,10 +32,22 @@ const TASKS: Task[] = [
     run: RUN_DEMO.run,
   },
   {
+    label: "Watch my OpenClaw",
+    icon: Eye,
+    about: "Follow its sessions as they run, and hear of a fault when it happens.",
+    run: WATCH_OPENCLAW.run,
+  },
+  {
     label: "Check my sessions' health",
     icon: Activity,
     about: "Scan every session for what went wrong, the worst first.",
     run: () => update({ view: "health" }),
+  },
+  {
+    label: "Evaluate engines",
+    icon: Scale,
+    about: "Play your own sessions through each: what does it forget, and what does it cost?",
+    run: () => update({ view: "compare" }),
   },
   {
     label: "Debug a plugin",
@@ -67,6 +80,9 @@ export function StartPage(): ReactElement {
             </Button>
           ))}
         </div>
+        <p className="muted">
+          No engine of your own yet? <Button {...NEW_ENGINE} className="link" /> starts one that runs.
+        </p>
         <h2>On this machine</h2>
         <WhenReady loaded={folders}>{(all) => all.map((each) => <Found key={each.name} folder={each} />)}</WhenReady>
       </CommandGroup>

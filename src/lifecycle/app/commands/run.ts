@@ -33,10 +33,10 @@ export async function planRun(name: string | undefined, { session, from, ...flag
   if (session && from) throw new InputError("--from starts a new session, so it cannot go with --session");
   const scenario = await (name === undefined ? bundledScenario("demo") : findScenario(name));
   const chosen = await setupFromFlags(flags);
-  // The demo shows two engines, unless the user has named the one to see.
+  // The demo shows two engines, unless the user has named the one to see, which then gets its own projection.
   const keepsEngine = chosen.engine !== undefined && (name ?? "demo") === "demo";
   const steps = scenario.steps.filter(({ say }) => !(keepsEngine && isEngineSwitch(say)));
-  return { scenario: { ...scenario, steps }, setup: { ...scenario.setup, ...chosen }, session, from };
+  return { scenario: { ...scenario, steps }, setup: { ...(!keepsEngine && scenario.setup), ...chosen }, session, from };
 }
 
 export async function run(manager: SessionManager, plan: RunPlan, events: RunEvents): Promise<RunReport> {
