@@ -1,6 +1,7 @@
 import { conversationOf } from "../src/lifecycle/analysis/conversation/conversation.ts";
 import type { SpanEvent } from "../src/lifecycle/domain/spans.ts";
 import { StoredRecording } from "../src/lifecycle/recording/stored.ts";
+import { settle } from "../src/lifecycle/support/snapshot.ts";
 
 // Thousands of turns would take Codex most of an hour, so a recording's last real turn is repeated instead.
 
@@ -17,18 +18,17 @@ const later = (json: string, turns: number): string =>
     .replaceAll(/(?<="timestamp":)\d+/g, "0");
 
 /** The payload of one turn after another, in which the history or the request has grown by an exchange. */
-function* repeated(payload: unknown): Generator<string | undefined, never> {
+function* repeated(payload: unknown): Generator<unknown, never> {
   let list: unknown[] = [];
   const frame = JSON.stringify(payload, (key, value: unknown) => {
     if (!["messages", "input"].includes(key) || !Array.isArray(value) || value.length <= EXCHANGE_LENGTH) return value;
-    list = value;
+    list = value.map(settle);
     return "LIST";
   }) as string | undefined;
-  const exchange = JSON.stringify(list.slice(-EXCHANGE_LENGTH)).slice(1, -1);
-  let items = JSON.stringify(list).slice(1, -1);
+  const exchange = JSON.stringify(list.slice(-EXCHANGE_LENGTH));
   for (let turns = 1; ; turns += 1) {
-    items += `,${later(exchange, turns)}`;
-    yield frame && later(frame, turns).replace('"LIST"', () => `[${items}]`);
+    list.push(...(JSON.parse(later(exchange, turns)) as unknown[]).map(settle));
+    yield frame && JSON.parse(later(frame, turns), (_key, value: unknown) => (value === "LIST" ? list : value));
   }
 }
 
@@ -47,7 +47,7 @@ export function repeatLastTurn(file: string, untilTurn: number): void {
       const [id, parentId, rootId] = [step.id + ids, step.parentId && step.parentId + ids, model.id + ids];
       const span = { id, parentId, rootId, turn, kind, background, startedAt: step.startedAt + ms };
       return [
-        { type: "start", span, input: inputs.next().value ?? "{}" },
+        { type: "start", span, input: inputs.next().value ?? {} },
         { type: "end", id, endedAt: Number(step.endedAt) + ms, output: outputs.next().value },
       ];
     });

@@ -179,5 +179,5 @@ export interface Span<Kind extends SpanKind = SpanKind> extends SpanStart<Kind> 
 
 /** Payloads travel as JSON text, which fixes them at the moment of recording. */
 export type SpanEvent =
-  | { type: "start"; span: SpanStart; input: string }
-  | { type: "end"; id: number; endedAt: number; output?: string; error?: string };
+  | { type: "start"; span: SpanStart; input: object }
+  | { type: "end"; id: number; endedAt: number; output?: unknown; error?: object };

@@ -32,6 +32,10 @@ export class FollowedFile implements AsyncDisposable {
     this.#snapshotsDir = snapshotsDir;
   }
 
+  get isOpen(): boolean {
+    return this.#opened !== undefined;
+  }
+
   get current(): OpenFile {
     if (!this.#opened) throw new Error(`${this.#request.path} is not open`);
     return this.#opened.file;
@@ -39,7 +43,7 @@ export class FollowedFile implements AsyncDisposable {
 
   /** Does the next piece of reading. False when there was none to do. */
   advance(): Promise<boolean> {
-    const advancing = this.#advance();
+    const advancing = this.#working.then(() => this.#advance());
     this.#working = advancing.catch(() => undefined);
     return advancing;
   }

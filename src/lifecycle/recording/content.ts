@@ -1,7 +1,10 @@
 import { crc32 } from "node:zlib";
 import { LRUCache } from "lru-cache";
+import { looksLikeBase64 } from "../support/base64.ts";
+import { MEGABYTE } from "../support/bytes.ts";
 import { isSecretName, MASK } from "../support/credentials.ts";
 import { knownSecrets, mask } from "../support/secrets.ts";
+import { onceIfSettled } from "../support/snapshot.ts";
 import { digestText, isRecord, renameKeys } from "../support/values.ts";
 
 /**
@@ -24,6 +27,15 @@ type Piece = string;
 
 const tagged = (tag: string, operands: Piece[]): Piece => `[${[`"${tag}"`, ...operands].join()}]`;
 
+const refTo = (hash: string): Piece => tagged("ref", [`"${hash}"`]);
+
+/** A stretch of a list, and what it is packed to. */
+interface Run {
+  tag: "list" | "concat";
+  items: Piece[];
+  piece: Piece;
+}
+
 export interface BlobTable {
   get(hash: string): string | undefined;
   putIfAbsent(hash: string, json: string): void;
@@ -31,12 +43,20 @@ export interface BlobTable {
 
 const INLINE_CHARS = 160;
 const MEAN_RUN_LENGTH = 8;
+const CACHED_RUNS = 20_000;
 const CACHE_CHARS = 16_000_000;
+/** A few of the longest prompts. */
+const WRITTEN_CHARS = 4_000_000;
+/** As many images as a transcript may have. Each is in memory once, however many spans have it. */
+const IMAGE_CACHE_CHARS = 256 * MEGABYTE;
 /** Keeps a projection's role label apart from its message, so that the message's text is shared with the mirror's. */
 const PARAGRAPH_EDGE = /(?=\n\n)|(?<=\n\n(?:\[\w{1,20}\]\n)?)(?!\[\w{1,20}\]\n)/;
 
-function cacheByText(memoMethod?: (text: string) => Piece): LRUCache<string, Piece> {
-  return new LRUCache({ maxSize: CACHE_CHARS, sizeCalculation: (_piece, text) => text.length, memoMethod });
+/** What an entry takes beside its text. */
+const ENTRY_CHARS = 100;
+
+function cacheByText(maxSize: number, memoMethod: (text: string) => Piece): LRUCache<string, Piece> {
+  return new LRUCache({ maxSize, sizeCalculation: (_piece, text) => text.length + ENTRY_CHARS, memoMethod });
 }
 
 /**
@@ -47,14 +67,16 @@ function cacheByText(memoMethod?: (text: string) => Piece): LRUCache<string, Pie
 export class ContentStore {
   readonly #blobs: BlobTable;
   readonly #unpacked = new LRUCache<string, { value: unknown }>({ maxSize: CACHE_CHARS });
-  /** By their JSON. Each turn brings the whole history again, several times over. */
-  readonly #packed = cacheByText();
+  readonly #unpackedImages = new LRUCache<string, { value: unknown }>({ maxSize: IMAGE_CACHE_CHARS });
+  /** Each turn brings the whole history again, several times over. These know what it was packed to. */
+  #packItem = onceIfSettled((item: unknown) => this.#pack(item));
+  readonly #names = cacheByText(MEGABYTE, (name) => mask(name));
+  readonly #texts = cacheByText(WRITTEN_CHARS, (text) => this.#packText(mask(text)));
+  readonly #images = cacheByText(IMAGE_CACHE_CHARS, (text) => this.#packImage(mask(text)));
+  /** The runs that have ended, by their first item. */
+  readonly #runs = new LRUCache<Piece, Run>({ max: CACHED_RUNS });
   /** The references to the blobs that are known to be stored. */
-  readonly #refs = cacheByText((piece) => {
-    const hash = digestText(piece);
-    this.#blobs.putIfAbsent(hash, piece);
-    return tagged("ref", [`"${hash}"`]);
-  });
+  readonly #refs = cacheByText(WRITTEN_CHARS, (piece) => refTo(this.#put(piece)));
   #maskedWith = knownSecrets();
   /** Of all the lists and texts joined so far. A few references can unpack to a whole history. */
   #joinedSize = 0;
@@ -72,8 +94,8 @@ export class ContentStore {
 
   /** For when the blobs of the latest writes were rolled back. */
   forgetWrites(): void {
-    this.#packed.clear();
-    this.#refs.clear();
+    for (const cache of [this.#names, this.#texts, this.#images, this.#refs, this.#runs]) cache.clear();
+    this.#packItem = onceIfSettled((item) => this.#pack(item));
   }
 
   /** Results share their parts with one another and must not be changed. */
@@ -82,31 +104,20 @@ export class ContentStore {
   }
 
   #pack(value: unknown): Piece {
-    if (typeof value === "string") return this.#packText(mask(value));
-    if (Array.isArray(value))
-      return this.#packList(
-        "list",
-        value.map((item) => this.#packOnce(item)),
-      );
+    if (typeof value === "string") return (looksLikeBase64(value) ? this.#images : this.#texts).memo(value);
+    if (Array.isArray(value)) return this.#packList("list", value.map(this.#packItem));
     if (!isRecord(value)) return JSON.stringify(value);
-    const fields = Object.entries(renameKeys(value, mask)).map(
-      ([name, item]) => `${JSON.stringify(name)}:${this.#packField(name, item)}`,
-    );
+    const fields = Object.entries(renameKeys(value, (key) => this.#names.memo(key))).map(([name, item]) => {
+      const isSecret = typeof item === "string" && isSecretName(name);
+      return `${JSON.stringify(name)}:${isSecret ? JSON.stringify(MASK) : this.#pack(item)}`;
+    });
     return this.#intern(`{${fields.join()}}`);
   }
 
-  #packField(name: string, value: unknown): Piece {
-    if (typeof value !== "string") return this.#pack(value);
-    return isSecretName(name) ? JSON.stringify(MASK) : this.#packOnce(value);
-  }
-
-  #packOnce(value: unknown): Piece {
-    const json = JSON.stringify(value);
-    const known = this.#packed.get(json);
-    if (known !== undefined) return known;
-    const piece = this.#pack(value);
-    this.#packed.set(json, piece);
-    return piece;
+  #packImage(data: string): Piece {
+    const hash = this.#put(JSON.stringify(data));
+    this.#unpackedImages.set(hash, { value: data }, { size: data.length });
+    return refTo(hash);
   }
 
   #packText(text: string): Piece {
@@ -115,25 +126,35 @@ export class ContentStore {
     return paragraphs.length === 1 ? paragraphs.join() : tagged("text", [this.#packList("list", paragraphs)]);
   }
 
-  #packList(tag: "list" | "concat", items: Piece[]): Piece {
-    const runs: Piece[][] = [];
-    let run: Piece[] = [];
-    let previous = 0;
-    for (const item of items) {
-      run.push(item);
-      // Looking at pairs keeps one frequent item, such as a blank line, from deciding every cut or none.
-      const isCut = crc32(item, previous) % MEAN_RUN_LENGTH === 0;
-      previous = crc32(item);
-      if (!isCut || run.length < 2) continue;
-      runs.push(run);
-      run = [];
+  #packList(tag: Run["tag"], items: Piece[]): Piece {
+    const runs: Piece[] = [];
+    for (let start = 0; start < items.length;) {
+      const run = this.#runAt(tag, items, start);
+      runs.push(run.piece);
+      start += run.items.length;
     }
-    if (run.length > 0) runs.push(run);
-    if (runs.length <= 1) return this.#intern(tagged(tag, items));
-    return this.#packList(
-      "concat",
-      runs.map((each) => this.#intern(tagged(tag, each))),
-    );
+    return runs.length > 1 ? this.#packList("concat", runs) : (runs[0] ?? tagged(tag, []));
+  }
+
+  #runAt(tag: Run["tag"], list: Piece[], start: number): Run {
+    const first = list[start] ?? "";
+    const known = list.length > start + 1 ? this.#runs.get(first) : undefined;
+    if (known?.tag === tag && known.items.every((item, index) => item === list[start + index])) return known;
+    // Looking at pairs keeps one frequent item, such as a blank line, from deciding every cut or none.
+    const isCutAfter = (at: number): boolean =>
+      crc32(list[at] ?? "", crc32(list[at - 1] ?? "")) % MEAN_RUN_LENGTH === 0;
+    let last = start + 1;
+    while (last < list.length && !isCutAfter(last)) last += 1;
+    const items = list.slice(start, last + 1);
+    const run = { tag, items, piece: this.#intern(tagged(tag, items)) };
+    if (last < list.length) this.#runs.set(first, run);
+    return run;
+  }
+
+  #put(json: string): string {
+    const hash = digestText(json);
+    this.#blobs.putIfAbsent(hash, json);
+    return hash;
   }
 
   #intern(piece: Piece): Piece {
@@ -156,13 +177,14 @@ export class ContentStore {
   }
 
   #resolve(hash: string): unknown {
-    const cached = this.#unpacked.get(hash);
+    const cached = this.#unpacked.get(hash) ?? this.#unpackedImages.get(hash);
     if (cached) return cached.value;
     const json = this.#blobs.get(hash);
     if (json === undefined) throw new Error(`The recording is damaged: content ${hash} is missing`);
     const before = this.#joinedSize;
     const value = this.#unpack(JSON.parse(json) as Packed);
-    this.#unpacked.set(hash, { value }, { size: json.length + this.#joinedSize - before });
+    const cache = typeof value === "string" && looksLikeBase64(value) ? this.#unpackedImages : this.#unpacked;
+    cache.set(hash, { value }, { size: json.length + this.#joinedSize - before });
     return value;
   }
 }

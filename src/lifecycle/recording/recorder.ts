@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { LogEntry, SpanEvent, SpanInput, SpanKind, SpanOutput, SpanRef } from "../domain/spans.ts";
 import { toErrorData } from "../support/errors.ts";
+import { snapshot } from "../support/snapshot.ts";
 import { isRecord } from "../support/values.ts";
 
 export interface OpenSpan<Kind extends SpanKind> extends SpanRef {
@@ -10,13 +11,13 @@ export interface OpenSpan<Kind extends SpanKind> extends SpanRef {
 
 const now = (): number => performance.timeOrigin + performance.now();
 
-/** Among an engine's parameters are Sets and signals, which JSON would blank out. A replacer would be slow. */
-function toJson(value: unknown): string | undefined {
-  if (!isRecord(value)) return JSON.stringify(value);
+/** Among an engine's parameters are Sets and signals, which JSON would blank out. */
+function asStored<T>(value: T): T {
+  if (!isRecord(value)) return snapshot(value);
   const fields = Object.entries(value).filter(([, item]) => !(item instanceof AbortSignal));
-  return JSON.stringify(
+  return snapshot(
     Object.fromEntries(fields.map(([name, item]) => [name, item instanceof Set ? [...item] : item])),
-  );
+  ) as T;
 }
 
 /** Writes one session's spans. A span's parent is the one inside which it was started, however asynchronously. */
@@ -63,16 +64,16 @@ export class Recorder {
     this.#emit({
       type: "start",
       span: { ...ref, parentId: parent?.id ?? null, kind, startedAt },
-      input: toJson(input) ?? "{}",
+      input: asStored(input ?? {}),
     });
 
-    const finish = (result: { output?: string; error?: string }, endedAt = now()): void => {
+    const finish = (result: { output?: unknown; error?: object }, endedAt = now()): void => {
       if (this.#open.delete(id)) this.#emit({ type: "end", id, endedAt, ...result });
     };
     return {
       ...ref,
-      end: (output, at) => finish({ output: toJson(output) }, at),
-      fail: (error, at) => finish({ error: toJson(toErrorData(error)) }, at),
+      end: (output, at) => finish({ output: asStored(output) }, at),
+      fail: (error, at) => finish({ error: asStored(toErrorData(error)) }, at),
     };
   }
 

@@ -4,6 +4,7 @@ import { STOPPED, type SpanEvent, type SpanKind } from "../domain/spans.ts";
 import { InputError } from "../support/errors.ts";
 import { parseRecord } from "../support/values.ts";
 import { ContentStore } from "./content.ts";
+import { DamagedRecordingError } from "./damage.ts";
 import { StoredSteps } from "./stored-steps.ts";
 
 const FORMAT_VERSION = 1;
@@ -19,7 +20,8 @@ export const SCHEMA = `
   CREATE TABLE about (json TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
-const START_SPAN = "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL)";
+/** A worker may crash between storing a batch and saying so, and the batch then comes again. */
+const START_SPAN = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL)";
 const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ? RETURNING rootId";
 
 export interface About {
@@ -39,18 +41,21 @@ export class StoredRecording implements ConversationSource {
   constructor(file: string, { foreign = false } = {}) {
     if (!foreign) this.kept = { get: (key) => this.#kept(key), set: (key, value) => this.#keep(key, value) };
     this.#db = new DatabaseSync(file, { timeout: 5000 });
-    const version = Number(this.#db.prepare("PRAGMA user_version").get()?.user_version);
-    if (version > FORMAT_VERSION) {
-      this.#db.close();
-      throw new InputError(`${foreign ? "it" : file} was written by a newer Turnscope (format ${version})`);
-    }
-    this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     this.#content = new ContentStore({
       get: (hash) => this.#sql("SELECT json FROM content WHERE hash = ?").get(hash)?.json as string | undefined,
       putIfAbsent: (hash, json) => void this.#sql("INSERT OR IGNORE INTO content VALUES (?, ?)").run(hash, json),
     });
     this.#steps = new StoredSteps((text) => this.#sql(text), this.#content);
-    if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
+    try {
+      const version = Number(this.#sql("PRAGMA user_version").get()?.user_version);
+      if (version > FORMAT_VERSION)
+        throw new InputError(`${foreign ? "it" : file} was written by a newer Turnscope (format ${version})`);
+      this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+      if (version === 0) this.#transaction(() => this.#db.exec(SCHEMA));
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
   }
 
   /** Only an exported recording says this itself; a session keeps it beside its recording. */
@@ -63,8 +68,10 @@ export class StoredRecording implements ConversationSource {
     };
   }
 
-  /** Ends the spans that a crash left open, and says where the numbering goes on. */
+  /** Ends the spans that a crash left open, and says where the numbering goes on. Throws if the file is damaged. */
   resume(): { spanId: number; turn: number } {
+    if (this.#sql("PRAGMA quick_check(1)").get()?.quick_check !== "ok")
+      throw new DamagedRecordingError("some of its pages cannot be read");
     const error = JSON.stringify({ name: "Error", message: STOPPED });
     this.#sql("UPDATE spans SET endedAt = startedAt, error = ? WHERE endedAt IS NULL").run(error);
     this.#steps.changed();
@@ -74,7 +81,7 @@ export class StoredRecording implements ConversationSource {
 
   /** Stores all of `events` or none, with their credentials masked. */
   append(events: SpanEvent[]): void {
-    const pack = (json: string | undefined): string | null => (json ? this.#content.write(JSON.parse(json)) : null);
+    const pack = (value: unknown): string | null => (value === undefined ? null : this.#content.write(value));
     this.#transaction(() => {
       for (const event of events) {
         if (event.type === "start") {

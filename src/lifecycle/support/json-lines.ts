@@ -3,6 +3,9 @@ import { open, rm, truncate, type FileHandle } from "node:fs/promises";
 import { splitLines } from "./lines.ts";
 import { parseRecord } from "./values.ts";
 
+/** An imported history is written in pieces, and is never in memory a second time. */
+const WRITE_CHARS = 256 * 1024;
+
 /** A JSONL file's non-blank lines, numbered from 1. One that is not a JSON object has no `record`. */
 export async function* readJsonLines(file: string): AsyncGenerator<{ line: number; record?: Record<string, unknown> }> {
   let line = 0;
@@ -16,9 +19,16 @@ export async function* readJsonLines(file: string): AsyncGenerator<{ line: numbe
 export async function appendJsonLines(file: string, header: object, records: object[]): Promise<void> {
   await using handle = await open(file, "a+");
   const { size } = await handle.stat();
-  const lines = (size === 0 ? [header, ...records] : records).map((record) => `${JSON.stringify(record)}\n`);
   try {
-    await handle.appendFile(((await endsMidLine(handle, size)) ? "\n" : "") + lines.join(""));
+    let text = (await endsMidLine(handle, size)) ? "\n" : "";
+    for (const record of size === 0 ? [header, ...records] : records) {
+      if (text.length > WRITE_CHARS) {
+        await handle.appendFile(text);
+        text = "";
+      }
+      text += `${JSON.stringify(record)}\n`;
+    }
+    await handle.appendFile(text);
   } catch (error) {
     await (size === 0 ? rm(file) : truncate(file, size));
     throw error;

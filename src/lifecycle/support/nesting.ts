@@ -1,6 +1,6 @@
 import { InputError } from "./errors.ts";
 
-const MAX_NESTING = 100;
+export const MAX_NESTING = 100;
 export const TOO_DEEP = `nested deeper than the limit of ${MAX_NESTING} levels`;
 
 export function requireShallow(value: unknown, what: string, depth = 0): void {

@@ -1,3 +1,4 @@
+import { isLongBase64 } from "./base64.ts";
 import { isSecretName, MASK, maskCredentials } from "./credentials.ts";
 import { isRecord, renameKeys } from "./values.ts";
 
@@ -28,6 +29,8 @@ for (const [name, value = ""] of Object.entries(process.env))
 /** Masks the known secrets, and anything that has the shape of a credential. */
 export function mask(text: string): string {
   if (text.length < MIN_SECRET_CHARS) return text;
+  // Enough images hold the shape of a key by chance, and masking that would break them.
+  if (isLongBase64(text)) return known.reduce(maskSecret, text);
   return known.reduce(maskCutToken, maskCredentials(known.reduce(maskSecret, text)));
 }
 

@@ -11,7 +11,11 @@ export function siblingModule(from: string, name: string): string {
 /** A worker or a child does not inherit the compile cache that a front end has switched on. This passes it on. */
 export const compileCacheEnv = (): NodeJS.ProcessEnv => ({ NODE_COMPILE_CACHE: getCompileCacheDir() ?? "" });
 
-export function startWorker(file: string, resourceLimits?: ResourceLimits): Worker {
+/** Left to itself, V8 lets the short-lived garbage of each busy thread take up to 200 MB. */
+export const SEMI_SPACE_MB = 4;
+
+export function startWorker(file: string, limits?: ResourceLimits): Worker {
+  const resourceLimits = { maxYoungGenerationSizeMb: 3 * SEMI_SPACE_MB, ...limits };
   const env = { ...process.env, ...compileCacheEnv() };
   const worker = new Worker(file, { env, resourceLimits, execArgv: ["--disable-warning=ExperimentalWarning"] });
   return worker.on("error", (error) => console.error(error));

@@ -2,43 +2,34 @@ import type { Worker } from "node:worker_threads";
 import type { SpanEvent } from "../../domain/spans.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
 import type { CopiedHistory } from "../../formats/opened.ts";
+import type { Resumed } from "../../recording/damage.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { Recorder } from "../../recording/recorder.ts";
-import { connectWorker, type WorkerHandle } from "../../support/rpc.ts";
 import { knownSecrets } from "../../support/secrets.ts";
 import type { QueryArgs, QueryName, QueryResult } from "../queries.ts";
+import { EventQueue } from "./event-queue.ts";
 import { OpenFiles } from "./open-files.ts";
-import type { RecordingWorker } from "./worker.ts";
-
-/** Events are stored together, since a transaction costs more than what is in it. A query does not wait for this. */
-const BATCH_MS = 100;
+import { ReplacedWorker } from "./replaced-worker.ts";
 
 /** The way to every recording, stored or imported. Writing, tokenizing and analysis all happen in one worker. */
 export class AnalysisClient {
   readonly files: OpenFiles;
   readonly #snapshotsDir: string;
-  readonly #worker: WorkerHandle<RecordingWorker>;
-  readonly #unsent = new Map<string, SpanEvent[]>();
+  readonly #worker: ReplacedWorker;
+  readonly #queues = new Map<string, EventQueue>();
   #stopped = false;
 
   constructor(worker: Worker, snapshotsDir: string, onFileChange: (id: string) => void) {
-    this.#worker = connectWorker(worker);
+    this.#worker = new ReplacedWorker(worker);
     this.#snapshotsDir = snapshotsDir;
-    this.files = new OpenFiles(this.#worker.api, snapshotsDir, onFileChange);
+    this.files = new OpenFiles(this.#worker, snapshotsDir, onFileChange);
   }
 
-  async recorder(file: string, onChange: () => void): Promise<Recorder> {
-    const emit = (event: SpanEvent): void => {
-      if (this.#stopped) return;
-      const waiting = this.#unsent.get(file);
-      if (waiting) return void waiting.push(event);
-      const batch = [event];
-      this.#unsent.set(file, batch);
-      const store = async (): Promise<void> => (this.#unsent.get(file) === batch ? this.flush(file) : undefined);
-      // What could not be written waits in the worker, and the next reader is told.
-      setTimeout(() => void store().then(onChange, onChange), BATCH_MS).unref();
-    };
-    return new Recorder(emit, await this.#worker.api.resume(file));
+  /** A recording that is damaged is set aside, and a new one begun. */
+  async recorder(file: string, onChange: () => void): Promise<{ recorder: Recorder; resumed: Resumed }> {
+    const emit = (event: SpanEvent): void => (this.#stopped ? undefined : this.#queueOf(file).add(event, onChange));
+    const resumed = await this.#worker.api.resume(file);
+    return { recorder: new Recorder(emit, resumed), resumed };
   }
 
   /** Sees everything that was recorded before the call. */
@@ -48,7 +39,7 @@ export class AnalysisClient {
   }
 
   async queryFile<Name extends QueryName>(id: string, name: Name, args: QueryArgs<Name>): Promise<QueryResult<Name>> {
-    return (await this.#worker.api.queryFile(id, name, args)) as QueryResult<Name>;
+    return (await this.files.query(id, name, args)) as QueryResult<Name>;
   }
 
   /** What a file of any format holds up to a point, as the entries of a new transcript. */
@@ -72,6 +63,9 @@ export class AnalysisClient {
 
   async close(file: string): Promise<void> {
     await this.flush(file).catch(() => undefined);
+    this.#queues.get(file)?.clear();
+    this.#queues.delete(file);
+    this.#worker.forget();
     await this.#worker.api.close(file);
   }
 
@@ -80,15 +74,20 @@ export class AnalysisClient {
     this.#stopped = true;
     await this.files.closeAll();
     // Ending a thread in the middle of an SQLite call can take the whole process down.
-    this.#unsent.clear();
+    for (const queue of this.#queues.values()) queue.clear();
     await this.#worker.api.closeAll();
     await this.#worker.stop();
   }
 
   /** Throws unless everything that was recorded before the call is stored. */
   flush(file: string): Promise<void> {
-    const events = this.#unsent.get(file) ?? [];
-    this.#unsent.delete(file);
-    return this.#worker.api.append(file, events, knownSecrets());
+    return this.#queueOf(file).flush();
+  }
+
+  #queueOf(file: string): EventQueue {
+    const queue =
+      this.#queues.get(file) ?? new EventQueue((events) => this.#worker.api.append(file, events, knownSecrets()));
+    this.#queues.set(file, queue);
+    return queue;
   }
 }

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { Remote } from "../../support/rpc.ts";
 import type { Match } from "../views/search.ts";
-import type { RecordingWorker } from "./worker.ts";
+import { WorkerEndedError } from "../../support/rpc.ts";
+import type { QueryName } from "../queries.ts";
+import type { ReplacedWorker } from "./replaced-worker.ts";
 
 const ID_PREFIX = "file-";
 const POLL_MS = 400;
@@ -11,6 +12,13 @@ const POLL_MS = 400;
 const BUSY_SHARE = 0.1;
 
 export const isFileId = (id: string): boolean => id.startsWith(ID_PREFIX);
+
+/** Comes with each call about a file, so that a worker that took another's place can open it again. */
+export interface FilePlace {
+  id: string;
+  request: FileRequest;
+  snapshotsDir: string;
+}
 
 export interface ShownFile extends FileStatus {
   id: string;
@@ -21,13 +29,13 @@ export interface ShownFile extends FileStatus {
 
 /** The files that are open. The reading happens in the worker; this side paces it and says when there is news. */
 export class OpenFiles {
-  readonly #worker: Remote<RecordingWorker>;
+  readonly #worker: ReplacedWorker;
   readonly #snapshotsDir: string;
   readonly #onChange: (id: string) => void;
-  readonly #files = new Map<string, { shown?: ShownFile; closing: AbortController }>();
+  readonly #files = new Map<string, { request: FileRequest; shown?: ShownFile; closing: AbortController }>();
   #count = 0;
 
-  constructor(worker: Remote<RecordingWorker>, snapshotsDir: string, onChange: (id: string) => void) {
+  constructor(worker: ReplacedWorker, snapshotsDir: string, onChange: (id: string) => void) {
     this.#worker = worker;
     this.#snapshotsDir = snapshotsDir;
     this.#onChange = onChange;
@@ -41,10 +49,9 @@ export class OpenFiles {
   async open(request: FileRequest, signal?: AbortSignal): Promise<ShownFile> {
     const id = `${ID_PREFIX}${(this.#count += 1)}`;
     const closing = new AbortController();
-    this.#files.set(id, { closing });
+    this.#files.set(id, { request, closing });
     signal?.addEventListener("abort", () => void this.close(id), { signal: closing.signal });
     try {
-      await this.#worker.addFile(id, request, this.#snapshotsDir);
       const shown = await this.#advance(id);
       void this.#follow(id);
       return shown;
@@ -54,13 +61,19 @@ export class OpenFiles {
     }
   }
 
+  async query(id: string, name: QueryName, args: unknown): Promise<unknown> {
+    return this.#worker.api.queryFile(this.#placeOf(id), name, args);
+  }
+
   setPins(id: string, pins: string[]): void {
     this.#update(id, { pins: [...new Set(pins)] });
   }
 
   async close(id: string): Promise<void> {
     this.#files.get(id)?.closing.abort();
-    if (this.#files.delete(id)) await this.#worker.closeFile(id);
+    if (!this.#files.delete(id)) return;
+    this.#worker.forget();
+    await this.#worker.api.closeFile(id);
   }
 
   async closeAll(): Promise<void> {
@@ -68,15 +81,22 @@ export class OpenFiles {
   }
 
   search(request: FileRequest, args: { text: string; limit: number }): Promise<Match[]> {
-    return this.#worker.searchFile(request, this.#snapshotsDir, args);
+    return this.#worker.api.searchFile(request, this.#snapshotsDir, args);
   }
 
   usualFolders(): Promise<UsualFolder[]> {
-    return this.#worker.usualFolders();
+    return this.#worker.api.usualFolders();
+  }
+
+  #placeOf(id: string): FilePlace {
+    const file = this.#files.get(id);
+    if (!file) throw new Error("The file was closed");
+    const request = { ...file.request, session: file.shown?.session ?? file.request.session };
+    return { id, request, snapshotsDir: this.#snapshotsDir };
   }
 
   async #advance(id: string): Promise<ShownFile> {
-    const status = await this.#worker.advanceFile(id);
+    const status = await this.#worker.api.advanceFile(this.#placeOf(id));
     const file = this.#files.get(id);
     if (file && status) {
       file.shown = { ...status, id, pins: file.shown?.pins ?? status.pins ?? [] };
@@ -90,9 +110,11 @@ export class OpenFiles {
     const signal = this.#files.get(id)?.closing.signal;
     while (signal && !signal.aborted) {
       const start = performance.now();
-      const shown = await this.#advance(id).catch((error: unknown) =>
-        this.#update(id, { problem: messageOf(error), progress: undefined }),
-      );
+      const shown = await this.#advance(id).catch((error: unknown) => {
+        // Two workers have crashed on it, and a third would too.
+        if (error instanceof WorkerEndedError) this.#files.get(id)?.closing.abort();
+        return this.#update(id, { problem: messageOf(error), progress: undefined });
+      });
       const pause = Math.max(POLL_MS, (performance.now() - start) / BUSY_SHARE);
       if (shown?.progress === undefined) await sleep(pause, undefined, { signal }).catch(() => undefined);
     }

@@ -2,20 +2,21 @@ import { LRUCache } from "lru-cache";
 import type { ConversationSource } from "../../domain/source.ts";
 import type { SpanEvent } from "../../domain/spans.ts";
 import { FollowedFile } from "../../formats/followed-file.ts";
-import type { FileRequest, FileStatus, HistoryPoint } from "../../formats/index/status.ts";
+import type { FileStatus, HistoryPoint } from "../../formats/index/status.ts";
 import type { CopiedHistory } from "../../formats/opened.ts";
 import { listUsualFolders } from "../../formats/usual-folders.ts";
+import { isDamage, setAside, type Resumed } from "../../recording/damage.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { previewExport, writeExport } from "../../recording/portable.ts";
 import { StoredRecording } from "../../recording/stored.ts";
-import { messageOf } from "../../support/errors.ts";
+import { InputError, messageOf, toErrorData } from "../../support/errors.ts";
 import { serveParent } from "../../support/rpc.ts";
 import { addSecret } from "../../support/secrets.ts";
 import { vacuum } from "../../support/vacuum.ts";
-import { isRecord } from "../../support/values.ts";
 import { conversationOf, type Conversation } from "../conversation/conversation.ts";
 import { queries, type QueryArgs, type QueryName } from "../queries.ts";
 import type { Match } from "../views/search.ts";
+import type { FilePlace } from "./open-files.ts";
 
 const OPEN_RECORDINGS = 8;
 
@@ -25,26 +26,44 @@ const recordings = new LRUCache<string, StoredRecording>({
   dispose: (recording) => recording.close(),
 });
 const files = new Map<string, FollowedFile>();
-/** The events that a full disk has kept out of each recording so far. */
-const backlogs = new Map<string, SpanEvent[]>();
 let searching: AbortController | undefined;
 
-function append(file: string, events: SpanEvent[], secrets: readonly string[]): void {
-  for (const secret of secrets) addSecret(secret);
-  const all = [...(backlogs.get(file) ?? []), ...events];
+/** SQLite's own message names neither the file nor a way out. */
+function withRecording<T>(file: string, work: (recording: StoredRecording) => T): T {
   try {
-    if (all.length > 0) recordings.memo(file).append(all);
-    backlogs.delete(file);
+    return work(recordings.memo(file));
   } catch (error) {
-    // Any other fault lies in the events, and would come back with them.
-    if (isRecord(error) && error.code === "ERR_SQLITE_ERROR") backlogs.set(file, all);
-    throw new Error(`Could not write to ${file}: ${messageOf(error)}`, { cause: error });
+    if (!isDamage(error)) throw error;
+    throw new InputError(
+      `${file} is damaged: ${messageOf(error)}. Opening the session anew sets it aside, and goes on from the transcript`,
+    );
   }
 }
 
-function fileOf(id: string): FollowedFile {
-  const file = files.get(id);
-  if (!file) throw new Error("The file was closed");
+function resume(file: string): Resumed {
+  try {
+    return recordings.memo(file).resume();
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    recordings.delete(file);
+    const damaged = { cause: messageOf(error), kept: setAside(file) };
+    return { ...recordings.memo(file).resume(), damaged };
+  }
+}
+
+function append(file: string, events: SpanEvent[], secrets: readonly string[]): void {
+  for (const secret of secrets) addSecret(secret);
+  try {
+    if (events.length > 0) withRecording(file, (recording) => recording.append(events));
+  } catch (error) {
+    const { code } = toErrorData(error);
+    throw Object.assign(new Error(`Could not write to ${file}: ${messageOf(error)}`, { cause: error }), { code });
+  }
+}
+
+function fileAt({ id, request, snapshotsDir }: FilePlace): FollowedFile {
+  const file = files.get(id) ?? new FollowedFile(request, snapshotsDir);
+  files.set(id, file);
   return file;
 }
 
@@ -52,33 +71,27 @@ function run(source: ConversationSource, name: QueryName, args: unknown): unknow
   return (queries[name] as (conversation: Conversation, args: unknown) => unknown)(conversationOf(source), args);
 }
 
-const exportSource = (file: string): Parameters<typeof writeExport>[0] => ({
-  file,
-  recording: recordings.memo(file),
-});
-
 const api = {
-  resume: (file: string): ReturnType<StoredRecording["resume"]> => recordings.memo(file).resume(),
+  resume,
   append,
-  close(file: string): void {
-    recordings.delete(file);
-    backlogs.delete(file);
-  },
+  close: (file: string): void => void recordings.delete(file),
   closeAll: (): void => recordings.clear(),
-  query: (file: string, name: QueryName, args: unknown): unknown => run(recordings.memo(file), name, args),
+  query: (file: string, name: QueryName, args: unknown): unknown =>
+    withRecording(file, (recording) => run(recording, name, args)),
   previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
-    previewExport(exportSource(file), request, range),
+    withRecording(file, (recording) => previewExport({ file, recording }, request, range)),
   writeExport: (file: string, request: ExportRequest, target: string): Remainder[] =>
-    writeExport(exportSource(file), request, target),
+    withRecording(file, (recording) => writeExport({ file, recording }, request, target)),
 
-  addFile: (id: string, request: FileRequest, snapshotsDir: string): void =>
-    void files.set(id, new FollowedFile(request, snapshotsDir)),
-  /** Undefined when the file has no news. */
-  async advanceFile(id: string): Promise<FileStatus | undefined> {
-    const file = fileOf(id);
+  /** Opens the file or reads on in it. Undefined when it has no news. */
+  async advanceFile(place: FilePlace): Promise<FileStatus | undefined> {
+    const file = fileAt(place);
     return (await file.advance()) ? file.current.status : undefined;
   },
-  queryFile: (id: string, name: QueryName, args: unknown): unknown => run(fileOf(id).current.source, name, args),
+  async queryFile(place: FilePlace, name: QueryName, args: unknown): Promise<unknown> {
+    const file = fileAt(place);
+    return run((file.isOpen ? file.current : await file.readAll()).source, name, args);
+  },
   async closeFile(id: string): Promise<void> {
     const file = files.get(id);
     files.delete(id);

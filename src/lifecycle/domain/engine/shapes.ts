@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { onceIfSettled } from "../../support/snapshot.ts";
 import { describeIssues } from "../../support/validation.ts";
 import type { AssembleResult, CompactResult, ContextEngineInfo } from "./contract.ts";
 import type { AgentMessage } from "./messages.ts";
@@ -19,10 +20,18 @@ export const messageShape = z.looseObject({
   output: z.string().nullish(),
 }) as z.ZodType<AgentMessage>;
 
+const issuesIn = onceIfSettled((message: unknown) => messageShape.safeParse(message).error?.issues ?? []);
+
+/** Hands on the very messages that it was given, so that each is known again in the next turn. */
+const messageList = z.array(z.unknown()).superRefine((messages, context) => {
+  for (const [index, message] of messages.entries())
+    for (const issue of issuesIn(message)) context.addIssue({ ...issue, path: [index, ...issue.path] });
+});
+
 const label = z.union([z.string(), z.number().transform(String)]).optional();
 
 export const assemblyShape = z.looseObject({
-  messages: z.array(messageShape),
+  messages: messageList,
   estimatedTokens: z.number().catch(0),
   systemPromptAddition: z.string().nullish(),
   contextProjection: z

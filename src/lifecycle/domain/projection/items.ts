@@ -1,4 +1,5 @@
 import { sum } from "../../support/basics.ts";
+import { onceIfSettled } from "../../support/snapshot.ts";
 import { digest, stableJson } from "../../support/values.ts";
 import {
   dataUrlOf,
@@ -34,13 +35,8 @@ export function projectAsItems(
   messages: AgentMessage[],
   charLimit = Infinity,
 ): { items: HistoryItem[]; loss?: ProjectionLoss } {
-  const parts = messages.map((message, index) => {
-    const items = message.excludeFromContext ? [] : itemsOf(message);
-    return { index, items, summary: isSummary(message) };
-  });
-  const kept = fitting(parts, charLimit, ({ items }) =>
-    sum(items, (item) => JSON.stringify(item, withoutImageData).length),
-  );
+  const parts = messages.map((message, index) => ({ index, ...projected(message) }));
+  const kept = fitting(parts, charLimit, ({ chars }) => chars);
   const keptItems = parts.filter((part) => kept.has(part)).flatMap((part) => part.items);
   const unpaired = unpairedOf(keptItems);
 
@@ -55,6 +51,12 @@ export function projectAsItems(
 
 /** An image costs a model far less than its bytes suggest. */
 const withoutImageData = (key: string, value: unknown): unknown => (key === "image_url" ? "" : value);
+
+const projected = onceIfSettled((message: AgentMessage) => {
+  const items = message.excludeFromContext ? [] : itemsOf(message);
+  const chars = sum(items, (item) => JSON.stringify(item, withoutImageData).length);
+  return { items, chars, summary: isSummary(message) };
+});
 
 function itemsOf(message: AgentMessage): HistoryItem[] {
   const images = (message.role === "assistant" ? [] : imagesOf(message)).map((image): ImagePart => ({

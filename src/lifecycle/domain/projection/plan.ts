@@ -74,12 +74,23 @@ export function contentsAfter(contents: ThreadContents, turn: AgentMessage[]): T
   return contents.mode === "structured" ? holding(projectAsItems(turn).items, contents) : contents;
 }
 
+/** What each item last made of the chain before it. The items of a message are the same from turn to turn. */
+const links = new WeakMap<HistoryItem, { before: string; after: string }>();
+
+function extended(before: string, item: HistoryItem): string {
+  const known = links.get(item);
+  if (known?.before === before) return known.after;
+  const after = digest([before, item]);
+  links.set(item, { before, after });
+  return after;
+}
+
 /** A chained digest can be extended without the items behind it. */
 function holding(
   items: HistoryItem[],
   earlier = { itemCount: 0, digest: "" },
 ): ThreadContents & { mode: "structured" } {
-  const chained = items.reduce((soFar, item) => digest([soFar, item]), earlier.digest);
+  const chained = items.reduce(extended, earlier.digest);
   return { mode: "structured", itemCount: earlier.itemCount + items.length, digest: chained };
 }
 

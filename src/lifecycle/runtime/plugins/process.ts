@@ -1,10 +1,10 @@
 import { fork, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Duplex, Readable } from "node:stream";
-import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { within } from "../../support/async.ts";
+import { processChannel } from "../../support/channel.ts";
 import { remote, serve, type Remote } from "../../support/rpc.ts";
-import { compileCacheEnv, siblingModule } from "../../support/spawn.ts";
+import { compileCacheEnv, SEMI_SPACE_MB, siblingModule } from "../../support/spawn.ts";
 import { LAST_WORDS_FD, WATCHDOG_FD, type HostApi, type PluginProcessApi } from "./protocol.ts";
 
 const STACK_WAIT_MS = 1000;
@@ -34,7 +34,11 @@ export class PluginProcess {
     const child = fork(siblingModule(import.meta.url, "child/main"), {
       cwd: options.cwd,
       env: { ...options.env, ...compileCacheEnv() },
-      execArgv: ["--enable-source-maps", "--disable-warning=ExperimentalWarning"],
+      execArgv: [
+        `--max-semi-space-size=${SEMI_SPACE_MB}`,
+        "--enable-source-maps",
+        "--disable-warning=ExperimentalWarning",
+      ],
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe", "pipe"],
     });
     this.#child = child;
@@ -46,7 +50,7 @@ export class PluginProcess {
     // The exit says why a pipe broke.
     for (const pipe of this.#pipes) pipe?.on("error", () => undefined);
 
-    const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
+    const { connection } = processChannel(child);
     serve(connection, options.host);
     connection.listen();
     this.api = remote(connection);

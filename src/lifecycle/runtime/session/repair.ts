@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { describeMessage, listed } from "../../analysis/findings/wording.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { Resumed } from "../../recording/damage.ts";
 import { plural } from "../../support/basics.ts";
 import type { Damage } from "../store/damage.ts";
 import { Mirror } from "../store/mirror.ts";
+import { recordingFileIn } from "../store/store.ts";
 import type { FrontEnd } from "./services.ts";
 import type { Session } from "./session.ts";
 
@@ -43,4 +45,25 @@ export async function repairMirror(session: Session, frontEnd: FrontEnd): Promis
     text: describeRepair(damage, mirror.file, await mirror.replace(damage.repaired)),
   }));
   frontEnd.onWarning?.(`${TITLE}. ${text}`);
+}
+
+/** Begins a new recording by saying what went with the old one. */
+export async function noteLostRecording(
+  { store, runner }: Session,
+  damaged: Resumed["damaged"],
+  frontEnd: FrontEnd,
+): Promise<void> {
+  const title = "The recording was lost";
+  const file = recordingFileIn(store.dir);
+  // A mirror of its own, since the session's would count as checked once it has been read.
+  const { length } = await new Mirror(store.mirror.file, store.state.id, store.workspace).messages().catch(() => []);
+  const text = [
+    damaged
+      ? `${file} was damaged (${damaged.cause}), and is kept as ${basename(damaged.kept)}.`
+      : `${file} was empty or gone.`,
+    "The steps, requests, audits and findings of the earlier turns are lost, and turns are counted anew.",
+    `The conversation goes on from the ${plural(length, "message")} in ${basename(store.mirror.file)}, which can also be opened as a file.`,
+  ].join(" ");
+  await runner.root("check", { text: title }, async () => ({ text }));
+  frontEnd.onWarning?.(`${title}. ${text}`);
 }

@@ -27,7 +27,7 @@ import type { Pause } from "../turn/stepper.ts";
 import { commandKeeper, runCommand, setQueueMode } from "./commands.ts";
 import { requireSendable } from "./draft.ts";
 import { recover } from "./recovery.ts";
-import { repairMirror } from "./repair.ts";
+import { noteLostRecording, repairMirror } from "./repair.ts";
 import { Runner, type JobOptions } from "./runner.ts";
 import type { SharedServices } from "./services.ts";
 import { parseSettings, recordChange, type ChangeOptions } from "./setup-change.ts";
@@ -80,9 +80,13 @@ export class Session {
   static async start(store: SessionStore, shared: SharedServices): Promise<Session> {
     const notify = (): void => shared.frontEnd.onChange?.(store.state.id);
     const unfinished = await store.inbox.messages();
-    const session = new Session(store, await shared.recordings.recorder(recordingFileIn(store.dir), notify), shared);
+    const { recorder, resumed } = await shared.recordings.recorder(recordingFileIn(store.dir), notify);
+    const session = new Session(store, recorder, shared);
     // Saving makes the secrets in its configs known, and takes out those that an earlier release left inline.
     await store.note({});
+    // A crash in the first turn leaves no recording either, and its message in the inbox.
+    const wasEmptied = resumed.spanId === 0 && store.mirror.exists && unfinished.length === 0;
+    if (resumed.damaged ?? wasEmptied) await noteLostRecording(session, resumed.damaged, shared.frontEnd);
     // If this fails the session can still be read, and its next turn tries again.
     await repairMirror(session, shared.frontEnd).catch(() => undefined);
     if (unfinished.length > 0) {

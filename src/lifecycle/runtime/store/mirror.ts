@@ -14,6 +14,7 @@ import { activeBranch } from "../../formats/transcript/tree.ts";
 import { Serial } from "../../support/async.ts";
 import { sum } from "../../support/basics.ts";
 import { appendJsonLines } from "../../support/json-lines.ts";
+import { settle, snapshot } from "../../support/snapshot.ts";
 import { digest } from "../../support/values.ts";
 import { damageIn, type Damage } from "./damage.ts";
 
@@ -165,11 +166,12 @@ export class Mirror {
     const added = chain([...this.#backlog, ...entries], branch.at(-1)?.id ?? null, count);
     await this.#write(added);
     this.#backlog.length = 0;
-    // A turn only lengthens the branch, so the file need not be read again for it.
-    if (entries.length > 0) return;
+    // Messages only lengthen the branch, and a first batch is all of it, so the file need not be read again.
+    if (entries.length > 0 && count > 0) return;
     const { size, mtimeMs } = statSync(this.file);
-    const asRead = JSON.parse(JSON.stringify(added)) as Entry[];
-    this.#parsed = { size, mtimeMs, branch: [...branch, ...asRead], count: count + added.length };
+    const asRead = withSettledMessages(snapshot(added));
+    const grown = count > 0 ? [...branch, ...asRead] : activeBranch(asRead);
+    this.#parsed = { size, mtimeMs, branch: grown, count: count + added.length };
   }
 
   async #read(): Promise<Parsed> {
@@ -181,7 +183,12 @@ export class Mirror {
   async #parse(): Promise<SessionFile> {
     const { size, mtimeMs } = statSync(this.file);
     const read = await readSessionFile(this.file);
-    this.#parsed = { size, mtimeMs, branch: activeBranch(read.entries), count: read.entries.length };
+    this.#parsed = {
+      size,
+      mtimeMs,
+      branch: withSettledMessages(activeBranch(read.entries)),
+      count: read.entries.length,
+    };
     return read;
   }
 
@@ -190,6 +197,11 @@ export class Mirror {
     const header = { type: "session", version: WRITTEN_VERSION, id: this.sessionId, timestamp, cwd: this.#cwd };
     await appendJsonLines(file, header, entries);
   }
+}
+
+function withSettledMessages(entries: Entry[]): Entry[] {
+  for (const { message } of entries) settle(message);
+  return entries;
 }
 
 /** Ids follow from the position in the file, so that a replay gives an engine the same ones. */

@@ -1,13 +1,7 @@
-import {
-  AbstractMessageReader,
-  AbstractMessageWriter,
-  createMessageConnection,
-  type DataCallback,
-  type Message,
-  type MessageConnection,
-} from "vscode-jsonrpc/node";
+import type { MessageConnection } from "vscode-jsonrpc/node";
 import { versionIn } from "../../../domain/codex/version.ts";
 import { TIMED_OUT, within } from "../../../support/async.ts";
+import { connectionOver } from "../../../support/channel.ts";
 import { VERSION } from "../../../support/installation.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../../support/nesting.ts";
 import { parseRecord, wellFormedJson } from "../../../support/values.ts";
@@ -34,24 +28,6 @@ export interface ThreadListener {
   onRequest?(request: CodexRequest): Promise<CodexAnswer | undefined>;
 }
 
-// vscode-jsonrpc's own reader and writer want Content-Length framing, which Codex does not use.
-class Inbox extends AbstractMessageReader {
-  deliver: DataCallback = () => undefined;
-  listen(callback: DataCallback): { dispose(): void } {
-    this.deliver = callback;
-    return { dispose: () => (this.deliver = () => undefined) };
-  }
-}
-
-class Outbox extends AbstractMessageWriter {
-  readonly write: (message: Message) => Promise<void>;
-  constructor(send: (message: Message) => void) {
-    super();
-    this.write = async (message) => send(message);
-  }
-  end(): void {}
-}
-
 /** A JSON-RPC connection to one app-server. Once closed, it stays closed. */
 export class CodexConnection {
   readonly frames = new FrameRouter();
@@ -68,7 +44,12 @@ export class CodexConnection {
   #closeCause?: string;
 
   constructor(launch: Launch) {
-    const inbox = new Inbox();
+    // vscode-jsonrpc's own reader and writer want Content-Length framing, which Codex does not use.
+    const { connection, deliver } = connectionOver((message) => {
+      this.frames.route("sent", message as object);
+      // Codex cannot parse half a surrogate pair, and then never answers.
+      this.transport.send(wellFormedJson(message));
+    });
     this.transport = openTransport(launch, {
       onStderr: (body) => this.frames.broadcast({ direction: "stderr", body }),
       onMessage: (json) => {
@@ -78,18 +59,13 @@ export class CodexConnection {
         this.frames.route("received", message);
         const isRequest = "id" in message && "method" in message;
         if (isRequest && "url" in launch && launch.shared && !this.#listeners.has(threadIdOf(message.params))) return;
-        inbox.deliver({ jsonrpc: "2.0", ...message });
+        deliver({ jsonrpc: "2.0", ...message });
       },
     });
     this.traces = new Traces(this.transport);
     this.frames.broadcast({ direction: "process", body: `Connecting to ${this.transport.description}` });
-    const outbox = new Outbox((message) => {
-      this.frames.route("sent", message as object);
-      // Codex cannot parse half a surrogate pair, and then never answers.
-      this.transport.send(wellFormedJson(message));
-    });
 
-    this.#rpc = createMessageConnection(inbox, outbox);
+    this.#rpc = connection;
     this.#rpc.onNotification((method, params) => {
       const threadId = threadIdOf(params);
       const listener = this.#listeners.get(threadId);

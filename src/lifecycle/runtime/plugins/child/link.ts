@@ -5,10 +5,10 @@ import type { PluginLogger } from "../../../domain/engine/plugin-api.ts";
 import type { LogEntry } from "../../../domain/spans.ts";
 import { whenAborted } from "../../../support/async.ts";
 import { head } from "../../../support/basics.ts";
-import { formatBytes, MEGABYTE } from "../../../support/bytes.ts";
+import { MEGABYTE } from "../../../support/bytes.ts";
 import { messageOf } from "../../../support/errors.ts";
-import { nestsTooDeeply, TOO_DEEP } from "../../../support/nesting.ts";
 import type { Remote } from "../../../support/rpc.ts";
+import { snapshot } from "../../../support/snapshot.ts";
 import { MAX_LOG_CHARS, type HostApi, type Origin } from "../protocol.ts";
 
 const MAX_OUTPUT_CHARS = 256 * MEGABYTE;
@@ -16,11 +16,7 @@ const MAX_OUTPUT_CHARS = 256 * MEGABYTE;
 /** What cannot be sent must fail its own call, not the connection. */
 export function asJson(output: unknown, what: string): unknown {
   try {
-    const json = JSON.stringify(output) ?? "null";
-    if (json.length > MAX_OUTPUT_CHARS)
-      throw new Error(`it is larger than the limit of ${formatBytes(MAX_OUTPUT_CHARS)}`);
-    if (nestsTooDeeply(json)) throw new Error(`it is ${TOO_DEEP}`);
-    return JSON.parse(json) ?? undefined;
+    return snapshot(output, MAX_OUTPUT_CHARS) ?? undefined;
   } catch (error) {
     throw new Error(`${what} cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
   }

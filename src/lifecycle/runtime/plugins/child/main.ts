@@ -4,7 +4,7 @@ import { flushCompileCache } from "node:module";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { createJiti } from "jiti";
-import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
+import { processChannel } from "../../../support/channel.ts";
 import { remote, serve } from "../../../support/rpc.ts";
 import { siblingModule } from "../../../support/spawn.ts";
 import { LAST_WORDS_FD, type HostApi, type LoadRequest, type PluginProcessApi } from "../protocol.ts";
@@ -25,7 +25,7 @@ function importEntry({ entry, cacheDir, inspect }: LoadRequest): Promise<unknown
   return createJiti(entry, options).import(entry);
 }
 
-const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+const { connection } = processChannel(process);
 const plugin = runPlugin(remote<HostApi>(connection), importEntry);
 const api: PluginProcessApi = {
   ...plugin,

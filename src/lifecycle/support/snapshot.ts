@@ -1,0 +1,106 @@
+import { formatBytes } from "./bytes.ts";
+import { MAX_NESTING, TOO_DEEP } from "./nesting.ts";
+
+// A history is handed on many times in each turn. What is known never to change is neither copied nor worked on again.
+
+/** The items of a list of this length are worth knowing again. */
+export const LONG_LIST = 8;
+/** Stands for the punctuation around a value. */
+const CHARS_PER_VALUE = 2;
+
+const settled = new WeakSet<object>();
+
+export const isSettled = (value: unknown): value is object => settled.has(value as object);
+
+/** Promises that `value` is plain JSON data, and that nothing in it will be changed. */
+export function settle<T>(value: T): T {
+  if (typeof value === "object" && value !== null) settled.add(value);
+  return value;
+}
+
+/** The same function, which remembers its answer for each settled value. */
+export function onceIfSettled<In, Out>(work: (value: In) => Out): (value: In) => Out {
+  const answers = new WeakMap<object, Out>();
+  return (value) => {
+    if (!isSettled(value)) return work(value);
+    if (!answers.has(value)) answers.set(value, work(value));
+    return answers.get(value) as Out;
+  };
+}
+
+/** A copy of a plain object or an array, with `convert` applied to each of its values. Anything else is left as it is. */
+export function mapChildren(value: unknown, convert: (child: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => convert(item));
+  if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) copy[key] = convert(copy[key]);
+  return copy;
+}
+
+/** A copy that may be changed. Unlike `structuredClone`, it shares its texts with the original. */
+export const deepCopy = <T>(value: T): T => mapChildren(value, deepCopy) as T;
+
+/**
+ * What `JSON.parse(JSON.stringify(value))` gives, but sharing all texts, and whatever is settled, with the original.
+ * The items of its long lists are settled. With `maxChars`, it copies every object, and refuses too many or too deep.
+ */
+export function snapshot<T>(value: T, maxChars?: number): T {
+  let room = maxChars ?? Infinity;
+  const path: object[] = [];
+
+  function copy(given: unknown): unknown {
+    if (maxChars === undefined && isSettled(given)) return given;
+    const item = typeof given === "object" && given !== null ? asJsonSees(given) : given;
+    if ((room -= CHARS_PER_VALUE + (typeof item === "string" ? item.length : 0)) < 0)
+      throw new Error(`it is larger than the limit of ${formatBytes(maxChars ?? 0)}`);
+    if (typeof item === "bigint") throw new Error("it holds a BigInt");
+    if (typeof item === "number") return Number.isFinite(item) ? item + 0 : null;
+    if (typeof item === "function" || typeof item === "symbol") return undefined;
+    if (typeof item !== "object" || item === null) return item;
+
+    if (path.length >= MAX_NESTING && path.includes(item)) throw new Error("it is circular");
+    if (path.length >= MAX_NESTING && maxChars !== undefined) throw new Error(`it is ${TOO_DEEP}`);
+    path.push(item);
+    const result = Array.isArray(item) ? copyList(item) : copyRecord(item);
+    path.pop();
+    return result;
+  }
+
+  function copyList(list: unknown[]): unknown[] {
+    const items = Array.from(list, (item) => copy(item) ?? null);
+    if (items.length >= LONG_LIST) items.forEach(settle);
+    return items;
+  }
+
+  function copyRecord(record: object): object {
+    const fields: [string, unknown][] = [];
+    for (const [key, field] of Object.entries(record)) {
+      const item = copy(field);
+      if (item !== undefined) fields.push([key, item]);
+      room -= key.length;
+    }
+    return Object.fromEntries(fields);
+  }
+
+  return copy(value) as T;
+}
+
+function asJsonSees(value: object): unknown {
+  if ("toJSON" in value && typeof value.toJSON === "function") return value.toJSON();
+  return value instanceof String || value instanceof Number || value instanceof Boolean ? value.valueOf() : value;
+}
+
+/** Whether two pieces of JSON data would be written alike. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
+  if (Array.isArray(a) || Array.isArray(b)) {
+    if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false;
+    return a.every((item, index) => isSameJson(item, b[index]));
+  }
+  const [keys, others] = [Object.keys(a), Object.keys(b)];
+  return (
+    keys.length === others.length &&
+    keys.every((key, index) => key === others[index] && isSameJson(Reflect.get(a, key), Reflect.get(b, key)))
+  );
+}
