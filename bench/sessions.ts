@@ -75,14 +75,15 @@ function* rolloutRecordsAt(index: number): Generator<[type: string, payload: obj
   yield ["event_msg", { type: "task_complete" }];
 }
 
+export const rolloutLine = (type: string, payload: object): string =>
+  `${JSON.stringify({ timestamp: "2026-03-01T09:00:00.000Z", type, payload })}\n`;
+
 export async function writeRollout(path: string, count: number, { compactsEvery = Infinity } = {}): Promise<string> {
-  const line = (type: string, payload: object): string =>
-    `${JSON.stringify({ timestamp: "2026-03-01T09:00:00.000Z", type, payload })}\n`;
   function* lines(): Generator<string> {
-    yield line("session_meta", { id: "bench" });
+    yield rolloutLine("session_meta", { id: "bench" });
     for (let index = 0; index < count; index += 1) {
-      if (index > 0 && index % compactsEvery === 0) yield line("compacted", { message: prose(index, 20) });
-      for (const record of rolloutRecordsAt(index)) yield line(...record);
+      if (index > 0 && index % compactsEvery === 0) yield rolloutLine("compacted", { message: prose(index, 20) });
+      for (const record of rolloutRecordsAt(index)) yield rolloutLine(...record);
     }
   }
   await pipeline(lines, createWriteStream(path));

@@ -39,7 +39,7 @@ export function printOf(value: unknown, seed = 0): number {
   return (print + text.length) & SMALL;
 }
 
-/** Stands for an image's data in a line that is too long to hold. */
+/** Stands for an image's data in a long line of a file. */
 export const leftOutNote = (bytes: number): string => `[${bytes} bytes left out]`;
 const LEFT_OUT = /^(data:[^,]{0,64},)?\[(\d+) bytes left out\]$/;
 

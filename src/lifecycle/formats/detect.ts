@@ -15,7 +15,8 @@ const NAMED_FIELDS = 5;
 const KNOWN_KINDS = "an OpenClaw session, store or export, a Codex rollout or a Turnscope recording";
 const OTHER_KINDS: [start: RegExp, description: string][] = [
   [/^(?:\xFF\xFE|\xFE\xFF)/, "it is saved as UTF-16; save it as UTF-8"],
-  [/^\c_\x8B/, "it is compressed with gzip; unpack it first"],
+  [/^(?:.\x8B\cH|\x28\xB5\x2F\xFD)/, "it is compressed twice; unpack it first"],
+  [/^[^]{257}ustar/, "it is a tar archive; unpack it first"],
   [/^PK\cC\cD/, "it is a zip archive; unpack it first"],
   [/^[^]{0,200}\bsteps["']?\s*:\s*\[/, "it looks like a scenario; run it with `turnscope run`"],
 ];
@@ -38,6 +39,8 @@ export async function detect(path: string, session: string | undefined, snapshot
     }
     throw await whyUnknown(file);
   } catch (error) {
+    if (error instanceof InputError && file.endsLinesWithCarriageReturns)
+      throw new InputError("its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends");
     // That it is another kind of file says more than what went wrong in reading it.
     const [, kind] = OTHER_KINDS.find(([pattern]) => pattern.test(file.start)) ?? [];
     throw kind && error instanceof InputError ? new InputError(kind) : error;

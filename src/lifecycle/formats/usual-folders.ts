@@ -17,7 +17,7 @@ const LISTED_PER_FOLDER = 200;
 /** A first prompt comes after the instructions, which can be long. */
 const TITLE_WITHIN_BYTES = MEGABYTE / 4;
 const TITLE_CHARS = 200;
-const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zst}";
+const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zst,jsonl.gz}";
 /** What OpenClaw keeps beside a session. */
 export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.]+\.jsonl|\.codex-app-server\.json/;
 
@@ -47,7 +47,7 @@ function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, F
 }
 
 function firstPromptOf({ path, format }: FoundFile): string | undefined {
-  if (format === openclawStore.id || path.endsWith(".zst")) return undefined;
+  if (format === openclawStore.id || /\.(?:zst|gz)$/.test(path)) return undefined;
   try {
     const lines = new LineFile(path, { end: TITLE_WITHIN_BYTES });
     using importer = format === codexRollout.id ? new RolloutImporter([lines]) : new SessionImporter(lines);

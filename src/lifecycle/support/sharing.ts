@@ -106,10 +106,10 @@ export class Sharing {
     const lists = this.#sentLists;
     let best = { from: 0, start: 0, count: 0 };
     for (const [from, sent] of [...lists].toReversed()) {
-      const start = sent.findIndex((item) => isSameJson(item, list[0]));
+      const start = sent.findIndex((item) => isSameItem(list[0], item));
       const most = start < 0 ? 0 : Math.min(list.length, sent.length - start);
       let count = 0;
-      while (count < most && isSameJson(list[count], sent[start + count])) count += 1;
+      while (count < most && isSameItem(list[count], sent[start + count])) count += 1;
       if (count > best.count) best = { from, start, count };
       if (best.count > list.length / 2) break;
     }
@@ -131,6 +131,18 @@ export class Sharing {
     this.#receivedLists.set(to, list);
     return list.slice();
   }
+}
+
+/** Items that were found to be equal have the same token, as a history's have with those that a plugin returned. */
+const tokens = new WeakMap<object, symbol>();
+
+function isSameItem(item: unknown, sent: unknown): boolean {
+  if (item === sent) return true;
+  const token = tokens.get(sent as object) ?? Symbol();
+  if (tokens.get(item as object) === token) return true;
+  if (!isSameJson(item, sent)) return false;
+  for (const each of [item, sent]) tokens.set(each as object, token);
+  return true;
 }
 
 const isShareable = (value: unknown): value is unknown[] =>

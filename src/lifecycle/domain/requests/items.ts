@@ -1,4 +1,6 @@
-// The items of a history in the Responses API, as far as Turnscope reads them. AnalysisClient hold these, so they belong
+import { isRecord } from "../../support/values.ts";
+
+// The items of a history in the Responses API, as far as Turnscope reads them. Recordings hold these, so they belong
 // to no version of Codex. An item keeps whatever other fields it came with.
 
 export type ContentPart =
@@ -18,6 +20,20 @@ type Kinds =
   | { type: "compaction_trigger" | "other" };
 
 export type HistoryItem = Kinds & { id?: string };
+
+const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isRecord);
+
+/** Whether a value has all that is read of an item of its type. */
+export function isHistoryItem(value: unknown): value is HistoryItem {
+  if (!isRecord(value) || typeof value.type !== "string") return false;
+  const { type, role, content, summary, output, tools } = value;
+  if (type === "message") return typeof role === "string" && isList(content);
+  if (type === "agent_message") return isList(content);
+  if (type === "reasoning") return isList(summary);
+  if (type === "additional_tools" || type === "tool_search_output") return isList(tools);
+  if (type !== "function_call_output" && type !== "custom_tool_call_output") return true;
+  return typeof output === "string" || isList(output);
+}
 
 function textOfParts(parts: object[]): string {
   return parts.map((part) => ("text" in part ? String(part.text) : "[not text]")).join("\n");

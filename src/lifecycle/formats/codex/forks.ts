@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { isRecord } from "../../support/values.ts";
 import { firstRecords, LineFile } from "../index/line-file.ts";
 
-const MAX_FORK_DEPTH = 64;
+const MAX_ANCESTORS = 64;
 /** The id goes into a glob pattern. */
 const THREAD_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -16,17 +16,26 @@ export type Unpack = (path: string) => Promise<string>;
  */
 export async function openAncestors(rollout: string, unpack: Unpack): Promise<{ files: LineFile[]; missing?: string }> {
   const files: LineFile[] = [];
-  for (let child = rollout; files.length < MAX_FORK_DEPTH;) {
-    const base = baseOf(await unpack(child));
+  const seen = new Set<string>();
+  for (let [child, readable] = [rollout, await unpack(rollout)]; ;) {
+    const base = baseOf(readable);
     if (!base) return { files };
+    if (seen.has(base.threadId)) {
+      for (const file of files) file[Symbol.dispose]();
+      return { files: [], missing: "its parents form a cycle" };
+    }
+    if (files.length === MAX_ANCESTORS)
+      return {
+        files,
+        missing: `it has more ancestors than the limit of ${MAX_ANCESTORS}, and only the nearest were read`,
+      };
     const parent = await findRollout(child, base.threadId);
     if (!parent) return { files, missing: `the rollout of the parent thread ${base.threadId} was not found` };
     const nameLine = (line: number): string => `Line ${line} of ${basename(parent)}`;
-    files.unshift(new LineFile(await unpack(parent), { end: base.end, nameLine }));
-    child = parent;
+    [child, readable] = [parent, await unpack(parent)];
+    files.unshift(new LineFile(readable, { end: base.end, nameLine }));
+    seen.add(base.threadId);
   }
-  for (const file of files) file[Symbol.dispose]();
-  return { files: [], missing: `its parents form a cycle, or go more than ${MAX_FORK_DEPTH} levels deep` };
 }
 
 /** Where in its parent's file a fork begins. */
@@ -41,7 +50,7 @@ function baseOf(rollout: string): { threadId: string; end: number } | undefined 
 
 /** Rollouts live at `CODEX_HOME/sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`, until they are archived. */
 async function findRollout(sibling: string, threadId: string): Promise<string | undefined> {
-  const name = `*${threadId}.jsonl{,.zst}`;
+  const name = `*${threadId}.jsonl{,.zst,.gz}`;
   const home = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/.exec(dirname(sibling))?.[1];
   const cwd = home ?? dirname(sibling);
   const patterns = home === undefined ? [name] : [`sessions/*/*/*/${name}`, `archived_sessions/${name}`];

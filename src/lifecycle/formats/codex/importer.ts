@@ -28,6 +28,9 @@ import { Thread } from "./thread.ts";
 /** Codex keeps about 20,000 tokens of the user's messages, at four bytes each. */
 const KEPT_PROMPT_BYTES = 80_000;
 const MAX_ERROR_CHARS = 2000;
+const JOINED =
+  "is another thread's header, so the file is two rollouts joined, which show as one: split it before that line";
+const HEADLESS = "has no thread's header before it, so the file may be only the tail of a rollout";
 
 const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const textIn = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
@@ -51,6 +54,7 @@ export class RolloutImporter implements Importer {
   readonly missingParent?: string;
   readonly #sources: ItemSource[];
   readonly #thread = new Thread();
+  readonly #headers = new Map<LineFile, { id: unknown; isFork: boolean }>();
   #time = 0;
   #messageCount = 0;
   #totalTokens?: unknown;
@@ -128,6 +132,8 @@ export class RolloutImporter implements Importer {
     const { settings } = this.#thread;
     this.#time = Date.parse(textIn(timestamp) ?? "") || this.#time;
 
+    this.#checkPlace(record, place, source.lines);
+
     if (type === "response_item" || isBareItem(record)) {
       const threadItem = asThreadItem(record.payload ?? record);
       if (!threadItem) return "it is not a well-formed item";
@@ -140,6 +146,19 @@ export class RolloutImporter implements Importer {
     else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
     else if (place.position === 0) settings.threadId = textIn(payload.id ?? record.id);
     return undefined;
+  }
+
+  /** Codex itself repeats a thread's header, and an earlier version copied the parent's into a fork. */
+  #checkPlace({ type, id, payload }: Fields, { position }: LineRange, lines: LineFile): void {
+    const meta = fieldsOf(payload);
+    const isHeader = type === "session_meta" || (type === undefined && (position === 0 || id !== undefined));
+    const first = this.#headers.get(lines);
+    if (!first) {
+      if (!isHeader) lines.remark(HEADLESS);
+      this.#headers.set(lines, { id: isHeader ? (meta.id ?? id) : undefined, isFork: Boolean(meta.forked_from_id) });
+    } else if (isHeader && !first.isFork && (meta.id ?? id) !== first.id && this.#thread.events.length > 0) {
+      lines.remark(JOINED);
+    }
   }
 
   #index(item: HistoryItem, place: LineRange, source: ItemSource, part?: number): Item {

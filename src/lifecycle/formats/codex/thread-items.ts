@@ -19,8 +19,10 @@ export function asThreadItem(value: unknown): HistoryItem | undefined {
   if (type === "message") {
     return typeof role === "string" ? ({ ...value, content: parts(content) } as HistoryItem) : undefined;
   }
+  if (type === "agent_message") return { ...value, content: parts(content) } as HistoryItem;
   if (type === "reasoning") return { ...value, summary: parts(summary) } as HistoryItem;
-  if (type === "additional_tools") return { ...value, tools: parts(value.tools) } as HistoryItem;
+  if (type === "additional_tools" || type === "tool_search_output")
+    return { ...value, tools: parts(value.tools) } as HistoryItem;
   if (type !== "function_call_output" && type !== "custom_tool_call_output") return value as HistoryItem;
   if (typeof output === "string") return value as HistoryItem;
   const text = isRecord(output) ? output.content : output;

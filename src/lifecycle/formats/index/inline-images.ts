@@ -3,9 +3,14 @@ import { sum } from "../../support/basics.ts";
 
 // Images are nearly all the bytes of a huge file, and nothing that is said about a conversation needs their pixels.
 
-/** A quote inside a string is escaped, so this can only be a field of its own. */
-const IMAGE_START = /"(?:image_url|data)": ?"(?:data:image\/[\w+.-]{1,40};base64,)?(?=[\w+/]{256})/;
+/** A quote inside a string is escaped, so this can only be a field of its own, or an item of a list. */
+const IMAGE_START =
+  /(?:"data": ?"|(?:"(?:image_url|url|data)":|[[,]) ?"data:image\/[\w+.-]{1,40};base64,)(?=[\w+/]{256})/;
+/** Text is searched in shorter blocks than an image is passed over in, since most of a block would be the image. */
+const SEARCHED_BYTES = 8192;
 const MAX_START_CHARS = 512;
+
+type BlockAt = (offset: number, atMost?: number) => Buffer;
 
 /** Of all the images in a record, as OpenClaw or Codex writes them. */
 export function imageBytesIn(value: unknown): number {
@@ -23,10 +28,10 @@ export function imageBytesIn(value: unknown): number {
  * A line with a note in place of each image's data, made without ever holding all of it. `blockAt` gives some of
  * the line from an offset, and nothing past its end. Undefined when more than `limit` is left even so.
  */
-export function withoutImages(blockAt: (offset: number) => Buffer, limit: number): Buffer | undefined {
+export function withoutImages(blockAt: BlockAt, limit: number): Buffer | undefined {
   const pieces: Buffer[] = [];
   let [offset, size] = [0, 0];
-  for (let block = blockAt(offset); block.length > 0; block = blockAt(offset)) {
+  for (let block = blockAt(0, SEARCHED_BYTES); block.length > 0; block = blockAt(offset, SEARCHED_BYTES)) {
     const image = IMAGE_START.exec(block.toString("latin1"));
     // An image may begin where the block ends, so its end is looked at again.
     const sure = block.length > MAX_START_CHARS ? block.length - MAX_START_CHARS : block.length;
@@ -43,7 +48,7 @@ export function withoutImages(blockAt: (offset: number) => Buffer, limit: number
 }
 
 /** Base64 has neither a quote nor a backslash. */
-function endOfData(blockAt: (offset: number) => Buffer, start: number): number {
+function endOfData(blockAt: BlockAt, start: number): number {
   for (let offset = start; ;) {
     const block = blockAt(offset);
     const ends = [block.indexOf('"'), block.indexOf("\\")].filter((at) => at >= 0);

@@ -1,15 +1,15 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
-import { formatCount, plural } from "../../support/basics.ts";
 import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { InputError } from "../../support/errors.ts";
 import { nestsTooDeeply, TOO_DEEP } from "../../support/nesting.ts";
 import { parseRecord } from "../../support/values.ts";
 import { imageBytesIn, withoutImages } from "./inline-images.ts";
+import { LineLimit } from "./line-limit.ts";
+import { LineWarnings } from "./line-warnings.ts";
 
 export const MAX_LINE_BYTES = 64 * MEGABYTE;
-const MAX_LINES = 5_000_000;
-const LISTED_WARNINGS = 100;
 /** V8 gives a much longer string pages of its own, which cost more to get and to free than to fill. */
 const BLOCK_BYTES = 96 * 1024;
 const FIRST_BLOCK_BYTES = 4096;
@@ -18,6 +18,8 @@ const CACHED_BYTES = 16 * MEGABYTE;
 const MIN_IMAGE_LINE_BYTES = 1024;
 const FINGERPRINT_BYTES = 256;
 const BOM = "\xEF\xBB\xBF";
+const LINE_FEED = 0x0a;
+const NOT_UTF_8 = "is not UTF-8, so some of its characters show as \uFFFD: save the file as UTF-8";
 
 /** What is read into it is used before anything else is read. */
 const blockBuffer = Buffer.allocUnsafe(BLOCK_BYTES);
@@ -38,16 +40,16 @@ export type Visitor = (record: Fields, place: LineRange) => string | undefined;
 /**
  * A JSONL file that is scanned once, a block at a time, and then read line by line on demand. The scan parses bytes
  * as Latin-1, which keeps JSON's structure, skips decoding, and makes each string's length its size in bytes.
+ * A line that is longer than a block has a note in place of each image's data, except through `readWithImages`.
  */
 export class LineFile {
   readonly #fd: number;
   readonly #end: number;
-  readonly #nameLine: (line: number) => string;
+  readonly #limit = new LineLimit(() => this.size);
+  readonly #warnings: LineWarnings;
   readonly #records = new LRUCache<number, Fields>({ maxSize: CACHED_BYTES });
-  readonly #skipped: string[] = [];
   /** By the start of the line. */
   readonly #imageBytes = new Map<number, number>();
-  #skippedCount = 0;
   #offset = 0;
   /** The line at the offset does not end before this. */
   #soughtTo = 0;
@@ -61,7 +63,7 @@ export class LineFile {
   constructor(path: string, options: { end?: number; nameLine?: (line: number) => string } = {}) {
     this.#fd = openSync(path, "r");
     this.#end = options.end ?? Infinity;
-    this.#nameLine = options.nameLine ?? ((line) => `Line ${line}`);
+    this.#warnings = new LineWarnings(options.nameLine);
   }
 
   get size(): number {
@@ -82,12 +84,12 @@ export class LineFile {
   }
 
   get warnings(): string[] {
-    const unlisted = this.#skippedCount - this.#skipped.length;
-    return [
-      ...this.#skipped,
-      ...(unlisted > 0 ? [`${plural(unlisted, "more line")} could not be read either.`] : []),
-      ...(this.#isTorn ? [`${this.#nameLine(this.#line)} was skipped: it is the last, and is cut short.`] : []),
-    ];
+    return this.#warnings.list(this.#isTorn ? this.#line : undefined);
+  }
+
+  /** Warns of the line that is being visited. The remark goes on from the line's name. */
+  remark(remark: string): void {
+    this.#warnings.remark(this.#line, remark);
   }
 
   /** Whether `path` is still this file, with nothing done to it but appending since the scan reached its end. */
@@ -99,16 +101,20 @@ export class LineFile {
 
   /** Goes on for one block or one long line. False when nothing is left, until the file grows. */
   scan(visit: Visitor, blockBytes = BLOCK_BYTES): boolean {
+    if (this.#limit.count((offset) => this.#bytes(offset, Math.min(BLOCK_BYTES, this.#end - offset)))) return true;
+    if (this.#offset === 0 && this.#bytes(0, BOM.length) === BOM) this.#offset = BOM.length;
     const start = this.#offset;
-    const block = this.#bytes(start, Math.min(blockBytes, this.#end - start));
-    let from = start === 0 && block.startsWith(BOM) ? BOM.length : 0;
+    const filled = this.#fill(start, Math.min(blockBytes, this.#end - start));
+    const lines = filled.subarray(0, filled.lastIndexOf(LINE_FEED) + 1);
+    const [block, isSound] = [lines.toString("latin1"), isUtf8(lines)];
     this.#isTorn = false;
-    for (let to = block.indexOf("\n", from); to >= 0; from = to + 1, to = block.indexOf("\n", from)) {
-      this.#take(block.slice(from, to), start + from, to - from, visit);
+    for (let from = 0, to = block.indexOf("\n"); to >= 0; from = to + 1, to = block.indexOf("\n", from)) {
+      const bytes = block.slice(from, to);
+      this.#take(bytes, isSound || isUtf8(Buffer.from(bytes, "latin1")), start + from, to - from, visit);
       this.#line += 1;
     }
-    this.#offset = start + from;
-    const goesOn = block.includes("\n") || (from < block.length && this.#scanOneLine(visit));
+    this.#offset = start + block.length;
+    const goesOn = block !== "" || (filled.length > 0 && this.#scanOneLine(visit));
     if (!goesOn) this.#fingerprint = this.#lastScannedBytes();
     return goesOn;
   }
@@ -118,11 +124,16 @@ export class LineFile {
     const known = this.#records.get(start);
     if (known) return known;
     const line = this.#lineAt(start, length);
-    const record = line && parseRecord(line.toString());
-    if (!record) throw new InputError("The file was rewritten while it was being read");
+    const record = recordIn(line);
     // A compaction's line is read once for each item in it, so even the longest stays until another is read.
-    this.#records.set(start, record, { size: Math.min(line.length, CACHED_BYTES) });
+    this.#records.set(start, record, { size: Math.min(line?.length ?? 1, CACHED_BYTES) });
     return record;
+  }
+
+  /** The same with its images, unless they put it over the limit. */
+  readWithImages(place: LineRange): Fields {
+    const { start, length } = place;
+    return length > BLOCK_BYTES && length <= MAX_LINE_BYTES ? recordIn(this.#fill(start, length)) : this.read(place);
   }
 
   /** A line's bytes, undecoded. Neighbouring lines cost one read between them, in either direction. */
@@ -140,41 +151,47 @@ export class LineFile {
     closeSync(this.#fd);
   }
 
-  /** A line that is longer than a block, or that ends the file without a line feed. */
+  /** A line that is longer than a block, or that ends the file without a line feed. One pass also finds its end. */
   #scanOneLine(visit: Visitor): boolean {
     const { size } = this;
     const start = this.#offset;
     let end = size;
-    const from = Math.max(start, this.#soughtTo);
+    const blockAt = (offset: number, bytes = BLOCK_BYTES): Buffer => {
+      const block = this.#fill(start + offset, Math.min(bytes, end - start - offset));
+      const found = block.indexOf(LINE_FEED);
+      if (found >= 0) end = start + offset + found;
+      return found < 0 ? block : block.subarray(0, found);
+    };
+    const line = this.#soughtTo > start ? undefined : withoutImages(blockAt, MAX_LINE_BYTES);
+    const from = line ? end : Math.max(start, this.#soughtTo);
     for (let at = from; at < end; at += BLOCK_BYTES) {
       // A line can be gigabytes, and its reader must get the chance to give up.
       if (at - from > MAX_LINE_BYTES) {
         this.#soughtTo = at;
         return true;
       }
-      const found = this.#fill(at, Math.min(BLOCK_BYTES, size - at)).indexOf("\n");
-      if (found >= 0) end = at + found;
+      blockAt(at - start);
     }
-    const bytes = this.#lineAt(start, end - start)?.toString("latin1");
+    const bytes = line?.toString("latin1");
     // Its writer may yet finish it, so an unfinished last line is left for the next scan.
     this.#isTorn = end === size && bytes !== undefined && !nestsTooDeeply(bytes) && !isWhole(bytes);
     if (this.#isTorn) return false;
-    this.#take(bytes, start, end - start, visit);
+    this.#take(bytes, !line || isUtf8(line), start, end - start, visit);
     this.#offset = end;
     return true;
   }
 
-  /** A line that is over the limit comes without its images, and is undefined if it is still over. */
+  /** Undefined if it is over the limit even without its images. */
   #lineAt(start: number, length: number): Buffer | undefined {
-    if (length <= MAX_LINE_BYTES) return this.#fill(start, length);
+    if (length <= BLOCK_BYTES) return this.#fill(start, length);
     return withoutImages(
-      (offset) => this.#fill(start + offset, Math.min(BLOCK_BYTES, length - offset)),
+      (offset, bytes = BLOCK_BYTES) => this.#fill(start + offset, Math.min(bytes, length - offset)),
       MAX_LINE_BYTES,
     );
   }
 
-  #take(bytes: string | undefined, start: number, length: number, visit: Visitor): void {
-    if (this.#line > MAX_LINES) throw new InputError(`it has more than the limit of ${formatCount(MAX_LINES)} lines`);
+  #take(bytes: string | undefined, isSound: boolean, start: number, length: number, visit: Visitor): void {
+    this.#limit.note(this.#line, start);
     if (bytes !== undefined && isBlank(bytes)) return;
     const position = this.#position++;
     let fault: string | undefined;
@@ -186,9 +203,8 @@ export class LineFile {
       if (imageBytes > 0) this.#imageBytes.set(start, imageBytes);
       fault = record ? visit(record, { start, length, position }) : "it is not a JSON object";
     }
-    if (fault && ++this.#skippedCount <= LISTED_WARNINGS) {
-      this.#skipped.push(`${this.#nameLine(this.#line)} was skipped: ${fault}.`);
-    }
+    if (fault) this.#warnings.skip(this.#line, fault);
+    else if (!isSound) this.remark(NOT_UTF_8);
   }
 
   #lastScannedBytes(): string {
@@ -197,13 +213,19 @@ export class LineFile {
   }
 
   #bytes(start: number, length: number): string {
-    return this.#fill(start, Math.max(0, length)).toString("latin1");
+    return this.#fill(start, length).toString("latin1");
   }
 
   #fill(start: number, length: number): Buffer {
     const buffer = length <= BLOCK_BYTES ? blockBuffer : Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(this.#fd, buffer, 0, length, start));
+    return buffer.subarray(0, readSync(this.#fd, buffer, 0, Math.max(0, length), start));
   }
+}
+
+function recordIn(line: Buffer | undefined): Fields {
+  const record = line && parseRecord(line.toString());
+  if (!record) throw new InputError("The file was rewritten while it was being read");
+  return record;
 }
 
 const isBlank = (bytes: string): boolean => bytes[0] !== "{" && !/[^ \t\r]/.test(bytes);

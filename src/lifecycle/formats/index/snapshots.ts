@@ -2,13 +2,19 @@ import { constants as fileModes, createReadStream, createWriteStream } from "nod
 import { chmod, copyFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { constants, createZstdDecompress } from "node:zlib";
+import { constants, createGunzip, createZstdDecompress } from "node:zlib";
 import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { makeScratchFolder } from "../../support/scratch.ts";
 
 export const MAX_FILE_BYTES = 64 * 1024 * MEGABYTE;
 const COPY_ATTEMPTS = 5;
+const chunkSize = MEGABYTE / 4;
+const DECODERS = {
+  zstd: () => createZstdDecompress({ finishFlush: constants.ZSTD_e_flush, chunkSize }),
+  gzip: () => createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize }),
+};
+export type Compression = keyof typeof DECODERS;
 
 /** Changes whenever a file, or a database's write-ahead log beside it, does. */
 export async function versionOf(path: string): Promise<string> {
@@ -40,8 +46,8 @@ export class Snapshots implements AsyncDisposable {
   }
 
   /** A file that is cut short gives what it has. */
-  decompress(path: string): Promise<string> {
-    return this.write(zstdFrames(path));
+  decompress(path: string, compression: Compression): Promise<string> {
+    return this.write(unpacked(path, compression));
   }
 
   /** The database and its log must be from the same moment, so a copy that a write overtook is made again. */
@@ -68,12 +74,12 @@ export class Snapshots implements AsyncDisposable {
 }
 
 /** Electron's zlib stops at the end of a frame, and a file that was appended to has many. */
-async function* zstdFrames(path: string): AsyncGenerator<Buffer> {
+async function* unpacked(path: string, compression: Compression): AsyncGenerator<Buffer> {
   const { size } = await stat(path);
   let written = 0;
   for (let start = 0; start < size;) {
     const input = createReadStream(path, { start });
-    const decoder = createZstdDecompress({ finishFlush: constants.ZSTD_e_flush, chunkSize: MEGABYTE / 4 });
+    const decoder = DECODERS[compression]();
     input.on("error", (error) => decoder.destroy(error)).pipe(decoder);
     try {
       for await (const chunk of decoder as AsyncIterable<Buffer>) {
@@ -81,13 +87,14 @@ async function* zstdFrames(path: string): AsyncGenerator<Buffer> {
         yield chunk;
       }
     } catch (error) {
-      throw new InputError(`its zstd compression is damaged: ${messageOf(error)}`);
+      throw new InputError(`its ${compression} compression is damaged: ${messageOf(error)}`);
     } finally {
       input.destroy();
     }
     if (written > MAX_FILE_BYTES)
       throw new InputError(`it unpacks to more than the limit of ${formatBytes(MAX_FILE_BYTES)}`);
-    start += decoder.bytesWritten || size;
+    // gzip goes on to its next member by itself, and what it leaves is padding.
+    start += (compression === "zstd" && decoder.bytesWritten) || size;
   }
-  if (written === 0) throw new InputError("its zstd compression is damaged, or holds nothing");
+  if (written === 0) throw new InputError(`its ${compression} compression is damaged, or holds nothing`);
 }

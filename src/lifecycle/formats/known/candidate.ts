@@ -10,14 +10,17 @@ const START_BYTES = 4096;
 /** A damaged first line should not hide what the file is. */
 const TELLING_LINES = 5;
 const ZSTD = /^(?:\x28\xB5\x2F\xFD|[\x50-\x5F]\x2A\x4D\cX)/;
+const GZIP = "\x1F\x8B";
+/** More than a rollout's first line, which has the instructions. */
+const FIRST_LINE_BYTES = 256 * 1024;
 /** An export that was laid out with an entry on each line can have lines that look like a session's. */
 const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
 
 /** Through the thread pool, each step would leave a scan's core idle. */
-function startOf(path: string): string {
-  const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(START_BYTES)];
+function startOf(path: string, bytes = START_BYTES): string {
+  const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(bytes)];
   try {
-    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, START_BYTES, 0));
+    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, bytes, 0));
   } finally {
     closeSync(fd);
   }
@@ -25,7 +28,9 @@ function startOf(path: string): string {
 
 /** The path at which a file's content can be read. */
 export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
-  return ZSTD.test(startOf(path)) ? snapshots.decompress(path) : path;
+  const start = startOf(path);
+  if (ZSTD.test(start)) return snapshots.decompress(path, "zstd");
+  return start.startsWith(GZIP) ? snapshots.decompress(path, "gzip") : path;
 }
 
 /** A file whose format is not known yet. Each way of looking at it is paid for once, and only if a format asks. */
@@ -54,6 +59,10 @@ export class Candidate {
 
   get isEmpty(): boolean {
     return this.text === "" && this.start.length < START_BYTES;
+  }
+
+  get endsLinesWithCarriageReturns(): boolean {
+    return /^[^\n]*\}\r+\{/.test(startOf(this.path, FIRST_LINE_BYTES));
   }
 
   get isDatabase(): boolean {

@@ -9,7 +9,7 @@ import {
   type Outline,
 } from "../../domain/engine/messages.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
-import { callPrintsOf, imageSizesIn } from "../../domain/sized.ts";
+import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
 import { isCommandReply, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
@@ -47,6 +47,9 @@ interface Node extends Item, Link {
 }
 
 const NO_MESSAGE: Outline = { role: "", isEmpty: true };
+const JOINED =
+  "is a second session's header, so the file is two sessions joined, and only one may show: split it before that line";
+const HEADLESS = "has no session header before it, so the file may be only the tail of a session";
 const MIRROR_KEY = /^codex-app-server:([^:]+):([^:]+)/;
 const STATUSES = new Map<unknown, TurnStatus>([
   ["error", "failed"],
@@ -62,6 +65,7 @@ export class SessionImporter implements Importer {
   readonly #source: ItemSource;
   readonly #nodes: Node[] = [];
   #messageCount = 0;
+  #hasHeader = false;
 
   constructor(lines: LineFile) {
     this.files = [lines];
@@ -76,12 +80,15 @@ export class SessionImporter implements Importer {
   scan(): boolean {
     return this.#lines.scan((record, place) => {
       if (record.type === "session") {
+        if (this.#nodes.length > 0) this.#lines.remark(JOINED);
         if (typeof record.id === "string") this.id ??= record.id;
+        this.#hasHeader = true;
         return void requireKnownVersion(record);
       }
       const fault = faultInEntry(record);
-      if (!fault) this.#index(upgradeEntry(record, place.position), place);
-      return fault;
+      if (fault) return fault;
+      if (!this.#hasHeader && this.#nodes.length === 0) this.#lines.remark(HEADLESS);
+      return void this.#index(upgradeEntry(record, place.position), place);
     });
   }
 
@@ -144,7 +151,10 @@ export class SessionImporter implements Importer {
     const end = later.find(({ opening }) => opening.source === this.#source)?.opening.start ?? Infinity;
     const branch = activeBranch(this.#nodes).filter(({ start }) => start < end);
     requireFitsTranscript(branch);
-    const entries = branch.map((node) => ({ ...this.#entryAt(node), firstKeptEntryId: node.firstKeptEntryId }));
+    const entries = branch.map((node) => ({
+      ...upgradeEntry(this.#lines.readWithImages(node), node.position),
+      firstKeptEntryId: node.firstKeptEntryId,
+    }));
     return { entries, warnings: [] };
   }
 
@@ -180,7 +190,7 @@ export class SessionImporter implements Importer {
       type,
       id,
       // Sharing the string saves memory on nearly every line.
-      parentId: parentId === previous?.id ? previous.id : parentId,
+      parentId: previous && parentId === previous.id ? previous.id : parentId,
       role,
       kind: isSummary ? "summary" : "conversation",
       bytes: sum(blocks, sizeOf),
@@ -232,7 +242,7 @@ function sizeOf(block: ContentBlock): number {
 
 /** Near the length of its JSON, and far cheaper. */
 function sizeOfValue(value: unknown): number {
-  if (typeof value === "string") return value.length + 3;
+  if (typeof value === "string") return sizeOfImage(value) + 3;
   if (typeof value !== "object" || value === null) return 4;
   let size = 2;
   for (const key in value) size += key.length + 3 + sizeOfValue((value as Fields)[key]);

@@ -57,6 +57,7 @@ function isBlock(block: unknown): boolean {
   if (!isRecord(block)) return false;
   if (block.type === "text") return typeof block.text === "string";
   if (block.type === "toolCall") return typeof block.id === "string" && typeof block.name === "string";
+  if (block.type === "toolResult") return isOptionalText(block.text);
   return typeof block.type === "string";
 }
 
@@ -70,9 +71,11 @@ function faultInText({ content, summary, output }: Fields): string | undefined {
 export function faultInEntry(record: Fields): string | undefined {
   const { type, id, parentId, message } = record;
   if (typeof type !== "string") return "it has no type";
+  if (!isOptionalText(record.firstKeptEntryId)) return "its firstKeptEntryId is not text";
+  if (!isOptionalText(parentId)) return "its parentId is not text";
   if (type === "compaction" || type === "branch_summary" || type === "custom_message") return faultInText(record);
   if (type !== "message") return undefined;
-  if (!isOptionalText(id) || !isOptionalText(parentId)) return "its id or parentId is not text";
+  if (!isOptionalText(id)) return "its id is not text";
   return isRecord(message) && typeof message.role === "string" ? faultInText(message) : "it has no message with a role";
 }
 

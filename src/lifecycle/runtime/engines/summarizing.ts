@@ -8,9 +8,11 @@ import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { quoteConversation, type AgentMessage } from "../../domain/engine/messages.ts";
 import { usableTokens } from "../../domain/projection/limits.ts";
 import { withoutCommands } from "../../domain/turn/command-messages.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
 import { readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { digest } from "../../support/values.ts";
 import { acknowledgeCommit, startOfRecentTurns, type EngineServices } from "./services.ts";
+import { piecesOf } from "./summary-pieces.ts";
 
 const STATE_VERSION = 1;
 /** `summary` stands for the first `covered` messages, for as long as they still have this `digest`. */
@@ -26,14 +28,14 @@ const SUMMARIZE =
   "Keep constraints, decisions, file paths, commands, identifiers and numbers exactly as written.";
 const ADDITION = "Older turns of this conversation may be replaced by a summary. Say so when a detail is not in it.";
 
-/** Owns compaction: replaces older turns with one rolling summary, written by the session's model. */
+/** Owns compaction: replaces older turns with one rolling summary, written by the session's model, in pieces if need be. */
 export function createSummarizingEngine(services: EngineServices): ContextEngine {
   const stateFile = (sessionId: string): string => join(services.stateDir, `${digest(sessionId)}.json`);
 
   function load(sessionId: string, history: AgentMessage[]): State | undefined {
     if (!existsSync(stateFile(sessionId))) return undefined;
     const state = readVersioned(stateFile(sessionId), STATE_VERSION, stateShape);
-    return state.digest === digest(history.slice(0, state.covered)) ? state : undefined;
+    return state.digest === digestOf(history.slice(0, state.covered)) ? state : undefined;
   }
 
   async function compact(params: CompactParams): Promise<CompactResult> {
@@ -53,16 +55,20 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
     if (covered === undefined) return { ok: true, compacted: false, reason: "nothing new to summarize" };
     if (!runtimeContext?.llm) return { ok: false, compacted: false, reason: "the host offers no model" };
 
-    const { text: summary, stopReason } = await runtimeContext.llm.complete({
-      systemPrompt: [SUMMARIZE, params.customInstructions].filter(Boolean).join("\n"),
-      messages: [{ role: "user", content: quoteConversation(contextOf(history.slice(0, covered), before)) }],
-      purpose: "summary",
-      signal: params.abortSignal,
-    });
-    if (stopReason === "length") return { ok: false, compacted: false, reason: "the model's summary was cut off" };
-    if (!summary.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
+    let summary = before?.summary ?? "";
+    for (const piece of piecesOf(history.slice(before?.covered, covered), tokenBudget)) {
+      const { text, stopReason } = await runtimeContext.llm.complete({
+        systemPrompt: [SUMMARIZE, params.customInstructions].filter(Boolean).join("\n"),
+        messages: [{ role: "user", content: quoteConversation([...asMessages(summary), ...piece]) }],
+        purpose: "summary",
+        signal: params.abortSignal,
+      });
+      if (stopReason === "length") return { ok: false, compacted: false, reason: "the model's summary was cut off" };
+      if (!text.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
+      summary = text;
+    }
 
-    const after = { summary, covered, digest: digest(history.slice(0, covered)) };
+    const after = { summary, covered, digest: digestOf(history.slice(0, covered)) };
     await mkdir(services.stateDir, { recursive: true });
     await writeVersioned(stateFile(sessionId), STATE_VERSION, after);
     const tokensAfter = estimateTokens(contextOf(history, after));
@@ -103,8 +109,22 @@ export function createSummarizingEngine(services: EngineServices): ContextEngine
   };
 }
 
+const asMessages = (summary: string): AgentMessage[] => (summary ? [{ role: "compactionSummary", summary }] : []);
+
+/** Each turn asks again about the same messages, which may be thousands. */
+const digests = new WeakMap<AgentMessage, { of: AgentMessage[]; digest: string }>();
+
+function digestOf(messages: AgentMessage[]): string {
+  const last = messages.at(-1);
+  const known = last && digests.get(last);
+  if (known?.of.length === messages.length && sharedLength(messages, known.of) === messages.length) return known.digest;
+  const made = { of: messages, digest: digest(messages) };
+  if (last) digests.set(last, made);
+  return made.digest;
+}
+
 function contextOf(history: AgentMessage[], state: State | undefined): AgentMessage[] {
-  return state ? [{ role: "compactionSummary", summary: state.summary }, ...history.slice(state.covered)] : history;
+  return state ? [...asMessages(state.summary), ...history.slice(state.covered)] : history;
 }
 
 /** Until the next summary is written, as after an import, the oldest turns that do not fit are left out. */

@@ -5,12 +5,13 @@ import { itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import type { Script } from "../../domain/settings/script.ts";
 import { sum } from "../../support/basics.ts";
+import { sharedLength } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { digestText } from "../../support/values.ts";
 import { respond } from "./respond.ts";
 import { seal, unsealedText } from "./sealed.ts";
 
 const REMEMBERED_THREADS = 256;
+const REMEMBERED_CHARS = 32_000_000;
 const THOUGHT = "Read the conversation, find what the newest message asks for, and do that. ".repeat(8);
 const ID_PREFIXES: Record<string, string> = { message: "msg", reasoning: "rs", compaction: "cmp" };
 
@@ -35,11 +36,21 @@ interface Counts {
   total_tokens: number;
 }
 
+/** A request's texts, and the tokens in each. */
+interface Counted {
+  parts: string[];
+  tokens: number[];
+}
+
 /** Answers whole requests, however they came. */
 export class Model {
   /** Both are by `prompt_cache_key`, which Codex sets to the thread's id. */
   readonly #scripts = new LRUCache<string, Script>({ max: REMEMBERED_THREADS });
-  readonly #previousRequests = new LRUCache<string, string[]>({ max: REMEMBERED_THREADS });
+  readonly #previousRequests = new LRUCache<string, Counted>({
+    max: REMEMBERED_THREADS,
+    maxSize: REMEMBERED_CHARS,
+    sizeCalculation: ({ parts }) => sum(parts, ({ length }) => length),
+  });
 
   setScript(cacheKey: string, script: Script): void {
     this.#scripts.set(cacheKey, script);
@@ -69,16 +80,17 @@ export class Model {
     items: HistoryItem[],
   ): Counts {
     const parts = [JSON.stringify(tools), instructions, ...input.map(unsealedText)];
-    const digests = parts.map(digestText);
-    const previous = this.#previousRequests.get(key ?? "") ?? [];
-    if (key) this.#previousRequests.set(key, digests);
-    const firstChange = digests.findIndex((each, index) => each !== previous[index]);
+    const previous = this.#previousRequests.get(key ?? "") ?? { parts: [], tokens: [] };
+    const cached = previous.tokens.slice(0, sharedLength(parts, previous.parts));
+    const added = parts.slice(cached.length);
+    const tokens = [...cached, ...added.map(countTokens)];
+    if (key) this.#previousRequests.set(key, { parts: [...previous.parts.slice(0, cached.length), ...added], tokens });
 
-    const inputTokens = sum(parts, countTokens);
+    const inputTokens = sum(tokens, Number);
     const tokensOf = (some: HistoryItem[]): number => sum(some.map(unsealedText), countTokens);
     return {
       input_tokens: inputTokens,
-      input_tokens_details: { cached_tokens: sum(firstChange < 0 ? parts : parts.slice(0, firstChange), countTokens) },
+      input_tokens_details: { cached_tokens: sum(cached, Number) },
       output_tokens: tokensOf(items),
       output_tokens_details: { reasoning_tokens: tokensOf(items.filter(({ type }) => type === "reasoning")) },
       total_tokens: inputTokens + tokensOf(items),

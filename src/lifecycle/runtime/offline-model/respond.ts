@@ -29,8 +29,9 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   // A summary can come after the prompt that is still to be answered.
   const last = said.findLast(({ type }) => type !== "compaction");
   const lastText = last ? itemText(last) : "";
-  const texts = said.filter((item) => kindOfItem(item) !== "instructions").map((item) => readable(unsealedText(item)));
-  if (isCompaction) return messageItem("assistant", summarize(texts.slice(0, -1).flatMap(sentencesOf)));
+  const texts = (): string[] =>
+    said.filter((item) => kindOfItem(item) !== "instructions").map((item) => readable(unsealedText(item)));
+  if (isCompaction) return messageItem("assistant", summarize(texts().slice(0, -1).flatMap(sentencesOf)));
   if (last && itemRole(last) === "toolResult") {
     const output = lastText.replace(/^(?:Chunk ID: |Script completed).*?\nOutput:\n/s, "").trim();
     return messageItem("assistant", `The tool returned: ${head(output, TOOL_ECHO_CHARS)}`);
@@ -38,7 +39,7 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   if (asksForSummary(request, lastText)) {
     const quoted = [...lastText.matchAll(QUOTED_CONVERSATION)].map((match) => match[2] ?? "");
     const [, askedFor] = KEEP_REQUEST.exec(instructionsOf(request)) ?? [];
-    return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts).flatMap(sentencesOf), askedFor));
+    return messageItem("assistant", summarize((quoted.length > 0 ? quoted : texts()).flatMap(sentencesOf), askedFor));
   }
 
   const prompt = (parsePrompt(lastText)?.rest ?? lastText).replace(WORKSPACE_FILES, "").trim();
@@ -47,7 +48,7 @@ export function respond(request: ModelRequest, isCompaction: boolean, action: Sc
   if (move) return move;
   if (prompt.includes(`reply ${ALL_QUIET}`)) return messageItem("assistant", ALL_QUIET);
   const question = sentencesOf(prompt).findLast(isQuestion);
-  return messageItem("assistant", question ? answer(question, texts.flatMap(sentencesOf)) : NOTED);
+  return messageItem("assistant", question ? answer(question, texts().flatMap(sentencesOf)) : NOTED);
 }
 
 function readable(text: string): string {

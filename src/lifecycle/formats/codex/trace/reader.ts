@@ -2,11 +2,11 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Usage } from "../../../domain/engine/contract.ts";
-import type { HistoryItem } from "../../../domain/requests/items.ts";
+import { isHistoryItem, type HistoryItem } from "../../../domain/requests/items.ts";
 import { usageOfCounts, type CapturedRequest, type ModelRequest } from "../../../domain/requests/responses.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { readJson5 } from "../../../support/json-files.ts";
-import { isRecord } from "../../../support/values.ts";
+import { isRecord, parseRecord } from "../../../support/values.ts";
 import { ResponseChain } from "./chain.ts";
 import { PayloadFiles, type Payloads } from "./payloads.ts";
 import { PayloadShards } from "./shards.ts";
@@ -26,15 +26,15 @@ const eventShape = z.object({
 });
 type TraceEvent = z.infer<typeof eventShape>;
 
-const requestShape = z.custom<ModelRequest>(
-  (body) => isRecord(body) && Array.isArray(body.input),
-  "the trace holds no request",
-);
+const isItemList = (value: unknown): boolean => Array.isArray(value) && value.every(isHistoryItem);
 const responseShape = z.object({
   response_id: z.string().nullish(),
   token_usage: z.record(z.string(), z.unknown()).nullish(),
-  output_items: z.custom<HistoryItem[]>(Array.isArray),
+  output_items: z.custom<HistoryItem[]>(isItemList),
 });
+
+const describeUnreadable = (error: unknown): string =>
+  `Codex's trace cannot be read: ${error instanceof z.ZodError ? "an event does not say where its payload is" : messageOf(error)}`;
 
 export interface TracedCall {
   kind: "inference" | "compaction";
@@ -88,7 +88,7 @@ export class TraceReader {
   async *read(): AsyncGenerator<TracedCall> {
     const lines = this.#events.read(true).toString().split("\n");
     for (const line of lines.filter((each) => OF_INTEREST.test(each))) {
-      const event = eventShape.safeParse(JSON.parse(line)).data;
+      const event = eventShape.safeParse(parseRecord(line)).data;
       if (!event) continue;
       const { type, inference_call_id: inference, compaction_request_id: compaction } = event.payload;
       const callId = inference ?? compaction;
@@ -108,12 +108,16 @@ export class TraceReader {
   async #begin(event: TraceEvent): Promise<TracedCall> {
     const { thread_id: threadId, wall_time_unix_ms: startedAt, payload } = event;
     const kind = payload.type === "inference_started" ? "inference" : "compaction";
-    const request = await this.#request(event).catch((error: unknown) => ({ missing: messageOf(error) }));
+    const request = await this.#request(event).catch((error: unknown) => ({ missing: describeUnreadable(error) }));
     return { kind, threadId, turnId: this.#ownTurnOf(event), request, startedAt };
   }
 
   async #request({ thread_id: threadId, payload }: TraceEvent): Promise<CapturedRequest> {
-    const read = async (ref: unknown): Promise<ModelRequest> => requestShape.parse(await this.payloads.read(ref));
+    const read = async (ref: unknown): Promise<ModelRequest> => {
+      const body = await this.payloads.read(ref);
+      if (isRecord(body) && isItemList(body.input)) return body as ModelRequest;
+      throw new Error("what it holds is not a request");
+    };
     const sent = await read(payload.request_payload);
     const warmed = payload.warmup_context_payload ? await read(payload.warmup_context_payload) : undefined;
     return this.#chain.rebuild(threadId, sent, warmed?.input);

@@ -107,6 +107,6 @@ export class PayloadShards implements Payloads {
 }
 
 function found(json: string | undefined, { raw_payload_id: id }: RecordRef): string {
-  if (json === undefined) throw new Error(`the trace lacks ${id}`);
+  if (json === undefined) throw new Error(`it lacks ${id}`);
   return json;
 }

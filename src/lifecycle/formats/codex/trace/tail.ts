@@ -12,7 +12,7 @@ export class Tail {
   /** Synchronous, since a turn waits for it and there are only a few kilobytes, just written. */
   read(wholeLinesOnly = false): Buffer {
     const file = openSync(this.#file, "r");
-    const bytes = Buffer.allocUnsafe(fstatSync(file).size - this.#offset);
+    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - this.#offset));
     readSync(file, bytes, { position: this.#offset });
     closeSync(file);
     const taken = wholeLinesOnly ? bytes.subarray(0, bytes.lastIndexOf("\n") + 1) : bytes;
