@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { Match } from "../views/search.ts";
 import { WorkerEndedError } from "../../support/rpc.ts";
 import type { QueryName } from "../queries.ts";
+import type { Match } from "../views/search.ts";
 import type { ReplacedWorker } from "./replaced-worker.ts";
 
 const ID_PREFIX = "file-";

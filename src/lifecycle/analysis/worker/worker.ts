@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { ConversationSource } from "../../domain/source.ts";
 import type { SpanEvent } from "../../domain/spans.ts";
 import { FollowedFile } from "../../formats/followed-file.ts";
-import type { FileStatus, HistoryPoint } from "../../formats/index/status.ts";
+import type { FileRequest, FileStatus, HistoryPoint } from "../../formats/index/status.ts";
 import type { CopiedHistory } from "../../formats/opened.ts";
 import { listUsualFolders } from "../../formats/usual-folders.ts";
 import { isDamage, setAside, type Resumed } from "../../recording/damage.ts";

@@ -37,6 +37,15 @@ export interface LineRange {
 /** Takes in one record, or says why it cannot. Its strings hold undecoded bytes; `read` gives the real text. */
 export type Visitor = (record: Fields, place: LineRange) => string | undefined;
 
+interface LineFileOptions {
+  /** Stops the scan early. */
+  end?: number;
+  /** For a file that was made from rows or from a list. */
+  nameLine?: (line: number) => string;
+  /** Has `read` and `bytesAt` give each line as it is, unless it is over the limit. */
+  keepsImages?: boolean;
+}
+
 /**
  * A JSONL file that is scanned once, a block at a time, and then read line by line on demand. The scan parses bytes
  * as Latin-1, which keeps JSON's structure, skips decoding, and makes each string's length its size in bytes.
@@ -45,6 +54,7 @@ export type Visitor = (record: Fields, place: LineRange) => string | undefined;
 export class LineFile {
   readonly #fd: number;
   readonly #end: number;
+  readonly #maxWholeBytes: number;
   readonly #limit = new LineLimit(() => this.size);
   readonly #warnings: LineWarnings;
   readonly #records = new LRUCache<number, Fields>({ maxSize: CACHED_BYTES });
@@ -59,10 +69,10 @@ export class LineFile {
   #fingerprint = "";
   #block = { start: 0, bytes: "" };
 
-  /** `end` stops the scan early. `nameLine` serves a file that was made from rows or from a list. */
-  constructor(path: string, options: { end?: number; nameLine?: (line: number) => string } = {}) {
+  constructor(path: string, options: LineFileOptions = {}) {
     this.#fd = openSync(path, "r");
     this.#end = options.end ?? Infinity;
+    this.#maxWholeBytes = options.keepsImages ? MAX_LINE_BYTES : BLOCK_BYTES;
     this.#warnings = new LineWarnings(options.nameLine);
   }
 
@@ -183,7 +193,7 @@ export class LineFile {
 
   /** Undefined if it is over the limit even without its images. */
   #lineAt(start: number, length: number): Buffer | undefined {
-    if (length <= BLOCK_BYTES) return this.#fill(start, length);
+    if (length <= this.#maxWholeBytes) return this.#fill(start, length);
     return withoutImages(
       (offset, bytes = BLOCK_BYTES) => this.#fill(start + offset, Math.min(bytes, length - offset)),
       MAX_LINE_BYTES,

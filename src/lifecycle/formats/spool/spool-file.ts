@@ -72,7 +72,7 @@ export class SpoolFile implements Disposable {
   #missing = 0;
 
   constructor(path: string) {
-    this.lines = new LineFile(path);
+    this.lines = new LineFile(path, { keepsImages: true });
   }
 
   get warnings(): string[] {

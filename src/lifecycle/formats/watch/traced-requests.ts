@@ -78,7 +78,7 @@ export class TracedRequests implements Disposable {
     const line = `${JSON.stringify({ ...request, missing, purpose })}\n`;
     const path = this.#kept?.path ?? this.#scratch();
     appendFileSync(path, line, { mode: 0o600 });
-    const { lines } = (this.#kept ??= { path, lines: new LineFile(path) });
+    const { lines } = (this.#kept ??= { path, lines: new LineFile(path, { keepsImages: true }) });
     const length = Buffer.byteLength(line);
     const place = { start: lines.size - length, length, position: 0 };
     const traced = (): SpanInput<"request"> => {
