@@ -63,6 +63,13 @@ test("a file's incident is named, with its effect under it, and leads to the ite
   await region("survives-compaction").getByRole("button", { name: /^Show/ }).click();
   await expect(pane.locator(".row.current")).toContainText("写真 4 を見て");
   await window.review("survivor");
+
+  await page.getByRole("tab", { name: "Findings" }).click();
+  const mutes = page.getByRole("button", { name: /^Mute / });
+  await expect(mutes.nth(1)).toBeVisible();
+  // Both before the first is answered.
+  await mutes.evaluateAll((buttons: HTMLElement[]) => [buttons[0], buttons.at(-1)].map((each) => each!.click()));
+  await expect(page.getByRole("button", { name: /^Unmute / })).toHaveCount(2);
 });
 
 test("a long examination shows its progress, while the other panes answer", async ({ launch }) => {

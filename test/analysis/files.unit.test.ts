@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
 import { reportOn } from "../../src/lifecycle/analysis/examination.ts";
 import { queries } from "../../src/lifecycle/analysis/queries.ts";
+import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { Snapshots } from "../../src/lifecycle/formats/index/snapshots.ts";
 import { openFile } from "../../src/lifecycle/formats/open-file.ts";
 import { assistant, counted, item, rollout, said, session, task, user, write } from "../support/histories.ts";
@@ -62,4 +63,9 @@ test.for([
   ]);
   expect(new Set(rules.flatMap(({ missing = [] }) => missing))).toEqual(new Set(lacks));
   expect(rules.filter(({ status }) => status === "failed")).toEqual([]);
+});
+
+test("a session file does not say what set off a compaction, and `inspect` does not guess", async ({ home }) => {
+  const path = write(home, "session.jsonl", SESSION);
+  expect((await inspect(path, {}, { home })).report.compactions).toMatchObject([{ trigger: "unknown" }]);
 });

@@ -1,5 +1,5 @@
 import { HeartPulse, Square } from "lucide-react";
-import { type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
+import type { KeyboardEvent, ReactElement, SyntheticEvent } from "react";
 import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
 import { evidentCommand } from "../../lifecycle/domain/turn/commands.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";

@@ -49,8 +49,9 @@ export function masksIn(value: unknown, path: string[] = []): string[] {
 export function withSecretsOf<T>(whole: unknown, shown: T): T {
   if (typeof shown === "string") return shown.includes(MASK) ? ((whole ?? shown) as T) : shown;
   if (typeof shown !== "object" || shown === null) return shown;
-  const filled = Object.entries(shown).map(
-    ([key, item]) => [key, withSecretsOf(Reflect.get(Object(whole), key), item)] as const,
-  );
+  const filled = Object.entries(shown).map(([key, item]): [string, unknown] => [
+    key,
+    withSecretsOf(Reflect.get(Object(whole), key), item),
+  ]);
   return (Array.isArray(shown) ? filled.map(([, item]) => item) : Object.fromEntries(filled)) as T;
 }

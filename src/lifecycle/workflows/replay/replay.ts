@@ -63,7 +63,10 @@ export async function replay(
   let then: TurnSetup | undefined;
   const setups = actions
     .toReversed()
-    .map((action) => ((then = action.setup ?? then) ? setupAt(then, action.settings, setup, asked) : setup))
+    .map((action) => {
+      then = action.setup ?? then;
+      return then ? setupAt(then, action.settings, setup, asked) : setup;
+    })
     .toReversed();
   const branch = await host.create({
     title,

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import JSON5 from "json5";
 import type { Action } from "../../analysis/views/actions.ts";
 import {
@@ -75,7 +76,7 @@ const unlessDefault = <Key extends keyof ContextSettings>(
   settings: ContextSettings,
   key: Key,
 ): ContextSettings[Key] | undefined =>
-  String(settings[key]) === String(DEFAULT_SETUP[key]) ? undefined : settings[key];
+  isDeepStrictEqual(settings[key], DEFAULT_SETUP[key]) ? undefined : settings[key];
 
 /** The settings that an action ran under, as far as it recorded them. The rest are as they were `before`. */
 function settingsAt({ setup, settings }: Action, before: ContextSettings): ContextSettings {
