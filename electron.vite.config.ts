@@ -31,14 +31,19 @@ const programsApart: Plugin = {
         logLevel: "warn",
         ssr: {
           noExternal: true,
-          external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), "openclaw"],
+          external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
         },
         build: {
           ssr: true,
           target: "node24",
           outDir,
           emptyOutDir: false,
-          rolldownOptions: { input: { [name]: entry }, preserveEntrySignatures: "allow-extension", output },
+          rolldownOptions: {
+            input: { [name]: entry },
+            external: /^openclaw\//,
+            preserveEntrySignatures: "allow-extension",
+            output,
+          },
         },
       }),
     );
