@@ -2,7 +2,7 @@ import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { Step } from "../../domain/source.ts";
 import { withoutCommands } from "../../domain/turn/command-messages.ts";
 import type { Entry, Turn } from "../conversation/conversation.ts";
-import { resetsOf } from "./outlook.ts";
+import { resetsIn } from "../conversation/resets.ts";
 
 // No engine reports what it kept, so an audit compares an assembly from before `compact` with one from after. Asking a
 // plugin for one can make it compact, so those of the turns on either side serve wherever none was asked for.
@@ -26,7 +26,7 @@ function surroundingsOf({ conversation, id }: Entry): { previous?: Turn; next?: 
 
 const isComparable = (earlier: Entry, later: Entry): boolean =>
   earlier.engine?.id === later.engine?.id &&
-  !resetsOf(later.conversation).some(({ id }) => id > earlier.id && id < later.id);
+  !resetsIn(later.conversation).some(({ entry: { id } }) => id > earlier.id && id < later.id);
 
 function heldBefore(entry: Entry): AssembleResult {
   const { previous, compactions } = surroundingsOf(entry);

@@ -4,8 +4,7 @@ import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/me
 import { parsePrompt } from "../../domain/projection/format.ts";
 import { contentsAfter, planProjection, type BoundThread, type Projection } from "../../domain/projection/plan.ts";
 import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
-import { parseCommand } from "../../domain/turn/commands.ts";
-import type { Conversation, Entry, Turn } from "../conversation/conversation.ts";
+import type { Entry, Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 
@@ -23,14 +22,6 @@ export interface Outlook {
 }
 
 const NO_THREAD = { unusable: "there is none" };
-
-/** The `/new` and `/reset` commands that took effect. */
-export function resetsOf(conversation: Conversation): { id: number; name: string }[] {
-  return conversation.ofKind("command").flatMap(({ id, root }) => {
-    const name = parseCommand(root.input.text)?.name;
-    return (name === "new" || name === "reset") && root.output ? [{ id, name: `/${name}` }] : [];
-  });
-}
 
 function partsOfThread(items: HistoryItem[]): Part[] {
   return items.map(threadAuditItem).flatMap(({ kind, text }): Part[] => {

@@ -4,10 +4,11 @@ import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { resetsIn } from "../conversation/resets.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { auditAt } from "./audits.ts";
 import { compactionsOf } from "./compactions.ts";
-import { outlookAfter, resetsOf } from "./outlook.ts";
+import { outlookAfter } from "./outlook.ts";
 
 type Sighting = Pick<PinAtTurn, "state" | "keptBy" | "inferredFrom">;
 type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;
@@ -68,11 +69,8 @@ function lossBetween(
   holds: Holds,
   { from, to, leavesThread }: { from: number; to: number; leavesThread: boolean },
 ): Loss | undefined {
-  const reset = resetsOf(conversation).find(({ id }) => id > from && id <= to);
-  if (reset && from > 0) {
-    const turn = conversation.turns.findLast(({ id }) => id < reset.id)?.root.turn;
-    return { goneSince: `${reset.name} after turn ${turn}`, lostBy: "input" };
-  }
+  const reset = resetsIn(conversation).find(({ entry: { id } }) => id > from && id <= to);
+  if (reset && from > 0) return { goneSince: `${reset.name} after turn ${reset.turn}`, lostBy: "input" };
   const last = compactionsOf(conversation)
     .filter(({ rootId }) => rootId > from && rootId <= to)
     .flatMap(({ audits, trigger, turn }) =>
@@ -101,7 +99,7 @@ const causeOfLoss = derived((entry: Turn, _key: string, text: string, lastSeenId
 
 /** Where a text stands after the newest turn, `entry`, if a compaction or a reset has followed it. */
 function forecast(conversation: Conversation, entry: Turn, text: string, trail: PinAtTurn[]): PinAtTurn | undefined {
-  const reset = resetsOf(conversation).find(({ id }) => id > entry.id);
+  const reset = resetsIn(conversation).find((each) => each.isAsked && each.entry.id > entry.id);
   const compaction = conversation.ofKind("compaction").findLast(({ id, isRunning }) => id > entry.id && !isRunning);
   const outlook = compaction && !reset ? outlookAfter(compaction) : undefined;
   const latest = trail.at(-1);

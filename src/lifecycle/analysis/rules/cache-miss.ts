@@ -1,11 +1,11 @@
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
 import { countedIn, type Counted } from "../findings/outlines.ts";
-import { resetsIn } from "../findings/resets.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeTurns, listed } from "../findings/wording.ts";
 import { breaksPrefix } from "../requests/prefix.ts";

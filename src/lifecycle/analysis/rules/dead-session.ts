@@ -1,11 +1,11 @@
 import { fullTextOf } from "../../domain/engine/messages.ts";
 import { formatCount, head, plural } from "../../support/basics.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
+import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRow, atStep } from "../findings/links.ts";
 import { countedIn, outlinesOf } from "../findings/outlines.ts";
-import { resetsIn } from "../findings/resets.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeSize, describeTurns, quote } from "../findings/wording.ts";
 

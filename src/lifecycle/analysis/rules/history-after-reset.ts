@@ -4,10 +4,10 @@ import { factsIn } from "../compactions/facts.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import { numberOf, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { resetsIn, type Reset } from "../conversation/resets.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atMessage, atRow, atStep } from "../findings/links.ts";
-import { resetsIn, type Reset } from "../findings/resets.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeMessage, listed, quote } from "../findings/wording.ts";
 

@@ -4,12 +4,12 @@ import { stableJson } from "../../support/values.ts";
 import { tally, wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { resetsIn } from "../conversation/resets.ts";
 import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRow } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import { roughTokens } from "../findings/request-size.ts";
-import { resetsIn } from "../findings/resets.ts";
 import type { Rule } from "../findings/rule.ts";
 import { listed, quote } from "../findings/wording.ts";
 

@@ -1,9 +1,11 @@
 import { parseCommand } from "../../domain/turn/commands.ts";
-import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
+import { numberOf, type Conversation, type Entry } from "./conversation.ts";
+import { derived } from "./derived.ts";
 
 export interface Reset {
   entry: Entry<"command">;
+  /** As in "/new". */
+  name: string;
   /** The last turn before it. */
   turn: number;
   /** A user asked for a fresh start. OpenClaw's own resets, by day or when idle, are meant to keep a few messages. */
@@ -21,10 +23,9 @@ export const resetsIn = derived(({ entries }: Conversation): Reset[] => {
     const inFile = entry.root.indexed?.reset;
     // A file has an entry for each reset that took place, so a command without one did nothing.
     if (entry.root.indexed && !inFile) continue;
-    const isAsked = ASKED.includes(
-      inFile ? (inFile.reason ?? "reset") : (parseCommand(entry.root.input.text)?.name ?? ""),
-    );
-    if (inFile || isAsked) resets.push({ entry, turn, isAsked });
+    const reason = inFile ? (inFile.reason ?? "reset") : (parseCommand(entry.root.input.text)?.name ?? "");
+    const isAsked = ASKED.includes(reason);
+    if (inFile || isAsked) resets.push({ entry, name: isAsked ? `/${reason}` : "a reset", turn, isAsked });
   }
   return resets;
 });
