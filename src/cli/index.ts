@@ -152,6 +152,8 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .addOption(alone("--uninstall", "take the recorder plugin out again"))
     .addOption(alone("--clear-trace", "remove the requests that Codex's trace has gathered"))
     .option("--yes", "make one of those three changes without asking")
+    .option("--otlp <url|file>", "also send each turn to a collector's OTLP/HTTP address, or to a file")
+    .option("--content", "with --otlp: send the conversation's text too")
     .option("--json", "print JSON lines on stdout or, with any of the flags above, one JSON object")
     .action(async (stateDir: string | undefined, flags: WatchFlags) => {
       const { watchCommand } = await import("./watch.ts");

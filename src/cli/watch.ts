@@ -17,6 +17,8 @@ import {
 import { changeRecorder, clearTrace, type ChangeFlags } from "./watch-changes.ts";
 
 export interface WatchFlags extends OutputFlags, ChangeFlags {
+  otlp?: string;
+  content?: boolean;
   once?: boolean;
   install?: boolean;
   uninstall?: boolean;
@@ -33,7 +35,8 @@ export async function watchCommand(named: string | undefined, flags: WatchFlags)
   // Nothing else would end a watch whose reader has left, as `head` does.
   const abandoned = new AbortController();
   process.stdout.once("error", () => abandoned.abort());
-  const context = { home: defaultHome(), signal: AbortSignal.any([catchInterruption(), abandoned.signal]) };
+  const signal = AbortSignal.any([catchInterruption(), abandoned.signal]);
+  const context = { home: defaultHome(), signal, otlp: flags.otlp, content: flags.content };
   if (!flags.once) {
     await watch(stateDir, context, flags.json ? printJsonLine : printLine);
     return EXIT.ok;

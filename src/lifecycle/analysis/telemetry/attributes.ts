@@ -103,6 +103,8 @@ function ofCompaction(entry: Entry, step: Step<"compact" | "native-compaction">)
 
 /** Undefined for a step that is of no interest outside Turnscope. */
 export function describeStep(entry: Entry, step: Step): Description | undefined {
+  // No host would take these.
+  if (ENGINE_STEPS.includes(step.kind) && "forAudit" in step.input) return undefined;
   switch (step.kind) {
     case "turn":
       return ofTurn(entry, step);

@@ -27,6 +27,9 @@ function errorTypeOf(step: Step): string | undefined {
   return failureOf(step)?.name;
 }
 
+export const isTraced = (entry: Entry, findings: Finding[]): boolean =>
+  !entry.isRunning && (entry.is("turn") || entry.is("compaction") || findings.length > 0);
+
 /** One entry as one trace, with `findings` as events of its root. */
 export function traceOfEntry(entry: Entry, findings: Finding[], options: TraceOptions): TelemetrySpan {
   const { conversationId, content } = options;
@@ -63,9 +66,21 @@ export function traceOfEntry(entry: Entry, findings: Finding[], options: TraceOp
   const root = entry.root as Step;
   const span = spanOf(root, describeStep(entry, root) ?? { name: root.kind, attributes: {} });
   // A finding that repeats has the figures of one of its entries only.
-  const isWordedHere = ({ place, rootIds }: Finding): boolean =>
-    place.rootId === entry.id || !rootIds.includes(entry.id);
-  return { ...span, events: findings.map((finding) => eventOf(finding, content && isWordedHere(finding))) };
+  return { ...span, events: findings.map((finding) => eventOf(finding, content && finding.place.rootId === entry.id)) };
+}
+
+/** For a finding that came to light after its entry's trace had gone. */
+export function traceOfFinding(finding: Finding, options: TraceOptions, at: number): TelemetrySpan {
+  const { conversationId, content } = options;
+  return {
+    key: `${conversationId} ${finding.rule} ${finding.place.rootId}`,
+    name: "finding",
+    startedAt: at,
+    endedAt: at,
+    attributes: { "gen_ai.conversation.id": conversationId, "turnscope.turn": finding.turn },
+    events: [eventOf(finding, content)],
+    children: [],
+  };
 }
 
 const findingsByEntry = derived((conversation: Conversation): Map<number, Finding[]> => {
@@ -85,7 +100,7 @@ export function telemetryOf(
   const next = from + ENTRIES_PER_PAGE;
   const traces = conversation.entries
     .slice(from, next)
-    .filter((entry) => !entry.isRunning && (entry.is("turn") || entry.is("compaction") || findings.has(entry.id)))
+    .filter((entry) => isTraced(entry, findings.get(entry.id) ?? []))
     .map((entry) => traceOfEntry(entry, findings.get(entry.id) ?? [], options));
   return { traces, next: next < conversation.entries.length ? next : undefined };
 }

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
+import type { TraceDestination } from "../../formats/otel/destination.ts";
 import { usualPaths } from "../../formats/usual-folders.ts";
 import { requireStateFolder } from "../../formats/watch/state-folder.ts";
 import { layersOf, type Layer } from "../../workflows/watch/layers.ts";
-import type { Ended, Listeners, SessionName, SessionRow } from "../../workflows/watch/session-watch.ts";
+import type { Ended, SessionName, SessionRow } from "../../workflows/watch/session-watch.ts";
+import { TraceFeed, tracing } from "../../workflows/watch/trace-feed.ts";
 import { Watcher } from "../../workflows/watch/watcher.ts";
 
 const LAYERS_MS = 5000;
@@ -12,8 +14,9 @@ const LAYERS_MS = 5000;
 export interface WatchContext {
   home: string;
   signal: AbortSignal;
-  /** Hears of each turn, compaction and command that has ended, with its conversation at hand. */
-  onEnded?: Listeners["onEnded"];
+  /** Where to send traces, if anywhere. */
+  otlp?: string;
+  content?: boolean;
 }
 
 export interface ReportedSession extends SessionName, Omit<NonNullable<SessionRow["read"]>, "findings"> {
@@ -61,8 +64,14 @@ const unreadableIn = ({ problems, rows }: Watcher): WatchReport["unreadable"] =>
   ...rows.flatMap(({ sessionId, problem }) => (problem === undefined ? [] : { sessionId, reason: problem })),
 ];
 
-export async function watchOnce(stateDir: string, { onEnded, ...context }: WatchContext): Promise<WatchReport> {
-  await using watcher = new Watcher(stateDir, context, { onEnded });
+/** The SDK is loaded only for those who ask for it. */
+const destinationAt = async (otlp?: string): Promise<TraceDestination | undefined> =>
+  otlp === undefined ? undefined : (await import("../../formats/otel/destination.ts")).openDestination(otlp);
+
+export async function watchOnce(stateDir: string, { otlp, content, ...context }: WatchContext): Promise<WatchReport> {
+  await using destination = await destinationAt(otlp);
+  const listeners = destination && tracing((trace) => destination.send([trace]), content);
+  await using watcher = new Watcher(stateDir, context, listeners);
   await watcher.readAll();
   const sessions = watcher.rows.flatMap(({ read, lastActiveAt, isRunning: running, problem: _problem, ...name }) =>
     read ? { ...name, lastActive: isoOf(lastActiveAt), running, ...read, findings: read.findings.map(reported) } : [],
@@ -97,16 +106,23 @@ function happeningOf({ conversation, entry }: Ended): Happening {
 /** Runs until it is stopped. */
 export async function watch(
   stateDir: string,
-  { onEnded, ...context }: WatchContext,
+  { otlp, content, ...context }: WatchContext,
   print: (line: WatchLine) => void,
 ): Promise<void> {
   const now = (): { version: 1; at: string } => ({ version: 1, at: isoOf(Date.now()) });
+  await using destination = await destinationAt(otlp);
+  await using feed =
+    destination && new TraceFeed(destination, (reason) => print({ ...now(), type: "problem", reason }));
+  const traced = feed && tracing((trace) => feed.add(trace), content);
   await using watcher = new Watcher(stateDir, context, {
     onEnded(ended) {
       print({ ...now(), ...happeningOf(ended), ...ended.session });
-      return onEnded?.(ended);
+      traced?.onEnded(ended);
     },
-    onFinding: ({ session, finding }) => print({ ...now(), type: "finding", ...session, ...reported(finding) }),
+    onFinding({ session, finding }) {
+      print({ ...now(), type: "finding", ...session, ...reported(finding) });
+      traced?.onFinding({ session, finding });
+    },
   });
   let [layers, layersAt, problems] = [await layersOf(stateDir), Date.now(), new Set<string>()];
   await watcher.poll();

@@ -32,7 +32,9 @@ function collectorAt(address: string): Sink {
     async write(spans) {
       const { error } = await new Promise<{ error?: Error }>((resolve) => exporter.export(spans, resolve));
       if (!error) return;
-      const cause = [...new Set([(error as { code?: unknown }).code, error.message])].filter(Boolean).join(" ");
+      // A refusal has its status as its code, and a connection that fails on every address has only a code.
+      const { code, message } = error as Error & { code?: string | number };
+      const cause = typeof code === "number" ? `${code} ${message}` : message || code;
       throw new Error(`${url.origin}${url.pathname} did not take the traces: ${cause}.${hint}`);
     },
     [Symbol.asyncDispose]: () => exporter.shutdown(),
