@@ -10,6 +10,7 @@ const PROGRAMS = {
   worker: "src/lifecycle/analysis/worker/worker.ts",
   "scan-worker": "src/lifecycle/workflows/scan/scan-worker.ts",
   "watch-worker": "src/lifecycle/workflows/watch/watch-worker.ts",
+  "evaluate-worker": "src/lifecycle/workflows/evaluate/evaluate-worker.ts",
   server: "src/lifecycle/runtime/offline-model/server.ts",
   command: "src/lifecycle/runtime/harness/codex/hooks/command.ts",
   "child/main": "src/lifecycle/runtime/plugins/child/main.ts",

@@ -6,9 +6,10 @@ import { VERSION } from "../lifecycle/support/installation.ts";
 import type { CheckFlags } from "./check.ts";
 import type { CompareFlags } from "./compare.ts";
 import type { DoctorFlags } from "./doctor.ts";
+import type { EvaluateFlags } from "./evaluate.ts";
 import type { ExportFlags } from "./export.ts";
 import type { InspectFlags } from "./inspect.ts";
-import { collect, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
+import { amount, collect, share, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
 import { EXIT, printJson, progress, type OutputFlags } from "./terminal.ts";
@@ -62,6 +63,31 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (name: string | undefined, flags: CompareFlags) => {
       const { compareCommand } = await import("./compare.ts");
       status = await compareCommand(name, flags);
+    });
+
+  withSetupFlags(program.command("evaluate"))
+    .description("play real sessions through several engines, and report what each forgets and what it costs")
+    .argument(
+      "[file...]",
+      "files or folders that `scan` reads, or stored sessions' ids; by default an invented session",
+    )
+    .option("--engine <id|path>", "an engine to evaluate; repeat it. By default the built-in ones", collect)
+    .option("--sweep <key=v1,v2>", "vary tokenBudget, projection or a plugin's config key; repeat it", collect)
+    .option("--session <id|key>", "only this session of OpenClaw's store")
+    .option("--pin <text>", "a text that must still be there at the end; repeat it", collect)
+    .option("--questions <file>", "a JSON5 list of { ask, expect }, put at the end")
+    .addOption(new Option("--offline", "take a config's prices, but not its model").conflicts(["baseUrl", "hosted"]))
+    .option(
+      "--max-cost <amount>",
+      "pay a real model up to this without asking: dollars, or tokens if it has no price",
+      amount,
+    )
+    .option("--min-recall <share>", "exit with 1 if a set-up's recall is lower", share)
+    .option("--baseline <file>", "exit with 1 if a set-up does worse than in this earlier --json report")
+    .option("--html <file>", "also write the report as one self-contained page")
+    .action(async (paths: string[], flags: EvaluateFlags) => {
+      const { evaluateCommand } = await import("./evaluate.ts");
+      status = await evaluateCommand(paths, flags);
     });
 
   program

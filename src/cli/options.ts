@@ -8,6 +8,17 @@ function wholeNumber(text: string): number {
   return Number(text.replace(/[,_]/g, ""));
 }
 
+export function amount(text: string): number {
+  if (!/^\$?(?:\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Expected an amount, such as 2.50.");
+  return Number(text.replace("$", ""));
+}
+
+export function share(text: string): number {
+  const value = /^[\d.]+%?$/.test(text) ? Number(text.replace("%", "")) / (text.endsWith("%") ? 100 : 1) : NaN;
+  if (!(value <= 1)) throw new InvalidArgumentError("Expected a share, such as 0.8 or 80%.");
+  return value;
+}
+
 export function withModelFlags(command: Command): Command {
   return command
     .option("--base-url <url>", "an endpoint in place of the offline model; the key is $OPENAI_API_KEY")

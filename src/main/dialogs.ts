@@ -2,6 +2,11 @@ import { writeFile } from "node:fs/promises";
 import { dialog, type OpenDialogOptions } from "electron";
 import type { Dialogs } from "../lifecycle/app/dialogs.ts";
 
+/** None when the user cancels. */
+export async function choosePaths(options: OpenDialogOptions): Promise<string[]> {
+  return (await dialog.showOpenDialog(options)).filePaths;
+}
+
 /** Undefined when the user cancels. */
 export async function choosePath(options: OpenDialogOptions): Promise<string | undefined> {
   return (await dialog.showOpenDialog(options)).filePaths[0];

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
+import { evaluationRequests, type EvaluationResponses } from "./calls/evaluation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
 import { healthRequests, type HealthResponses } from "./calls/health.ts";
 import { menuRequests } from "./calls/menu.ts";
@@ -14,6 +15,7 @@ export const requests = {
   ...sessionRequests,
   ...conversationRequests,
   ...analysisRequests,
+  ...evaluationRequests,
   ...fileRequests,
   ...healthRequests,
   ...menuRequests,
@@ -26,6 +28,7 @@ export const requests = {
 type Responses = SessionResponses &
   ConversationResponses &
   AnalysisResponses &
+  EvaluationResponses &
   FileResponses &
   HealthResponses &
   SupervisionResponses &

@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import type { ComparedRun, Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { describeDiff, DiffView } from "./DiffView.tsx";
-import { describePin, FIGURES } from "./figures.ts";
+import { describePin, failuresOf, FIGURES } from "./figures.ts";
 import { LineChart } from "./LineChart.tsx";
 
 interface Props {
@@ -27,7 +27,6 @@ export function ComparisonReport({ comparison, renderLabel = ({ label }) => labe
       </tr>
     </thead>
   );
-  const failures = runs.flatMap(({ label, failures: all }) => all.map((failure) => `${label}: ${failure}`));
 
   return (
     <div className="report">
@@ -37,7 +36,7 @@ export function ComparisonReport({ comparison, renderLabel = ({ label }) => labe
           {note}
         </p>
       ))}
-      {failures.map((failure) => (
+      {failuresOf(comparison).map((failure) => (
         <p key={failure} className="notice error">
           {failure}
         </p>

@@ -1,6 +1,7 @@
+import { formatCost } from "../lifecycle/domain/pricing.ts";
 import { TOKEN_GROUPS } from "../lifecycle/domain/views/token-groups.ts";
-import { formatCount, formatDuration } from "../lifecycle/support/basics.ts";
-import type { ComparedRun } from "../lifecycle/workflows/compare/compare.ts";
+import { formatCount, formatDuration, plural } from "../lifecycle/support/basics.ts";
+import type { ComparedRun, Comparison } from "../lifecycle/workflows/compare/compare.ts";
 
 type Pin = Omit<ComparedRun["pins"][number], "text">;
 
@@ -14,6 +15,18 @@ function survivalOf(pins: Pin[]): string {
   return `${pins.filter(survives).length} of ${pins.length}${unknown > 0 ? `, and ${unknown} unknown` : ""}`;
 }
 
+/** An engine that compacts by itself tells nobody, and its summaries may not have reached an assembly yet. */
+function engineCompactionsOf({ totals: { engineCompactions, engineCalls } }: ComparedRun): string {
+  if (engineCompactions > 0 || !engineCalls) return formatCount(engineCompactions);
+  return `none seen, but it made ${plural(engineCalls, "model call")}`;
+}
+
+/** What failed, each with its set-up's name. */
+export const failuresOf = ({ runs, unstarted = [] }: Comparison): string[] => [
+  ...unstarted.map(({ label, reason }) => `${label}: ${reason}`),
+  ...runs.flatMap(({ label, failures }) => failures.map((failure) => `${label}: ${failure}`)),
+];
+
 /** The rows of a comparison, for the terminal, the window and the exported page alike. */
 export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   { label: "Model", of: ({ modelLabel }) => modelLabel },
@@ -21,6 +34,10 @@ export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   {
     label: "Pinned facts that survived",
     of: ({ pins }) => survivalOf(pins),
+  },
+  {
+    label: "Cost of every call",
+    of: ({ cost, pricing }) => (cost === undefined || !pricing ? "unknown" : formatCost(cost, pricing)),
   },
   { label: "Last request, tokens", of: ({ turns }) => countOrUnknown(turns.at(-1)?.requestTokens) },
   { label: "Cumulative input, tokens", of: ({ totals }) => formatCount(totals.inputTokens) },
@@ -31,9 +48,9 @@ export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   { label: "Input not cached, tokens", of: ({ totals }) => formatCount(totals.inputTokens - totals.cachedTokens) },
   { label: "Prompt-cache keys", of: ({ totals }) => formatCount(totals.promptCacheKeys) },
   { label: "Compactions by Codex", of: ({ totals }) => formatCount(totals.nativeCompactions) },
-  { label: "Compactions by the engine", of: ({ totals }) => formatCount(totals.engineCompactions) },
+  { label: "Compactions by the engine", of: engineCompactionsOf },
   {
-    label: "Their model calls",
+    label: "Summarizing calls",
     of: ({ totals }) => `${totals.compactionCalls} (${formatCount(totals.compactionInputTokens)} tokens in)`,
   },
   { label: "Time in the engine", of: ({ totals }) => formatDuration(totals.engineMs) },

@@ -11,7 +11,7 @@ import { bundledScenario, COMPARISON_SCENARIOS } from "../../src/lifecycle/workf
 import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
 import { entriesOf } from "../support/codex.ts";
 import { writeFiles } from "../support/folders.ts";
-import { stepsOf } from "../support/plugins.ts";
+import { stepsOf, writePlugin } from "../support/plugins.ts";
 import { say, test } from "../support/sessions.ts";
 
 afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
@@ -33,12 +33,14 @@ test.for(COMPARISON_SCENARIOS)(
     }));
     const { runs, notes } = await compare(host, scenario, contenders);
 
-    expect(notes).toEqual([expect.stringContaining("not a real model's summaries")]);
+    expect(notes.join("\n")).toMatch(/^.*not a real model's summaries.*\nOpenClaw has no structured.*\nNo price.*$/);
     expect(runs.map(({ turns }) => [...new Set(turns.flatMap(({ compactedBy }) => compactedBy))])).toEqual([
       ["codex-app-server"],
       ["engine"],
     ]);
-    for (const { turns, totals, failures } of runs) {
+    for (const { turns, totals, failures, cost } of runs) {
+      const { inputTokens, cachedTokens, compactionInputTokens, spent } = totals;
+      expect(cost).toBeCloseTo(inputTokens - 0.9 * cachedTokens + compactionInputTokens + spent.output);
       expect(failures).toEqual([]);
       expect(totals.compactionCalls).toBe(totals.nativeCompactions + totals.engineCompactions);
       expect(totals.compactionCalls).toBeLessThanOrEqual(3);
@@ -82,7 +84,7 @@ test("the command takes engines and set-up files, and its JSON and page hold the
       pins: [{ state: "present", keptBy: expect.arrayContaining(["thread"]) }],
     },
   ]);
-  expect(notes).toEqual([expect.stringMatching(/^as-text .* may still hold what its engine dropped/)]);
+  expect(notes).toContainEqual(expect.stringMatching(/^as-text .* may still hold what its engine dropped/));
   expect(runs[1].diffs[0].lines).toEqual([]);
   expect(runs[1].diffs[2].lines).toContain("+<conversation_context>");
 
@@ -135,18 +137,33 @@ test("a session is repeated with its steered messages, and its switches override
   }
 });
 
-test("an unmet expectation is named in the table, and fails the command", async ({ home, witness }) => {
+test("an unmet expectation and a broken plugin are named under the table, and fail the command", async ({
+  home,
+  witness,
+}) => {
   writeFiles(home, { "scenario.json5": { steps: [{ say: "One.", expect: { inReply: "reply 1" } }] } });
   witness.plan({ inputTokens: 900 }, { inputTokens: 900 });
-  const { status, stdout } = await turnscopeCompare(home, join(home, "scenario.json5"), "--base-url", witness.baseUrl);
+  const broken = writePlugin(home, `throw new Error("No database")`);
+  const flags = ["legacy", broken, "summarizing"].flatMap((engine) => ["--engine", engine]);
+  const { status, stdout } = await turnscopeCompare(
+    home,
+    join(home, "scenario.json5"),
+    ...flags,
+    "--base-url",
+    witness.baseUrl,
+  );
   expect(status).toBe(1);
   expect(stdout).toMatch(/^Cumulative input, tokens +900 +900$/m);
-  expect(stdout.match(/^FAILED.*/gm)).toEqual(['FAILED summarizing: Step 1: "reply 1" is not in the reply']);
+  expect(stdout.match(/^FAILED.*/gm)).toEqual([
+    expect.stringMatching(/^FAILED fixture: .*No database/),
+    'FAILED summarizing: Step 1: "reply 1" is not in the reply',
+  ]);
 });
 
 test.for([
   [["--engine", "legacy"], "takes 2 to 6 set-ups"],
   [["--engine", "legacy", "--engine", "nonesuch"], 'no engine "nonesuch"'],
+  [["day.jsonl"], "turnscope evaluate day.jsonl"],
   [["demo"], "switches engines"],
   [["--html", "."], "it is a folder"],
 ] as const)("%j is refused, and leaves no session", async ([args, cause], { home, host }) => {

@@ -12,6 +12,7 @@ import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
 import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
+import { Evaluations } from "./evaluations.ts";
 import { Health } from "./health.ts";
 import { Preferences, WINDOW_SETUP } from "./preferences.ts";
 import { Previews } from "./previews.ts";
@@ -41,6 +42,7 @@ export class Application {
   readonly comparisons: Comparisons;
   readonly setups: Setups;
   readonly health: Health;
+  readonly evaluations: Evaluations;
   readonly watching: Watching;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
   readonly #breakpoints = new Set<Breakpoint>();
@@ -80,6 +82,12 @@ export class Application {
       onChange: () => noteChange(WATCH),
       notify: (notice) => screen.notify?.(notice),
       open: (request) => this.openFile(request),
+    });
+    this.evaluations = new Evaluations({
+      home,
+      onChange,
+      confirmPlugin: (plugin) => this.trust.confirm(plugin),
+      setup: async () => (await this.state()).current?.setup ?? this.preferences.values.setup,
     });
     this.previews = new Previews(this.manager, this.viewedFile);
     this.comparisons = new Comparisons({
@@ -204,6 +212,7 @@ export class Application {
     try {
       await this.manager.delete(id, { thoroughly: true });
       await this.comparisons.forgetTextOf(id);
+      await this.evaluations.kept.deleteThoseOf(id);
     } finally {
       this.refreshList();
       if (wasCurrent) await this.#showAnySession();
@@ -249,7 +258,13 @@ export class Application {
 
   async close(): Promise<void> {
     this.trust.answer(false);
-    await Promise.all([this.manager.close(), this.health.close(), this.watching.close(), this.preferences.saved()]);
+    await Promise.all([
+      this.manager.close(),
+      this.health.close(),
+      this.evaluations.cancel(),
+      this.watching.close(),
+      this.preferences.saved(),
+    ]);
   }
 
   /** For work that the page did not ask for, and so would not hear the failure of. */

@@ -12,6 +12,8 @@ export function sum<T>(items: readonly T[], amount: (item: T) => number): number
 /** Not by `Intl`, whose first use holds up a process for longer than the window takes to draw. */
 export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ",");
 
+export const formatShare = (share: number): string => `${Math.round(share * 100)}%`;
+
 /** In local time, as in "Mar 01 2026 09:00". */
 export const formatTime = (time: number): string => new Date(time).toString().slice(4, 21);
 

@@ -5,6 +5,7 @@ import type { Handlers } from "../../preload/contract.ts";
 import { showMenu } from "../menu.ts";
 import { analysisHandlers } from "./analysis.ts";
 import { conversationHandlers } from "./conversation.ts";
+import { evaluationHandlers } from "./evaluation.ts";
 import { fileHandlers } from "./files.ts";
 import { healthHandlers } from "./health.ts";
 import { sessionHandlers } from "./sessions.ts";
@@ -19,6 +20,7 @@ export function createHandlers(application: Application, window: BrowserWindow):
     ...sessionHandlers(application),
     ...conversationHandlers(application),
     ...analysisHandlers(application),
+    ...evaluationHandlers(application),
     ...fileHandlers(application),
     ...healthHandlers(application),
     ...supervisionHandlers(application),

@@ -4,6 +4,7 @@ import { CommandGroup } from "../commands/commands.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
+import { EvaluateLink, EvaluateView } from "../evaluate/EvaluateView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
 import { HealthLink, HealthView } from "../health/HealthView.tsx";
@@ -44,6 +45,7 @@ export function App(): ReactElement | null {
           </CommandGroup>
           <WatchLink />
           <HealthLink />
+          <EvaluateLink />
           <CodexLink />
           <CommandGroup value="Files">
             <FileList />
@@ -61,6 +63,10 @@ export function App(): ReactElement | null {
           ) : view === "watch" ? (
             <CommandGroup value="Watch OpenClaw">
               <WatchView />
+            </CommandGroup>
+          ) : view === "evaluate" ? (
+            <CommandGroup value="Evaluate">
+              <EvaluateView />
             </CommandGroup>
           ) : view === "health" ? (
             <CommandGroup value="Health">

@@ -40,7 +40,7 @@ export interface Survival {
   kinds: FactSurvival[];
 }
 
-function extractFacts(texts: string[], kind: FactKind): Set<string> {
+export function extractFacts(texts: string[], kind: FactKind): Set<string> {
   // A projection writes `$name` with a full-width sigil.
   return new Set(texts.flatMap((text) => text.replaceAll("＄", "$").match(PATTERNS[kind]) ?? []));
 }

@@ -9,6 +9,8 @@ import { bundledScenario, COMPARISON_SCENARIOS, findScenario } from "../../workf
 import { promptsOf } from "../../workflows/scenario/from-session.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
 
+const SESSION_FILE = /\.(?:jsonl(?:\.\w+)*|sqlite3?|db|turnscope)$/i;
+
 export interface CompareOptions extends Omit<SetupFlags, "engine"> {
   engine?: string[];
   setup?: string[];
@@ -26,6 +28,10 @@ export interface ComparePlan extends Pick<CompareOptions, "session" | "from"> {
 export async function planComparison(name: string | undefined, options: CompareOptions): Promise<ComparePlan> {
   const { engine: engines = [], setup: files = [], session, from, ...shared } = options;
   if (name !== undefined && session) throw new InputError("Give a scenario or --session, not both");
+  if (name !== undefined && SESSION_FILE.test(name))
+    throw new InputError(
+      `${name} is a session, not a scenario. To play its turns, run \`turnscope evaluate ${name}\`.`,
+    );
   const common = await setupFromFlags(shared);
   const named = [
     ...(await Promise.all(
@@ -52,5 +58,7 @@ export async function runComparison(
     label,
     setup: { ...DEFAULT_SETUP, ...scenario.setup, ...FAIR_SETUP, ...common, ...own },
   }));
-  return compare(manager, scenario, contenders, events);
+  const comparison = await compare(manager, scenario, contenders, events);
+  if (from) comparison.notes.push(`None of the turns of ${from} was played. \`turnscope evaluate\` plays them.`);
+  return comparison;
 }

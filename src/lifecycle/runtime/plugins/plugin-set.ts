@@ -172,12 +172,12 @@ export class PluginSet {
   }
 
   /** Waits until no plugin has work running. False if one still has at the time limit. */
-  async quiet(signal?: AbortSignal): Promise<boolean> {
+  async quiet(signal?: AbortSignal, pollMs = QUIET_POLL_MS): Promise<boolean> {
     const { plugins } = this.#loader;
     const deadline = Date.now() + this.#services.store.setup.quietTimeoutSeconds * 1000;
     for (let idlePolls = 0; plugins.length > 0 && idlePolls < QUIET_POLLS;) {
       if (Date.now() > deadline || signal?.aborted) return false;
-      await delay(QUIET_POLL_MS);
+      await delay(pollMs);
       const busy = await Promise.all(plugins.map((plugin) => plugin.isBusy()));
       idlePolls = busy.includes(true) ? 0 : idlePolls + 1;
     }

@@ -72,9 +72,7 @@ export async function runCommand(
     }
     case "new":
     case "reset":
-      requireUnprotected(store.state, "start over");
-      await runner.plugins.prepare(signal);
-      return store.policy.resetsInPlace ? resetInPlace(session, name) : startOver(session, name);
+      return resetSession(session, name, signal);
     case "help":
       await runner.plugins.prepare(signal);
       return {
@@ -92,7 +90,19 @@ function modelChange(setup: Setup, reference: string): Partial<Setup> {
   return configured ?? parseModelReference(reference, setup.modelSource === "endpoint");
 }
 
-async function resetInPlace({ store, runner }: Session, reason: "new" | "reset"): Promise<{ text: string }> {
+type Running = Pick<Session, "store" | "runner">;
+
+export async function resetSession(
+  session: Running,
+  reason: "new" | "reset",
+  signal: AbortSignal,
+): Promise<{ text: string }> {
+  requireUnprotected(session.store.state, "start over");
+  await session.runner.plugins.prepare(signal);
+  return session.store.policy.resetsInPlace ? resetInPlace(session, reason) : startOver(session, reason);
+}
+
+async function resetInPlace({ store, runner }: Running, reason: "new" | "reset"): Promise<{ text: string }> {
   const { plugins, engineHost } = runner;
   const { transcript } = store.state;
   const messages = await store.mirror.messages();
@@ -110,7 +120,7 @@ async function resetInPlace({ store, runner }: Session, reason: "new" | "reset")
   return { text: "Started over. As in OpenClaw, the session keeps its id, and the next message opens a new thread." };
 }
 
-async function startOver({ store, runner }: Session, reason: "new" | "reset"): Promise<{ text: string }> {
+async function startOver({ store, runner }: Running, reason: "new" | "reset"): Promise<{ text: string }> {
   const { plugins, engineHost } = runner;
   const { file: sessionFile } = store.mirror;
   const ended = engineHost.target;

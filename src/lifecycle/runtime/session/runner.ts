@@ -29,7 +29,7 @@ import { Stepper } from "../turn/stepper.ts";
 import type { TurnRequest } from "../turn/turn-request.ts";
 import { runTurn } from "../turn/turn.ts";
 import { replayedHarness } from "./replayed-harness.ts";
-import type { SharedServices } from "./services.ts";
+import type { RunnerServices } from "./services.ts";
 import { shownSettings } from "./setup-history.ts";
 import { supervisedPlacement } from "./supervised-placement.ts";
 
@@ -58,6 +58,8 @@ export class Runner {
   retrying?: { count: number; reason: string };
   /** The newest job. Protocol traffic is filed under it. */
   lastJob?: SpanRef;
+  /** Runs every job in place of the runtime. */
+  standIn?: Harness;
   readonly #store: SessionStore;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
@@ -69,7 +71,7 @@ export class Runner {
   constructor(
     store: SessionStore,
     recorder: Recorder,
-    shared: SharedServices,
+    shared: RunnerServices,
     events: { onChange(): void; onSourceSaved(): void },
   ) {
     this.#store = store;
@@ -135,7 +137,7 @@ export class Runner {
 
   turn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<TurnResult> {
     const { script, images, dryRun, heartbeat, inlet, sentAt } = options;
-    return this.root("turn", { prompt, setup: this.#turnSetup(), script, heartbeat, sentAt }, async () => {
+    return this.root("turn", { prompt, setup: this.turnSetup, script, heartbeat, sentAt }, async () => {
       using hold = this.#fence.holdForTurn();
       const request: TurnRequest = {
         prompt,
@@ -154,7 +156,7 @@ export class Runner {
   }
 
   compact(instructions: string | undefined, signal: AbortSignal, options: JobOptions): Promise<CompactResult> {
-    return this.root("compaction", { instructions, setup: this.#turnSetup(), sentAt: options.sentAt }, () =>
+    return this.root("compaction", { instructions, setup: this.turnSetup, sentAt: options.sentAt }, () =>
       this.plugins.isEngineSetAside
         ? runCompaction(withLegacy(this.#startJob(signal, options), "set-aside"), instructions)
         : this.withEngine(signal, options, (job) => runCompaction(job, instructions)),
@@ -182,7 +184,7 @@ export class Runner {
       const command = recorder.under(undefined, () => recorder.begin("command", { text: prompt, sentAt }));
       return command.fail("Turnscope stopped while this was waiting, so it was not done");
     }
-    const turn = recorder.under(undefined, () => recorder.begin("turn", { prompt, setup: this.#turnSetup(), sentAt }));
+    const turn = recorder.under(undefined, () => recorder.begin("turn", { prompt, setup: this.turnSetup, sentAt }));
     if (images.length > 0)
       recorder.under(turn, () => recorder.begin("chat", { via: "attachment", images }).end(undefined));
     turn.fail(STOPPED);
@@ -214,9 +216,9 @@ export class Runner {
   }
 
   /** Resolves once engines and plugins have no work left running; false if they still have at the time limit. */
-  async quiet(signal?: AbortSignal): Promise<boolean> {
+  async quiet(signal?: AbortSignal, pollMs?: number): Promise<boolean> {
     await this.engineHost.maintained();
-    const quiet = await this.plugins.quiet(signal);
+    const quiet = await this.plugins.quiet(signal, pollMs);
     await this.#fence.opened();
     return quiet;
   }
@@ -281,18 +283,22 @@ export class Runner {
     const recorder = this.#recorder;
     const job = this.#job((kind, input, work) => recorder.record(kind, input, work), this.#closing.signal);
     return recorder.under(undefined, () =>
-      recorder.record("compaction", { setup: this.#turnSetup(), delegated: true }, async () =>
+      recorder.record("compaction", { setup: this.turnSetup, delegated: true }, async () =>
         asCompactResult(await compactNatively(job, { trigger: "manual", delegated: true })),
       ),
     );
   }
 
+  get liveHarness(): Harness {
+    return harnessIdFor(this.#store.setup) === "openclaw" ? this.#builtin : this.codex;
+  }
+
   #harness(): Harness {
-    const live = harnessIdFor(this.#store.setup) === "openclaw" ? this.#builtin : this.codex;
+    const live = this.standIn ?? this.liveHarness;
     return this.#recorded ? replayedHarness(live, this.#store.mirror, this.#recorded) : live;
   }
 
-  #turnSetup(): TurnSetup {
+  get turnSetup(): TurnSetup {
     const { engine, runtime, projection, compaction, modelSource, provider, model } = this.#store.setup;
     return {
       engine,

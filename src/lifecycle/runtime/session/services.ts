@@ -20,3 +20,6 @@ export interface SharedServices extends PluginHost {
   recordings: AnalysisClient;
   frontEnd: FrontEnd;
 }
+
+/** A runner is handed its recorder. */
+export type RunnerServices = Omit<SharedServices, "recordings">;

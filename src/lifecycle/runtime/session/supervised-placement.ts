@@ -6,7 +6,7 @@ import type { Lease } from "../harness/codex/pool.ts";
 import type { HarnessHost } from "../harness/harness.ts";
 import { Mirror } from "../store/mirror.ts";
 import { PENDING, type Supervised } from "../store/supervised.ts";
-import type { SharedServices } from "./services.ts";
+import type { RunnerServices } from "./services.ts";
 import { connectionTo } from "./supervision-settings.ts";
 
 function failClosed(cause: string): never {
@@ -14,7 +14,7 @@ function failClosed(cause: string): never {
 }
 
 /** One thread on the supervision connection, with the model that Codex chose. Undefined for an ordinary session. */
-export function supervisedPlacement(host: HarnessHost, { home }: SharedServices): Placement | undefined {
+export function supervisedPlacement(host: HarnessHost, { home }: RunnerServices): Placement | undefined {
   const { supervised, binding, setup } = host.store.state;
   if (!supervised) return undefined;
   return {

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, isAbsolute } from "node:path";
 import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
+import { configuredPricing, costOf, describePricing, UNPRICED, type Pricing } from "../../domain/pricing.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
@@ -45,6 +47,9 @@ export interface ComparedRun {
   modelLabel: string;
   turns: ComparedTurn[];
   totals: Costs & { nativeCompactions: number; engineCompactions: number };
+  /** Of every model call, those of the engine and of compactions included, in the unit of `pricing`. */
+  cost?: number;
+  pricing?: Pricing;
   /** Each pinned text in the last request. */
   pins: ({ text: string } & Omit<PinAtTurn, "turn">)[];
   failures: string[];
@@ -59,6 +64,8 @@ export interface Comparison {
   /** What a reader has to know to read the figures fairly. */
   notes: string[];
   runs: ComparedRun[];
+  /** The set-ups whose plugin did not load. */
+  unstarted?: { label: string; reason: string }[];
 }
 
 export interface CompareOptions {
@@ -80,21 +87,28 @@ export async function compare(
   }
   const { signal, onProgress } = options;
   const steps = scenario.steps.filter(({ say }) => !isSwitch(say));
-  const total = steps.length * contenders.length;
   const labels = labelsOf(contenders);
-  const sessions: Session[] = [];
+  const started: { label: string; session: Session }[] = [];
+  const unstarted: Required<Comparison>["unstarted"] = [];
   const runs: ComparedRun[] = [];
   const group = { id: randomUUID(), title: scenario.title };
   let begun = 0;
   try {
-    // A set-up that cannot start is refused before any time is spent on the others.
+    // A mistake in a set-up is refused before any time is spent on the others. A plugin that fails costs only its own.
     for (const [index, { setup }] of contenders.entries()) {
-      sessions.push(await host.start({ setup, group, title: `${labels[index]} · ${scenario.title}` }));
+      const label = labels[index] ?? "";
+      try {
+        started.push({ label, session: await host.start({ setup, group, title: `${label} · ${scenario.title}` }) });
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        if (!isAbsolute(setup.engine) || !existsSync(setup.engine)) throw new InputError(`${label}: ${error.message}`);
+        unstarted.push({ label, reason: error.message });
+      }
     }
-    for (const [index, session] of sessions.entries()) {
+    const total = steps.length * started.length;
+    for (const [index, { label, session }] of started.entries()) {
       if (signal?.aborted) break;
       begun += 1;
-      const label = labels[index] ?? "";
       const report = (done: number): void => onProgress?.({ label, done: index * steps.length + done, total });
       report(0);
       const played = await playScenario(
@@ -108,13 +122,16 @@ export async function compare(
       runs.push(await measure(host, session, { label, failures, base: runs[0]?.sessionId }));
     }
   } finally {
-    await Promise.all(sessions.map(({ id }, index) => (index < begun ? host.closeSession(id) : host.delete(id))));
+    await Promise.all(
+      started.map(({ session: { id } }, index) => (index < begun ? host.closeSession(id) : host.delete(id))),
+    );
   }
   return masked({
     version: REPORT_VERSION,
     scenario: scenario.title,
     cancelled: signal?.aborted ?? false,
     notes: [...notesOn(runs), ...notesOnSwitches(scenario)],
+    unstarted,
     runs,
   });
 }
@@ -156,6 +173,8 @@ async function measure(
   }
   const layers = entries.flatMap((entry) => entry.compactedBy);
   const engineCompactions = layers.filter((layer) => layer === "engine").length;
+  const costs = await session.query("costs", undefined);
+  const pricing = configuredPricing(session.store.setup.providers, session.store.setup) ?? UNPRICED;
   const diffs: ComparedRun["diffs"] = [];
   if (base) {
     const sides = { base, session: session.id, of: "request" } as const;
@@ -168,11 +187,9 @@ async function measure(
     setup: { engine, host: session.store.host, projection, compaction, runtime, model, modelSource },
     modelLabel: modelLabel(session.store.setup),
     turns,
-    totals: {
-      ...(await session.query("costs", undefined)),
-      engineCompactions,
-      nativeCompactions: layers.length - engineCompactions,
-    },
+    totals: { ...costs, engineCompactions, nativeCompactions: layers.length - engineCompactions },
+    cost: costOf(costs.spent, pricing),
+    pricing,
     pins: trails.map(({ text, turns: trail }) => {
       const { state = "unknown", keptBy = [], goneSince, inferredFrom } = trail.at(-1) ?? {};
       return { text, state, keptBy, goneSince, inferredFrom };
@@ -190,16 +207,21 @@ function notesOnSwitches({ steps }: Scenario): string[] {
 
 function notesOn(runs: ComparedRun[]): string[] {
   const offline = runs.some(({ setup }) => isOffline(setup.modelSource));
-  const unfair = runs.filter(
-    ({ setup }) => setup.engine !== "legacy" && setup.runtime !== "openclaw" && setup.projection !== "structured",
-  );
+  const projected = runs.filter(({ setup }) => setup.engine !== "legacy" && setup.runtime !== "openclaw");
+  const unfair = projected.filter(({ setup }) => setup.projection !== "structured");
   return [
     ...(offline
       ? ["The offline model summarizes by picking sentences. This shows the mechanics, not a real model's summaries."]
+      : []),
+    ...(projected.length > unfair.length
+      ? [
+          "OpenClaw has no structured projection, and under its own an engine can cost several times as much. `turnscope evaluate` gives each engine the one that it would get there.",
+        ]
       : []),
     ...unfair.map(
       ({ label }) =>
         `${label} is not projected as structured, so Codex's thread may still hold what its engine dropped.`,
     ),
+    ...new Set(runs.map(({ pricing = UNPRICED }) => describePricing(pricing))),
   ];
 }

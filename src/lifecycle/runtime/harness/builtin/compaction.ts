@@ -4,6 +4,8 @@ import { projectAsItems } from "../../../domain/projection/items.ts";
 import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { Mirror } from "../../store/mirror.ts";
 
+export const SUMMARIZE = "Summarize this conversation so that it can be continued. Keep facts and constraints exact.";
+
 /** OpenClaw's own compaction: a summary entry in the transcript stands for everything before the newest turn. */
 export async function compactTranscript(
   mirror: Mirror,

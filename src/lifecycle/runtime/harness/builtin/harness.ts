@@ -11,13 +11,12 @@ import { incomplete } from "../apis/answer.ts";
 import { askModel, textOfReply } from "../apis/ask.ts";
 import { completeDirectly } from "../apis/completion.ts";
 import type { Completion, Harness, HarnessHost, TurnIo } from "../harness.ts";
-import { compactTranscript } from "./compaction.ts";
+import { compactTranscript, SUMMARIZE } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
 
 const SYSTEM_PROMPT =
   "You are a personal assistant running inside OpenClaw, on its built-in runtime. Use a tool when it helps, and " +
   "say so when you do not know something. Your final message is delivered to the user's chat.";
-const SUMMARIZE = "Summarize this conversation so that it can be continued. Keep facts and constraints exact.";
 
 /** The `openclaw` runtime: it keeps no thread, so the model gets exactly what the engine assembled. */
 export class BuiltinHarness implements Harness {

@@ -1,0 +1,64 @@
+import { writeFile } from "node:fs/promises";
+import { createInterface } from "node:readline/promises";
+import { planEvaluation, type EvaluateOptions } from "../lifecycle/app/commands/evaluate.ts";
+import { formatCount } from "../lifecycle/support/basics.ts";
+import { InputError } from "../lifecycle/support/errors.ts";
+import { defaultHome } from "../lifecycle/support/installation.ts";
+import { describeSpending, evaluate, type EvaluationProgress } from "../lifecycle/workflows/evaluate/evaluate.ts";
+import { isScored } from "../lifecycle/workflows/evaluate/report.ts";
+import { readBaseline, regressionsIn } from "../lifecycle/workflows/evaluate/score/gates.ts";
+import { evaluationText } from "./evaluation-text.ts";
+import { catchInterruption, EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { requireWritable } from "./writable.ts";
+
+const PROGRESS_STEPS = 10;
+
+export interface EvaluateFlags extends EvaluateOptions, OutputFlags {
+  html?: string;
+  maxCost?: number;
+  minRecall?: number;
+  baseline?: string;
+}
+
+async function agrees(signal: AbortSignal): Promise<boolean> {
+  if (!process.stdin.isTTY)
+    throw new InputError(
+      "There is no terminal to ask on. Give --max-cost to allow that, or --offline to spend nothing.",
+    );
+  using lines = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(?:es)?$/i.test((await lines.question("Go on? [y/N] ", { signal }).catch(() => "")).trim());
+}
+
+/** A line for each tenth, since this ends up in logs. */
+function progressPrinter(): (progress: EvaluationProgress) => void {
+  let shown = 0;
+  return ({ done, total }) => {
+    const step = Math.floor((done / total) * PROGRESS_STEPS);
+    if (step !== shown) progress(`[${formatCount(done)}/${formatCount(total)}] turns played`);
+    shown = step;
+  };
+}
+
+export async function evaluateCommand(paths: string[], flags: EvaluateFlags): Promise<number> {
+  const { html, maxCost: limit, minRecall } = flags;
+  const [home, signal] = [defaultHome(), catchInterruption()];
+  if (html) requireWritable(html);
+  const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
+  const evaluation = await evaluate(await planEvaluation(paths, flags, home), {
+    home,
+    signal,
+    onProgress: progressPrinter(),
+    async allow(estimate, model) {
+      progress(`This needs ${model} for about ${describeSpending(estimate)}.`);
+      return limit !== undefined || (await agrees(signal)) ? { limit } : undefined;
+    },
+  });
+  if (!evaluation) throw new Error("Stopped before anything was spent.");
+
+  const regressions = regressionsIn(evaluation, { minRecall, baseline });
+  const ok = !evaluation.cancelled && evaluation.runs.every(isScored) && regressions.length === 0;
+  if (html) await writeFile(html, (await import("../report/page.tsx")).evaluationPage(evaluation));
+  if (flags.json) printJson({ ...evaluation, ok, regressions });
+  else print(evaluationText(evaluation, regressions));
+  return ok ? EXIT.ok : EXIT.failed;
+}

@@ -1,0 +1,106 @@
+import { head, plural } from "../lifecycle/support/basics.ts";
+import { describeSpending } from "../lifecycle/workflows/evaluate/evaluate.ts";
+import { isScored, SPEAKERS, type Evaluation, type ScoredRun } from "../lifecycle/workflows/evaluate/report.ts";
+import { shortCount } from "../report/axis.ts";
+import {
+  costHeading,
+  describeBeyondTail,
+  describeLost,
+  describeMissed,
+  describeRecall,
+  describeScope,
+  shareOrDash,
+  shortCost,
+  SPEAKER_NAMES,
+} from "../report/evaluation/figures.ts";
+import { tableOf, wrapped, WIDTH } from "./table.ts";
+import { oneLine } from "./terminal.ts";
+
+const LISTED_MISSES = 3;
+const FACT_CHARS = 50;
+
+const indented = (text: string, first = "  "): string[] =>
+  wrapped(text, WIDTH - first.length).map((line, index) => (index === 0 ? first : " ".repeat(first.length)) + line);
+
+function scoreTable({ runs, pricing, ceiling }: Evaluation): string[] {
+  const rows = runs.map((run) =>
+    isScored(run)
+      ? [
+          run.best ? "*" : "",
+          run.label,
+          describeRecall(run),
+          describeBeyondTail(run),
+          shareOrDash(run.windowRecall),
+          shortCost(run.cost, pricing),
+          shortCount(run.inputTokens),
+          shortCount(run.uncachedTokens),
+        ]
+      : ["", run.label, "FAILED"],
+  );
+  const whole = ceiling && [
+    "",
+    "(whole history)",
+    "100%",
+    "",
+    "",
+    shortCost(ceiling.cost, pricing),
+    shortCount(ceiling.inputTokens),
+  ];
+  const heading = [
+    "",
+    "Set-up",
+    "Recall (95%)",
+    "Beyond the tail",
+    "Window",
+    costHeading(pricing),
+    "Input",
+    "Uncached",
+  ];
+  return tableOf([heading, ...rows, ...(whole ? [whole] : [])]);
+}
+
+function missesOf({ label, misses }: ScoredRun, { sessions }: Evaluation): string[] {
+  const listed = misses.slice(0, LISTED_MISSES).flatMap((miss) => {
+    const where = sessions.length > 1 ? ` of ${sessions[miss.session]?.title}` : "";
+    return indented(
+      `turn ${miss.turn}${where}: ${head(oneLine(miss.fact), FACT_CHARS)}, lost by ${describeMissed(miss)}`,
+    );
+  });
+  return misses.length === 0 ? [] : [...wrapped(`${label} missed ${plural(misses.length, "name")}:`), ...listed];
+}
+
+export function evaluationText(evaluation: Evaluation, regressions: string[]): string {
+  const { title, cancelled, verdict, runs, notes, skipped, spent } = evaluation;
+  const scored = runs.filter(isScored);
+  const lossy = scored.filter(({ misses }) => misses.length > 0);
+  const isCut = lossy.some(({ misses }) => misses.length > LISTED_MISSES);
+  const key =
+    "* A best trade-off. Beyond the tail: the names whose last mention was no longer there word for word. Window: the recall of a plain window of the same size.";
+  const sections = [
+    [...wrapped(`${title}${cancelled ? " (cancelled)" : ""}`), ...wrapped(describeScope(evaluation))],
+    wrapped(verdict),
+    scoreTable(evaluation),
+    scored.length > 0 ? wrapped(key) : [],
+    lossy.length > 0
+      ? tableOf([
+          ["Lost, by who last said it", ...SPEAKERS.map((by) => SPEAKER_NAMES[by])],
+          ...scored.map(({ label, bySpeaker }) => [label, ...SPEAKERS.map((by) => describeLost(bySpeaker[by]))]),
+        ])
+      : [],
+    [
+      ...lossy.flatMap((run) => missesOf(run, evaluation)),
+      ...(isCut ? ["Every miss is in --html and --json, and under Evaluate in the window."] : []),
+    ],
+    [
+      ...(spent.calls > 0 ? [`The model was paid for ${describeSpending(spent)}.`] : []),
+      ...notes,
+      ...skipped.map(({ path, session, reason }) => `Skipped ${path}${session ? ` (${session})` : ""}: ${reason}`),
+      ...scored.flatMap(({ label, warnings }) => warnings.map((warning) => `${label}: ${warning}`)),
+    ].flatMap((note) => indented(note, "- ")),
+    [
+      ...runs.flatMap(({ label, failure }) => (failure === undefined ? [] : `${label}: ${failure}`)),
+      ...regressions,
+    ].flatMap((failure) => indented(failure, "FAILED ")),
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}

@@ -1,0 +1,4 @@
+import { serveParent } from "../../support/rpc.ts";
+import { Lane } from "./lane.ts";
+
+serveParent(new Lane());

@@ -1,0 +1,132 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { storedSetupShape, type Setup } from "../../domain/settings/setup.ts";
+import type { FileRequest } from "../../formats/index/status.ts";
+import { withSecrets, writeWithoutSecrets } from "../../runtime/store/setup-file.ts";
+import { InputError } from "../../support/errors.ts";
+import { parseVersioned, readVersioned, writeVersioned } from "../../support/json-files.ts";
+import { parseRecord } from "../../support/values.ts";
+import { questionsShape, type Question } from "./questions.ts";
+import { REPORT_VERSION, type Evaluation, type Miss } from "./report.ts";
+
+const FORMAT_VERSION = 1;
+const MAX_KEPT = 30;
+const ID = /^\d{4}-[\dT-]+Z$/;
+
+const aboutShape = z.object({
+  title: z.string(),
+  createdAt: z.string(),
+  paths: z.array(z.string()),
+  pins: z.array(z.string()),
+  questions: questionsShape,
+});
+const reportShape = z.looseObject({ verdict: z.string(), sessions: z.array(z.unknown()), runs: z.array(z.unknown()) });
+
+export type KeptListing = Pick<Evaluation, "id" | "title" | "createdAt">;
+
+/** What it takes to play a run again. */
+export interface Recipe {
+  setups: Setup[];
+  pins: string[];
+  questions: Question[];
+}
+
+/** A miss, by its place in `runs` and in that run's `misses`. */
+export interface MissRef {
+  id: string;
+  run: number;
+  miss: number;
+}
+
+export const idAt = (time: Date): string => time.toISOString().replace(/[:.]/g, "-");
+
+/** The newest evaluations, each in a folder that is either whole or not there. */
+export class KeptEvaluations {
+  readonly #dir: string;
+
+  constructor(home: string) {
+    this.#dir = join(home, "evaluations");
+  }
+
+  /** Newest first. One that cannot be read is listed too; opening it says why. */
+  list(): KeptListing[] {
+    return this.#ids().map((id) => {
+      try {
+        const { title, createdAt } = this.#about(id);
+        return { id, title, createdAt };
+      } catch {
+        return { id, title: "Unreadable result", createdAt: "" };
+      }
+    });
+  }
+
+  dirOf(id: string): string {
+    if (!this.#ids().includes(id)) throw new InputError(`The result ${id} is no longer kept`);
+    return join(this.#dir, id);
+  }
+
+  read(id: string): Evaluation {
+    const file = join(this.dirOf(id), "report.json");
+    const content = existsSync(file) ? parseRecord(readFileSync(file, "utf8")) : undefined;
+    if (!content) throw new InputError(`${file} is missing or damaged`);
+    parseVersioned(content, file, REPORT_VERSION, reportShape);
+    return content as unknown as Evaluation;
+  }
+
+  missOf({ id, run, miss }: MissRef): { evaluation: Evaluation; miss: Miss; file: FileRequest } {
+    const evaluation = this.read(id);
+    const missed = evaluation.runs[run]?.misses[miss];
+    const source = missed && evaluation.sessions[missed.session];
+    if (!missed || !source) throw new InputError("The result has no such miss");
+    return { evaluation, miss: missed, file: { path: source.path, session: source.session } };
+  }
+
+  recipeOf(id: string, run: number): Omit<Recipe, "setups"> & { setup: Setup } {
+    const file = join(this.dirOf(id), `setup-${run}.json`);
+    const stored = readVersioned(file, FORMAT_VERSION, z.object({ setup: storedSetupShape }), "JSON");
+    const { pins, questions } = this.#about(id);
+    return { ...withSecrets(file, stored), pins, questions };
+  }
+
+  /** It is written in `scratch`, which is on the same disk, and then moved. */
+  async keep(evaluation: Evaluation, { setups, ...asked }: Recipe, scratch: string): Promise<void> {
+    const { id, title, createdAt, sessions } = evaluation;
+    const paths = sessions.map(({ path }) => path);
+    const draft = join(scratch, id);
+    await mkdir(draft, { mode: 0o700 });
+    for (const [run, setup] of setups.entries())
+      await writeWithoutSecrets(join(draft, `setup-${run}.json`), FORMAT_VERSION, { setup });
+    await writeVersioned(join(draft, "about.json"), FORMAT_VERSION, { title, createdAt, paths, ...asked });
+    await writeFileAtomic(join(draft, "report.json"), JSON.stringify(evaluation));
+    await mkdir(this.#dir, { recursive: true, mode: 0o700 });
+    await rename(draft, join(this.#dir, id));
+    for (const old of this.#ids().slice(MAX_KEPT)) await rename(join(this.#dir, old), join(scratch, old));
+  }
+
+  async delete(id: string): Promise<void> {
+    if (this.#ids().includes(id)) await rm(join(this.#dir, id), { recursive: true, force: true });
+  }
+
+  /** A result holds some of the text of its sessions, so it goes with a stored one. */
+  async deleteThoseOf(sessionId: string): Promise<void> {
+    for (const id of this.#ids()) {
+      const about = await Promise.try(() => this.#about(id)).catch(() => undefined);
+      if (about?.paths.some((path) => basename(dirname(path)) === sessionId)) await this.delete(id);
+    }
+  }
+
+  #ids(): string[] {
+    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
+    return names
+      .filter((name) => ID.test(name))
+      .toSorted()
+      .reverse();
+  }
+
+  #about(id: string): z.infer<typeof aboutShape> {
+    return readVersioned(join(this.#dir, id, "about.json"), FORMAT_VERSION, aboutShape, "JSON");
+  }
+}

@@ -1,0 +1,153 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { conversationOf } from "../../analysis/conversation/conversation.ts";
+import { pricingFromUsage, type Pricing } from "../../domain/pricing.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
+import type { SpanEvent } from "../../domain/spans.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import { FollowedFile } from "../../formats/followed-file.ts";
+import type { FileRequest } from "../../formats/index/status.ts";
+import { StoredRecording } from "../../recording/stored.ts";
+import { CodexPool } from "../../runtime/harness/codex/pool.ts";
+import { OfflineModel } from "../../runtime/offline-model/offline-model.ts";
+import { SessionStore } from "../../runtime/store/store.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { snapshotsDirIn } from "../../support/installation.ts";
+import { addSecret, mask, masked } from "../../support/secrets.ts";
+import { digestText } from "../../support/values.ts";
+import { Player, type Performance, type Stage } from "./play/player.ts";
+import { Purse, type Allowance } from "./play/purse.ts";
+import { Summarizer } from "./play/summarizer.ts";
+import { WatchingRecorder } from "./play/watching-recorder.ts";
+import { playbookOf, turnsOf, type Playbook } from "./playbook.ts";
+import type { EvaluatedSession, Loss } from "./report.ts";
+
+const VIEWS: Record<Loss["step"], ViewLink["view"]> = {
+  assemble: "context",
+  project: "step",
+  "native-compaction": "compaction",
+  "model-turn": "step",
+};
+
+export interface LaneContext {
+  home: string;
+  scratch: string;
+  secrets: readonly string[];
+}
+
+export interface ReadSession extends EvaluatedSession {
+  pins: string[];
+  warnings: string[];
+  /** The model that it last ran on, and what its replies say that they cost. */
+  model: string;
+  pricing?: Pricing;
+  /** The other sessions of the same store. */
+  siblings: string[];
+}
+
+export interface Job extends Pick<Stage, "session" | "pins" | "questions"> {
+  /** Of a session that some lane has read. */
+  digest: string;
+  setup: Setup;
+  pricing: Pricing;
+  /** The entries of the plugins that may run. */
+  trusted: string[];
+  till: BigInt64Array;
+  allowance?: Allowance;
+  /** Shared memory, whose one number counts the turns that have been played. */
+  progress?: Int32Array;
+}
+
+/** Reads sessions and plays them, one at a time. It counts tokens, so it lives in a worker. */
+export class Lane {
+  #stopping = new AbortController();
+  #context!: LaneContext;
+
+  prepare(context: LaneContext): void {
+    this.#context = context;
+    this.#stopping = new AbortController();
+    for (const secret of context.secrets) addSecret(secret);
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  /** Leaves its playbook in the scratch folder, so that every set-up gets the same turns of a file that is growing. */
+  async read(request: FileRequest): Promise<ReadSession> {
+    await using followed = new FollowedFile(request, snapshotsDirIn(this.#context.home), this.#stopping.signal);
+    const { source, status } = await followed.readAll();
+    const { path, session, title, warnings, pins = [], sessions = [] } = status;
+    const conversation = conversationOf(source);
+    let playbook: Playbook;
+    try {
+      playbook = playbookOf(conversation);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${path} cannot be evaluated: ${error.message}`) : error;
+    }
+    const json = JSON.stringify(playbook);
+    const digest = digestText(json);
+    writeFileSync(this.#fileOf(digest), json);
+    const turns = turnsOf(playbook);
+    return {
+      ...{ path, session, title, digest, pins, warnings, turns: turns.length },
+      model: conversation.turns.at(-1)?.root.input.setup.model ?? "",
+      pricing: pricingFromUsage(turns.flatMap(({ messages }) => messages)),
+      siblings: sessions.map(({ id }) => id).filter((id) => id !== session),
+    };
+  }
+
+  async play(job: Job): Promise<Performance> {
+    const onTurn = (): void => void (job.progress && Atomics.add(job.progress, 0, 1));
+    return masked(await this.#withPlayer(job, new WatchingRecorder(), (player) => player.play(onTurn)));
+  }
+
+  /** Plays as far as a loss, into a recording, and returns where in it that is. */
+  async record(job: Job, { turn, step }: Loss, file: string): Promise<ViewLink> {
+    const recording = new StoredRecording(file);
+    const events: SpanEvent[] = [];
+    const store = (): void => recording.append(events.splice(0));
+    try {
+      const recorder = new WatchingRecorder((event) => events.push(event));
+      await this.#withPlayer(job, recorder, (player) => player.play(store, turn));
+      store();
+      const { rootId = 0, id: spanId } = recorder.latest.get(step) ?? {};
+      return { rootId, spanId, view: VIEWS[step] };
+    } finally {
+      recording.close();
+    }
+  }
+
+  #fileOf(digest: string): string {
+    return join(this.#context.scratch, `${digest}.json`);
+  }
+
+  async #withPlayer<T>(job: Job, recorder: WatchingRecorder, work: (player: Player) => Promise<T>): Promise<T> {
+    const { setup, pricing, digest, trusted, till, allowance } = job;
+    const { home, scratch } = this.#context;
+    await using held = new AsyncDisposableStack();
+    const dir = await mkdtemp(join(scratch, "run-"));
+    held.defer(() => rm(dir, { recursive: true, force: true }));
+    // With the same ids, an engine asks for the same summaries as it did the last time.
+    const store = await SessionStore.create(dir, { setup, transcript: { baseId: digest, number: 1 } });
+    held.defer(() => store.close());
+    const services = {
+      home,
+      codexHome: join(home, "codex"),
+      cacheDir: join(home, "cache"),
+      codexPool: held.adopt(new CodexPool(), (pool) => pool.close()),
+      offlineModel: held.adopt(new OfflineModel(), (model) => model.stop()),
+      frontEnd: { confirmPlugin: async ({ entry }: { entry: string }) => trusted.includes(entry) },
+    };
+    const purse = new Purse(till, setup, allowance);
+    const summarizer = new Summarizer({ setup, pricing, purse, cacheDir: join(home, "summaries") });
+    const playbook = JSON.parse(readFileSync(this.#fileOf(digest), "utf8")) as Playbook;
+    const signal = AbortSignal.any([this.#stopping.signal]);
+    const player = held.use(new Player({ ...job, playbook, store, recorder, summarizer, services, signal }));
+    return await work(player).catch((error: unknown) => {
+      // Only this thread knows the secrets in the plugin's config.
+      throw new Error(mask(messageOf(error)));
+    });
+  }
+}

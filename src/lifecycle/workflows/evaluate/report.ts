@@ -1,0 +1,135 @@
+import type { Pricing } from "../../domain/pricing.ts";
+import type { HostId } from "../../domain/settings/choices.ts";
+
+// What `evaluate --json` prints, and what is kept. Programs depend on it: add fields, never change or remove them.
+
+export const REPORT_VERSION = 1;
+
+export const SPEAKERS = ["user", "assistant", "toolCall", "toolResult"] as const;
+export type Speaker = (typeof SPEAKERS)[number];
+
+export interface Tally {
+  needed: number;
+  held: number;
+}
+
+/** What took the last copy of a fact out of the context. */
+export interface Loss {
+  step: "assemble" | "project" | "native-compaction" | "model-turn";
+  turn: number;
+  cause: string;
+}
+
+export interface Miss {
+  fact: string;
+  kind: "path" | "identifier" | "url" | "command" | "pin" | "question";
+  /** Its place in `sessions`. */
+  session: number;
+  /** The turn that needed it. Pins and questions have the turn after the last. */
+  turn: number;
+  /** That turn among the entries of its file. */
+  entry?: number;
+  /** Its last mention before that. Turn 0 is an imported history. */
+  said: { turn: number; by: Speaker };
+  lost: Loss;
+}
+
+export interface EvaluatedTurn extends Tally {
+  session: number;
+  turn: number;
+  /** The turn's largest request. */
+  requestTokens: number;
+  /** How many of the needed facts a plain window of the same size would have held. */
+  inWindow: number;
+  newThread?: string;
+  /** By Codex or the built-in runtime. */
+  compactions: number;
+}
+
+export interface Scores {
+  host: HostId;
+  /** As it came out. `none` leaves the history to the runtime. */
+  projection: string;
+  /** The mean over the turns that needed something, from 0 to 1. Null when none did. */
+  recall: number | null;
+  /** Its 95% interval. */
+  interval: [low: number, high: number] | null;
+  needed: number;
+  /** The recall of a plain window of the newest messages, as large as each of this set-up's requests. */
+  windowRecall: number | null;
+  /** The facts whose last mention was no longer in the request word for word. */
+  beyondTail: Tally & { recall: number | null };
+  /** By who last mentioned the fact. */
+  bySpeaker: Record<Speaker, Tally>;
+  /** These four and `cost` are of every model call, those in `summaries` included. */
+  inputTokens: number;
+  uncachedTokens: number;
+  outputTokens: number;
+  weightedTokens: number;
+  /** In the unit of `pricing`. */
+  cost: number;
+  /** The engine's model calls, and those of compactions. */
+  summaries: { calls: number; inputTokens: number; outputTokens: number; cost: number };
+  threads: number;
+  /** No other set-up is as good for less. */
+  best: boolean;
+  /** The set-ups whose recall cannot be told from this one's. */
+  tiesWith: string[];
+  turns: EvaluatedTurn[];
+  misses: Miss[];
+  /** What the model said to each question, where one was asked. */
+  answers: { session: number; ask: string; answer: string; correct: boolean }[];
+  warnings: string[];
+}
+
+interface Named {
+  label: string;
+  engine: string;
+  tokenBudget: number;
+}
+
+export type ScoredRun = Named & Scores & { failure?: undefined };
+export type FailedRun = Named & { failure: string; recall: null; cost: null; misses: [] };
+export type EvaluatedRun = ScoredRun | FailedRun;
+
+export const isScored = (run: EvaluatedRun): run is ScoredRun => run.failure === undefined;
+
+export interface EvaluatedSession {
+  title: string;
+  path: string;
+  /** In OpenClaw's store. */
+  session?: string;
+  turns: number;
+  /** Of its messages, so that a baseline is known to be of the same ones. */
+  digest: string;
+}
+
+export interface Evaluation {
+  version: number;
+  /** Names it among the kept results. */
+  id: string;
+  title: string;
+  /** In ISO 8601. */
+  createdAt: string;
+  cancelled: boolean;
+  /** One sentence to act on. */
+  verdict: string;
+  sessions: EvaluatedSession[];
+  skipped: { path: string; session?: string; reason: string }[];
+  /** The model that wrote the summaries. */
+  model: string;
+  pricing: Pricing;
+  /** What was really paid to that model this time. */
+  spent: Spending;
+  /** The whole history in every request, with no limit: its recall is 1. */
+  ceiling: { cost: number; inputTokens: number; requestTokens: number[] } | null;
+  runs: EvaluatedRun[];
+  /** What a reader has to know to read the figures fairly. */
+  notes: string[];
+}
+
+export interface Spending {
+  calls: number;
+  cost: number;
+  unit: Pricing["unit"];
+}

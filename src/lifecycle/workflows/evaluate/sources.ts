@@ -1,0 +1,80 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { FileRequest } from "../../formats/index/status.ts";
+import { openclawStore } from "../../formats/known/openclaw-store.ts";
+import { isSessionDir, readSessionState, recordingFileIn } from "../../runtime/store/store.ts";
+import { InputError, messageOf } from "../../support/errors.ts";
+import { sessionsDirIn } from "../../support/installation.ts";
+import { Scan } from "../scan/scan.ts";
+import type { ReadSession } from "./lane.ts";
+import type { Lanes } from "./lanes.ts";
+import type { Evaluation } from "./report.ts";
+
+const MAX_SESSIONS = 200;
+
+/** A file, a folder to scan, or a stored session's id. */
+export type Input = Pick<FileRequest, "path" | "session">;
+
+interface Source extends Input {
+  /** The user named it, so it is a fault if it cannot be played. */
+  isNamed?: boolean;
+  stored?: { title: string; pins: string[] };
+}
+
+type Skipped = Evaluation["skipped"];
+type Surroundings = { home: string; signal: AbortSignal };
+
+async function sourcesOf({ path, session }: Input, around: Surroundings, skipped: Skipped): Promise<Source[]> {
+  const dir = existsSync(path) ? resolve(path) : join(sessionsDirIn(around.home), path);
+  if (isSessionDir(dir)) return [{ path: recordingFileIn(dir), isNamed: true, stored: readSessionState(dir) }];
+  if (!existsSync(path)) throw new InputError(`${path} is neither a file, a folder nor a stored session`);
+  if (!statSync(path).isDirectory()) return [{ path: resolve(path), session, isNamed: true }];
+
+  // A scan leaves out copies, and the rollouts of the sessions that it lists.
+  const { sessions, unreadable } = await new Scan({ folders: [dir] }, around).run();
+  skipped.push(...unreadable);
+  return sessions.map((each) => ({
+    path: each.path,
+    session: each.format === openclawStore.id ? each.session : undefined,
+  }));
+}
+
+function requireFew(sources: Source[]): void {
+  if (sources.length > MAX_SESSIONS)
+    throw new InputError(`These are ${sources.length} sessions, and the limit is ${MAX_SESSIONS}. Name fewer.`);
+}
+
+/** Every session among the inputs, each once. A store stands for all of its own, unless one is chosen. */
+export async function readSessions(
+  inputs: Input[],
+  lanes: Lanes,
+  around: Surroundings,
+): Promise<{ sessions: ReadSession[]; skipped: Skipped }> {
+  const skipped: Skipped = [];
+  const read: ReadSession[] = [];
+  async function readAll(sources: Source[]): Promise<Source[]> {
+    requireFew(sources);
+    const offset = read.length;
+    const siblings: Source[] = [];
+    await lanes.each([...sources.entries()], async (lane, [index, { path, session, isNamed, stored }]) => {
+      try {
+        const found = await lane.read({ path, session });
+        read[offset + index] = { ...found, ...(stored && { title: stored.title, pins: stored.pins }) };
+        if (session === undefined) siblings.push(...found.siblings.map((id) => ({ path, session: id })));
+      } catch (error) {
+        if (isNamed && !around.signal.aborted) throw error;
+        skipped.push({ path, session, reason: messageOf(error).replace(`${path} `, "It ") });
+      }
+    });
+    requireFew([...sources, ...siblings]);
+    return siblings;
+  }
+
+  const sources: Source[] = [];
+  for (const input of inputs) sources.push(...(await sourcesOf(input, around, skipped)));
+  await readAll(await readAll(sources));
+  const sessions = [...Map.groupBy(read.flat(), ({ digest }) => digest).values()].flatMap((same) => same.slice(0, 1));
+  if (sessions.length === 0 && !around.signal.aborted)
+    throw new InputError(`There is no session to play in ${inputs.map(({ path }) => path).join(", ")}`);
+  return { sessions, skipped };
+}

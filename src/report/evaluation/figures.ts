@@ -1,0 +1,39 @@
+import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
+import { formatCount, formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
+import type { Evaluation, Miss, ScoredRun, Speaker, Tally } from "../../lifecycle/workflows/evaluate/report.ts";
+import { shortCount } from "../axis.ts";
+
+// The words and figures of an evaluation, for the terminal, the window and the exported page alike.
+
+export const SPEAKER_NAMES: Record<Speaker, string> = {
+  user: "The user",
+  assistant: "A reply",
+  toolCall: "A tool call",
+  toolResult: "A tool result",
+};
+
+export const shareOrDash = (share: number | null): string => (share === null ? "-" : formatShare(share));
+
+export const shortCost = (cost: number, pricing: Pricing): string =>
+  pricing.unit === "usd" ? formatCost(cost, pricing) : shortCount(cost);
+
+export const costHeading = ({ unit }: Pricing): string => (unit === "usd" ? "Cost" : "Weighted tokens");
+
+export const describeRecall = ({ recall, interval }: ScoredRun): string =>
+  shareOrDash(recall) + (interval ? ` (${interval.map((bound) => Math.round(bound * 100)).join("-")})` : "");
+
+export const describeBeyondTail = ({ beyondTail: { recall, needed } }: ScoredRun): string =>
+  recall === null ? "none left" : `${formatShare(recall)} of ${formatCount(needed)}`;
+
+export const describeLost = ({ needed, held }: Tally): string =>
+  needed === 0 ? "-" : `${formatCount(needed - held)} of ${formatCount(needed)}`;
+
+export const describeMissed = ({ lost }: Miss): string => `${lost.step} in turn ${lost.turn}`;
+
+export function describeScope({ sessions, runs, model }: Evaluation): string {
+  const turns = sum(sessions, (session) => session.turns);
+  const needed = runs.flatMap((run) => (run.failure === undefined ? [`${plural(run.needed, "name")} needed`] : []));
+  const budgets = new Set(runs.map(({ tokenBudget }) => tokenBudget));
+  const budget = budgets.size === 1 ? [`a budget of ${formatCount([...budgets][0] ?? 0)} tokens`] : [];
+  return [plural(turns, "turn"), ...needed.slice(0, 1), ...budget, `summaries by: ${model}`].join(" · ");
+}

@@ -1,0 +1,25 @@
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { AS_IN_OPENCLAW } from "../../src/lifecycle/workflows/evaluate/defaults.ts";
+import { evaluate } from "../../src/lifecycle/workflows/evaluate/evaluate.ts";
+import { Lane } from "../../src/lifecycle/workflows/evaluate/lane.ts";
+
+/** On the test's own thread, where the tokenizer is loaded once. */
+export const inThisThread = {
+  signal: new AbortController().signal,
+  startLane: () => ({ api: new Lane() as any, stop: async () => {} }),
+};
+
+export function evaluated(
+  home: string,
+  paths: string[],
+  { setup = {}, ...request }: any = {},
+  around = {},
+): Promise<any> {
+  const whole = { ...DEFAULT_SETUP, ...AS_IN_OPENCLAW, ...setup };
+  const defaults = { engines: [whole.engine], sweeps: [], pins: [], questions: [] };
+  const allow = () => Promise.reject(new Error("It asked to spend"));
+  return evaluate(
+    { ...defaults, ...request, setup: whole, inputs: paths.map((path) => ({ path })) },
+    { home, allow, ...inThisThread, ...around },
+  );
+}

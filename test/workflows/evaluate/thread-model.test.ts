@@ -1,0 +1,95 @@
+import { expect } from "vitest";
+import { conversationOf } from "../../../src/lifecycle/analysis/conversation/conversation.ts";
+import { reportedTokens } from "../../../src/lifecycle/analysis/conversation/steps.ts";
+import { costsOf } from "../../../src/lifecycle/analysis/views/costs.ts";
+import { costOf, UNPRICED } from "../../../src/lifecycle/domain/pricing.ts";
+import { DEFAULT_SETUP } from "../../../src/lifecycle/domain/settings/setup.ts";
+import { StoredRecording } from "../../../src/lifecycle/recording/stored.ts";
+import { recordingFileIn } from "../../../src/lifecycle/runtime/store/store.ts";
+import { bundledScenario, COMPARISON_SCENARIOS } from "../../../src/lifecycle/workflows/scenario/bundled.ts";
+import { playScenario } from "../../../src/lifecycle/workflows/scenario/play.ts";
+import { evaluated } from "../../support/evaluations.ts";
+import { filler } from "../../support/played-sessions.ts";
+import { engineWith, writePlugin } from "../../support/plugins.ts";
+import { test } from "../../support/sessions.ts";
+
+const SETUPS = {
+  native: { engine: "legacy" },
+  "per-turn": { engine: "summarizing", host: "openclaw" },
+  structured: { engine: "summarizing", projection: "structured" },
+  "thread-bootstrap": { engine: "summarizing", projection: "thread-bootstrap" },
+  sliding: { engine: "sliding-window", projection: "structured" },
+  "built-in runtime": { engine: "summarizing", host: "openclaw", runtime: "openclaw" },
+};
+// THREAD_MODEL=all runs every scenario under every set-up.
+const CASES =
+  process.env.THREAD_MODEL === "all"
+    ? COMPARISON_SCENARIOS.flatMap((name) => Object.keys(SETUPS).map((setup) => [name, setup]))
+    : [
+        ["coding-task", "per-turn"],
+        ["long-chat", "structured"],
+        ["japanese", "native"],
+      ];
+
+/** Runs a scenario for real, evaluates the stored session under the same set-up, and holds the one to the other. */
+async function expectAlike({ host, home }, scenario, own) {
+  const setup = { ...DEFAULT_SETUP, ...scenario.setup, ...own };
+  const session = await host.start({ setup });
+  await playScenario(session, { ...scenario, pins: [] });
+  await host.closeSession(session.id);
+  const { runs } = await evaluated(home, [session.id], { setup });
+
+  const recording = new StoredRecording(recordingFileIn(session.store.dir));
+  const conversation = conversationOf(recording);
+  const real = conversation.turns.map((turn, index, turns) => {
+    const untilNext = conversation.entries.filter(({ id }) => id >= turn.id && id < (turns[index + 1]?.id ?? Infinity));
+    const thread = turn.last("thread")?.output;
+    return {
+      requestTokens: Math.max(...turn.requests.map((request) => reportedTokens(request)!)),
+      newThread: thread?.action === "started" ? thread.reason : undefined,
+      compactions: untilNext.flatMap((entry) => entry.steps("native-compaction")).length,
+    };
+  });
+  const cost = costOf(costsOf(conversation).spent, UNPRICED);
+  recording.close();
+
+  const changesOf = (turns) => turns.map(({ newThread, compactions }) => [newThread, compactions]);
+  const errors = real.map(({ requestTokens }, index) =>
+    Math.abs(runs[0].turns[index].requestTokens / requestTokens - 1),
+  );
+  if (process.env.THREAD_MODEL) console.log(scenario.title, own, Math.max(...errors), runs[0].cost / cost);
+  expect(changesOf(runs[0].turns)).toEqual(changesOf(real));
+  expect(Math.max(...errors)).toBeLessThan(0.05);
+  return { real, costError: Math.abs(runs[0].cost / cost - 1) };
+}
+
+test.for(CASES)(
+  "%s, %s: the model's requests and threads are the real runtime's",
+  async ([name, setup], { host, home }) => {
+    const { real, costError } = await expectAlike({ host, home }, await bundledScenario(name), SETUPS[setup]);
+    expect(costError).toBeLessThan(0.05);
+    const isEventful = real.slice(1).some(({ newThread, compactions }) => newThread ?? compactions);
+    expect(isEventful || setup === "built-in runtime").toBe(true);
+  },
+);
+
+// Here the conversation is most of each request, and not Codex's own instructions.
+test.for(["offline", "offline-hosted"])(
+  "%s: a long result is cut, and a full window compacted, as by Codex",
+  async (modelSource, { host, home }) => {
+    const tool = `api.registerTool({ name: "dump", description: "Dumps", parameters: { type: "object" }, execute: async () => ${JSON.stringify(filler(30_000))} });`;
+    const steps = [
+      { say: `One. ${filler(15_000)}` },
+      { say: `Two. ${filler(15_000)}`, model: [{ tool: "dump" }, { text: "Dumped." }] },
+      { say: `Three. ${filler(8000)}` },
+      { say: "Four." },
+    ];
+    const own = {
+      modelSource,
+      pluginPaths: [writePlugin(home, tool + engineWith())],
+      codexConfig: { model_context_window: 64_000 },
+    };
+    const { real } = await expectAlike({ host, home }, { title: "Long", setup: {}, files: {}, steps }, own);
+    expect(real.map(({ compactions }) => compactions)).toEqual([0, 0, 0, 1]);
+  },
+);
