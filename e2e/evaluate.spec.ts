@@ -30,10 +30,7 @@ test("an evaluation asks before it spends, names a broken plugin, opens a miss a
   await page.getByLabel("Sweep").fill("projection=structured");
   await first.choose("Summaries by", "model");
   await button("Run evaluation").dblclick();
-  await page
-    .getByRole("dialog")
-    .getByRole("button", { name: /Run|Allow|Trust/ })
-    .click();
+  await page.getByRole("dialog").getByRole("button", { name: "Run it", exact: true }).click();
 
   await expect(page.getByRole("alert")).toContainText(/for about \d+ calls, .* Nothing is spent yet/);
   expect(witness.requests).toEqual([]);

@@ -17,6 +17,21 @@ function launch(home: string) {
   return { child, api: remote<App>(connection), ended: once(child, "exit").then(() => connection.dispose()) };
 }
 
+/** Those that work inside `home`, and have `named` in their command line. */
+export function processesIn(home: string, named = "") {
+  const isOurs = (pid: string) => {
+    try {
+      const inHome = readlinkSync(`/proc/${pid}/cwd`).startsWith(`${home}/`);
+      return inHome && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(named);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name) && isOurs(name))
+    .map(Number);
+}
+
 /** The app under test, with the means to harm it. Only processes that work inside `home` are touched. */
 export class Rig {
   readonly home: string;
@@ -33,17 +48,7 @@ export class Rig {
 
   /** Codex and the plugins, whether or not their parent is still there. */
   processes(named = "") {
-    const isOurs = (pid: string) => {
-      try {
-        const inHome = readlinkSync(`/proc/${pid}/cwd`).startsWith(`${this.home}/`);
-        return inHome && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(named);
-      } catch {
-        return false;
-      }
-    };
-    return readdirSync("/proc")
-      .filter((name) => /^\d+$/.test(name) && isOurs(name))
-      .map(Number);
+    return processesIn(this.home, named);
   }
 
   kill(named: string) {

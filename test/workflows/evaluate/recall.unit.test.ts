@@ -109,32 +109,24 @@ describe("a miss", () => {
     expect(run.cost).toBeCloseTo(run.uncachedTokens + (run.inputTokens - run.uncachedTokens) / 10 + run.outputTokens);
   });
 
-  test("names the projection, which leaves out a call's arguments", async ({ home }) => {
-    const file = writeSession(home, [
-      turn("One.", ["touch src/arg.ts"]),
-      FORGETFUL[1],
-      turn("Two."),
-      turn("Three.", ["rm src/arg.ts"]),
-    ]);
+  test("names the projection, which leaves out a call's arguments, and its session among several", async ({ home }) => {
+    const turns = [FORGETFUL[1], turn("One.", ["touch src/arg.ts"]), turn("Two."), turn("Three.", ["rm src/arg.ts"])];
+    const files = [writeSession(home, [turn("Hello.")], "other.jsonl"), writeSession(home, turns)];
     const setup = {
+      ...WINDOW,
       engine: "summarizing",
       projection: "thread-bootstrap",
-      tokenBudget: 2000,
       codexConfig: { model_context_window: 100_000 },
     };
-    const kept = writeSession(
-      home,
-      [FORGETFUL[1], turn("One.", ["touch src/arg.ts"]), turn("Two."), turn("Three.", ["rm src/arg.ts"])],
-      "kept.jsonl",
-    );
-    const { runs } = await evaluated(home, [file, kept], { setup });
-    expect(runs[0].misses.at(-1)).toMatchObject({ session: 1, fact: "src/arg.ts", lost: { step: "project", turn: 3 } });
+    const { runs, sessions } = await evaluated(home, [...files, ...files], { setup });
+    expect(sessions.map(({ turns: count }) => count)).toEqual([1, 4]);
+    expect(runs[0].misses).toMatchObject([{ session: 1, fact: "src/arg.ts", lost: { step: "project", turn: 3 } }]);
   });
 
   test("on the built-in runtime names its compaction", async ({ home }) => {
     const file = writeSession(home, FORGETFUL.with(0, turn("First.", ["ls src", `${filler(1500)} src/old.ts`])));
     const { runs } = await evaluated(home, [file], { setup: { runtime: "openclaw", tokenBudget: 3000 } });
-    expect(missesOf(runs[0])).toEqual([["src/old.ts", 4, "toolResult", "native-compaction", 2]]);
+    expect(missesOf(runs[0])).toEqual([["src/old.ts", 4, "toolResult", "native-compaction", 3]]);
   });
 });
 

@@ -53,6 +53,8 @@ export class Judge {
   #turn: EvaluatedTurn;
   #entry?: number;
   #position = 0;
+  /** As `position`, with what the runtime adds to each message. */
+  #wholeTokens = 0;
   #wholeCached = 0;
 
   constructor(session: number) {
@@ -69,7 +71,7 @@ export class Judge {
   /** After a reset, nothing from before is expected to be known. */
   startOver(): void {
     this.#mentions.clear();
-    this.#position = this.#wholeCached = 0;
+    this.#position = this.#wholeTokens = this.#wholeCached = 0;
   }
 
   hasHeard(fact: string): boolean {
@@ -83,7 +85,8 @@ export class Judge {
       for (const { text, facts } of passages)
         for (const fact of facts)
           this.#mentions.set(fact, { turn: this.#turn.turn, by, text, position: this.#position });
-      this.#position += tokens;
+      this.#position += tokensOf(passages);
+      this.#wholeTokens += tokens;
     }
   }
 
@@ -127,7 +130,7 @@ export class Judge {
 
   #measure(request: ModelledRequest, answer: Part[]): void {
     this.#turn.requestTokens = Math.max(this.#turn.requestTokens, sizeOf(request));
-    const [size, cacheRead] = [request.ownTokens + this.#position, this.#wholeCached];
+    const [size, cacheRead] = [request.ownTokens + this.#wholeTokens, this.#wholeCached];
     const call = { cacheRead, cacheWrite: size - cacheRead, output: tokensOf(answer) };
     this.whole.total = totalOf([this.whole.total, call]);
     this.whole.requestTokens[this.turns.length - 1] = this.#wholeCached = size;
