@@ -105,6 +105,8 @@ export class CodexModel extends ModelledHarness {
 
     this.#thread.compact(plus(maker.ofText("summary", summary), isHosted ? 0 : SUMMARY_PREAMBLE_TOKENS));
     this.#blocks.clear();
+    // Codex moves its own context to the end, so next to nothing begins as it did.
+    this.meter.forgetCache();
     const { parts: after } = this.#thread;
     judge.noteCompaction(before, after, "Codex's compaction dropped it");
     const change = { before: items, after: after.map(({ item }) => item), summary };
@@ -120,6 +122,7 @@ export class CodexModel extends ModelledHarness {
     const { parts } = this.#thread;
     this.#thread = new CodexThread(this.#terms, this.host.maker);
     this.#blocks.clear();
+    // It has a prompt-cache key of its own.
     this.meter.forgetCache();
     this.host.judge.noteNewThread(reason);
     return parts;

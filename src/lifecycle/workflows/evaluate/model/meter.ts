@@ -17,7 +17,6 @@ export class Meter {
   total: Tokens = NO_TOKENS;
   #previous?: string[];
 
-  /** A new thread has a new prompt-cache key. */
   forgetCache(): void {
     this.#previous = undefined;
   }
