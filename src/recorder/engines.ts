@@ -1,5 +1,9 @@
 import { isPromise } from "node:util/types";
+import { commitsTurns } from "../lifecycle/domain/engine/capabilities.ts";
+import type { ContextEngine } from "../lifecycle/domain/engine/contract.ts";
 import { ENGINE_METHODS } from "../lifecycle/domain/engine/methods.ts";
+import { messageOf } from "../lifecycle/support/errors.ts";
+import { mask } from "../lifecycle/support/secrets.ts";
 import { inputOf, Run, type Outcome } from "./runs.ts";
 import type { Spool } from "./spool.ts";
 
@@ -32,6 +36,8 @@ function standIn<T extends object>(wrapper: T, original: object): T {
 
 /** Wraps factories in place. Every argument, result and error passes through as the object that it is. */
 export class EngineWrapper {
+  /** Why OpenClaw passed over the chosen engine the last time. No call then names a session to record that under. */
+  bypass?: string;
   readonly #spool: Spool;
   readonly #wrapped = new WeakSet<object>();
   /** For one turn, OpenClaw makes both `legacy` and the chosen engine, and gives them one context. */
@@ -72,7 +78,10 @@ export class EngineWrapper {
     const context = Object(making.context) as object;
     const run = this.#runs.get(context) ?? new Run(this.#spool);
     this.#runs.set(context, run);
-    if ("error" in outcome) return void run.start("engine", { id }, undefined, startedAt)(outcome);
+    if ("error" in outcome) {
+      this.bypass = mask(`the factory of ${id} threw "${messageOf(outcome.error)}"`);
+      return void run.start("engine", { id }, undefined, startedAt)(outcome);
+    }
     const engine = outcome.output as Record<PropertyKey, unknown>;
     if (Object(engine) !== engine) return undefined;
 
@@ -87,6 +96,9 @@ export class EngineWrapper {
     return this.#observed(engine, (name, params) => {
       if (!isNoted && name === "dispose") return undefined;
       if (!isNoted) note();
+      if (name === "assemble" && !isSpare) this.bypass = undefined;
+      if (name === "dispose" && !run.hasSession && !commitsTurns(engine as unknown as ContextEngine))
+        this.bypass = `${id} lacks commitTurn or the durable markers in info.transcriptSemantics`;
       return run.start(name, name === "dispose" ? {} : inputOf(params), params);
     });
   }

@@ -93,7 +93,15 @@ export class GatewayRecorder {
   #writeStatus(mode: RecorderStatus["mode"]): void {
     const { lost, lastFault } = this.#spool;
     const traceRoot = process.env.CODEX_ROLLOUT_TRACE_ROOT || undefined;
-    const status: RecorderStatus = { version: SPOOL_VERSION, mode, engines: this.#engines, traceRoot, lost, lastFault };
+    const status: RecorderStatus = {
+      version: SPOOL_VERSION,
+      mode,
+      engines: this.#engines,
+      traceRoot,
+      bypass: this.#wrapper.bypass,
+      lost,
+      lastFault,
+    };
     mkdirSync(dirname(this.#statusFile), { recursive: true, mode: 0o700 });
     writeFileSync(`${this.#statusFile}.new`, JSON.stringify(status), { mode: 0o600 });
     renameSync(`${this.#statusFile}.new`, this.#statusFile);

@@ -42,6 +42,10 @@ export class Run {
     this.#spool = spool;
   }
 
+  get hasSession(): boolean {
+    return this.#session !== undefined;
+  }
+
   /** Returns what records its end. `named` may say which session it is for. */
   start(kind: string, input: Fields, named?: unknown, at = Date.now()): (outcome: Outcome, at?: number) => void {
     const place = { run: this.#id, call: (this.#count += 1) };

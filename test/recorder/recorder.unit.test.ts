@@ -189,6 +189,13 @@ describe("its own faults", () => {
     expect(recorderStatusIn(home)).toMatchObject({ mode: "stopped", lost: 4 });
   });
 
+  test("an engine that OpenClaw makes and never calls is reported", ({ home }) => {
+    const { make, fire } = attach(home, () => ({ ...passing, dispose() {} }));
+    make().dispose();
+    fire("gateway_start");
+    expect(recorderStatusIn(home)?.bypass).toContain("e lacks commitTurn");
+  });
+
   test("without the undocumented field, it says so and records hooks", ({ home }) => {
     const { fire, warnings } = loadRecorder(home);
     fire("llm_input", { prompt: "Hello", historyMessages: [say("Old")] }, { sessionId: "s" });

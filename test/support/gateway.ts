@@ -13,7 +13,7 @@ import { uuid } from "./state-folder.ts";
 export const CONFIG = { gateway: { auth: { token: "gateway-pass-phrase" } }, meta: { lastTouchedVersion: "2026.9.6" } };
 
 const SCHEMA = `PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
-  CREATE TABLE IF NOT EXISTS session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, status TEXT);
+  CREATE TABLE IF NOT EXISTS session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, status TEXT, ended_at INTEGER);
   CREATE TABLE IF NOT EXISTS transcript_rewrite_watermarks (session_id TEXT PRIMARY KEY, generation TEXT);
   CREATE TABLE IF NOT EXISTS transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, created_at INTEGER,
     event_zstd BLOB, PRIMARY KEY (session_id, seq))`;
@@ -108,7 +108,9 @@ export function startGateway(dir: string, engine?: () => any) {
       .all(idOf(key))
       .map(({ event_json: json }) => JSON.parse(String(json)));
   const setStatus = (key: string, status: string) =>
-    store(key).prepare("INSERT OR REPLACE INTO session_windows VALUES (?, ?, ?)").run(idOf(key), key, status);
+    store(key)
+      .prepare("INSERT OR REPLACE INTO session_windows VALUES (?, ?, ?, ?)")
+      .run(idOf(key), key, status, status === "running" ? null : Date.now());
 
   function append(key: string, ...entries: object[]) {
     const [db, id] = [store(key), idOf(key)];
@@ -127,6 +129,15 @@ export function startGateway(dir: string, engine?: () => any) {
     append(key, ...messages.map((message) => ({ type: "message", message })));
   const answer = (key: string, command: string, text: string) =>
     say(key, userMessage(command), reply(text, { provider: "openclaw", model: "gateway-injected" }));
+
+  /** Once Codex has taken a turn, the prompt's row is rewritten in place. */
+  function notePrompt(key: string, turnId: string) {
+    const [id, identity] = [`'${idOf(key)}'`, `json_object('mirrorIdentity', '${turnId}:prompt')`];
+    store(key)
+      .exec(`BEGIN; UPDATE transcript_events SET event_json = json_set(event_json, '$.message.__openclaw', ${identity})
+      WHERE session_id = ${id} AND seq = (SELECT max(seq) FROM transcript_events WHERE session_id = ${id});
+      INSERT OR REPLACE INTO transcript_rewrite_watermarks VALUES (${id}, '${turnId}'); COMMIT`);
+  }
 
   function historyOf(key: string) {
     const entries = entriesOf(key);
@@ -178,18 +189,29 @@ export function startGateway(dir: string, engine?: () => any) {
     store,
     append,
     async turn(key: string, prompt: string, { thread, traced, fails, hold }: TurnOptions = {}) {
-      setStatus(key, "running");
       await withEngine(key, async (call) => {
         const [messages, asked] = [historyOf(key), userMessage(prompt)];
         const harnessId = thread ? "codex" : "openclaw";
         say(key, asked);
         await call("assemble", { messages, prompt, runtimeSettings: { runtime: { harnessId } } });
+        const turnId = `t${Date.now()}`;
+        if (thread) notePrompt(key, turnId);
         await hold;
+        // A run counts as begun only long after its prompt was written.
+        setStatus(key, "running");
+        if (fails && thread)
+          return append(key, {
+            type: "custom_message",
+            customType: "run-failed-before-reply",
+            content: "No reply",
+            details: { error: fails },
+          });
         if (fails) return say(key, reply("", { stopReason: "error", errorMessage: fails }));
-        const [text, turnId] = [`Answer ${messages.length}.`, `t${Date.now()}`];
+        const text = `Answer ${messages.length}.`;
         if (thread)
           toRollout(key, thread, [
             event("task_started", { turn_id: turnId }),
+            said("user", "<external_openclaw_current_sender>{}</external_openclaw_current_sender>"),
             said("user", prompt),
             said("assistant", text),
             counted(1200 + messages.length),

@@ -61,17 +61,21 @@ describe("the state folder alone", () => {
     expect([await watch.news(), await watch.poll(), watch.rows[0].key]).toEqual([[], false, MAIN]);
   });
 
-  test("a finding is told once, also when it began before the watch", async ({ home }) => {
-    using gateway = startGateway(home);
-    const fail = () => gateway.turn(MAIN, "Hello?", { fails: "400 Bad image" });
-    await fail().then(fail);
-    await using watch = await startWatch(home);
-    await watch.news();
-    await fail();
-    expect(await watch.news()).toEqual(["main turn 3", "main dead-session"]);
-    await fail();
-    expect(await watch.news()).toEqual(["main turn 4"]);
-  });
+  test.for([undefined, 1])(
+    "a finding is told once, also when it began before the watch (thread %s)",
+    async (thread, { home }) => {
+      using gateway = startGateway(home);
+      const fail = () => gateway.turn(MAIN, "Hello?", { fails: "400 Bad image", thread });
+      await fail().then(fail);
+      await using watch = await startWatch(home);
+      await watch.news();
+      await fail();
+      expect(await watch.news()).toEqual(["main turn 3", "main dead-session"]);
+      expect(watch.rows[0].read?.findings[0].message).toContain("400 Bad image");
+      await fail();
+      expect(await watch.news()).toEqual(["main turn 4"]);
+    },
+  );
 
   test("survives the gateway's restart, a damaged store and a rewritten transcript, and writes nothing", async ({
     home,
@@ -130,6 +134,7 @@ describe("the state folder alone", () => {
     const store = storeOf(home, "main");
     const rollouts = join(dirname(store), "codex-home/sessions/2026/03/01");
     const pair = readdirSync(rollouts).map((name) => join(rollouts, name));
+    expect((await inspect(pair[1], {}, around(home))).report.compactions).toMatchObject([{ turn: 2 }]);
     const readings = [
       await inspect(store, {}, around(home)),
       await inspect(store, { pair }, around(home)),
@@ -148,14 +153,22 @@ describe("the state folder alone", () => {
     ]);
   });
 
-  test("a new turn leaves the earlier ones the objects that they were, and so examined", async ({ home }) => {
-    using gateway = startGateway(home, summarizer());
+  test("a new turn leaves the earlier ones the objects that they were, though its prompt's row is rewritten", async ({
+    home,
+  }) => {
+    const assembled = Promise.withResolvers<object>();
+    const assemble = vi.fn().mockResolvedValueOnce({ messages: [] }).mockReturnValue(assembled.promise);
+    using gateway = startGateway(home, summarizer({ assemble }));
     await gateway.turn(MAIN, "One", { thread: 1 });
     await using file = await open(home);
     const [first] = file.conversation.turns;
     expect(await file.advance()).toBe(false);
-    await gateway.turn(MAIN, "Two", { thread: 1 });
+    const second = gateway.turn(MAIN, "Two", { thread: 1 });
+    await expect.poll(() => file.advance()).toBe(true);
+    assembled.resolve({ messages: [] });
+    await second;
     expect(await file.advance()).toBe(true);
+    expect([file.current.status.messageCount, file.current.status.pairedTurns]).toEqual([4, 2]);
     expect(file.conversation.turns.map((turn) => turn === first)).toEqual([true, false]);
   });
 });
@@ -175,9 +188,9 @@ describe("with the recorder", () => {
       expect(await watch.news()).toEqual(["main turn 3", "main history-after-reset"]);
 
       const { report } = await inspect(home, {}, around(home));
-      expect(report.compactions[0].audits.map(({ backend }) => backend).toSorted()).toEqual([
-        ...(thread ? ["codex-app-server"] : []),
+      expect(report.compactions[0].audits.map(({ backend }) => backend)).toEqual([
         "engine",
+        ...(thread ? ["codex-app-server"] : []),
       ]);
       expect(report.rules).toContainEqual({ id: "thread-churn", status: "skipped", missing: ["host"] });
     },

@@ -9,7 +9,7 @@ export const NEEDS = {
   thread: "Codex's thread",
   assembly: "the engine's calls",
   request: "captured requests",
-  host: "the host's own steps, which only a session in Turnscope has",
+  host: "the host's own steps",
 } as const;
 export type Need = keyof typeof NEEDS;
 

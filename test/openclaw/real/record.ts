@@ -24,25 +24,27 @@ writeFiles(dir, { "package.json": { private: true, dependencies: versions }, "ho
 npm("install", "--prefix", dir, "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund");
 
 const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-execFileSync("unshare", [...namespace, process.execPath, "--no-warnings", join(import.meta.dirname, "play.ts")], {
-  cwd: dir,
-  stdio: "inherit",
-  env: {
-    PATH,
-    HOME: join(dir, "home"),
-    TMPDIR: join(dir, "tmp"),
-    NODE_COMPILE_CACHE: join(dir, "compiled"),
-    NO_COLOR: "1",
-    OPENCLAW_STATE_DIR: join(dir, "state"),
-    OPENCLAW_NO_AUTO_UPDATE: "1",
-    OPENCLAW_DISABLE_BONJOUR: "1",
-    // OpenClaw installs its Codex plugin itself, from what npm has just cached.
-    npm_config_offline: "true",
-    npm_config_audit: "false",
-    npm_config_cache: npm("config", "get", "cache"),
-    npm_config_registry: npm("config", "get", "registry"),
-  },
-});
+const play = (file: string) =>
+  execFileSync("unshare", [...namespace, process.execPath, "--no-warnings", join(import.meta.dirname, file)], {
+    cwd: dir,
+    stdio: "inherit",
+    env: {
+      PATH,
+      HOME: join(dir, "home"),
+      TMPDIR: join(dir, "tmp"),
+      NODE_COMPILE_CACHE: join(dir, "compiled"),
+      NO_COLOR: "1",
+      OPENCLAW_STATE_DIR: join(dir, "state"),
+      OPENCLAW_NO_AUTO_UPDATE: "1",
+      OPENCLAW_DISABLE_BONJOUR: "1",
+      // OpenClaw installs its Codex plugin itself, from what npm has just cached.
+      npm_config_offline: "true",
+      npm_config_audit: "false",
+      npm_config_cache: npm("config", "get", "cache"),
+      npm_config_registry: npm("config", "get", "registry"),
+    },
+  });
+play("play.ts");
 
 const played = JSON.parse(readFileSync(join(dir, "played.json"), "utf8"));
 const lines = PLAYS.flatMap(({ name }) => linesOf(name, played[name]));
@@ -52,3 +54,4 @@ const changes = differencesBetween(earlier.lines, lines).map(describeDifference)
 writeLog({ versions, requestBytes, lines });
 console.log(`\nFrom OpenClaw ${earlier.versions.openclaw} to ${versions.openclaw}:`);
 console.log(changes.join("\n") || "nothing that the probe can see has changed.");
+play("watch.ts");

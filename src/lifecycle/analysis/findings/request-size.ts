@@ -34,8 +34,8 @@ export function overheadOf(turn: Turn): number | undefined {
 }
 
 /** What plugins add to a turn's request besides the assembly. */
-export function pluginTokensIn({ prepared }: Turn): { instructions: number; tools: number } {
-  if (!prepared) return { instructions: 0, tools: 0 };
+export function pluginTokensIn({ prepared, assembly }: Turn): { instructions: number; tools: number } {
+  if (!prepared) return { instructions: countTokens(assembly?.systemPromptAddition ?? ""), tools: 0 };
   const added = prepared.instructions.filter(({ source }) =>
     ["addition", "hook"].includes(originOfInstruction(source)),
   );

@@ -38,7 +38,7 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
     assembly,
     input: { setup },
   } = evidence;
-  if (!assembly || !turn.prepared || !isProjected(turn)) return undefined;
+  if (!assembly || (!turn.prepared && turn.conversation.has("host")) || !isProjected(turn)) return undefined;
   const context = evidence.assembled.tokens;
   const { instructions, tools } = pluginTokensIn(turn);
   const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
@@ -70,7 +70,8 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
   const window = turn.last("model-turn")?.output?.contextWindow ?? Infinity;
   const conversation = used > setup.tokenBudget ? used - (overheadOf(turn) ?? used) : 0;
   const enginesDoing = conversation > 0 && isProjected(turn) && evidence.assembled.tokens > setup.tokenBudget;
-  const { extraRequestTokens: extra } = policyOf(setup);
+  // A gateway's request has them already.
+  const extra = turn.conversation.has("host") ? policyOf(setup).extraRequestTokens : 0;
   const overflows = used + extra > window;
   const inOpenClaw =
     extra > 0 ? ` and about ${formatCount(used + extra)} with OpenClaw's own instructions and tools,` : "";

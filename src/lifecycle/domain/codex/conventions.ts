@@ -5,7 +5,7 @@ import { isEncryptedSummary, itemRole, itemText, type HistoryItem } from "../req
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
 /** Over all its versions. */
 const OWN_CONTEXT =
-  /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification)>|<hook_prompt |# AGENTS\.md instructions)/;
+  /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification|external_\w+)>|<hook_prompt |# AGENTS\.md instructions)/;
 /** Of those, the ones that tell of something that happened once. */
 const SAID_ONCE = /^<(?:turn_aborted>|user_shell_command>|skill>|subagent_notification>|hook_prompt )/;
 const INSTRUCTING_ROLES = ["developer", "system", "additional_tools", "configuration_update"];

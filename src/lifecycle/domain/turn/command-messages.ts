@@ -4,6 +4,7 @@ import { evidentCommand } from "./commands.ts";
 // What OpenClaw writes into a transcript that is no part of any turn.
 
 const GATEWAY = { provider: "openclaw", model: "gateway-injected" };
+export const RUN_FAILED = "run-failed-before-reply";
 export const THREAD_COMPACTED = "openclaw.context-compaction";
 
 /** One that could be taken for a sentence is marked. */

@@ -10,7 +10,7 @@ import {
 } from "../../domain/engine/messages.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
-import { isCommandReply, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
+import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { plural, sum } from "../../support/basics.ts";
@@ -40,8 +40,9 @@ import { activeBranch, keptBy, type Link } from "../transcript/tree.ts";
 /** An entry in the index. `role` is empty for one that the model never gets. */
 interface Node extends Item, Link {
   isExcluded: boolean;
-  /** Of an assistant's message. */
-  reply?: { status: TurnStatus; model?: string; usage?: Usage; turnId?: string };
+  /** Of an assistant's message, or of OpenClaw's note that none came. */
+  reply?: { status: TurnStatus; model?: string; usage?: Usage };
+  turnId?: string;
   /** What OpenClaw wrote by itself: the answer to a command, or its note that Codex compacted a thread. */
   note?: "answer" | { threadId?: string };
 }
@@ -51,6 +52,7 @@ const JOINED =
   "is a second session's header, so the file is two sessions joined, and only one may show: split it before that line";
 const HEADLESS = "has no session header before it, so the file may be only the tail of a session";
 const MIRROR_KEY = /^codex-app-server:([^:]+):([^:]+)/;
+const PROMPT_IDENTITY = /^([^:]+):prompt$/;
 const STATUSES = new Map<unknown, TurnStatus>([
   ["error", "failed"],
   ["aborted", "interrupted"],
@@ -147,6 +149,12 @@ export class SessionImporter implements Importer {
     return { events, messageCount: this.#messageCount, contextMessageCount };
   }
 
+  /** For a copy of a store's rows, in which later lines take the place of these. */
+  forgetFrom(position: number): void {
+    const kept = this.#nodes.findLastIndex((node) => node.position < position) + 1;
+    this.#messageCount -= this.#nodes.splice(kept).filter(({ type }) => type === "message").length;
+  }
+
   history(later: Event[]): ReturnType<Importer["history"]> {
     const end = later.find(({ opening }) => opening.source === this.#source)?.opening.start ?? Infinity;
     const branch = activeBranch(this.#nodes).filter(({ start }) => start < end);
@@ -215,7 +223,11 @@ export class SessionImporter implements Importer {
     const note = message && noteIn(message);
     if (note) node.note = note;
     if (typeof note === "object" && note.threadId) this.threadIds.add(note.threadId);
-    if (turnId && node.reply) node.reply.turnId = turnId;
+    // A turn that fails has no reply, but its prompt names it too.
+    const [, promptOf] =
+      (role === "user" && PROMPT_IDENTITY.exec(String(Object(message?.__openclaw).mirrorIdentity))) || [];
+    if (turnId ?? promptOf) node.turnId = turnId ?? promptOf;
+    if (message?.customType === RUN_FAILED) node.reply = { status: "failed" };
     if (type === "message") this.#messageCount += 1;
     this.#nodes.push(node);
   }
@@ -275,7 +287,7 @@ function addToTurn(turn: Turn, node: Node): void {
   if (reply?.usage) turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage });
   turn.status = reply?.status ?? turn.status;
   turn.model = reply?.model ?? turn.model;
-  turn.turnId = reply?.turnId ?? turn.turnId;
+  turn.turnId = node.turnId ?? turn.turnId;
   turn.endedAt = Math.max(turn.endedAt, time);
   turn.items.push(node);
 }

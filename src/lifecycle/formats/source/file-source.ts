@@ -76,7 +76,7 @@ class FileStep implements Span {
 function stampOf(event: Event): string {
   const { kind, opening, startedAt, endedAt, isRunning, recorded, breaks } = event;
   const ofTurn = event.kind === "turn" && [
-    [event.items.length, event.status, event.sent?.start, event.contextWindow],
+    [event.items.at(-1)?.start, event.status, event.sent?.start, event.contextWindow],
     event.requests.map(({ traced }) => (traced ? 1 : 0)),
     event.compactions.map(({ isOpaque }) => (isOpaque ? 1 : 0)),
   ];
@@ -132,7 +132,9 @@ export class FileSource implements ConversationSource {
       }
     }
     if (!event?.recorded) return steps;
-    return [...steps, ...this.#recordedUnder(root, event).filter(({ kind }) => !wanted || wanted.includes(kind))];
+    const recorded = this.#recordedUnder(root, event).filter(({ kind }) => !wanted || wanted.includes(kind));
+    const beginning = (step: Step): number => (step === root ? 0 : step.startedAt);
+    return [...steps, ...recorded].toSorted((a, b) => beginning(a) - beginning(b));
   }
 
   step(id: number): Step | undefined {

@@ -33,8 +33,10 @@ function setupOf(event: Event): TurnSetup {
 }
 
 function errorOf({ status, error, items }: Turn): string | undefined {
-  const last = status === "failed" && !error ? items.findLast(({ role }) => role === "assistant") : undefined;
-  const message = last ? messageAt(last).errorMessage : error;
+  const last =
+    status === "failed" && !error ? items.findLast(({ role }) => role === "assistant" || role === "custom") : undefined;
+  const said = last && messageAt(last);
+  const message = said ? (said.errorMessage ?? (Object(said.details) as { error?: unknown }).error) : error;
   return typeof message === "string" ? mask(message) : undefined;
 }
 

@@ -11,6 +11,8 @@ const ELSEWHERE = { title: "Engine calls outside any turn", outcome: "The transc
 
 const has = ({ calls }: Run, ...kinds: string[]): boolean => calls.some(({ kind }) => kinds.includes(kind));
 const isHook = (run: Run): boolean => has(run, "hook");
+const isUncommitted = (run: Run): boolean =>
+  has(run, "dispose") && !has(run, "commitTurn", "afterTurn", "ingestBatch", "ingest");
 const isCompaction = (run: Run): boolean => has(run, "compact") && !has(run, "assemble");
 
 /** Where in `events` the first one is that had not ended at `time`. */
@@ -74,7 +76,14 @@ export function withRuns(events: Event[], runs: Run[], now: number): Event[] {
     const asked =
       event.kind === "change" && own.some(isCompaction) && opaqueCompaction("engine", event.opening, event.before);
     const startedAt = Math.min(event.startedAt, ...own.filter(isCompaction).map((run) => run.startedAt));
-    return { ...(asked || event), startedAt, recorded: { steps: own.flatMap((run) => stepsOfRun(run, now)), setup } };
+    const isStopped =
+      event.kind === "turn" && event.status === "completed" && !isAnswered(event) && own.every(isUncommitted);
+    return {
+      ...(asked || event),
+      ...(isStopped && { status: "interrupted" as const }),
+      startedAt,
+      recorded: { steps: own.flatMap((run) => stepsOfRun(run, now)), setup },
+    };
   };
   return events.flatMap((event) => [event, ...(added.get(event) ?? [])]).map(recorded);
 }

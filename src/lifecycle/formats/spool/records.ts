@@ -53,6 +53,8 @@ export interface RecorderStatus {
   engines: Record<string, string>;
   /** The gateway's `CODEX_ROLLOUT_TRACE_ROOT`. */
   traceRoot?: string;
+  /** Why the chosen engine gets no turns. */
+  bypass?: string;
   /** Records, since the gateway started. */
   lost: number;
   lastFault?: string;

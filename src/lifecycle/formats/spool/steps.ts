@@ -58,7 +58,11 @@ export function setupOfRun({ calls }: Run): Partial<TurnSetup> {
   const call = calls.find(({ kind }) => kind === "assemble" || kind === "compact");
   const engine = engineOf(calls.findLast(({ kind }) => kind === "engine"))?.info.id;
   if (call && !setups.has(call)) {
-    const { tokenBudget, model, runtimeSettings } = call.input();
+    const { model, runtimeSettings } = call.input();
+    // The built-in runtime gives `assemble` only what is left after its reserve, and other calls the whole budget.
+    const { tokenBudget = call.input().tokenBudget } = fieldsOf(
+      calls.find(({ kind }) => kind === "bootstrap")?.input().context,
+    );
     const { harnessId } = fieldsOf(fieldsOf(runtimeSettings).runtime);
     setups.set(call, {
       ...(typeof tokenBudget === "number" && { tokenBudget }),

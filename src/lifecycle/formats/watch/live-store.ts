@@ -1,15 +1,15 @@
-import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { stampOf } from "../../support/files.ts";
 import type { Snapshots } from "../index/snapshots.ts";
-import { lineOfRow, tablesIn } from "../openclaw/store.ts";
-import type { FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
+import { tablesIn } from "../openclaw/store.ts";
+import { StoredRows } from "./stored-rows.ts";
+import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
 const BUSY_MS = 200;
 const ATTEMPTS = 3;
-const WRITTEN_AT_ONCE = 1_000_000;
 /** A writer commits a moment after its last write to the log, and a file's time is coarse. */
 const SETTLING_MS = 1500;
 
@@ -57,32 +57,18 @@ export class LiveStore implements Transcripts {
   }
 
   follow(sessionId: string, scratch: () => string): FollowedLines {
-    const readable = scratch();
-    const append = (text: string): void => appendFileSync(readable, text, { mode: 0o600 });
-    let copied: { seq: number; mark: string } | undefined;
-    const markAt = (db: DatabaseSync, seq: number): string => {
-      const sql = `SELECT count(*), ${generationIn(db, ":id")} FROM transcript_events WHERE session_id = :id AND seq <= :seq`;
-      return JSON.stringify(db.prepare(sql).get({ id: sessionId, seq }));
-    };
-    const catchUp = (db: DatabaseSync): boolean => {
-      if (copied && copied.mark !== markAt(db, copied.seq)) return false;
-      let [seq, text] = [copied?.seq ?? -1, ""];
-      const rows = db.prepare("SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq");
-      // If it fails halfway, the next call finds a mark that fits nothing.
-      copied = { seq, mark: "" };
-      for (const row of rows.iterate(sessionId, seq)) {
-        [seq, text] = [Number(row.seq), text + lineOfRow(row)];
-        if (text.length > WRITTEN_AT_ONCE) [, text] = [append(text), ""];
-      }
-      append(text);
-      copied = { seq, mark: markAt(db, seq) };
-      return true;
-    };
+    const rows = new StoredRows(sessionId, scratch());
+    const catchUp = (db: DatabaseSync): CaughtUp =>
+      rows.catchUp(
+        db,
+        db.prepare(`SELECT ${generationIn(db, ":id")} AS generation, :id`).get({ id: sessionId })?.generation,
+      );
     return {
-      readable,
-      nameLine: (line) => `Row ${line}`,
+      readable: rows.path,
+      rowAt: (position) => rows.rowAt(position),
+      nameLine: (line) => `Row ${rows.rowAt(line - 1) + 1}`,
       catchUp: () => this.#read(catchUp),
-      discard: () => rmSync(readable),
+      discard: () => rows.discard(),
     };
   }
 
@@ -95,20 +81,21 @@ export class LiveStore implements Transcripts {
     const known = new Map(this.#sessions.map((session) => [session.id, session]));
     const heads = db.prepare(`${SESSION_IDS}
       SELECT id, (SELECT max(seq) FROM transcript_events WHERE session_id = id) AS seq,
-        ${generationIn(db, "id")} AS generation, ${optional(db, "session_windows", "status", "session_id = id")} AS status
+        ${generationIn(db, "id")} AS generation, ${optional(db, "session_windows", "status", "session_id = id")} AS status,
+        ${optional(db, "session_windows", "ended_at", "session_id = id")} AS endedAt
       FROM ids WHERE id IS NOT NULL`);
     const details = db.prepare(`SELECT
       (SELECT created_at FROM transcript_events WHERE session_id = :id ORDER BY seq DESC LIMIT 1) AS at,
       (SELECT count(*) FROM transcript_events WHERE session_id = :id) AS rows,
       coalesce(${optional(db, "session_windows", "session_key", "session_id = :id")},
         ${optional(db, "session_nodes", "session_key", "current_session_id = :id")}, '') AS key`);
-    return heads.all().map(({ id: stored, seq, generation, status }): ListedSession => {
-      const [id, version] = [String(stored), [seq, generation, status].join()];
+    return heads.all().map(({ id: stored, seq, generation, status, endedAt }): ListedSession => {
+      const [id, version] = [String(stored), [seq, generation, status, endedAt].join()];
       const earlier = known.get(id);
       if (earlier?.version === version) return earlier;
       const { at, rows, key } = details.get({ id }) ?? {};
-      const isRunning = status === null ? undefined : status === "running";
-      const about = { key: String(key), updatedAt: Number(at), entryCount: Number(rows) - 1, isRunning };
+      const lastRun = { isRunning: status === "running", endedAt: Number(endedAt) };
+      const about = { key: String(key), updatedAt: Number(at), entryCount: Number(rows) - 1, lastRun };
       return { id, agent: this.#agent, version, seenAt: Date.now(), keptIn: this, ...about };
     });
   }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { parseRecord } from "../../support/values.ts";
 import { HEARTBEAT_MS, placesIn, type RecorderStatus } from "../spool/records.ts";
@@ -10,6 +10,7 @@ const statusShape = z.object({
   mode: z.enum(["engines", "hooks", "stopped"]),
   engines: z.record(z.string(), z.string()),
   traceRoot: z.string().optional(),
+  bypass: z.string().optional(),
   lost: z.number(),
   lastFault: z.string().optional(),
 });
@@ -22,6 +23,8 @@ export function recorderStatusIn(stateDir: string): RecorderStatus | undefined {
   return status && Date.now() - stats.mtimeMs > MISSED_BEATS * HEARTBEAT_MS ? { ...status, mode: "stopped" } : status;
 }
 
-/** Where the gateway's Codex writes its traces, as far as is known. */
-export const traceRootOf = (stateDir: string): string =>
-  recorderStatusIn(stateDir)?.traceRoot ?? placesIn(stateDir).trace;
+/** Where the gateway's Codex writes its traces. In a folder that was copied or mounted, the gateway's own path leads nowhere. */
+export function traceRootOf(stateDir: string): string {
+  const named = recorderStatusIn(stateDir)?.traceRoot;
+  return named && existsSync(named) ? named : placesIn(stateDir).trace;
+}

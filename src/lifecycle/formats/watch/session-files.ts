@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn } from "../../support/files.ts";
-import type { FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
+import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
 /** Not an archive, a checkpoint or a trajectory, which all have more in their names. */
 const SESSION_FILE = /^([^.]+)\.jsonl$/;
@@ -42,9 +42,9 @@ export class SessionFiles implements Transcripts {
   follow(sessionId: string): FollowedLines {
     const readable = join(this.#dir, `${sessionId}.jsonl`);
     let last: { ino: number; size: number } | undefined;
-    const catchUp = async (): Promise<boolean> => {
+    const catchUp = async (): Promise<CaughtUp> => {
       const [before, now] = [last, (last = statSync(readable))];
-      return !before || (now.ino === before.ino && now.size >= before.size);
+      return !before || (now.ino === before.ino && now.size >= before.size) ? {} : "rewritten";
     };
     return { readable, catchUp };
   }

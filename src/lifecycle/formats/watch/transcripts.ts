@@ -8,15 +8,19 @@ export interface ListedSession extends StoredSession {
   seenAt: number;
   /** Of a session in a file, which has no `entryCount`. */
   bytes?: number;
-  /** Undefined where OpenClaw does not say. */
-  isRunning?: boolean;
+  /** What the store says. That lags: a prompt is written seconds before its run counts as begun. */
+  lastRun?: { isRunning: boolean; endedAt: number };
   keptIn: Transcripts;
 }
 
+/** Either it must be read anew, or it has grown. The new lines take the place of any from `voidFrom` on. */
+export type CaughtUp = "rewritten" | { voidFrom?: number };
+
 /** A session's lines in a file that only grows. */
 export interface FollowedLines extends Readable {
-  /** False when the transcript was rewritten, and must be read anew. */
-  catchUp(): Promise<boolean>;
+  /** Which of the session's rows a line is, where they are not the same. */
+  rowAt?(position: number): number;
+  catchUp(): Promise<CaughtUp>;
   /** Removes a private file. */
   discard?(): void;
 }

@@ -42,7 +42,7 @@ export class WatchedSession implements OpenFile {
   /** By path. A text says why that one cannot be read. */
   readonly #rollouts = new Map<string, Importer | string>();
   #listed: ListedSession;
-  #transcript?: { lines: FollowedLines; importer: Importer };
+  #transcript?: { lines: FollowedLines; importer: SessionImporter };
   /** How things stood before the last reading, and when time alone will change what it showed. */
   #read?: { version: string; stamps: Map<string, string>; holdsUntil: number };
 
@@ -105,7 +105,8 @@ export class WatchedSession implements OpenFile {
   /** The id of the last entry that the session already had in full when it was listed so. */
   lastEntryOf({ entryCount, bytes }: ListedSession): number {
     const isLater = ({ source, start, position }: Item): boolean =>
-      !source.threadItem && (bytes === undefined ? position > entryCount : start >= bytes);
+      !source.threadItem &&
+      (bytes === undefined ? (this.#transcript?.lines.rowAt?.(position) ?? position) > entryCount : start >= bytes);
     const events = this.source.eventsFrom(0);
     const first = events.findIndex(
       (event) => event.isRunning || isLater((event.kind === "turn" && event.items.at(-1)) || event.opening),
@@ -126,7 +127,11 @@ export class WatchedSession implements OpenFile {
   /** One that was rewritten is read anew. */
   async #readTranscript(): Promise<Importer> {
     const known = this.#transcript;
-    if (known && (await known.lines.catchUp())) return scanAll(known.importer).then(() => known.importer);
+    const caughtUp = await known?.lines.catchUp();
+    if (known && typeof caughtUp === "object") {
+      if (caughtUp.voidFrom !== undefined) known.importer.forgetFrom(caughtUp.voidFrom);
+      return scanAll(known.importer).then(() => known.importer);
+    }
     const lines = this.#listed.keptIn.follow(this.#listed.id, () => this.#snapshots.newPath());
     await lines.catchUp();
     using opening = new DisposableStack();
@@ -155,7 +160,7 @@ export class WatchedSession implements OpenFile {
 
   /** Returns until when that holds. */
   #show(transcript: Importer, isNew = false): number {
-    const { id, key, isRunning } = this.#listed;
+    const { id, key, lastRun } = this.#listed;
     const [now, runs, alone] = [Date.now(), this.#spool.runs, transcript.conversation()];
     const rollouts = [...this.#rollouts.values()].filter((each) => typeof each !== "string");
     const paired =
@@ -171,7 +176,7 @@ export class WatchedSession implements OpenFile {
       ? runsUntil(
           last,
           runs.findLast(({ calls }) => calls[0]?.kind !== "hook"),
-          isRunning,
+          lastRun,
         )
       : 0;
     if (last && until > now) events[events.length - 1] = { ...last, isRunning: true };

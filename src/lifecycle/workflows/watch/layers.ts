@@ -32,6 +32,7 @@ function recorderLayer(status: RecorderStatus | undefined, isInConfig: boolean):
   if (!isInConfig) return { state: "partly", detail: "It is uninstalled, and goes on until the gateway restarts." };
   if (status.mode === "hooks")
     return { state: "partly", detail: "This OpenClaw keeps its engines out of reach, so only its hooks are recorded." };
+  if (status.bypass) return { state: "partly", detail: `It is attached, but OpenClaw runs legacy: ${status.bypass}.` };
   const lost =
     status.lost > 0 && ` It has lost ${plural(status.lost, "record")}, the last because of: ${status.lastFault}.`;
   return { state: lost ? "partly" : "on", detail: `It is attached, and records ${CALLS}.${lost || ""}` };
@@ -64,7 +65,7 @@ export async function layersOf(stateDir: string): Promise<Layer[]> {
       state: isTraced ? "on" : "off",
       offer: isTraced ? "clear" : undefined,
       detail: isTraced
-        ? `Codex's requests, from ${root}. ${TRACE_CAVEATS}`
+        ? `Codex's requests, from ${(isRunning && status.traceRoot) || root}. ${TRACE_CAVEATS}`
         : `It would add Codex's requests. Start the gateway with CODEX_ROLLOUT_TRACE_ROOT=${placesIn(stateDir).trace}. ${TRACE_CAVEATS}`,
     },
   ];
