@@ -42,14 +42,17 @@ export const deepCopy = <T>(value: T): T => mapChildren(value, deepCopy) as T;
 
 /**
  * What `JSON.parse(JSON.stringify(value))` gives, but sharing all texts, and whatever is settled, with the original.
- * The items of its long lists are settled. With `maxChars`, it copies every object, and refuses too many or too deep.
+ * The items of its long lists are settled.
+ *
+ * `maxChars` is for data that a plugin may change. All of that is copied, and refused if too large or too deep.
  */
 export function snapshot<T>(value: T, maxChars?: number): T {
   let room = maxChars ?? Infinity;
+  const isOwn = maxChars === undefined;
   const path: object[] = [];
 
   function copy(given: unknown): unknown {
-    if (maxChars === undefined && isSettled(given)) return given;
+    if (isOwn && isSettled(given)) return given;
     const item = typeof given === "object" && given !== null ? asJsonSees(given) : given;
     if ((room -= CHARS_PER_VALUE + (typeof item === "string" ? item.length : 0)) < 0)
       throw new Error(`it is larger than the limit of ${formatBytes(maxChars ?? 0)}`);
@@ -59,7 +62,7 @@ export function snapshot<T>(value: T, maxChars?: number): T {
     if (typeof item !== "object" || item === null) return item;
 
     if (path.length >= MAX_NESTING && path.includes(item)) throw new Error("it is circular");
-    if (path.length >= MAX_NESTING && maxChars !== undefined) throw new Error(`it is ${TOO_DEEP}`);
+    if (path.length >= MAX_NESTING && !isOwn) throw new Error(`it is ${TOO_DEEP}`);
     path.push(item);
     const result = Array.isArray(item) ? copyList(item) : copyRecord(item);
     path.pop();
@@ -68,7 +71,7 @@ export function snapshot<T>(value: T, maxChars?: number): T {
 
   function copyList(list: unknown[]): unknown[] {
     const items = Array.from(list, (item) => copy(item) ?? null);
-    if (items.length >= LONG_LIST) items.forEach(settle);
+    if (isOwn && items.length >= LONG_LIST) items.forEach(settle);
     return items;
   }
 
