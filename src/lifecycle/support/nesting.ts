@@ -22,6 +22,17 @@ export function nestsTooDeeply(json: string): boolean {
   return depth > MAX_NESTING;
 }
 
+/** Where the list or object ends in which `from` stands, which is outside any string. */
+export function closingBracket(json: string, from: number): number {
+  for (let [at, depth] = [from, 0]; at < json.length; at += 1) {
+    const char = json[at];
+    if (char === '"') at = endOfString(json, at);
+    else if (char === "{" || char === "[") depth += 1;
+    else if ((char === "}" || char === "]") && --depth < 0) return at;
+  }
+  return json.length;
+}
+
 function countUpTo(text: string, char: string, most: number): number {
   let count = 0;
   for (let at = text.indexOf(char); at >= 0 && count < most; at = text.indexOf(char, at + 1)) count += 1;

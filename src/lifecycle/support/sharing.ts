@@ -1,6 +1,6 @@
 import { looksLikeBase64 } from "./base64.ts";
 import { MEGABYTE } from "./bytes.ts";
-import { isSameJson, isSettled, LONG_LIST, mapChildren, settle } from "./snapshot.ts";
+import { isSameJson, isSettled, mapChildren, settle } from "./snapshot.ts";
 import { isRecord } from "./values.ts";
 
 /** Begins a reference. A real text that begins with it has it twice. */
@@ -13,6 +13,12 @@ const MAX_KNOWN_CHARS = 300 * MEGABYTE;
 /** `count` items of the list in the slot `from`, and then `rest`. The result goes into the slot `to`. */
 type ListDelta = [mark: typeof MARK, from: number, start: number, count: number, to: number, ...rest: unknown[]];
 
+interface Match {
+  from: number;
+  start: number;
+  count: number;
+}
+
 interface Control {
   keep?: [id: string, text: string];
   release?: { ids: string[]; lists: boolean };
@@ -20,7 +26,7 @@ interface Control {
 
 /**
  * One end of an ordered channel on which nothing large travels twice. An image goes ahead in a frame of its own, and
- * from then on both ends know it by an id. A list of settled items goes as what it adds to one that went before.
+ * from then on both ends know it by an id. A settled list of objects goes as what it adds to one that went before.
  */
 export class Sharing {
   readonly #name: string;
@@ -102,23 +108,33 @@ export class Sharing {
   }
 
   /** Finds the sent list that has the most of this one's start. A list that only extends another takes its slot. */
-  #place(list: unknown[]): { from: number; start: number; count: number; to: number } {
+  #place(list: unknown[]): Match & { to: number } {
     const lists = this.#sentLists;
+    const fromStart = this.#bestMatch(list, () => 0);
+    // A window that slides begins in the middle of the last one.
+    const best =
+      fromStart.count > 0
+        ? fromStart
+        : this.#bestMatch(list, (sent) => sent.findIndex((item) => isSameJson(list[0], item)));
+    const [oldest = 0] = lists.keys();
+    const isExtension = best.count === lists.get(best.from)?.length;
+    const to = isExtension ? best.from : lists.size < LIST_SLOTS ? lists.size : oldest;
+    lists.delete(to);
+    lists.set(to, list);
+    return { ...best, to };
+  }
+
+  #bestMatch(list: unknown[], startIn: (sent: unknown[]) => number): Match {
     let best = { from: 0, start: 0, count: 0 };
-    for (const [from, sent] of [...lists].toReversed()) {
-      const start = sent.findIndex((item) => isSameItem(list[0], item));
+    for (const [from, sent] of [...this.#sentLists].toReversed()) {
+      const start = startIn(sent);
       const most = start < 0 ? 0 : Math.min(list.length, sent.length - start);
       let count = 0;
       while (count < most && isSameItem(list[count], sent[start + count])) count += 1;
       if (count > best.count) best = { from, start, count };
       if (best.count > list.length / 2) break;
     }
-    const [oldest = 0] = lists.keys();
-    const isExtension = best.count === lists.get(best.from)?.length;
-    const to = isExtension ? best.from : lists.size < LIST_SLOTS ? lists.size : oldest;
-    lists.delete(to);
-    lists.set(to, list.slice());
-    return { ...best, to };
+    return best;
   }
 
   #decode(value: unknown): unknown {
@@ -138,12 +154,13 @@ const tokens = new WeakMap<object, symbol>();
 
 function isSameItem(item: unknown, sent: unknown): boolean {
   if (item === sent) return true;
-  const token = tokens.get(sent as object) ?? Symbol();
-  if (tokens.get(item as object) === token) return true;
+  if (!isRecord(item) || !isRecord(sent)) return false;
+  const token = tokens.get(sent) ?? Symbol();
+  if (tokens.get(item) === token) return true;
   if (!isSameJson(item, sent)) return false;
-  for (const each of [item, sent]) tokens.set(each as object, token);
+  tokens.set(item, token).set(sent, token);
   return true;
 }
 
 const isShareable = (value: unknown): value is unknown[] =>
-  Array.isArray(value) && value.length >= LONG_LIST && value.every(isSettled);
+  Array.isArray(value) && isSettled(value) && isRecord(value[0]);

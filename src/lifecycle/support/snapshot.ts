@@ -4,7 +4,7 @@ import { MAX_NESTING, TOO_DEEP } from "./nesting.ts";
 // A history is handed on many times in each turn. What is known never to change is neither copied nor worked on again.
 
 /** The items of a list of this length are worth knowing again. */
-export const LONG_LIST = 8;
+const LONG_LIST = 8;
 /** Stands for the punctuation around a value. */
 const CHARS_PER_VALUE = 2;
 
@@ -22,9 +22,11 @@ export function settle<T>(value: T): T {
 export function onceIfSettled<In, Out>(work: (value: In) => Out): (value: In) => Out {
   const answers = new WeakMap<object, Out>();
   return (value) => {
-    if (!isSettled(value)) return work(value);
-    if (!answers.has(value)) answers.set(value, work(value));
-    return answers.get(value) as Out;
+    const known = answers.get(value as object);
+    if (known !== undefined) return known;
+    const answer = work(value);
+    if (isSettled(value)) answers.set(value, answer);
+    return answer;
   };
 }
 
@@ -42,7 +44,7 @@ export const deepCopy = <T>(value: T): T => mapChildren(value, deepCopy) as T;
 
 /**
  * What `JSON.parse(JSON.stringify(value))` gives, but sharing all texts, and whatever is settled, with the original.
- * The items of its long lists are settled.
+ * Its long lists are settled, and so are their items.
  *
  * `maxChars` is for data that a plugin may change. All of that is copied, and refused if too large or too deep.
  */
@@ -70,9 +72,8 @@ export function snapshot<T>(value: T, maxChars?: number): T {
   }
 
   function copyList(list: unknown[]): unknown[] {
-    const items = Array.from(list, (item) => copy(item) ?? null);
-    if (isOwn && items.length >= LONG_LIST) items.forEach(settle);
-    return items;
+    if (!isOwn || list.length < LONG_LIST) return Array.from(list, (item) => copy(item) ?? null);
+    return settle(Array.from(list, (item) => (isSettled(item) ? item : settle(copy(item) ?? null))));
   }
 
   function copyRecord(record: object): object {

@@ -35,7 +35,10 @@ export function projectAsItems(
   messages: AgentMessage[],
   charLimit = Infinity,
 ): { items: HistoryItem[]; loss?: ProjectionLoss } {
-  const parts = messages.map((message, index) => ({ index, ...projected(message) }));
+  const parts = messages.map((message, index) => {
+    const { items, chars, summary } = projected(message);
+    return { index, items, chars, summary };
+  });
   const kept = fitting(parts, charLimit, ({ chars }) => chars);
   const keptItems = parts.filter((part) => kept.has(part)).flatMap((part) => part.items);
   const unpaired = unpairedOf(keptItems);

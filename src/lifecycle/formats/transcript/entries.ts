@@ -23,10 +23,9 @@ export interface ContextEntry {
 export function contextOf(branch: Entry[]): ContextEntry[] {
   const cut = branch.findLastIndex((entry) => entry.type === "compaction" || entry.type === "reset");
   const boundary = cut < 0 ? [] : [...branch.slice(cut, cut + 1), ...keptBy(branch, cut)];
-  return [...boundary, ...branch.slice(cut + 1)].flatMap((entry) => {
-    const message = messageOfEntry(entry);
-    return message ? [{ entry, message }] : [];
-  });
+  return [...boundary, ...branch.slice(cut + 1)]
+    .map((entry) => ({ entry, message: messageOfEntry(entry) }))
+    .filter((each): each is ContextEntry => each.message !== undefined);
 }
 
 /** Undefined for an entry that is no part of the model's context. */

@@ -1,10 +1,11 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 import type { Endpoint } from "../../domain/requests/endpoint.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
+import { GrowingJson } from "../../support/growing-json.ts";
 import { holdsToken, listenOnLoopback, newToken, portOf, refuse } from "../../support/loopback.ts";
 import { parseRecord } from "../../support/values.ts";
 import { eventsOf, Model, type Manner } from "./model.ts";
@@ -21,6 +22,7 @@ export class ModelService {
   readonly model = new Model();
   readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_REQUEST_BYTES });
   readonly server: Promise<Server>;
+  readonly #json = new GrowingJson("input");
   readonly #token = newToken();
 
   constructor() {
@@ -45,7 +47,7 @@ export class ModelService {
       return refuse(response, 413, `A request must state its length, of at most ${MAX_REQUEST_BYTES / MEGABYTE} MB`);
 
     const metadata = parseRecord(String(incoming.headers["x-codex-turn-metadata"])) ?? {};
-    const answer = await this.model.answer((await json(incoming)) as ModelRequest, metadata, manner);
+    const answer = await this.model.answer(this.#json.parse(await text(incoming)) as ModelRequest, metadata, manner);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of eventsOf(answer)) response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     response.end();

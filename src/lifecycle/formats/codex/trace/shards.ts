@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { constants, createZstdDecompress } from "node:zlib";
 import { z } from "zod";
+import { GrowingJson } from "../../../support/growing-json.ts";
 import type { Payloads } from "./payloads.ts";
 import { Tail } from "./tail.ts";
 
@@ -60,6 +61,7 @@ export class PayloadShards implements Payloads {
   readonly #dir: string;
   readonly #partShards = new Map<number, Shard>();
   readonly #readShards = new Set<number>();
+  readonly #json = new GrowingJson("input");
   #current?: { number: number; shard: Shard };
 
   constructor(dir: string) {
@@ -68,7 +70,7 @@ export class PayloadShards implements Payloads {
 
   async read(ref: unknown): Promise<unknown> {
     const { parts, ...record } = payloadRef.parse(ref);
-    const stored: unknown = JSON.parse(found(await this.#payload(record), record));
+    const stored: unknown = this.#json.parse(found(await this.#payload(record), record));
     if (parts.length === 0) return stored;
 
     const pieces: string[] = [];
