@@ -67,6 +67,8 @@ export class LineFile {
   #position = 0;
   #isTorn = false;
   #fingerprint = "";
+  /** The long line that is being visited, whose visitor may read it. */
+  #visited?: { start: number; line?: Buffer };
   #block = { start: 0, bytes: "" };
 
   constructor(path: string, options: LineFileOptions = {}) {
@@ -186,7 +188,9 @@ export class LineFile {
     // Its writer may yet finish it, so an unfinished last line is left for the next scan.
     this.#isTorn = end === size && bytes !== undefined && !nestsTooDeeply(bytes) && !isWhole(bytes);
     if (this.#isTorn) return false;
+    this.#visited = { start, line };
     this.#take(bytes, !line || isUtf8(line), start, end - start, visit);
+    this.#visited = undefined;
     this.#offset = end;
     return true;
   }
@@ -194,6 +198,7 @@ export class LineFile {
   /** Undefined if it is over the limit even without its images. */
   #lineAt(start: number, length: number): Buffer | undefined {
     if (length <= this.#maxWholeBytes) return this.#fill(start, length);
+    if (this.#visited?.start === start) return this.#visited.line;
     return withoutImages(
       (offset, bytes = BLOCK_BYTES) => this.#fill(start + offset, Math.min(bytes, length - offset)),
       MAX_LINE_BYTES,
