@@ -160,7 +160,7 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   ],
 
   "load-plugin": [
-    object("id entry declaredTools allowConversationAccess hasConfigSchema"),
+    object("id entry declaredTools allowConversationAccess hasConfigSchema hasSwitches"),
     object("engineIds hooks services inspectorUrl asynchronous", { commands: object("name description") }),
   ],
   engine: [
@@ -268,7 +268,13 @@ const SPANS: Partial<Record<SpanKind, [input: Shape, output?: Shape]>> = {
   chat: [
     object("text private sentAt", { via: oneOf("attachment steer message media notification final"), images: block }),
   ],
-  log: [object("message source", { level: oneOf("debug info warn error"), fields: object("stallMs") })],
+  log: [
+    object("message source lacks", {
+      level: oneOf("debug info warn error"),
+      contact: oneOf("opened answered failed"),
+      fields: object("stallMs"),
+    }),
+  ],
   frame: [object("method durationMs failed", { direction: oneOf("sent received stderr process"), body: USER_DATA })],
 };
 

@@ -98,8 +98,8 @@ export function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
 }
 
 function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void }): ReactElement {
-  const { rule, severity, blame, message, evidence, fix, place, count, causedBy } = finding;
-  const notes = [causedBy && `because of ${causedBy}`, BLAMES[blame], count > 1 && plural(count, "time")];
+  const { rule, severity, blame, message, evidence, fix, place, count, causedBy, engine } = finding;
+  const notes = [causedBy && `because of ${causedBy}`, BLAMES[blame], count > 1 && plural(count, "time"), engine];
   return (
     <section className={`finding tone-${severity}${causedBy ? " effect" : ""}`} aria-label={rule}>
       <div className="bar">

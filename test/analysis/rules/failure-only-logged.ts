@@ -22,6 +22,12 @@ export default {
       says: /logged a failure in all 2 turns, and went on: recall failed: no index/,
       at: "step: assemble",
     },
+    "an error that speaks of falling back": {
+      given: () => sketch(logging([{ level: "error", message: "Falling back to truncation" }])).turn(),
+      is: "warning engine",
+      says: /went on: Falling back to truncation/,
+      at: "step: assemble",
+    },
     "a failure in one turn": {
       given: () =>
         sketch()

@@ -66,6 +66,9 @@ export default {
     },
   },
   nearMisses: {
+    "instructions that fit in the reserve": {
+      given: () => sketch({ setup, history: chat(8), assemble: () => ({ systemPromptAddition: words(500) }) }).turn(),
+    },
     "an assembly that just fits": { given: () => sketch({ setup, history: chat(8) }).turn() },
     "a request that only the runtime's own text takes over": {
       given: () => sketch({ setup, usage: { input: 2005 } }).turn(),

@@ -4,6 +4,7 @@ import { NOT_AUTHORIZED } from "../../domain/settings/completion-rights.ts";
 import type { Step } from "../../domain/source.ts";
 import { head } from "../../support/basics.ts";
 import type { Entry } from "../conversation/conversation.ts";
+import { kindOfMessage } from "./wording.ts";
 
 // What the rules ask of the calls to an engine.
 
@@ -46,7 +47,7 @@ export function describeFailedCall(step: Step): { call: string; cause: string; s
   const cause = head(step.error?.message ?? "", MAX_ERROR_CHARS)
     .replace(/\s+/g, " ")
     .replace(/\.$/, "");
-  return { call, cause, subject: `${call} ${cause.replace(/\d+/g, "")}` };
+  return { call, cause, subject: `${call} ${kindOfMessage(cause)}` };
 }
 
 export const returnedInvalid = ({ error }: Step): boolean => error?.name === "InvalidResultError";

@@ -18,8 +18,9 @@ const CAUSES: Record<string, string[]> = {
   "empty-compaction": ["survives-compaction", "not-a-summary"],
   "repeated-work": ["hollow-summary", "broken-transcript", "compaction-loop"],
   "pinned-fact-lost": ["hollow-summary", "broken-transcript", "projection-loss", "contextless-thread"],
-  "over-budget": ["budget-over-window", "oversized-result", "accumulating-context"],
+  "over-budget": ["budget-over-window", "failure-only-logged", "oversized-result", "accumulating-context"],
   "cache-miss": ["unstable-prefix", "thread-churn", "history-reordered"],
+  "declined-under-pressure": ["failure-only-logged"],
   "input-truncated": ["budget-over-window"],
   "turn-not-committed": ["engine-error"],
 };

@@ -15,7 +15,3 @@ export const reachedOwnServer = derived((conversation: Conversation): boolean =>
   const contacts = new Set(pluginLogsIn(conversation).map(({ input }) => input.contact));
   return contacts.has("answered") || (contacts.has("opened") && !contacts.has("failed"));
 });
-
-/** A message without the counts, times and ids in which its repeats differ. */
-export const kindOfMessage = (message: string): string =>
-  message.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "" : word));

@@ -27,3 +27,7 @@ export function listed<T>(items: T[], line: (item: T) => string): string[] {
   const more = items.length - LISTED;
   return [...items.slice(0, LISTED).map(line), ...(more > 0 ? [`and ${plural(more, "other")}`] : [])];
 }
+
+/** A message without the counts, times and ids in which its repeats differ. */
+export const kindOfMessage = (message: string): string =>
+  message.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "" : word));

@@ -5,7 +5,7 @@ import type { Rule } from "../findings/rule.ts";
 
 export const completionRefused: Rule = {
   id: "completion-refused",
-  version: 1,
+  version: 2,
   needs: ["assembly", "host"],
   scope: "entry",
   check: (entry) =>

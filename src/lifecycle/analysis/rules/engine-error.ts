@@ -5,7 +5,7 @@ import type { Rule } from "../findings/rule.ts";
 
 export const engineError: Rule = {
   id: "engine-error",
-  version: 2,
+  version: 3,
   needs: ["assembly"],
   scope: "entry",
   check(entry) {

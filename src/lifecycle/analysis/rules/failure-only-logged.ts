@@ -5,8 +5,9 @@ import type { Conversation } from "../conversation/conversation.ts";
 import type { SessionEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
-import { kindOfMessage, pluginLogsIn } from "../findings/plugin-logs.ts";
+import { pluginLogsIn } from "../findings/plugin-logs.ts";
 import type { Rule } from "../findings/rule.ts";
+import { kindOfMessage } from "../findings/wording.ts";
 
 // An engine that catches every error returns as if all were well, and no other rule sees that it did nothing.
 
@@ -14,9 +15,12 @@ const MAX_QUOTED_CHARS = 200;
 /** Plugins also use the upper levels for notices, and `console.error` for everything. */
 const FAILURE =
   /(?<!\b(?:0|no) )\b(?:fail(?:ed|s|ure)|\w*error|exception|timed out|un(?:reachable|available)|could not|cannot|E(?:CONN\w+|NOENT))\b(?![=:] ?(?:0|false|null|none)\b)/i;
+/** A notice as a warning, and a failure as an error. */
+const FALLBACK = /\bfall(?:ing|s)? ?back\b/i;
 
 const isComplaint = ({ input: { level, message, lacks } }: Step<"log">): boolean =>
-  (level === "warn" || level === "error") && !lacks && FAILURE.test(message);
+  !lacks &&
+  (level === "error" ? FAILURE.test(message) || FALLBACK.test(message) : level === "warn" && FAILURE.test(message));
 const firstLineOf = ({ input }: Step<"log">): string =>
   head(input.message.trim().split("\n")[0] ?? "", MAX_QUOTED_CHARS);
 
@@ -24,23 +28,23 @@ function placeOf(conversation: Conversation, log: Step<"log">): Hit["place"] {
   return atStep(conversation.find(log.parentId ?? log.id)?.step ?? log);
 }
 
-function serverFailing(conversation: Conversation, plugin: string, logs: Step<"log">[]): Hit | undefined {
+function serverFailing(conversation: Conversation, plugin: string, logs: Step<"log">[]): Hit[] | undefined {
   const failed = logs.filter(({ input }) => input.contact === "failed");
-  const last = failed.at(-1);
-  if (!last || logs.some(({ input }) => input.contact === "answered")) return undefined;
+  if (failed.length === 0 || logs.some(({ input }) => input.contact === "answered")) return undefined;
   // A check for updates, which fails without a word, costs the engine nothing.
   const isEngines = ({ parentId }: Step<"log">): boolean =>
     Boolean(conversation.find(parentId ?? 0, ...ENGINE_METHODS));
   if (!failed.some(isEngines) && !logs.some(isComplaint)) return undefined;
-  return {
+  const evidence = [...new Set(logs.filter(isComplaint).map(firstLineOf))].slice(0, 5);
+  return failed.map((log) => ({
     severity: "error",
     blame: "engine",
     subject: plugin,
-    message: `No request of ${plugin}'s own succeeded, and it went on without them: ${firstLineOf(last)}.`,
-    evidence: [...new Set(logs.filter(isComplaint).map(firstLineOf))].slice(0, 5),
+    message: `No request of ${plugin}'s own succeeded, and it went on without them: ${firstLineOf(log)}.`,
+    evidence,
     fix: "Start the plugin's server, and give the plugin its address and key. Until then the engine is not doing its work.",
-    place: placeOf(conversation, last),
-  };
+    place: placeOf(conversation, log),
+  }));
 }
 
 function complaints(conversation: Conversation, plugin: string, logs: Step<"log">[]): Hit[] {

@@ -71,6 +71,6 @@ function inInput({ turn }: TurnEvidence): Hit | undefined {
 const id = "invalid-shape";
 export const invalidShape: Rule[] = [
   { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 1, needs: ["assembly"], scope: "entry", check: inResults },
+  { id, version: 2, needs: ["assembly"], scope: "entry", check: inResults },
   { id, version: 1, needs: [], scope: "turn", check: inInput },
 ];

@@ -5,7 +5,7 @@ import type { Rule } from "../findings/rule.ts";
 
 export const notProvided: Rule = {
   id: "not-provided",
-  version: 1,
+  version: 2,
   needs: ["assembly", "host"],
   scope: "entry",
   check: (entry) =>

@@ -42,7 +42,8 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   const context = evidence.assembled.tokens;
   const { instructions, tools } = pluginTokensIn(turn);
   const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
-  if (total <= usable) return undefined;
+  // The reserve is there for instructions and tools.
+  if (context <= usable && total <= budget) return undefined;
 
   const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
   const excuse = excuseFor(evidence, { context, fixed: instructions + tools, usable });
@@ -89,6 +90,6 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 
 const id = "over-budget";
 export const overBudget: Rule[] = [
-  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 3, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
 ];

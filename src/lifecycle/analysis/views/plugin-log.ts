@@ -1,7 +1,8 @@
 import type { LogEntry } from "../../domain/spans.ts";
 import { sum } from "../../support/basics.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { kindOfMessage, pluginLogsIn } from "../findings/plugin-logs.ts";
+import { pluginLogsIn } from "../findings/plugin-logs.ts";
+import { kindOfMessage } from "../findings/wording.ts";
 
 export interface LogLine extends Pick<LogEntry, "level" | "message"> {
   plugin: string;

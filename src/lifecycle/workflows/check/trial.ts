@@ -1,4 +1,5 @@
 import type { Finding } from "../../analysis/findings/finding.ts";
+import { kindOfMessage } from "../../analysis/findings/wording.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { bySeverity, type Severity } from "../../domain/views/blame.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
@@ -58,7 +59,7 @@ export async function playTrial(
       rule: STEP_FAILED,
       severity: "error",
       message: mask(message),
-      identity: message.replace(/\d+/g, ""),
+      identity: kindOfMessage(message),
       place: submitted && { rootId: submitted.spanId, view: "step" },
     })),
   );

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { fileURLToPath } from "node:url";
 import { describeGap, isGap } from "../../../domain/engine/gaps.ts";
 import type { LogEntry } from "../../../domain/spans.ts";
@@ -6,6 +7,8 @@ import { reportOnce } from "./link.ts";
 
 const MISSING_EXPORT = /module '(openclaw[^']*)' does not provide an export named '(\w+)'/;
 const READ_OF_UNDEFINED = /^Cannot read properties of undefined \(reading '(\w+)'\)/;
+/** The system takes a socket's path of about a hundred bytes, and a plugin's home here is longer than that by itself. */
+const LONG_SOCKET_PATH = /\b(?:connect|listen) EINVAL\b[^/]*(\/.{104,})/;
 const TOP_FRAME = /^\s+at .*?((?:file:\/\/)?(?:\/|[A-Za-z]:[\\/])[^():\n]+):(\d+):\d+/m;
 
 /** The members of OpenClaw that were asked for and are absent: each one's whole path, by its own name. */
@@ -59,6 +62,7 @@ function gapBehind(error: Error): string | undefined {
   const { name, message } = error;
   const [, specifier, exported] = MISSING_EXPORT.exec(message) ?? [];
   if (exported) return `${specifier}.${exported}`;
+  if (LONG_SOCKET_PATH.exec(message)?.[1]?.startsWith(homedir())) return "A home folder short enough to hold a socket";
   if (name !== "TypeError" || missed.size === 0) return undefined;
   const [, member] = READ_OF_UNDEFINED.exec(message) ?? [];
   const [, used = ""] = /(\w+)\W* (?:is not a (?:function|constructor)|as it is undefined)/.exec(message) ?? [];
