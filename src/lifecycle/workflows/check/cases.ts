@@ -108,7 +108,8 @@ export const CASES: Case[] = [
     // This runtime asks even an engine that does not own compaction.
     setup: { runtime: "openclaw", compaction: "engine-first" },
     history: () => chat(40),
-    steps: [FIRST, COMPACT, LAST],
+    // With no turn between two, a window that merely slides cannot pass for a compaction.
+    steps: [FIRST, COMPACT, COMPACT, LAST],
   },
   {
     id: "subagents",

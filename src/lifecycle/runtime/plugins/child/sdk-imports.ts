@@ -3,25 +3,24 @@ import { describeGap } from "../../../domain/engine/gaps.ts";
 import { reportingMissing } from "./gaps.ts";
 import * as sdk from "./sdk.ts";
 
-const only = (...names: (keyof typeof sdk)[]): object => Object.fromEntries(names.map((name) => [name, sdk[name]]));
-const core = only(
-  "definePluginEntry",
-  "emptyPluginConfigSchema",
-  "buildMemorySystemPromptAddition",
-  "prepareMemorySystemPromptAddition",
-  "delegateCompactionToRuntime",
-);
+const entry = { definePluginEntry: sdk.definePluginEntry, emptyPluginConfigSchema: sdk.emptyPluginConfigSchema };
+const core = {
+  ...entry,
+  buildMemorySystemPromptAddition: sdk.buildMemorySystemPromptAddition,
+  prepareMemorySystemPromptAddition: sdk.prepareMemorySystemPromptAddition,
+  delegateCompactionToRuntime: sdk.delegateCompactionToRuntime,
+};
 
-/** By import specifier. kit/openclaw.d.ts declares the same. */
+/** By import specifier. kit/openclaw.d.ts declares them for an author. */
 const MODULES: Record<string, object> = {
   "openclaw/plugin-sdk": core,
   "openclaw/plugin-sdk/core": core,
-  "openclaw/plugin-sdk/plugin-entry": only("definePluginEntry", "emptyPluginConfigSchema"),
-  "openclaw/plugin-sdk/logging-core": only("redactSensitiveText"),
-  "openclaw/plugin-sdk/session-transcript-runtime": only(
-    "readVisibleSessionTranscriptMessageEntries",
-    "readSessionTranscriptVisibleMessageDelta",
-  ),
+  "openclaw/plugin-sdk/plugin-entry": entry,
+  "openclaw/plugin-sdk/logging-core": { redactSensitiveText: sdk.redactSensitiveText },
+  "openclaw/plugin-sdk/session-transcript-runtime": {
+    readVisibleSessionTranscriptMessageEntries: sdk.readVisibleSessionTranscriptMessageEntries,
+    readSessionTranscriptVisibleMessageDelta: sdk.readSessionTranscriptVisibleMessageDelta,
+  },
 };
 
 const isSdk = (specifier: string | symbol): specifier is string =>
