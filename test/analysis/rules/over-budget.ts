@@ -46,6 +46,12 @@ export default {
       says: /plugin instructions \(2,100\)/,
       at: "context: assemble",
     },
+    "an engine that made no use of the little room that its instructions left": {
+      given: () => sketch({ setup, history: chat(20), assemble: () => ({ systemPromptAddition: words(1000) }) }).turn(),
+      is: "error engine",
+      says: /over the budget of 2,000/,
+      at: "context: assemble",
+    },
     "a thread over the budget": {
       given: () => sketch({ setup, usage: { input: 2500 } }).turn(),
       is: "warning codex",

@@ -54,4 +54,5 @@ const changes = differencesBetween(earlier.lines, lines).map(describeDifference)
 writeLog({ versions, requestBytes, lines });
 console.log(`\nFrom OpenClaw ${earlier.versions.openclaw} to ${versions.openclaw}:`);
 console.log(changes.join("\n") || "nothing that the probe can see has changed.");
+play("starter.ts");
 play("watch.ts");

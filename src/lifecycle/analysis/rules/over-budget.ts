@@ -12,9 +12,10 @@ import type { Rule } from "../findings/rule.ts";
 /** An engine is at fault only for what it took on, and could have done. `fixed` is its instructions and tools. */
 function excuseFor(
   { turn, transcript }: TurnEvidence,
-  { context, fixed, usable }: Record<"context" | "fixed" | "usable", number>,
+  { context, fixed, budget }: Record<"context" | "fixed" | "budget", number>,
 ): { fix: string; isDelegated?: true } | undefined {
   const { history, engine } = turn;
+  const usable = usableTokens(budget);
   const newest = tokensIn(history.slice(history.findLastIndex(({ role }) => role === "user")));
   const added = Math.max(0, context - transcript.tokens);
   if (newest > usable && context + fixed - newest <= usable)
@@ -22,7 +23,7 @@ function excuseFor(
       fix: `The previous exchange alone has ${formatCount(newest)} tokens. Raise the budget, or shorten large tool results.`,
     };
   // No assembly could have fitted. That excuses nothing once the budget has room for the whole reserve.
-  if (fixed > 0 && fixed + newest > usable && usable < MIN_USABLE_TOKENS)
+  if (fixed + newest > budget && context <= budget && usable < MIN_USABLE_TOKENS)
     return { fix: "This budget has no room for the plugin's instructions and tools beside one exchange. Raise it." };
   if (!engine?.ownsCompaction && transcript.tokens > usable && added + fixed <= usable)
     return {
@@ -46,7 +47,7 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   if (context <= usable && total <= budget) return undefined;
 
   const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
-  const excuse = excuseFor(evidence, { context, fixed: instructions + tools, usable });
+  const excuse = excuseFor(evidence, { context, fixed: instructions + tools, budget });
   return {
     severity: total > budget && !excuse?.isDelegated ? "error" : "warning",
     blame: excuse ? "input" : "engine",
@@ -90,6 +91,6 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 
 const id = "over-budget";
 export const overBudget: Rule[] = [
-  { id, version: 3, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 4, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
 ];
