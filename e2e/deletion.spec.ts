@@ -12,7 +12,7 @@ test("sessions that cannot be opened say why in the list, and are deleted from i
   const [corrupt, whole, emptied] = all.filter((session) => session !== last);
   writeFiles(join(home, "sessions"), {
     [`${last.id}/inbox/1.json`]: { version: 99 },
-    [`${corrupt.id}/recording.sqlite`]: "Not what was written here. ".repeat(40),
+    [`${corrupt.id}/inbox/1.json`]: { version: 1, text: 7 },
     [`${emptied.id}/session.json`]: "",
   });
   const { page, button, region, review } = await launch();
@@ -43,7 +43,7 @@ test("sessions that cannot be opened say why in the list, and are deleted from i
   await remove(whole.title);
   await expect(list.getByText("New session", { exact: true })).toBeVisible();
   await list.getByTitle(corrupt.title).dblclick();
-  await expect(row(corrupt.title).getByRole("alert")).toContainText("not a database");
+  await expect(row(corrupt.title).getByRole("alert")).toContainText("1.json");
   await remove(corrupt.title);
   await expect(list.getByRole("listitem")).toHaveCount(1);
   expect(readdirSync(join(home, "sessions")).filter((id) => all.some((session) => session.id === id))).toEqual([]);

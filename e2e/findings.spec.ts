@@ -55,7 +55,7 @@ test("a file's incident is named, with its effect under it, and leads to the ite
     usage: [190_000] as [number],
   }));
   const window = await launch({ file: { path: write(home, "rollout.jsonl", rolloutOf(looping)) } });
-  const { pane, region, tab } = window;
+  const { page, pane, region, tab } = window;
   await tab("Findings");
   await expect(pane.locator(".finding h3")).toHaveText(["survives-compaction", "compaction-loop"]);
   await expect(pane.locator(".finding.effect")).toContainText("because of survives-compaction");
@@ -64,7 +64,7 @@ test("a file's incident is named, with its effect under it, and leads to the ite
   await expect(pane.locator(".row.current")).toContainText("写真 4 を見て");
   await window.review("survivor");
 
-  await page.getByRole("tab", { name: "Findings" }).click();
+  await tab("Findings");
   const mutes = page.getByRole("button", { name: /^Mute / });
   await expect(mutes.nth(1)).toBeVisible();
   // Both before the first is answered.

@@ -11,7 +11,7 @@ export function NewEngineDialog(): ReactElement {
   }
 
   return (
-    <Modal title="New engine" confirm={{ label: "Create", run: create }}>
+    <Modal title="New engine" confirm={{ label: "Create", run: create, onEnter: true }}>
       <div className="bar">
         <input
           className="grow"
