@@ -28,7 +28,6 @@ test("the first launch offers the demo, which ends on its story, and the next la
   ]);
   await first.review("overview");
   await first.page.setViewportSize({ width: 1024, height: 680 });
-  await first.page.screenshot({ path: "test-results/screenshots/overview-small.png" });
 
   await expect(region("Context map").locator(".lane-trace button")).toHaveText([
     "present",

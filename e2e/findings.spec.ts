@@ -127,7 +127,7 @@ test("search finds CJK text in a pane and across sessions, and the palette reach
   await page.getByRole("dialog").getByRole("option").last().click();
   await expect(entries).toHaveCount(1);
   await expect(pane.locator(".row.current")).toContainText("3月14日");
-  await button("Next match").click();
+  await page.keyboard.press("F3");
   await expect(pane.locator(".row.current")).toContainText("4月");
 
   await page.keyboard.press("Control+K");

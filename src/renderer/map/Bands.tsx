@@ -9,8 +9,8 @@ const MIN_RULED_WIDTH = 12;
 const shadeOf = ({ role, count }: Band): string => (role === "user" && count === 1 ? "band strong" : "band");
 
 function classOf({ fate, from, to = from }: Ribbon): string {
-  if (from.band.traced) return fate !== "vanishes" && to.band.traced ? "ribbon traced" : "ribbon lost tone-lost";
-  return `ribbon tone-${fate === "vanishes" ? "lost" : to.band.source}`;
+  if (fate === "vanishes") return from.band.traced ? "ribbon lost tone-lost" : "ribbon tone-lost";
+  return from.band.traced && to.band.traced ? "ribbon traced" : `ribbon tone-${to.band.source}`;
 }
 
 /** One element for each look, however many shapes have it. */

@@ -5,6 +5,7 @@ import type { Range } from "./range.ts";
 const MIN_LINKED_WIDTH = 22;
 const GUTTER_SHARE = 0.26;
 const MAX_GUTTER = 44;
+const ENCRYPTED_SHARE = 0.035;
 
 export interface Box {
   band: Band;
@@ -44,6 +45,10 @@ export const xOf = ({ start, end, width }: Frame, position: number): number =>
   ((position - start) / (end - start)) * width;
 export const yOf = ({ height, ceiling }: Frame, tokens: number): number => height * (1 - tokens / ceiling);
 
+/** Nobody can count an encrypted summary, yet it must be there to be seen. */
+const drawnTokens = ({ tokens, encrypted, source }: Band, { ceiling }: Frame): number =>
+  encrypted && source === "native-summary" ? ceiling * ENCRYPTED_SHARE : tokens;
+
 export function stacksOf(columns: MapColumn[], frame: Frame): Stack[] {
   const turnWidth = frame.width / (frame.end - frame.start);
   const gutter = turnWidth >= MIN_LINKED_WIDTH ? Math.min(MAX_GUTTER, turnWidth * GUTTER_SHARE) : turnWidth > 5 ? 1 : 0;
@@ -54,7 +59,7 @@ export function stacksOf(columns: MapColumn[], frame: Frame): Stack[] {
     const boxes = column.bands.map((band) => ({
       band,
       bottom: yOf(frame, below),
-      top: yOf(frame, (below += band.tokens)),
+      top: yOf(frame, (below += drawnTokens(band, frame))),
     }));
     return [{ column, from, to, left: from + gutter / 2, right: to - gutter / 2, boxes }];
   });
@@ -72,13 +77,25 @@ function ribbon(left: number, right: number, from: Box, to: Pick<Box, "top" | "b
 const isSummary = ({ band }: Box): boolean => band.source.endsWith("summary");
 const isConversation = ({ band }: Box): boolean => !["runtime", "addition", "unseen"].includes(band.source);
 
-/** Equal messages are common, so each band of the later stack continues only one of the earlier. */
+/** Where a message goes by the next turn if nothing is done to it. */
+const AGED: Partial<Record<Band["source"], Band["source"]>> = { assembly: "stale", prompt: "thread" };
+
+/** Equal messages are common, so each band of the later stack continues only one of the earlier: first of its own kind. */
 function continuations(earlier: Stack, later: Stack): Map<Box, Box> {
   const next = new Map<Box, Box>();
+  const waiting = Map.groupBy(
+    later.boxes.flatMap((box) => box.band.keys.map((key) => ({ key, box }))),
+    ({ key }) => key,
+  );
   const free = new Set(later.boxes);
-  for (const box of earlier.boxes) {
-    const match = free.values().find(({ band }) => band.keys.some((key) => box.band.keys.includes(key)));
-    if (match && free.delete(match)) next.set(box, match);
+  for (const anyKind of [false, true]) {
+    for (const from of earlier.boxes.filter((box) => !next.has(box))) {
+      const { keys, source } = from.band;
+      const match = keys
+        .flatMap((key) => waiting.get(key) ?? [])
+        .find(({ box }) => free.has(box) && (anyKind || box.band.source === (AGED[source] ?? source)));
+      if (match && free.delete(match.box)) next.set(from, match.box);
+    }
   }
   return next;
 }
@@ -93,7 +110,9 @@ function ribbonsBetween(earlier: Stack, later: Stack): Ribbon[] {
     const to = next.get(from);
     if (to) return [{ fate: "stays", from, to, path: ribbon(earlier.right, later.left, from, to) }];
     if (!isConversation(from) || (mayBeInARun && !summary) || !later.boxes.some(isConversation)) return [];
-    if (summary) return [{ fate: "folds", from, to: summary, path: ribbon(earlier.right, later.left, from, summary) }];
+    const isLeftOut = from.band.traced && !summary?.band.traced && !summary?.band.encrypted;
+    if (summary && !isLeftOut)
+      return [{ fate: "folds", from, to: summary, path: ribbon(earlier.right, later.left, from, summary) }];
     const middle = (from.top + from.bottom) / 2;
     return [{ fate: "vanishes", from, path: ribbon(earlier.right, later.left, from, { top: middle, bottom: middle }) }];
   });

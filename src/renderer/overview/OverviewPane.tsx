@@ -78,6 +78,5 @@ export const overviewPane: Pane<"overview"> = {
   id: "overview",
   title: "Overview",
   about: "What went wrong, what each compaction lost, and what it all cost",
-  findable: true,
   View: OnceRead,
 };

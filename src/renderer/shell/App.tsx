@@ -38,7 +38,7 @@ export function App(): ReactElement | null {
         </div>
       )}
       <Unattended />
-      <Split name="session list" left={{ defaultSize: 230, minSize: 170, maxSize: 400 }}>
+      <Split name="session list" left={{ defaultSize: 230, minSize: 190, maxSize: 400 }}>
         <div className="sidebar">
           <CommandGroup value="Sessions">
             <Sessions sessions={sessions} currentId={current?.id} />
