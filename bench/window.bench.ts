@@ -24,7 +24,7 @@ const opening = (path: string): string => `
   await shown(".plot .band");
   await pause(3000);`;
 
-/** In by the wheel until messages can be read, along, out again, and in by a brush. The pauses let finer columns arrive. */
+/** In by the wheel until turns stand apart, along, out again, and in by a brush. The pauses let finer columns arrive. */
 const ON_THE_MAP = `
   const plot = document.querySelector(".plot");
   const { left, top, width, height } = plot.getBoundingClientRect();
@@ -38,7 +38,7 @@ const ON_THE_MAP = `
     await send(WheelEvent, "wheel", 0.45, { deltaY: -50 });
     if (step % 8 === 0) await pause(600), await sweep();
   }
-  await shown(".band-label");
+  await shown(".ruled");
   for (let step = 0; step < 30; step += 1) await send(WheelEvent, "wheel", 0.5, { deltaX: 20 });
   for (let step = 0; step < 30; step += 1) await send(WheelEvent, "wheel", 0.5, { deltaY: 100 });
   await until(() => !document.querySelector(".pan"));

@@ -141,9 +141,9 @@ export function Plot({ sessionId, frame, stacks, marks, turns, limit, selectedId
         onBlur={() => setCursor(undefined)}
         onPointerDown={(event) => {
           if (event.button !== 0) return;
-          event.currentTarget.setPointerCapture(event.pointerId);
           const [x] = pointOf(event);
           setBrush({ from: x, to: x });
+          event.currentTarget.setPointerCapture(event.pointerId);
         }}
         onPointerMove={(event) => {
           setCursor(cursorAt(event));

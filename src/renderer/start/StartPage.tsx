@@ -47,7 +47,7 @@ const TASKS: Task[] = [
     label: "Evaluate engines",
     icon: Scale,
     about: "Play your own sessions through each: what does it forget, and what does it cost?",
-    run: () => update({ view: "compare" }),
+    run: () => update({ view: "evaluate" }),
   },
   {
     label: "Debug a plugin",
