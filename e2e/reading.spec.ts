@@ -38,11 +38,20 @@ test("a reply opens as inert Markdown, JSON folds and copies, and a search reach
   const highlighted = () =>
     page.evaluate(() => {
       const [range] = CSS.highlights.get("current")! as Set<Range>;
-      const { x = 0, y = 0 } = range?.getBoundingClientRect() ?? {};
+      const { x, y } = range?.getBoundingClientRect() ?? new DOMRect();
       return (
         document.elementFromPoint(x + 1, y + 1)?.contains(range?.startContainer ?? null) && String(range).normalize()
       );
     });
   await expect.poll(highlighted).toBe("café");
   await window.review("search-result");
+
+  for (const [task, role, name] of [
+    ["Evaluate engines", "region", "Evaluate"],
+    ["Debug a plugin", "dialog", /plugin/],
+  ] as const) {
+    await button("Start page").click();
+    await button(task).press("Enter");
+    await expect(page.getByRole(role, { name, exact: true })).toBeVisible();
+  }
 });
