@@ -26,7 +26,7 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
   const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
   const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
   const mayBeEmpty = ["fault", "chatImages", "pins"];
-  if (audits.length === 0) mayBeEmpty.push("compactions", "facts");
+  if (audits.length === 0) mayBeEmpty.push("compactions", "facts", "compactionEffect");
   if (turns.length === 1) mayBeEmpty.push("requestChange");
   if (partialRequests) {
     mayBeEmpty.push("requestChange", "anatomy", "findings");

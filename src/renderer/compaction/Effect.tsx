@@ -44,8 +44,8 @@ export function Freed({ compaction, audit }: { compaction: Compaction; audit: Au
 
 export function PinFates({ pins }: Pick<CompactionEffect, "pins">): ReactNode {
   return pins.map(({ text, fate }) => (
-    <p key={text} className={`pin-fate clip tone-${PIN_FATES[fate][1]}`} title={text}>
-      {PIN_FATES[fate][0]}: <code>{text}</code>
+    <p key={text} className={`pin-fate tone-${PIN_FATES[fate][1]}`} title={text}>
+      {PIN_FATES[fate][0]}: <code className="clip">{text}</code>
     </p>
   ));
 }
