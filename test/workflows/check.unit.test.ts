@@ -31,3 +31,13 @@ test("two engines with the same fault get a finding each", () => {
     { engine: "other", count: 1 },
   ]);
 });
+
+test("a turn that was built and held back is told from one that was stopped", () => {
+  const early = { ends: "unsent", steps: { before_prompt_build: false } } as const;
+  const { entries } = sketch()
+    .turn()
+    .turn("Held", { ends: "unsent" })
+    .turn("Stopped", early)
+    .query("timeline", { limit: 3 });
+  expect(entries.map(({ unsent }) => unsent)).toEqual([undefined, true, undefined]);
+});

@@ -108,10 +108,11 @@ function EntryButton({
 }
 
 function Badges({ entry }: { entry: TimelineEntry }): ReactElement {
-  const { turn, status, heartbeat, yielded, edited, replayed, compactedBy } = entry;
+  const { turn, status, heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
   return (
     <>
-      {status !== "completed" && <span className={`badge tone-${STATUS_TONES[status]}`}>{status}</span>}
+      {unsent && <span className="badge">not sent</span>}
+      {status !== "completed" && !unsent && <span className={`badge tone-${STATUS_TONES[status]}`}>{status}</span>}
       {heartbeat && <span className="badge">heartbeat: {heartbeat}</span>}
       {yielded && <span className="badge">yielded</span>}
       {edited && <span className="badge tone-warn">edited</span>}

@@ -36,6 +36,8 @@ export interface TimelineEntry {
   /** Why this turn began a thread, if it did. */
   newThread?: string;
   edited?: boolean;
+  /** It was built as far as its prompt and no further, as the last turn of a replay may be. */
+  unsent?: boolean;
   replayed?: boolean;
   chat: ChatLine[];
   heartbeat?: TurnResult["heartbeat"];
@@ -72,6 +74,7 @@ function turnOutcome(entry: Entry, root: Step<"turn">): Outcome {
     threadId: threadId ?? thread?.threadId,
     newThread: thread?.action === "started" ? thread.reason : undefined,
     edited: entry.last("edit") !== undefined,
+    unsent: (status === "interrupted" && entry.last("before_prompt_build") && !thread) || undefined,
     replayed: entry.last("model-turn")?.output?.replayed,
     reported: usage && { input: promptTokens(usage), cached: usage.cacheRead },
   };
