@@ -7,7 +7,7 @@ export const AS_IN_OPENCLAW = { host: "auto", projection: "auto" } satisfies Par
 
 export const DEFAULT_ENGINES = ["legacy", "summarizing", "sliding-window"];
 
-/** The invented session fills this budget three times over. */
+/** The invented session is about twice as long as this budget. */
 export const DEMO = {
   file: "invented-coding-session.jsonl",
   tokenBudget: 48_000,
