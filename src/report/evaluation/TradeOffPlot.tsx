@@ -2,13 +2,12 @@ import type { ReactElement } from "react";
 import { formatCost } from "../../lifecycle/domain/pricing.ts";
 import { formatShare } from "../../lifecycle/support/basics.ts";
 import type { Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount, ticksUpTo } from "../axis.ts";
+import { shortCount, ticksBetween, ticksUpTo } from "../axis.ts";
 import { costHeading, describeRecall } from "./figures.ts";
 import { placedOf, seriesOf } from "./Mark.tsx";
 
-const [WIDTH, HEIGHT] = [520, 280];
+const [WIDTH, HEIGHT] = [440, 270];
 const MARGIN = { top: 16, right: 22, bottom: 36, left: 54 };
-const SHARES = [0, 0.25, 0.5, 0.75, 1];
 /** Ticks are whole numbers, so dollars are counted in these parts. */
 const PARTS = 10_000;
 /** A whole history that costs more than this many times the dearest set-up would squeeze the others together. */
@@ -22,13 +21,20 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
   const whole = ceiling && ceiling.cost <= dearest * MAX_STRETCH ? ceiling.cost : undefined;
   const ticks = ticksUpTo(Math.max(dearest, whole ?? 0) * PARTS, 5).map((tick) => tick / PARTS);
   const x = (cost: number): number => MARGIN.left + (cost / (ticks.at(-1) ?? 1)) * (WIDTH - MARGIN.left - MARGIN.right);
-  const y = (share: number | null): number => MARGIN.top + (1 - (share ?? 1)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
+  // From zero, set-ups that are a few points apart would hide each other.
+  const lowest = Math.min(...placed.flatMap(({ run }) => [run.interval?.[0] ?? 1, run.windowRecall ?? 1]));
+  const shares = ticksBetween(Math.min(90, Math.floor(lowest * 10) * 10), 100, 5).flatMap((tick) =>
+    tick > 100 ? [] : tick / 100,
+  );
+  const [bottom = 0] = shares;
+  const y = (share: number | null): number =>
+    MARGIN.top + ((1 - (share ?? 1)) / (1 - bottom)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
   const best = placed.filter(({ run }) => run.best).toSorted((a, b) => a.run.cost - b.run.cost);
 
   return (
     <figure className="line-chart trade-off">
       <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Recall against cost for each set-up">
-        {SHARES.map((share) => (
+        {shares.map((share) => (
           <g key={share}>
             <line x1={MARGIN.left} x2={WIDTH - MARGIN.right} y1={y(share)} y2={y(share)} />
             <text x={MARGIN.left - 6} y={y(share) + 4} textAnchor="end">
@@ -37,14 +43,14 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
           </g>
         ))}
         {ticks.map((tick) => (
-          <text key={tick} x={x(tick)} y={y(0) + 15} textAnchor="middle">
+          <text key={tick} x={x(tick)} y={y(bottom) + 15} textAnchor="middle">
             {pricing.unit === "usd" ? `$${tick}` : shortCount(tick)}
           </text>
         ))}
         <text x={(x(0) + WIDTH) / 2} y={HEIGHT - 3} textAnchor="middle">
           {costHeading(pricing)}
         </text>
-        <text transform={`translate(10 ${y(0.5)}) rotate(-90)`} textAnchor="middle">
+        <text transform={`translate(10 ${y((bottom + 1) / 2)}) rotate(-90)`} textAnchor="middle">
           Recall
         </text>
         <polyline className="frontier" points={best.map(({ run }) => `${x(run.cost)},${y(run.recall)}`).join(" ")} />

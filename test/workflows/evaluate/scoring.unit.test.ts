@@ -40,7 +40,7 @@ describe("the verdict", () => {
 
   test("calls a tie a tie", () => {
     expect(judged(run("a", 0, 1), run("b", 1, 1.02))).toEqual([
-      expect.stringMatching(/^It is a tie between a .* and b/),
+      expect.stringMatching(/^It is a tie: a has .* and b has/),
       "a,b",
     ]);
     expect(judged(run("a", 0, 3), run("b", 2, 1))).toEqual([

@@ -40,7 +40,7 @@ export function verdictOn(runs: EvaluatedRun[], pricing: Pricing): string {
   const choice = scored.find((run) => run === top || ties(run, top)) ?? top;
   const others = scored.filter((run) => run !== choice);
   const equal = others.find((run) => ties(run, choice) && !isCheaper(choice, run) && !isCheaper(run, choice));
-  if (equal) return `It is a tie between ${choice.label} (${figures(choice)}) and ${equal.label} (${figures(equal)}).`;
+  if (equal) return `It is a tie: ${choice.label} has ${figures(choice)}, and ${equal.label} has ${figures(equal)}.`;
 
   const lead = `Use ${choice.label}: ${figures(choice)}`;
   const thriftier = others.findLast((run) => run.best && isCheaper(run, choice));
