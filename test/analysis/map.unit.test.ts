@@ -49,6 +49,16 @@ describe("the context map", () => {
     expect(fates("per-turn").filter((fate) => !fate.endsWith("stays"))).toEqual([]);
   });
 
+  test("does not show as lost what may be in an encrypted summary", () => {
+    const sealed = (type: string) => ({ type, summary: [], encrypted_content: `sealed ${type}` });
+    const withItem = (type: string) => (body) => ({ ...body, input: body.input.toSpliced(-1, 0, sealed(type)) });
+    const recorded = sketch({ assemble: () => [] })
+      .turn(undefined, { request: withItem("reasoning") })
+      .turn(undefined, { request: withItem("compaction") });
+    for (const viewed of [recorded, inRollout(exchange(1), { summary: null }, exchange(2))])
+      expect(fatesIn(viewed.query("contextMap", { traced: "Answer 1" }))).toContain("Answer 1. folds");
+  });
+
   test("has each band lead to its own row", () => {
     const compacting = { ...exchange(3), work: [{ run: "ls", gives: "a.txt" }, { summary: "So far." }] };
     for (const viewed of [

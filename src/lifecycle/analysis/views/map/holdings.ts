@@ -55,7 +55,9 @@ function captured(turn: Turn): Holdings | undefined {
         ? { rootId, spanId: request.id, view: "request", row: { list: "request", id: request.id, index } }
         : { rootId, view: "transcript", row: { list: "transcript", id: rootId, index: -1 } };
       const encrypted = part?.item && isEncrypted(part.item);
-      return { key: printOf(text.trim()), role: part?.role ?? "assistant", place, encrypted, text: () => text };
+      // What is encrypted has no text to be told apart by.
+      const key = printOf(encrypted ? part.item : text.trim());
+      return { key, role: part?.role ?? "assistant", place, encrypted, text: () => text };
     },
     finder(text) {
       const holds = finderOf(text);
@@ -66,6 +68,11 @@ function captured(turn: Turn): Holdings | undefined {
 
 let lastKey = 0;
 const keyOf = derived((item: Sized) => item.checksum ?? item.key ?? `#${(lastKey += 1)}`);
+const outlined = (item: Sized): Omit<Held, "place" | "text"> => ({
+  key: keyOf(item),
+  role: item.role,
+  encrypted: item.kind === "summary" && item.bytes === 0,
+});
 /** Reading is what costs, so each item is read for a text only once. */
 const verdictsOn = derived((_source: ConversationSource, _text: string) => new WeakMap<Sized, boolean>());
 
@@ -82,9 +89,7 @@ function afterCompacting(turn: Turn, all: Sized[]): { left: (Held & { item: Size
   const left = (fates.at(-1) ?? []).flatMap(({ after: item }, index) => {
     const row = { list: "audit", id: step.id, index } as const;
     const place = { rootId: turn.id, spanId: step.id, view: "compaction", row } as const;
-    return item
-      ? [{ item, key: keyOf(item), role: item.role, place, text: () => audit?.[index]?.after?.text ?? "" }]
-      : [];
+    return item ? [{ item, ...outlined(item), place, text: () => audit?.[index]?.after?.text ?? "" }] : [];
   });
   return { left, from };
 }
@@ -105,7 +110,7 @@ function inferred(turn: Turn): Holdings | undefined {
     const item = items[index] as Sized;
     const row = { list: "transcript", id: rootId, index: rowOf(index) } as const;
     const text = (): string => fullTextOf(messages[row.index] ?? { role: item.role });
-    return left[index] ?? { key: keyOf(item), role: item.role, place: { rootId, view: "transcript", row }, text };
+    return left[index] ?? { ...outlined(item), place: { rootId, view: "transcript", row }, text };
   }
   return {
     length: items.length,
