@@ -2,17 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { startGateway, summarizer } from "../test/support/gateway.ts";
-import { sessionOn, test } from "./app.ts";
+import { sessionWith, test } from "./app.ts";
 
 const MAIN = "agent:main:main";
 
 test("watch a gateway: install, see turns arrive, follow a notification, replay, and go on after a restart", async ({
   launch,
   home,
-  witness,
 }) => {
   const state = (process.env.OPENCLAW_STATE_DIR = join(home, "openclaw"));
-  const window = await launch(sessionOn(witness));
+  const window = await launch(sessionWith());
   const { app, page, pane, button, region, entries } = window;
   const view = region("Watch OpenClaw");
   const [rows, recorder] = [view.locator("tbody tr"), view.getByRole("listitem", { name: "Recorder" })];
@@ -68,7 +67,10 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await button("Replay").dblclick();
   await expect(page.getByText(/Paused after assemble/)).toBeVisible();
   await page.keyboard.press("F8");
-  await expect.poll(() => witness.last?.all).toMatch(/ops\/42.*And the ticket\?/s);
+  await window.idle(2);
+  await expect(entries.last()).toContainText("And the ticket?");
+  await window.tab("Request");
+  await expect(pane).toContainText("vault path ops/42");
   await button("Watch OpenClaw").click();
   await expect(rows.first()).toContainText("history-after-reset");
   await window.review("watch");

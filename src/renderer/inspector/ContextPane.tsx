@@ -10,6 +10,7 @@ import type { Pane } from "./pane.ts";
 interface Props {
   sessionId: string;
   rootId: number;
+  isImported?: boolean;
 }
 
 const MODE_NOTES: Record<NonNullable<ContextSummary["mode"]>, string> = {
@@ -31,7 +32,7 @@ function Stage({ term, value, children }: { term: string; value: string; childre
 }
 
 /** What the engine assembled, against the mirror, and what was projected from it. */
-export function ContextPane({ sessionId, rootId }: Props): ReactElement {
+export function ContextPane({ sessionId, rootId, isImported }: Props): ReactElement {
   const loaded = useConversation(sessionId, "context", { rootId });
   return (
     <WhenReady loaded={loaded}>
@@ -51,7 +52,7 @@ export function ContextPane({ sessionId, rootId }: Props): ReactElement {
                 What the engine picked: {plural(summary.assembledTokens, "token")}
                 {estimatedTokens !== undefined && ` (its estimate: ${formatCount(estimatedTokens)})`}
               </Stage>
-              <Stage term="Projection" value={mode ?? "not yet"}>
+              <Stage term="Projection" value={mode ?? (isImported ? "not recorded" : "not yet")}>
                 How that reaches Codex
               </Stage>
             </ol>

@@ -19,6 +19,7 @@ export function Steps({
   status: SessionStatus;
   entry: TimelineEntry;
 }): ReactElement {
+  const isFile = useStore((state) => state.app?.file !== undefined);
   const { steps = [], total = 0 } = useConversation(status.id, "steps", { rootId }).data ?? {};
   const list = useRef<HTMLDivElement>(null);
   const hasSteps = total > 0;
@@ -63,7 +64,7 @@ export function Steps({
         </section>
       )}
       {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
-      {turn && (
+      {turn && !isFile && (
         <Button
           label="Replay to this turn…"
           className="line step replay"

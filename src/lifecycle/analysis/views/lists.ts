@@ -70,7 +70,9 @@ export const LISTS: Record<ListName, List> = {
 
   projected: ofEntry((entry) => {
     const { items = [], promptText } = entry.projection ?? {};
-    const text = entry.prepared?.promptText ?? promptText;
+    // Of a gateway's turn, the rollout has what Codex was sent.
+    const sent = !entry.conversation.has("host") && entry.last("model-turn")?.input.promptText;
+    const text = entry.prepared?.promptText ?? promptText ?? (sent || undefined);
     const injected = items.map((item): Row => ({
       role: itemRole(item),
       text: itemText(item),

@@ -112,11 +112,11 @@ function endedRootOf(event: Event): ImpliedStep {
 }
 
 function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): ImpliedStep<"native-compaction"> {
-  const { startedAt, endedAt, before, after, threadId, isOpaque } = compaction;
+  const { opening, endedAt, before, after, threadId, isOpaque } = compaction;
   const read = (item: Item): HistoryItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
   return {
     kind: "native-compaction",
-    startedAt,
+    startedAt: opening.time,
     endedAt,
     compaction: isOpaque ? undefined : compaction,
     input: () => ({ trigger }),
@@ -182,7 +182,9 @@ const OF_TURN: StepsOf<Turn> = {
     ];
   },
   "model-turn": (turn) => {
-    const { startedAt, endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
+    const { endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
+    const assembledAt = turn.recorded?.steps.find(({ kind }) => kind === "assemble")?.endedAt;
+    const startedAt = Math.min(endedAt, assembledAt ? assembledAt + 1 : turn.startedAt);
     const answers = (): Item[] => items.slice(prompt ? items.indexOf(prompt) + 1 : 0);
     return [
       {

@@ -22,5 +22,5 @@ export function runsUntil(last: Event, run: Run | undefined, stored: ListedSessi
   }
   if (isOpen)
     return own || isOver ? Math.max(heardAt, stored?.endedAt ?? 0) + WINDING_UP_MS.unrecorded : heardAt + SILENCE_MS;
-  return last.kind === "turn" && !own && stored?.isRunning ? heardAt + WINDING_UP_MS.unrecorded : 0;
+  return last.kind === "turn" && !own && stored?.isRunning ? heardAt + WINDING_UP_MS.unrecorded : (own?.endedAt ?? 0);
 }

@@ -42,6 +42,8 @@ export class WatchedSession implements OpenFile {
   /** By path. A text says why that one cannot be read. */
   readonly #rollouts = new Map<string, Importer | string>();
   #listed: ListedSession;
+  /** When the last reading began. What is shown is how things stood then. */
+  #readAt = 0;
   #transcript?: { lines: FollowedLines; importer: SessionImporter };
   /** How things stood before the last reading, and when time alone will change what it showed. */
   #read?: { version: string; stamps: Map<string, string>; holdsUntil: number };
@@ -86,7 +88,7 @@ export class WatchedSession implements OpenFile {
   async readOn(): Promise<void> {
     const [listed, stamps] = [this.#listed, new Map<string, string>()];
     const noted = (path: string): string => (stamps.set(path, stampOf(path)), path);
-    this.#read = undefined;
+    [this.#read, this.#readAt] = [undefined, Date.now()];
 
     // The transcript goes first, so that the others hold at least what it tells of.
     const importer = await this.#readTranscript();
@@ -161,7 +163,9 @@ export class WatchedSession implements OpenFile {
   /** Returns until when that holds. */
   #show(transcript: Importer, isNew = false): number {
     const { id, key, lastRun } = this.#listed;
-    const [now, runs, alone] = [Date.now(), this.#spool.runs, transcript.conversation()];
+    const [now, alone, all] = [this.#readAt, transcript.conversation(), this.#spool.runs];
+    // A run that began since the transcript was read has no turn there yet, and waits for the next reading.
+    const runs = all.filter(({ startedAt }) => startedAt <= now || startedAt > Date.now());
     const rollouts = [...this.#rollouts.values()].filter((each) => typeof each !== "string");
     const paired =
       rollouts.length > 0
@@ -213,6 +217,6 @@ export class WatchedSession implements OpenFile {
       pairedTurns: paired?.pairedTurns,
       watched,
     };
-    return until > now ? until : Infinity;
+    return runs.length < all.length ? 0 : until > now ? until : Infinity;
   }
 }
