@@ -111,6 +111,8 @@ export class LiveStore implements Transcripts {
         if (isLocked || stamp === this.#stamp) return result;
         throw new Error("it changed while it was read");
       } catch (error) {
+        // That is our own disk, and not the store.
+        if (error instanceof Error && "syscall" in error) throw error;
         if (attempt === ATTEMPTS) throw new InputError(`${this.#path} cannot be read: ${messageOf(error)}`);
       }
     }

@@ -135,7 +135,7 @@ export class WatchedSession implements OpenFile {
       return scanAll(known.importer).then(() => known.importer);
     }
     const lines = this.#listed.keptIn.follow(this.#listed.id, () => this.#snapshots.newPath());
-    await lines.catchUp();
+    if ((await lines.catchUp()) === "rewritten") throw new InputError("The store changed while it was read");
     using opening = new DisposableStack();
     const importer = opening.use(new SessionImporter(new LineFile(lines.readable, { nameLine: lines.nameLine })));
     await scanAll(importer);
