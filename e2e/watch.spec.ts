@@ -77,5 +77,5 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
 
   await app.close();
   const again = await launch();
-  await expect(again.button("Watch OpenClaw")).toContainText("on");
+  await expect(again.button("Watch OpenClaw")).toContainText("OpenClawon");
 });

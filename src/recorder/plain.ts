@@ -15,13 +15,14 @@ type Fields = Record<string, unknown>;
 
 const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
 
-/** A copy that shares its strings, without functions and the fields named in `omit`. Throws past the limits. */
+/** A copy that shares its strings, without functions, images and the fields in `omit`. Throws past the limits. */
 export function copyOf(root: unknown, omit: readonly string[] = []): unknown {
   const path: object[] = [];
   let values = 0;
   function copy(value: unknown): unknown {
     if (++values > MAX_VALUES || path.length > MAX_DEPTH) throw new RangeError(TOO_LARGE);
     if (typeof value === "function" || typeof value === "symbol") return undefined;
+    if (typeof value === "string" && value.length > MAX_TEXT_CHARS) return leftOutNote(value.length);
     if (!isObject(value)) return typeof value === "bigint" ? String(value) : value;
     if (path.includes(value)) return "[cycle]";
     if (value instanceof Date) return value.toJSON();
@@ -36,6 +37,7 @@ export function copyOf(root: unknown, omit: readonly string[] = []): unknown {
     const fields: Fields = {};
     for (const key of Object.keys(value))
       if (key !== "__proto__" && !omit.includes(key)) fields[key] = copy(value[key]);
+    if (value.type === "image" && typeof value.data === "string") fields.data = leftOutNote(value.data.length);
     return fields;
   }
   return copy(root);
@@ -58,7 +60,8 @@ export function outlineOf(copy: unknown, outline: unknown[] = []): unknown[] {
 /** Where in an outline a value ends, or -1 if it is not the one outlined at `from`. This is many times quicker than a hash. */
 function endOf(value: unknown, outline: unknown[], from: number): number {
   if (!isObject(value)) {
-    if (value !== outline[from]) return -1;
+    if (value !== outline[from])
+      return typeof value === "string" && outline[from] === leftOutNote(value.length) ? from + 1 : -1;
     // A history is read anew for each turn. With its own strings, the turn's other calls need not compare their text.
     outline[from] = value;
     return from + 1;
@@ -76,14 +79,12 @@ function endOf(value: unknown, outline: unknown[], from: number): number {
 
 export const fits = (value: unknown, outline: unknown[]): boolean => endOf(value, outline, 0) === outline.length;
 
-/** The JSON of a copy, with credentials masked and images left out. */
+/** The JSON of a copy, with credentials masked. */
 export function safeJson(copy: unknown): string {
   let chars = 0;
-  return JSON.stringify(copy, function (this: Fields, key, value: unknown) {
+  return JSON.stringify(copy, (key, value: unknown) => {
     if (typeof value !== "string") return value;
     if (isSecretName(key)) return MASK;
-    const isLeftOut = value.length > MAX_TEXT_CHARS || (key === "data" && this.type === "image");
-    if (isLeftOut) return leftOutNote(value.length);
     if ((chars += value.length) > MAX_CHARS) throw new RangeError(TOO_LARGE);
     return mask(value);
   });

@@ -85,10 +85,13 @@ export class Spool {
     const files = readdirSync(this.#dir)
       .filter((name) => name.endsWith(SPOOL_SUFFIX))
       .map((name) => join(this.#dir, name))
-      .map((path) => ({ path, ...statSync(path, { throwIfNoEntry: false }) }))
-      .toSorted((a, b) => (b.mtimeMs ?? 0) - (a.mtimeMs ?? 0));
+      .flatMap((path) => {
+        const stats = statSync(path, { throwIfNoEntry: false });
+        return stats ? { path, size: stats.size, mtimeMs: stats.mtimeMs } : [];
+      })
+      .toSorted((a, b) => b.mtimeMs - a.mtimeMs);
     const oldest = Date.now() - this.caps.maxDays * DAY_MS * (1 - FILE_SHARE);
-    for (const { path, size = 0, mtimeMs = 0 } of files) {
+    for (const { path, size, mtimeMs } of files) {
       if (size > 0 && mtimeMs >= oldest && this.#bytes + size <= this.#maxBytes * (1 - FILE_SHARE / 2))
         this.#bytes += size;
       else rmSync(path, { force: true });

@@ -152,6 +152,7 @@ describe("its own faults", () => {
       say("x".repeat(3_000_000)),
       { ...say("Wide"), wide },
       hostile,
+      say([{ type: "image", data: "A".repeat(5000) }]),
       { ...say("Last"), count: 1n },
     ]) {
       const messages = [message];
@@ -161,6 +162,7 @@ describe("its own faults", () => {
     expect(recorded.filter(({ kind }) => kind === "assemble").map(({ output }) => output.messages[0])).toEqual([
       { ...say("Round"), self: "[cycle]" },
       say("[3000000 bytes left out]"),
+      say([{ type: "image", data: "[5000 bytes left out]" }]),
       { ...say("Last"), count: "1" },
     ]);
     expect(recorded.warnings.join()).toMatch(/lost 1 record: a value was too large.*Hands off/);

@@ -28,7 +28,11 @@ export function Layers({ layers }: { layers: Layer[] }): ReactElement {
               </strong>
               <span className={`badge ${TONES[state]}`}>{state}</span>
               <span className="grow" />
-              {offer && <Button label={LABELS[offer]} className="link" run={() => ask(offer)} />}
+              {offer && (
+                <Button label={LABELS[offer]} aria-label={LABELS[offer]} className="link" run={() => ask(offer)}>
+                  {LABELS[offer].split(" ")[0]}…
+                </Button>
+              )}
             </div>
             <small className="muted">{detail}</small>
           </li>

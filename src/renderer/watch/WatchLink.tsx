@@ -26,7 +26,7 @@ export function WatchLink(): ReactElement {
   return (
     <nav className="sessions view-link" aria-label="Watch">
       <Button {...WATCH_OPENCLAW} aria-label={WATCH_OPENCLAW.label} className="line session" aria-current={shown}>
-        <span className="grow">Watch OpenClaw</span>
+        <span className="grow clip">Watch OpenClaw</span>
         {unseenErrors > 0 ? (
           <span className="badge tone-error">{plural(unseenErrors, "error")}</span>
         ) : (

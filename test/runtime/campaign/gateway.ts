@@ -7,10 +7,9 @@ const assemble = async ({ messages }) => ({ messages, estimatedTokens: 10, notes
 const gateway = startGateway(process.argv[2], summarizer({ assemble }));
 let release: () => void;
 
-process.on("message", async ({ prompt }: any) => {
+process.on("message", ({ prompt }: any) => {
   if (!prompt) return release();
   // oxlint-disable-next-line unicorn/no-thenable -- it must know when it is awaited
   const hold = { then: (resume) => ((release = resume), process.send!("held")) } as any;
-  await gateway.turn("agent:main:main", prompt, { hold });
-  process.send!("done");
+  void gateway.turn("agent:main:main", prompt, { hold }).then(() => process.send!("done"));
 });

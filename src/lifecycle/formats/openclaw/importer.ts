@@ -224,13 +224,16 @@ export class SessionImporter implements Importer {
     if (note) node.note = note;
     if (typeof note === "object" && note.threadId) this.threadIds.add(note.threadId);
     // A turn that fails has no reply, but its prompt names it too.
-    const [, promptOf] =
-      (role === "user" && PROMPT_IDENTITY.exec(String(Object(message?.__openclaw).mirrorIdentity))) || [];
+    const promptOf = role === "user" ? turnOfPrompt(message?.__openclaw) : undefined;
     if (turnId ?? promptOf) node.turnId = turnId ?? promptOf;
     if (message?.customType === RUN_FAILED) node.reply = { status: "failed" };
     if (type === "message") this.#messageCount += 1;
     this.#nodes.push(node);
   }
+}
+
+function turnOfPrompt(notes: unknown): string | undefined {
+  return isRecord(notes) ? PROMPT_IDENTITY.exec(String(notes.mirrorIdentity))?.[1] : undefined;
 }
 
 function noteIn(message: AgentMessage): Node["note"] {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
@@ -16,6 +17,7 @@ import { mask } from "../../support/secrets.ts";
 
 /** Without that right, OpenClaw would withhold the hooks that the recorder falls back to. */
 const ENTRY = { enabled: true, hooks: { allowConversationAccess: true } };
+const MAX_SHOWN_LINE = 200;
 const CAP = { type: "number", exclusiveMinimum: 0 };
 const PLUGIN_FILES = {
   "package.json": { name: RECORDER_ID, version: VERSION, type: "module", openclaw: { extensions: ["./index.js"] } },
@@ -113,7 +115,10 @@ export class RecorderChange {
       // An empty list allows every plugin, and one with only ours would allow no other.
       if (config.plugins?.allow?.length) after = withAdded(after, allowed);
     }
-    const diff = diffTexts(mask(before), mask(after));
+    // A diff shows only the start of a long line, and the change may be anywhere in it.
+    const isPacked = before.split("\n").some(({ length }) => length > MAX_SHOWN_LINE);
+    const shown = (text: string): string => mask(isPacked ? JSON.stringify(JSON5.parse(text), undefined, 2) : text);
+    const diff = diffTexts(shown(before), shown(after));
     return new RecorderChange({ action, configFile, pluginDir, diff }, before, after);
   }
 

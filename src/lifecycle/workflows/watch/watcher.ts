@@ -96,7 +96,7 @@ export class Watcher implements AsyncDisposable {
     const listed = await this.#folder.sessions().catch((error: unknown) => void (this.#problem = messageOf(error)));
     if (!listed || listed === this.#listed) return [];
     const [known, changed] = [this.#sessions, [] as SessionWatch[]];
-    [this.#listed, this.#sessions] = [listed, new Map()];
+    [this.#listed, this.#sessions] = [listed, new Map<string, SessionWatch>()];
     for (const each of listed) {
       const earlier = known.get(keyOf(each));
       const around = { folder: this.#folder, newSnapshots: this.#newSnapshots, listeners: this.#listeners };
