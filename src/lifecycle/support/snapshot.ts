@@ -90,7 +90,8 @@ export function snapshot<T>(value: T, maxChars?: number): T {
 }
 
 function asJsonSees(value: object): unknown {
-  if ("toJSON" in value && typeof value.toJSON === "function") return value.toJSON();
+  const { toJSON } = value as { toJSON?: () => unknown };
+  if (typeof toJSON === "function") return toJSON.call(value);
   return value instanceof String || value instanceof Number || value instanceof Boolean ? value.valueOf() : value;
 }
 

@@ -1,6 +1,7 @@
 import { getCompileCacheDir } from "node:module";
 import { constants, getPriority, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { Worker, type ResourceLimits } from "node:worker_threads";
 
 /** The path of a module beside `from`. The build puts its entries where this finds them too. */
@@ -28,4 +29,13 @@ export function lowerPriority(pid: number): void {
   } catch {
     // It has ended already, or the system does not allow this. Only speed is at stake.
   }
+}
+
+/**
+ * For a command that runs sessions. Its main thread's room for short-lived garbage stops growing, and every thread
+ * collects its old garbage when that is half of what is alive, and not three times as much.
+ */
+export function keepHeapsSmall(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=50");
 }
