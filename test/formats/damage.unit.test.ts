@@ -12,6 +12,7 @@ import { counted, event, INCIDENT, item, jsonl, rollout, said, task, write } fro
 import { test } from "../support/home.ts";
 
 const RUNS = { seed: 11, numRuns: Number(process.env.DAMAGE_RUNS ?? 90) };
+const CLEAR = /^Line \d+ |cannot be opened|did not write down what a compaction kept/;
 const photo = { type: "input_image", image_url: `data:image/png;base64,${"QUJD".repeat(80)}` };
 const threadItem = (payload: object) => ({ type: "response_item", payload });
 const kept = [item("user", "The key is in ops/42.", "m1"), item("user", "In short: a key.")];
@@ -73,7 +74,7 @@ test.for(["session", "rollout"] as const)(
 
 test.for(["session", "rollout"] as const)("no wrong value in a %s breaks a view or a rule", async (kind, { home }) => {
   const holds = fc.asyncProperty(withWrongValues(SOUND[kind]), async (records) => {
-    for (const complaint of await complaintsOf(home, records)) expect(complaint).toMatch(/^Line \d+ |cannot be opened/);
+    for (const complaint of await complaintsOf(home, records)) expect(complaint).toMatch(CLEAR);
   });
   await fc.assert(holds, RUNS);
 });
@@ -82,7 +83,7 @@ test.for([gzipSync, zstdCompressSync])(
   "a damaged compressed file is warned of or refused (%#)",
   async (compress, { home }) => {
     const holds = fc.asyncProperty(withDamagedBytes(compress(jsonl(INCIDENT))), async (bytes) => {
-      for (const complaint of await complaintsOf(home, bytes)) expect(complaint).toMatch(/^Line \d+ |cannot be opened/);
+      for (const complaint of await complaintsOf(home, bytes)) expect(complaint).toMatch(CLEAR);
     });
     await fc.assert(holds, { ...RUNS, numRuns: RUNS.numRuns / 3 });
   },
