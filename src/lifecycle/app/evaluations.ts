@@ -7,9 +7,9 @@ import { AS_IN_OPENCLAW } from "../workflows/evaluate/defaults.ts";
 import { evaluate, type EvaluationProgress, type EvaluationRequest } from "../workflows/evaluate/evaluate.ts";
 import { KeptEvaluations, type KeptListing, type MissRef } from "../workflows/evaluate/kept.ts";
 import { recordMiss } from "../workflows/evaluate/miss-recording.ts";
-import type { Allowance } from "../workflows/evaluate/play/purse.ts";
 import { readQuestions } from "../workflows/evaluate/questions.ts";
 import type { Spending } from "../workflows/evaluate/report.ts";
+import type { Allowance } from "../workflows/evaluate/summaries/purse.ts";
 import { writeDemoSession } from "./commands/evaluate.ts";
 
 /** What the window's form asks for. With no inputs, it is of the invented session. */

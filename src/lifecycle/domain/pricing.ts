@@ -15,7 +15,7 @@ export type Prices = z.infer<typeof pricesShape>;
 export type Tokens = Omit<Usage, "total">;
 
 /** Without a price, a cached token counts as this share of any other. */
-export const CACHED_WEIGHT = 0.1;
+const CACHED_WEIGHT = 0.1;
 
 /** What a cost is counted in, and on what grounds. */
 export type Pricing = { unit: "tokens" } | { unit: "usd"; prices: Prices; model: string; from: "config" | "usage" };

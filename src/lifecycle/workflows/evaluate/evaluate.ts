@@ -12,13 +12,13 @@ import { idAt, KeptEvaluations } from "./kept.ts";
 import type { Job, ReadSession } from "./lane.ts";
 import { Lanes, type StartLane } from "./lanes.ts";
 import type { Performance } from "./play/player.ts";
-import { newTill, spendingIn, spendingPricingOf, type Allowance } from "./play/purse.ts";
 import type { Question } from "./questions.ts";
 import { REPORT_VERSION, type EvaluatedRun, type Evaluation, type Spending } from "./report.ts";
 import { notesOn } from "./score/notes.ts";
 import { ceilingOf, scoresOf } from "./score/scores.ts";
 import { ranked, verdictOn } from "./score/verdict.ts";
 import { readSessions, type Input } from "./sources.ts";
+import { newTill, spendingIn, spendingPricingOf, type Allowance } from "./summaries/purse.ts";
 import { candidatesOf, type Candidate } from "./sweep.ts";
 import { trustedIn } from "./trusted.ts";
 

@@ -48,7 +48,9 @@ function bugAt(
   const area = name + (index < BUGS.length ? "" : Math.floor(index / BUGS.length) + 1);
   const tag = digestText(area).slice(0, 4);
   return {
-    ...{ area, thing, symptom },
+    area,
+    thing,
+    symptom,
     ticket: `SHOP-${410 + index * 7}`,
     wiki: `https://wiki.example.com/runbooks/${area}-${tag}`,
     path: `src/${area}/${thing}-rules.ts`,

@@ -17,11 +17,11 @@ import { snapshotsDirIn } from "../../support/installation.ts";
 import { addSecret, mask, masked } from "../../support/secrets.ts";
 import { digestText } from "../../support/values.ts";
 import { Player, type Performance, type Stage } from "./play/player.ts";
-import { Purse, type Allowance } from "./play/purse.ts";
-import { Summarizer } from "./play/summarizer.ts";
 import { WatchingRecorder } from "./play/watching-recorder.ts";
 import { playbookOf, turnsOf, type Playbook } from "./playbook.ts";
 import type { EvaluatedSession, Loss } from "./report.ts";
+import { Purse, type Allowance } from "./summaries/purse.ts";
+import { Summarizer } from "./summaries/summarizer.ts";
 
 const VIEWS: Record<Loss["step"], ViewLink["view"]> = {
   assemble: "context",
@@ -91,7 +91,13 @@ export class Lane {
     writeFileSync(this.#fileOf(digest), json);
     const turns = turnsOf(playbook);
     return {
-      ...{ path, session, title, digest, pins, warnings, turns: turns.length },
+      path,
+      session,
+      title,
+      digest,
+      pins,
+      warnings,
+      turns: turns.length,
       model: conversation.turns.at(-1)?.root.input.setup.model ?? "",
       pricing: pricingFromUsage(turns.flatMap(({ messages }) => messages)),
       siblings: sessions.map(({ id }) => id).filter((id) => id !== session),

@@ -5,7 +5,7 @@ import type { FileRequest } from "../../formats/index/status.ts";
 import type { Surroundings } from "./evaluate.ts";
 import { KeptEvaluations, type MissRef } from "./kept.ts";
 import { Lanes } from "./lanes.ts";
-import { newTill } from "./play/purse.ts";
+import { newTill } from "./summaries/purse.ts";
 import { trustedIn } from "./trusted.ts";
 
 const NAME_CHARS = 80;

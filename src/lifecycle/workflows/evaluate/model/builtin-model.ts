@@ -8,9 +8,9 @@ import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.t
 import { compactTranscript, SUMMARIZE } from "../../../runtime/harness/builtin/compaction.ts";
 import type { TurnIo } from "../../../runtime/harness/harness.ts";
 import { countTokens } from "../../../support/tokens.ts";
-import { sizeOf, type ModelledRequest } from "./meter.ts";
+import { sizeOf, type ModelledRequest } from "../measure/meter.ts";
+import type { Part } from "../measure/parts.ts";
 import { ModelledHarness } from "./modelled-harness.ts";
-import type { Part } from "./parts.ts";
 
 /** The built-in runtime, which keeps no thread: each request is the assembly, and then the turn so far. */
 export class BuiltinModel extends ModelledHarness {

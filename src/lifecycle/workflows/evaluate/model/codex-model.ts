@@ -11,6 +11,8 @@ import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.t
 import { toolFingerprint } from "../../../runtime/harness/codex/tools.ts";
 import { asOpenClawMirrors } from "../../../runtime/harness/codex/wrapped-tools.ts";
 import { NOTHING_TO_COMPACT, type TurnIo } from "../../../runtime/harness/harness.ts";
+import { sizeOf, type ModelledRequest } from "../measure/meter.ts";
+import type { Part } from "../measure/parts.ts";
 import {
   BLOCK_TOKENS,
   CodexThread,
@@ -21,9 +23,7 @@ import {
   threadTermsOf,
   TOOL_TOKENS,
 } from "./codex-thread.ts";
-import { sizeOf, type ModelledRequest } from "./meter.ts";
 import { ModelledHarness, type Exchange } from "./modelled-harness.ts";
-import type { Part } from "./parts.ts";
 
 const SHELLS = ["exec_command", "bash"];
 const DETAILS = { backend: "codex-app-server", ownsCompaction: true };

@@ -4,7 +4,7 @@ import { configuredWindowOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import { head, sum } from "../../../support/basics.ts";
 import { estimateTokensIn } from "../../../support/tokens.ts";
-import type { Part, PartMaker } from "./parts.ts";
+import type { Part, PartMaker } from "../measure/parts.ts";
 
 // What Codex does with a thread, as measured on the pinned version with gpt-5.5. A test holds this to the real one.
 

@@ -8,12 +8,12 @@ import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.t
 import type { Recorder } from "../../../recording/recorder.ts";
 import type { Completion, Harness, TurnIo } from "../../../runtime/harness/harness.ts";
 import type { SessionStore } from "../../../runtime/store/store.ts";
-import { indexOfName, textsIn } from "../play/facts.ts";
-import type { Judge } from "../play/judge.ts";
-import type { Summarizer } from "../play/summarizer.ts";
+import { indexOfName, textsIn } from "../measure/facts.ts";
+import type { Judge } from "../measure/judge.ts";
+import { Meter, type ModelledRequest } from "../measure/meter.ts";
+import type { Part, PartMaker } from "../measure/parts.ts";
 import type { PlayedTurn } from "../playbook.ts";
-import { Meter, type ModelledRequest } from "./meter.ts";
-import type { Part, PartMaker } from "./parts.ts";
+import type { Summarizer } from "../summaries/summarizer.ts";
 
 export interface ModelHost {
   store: SessionStore;
@@ -43,7 +43,7 @@ export abstract class ModelledHarness implements Harness {
   overflows = 0;
   protected readonly host: ModelHost;
   protected readonly live: Harness;
-  #assembledTexts = new Map<AgentMessage, string>();
+  readonly #assembledTexts = new Map<AgentMessage, string>();
   #lastCallUsage?: Usage;
 
   constructor(live: Harness, host: ModelHost) {
@@ -60,7 +60,8 @@ export abstract class ModelledHarness implements Harness {
 
   project(request: ProjectionRequest): Projection {
     const projection = this.plan(request);
-    [this.assembly, this.mode, this.#assembledTexts] = [request.assembly, projection.mode, new Map()];
+    [this.assembly, this.mode] = [request.assembly, projection.mode];
+    this.#assembledTexts.clear();
     return projection;
   }
 

@@ -12,17 +12,17 @@ import type { SessionStore } from "../../../runtime/store/store.ts";
 import { compactForOverflow } from "../../../runtime/turn/compact.ts";
 import { plural } from "../../../support/basics.ts";
 import { messageOf } from "../../../support/errors.ts";
+import { FactFinder, factsOfCall } from "../measure/facts.ts";
+import { Judge, type Expectation } from "../measure/judge.ts";
+import type { ModelledRequest } from "../measure/meter.ts";
+import { PartMaker } from "../measure/parts.ts";
 import { BuiltinModel } from "../model/builtin-model.ts";
 import { CodexModel } from "../model/codex-model.ts";
-import type { ModelledRequest } from "../model/meter.ts";
 import type { ModelledHarness } from "../model/modelled-harness.ts";
-import { PartMaker } from "../model/parts.ts";
 import { turnsOf, type Move, type Playbook, type PlayedTurn } from "../playbook.ts";
 import type { Question } from "../questions.ts";
 import type { Scores } from "../report.ts";
-import { FactFinder, factsOfCall } from "./facts.ts";
-import { Judge, type Expectation } from "./judge.ts";
-import type { Summarizer } from "./summarizer.ts";
+import type { Summarizer } from "../summaries/summarizer.ts";
 import type { WatchingRecorder } from "./watching-recorder.ts";
 
 /** Between two looks at whether a plugin is busy. At the usual pace, waiting would take most of the time. */

@@ -6,7 +6,7 @@ import { itemRole, itemText, type HistoryItem } from "../../../domain/requests/i
 import { sum } from "../../../support/basics.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { digestText, parseRecord } from "../../../support/values.ts";
-import { textsIn, type FactFinder } from "../play/facts.ts";
+import { textsIn, type FactFinder } from "./facts.ts";
 
 const REMEMBERED_PASSAGES = 200_000;
 /** What a projection puts around all its sections, and before each. */

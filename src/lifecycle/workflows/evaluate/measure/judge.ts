@@ -1,9 +1,9 @@
 import { NO_TOKENS, totalOf, type Tokens } from "../../../domain/pricing.ts";
 import { parseRecord } from "../../../support/values.ts";
-import { sizeOf, type ModelledRequest } from "../model/meter.ts";
-import { factsOf, tokensOf, type Part } from "../model/parts.ts";
 import { SPEAKERS, type EvaluatedTurn, type Loss, type Miss, type Speaker, type Tally } from "../report.ts";
 import { factsOfCall, indexOfName } from "./facts.ts";
+import { sizeOf, type ModelledRequest } from "./meter.ts";
+import { factsOf, tokensOf, type Part } from "./parts.ts";
 
 /** A mention is there word for word when this much of its line is, on either side of the fact. */
 const SURROUNDING_CHARS = 40;
@@ -24,7 +24,7 @@ export interface Expectation {
   verify?(request: ModelledRequest): Promise<boolean>;
 }
 
-export const emptyTallies = (): Record<Speaker, Tally> =>
+const emptyTallies = (): Record<Speaker, Tally> =>
   Object.fromEntries(SPEAKERS.map((by) => [by, { needed: 0, held: 0 }])) as Record<Speaker, Tally>;
 
 function excerptOf(text: string, fact: string): string {
