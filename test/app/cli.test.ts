@@ -87,9 +87,10 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
 });
 
 test("doctor passes here, and fails for a Codex that is not there", async ({ home }) => {
-  expect(await turnscope(home, ["doctor"])).toMatchObject({
+  writeFiles(home, { "state/openclaw.json": { plugins: { entries: { "turnscope-recorder": {} } } } });
+  expect(await turnscope(home, ["doctor"], { OPENCLAW_STATE_DIR: join(home, "state") })).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("a turn was captured"),
+    stdout: expect.stringMatching(/a turn was captured[^]*warning OpenClaw's recorder: .*in no running gateway/),
   });
   const config = { plugins: { entries: { codex: { config: { appServer: { command: "./no-codex" } } } } } };
   writeFiles(home, { "c.json5": config });

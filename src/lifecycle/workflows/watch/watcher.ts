@@ -6,7 +6,7 @@ import { messageOf } from "../../support/errors.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { SessionWatch, type Listeners, type SessionRow } from "./session-watch.ts";
 
-export const POLL_MS = 250;
+const POLL_MS = 250;
 /** Others are read when they are next active. */
 const READ_AT_START = 30;
 /** That reading gives way this often to what is new. */
