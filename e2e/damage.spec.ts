@@ -14,7 +14,7 @@ test("a session whose recording was damaged opens, says what is lost, and goes o
   writeFileSync(globSync(join(home, "sessions", "*", "recording.sqlite"))[0], "Not a database. ".repeat(99));
 
   const { entries, send, page } = await launch();
-  await expect(entries).toHaveText([/recording\.sqlite was damaged.*goes on from the 2 messages/]);
+  await expect(entries).toHaveText([/are lost.*goes on from the 2 messages/]);
   await send("Where is the key?");
   expect(witness.last.all).toMatch(/ops\/42.*Where is the key\?/s);
   await expect(page.getByRole("alert")).toHaveCount(0);

@@ -27,7 +27,7 @@ test("a damaged recording is set aside, the loss is named, and the session goes 
     session = await host.open(id);
     const [notice, ...others] = await entriesOf(session);
     expect(others).toEqual([]);
-    expect(notice.reply).toMatch(/recording\.sqlite was (damaged|empty).*are lost.*from the 4 messages/);
+    expect(notice.reply).toMatch(/are lost.*from the 4 messages.*recording\.sqlite was (damaged|empty)/);
   }
   const kept = readdirSync(store.dir).filter((name) => /damaged-\d+$/.test(name));
   expect(readFileSync(join(store.dir, kept.toSorted()[2])).equals(scribbled)).toBe(true);

@@ -58,11 +58,11 @@ export async function noteLostRecording(
   // A mirror of its own, since the session's would count as checked once it has been read.
   const { length } = await new Mirror(store.mirror.file, store.state.id, store.workspace).messages().catch(() => []);
   const text = [
+    "The steps, requests, audits and findings of the earlier turns are lost, and turns are counted anew.",
+    `The conversation goes on from the ${plural(length, "message")} in ${basename(store.mirror.file)}, which can also be opened as a file.`,
     damaged
       ? `${file} was damaged (${damaged.cause}), and is kept as ${basename(damaged.kept)}.`
       : `${file} was empty or gone.`,
-    "The steps, requests, audits and findings of the earlier turns are lost, and turns are counted anew.",
-    `The conversation goes on from the ${plural(length, "message")} in ${basename(store.mirror.file)}, which can also be opened as a file.`,
   ].join(" ");
   await runner.root("check", { text: title }, async () => ({ text }));
   frontEnd.onWarning?.(`${title}. ${text}`);
