@@ -63,7 +63,7 @@ export class BuiltinModel extends ModelledHarness {
     const pending = [promptText, ...soFar.map(({ item }) => itemText(item))].map((text) => userMessageOf(text));
     const history = (await io.beforeModelCall(pending)) ?? projection.items;
     return {
-      ownTokens: countTokens(JSON.stringify(tools)),
+      ownTokens: countTokens(JSON.stringify(tools.map((tool) => ({ type: "function", ...tool })))),
       parts: [
         maker.ofText("instructions", instructions.map(({ text }) => text).join("\n\n")),
         ...history.map((item) => maker.of(item)),
