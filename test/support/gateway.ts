@@ -235,6 +235,8 @@ export function startGateway(dir: string, engine?: () => any) {
       await withEngine(key, async (call) => {
         await call("compact", { force: true });
         if (!thread) return;
+        // Only the clock says that Codex came second, and a rollout's counts whole milliseconds.
+        await sleep(2);
         const summary = { message: "Summed up.", replacement_history: [item("user", "Summed up.")] };
         toRollout(key, thread, [
           event("task_started"),

@@ -1,3 +1,4 @@
+import { withoutUndefined } from "../../support/values.ts";
 import type { Finding } from "./finding.ts";
 
 /** A finding as `--json` prints it. Programs depend on it: add fields, never change or remove them. */
@@ -8,4 +9,4 @@ export const reported = ({
   rootIds: _rootIds,
   subject: _subject,
   ...finding
-}: Finding): ReportedFinding => finding;
+}: Finding): ReportedFinding => withoutUndefined(finding);
