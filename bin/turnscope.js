@@ -41,5 +41,5 @@ if (!existsSync(cli)) {
   const { main } = await import(cli.href);
   process.exitCode = await main(process.argv.slice(2), { hasDisplay, electron: findElectron(), installElectron });
 } else {
-  exitWith(relaunch);
+  await exitWith(relaunch);
 }

@@ -1,4 +1,4 @@
 import { setUp } from "./setup/index.js";
 import { exitWith } from "./setup/shell.js";
 
-exitWith(() => setUp({ window: true }));
+await exitWith(() => setUp({ window: true }));

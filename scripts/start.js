@@ -2,7 +2,7 @@ import { hasDisplay } from "../bin/runtime.js";
 import { setUp } from "./setup/index.js";
 import { attempt, exitWith, inRoot, progress } from "./setup/shell.js";
 
-exitWith(() => {
+await exitWith(() => {
   setUp({ window: hasDisplay });
   progress(hasDisplay ? "Opening Turnscope" : "There is no display, so the demo runs in the terminal");
   const args = [...(hasDisplay ? [] : ["run"]), ...process.argv.slice(2)];

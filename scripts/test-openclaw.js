@@ -4,7 +4,7 @@ import { exitWith, isOnPath, progress, run, SetupError } from "./setup/shell.js"
 
 // `npm run test:openclaw [-- VERSION [CODEX_PLUGIN_VERSION]]`
 
-exitWith(() => {
+await exitWith(() => {
   if (process.platform !== "linux" || !["unshare", "ip"].every(isOnPath))
     throw new SetupError("OpenClaw is run without a network, which takes Linux with `unshare` and `ip`.");
   setUp({ window: false });

@@ -1,21 +1,28 @@
-import { hasDisplay } from "../bin/runtime.js";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { ensureBuild } from "./setup/build.js";
 import { withDisplay } from "./setup/display.js";
-import { setUp } from "./setup/index.js";
-import { exitWith, progress, run } from "./setup/shell.js";
+import { ensurePackages } from "./setup/packages.js";
+import { exitWith, inRoot, progress, run, SetupError } from "./setup/shell.js";
 
-const CHECKS = [
-  ["Lint, format, import boundaries and unused code", "lint"],
-  ["Types", "types"],
-  ["Unit and real-Codex tests", "test:lifecycle"],
-  ["Electron tests", "test:window"],
-];
+// `npm test [-- --all]`. Without the flag it leaves out the tests tagged as slow, to stay within CI's ten minutes.
 
-exitWith(() => {
-  setUp({ window: true, virtualDisplay: !hasDisplay });
-  for (const [title, script] of CHECKS) {
-    progress(title);
-    const npm = ["npm", "run", "--silent", script];
-    const [command, ...args] = script === "test:window" ? withDisplay(npm) : npm;
-    run(command, args, { stdio: "inherit" });
-  }
+const all = process.argv.includes("--all");
+const npmRun = (script, ...args) => ["npm", "run", "--silent", script, "--", ...args];
+
+function check(title, [command, ...args]) {
+  progress(title);
+  run(command, args, { stdio: "inherit" });
+}
+
+await exitWith(async () => {
+  ensurePackages();
+  // That is mostly downloading, which the build and the linter need not wait for.
+  const desktop = once(spawn(process.execPath, [inRoot("scripts", "setup", "desktop.js")], { stdio: "inherit" }), "exit");
+  ensureBuild();
+  check("Lint, format, import boundaries and unused code", npmRun("lint"));
+  check("Types", npmRun("types"));
+  if ((await desktop)[0] !== 0) throw new SetupError("Electron could not be set up.");
+  check("Unit and real-Codex tests", npmRun("test:lifecycle", ...(all ? [] : ["--tags-filter=!slow"])));
+  check("Electron tests", withDisplay(npmRun("test:window", ...(all ? [] : ["--grep-invert=@slow"]))));
 });

@@ -35,9 +35,9 @@ export function output(command, args) {
 
 export const isOnPath = (command) => output("sh", ["-c", 'command -v "$0"', command]) !== undefined;
 
-export function exitWith(main) {
+export async function exitWith(main) {
   try {
-    process.exitCode = main() ?? 0;
+    process.exitCode = (await main()) ?? 0;
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     console.error(`\n${error.message}`);
