@@ -11,7 +11,6 @@ export default defineConfig({
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },
     testTimeout: 90_000,
     maxWorkers: 3,
-    tags: [{ name: "slow", description: "Left to `npm test -- --all`" }],
     unstubEnvs: true,
     // The exported page embeds its styles, which vitest would otherwise blank out.
     css: true,

@@ -34,7 +34,7 @@ async function drop(page, paths: string[]) {
   });
 }
 
-test("find the compaction that lost something, follow the file, and try an engine on it", async ({
+test("find the compaction that lost something, follow the file, and try an engine on it @slow", async ({
   launch,
   home,
   witness,
@@ -165,7 +165,7 @@ test("the public samples open", async ({ launch }) => {
   await window.page.screenshot({ path: "test-results/screenshots/file-sample.png" });
 });
 
-test("a crashed page comes back as it was, and the next launch keeps the sizes and recent files", async ({
+test("a crashed page comes back as it was, and the next launch keeps the sizes and recent files @slow", async ({
   launch,
   home,
 }) => {

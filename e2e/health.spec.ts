@@ -60,7 +60,7 @@ test("scan the usual folders, filter and search them, and open a session at the 
   await expect(pane.locator("details[open]")).toContainText("The vault is ops/42.");
 });
 
-test("a turn runs during a scan, which can be cancelled and whose folders outlast a restart", async ({
+test("a turn runs during a scan, which can be cancelled and whose folders outlast a restart @slow", async ({
   launch,
   home,
   witness,

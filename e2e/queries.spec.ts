@@ -22,7 +22,7 @@ function hold(app: ElectronApplication, name: string) {
   );
 }
 
-test("rows stay while their filter loads, and never stand in for another selection's", async ({ launch }) => {
+test("rows stay while their filter loads, and never stand in for another selection's @slow", async ({ launch }) => {
   const { app, pane, entries, send, tab } = await launch(sessionWith());
   for (const text of ["One.", "Two."]) await send(text);
   await tab("Transcript");
@@ -41,7 +41,9 @@ test("rows stay while their filter loads, and never stand in for another selecti
   await expect(rows).toHaveCount(2);
 });
 
-test("a query is asked again only for its own conversation, and once for all that it missed", async ({ launch }) => {
+test("a query is asked again only for its own conversation, and once for all that it missed @slow", async ({
+  launch,
+}) => {
   const { app, page, pane, send, tab } = await launch(sessionWith());
   await send("/pin OPS-7731");
   await tab("Pins");

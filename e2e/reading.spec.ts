@@ -4,7 +4,7 @@ import { test } from "./app.ts";
 
 const REPLY = `## Steps\n\n1. Run \`make\`.\n2. See [the log](http://127.0.0.1:1/log) <b>now</b> ![plot](http://127.0.0.1:1/a.png)\n\n| Host | Lag |\n| - | - |\n| db-7 | 30 s |`;
 
-test("a reply opens as inert Markdown, JSON folds and copies, and a search reaches a file that is not open", async ({
+test("a reply opens as inert Markdown, JSON folds and copies, and a search reaches a file that is not open @slow", async ({
   launch,
   home,
 }) => {

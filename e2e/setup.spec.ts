@@ -15,7 +15,10 @@ const manifestWith = (key: string) => ({
   uiHints: { "auth.phrase": { sensitive: true } },
 });
 
-test("a plugin's form comes from its manifest, and a broken plugin holds up nothing", async ({ launch, home }) => {
+test("a plugin's form comes from its manifest, and a broken plugin holds up nothing @slow", async ({
+  launch,
+  home,
+}) => {
   const engine = writePlugin(home, engineWith(), { manifest: manifestWith("keep") });
   const setup = {
     engine,

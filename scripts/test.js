@@ -5,7 +5,7 @@ import { withDisplay } from "./setup/display.js";
 import { ensurePackages } from "./setup/packages.js";
 import { exitWith, inRoot, progress, run, SetupError } from "./setup/shell.js";
 
-// `npm test [-- --all]`. Without the flag it leaves out the tests tagged as slow, to stay within CI's ten minutes.
+// `npm test [-- --all]`. Without the flag it leaves out the tests whose titles end in @slow, to stay within CI's ten minutes.
 
 const all = process.argv.includes("--all");
 const npmRun = (script, ...args) => ["npm", "run", "--silent", script, "--", ...args];
@@ -18,11 +18,14 @@ function check(title, [command, ...args]) {
 await exitWith(async () => {
   ensurePackages();
   // That is mostly downloading, which the build and the linter need not wait for.
-  const desktop = once(spawn(process.execPath, [inRoot("scripts", "setup", "desktop.js")], { stdio: "inherit" }), "exit");
+  const desktop = once(
+    spawn(process.execPath, [inRoot("scripts", "setup", "desktop.js")], { stdio: "inherit" }),
+    "exit",
+  );
   ensureBuild();
   check("Lint, format, import boundaries and unused code", npmRun("lint"));
   check("Types", npmRun("types"));
   if ((await desktop)[0] !== 0) throw new SetupError("Electron could not be set up.");
-  check("Unit and real-Codex tests", npmRun("test:lifecycle", ...(all ? [] : ["--tags-filter=!slow"])));
+  check("Unit and real-Codex tests", npmRun("test:lifecycle", ...(all ? [] : ["--testNamePattern=^(?!.*@slow)"])));
   check("Electron tests", withDisplay(npmRun("test:window", ...(all ? [] : ["--grep-invert=@slow"]))));
 });

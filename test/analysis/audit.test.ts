@@ -93,7 +93,9 @@ test("what a layer lost stays listed when the next request has it from the other
   ]);
 });
 
-test("a comparison that ends in /compact does not count what that dropped as having survived", async ({ host }) => {
+test("a comparison that ends in /compact does not count what that dropped as having survived @slow", async ({
+  host,
+}) => {
   const steps = [
     { say: "Where is the key?", model: [{ text: "It is in ops/42." }] },
     { say: "Go on." },

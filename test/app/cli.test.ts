@@ -28,7 +28,7 @@ test("run plays the demo on the offline model, and --session goes on from it", a
   expect(traced.json.events).toMatchObject([{ state: "present", turn: json.turns.length + 1 }]);
 });
 
-test("run --from gives the model a file's history, and each unmet expectation fails the run", async ({
+test("run --from gives the model a file's history, and each unmet expectation fails the run @slow", async ({
   home,
   witness,
 }) => {
@@ -86,7 +86,7 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
   );
 });
 
-test("doctor passes here, and fails for a Codex that is not there", async ({ home }) => {
+test("doctor passes here, and fails for a Codex that is not there @slow", async ({ home }) => {
   writeFiles(home, { "state/openclaw.json": { plugins: { entries: { "turnscope-recorder": {} } } } });
   expect(await turnscope(home, ["doctor"], { OPENCLAW_STATE_DIR: join(home, "state") })).toMatchObject({
     status: 0,

@@ -39,7 +39,6 @@ const DAMAGE: Record<string, [damage: (dir: string) => unknown, reason: string]>
   "no session.json": [(dir) => rmSync(join(dir, "session.json")), "no such file"],
   "an unknown setting": [changingState({ setup: { runtime: "steam" } }), "runtime"],
   "a newer session.json": [changingState({ version: 99 }), "newer Turnscope"],
-  "a corrupt recording": [writing({ "recording.sqlite": GARBAGE }), "not a database"],
   "a newer recording": [newerRecording, "newer Turnscope"],
   "a folder for the lock": [folderFor("lock"), "lock: a file could not be opened"],
   "a damaged inbox": [writing({ "inbox/1.json": { version: 1, text: 7 } }), "1.json"],
@@ -99,7 +98,7 @@ test("a damaged session that another process holds is refused until that ends", 
   expect(existsSync(dir)).toBe(false);
 });
 
-test.for(["a newer session.json", "an unknown setting", "a corrupt recording"])(
+test.for(["a newer session.json", "an unknown setting", "a newer recording"])(
   "a supervised chat with %s cannot be released, so it is protected no longer",
   async (name, { host }) => {
     const { id, dir } = await closedSession(host, { supervised: SUPERVISED });

@@ -59,7 +59,7 @@ test("only the last attempt of a stream that was cut is the reply", async ({ sta
   expect((await turn).reply).toBe("Streaming");
 });
 
-test("a tool, or the operator, may take longer than the model is allowed to", async ({ start, witness }) => {
+test("a tool, or the operator, may take longer than the model is allowed to @slow", async ({ start, witness }) => {
   const session = await start({ modelTimeoutSeconds: 2 });
   witness.plan(shell("sleep 2.5"), escalated("true"));
   const turn = session.submit("Go.", { attended: true });
@@ -69,7 +69,10 @@ test("a tool, or the operator, may take longer than the model is allowed to", as
   expect((await turn).result).toMatchObject({ status: "completed" });
 });
 
-test("signed in, the limit holds for a service that is silent and for one that is dead", async ({ start, home }) => {
+test("signed in, the limit holds for a service that is silent and for one that is dead @slow", async ({
+  start,
+  home,
+}) => {
   const service = await startHostedService(home);
   const session = await start({ modelSource: "sign-in", modelTimeoutSeconds: 2 });
   service.answer.mockReturnValueOnce(FOR_EVER as any);

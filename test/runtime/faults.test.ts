@@ -54,33 +54,37 @@ async function strike({ fault, step, variant }: Trial, sessionId: string) {
   return accepted;
 }
 
+async function survives(trial: Trial) {
+  rig = new Rig(SMALL_DISK ? mkdtempSync(join(SMALL_DISK, "t-")) : newFolder());
+  witness = await (trial.model === "hosted" ? startHostedWitness(rig.home) : startWitness());
+  const model = { modelSource: trial.model === "hosted" ? "sign-in" : "endpoint", baseUrl: witness.baseUrl };
+  const sessionId = await rig.app.start({ ...DEFAULT_SETUP, ...model, ...setupFor(trial, rig.home) });
+  await rig.app.say("[before]");
+
+  const accepted = ["[before]", ...(await strike(trial, sessionId)), "[after]"];
+  expect(await rig.app.say("[after]")).toMatchObject({ status: "completed" });
+  expect(witness.last.all).toMatch(/\[before\].*\[after\]/s);
+  await rig.app.close();
+  await expect.poll(() => rig.processes()).toEqual([]);
+
+  await rig.app.open(sessionId);
+  const [timeline, transcript] = [await rig.app.timeline(), await rig.app.transcript()];
+  const turns = timeline.filter(({ kind }) => kind === "turn");
+  const shown = turns.flatMap(({ text, chat }) => [text, ...chat.map((line) => line.text)]);
+  const mirrored = transcript.map(({ text }) => text);
+  const counts = ["[before]", "[in flight]", "[waiting]", "[late]", "[after]"].map((text) => ({
+    text,
+    times: [timesIn(shown, text), timesIn(mirrored, text)],
+  }));
+  expect(counts).toEqual(counts.map(({ text }) => ({ text, times: accepted.includes(text) ? [1, 1] : [0, 0] })));
+
+  expect(timeline.filter(({ status }) => status === "running")).toEqual([]);
+  for (const { status, reply, error } of turns) expect(status === "completed" ? reply : error).toBeTruthy();
+}
+
 // It finds processes through /proc.
 describe.runIf(process.platform === "linux")("the fault campaign", () => {
-  test.for(trials)("$number: $fault at $step ($runtime, $model, $queueMode)", async (trial) => {
-    rig = new Rig(SMALL_DISK ? mkdtempSync(join(SMALL_DISK, "t-")) : newFolder());
-    witness = await (trial.model === "hosted" ? startHostedWitness(rig.home) : startWitness());
-    const model = { modelSource: trial.model === "hosted" ? "sign-in" : "endpoint", baseUrl: witness.baseUrl };
-    const sessionId = await rig.app.start({ ...DEFAULT_SETUP, ...model, ...setupFor(trial, rig.home) });
-    await rig.app.say("[before]");
-
-    const accepted = ["[before]", ...(await strike(trial, sessionId)), "[after]"];
-    expect(await rig.app.say("[after]")).toMatchObject({ status: "completed" });
-    expect(witness.last.all).toMatch(/\[before\].*\[after\]/s);
-    await rig.app.close();
-    await expect.poll(() => rig.processes()).toEqual([]);
-
-    await rig.app.open(sessionId);
-    const [timeline, transcript] = [await rig.app.timeline(), await rig.app.transcript()];
-    const turns = timeline.filter(({ kind }) => kind === "turn");
-    const shown = turns.flatMap(({ text, chat }) => [text, ...chat.map((line) => line.text)]);
-    const mirrored = transcript.map(({ text }) => text);
-    const counts = ["[before]", "[in flight]", "[waiting]", "[late]", "[after]"].map((text) => ({
-      text,
-      times: [timesIn(shown, text), timesIn(mirrored, text)],
-    }));
-    expect(counts).toEqual(counts.map(({ text }) => ({ text, times: accepted.includes(text) ? [1, 1] : [0, 0] })));
-
-    expect(timeline.filter(({ status }) => status === "running")).toEqual([]);
-    for (const { status, reply, error } of turns) expect(status === "completed" ? reply : error).toBeTruthy();
-  });
+  const title = "$number: $fault at $step ($runtime, $model, $queueMode)";
+  test.for(trials.slice(0, 3))(title, survives);
+  test.for(trials.slice(3))(`${title} @slow`, survives);
 });

@@ -51,7 +51,7 @@ test("before_tool_call blocks, rewrites or asks, for Codex's tools and ours alik
   expect(existsSync(join(home, "codex", "hooks.json"))).toBe(false);
 });
 
-test("a plugin loaded later is heard on the same thread; after_tool_call fires once; only our results are rewritten", async ({
+test("a plugin loaded later is heard on the same thread; after_tool_call fires once; only our results are rewritten @slow", async ({
   start,
   home,
   witness,
@@ -85,7 +85,11 @@ test("a plugin loaded later is heard on the same thread; after_tool_call fires o
   );
 });
 
-test("in report mode a plugin's approval waits for the app-server's request", async ({ start, home, witness }) => {
+test("in report mode a plugin's approval waits for the app-server's request @slow", async ({
+  start,
+  home,
+  witness,
+}) => {
   const session = await start({ pluginPaths: [writePlugin(home, POLICY)], hookApprovalMode: "report" });
   witness.plan(escalated("touch risky"));
   const turn = session.submit("Go.", { attended: true });
@@ -99,7 +103,7 @@ test("in report mode a plugin's approval waits for the app-server's request", as
   ]);
 });
 
-test("PermissionRequest allows only on a decision, and only Codex's hook command gets through the relay", async ({
+test("PermissionRequest allows only on a decision, and only Codex's hook command gets through the relay @slow", async ({
   start,
   witness,
 }) => {
@@ -128,7 +132,7 @@ test("PermissionRequest allows only on a decision, and only Codex's hook command
 });
 
 test.for(["codex", "openclaw"] as const)(
-  "on %s a reply is revised a bounded number of times, and the run is observed",
+  "on %s a reply is revised a bounded number of times, and the run is observed @slow",
   async (runtime, { start, home, witness }) => {
     const body = `
     api.on("llm_input", ({ prompt, imagesCount }) => tell("event", ["llm_input", prompt, imagesCount]));

@@ -107,7 +107,7 @@ describe("a successor", () => {
       { imports: `import { writeFileSync } from "node:fs"; import { dirname, join } from "node:path";` },
     );
 
-  test("in a file is the transcript from then on, on a new thread and after a restart", async ({
+  test("in a file is the transcript from then on, on a new thread and after a restart @slow", async ({
     start,
     home,
     host,
@@ -138,7 +138,7 @@ describe("a successor", () => {
   });
 });
 
-test("under openclaw a built-in engine's session has no finding, keeps its thread after a tool, and replays alike", async ({
+test("under openclaw a built-in engine's session has no finding, keeps its thread after a tool, and replays alike @slow", async ({
   start,
   host,
   witness,

@@ -55,7 +55,7 @@ test.for(["gpt-5.5", "gpt-6.2-sol"])(
 );
 
 test.for(CODEX_VERSIONS.flatMap((codex) => ["gpt-5.5", "gpt-6-astra"].map((model) => ({ ...codex, model }))))(
-  "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions",
+  "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions @slow",
   async ({ codexCommand, model }, { start, host, home, witness }) => {
     const addition = Array.from({ length: 500 }, (_unused, line) => `Rule ${line} must hold.`);
     const body = engineWith(
@@ -99,7 +99,7 @@ test.for([
   ["gpt-5.5", "collaboration_mode", "collaboration_mode"],
   ["gpt-6.2-sol", "openclaw_skills", "openclaw_heartbeat"],
 ])(
-  "%s gets the workspace, and heartbeat guidance for one turn",
+  "%s gets the workspace, and heartbeat guidance for one turn @slow",
   async ([model, skillsTag, heartbeatTag], { start, home, witness }) => {
     const workspace = writeFiles(join(home, "workspace"), WORKSPACE);
     const engine = writePlugin(
@@ -141,7 +141,7 @@ test.for([
   },
 );
 
-test("memory is searched with tools or, without them, put in the input; a lightweight run has none of it", async ({
+test("memory is searched with tools or, without them, put in the input; a lightweight run has none of it @slow", async ({
   start,
   home,
   witness,

@@ -13,7 +13,7 @@ const RECALL = `${engineWith()}
 const toolFindings = async (session) => (await findingsIn(session)).filter(({ rule }) => rule === "tools-not-offered");
 
 test.for(CODEX_VERSIONS)(
-  "on Codex $version, a model outside the catalog gets a plugin's tool as a plain function",
+  "on Codex $version, a model outside the catalog gets a plugin's tool as a plain function @slow",
   async ({ codexCommand }, { start, home, witness }) => {
     const session = await start({ engine: writePlugin(home, RECALL), model: "qwen3", codexCommand });
     witness.plan({ call: { name: "recall", args: {} } });

@@ -82,7 +82,7 @@ test("a compaction in the mirror, a masked credential and /new are no damage, an
   expect(await noticesOf(session)).toMatchObject([{ reply: expect.stringContaining("compactionSummary") }]);
 });
 
-test("the command line names the file, the line and the message, and what each layer did", async ({ home }) => {
+test("the command line names the file, the line and the message, and what each layer did @slow", async ({ home }) => {
   writeFileSync(join(home, "s.json5"), `{ steps: ["One.", "Two.", "/compact"] }`);
   const { sessionId, sessionFile } = (await turnscope(home, ["run", "s.json5", "--json"])).json;
   damageLine(2)(sessionFile);

@@ -43,7 +43,7 @@ test("steer batches into one turn/steer; a message that Stop overtakes is in the
   expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C", "D"]);
 });
 
-test("followup runs each message in a turn, and collect runs them in one", async ({ start, witness }) => {
+test("followup runs each message in a turn, and collect runs them in one @slow", async ({ start, witness }) => {
   const session = await start({ queueDebounceMs: 0 });
   await expect(say(session, "/queue sideways")).rejects.toThrow("steer");
   await say(session, "/queue Followup");

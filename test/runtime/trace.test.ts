@@ -7,7 +7,7 @@ import { say, test } from "../support/sessions.ts";
 const tracesIn = (home: string, pattern: string) =>
   globSync(pattern, { cwd: join(home, "codex", "traces") }).map((path) => basename(path));
 
-test("a full shard of the trace goes once it is recorded, and later requests are still captured", async ({
+test("a full shard of the trace goes once it is recorded, and later requests are still captured @slow", async ({
   start,
   home,
   witness,

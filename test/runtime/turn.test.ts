@@ -166,7 +166,7 @@ test("the mirror holds the user's own words, paired tools, reasoning and plans; 
   expect((await framesOf(session, "initialize")).map(({ method }) => method)).toContain("initialized");
 });
 
-test("legacy leaves the history to Codex; a binding outlives a restart, but not /new or its thread", async ({
+test("legacy leaves the history to Codex; a binding outlives a restart, but not /new or its thread @slow", async ({
   start,
   host,
   home,
@@ -210,7 +210,7 @@ test("legacy leaves the history to Codex; a binding outlives a restart, but not 
   }
 });
 
-test("a Codex that dies or cannot start fails the turn with the reason, and the next turn starts another", async ({
+test("a Codex that dies or cannot start fails the turn with the reason, and the next turn starts another @slow", async ({
   start,
   home,
   witness,

@@ -25,7 +25,7 @@ async function turnscopeCompare(home: string, ...args: string[]) {
 }
 
 test.for(COMPARISON_SCENARIOS)(
-  "%s compacts natively under legacy, and in the engine under summarizing",
+  "%s compacts natively under legacy, and in the engine under summarizing @slow",
   async (name, { host }) => {
     const scenario = await bundledScenario(name);
     const contenders = DEFAULT_CONTENDERS.map((own) => ({
@@ -94,7 +94,7 @@ test("the command takes engines and set-up files, and its JSON and page hold the
   expect(page).not.toMatch(/<script|<link|\bsrc=|\bhref=|url\(|@import/);
 });
 
-test("a session is repeated with its steered messages, and its switches override no set-up", async ({
+test("a session is repeated with its steered messages, and its switches override no set-up @slow", async ({
   home,
   host,
   start,
