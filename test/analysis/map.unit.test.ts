@@ -1,6 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
+import { contextMap } from "../../src/lifecycle/analysis/views/map/context-map.ts";
+import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
 import { ribbonsOf, stacksOf } from "../../src/renderer/map/geometry.ts";
 import { within, zoomed } from "../../src/renderer/map/range.ts";
+import { startGateway, summarizer } from "../support/gateway.ts";
+import { test } from "../support/home.ts";
 import { sketch } from "../support/sketch.ts";
 import { inPair, inRollout, inSession } from "../support/story-files.ts";
 import { times } from "../support/story.ts";
@@ -19,7 +25,29 @@ function fatesIn({ columns }) {
   return ribbonsOf(stacks).map(({ fate, from }) => `${from.band.preview} ${fate}`);
 }
 
+const MAIN = "agent:main:main";
+const watchedMap = (home: string) =>
+  readWhole(home, {}, { home: join(home, "ours") }, ({ source }) => contextMap(conversationOf(source), {}));
+
 describe("the context map", () => {
+  test("of a watched session shows nothing as lost where the requests cease to be captured", async ({ home }) => {
+    using gateway = startGateway(home, summarizer());
+    await gateway.turn(MAIN, "One", { thread: 1, traced: true });
+    await gateway.turn(MAIN, "Two", { thread: 1 });
+    const map = await watchedMap(home);
+    expect([map.columns.map(({ inferred }) => inferred), fatesIn(map)]).toEqual([[false, true], []]);
+  });
+
+  test("of a watched session shows an engine's compaction, which leaves the transcript whole", async ({ home }) => {
+    using gateway = startGateway(home, summarizer());
+    await gateway.turn(MAIN, "One");
+    await gateway.compact(MAIN);
+    await gateway.turn(MAIN, "Two");
+    const map = await watchedMap(home);
+    expect(told(map.columns[1])[0]).toBe("engine-summary: The user began with: One");
+    expect(fatesIn(map)).toContain("One folds");
+  });
+
   test("shows a message enter, stay and fold into a summary", () => {
     const map = sketch()
       .turns(2)

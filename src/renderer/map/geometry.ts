@@ -122,6 +122,7 @@ export function ribbonsOf(stacks: Stack[]): Ribbon[] {
   return stacks.flatMap((later, index) => {
     const earlier = stacks[index - 1];
     const isLinked = earlier?.column.turn === later.column.turn - 1 && later.left - earlier.right > 2;
-    return isLinked ? ribbonsBetween(earlier, later) : [];
+    // Where a watch began or ceased to capture requests, nothing says which message is which.
+    return isLinked && earlier.column.keyedBy === later.column.keyedBy ? ribbonsBetween(earlier, later) : [];
   });
 }

@@ -36,6 +36,7 @@ export interface MapColumn {
   /** From the bottom up. Empty when nothing shows what the model held. */
   bands: Band[];
   inferred: boolean;
+  keyedBy?: Holdings["keyedBy"];
   /** The provider's count of the last request. */
   reported?: number;
   budget?: number;
@@ -111,7 +112,8 @@ const column = derived((turn: Turn, _key: string, detail: Detail, traced: string
     bands.push({ source: "unseen", role: "", tokens: unseen, count: 1, keys: ["unseen"], place });
   }
   const budget = turn.root.input.setup.tokenBudget || undefined;
-  return { turn: numberOf(turn), rootId: turn.id, bands, inferred: holdings?.inferred ?? false, reported, budget };
+  const { inferred = false, keyedBy } = holdings ?? {};
+  return { turn: numberOf(turn), rootId: turn.id, bands, inferred, keyedBy, reported, budget };
 });
 
 export const columnOf = (turn: Turn, detail: Detail, traced?: string): MapColumn =>

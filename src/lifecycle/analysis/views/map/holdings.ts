@@ -1,4 +1,4 @@
-import { fullTextOf, textOf } from "../../../domain/engine/messages.ts";
+import { fullTextOf, isSummary, textOf, type AgentMessage } from "../../../domain/engine/messages.ts";
 import { isEncrypted } from "../../../domain/requests/items.ts";
 import { printOf, type Sized } from "../../../domain/sized.ts";
 import type { ConversationSource } from "../../../domain/source.ts";
@@ -24,8 +24,10 @@ export interface Held {
 /** What the model held at the end of a turn, the oldest first. It goes by index, since a file's can be 100,000 long. */
 export interface Holdings {
   length: number;
-  /** From a file: no request shows it, and its tokens come from sizes. */
+  /** No request shows it, and its tokens come from sizes. */
   inferred: boolean;
+  /** Keys of one kind never match those of the other. */
+  keyedBy: "text" | "index";
   sourceAt(index: number): MapSource;
   tokensAt(index: number): number;
   heldAt(index: number): Held;
@@ -44,6 +46,7 @@ function captured(turn: Turn): Holdings | undefined {
   return {
     length: parts.length + (reply ? 1 : 0),
     inferred: false,
+    keyedBy: "text",
     sourceAt(index) {
       const { origin, source } = parts[index] ?? { origin: "this-turn", source: "prompt" };
       return origin === "tool-result" ? origin : origin === "this-turn" ? "prompt" : source;
@@ -58,6 +61,38 @@ function captured(turn: Turn): Holdings | undefined {
       // What is encrypted has no text to be told apart by.
       const key = printOf(encrypted ? part.item : text.trim());
       return { key, role: part?.role ?? "assistant", place, encrypted, text: () => text };
+    },
+    finder(text) {
+      const holds = finderOf(text);
+      return (index) => holds(textAt(index));
+    },
+  };
+}
+
+/** A watched turn without a Codex thread, whose model got what the engine assembled and not the transcript. */
+function assembled(turn: Turn): Holdings | undefined {
+  const step = turn.last("assemble");
+  const given = step?.output?.messages;
+  if (!step || !Array.isArray(given) || !turn.root.output || turn.root.output.threadId) return undefined;
+  const messages = lazyConcat(given, turn.said);
+  const messageAt = (index: number): AgentMessage => messages[index] as AgentMessage;
+  const textAt = (index: number): string => fullTextOf(messageAt(index));
+  return {
+    length: messages.length,
+    inferred: true,
+    keyedBy: "text",
+    sourceAt(index) {
+      if (messageAt(index).role === "toolResult") return "tool-result";
+      return index >= given.length ? "prompt" : isSummary(messageAt(index)) ? "engine-summary" : "assembly";
+    },
+    tokensAt: (index) => estimateTokensIn(Buffer.byteLength(textAt(index))),
+    heldAt(index) {
+      const rootId = turn.id;
+      const place: ViewLink =
+        index < given.length
+          ? { rootId, spanId: step.id, view: "step", row: { list: "output-messages", id: step.id, index } }
+          : { rootId, view: "transcript", row: { list: "transcript", id: rootId, index: index - messages.length } };
+      return { key: printOf(textAt(index).trim()), role: messageAt(index).role, place, text: () => textAt(index) };
     },
     finder(text) {
       const holds = finderOf(text);
@@ -115,6 +150,7 @@ function inferred(turn: Turn): Holdings | undefined {
   return {
     length: items.length,
     inferred: true,
+    keyedBy: "index",
     sourceAt(index) {
       const { kind, role, projection } = items[index] as Sized;
       const isNew = index >= left.length && rowOf(index) >= before.length;
@@ -142,4 +178,5 @@ function inferred(turn: Turn): Holdings | undefined {
   };
 }
 
-export const holdingsOf = (turn: Turn): Holdings | undefined => captured(turn) ?? inferred(turn);
+export const holdingsOf = (turn: Turn): Holdings | undefined =>
+  captured(turn) ?? (turn.conversation.has("host") ? undefined : assembled(turn)) ?? inferred(turn);
