@@ -11,6 +11,9 @@ export default defineConfig({
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },
     testTimeout: 90_000,
     maxWorkers: 3,
+    // Loading the library and the tokenizer anew for each file would take a fifth of the run.
+    isolate: false,
+    restoreMocks: true,
     unstubEnvs: true,
     // The exported page embeds its styles, which vitest would otherwise blank out.
     css: true,

@@ -49,7 +49,7 @@ test("a command is asked with exactly what would run, and is refused by silence,
   expect(exists()).toBe(true);
 });
 
-test("allow-always holds for the same command, folder and session, and only for its time", async ({
+test("allow-always holds for the same command, folder and session, and only for its time @slow", async ({
   start,
   witness,
 }) => {

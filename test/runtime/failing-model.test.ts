@@ -10,7 +10,7 @@ const retriesOf = async (session) =>
   (await stepsOf(session)).filter(({ kind }) => kind === "retry").map(({ detail }) => detail);
 
 describe.for(["codex", "openclaw"] as const)("on the %s runtime", (runtime) => {
-  test("a server that sends no headers fails the turn at the limit, and the next turn works", async ({
+  test("a server that sends no headers fails the turn at the limit, and the next turn works @slow", async ({
     start,
     witness,
   }) => {

@@ -81,7 +81,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
     },
   );
 
-  test("a sub-agent's requests go under the turn that started it, even once that has ended", async ({
+  test("a sub-agent's requests go under the turn that started it, even once that has ended @slow", async ({
     start,
     home,
   }) => {

@@ -25,7 +25,7 @@ test.for(CODEX_VERSIONS)(
   },
 );
 
-test("a tool that the thread has and the request lacks is a finding", async ({ start, home, witness }) => {
+test("a tool that the thread has and the request lacks is a finding @slow", async ({ start, home, witness }) => {
   // Without its catalog, nothing says that this model cannot search for tools.
   const codexCommand = scriptedCodex(home, {
     up: `if (method === "model/list") return tell({ id, error: { code: -1, message: "No" } })`,

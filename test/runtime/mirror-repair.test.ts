@@ -14,7 +14,7 @@ const copiesIn = (dir: string) =>
     .filter((name) => name.includes(".damaged"))
     .map((name) => readFileSync(join(dir, name), "utf8"));
 
-test("a damaged mirror is reported once and restored, and a harmless change is not", async ({
+test("a damaged mirror is reported once and restored, and a harmless change is not @slow", async ({
   start,
   host,
   witness,

@@ -41,7 +41,10 @@ test("an engine reads what is new from its cursor, and gets a sub-agent's spawn,
   await expect(say(session, "/subagent twice")).rejects.toThrow("/subagent takes isolated or fork");
 });
 
-test("services start in order and stop in reverse, and one that throws costs only itself", async ({ start, home }) => {
+test("services start in order and stop in reverse, and one that throws costs only itself @slow", async ({
+  start,
+  home,
+}) => {
   const body = `for (const id of ["first", "broken", "last"]) api.registerService({ id,
     start(ctx) { if (id === "broken") throw new Error("no port"); tell("service", "start " + id); },
     stop(ctx) { tell("service", "stop " + id); fs.writeFileSync(ctx.workspaceDir + "/" + id, ctx.stateDir); } });`;
@@ -77,7 +80,7 @@ test("modelAuth gives only the keys whose variables the plugin was granted", asy
   );
 });
 
-test("what Turnscope lacks is its gap, and what the engine gets wrong is still the engine's", async ({
+test("what Turnscope lacks is its gap, and what the engine gets wrong is still the engine's @slow", async ({
   start,
   home,
 }) => {

@@ -1,11 +1,9 @@
 import { join } from "node:path";
-import { afterAll, beforeEach, vi } from "vitest";
+import { beforeEach, vi } from "vitest";
 import { ROOT } from "../support/folders.ts";
-import { WorkerPool } from "./worker-pool.ts";
+import { workers } from "./worker-pool.ts";
 
 // Starting the library's workers and child processes from source would cost more than most tests do themselves.
-
-const workers = new WorkerPool();
 
 vi.mock(import("../../src/lifecycle/support/spawn.ts"), async (importOriginal) => {
   const spawn = await importOriginal();
@@ -18,4 +16,3 @@ vi.mock(import("../../src/lifecycle/support/spawn.ts"), async (importOriginal) =
 
 // Only between tests: one that restarts Turnscope must not get the same worker back.
 beforeEach(() => workers.recycle());
-afterAll(() => workers.close());

@@ -1,8 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { Worker } from "node:worker_threads";
 
-/** Passes workers on from one test of a file to the next, with their code compiled and the tokenizer loaded. */
-export class WorkerPool {
+const MAX_IDLE = 4;
+
+/** Passes workers on from one test to the next, with their code compiled and the tokenizer loaded. */
+class WorkerPool {
   #returned: { kind: string; worker: Worker }[] = [];
   #idle: { kind: string; worker: Worker }[] = [];
 
@@ -42,10 +44,8 @@ export class WorkerPool {
   /** Lets the workers that were given back be lent again. */
   recycle() {
     this.#idle.push(...this.#returned.splice(0));
-  }
-
-  async close() {
-    this.recycle();
-    await Promise.all(this.#idle.splice(0).map(({ worker }) => worker.terminate()));
+    for (const { worker } of this.#idle.splice(0, Math.max(0, this.#idle.length - MAX_IDLE))) void worker.terminate();
   }
 }
+
+export const workers = new WorkerPool();

@@ -87,7 +87,7 @@ test("edited messages reach the model under legacy and within an epoch, for that
   expect(entries.filter(({ edited }) => edited).map(({ turn }) => turn)).toEqual([1, 3]);
 });
 
-test("a preview predicts the next prompt on a copy of the engine's state, and sends nothing", async ({
+test("a preview predicts the next prompt on a copy of the engine's state, and sends nothing @slow", async ({
   home,
   host,
   start,
