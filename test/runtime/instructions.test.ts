@@ -14,7 +14,7 @@ const developer = (request) => request.texts("developer").join("\n");
 const newest = (request, tag: string) => request.texts("developer").findLast((text) => text.includes(`<${tag}>`)) ?? "";
 
 test.for(["gpt-5.5", "gpt-6.2-sol"])(
-  "%s gets the current addition on every turn",
+  "%s gets the current addition on every turn @slow",
   async (model, { start, host, home, witness }) => {
     const file = join(home, "addition.txt");
     const body = engineWith(
