@@ -9,7 +9,10 @@ test.beforeEach(({ home }) => {
   Object.assign(process.env, { OPENCLAW_STATE_DIR: join(home, "openclaw"), CODEX_HOME: join(home, "their-codex") });
 });
 
-test("scan the usual folders, filter and search them, and open a session at the evidence @slow", async ({ launch, home }) => {
+test("scan the usual folders, filter and search them, and open a session at the evidence @slow", async ({
+  launch,
+  home,
+}) => {
   const dir = join(home, "openclaw");
   using _store = stateFolder(dir);
   const photo = { type: "image", mimeType: "image/png", data: "A".repeat(2 ** 21) };

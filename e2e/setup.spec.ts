@@ -75,7 +75,10 @@ test("a plugin's form comes from its manifest, and a broken plugin holds up noth
   await expect(again.page.getByRole("combobox", { name: "Engine" })).toContainText("fixture");
 });
 
-test("what waits is in sight and can be taken back, and a double click acts once @slow", async ({ launch, witness }) => {
+test("what waits is in sight and can be taken back, and a double click acts once @slow", async ({
+  launch,
+  witness,
+}) => {
   const window = await launch(sessionOn(witness));
   const { page, button, entries } = window;
   const list = page.getByRole("navigation", { name: "Sessions" });
