@@ -1,12 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { test as base, _electron as electron, expect, type ElectronApplication } from "@playwright/test";
 import { isBuildCurrent } from "../scripts/setup/build.js";
 import { newFolder, ROOT } from "../test/support/folders.ts";
 import { startWitness } from "../test/support/witness.ts";
-
-const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+import { review } from "./review.ts";
 
 async function launchWindow(home: string, open?: object) {
   const { ELECTRON_RUN_AS_NODE: _inherited, ...inherited } = process.env;
@@ -67,21 +65,7 @@ async function launchWindow(home: string, open?: object) {
         dialog.showSaveDialog = async () => ({ canceled: false, filePath });
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
       }, path),
-    /** Checks accessibility in light and in dark, and outside CI leaves a screenshot of each in test-results/. */
-    async review(name: string) {
-      for (const colorScheme of ["dark", "light"] as const) {
-        await page.emulateMedia({ colorScheme });
-        const path = join(ROOT, "test-results", "screenshots", `${name}-${colorScheme}.png`);
-        if (!process.env.CI) await page.screenshot({ path });
-        // Left to itself, it sends and compiles its 1.3 MB twice for every analysis.
-        const axeSource = (await page.evaluate(() => "axe" in window)) ? "// Loaded already." : undefined;
-        const axe = new AxeBuilder({ page, axeSource }).setLegacyMode(true).options({ resultTypes: ["violations"] });
-        // A theme changes only the colours, so the other rules run once.
-        const rules = colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe.withTags(["wcag2a", "wcag2aa"]);
-        const { violations } = await rules.analyze();
-        expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
-      }
-    },
+    review: (name: string) => review(page, name),
   };
 }
 

@@ -27,7 +27,6 @@ test("the first launch offers the demo, which ends on its story, and the next la
     /^The engine, after turn 5.*freed \d+%Kept in the summary: db-replica-7.*Summary call[\d,]+ tokens/,
   ]);
   await first.review("overview");
-  await first.page.setViewportSize({ width: 1024, height: 680 });
 
   await expect(region("Context map").locator(".lane-trace button")).toHaveText([
     "present",

@@ -59,7 +59,6 @@ test("the map of a long file zooms, says what a band is, leads to it, and lights
   await page.mouse.wheel(0, -250);
   await expect(map).toContainText(/Turns \d+–2\d\d/);
 
-  await page.setViewportSize({ width: 1024, height: 680 });
   await button("Codex compacted after turn 200").click();
   await pane.getByRole("searchbox", { name: /^Filter/ }).fill("dropped");
   await expect(pane.locator(".rows output")).toHaveText("301 found");

@@ -113,7 +113,6 @@ test("what waits is in sight and can be taken back, and a double click acts once
   await button("New session").click();
   await expect(entries).toHaveCount(0);
   await expect(list.getByTitle("Make two files.")).toContainText("needs approval");
-  await page.setViewportSize({ width: 1024, height: 680 });
   await window.review("unattended");
   await button("Go to it").click();
   await expect(message).toHaveValue("A draft.");
