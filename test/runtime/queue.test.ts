@@ -43,6 +43,26 @@ test("steer batches into one turn/steer; a message that Stop overtakes is in the
   expect(await userWords(session)).toEqual(["Start.", "A", "B", "Start.", "C", "D"]);
 });
 
+test("a call that a steer cuts short is not counted as the call before it again, also after a resume", async ({
+  host,
+  start,
+  witness,
+}) => {
+  let session = await start({ queueDebounceMs: 0 });
+  await say(session, "First.");
+  await host.closeSession(session.id);
+  session = await host.open(session.id);
+  await (
+    await sendDuringTurn(session, witness, ["A"], FOR_EVER)
+  )();
+
+  const [first, , last] = witness.requests;
+  const { spent } = await session.query("overview", { offset: 0, limit: 1 });
+  expect(spent.input + spent.cacheRead).toBe(first.tokens + last.tokens);
+  const { columns } = await session.query("contextMap", {});
+  expect(columns[1].bands.map(({ preview }) => preview)).toContain("A");
+});
+
 test("followup runs each message in a turn, and collect runs them in one @slow", async ({ start, witness }) => {
   const session = await start({ queueDebounceMs: 0 });
   await expect(say(session, "/queue sideways")).rejects.toThrow("steer");

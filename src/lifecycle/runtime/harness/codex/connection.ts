@@ -16,6 +16,7 @@ import {
   type Params,
   type Result,
 } from "./protocol.ts";
+import { RepeatedCounts } from "./repeated-counts.ts";
 import { Traces } from "./traces.ts";
 import { openTransport, type Transport } from "./transport.ts";
 
@@ -66,12 +67,15 @@ export class CodexConnection {
     this.frames.broadcast({ direction: "process", body: `Connecting to ${this.transport.description}` });
 
     this.#rpc = connection;
+    const counts = new RepeatedCounts();
     this.#rpc.onNotification((method, params) => {
+      const notification = { method, params } as Notification;
+      if (counts.isRepeat(notification)) return;
       const threadId = threadIdOf(params);
       const listener = this.#listeners.get(threadId);
       if (method === "thread/closed") void this.traces.removeReleased(threadId);
       if (method === "turn/completed" && !listener) for (const tell of this.#unheardTurnListeners) tell();
-      listener?.onNotification({ method, params } as Notification);
+      listener?.onNotification(notification);
     });
     for (const [method, refusal] of Object.entries(REFUSALS)) {
       this.#rpc.onRequest<CodexAnswer, never>(method, async (params: CodexRequest["params"]): Promise<CodexAnswer> => {
