@@ -161,6 +161,24 @@ describe("the overview", () => {
     expect(inSession(exchange(1)).query("overview", page).cost).toBeUndefined();
   });
 
+  test("prices each model's turns at its own rates, and leaves those of a model without any in tokens", () => {
+    const usage = [1_000_000, 0] as [number, number];
+    const file = inSession(
+      ["dear", "cheap", "cheap", "local"].map((model, turn) => ({ ...exchange(turn), model, usage })),
+    );
+    const priced = (id: string, input: number) => ({ id, cost: { input, cacheRead: 0, cacheWrite: 0, output: 0 } });
+    const providers = { p: { models: [priced("dear", 10), priced("cheap", 1)] } };
+    expect(file.query("overview", { ...page, providers }).cost.amount).toMatch(
+      /^\$12\.00 and 1,000,\d+ weighted tokens$/,
+    );
+  });
+
+  test("names the turns that failed, which break no rule", () => {
+    const sketched = sketch().turn().turn(undefined, { ends: "failed" }).turn();
+    expect(sketched.query("overview", page).failed).toMatchObject({ count: 1, turn: 2 });
+    expect(sketch().turn().query("overview", page).failed).toBeUndefined();
+  });
+
   test("says what became of each pin, and does not call lost what may be in an encrypted summary", () => {
     const fates = (summary: string | null) => {
       const file = inRollout(times(2, exchange), { summary }, exchange(3));

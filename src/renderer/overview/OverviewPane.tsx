@@ -37,7 +37,7 @@ function OverviewPane({ status, findings }: Selected): ReactElement {
   return (
     <>
       {loaded.data && <Figures figures={figuresOf(loaded.data)} notes={{ Cost: loaded.data.cost?.grounds }} />}
-      <Problems loaded={findings} />
+      <Problems loaded={findings} failed={loaded.data?.failed} />
       <WhenReady loaded={loaded}>
         {({ compactionCount: total, compactions }) => (
           <section aria-label="Compactions">

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { Examination } from "../../lifecycle/analysis/examination.ts";
+import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
@@ -10,7 +11,7 @@ import { show, update } from "../store.ts";
 const WORST_SHOWN = 4;
 
 /** The worst findings, each with the way to its evidence. */
-export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElement {
+export function Problems({ loaded, failed }: { loaded: Loaded<Examination> } & Pick<Overview, "failed">): ReactElement {
   return (
     <section aria-label="What went wrong">
       <h2>What went wrong</h2>
@@ -22,7 +23,7 @@ export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElem
             </label>
           ) : (
             <>
-              {findings.length === 0 && <p className="all-clear">Nothing that a rule can see.</p>}
+              {findings.length === 0 && !failed && <p className="all-clear">Nothing that a rule can see.</p>}
               {findings.slice(0, WORST_SHOWN).map((finding, index) => (
                 <p key={index} className={`problem tone-${finding.severity}`}>
                   <span className="badge" title={finding.rule}>
@@ -39,6 +40,7 @@ export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElem
                   </span>
                 </p>
               ))}
+              {failed && <FailedTurns {...failed} />}
               <div className="bar problems-end">
                 <RuleCoverage rules={rules} />
                 {findings.length > 0 && (
@@ -56,5 +58,21 @@ export function Problems({ loaded }: { loaded: Loaded<Examination> }): ReactElem
         }
       </WhenReady>
     </section>
+  );
+}
+
+function FailedTurns({ count, turn, rootId }: NonNullable<Overview["failed"]>): ReactElement {
+  return (
+    <p className="problem tone-error">
+      <span className="badge">failed</span>
+      <span>
+        {count === 1 ? "One turn failed." : `${plural(count, "turn")} failed.`}{" "}
+        <Button
+          label={count === 1 ? `Show turn ${turn}` : `Show the last, turn ${turn}`}
+          className="link"
+          run={() => show({ rootId, view: "step" })}
+        />
+      </span>
+    </p>
   );
 }

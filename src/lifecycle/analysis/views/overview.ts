@@ -1,61 +1,35 @@
-import {
-  configuredPricing,
-  costOf,
-  describePricing,
-  formatCost,
-  pricingFromUsage,
-  totalOf,
-  UNPRICED,
-  type Pricing,
-  type Tokens,
-} from "../../domain/pricing.ts";
 import { compactionsOf, turnAfter, type Compaction } from "../compactions/compactions.ts";
-import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { spentOn } from "../conversation/steps.ts";
-
-const PRICED_TURNS = 20;
-const PRICED_MESSAGES = 10;
-
-type Providers = Parameters<typeof configuredPricing>[0];
+import { spendingOf, type Providers, type Spending } from "./spending.ts";
 
 export interface OverviewCompaction extends Compaction {
   /** The next turn began a new thread, so what Codex did to the old one never reached the model. */
   leavesThread: boolean;
 }
 
-export interface Overview {
+export interface Overview extends Partial<Spending> {
   turns: number;
-  /** On every model call, those of compactions and of the engine included. */
-  spent?: Tokens;
-  /** Of `spent`, with the prices that it rests on. */
-  cost?: { amount: string; grounds: string };
+  /** The turns that failed, which need break no rule, and the newest of them. */
+  failed?: { count: number; turn: number; rootId: number };
   compactionCount: number;
   /** One page of them. */
   compactions: OverviewCompaction[];
 }
 
-const spentIn = derived((entry: Entry) => spentOn(entry.steps("request")));
-
-/** Each reply that was billed shows the same rates, so the newest few do, however large the file. */
-function pricingOf({ turns }: Conversation, providers: Providers): Pricing {
-  const replies = turns.slice(-PRICED_TURNS).flatMap(({ said }) => said.slice(-PRICED_MESSAGES));
-  const model = turns.at(-1)?.root.input.setup.model ?? "";
-  return pricingFromUsage(replies) ?? configuredPricing(providers, { model }) ?? UNPRICED;
-}
+const hasFailed = derived(({ root }: Turn) => (root.output ? root.output.status === "failed" : Boolean(root.error)));
 
 export function overviewOf(
   conversation: Conversation,
   { offset, limit, providers = {} }: { offset: number; limit: number; providers?: Providers },
 ): Overview {
-  const counted = conversation.entries.flatMap((entry) => spentIn(entry) ?? []);
-  const spent = counted.length > 0 ? totalOf(counted) : undefined;
-  const pricing = pricingOf(conversation, providers);
+  const failed = conversation.turns.filter((turn) => hasFailed(turn));
+  const newest = failed.at(-1);
   const compactions = compactionsOf(conversation);
   return {
     turns: conversation.turns.length,
-    spent,
-    cost: spent && { amount: formatCost(costOf(spent, pricing), pricing), grounds: describePricing(pricing) },
+    failed: newest && { count: failed.length, turn: numberOf(newest), rootId: newest.id },
+    ...spendingOf(conversation, providers),
     compactionCount: compactions.length,
     compactions: compactions.slice(offset, offset + limit).map((compaction) => {
       const next = compaction.trigger === "manual" ? turnAfter(conversation, compaction) : undefined;
