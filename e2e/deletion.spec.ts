@@ -39,12 +39,12 @@ test("sessions that cannot be opened say why in the list, and are deleted from i
   await remove("Unreadable session");
   await expect(row("Unreadable session")).toHaveCount(0);
 
-  // The one session left cannot take its place, so a new one does.
+  // The one session left cannot take its place, so the start page does.
   await remove(whole.title);
-  await expect(list.getByText("New session", { exact: true })).toBeVisible();
+  await expect(region("Start page")).toBeVisible();
   await list.getByTitle(corrupt.title).dblclick();
   await expect(row(corrupt.title).getByRole("alert")).toContainText("1.json");
   await remove(corrupt.title);
-  await expect(list.getByRole("listitem")).toHaveCount(1);
+  await expect(list.getByRole("listitem")).toHaveCount(0);
   expect(readdirSync(join(home, "sessions")).filter((id) => all.some((session) => session.id === id))).toEqual([]);
 });

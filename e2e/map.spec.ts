@@ -62,5 +62,5 @@ test("the map of a long file zooms, says what a band is, leads to it, and lights
   await button("Codex compacted after turn 200").click();
   await pane.getByRole("searchbox", { name: /^Filter/ }).fill("dropped");
   await expect(pane.locator(".rows output")).toHaveText("301 found");
-  await window.review("map-small");
+  await window.review("map-audit");
 });

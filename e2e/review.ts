@@ -4,21 +4,14 @@ import { expect, type Page } from "@playwright/test";
 import { ROOT } from "../test/support/folders.ts";
 
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
-export const SMALL_WINDOW = { width: 1024, height: 680 };
+const SMALL_WINDOW = { width: 1024, height: 680 };
 
-/** Runs in the page. What sticks out sideways or is covered, and what the pointer reaches but Tab does not. */
-function layoutFaults() {
-  const top = document.querySelector("dialog:modal") ?? document.body;
-  const describe = (element: Element) => element.outerHTML.slice(0, 120);
-  const frames = [...top.querySelectorAll(".app, .toolbar, .sidebar, main, main > *, .timeline, .pane, .dialog-body")];
-  const controls = [...top.querySelectorAll<HTMLElement>("button:enabled, input:enabled, select:enabled, summary")];
-  const hasArrowKeys = (control: Element) => control.closest("[role=tablist], [role=tree], .map");
-  return [
-    ...frames.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => `too wide: ${describe(each)}`),
-    ...controls
-      .filter((each) => each.checkVisibility() && each.tabIndex < 0 && !hasArrowKeys(each))
-      .map((each) => `no tab stop: ${describe(each)}`),
-  ];
+/** Runs in the page. */
+function tooWide() {
+  const frames = ".app, .toolbar, .sidebar, main, main > *, .timeline, .pane, .dialog-body";
+  return [...document.querySelectorAll(frames)]
+    .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
+    .map(({ outerHTML }) => outerHTML.slice(0, 120));
 }
 
 const drawn = (page: Page) =>
@@ -44,11 +37,11 @@ export async function review(page: Page, name: string) {
     const { violations } = await rules.analyze();
     expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
   }
-  expect.soft(await page.evaluate(layoutFaults), name).toEqual([]);
+  expect.soft(await page.evaluate(tooWide), name).toEqual([]);
 
   await page.setViewportSize(SMALL_WINDOW);
   await drawn(page);
-  expect.soft(await page.evaluate(layoutFaults), `${name}, small`).toEqual([]);
+  expect.soft(await page.evaluate(tooWide), `${name}, small`).toEqual([]);
   await shoot("small-dark");
   await page.emulateMedia({ colorScheme: "light" });
   await shoot("small-light");

@@ -32,7 +32,7 @@ test("a plugin's form comes from its manifest, and a broken plugin holds up noth
   const window = await launch({ setup: { tokenBudget: 8000 } });
   const { page, button } = window;
   const problem = page.getByLabel("Problem of fixture");
-  await expect(problem).toContainText(/legacy stands in.*additional properties \("keep"\)/);
+  await expect(problem).toContainText(/legacy stands in.*has no setting "keep"/);
   await window.review("broken-plugin");
 
   await button("Its settings…").click();

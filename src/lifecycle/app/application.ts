@@ -301,13 +301,14 @@ export class Application {
     if (id !== undefined) await this.select(id);
   }
 
-  /** In place of what has just gone. The user asked for no session in particular, so one that cannot open is passed over. */
+  /** In place of what has just gone. One that cannot open is passed over, and with none left the start page shows. */
   #showAnySession(): Promise<void> {
     return this.#reporting(async () => {
       for (const id of this.#idsToShow()) {
         if (await this.manager.open(id).catch(() => undefined)) return this.select(id);
       }
-      return this.startSession();
+      this.#currentId = undefined;
+      return undefined;
     });
   }
 

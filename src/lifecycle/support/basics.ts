@@ -20,5 +20,6 @@ export const formatTime = (time: number): string => new Date(time).toString().sl
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function formatDuration(ms: number): string {
+  if (ms < 0.05) return "<0.1 ms";
   return ms < 1000 ? `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -3,6 +3,7 @@ import { messageOf } from "../api.ts";
 import { CommandGroup } from "../commands/commands.ts";
 import { refresh } from "../query-client.ts";
 import { closeDialog } from "../store.ts";
+import { showModal } from "./show-modal.ts";
 import { ErrorNotice } from "./states.tsx";
 
 export interface Confirmation {
@@ -24,8 +25,6 @@ interface Props {
   onDismiss?: () => void;
   onClose?: () => void;
 }
-
-const showModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
 
 export function Modal({
   title,

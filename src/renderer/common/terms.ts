@@ -1,6 +1,7 @@
 /** One line on each word that the window uses, by the word in lower case. */
 const TERMS: Record<string, string> = {
   engine: "The context engine: it decides what of the past the model gets on each turn",
+  host: "Whose lifecycle the engine gets: OpenClaw's as measured, or the specification's",
   runtime: "What talks to the model and runs its tools: Codex, or OpenClaw's built-in loop",
   mirror: "The session's whole transcript, in OpenClaw's format. It is what the engine is given",
   assembly: "The messages that the engine picked or wrote for this turn: what it wants the model to see",
@@ -35,8 +36,8 @@ const TERMS: Record<string, string> = {
   "after the prefix": "The tokens from the first difference on, which are paid in full",
   "lost to the break": "Tokens of the request before that came after the first difference",
 
-  "runtime instructions and tools": "What Codex and OpenClaw send with every request, whatever the engine does",
-  "engine and plugin instructions": "What the engine or a plugin's hook added to the instructions",
+  "instructions and tools": "What Codex and OpenClaw send with every request, whatever the engine does",
+  "added instructions": "What the engine or a plugin's hook added to the instructions",
   "codex's thread": "Codex's own copy of the conversation, which it sends again with every request",
   "codex's summary": "What Codex wrote in place of the older part of its thread",
   "earlier projections": "Assemblies of earlier turns, which are left over in Codex's thread and paid for again",

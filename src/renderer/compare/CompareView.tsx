@@ -1,4 +1,4 @@
-import { Plus, X } from "lucide-react";
+import { X } from "lucide-react";
 import type { ReactElement } from "react";
 import { create } from "zustand";
 import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
@@ -47,7 +47,7 @@ export function CompareView(): ReactElement {
           nameOf={(id) => scenarios.find((each) => each.id === id)?.title ?? id}
           onChange={(id) => useForm.setState({ scenario: id })}
         />
-        <span className="grow muted">{scenario?.description}</span>
+        <span className="grow" />
         <span className="muted">Runs on</span>
         <output aria-label="Model of the comparison">{model}</output>
         {progress ? (
@@ -61,6 +61,7 @@ export function CompareView(): ReactElement {
           />
         )}
       </div>
+      <p className="muted">{scenario?.description}</p>
       <Contenders setups={setups} />
       {progress ? (
         <div className="empty">
@@ -118,16 +119,12 @@ function Contenders({ setups }: { setups: Contender[] }): ReactElement {
             {setups.length > 2 && (
               <IconButton icon={X} label={`Remove ${name}`} run={() => setSetups(setups.toSpliced(index, 1))} />
             )}
-            {index === setups.length - 1 && setups.length < MAX_SETUPS && (
-              <IconButton
-                icon={Plus}
-                label="Add a set-up"
-                run={() => setSetups([...setups, contender("sliding-window")])}
-              />
-            )}
           </div>
         );
       })}
+      {setups.length < MAX_SETUPS && (
+        <Button label="Add a set-up" className="link" run={() => setSetups([...setups, contender("sliding-window")])} />
+      )}
     </div>
   );
 }

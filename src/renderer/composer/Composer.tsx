@@ -82,11 +82,8 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           onDrop={(event) => takeImages(event, event.dataTransfer)}
         />
         <AttachButton attach={attach} />
-        <IconButton
-          icon={HeartPulse}
-          label="Run a heartbeat"
-          run={() => (update({ selection: {} }), act("submit", { sessionId, text: "/heartbeat" }))}
-        />
+        <IconButton icon={HeartPulse} label="Run a heartbeat" run={() => run(sessionId, "/heartbeat")} />
+        <Button label="/compact" title={`Compact now (${setup.compaction})`} run={() => run(sessionId, "/compact")} />
         <Button
           label="Preview"
           disabled={isEmpty}
@@ -104,11 +101,21 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
   );
 }
 
-/** Turns the inspector to where the outcome will show. Resolves with whether the text was accepted. */
-async function submit(sessionId: string, text: string, images: File[] = []): Promise<boolean> {
+/** Turns the inspector to where the outcome of a text will show. */
+function lookAhead(text: string): void {
   const command = evidentCommand(text)?.name;
   const runsTurn = command === undefined || command === "heartbeat";
   update({ selection: {}, tab: runsTurn ? paneForTurn() : command === "compact" ? "compaction" : "step" });
+}
+
+function run(sessionId: string, command: string): void {
+  lookAhead(command);
+  act("submit", { sessionId, text: command });
+}
+
+/** Resolves with whether the text was accepted. */
+async function submit(sessionId: string, text: string, images: File[]): Promise<boolean> {
+  lookAhead(text);
   try {
     const reads = images.map(async (image) => ({ name: image.name, bytes: await image.arrayBuffer() }));
     return await attempt("submit", { sessionId, text, attachments: await Promise.all(reads) });

@@ -32,8 +32,14 @@ export function DebugControls({ status: { id: sessionId, pause } }: { status: Se
 
   return (
     <>
-      <button type="button" className="breakpoints-button" popoverTarget="breakpoints">
-        <CircleDot size={13} /> Breakpoints
+      <button
+        type="button"
+        className="breakpoints-button"
+        aria-label="Breakpoints"
+        title="Breakpoints"
+        popoverTarget="breakpoints"
+      >
+        <CircleDot size={13} /> <span className="word">Breakpoints</span>
         {breakpoints.length > 0 && <span className="badge tone-error">{breakpoints.length}</span>}
       </button>
       <fieldset id="breakpoints" popover="auto" aria-label="Breakpoints">

@@ -43,8 +43,7 @@ export function EditDialog({ sessionId, spanId }: { sessionId: string; spanId: n
             <label>
               Messages, as JSON
               <textarea
-                className="code"
-                rows={22}
+                className="code edited-messages"
                 value={editedMessages ?? JSON.stringify(assembly?.messages, undefined, 2)}
                 onChange={(event) => setMessages(event.target.value)}
               />

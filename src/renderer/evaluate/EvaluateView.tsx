@@ -1,4 +1,4 @@
-import { ChevronRight, Trash2 } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { EvaluationStatus } from "../../lifecycle/app/evaluations.ts";
 import { formatCost } from "../../lifecycle/domain/pricing.ts";
@@ -10,24 +10,11 @@ import { Select } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useLive, useOnce } from "../queries.ts";
 import { APPLICATION } from "../query-client.ts";
-import { act, update, useStore } from "../store.ts";
+import { act } from "../store.ts";
 import "./evaluate.css";
 import { EvaluateForm } from "./EvaluateForm.tsx";
 import { fill, useForm } from "./form.ts";
 import { Misses } from "./Misses.tsx";
-
-/** The sidebar's way to the view. */
-export function EvaluateLink(): ReactElement {
-  const shown = useStore((state) => state.view === "evaluate");
-  return (
-    <nav className="sessions view-link" aria-label="Evaluate">
-      <Button label="Evaluate" className="line session" aria-current={shown} run={() => update({ view: "evaluate" })}>
-        <span className="grow">Evaluate</span>
-        <ChevronRight size={15} />
-      </Button>
-    </nav>
-  );
-}
 
 /** Real sessions, played through several set-ups. */
 export function EvaluateView(): ReactElement {

@@ -40,7 +40,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
         </span>
       )}
       {progress === undefined ? (
-        <span className="muted">
+        <span className="muted clip">
           {plural(file.messageCount, "message")}, {formatCount(file.contextMessageCount)} in context
         </span>
       ) : (

@@ -1,4 +1,3 @@
-import { ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { HealthPage, HealthStatus } from "../../lifecycle/app/health.ts";
 import { HEALTH } from "../../lifecycle/app/state.ts";
@@ -9,26 +8,13 @@ import { Select } from "../common/fields.tsx";
 import { Pager } from "../common/Pager.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
 import { useLive } from "../queries.ts";
-import { act, update, useStore } from "../store.ts";
+import { act } from "../store.ts";
 import { ALL, clearFilters, filterBy, useFilters } from "./filters.ts";
 import "./health.css";
 import { RuleTotals } from "./RuleTotals.tsx";
 import { SessionTable } from "./SessionTable.tsx";
 
 const PAGE_SIZE = 50;
-
-/** The sidebar's way to the view. */
-export function HealthLink(): ReactElement {
-  const shown = useStore((state) => state.view === "health");
-  return (
-    <nav className="sessions view-link" aria-label="Health">
-      <Button label="Health" className="line session" aria-current={shown} run={() => update({ view: "health" })}>
-        <span className="grow">Health</span>
-        <ChevronRight size={15} />
-      </Button>
-    </nav>
-  );
-}
 
 /** Every session in some folders, the worst first. */
 export function HealthView(): ReactElement {
@@ -106,7 +92,7 @@ function SearchField({ searched = "" }: { searched?: string }): ReactElement {
       type="search"
       className="grow"
       aria-label="Search the sessions' text"
-      placeholder="Search the sessions' text, and press Enter"
+      placeholder="Search the text (Enter)"
       value={typed}
       onChange={({ target: { value } }) => {
         setTyped(value);
@@ -141,7 +127,7 @@ function Results({ page }: { page: HealthPage }): ReactElement {
         <label className="muted">
           to <input type="date" value={to} onChange={({ target }) => filterBy({ to: target.value })} />
         </label>
-        <Button label="Clear the filters" disabled={!isFiltered} run={clearFilters} />
+        {isFiltered && <Button label="Clear the filters" run={clearFilters} />}
       </div>
       {interrupted && <p className="notice">The scan was cancelled. These are the sessions that it had read.</p>}
       <UnreadableList {...page} />
@@ -149,8 +135,8 @@ function Results({ page }: { page: HealthPage }): ReactElement {
       <div className="bar">
         <output className="grow muted">
           {count}
-          {search !== undefined && ` with “${search}”`}. The scan of {formatTime(endedAt)} had to read{" "}
-          {formatCount(read)}.
+          {search !== undefined && ` with “${search}”`}. Scanned {formatTime(endedAt)}
+          {read < scanned && `, when ${formatCount(read)} had changed`}.
         </output>
         <Pager of="sessions" {...{ offset, total }} pageSize={PAGE_SIZE} onChange={(at) => filterBy({ offset: at })} />
       </div>

@@ -10,9 +10,17 @@ import { useConversation } from "../queries.ts";
 const WIDTH = 320;
 const GAP = 14;
 
-export function describeColumn({ turn, bands, reported }: MapColumn): string {
-  if (reported) return `Turn ${turn}: ${formatCount(reported)} tokens in its last request`;
-  return bands.length > 0 ? `Turn ${turn}` : `Turn ${turn}: no request was captured`;
+const BLANKS: Record<NonNullable<MapColumn["blank"]>, string> = {
+  running: "it is drawn when it has ended",
+  replayed: "its reply came from the recording, so no model got anything",
+  "not sent": "it ended before it reached the model",
+  "not captured": "no request was captured",
+};
+
+export function describeColumn({ turn, blank, reported }: MapColumn): string {
+  const count = reported && `${formatCount(reported)} tokens in its last request`;
+  const notes = [count, blank && BLANKS[blank]].filter(Boolean).join("; ");
+  return notes ? `Turn ${turn}: ${notes}` : `Turn ${turn}`;
 }
 
 function sizeOf({ tokens, encrypted }: Band, { inferred }: MapColumn): string {

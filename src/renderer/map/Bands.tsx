@@ -36,6 +36,18 @@ export const Bands = memo(function Bands({ stacks }: { stacks: Stack[] }): React
         {paths(boxes.map(({ stack, box, band }) => [`${shadeOf(band)} tone-${band.source}`, rectangle(stack, box)]))}
         {paths(boxes.flatMap(({ stack, box, band }) => (band.traced ? [["lit", rectangle(stack, box)]] : [])))}
       </svg>
+      {stacks.map(
+        ({ column: { turn, blank }, left, right }) =>
+          blank &&
+          isRuled && (
+            <span
+              key={turn}
+              className="blank-turn"
+              data-text={right - left >= LABEL.minWidth ? blank : ""}
+              style={{ left, width: right - left }}
+            />
+          ),
+      )}
       {labelled.map(({ stack: { left, right }, box: { top, bottom }, band }, index) => (
         <span
           key={index}

@@ -209,7 +209,7 @@ function Drawn({
       </header>
       <div className="map-body">
         <Marks frame={frame} marks={marks} columns={columns} />
-        <span className="peak">{shortCount(peak)}</span>
+        <span className="peak">{tallest > 0 && shortCount(peak)}</span>
         <div ref={measured} className="plot-area">
           {size.width > 0 && <Plot {...{ sessionId, frame, stacks, marks, turns, limit, selectedId, onRange }} />}
         </div>

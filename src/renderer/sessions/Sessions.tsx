@@ -66,7 +66,10 @@ export function Sessions({ sessions, currentId }: { sessions: ListedSession[]; c
     <nav className="sessions" aria-label="Sessions">
       <div className="bar">
         <h2 className="grow">
-          Sessions {disk && <small title="On disk, with Codex's own files">{formatBytes(disk.total)}</small>}
+          Sessions{" "}
+          {disk && sessions.length > 0 && (
+            <small title="On disk, with Codex's own files">{formatBytes(disk.total)}</small>
+          )}
         </h2>
         <IconButton icon={Play} {...RUN_DEMO} />
         <IconButton icon={Plus} {...NEW_SESSION} />

@@ -1,18 +1,19 @@
 import { X } from "lucide-react";
-import type { ReactElement } from "react";
-import { CommandGroup } from "../commands/commands.ts";
+import type { ComponentType, ReactElement } from "react";
+import { CommandGroup, useCommands } from "../commands/commands.ts";
+import { PART_COMMANDS } from "../commands/parts.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
 import { CompareView } from "../compare/CompareView.tsx";
-import { EvaluateLink, EvaluateView } from "../evaluate/EvaluateView.tsx";
+import { EvaluateView } from "../evaluate/EvaluateView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
-import { HealthLink, HealthView } from "../health/HealthView.tsx";
+import { HealthView } from "../health/HealthView.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
 import { Unattended } from "../sessions/Unattended.tsx";
 import { StartPage } from "../start/StartPage.tsx";
-import { act, useStore } from "../store.ts";
-import { CodexLink, CodexView } from "../supervision/CodexView.tsx";
+import { act, useStore, type State } from "../store.ts";
+import { CodexView } from "../supervision/CodexView.tsx";
 import { WatchLink } from "../watch/WatchLink.tsx";
 import { WatchView } from "../watch/WatchView.tsx";
 import "./shell.css";
@@ -20,13 +21,25 @@ import { Dialogs } from "./Dialogs.tsx";
 import { SessionView } from "./SessionView.tsx";
 import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
+import { ViewButton } from "./ViewButton.tsx";
+
+/** Those that stand in place of a session, each with its name in the palette. */
+const VIEWS: Partial<Record<State["view"], { name: string; View: ComponentType }>> = {
+  compare: { name: "Compare", View: CompareView },
+  codex: { name: "Your Codex threads", View: CodexView },
+  watch: { name: "Watch OpenClaw", View: WatchView },
+  evaluate: { name: "Evaluate", View: EvaluateView },
+  health: { name: "Health", View: HealthView },
+};
 
 export function App(): ReactElement | null {
   const app = useStore((state) => state.app);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
+  useCommands(PART_COMMANDS);
   if (!app) return null;
   const { current, file, problem, sessions } = app;
+  const other = VIEWS[view];
 
   return (
     <div className="app">
@@ -34,7 +47,7 @@ export function App(): ReactElement | null {
       {(error ?? problem) && (
         <div className="notice error bar" role="alert">
           <span className="grow">{error ?? problem}</span>
-          {current && <IconButton icon={X} label="Dismiss" run={() => act("dismissProblem", undefined)} />}
+          <IconButton icon={X} label="Dismiss" run={() => act("dismissProblem", undefined)} />
         </div>
       )}
       <Unattended />
@@ -43,34 +56,20 @@ export function App(): ReactElement | null {
           <CommandGroup value="Sessions">
             <Sessions sessions={sessions} currentId={current?.id} />
           </CommandGroup>
-          <WatchLink />
-          <HealthLink />
-          <EvaluateLink />
-          <CodexLink />
+          <nav className="views" aria-label="Views">
+            <WatchLink />
+            <ViewButton view="health" label="Health" />
+            <ViewButton view="evaluate" label="Evaluate" />
+            <ViewButton view="codex" label="Your Codex threads" />
+          </nav>
           <CommandGroup value="Files">
             <FileList />
           </CommandGroup>
         </div>
         <main>
-          {view === "compare" ? (
-            <CommandGroup value="Compare">
-              <CompareView />
-            </CommandGroup>
-          ) : view === "codex" ? (
-            <CommandGroup value="Your Codex threads">
-              <CodexView />
-            </CommandGroup>
-          ) : view === "watch" ? (
-            <CommandGroup value="Watch OpenClaw">
-              <WatchView />
-            </CommandGroup>
-          ) : view === "evaluate" ? (
-            <CommandGroup value="Evaluate">
-              <EvaluateView />
-            </CommandGroup>
-          ) : view === "health" ? (
-            <CommandGroup value="Health">
-              <HealthView />
+          {other ? (
+            <CommandGroup value={other.name}>
+              <other.View />
             </CommandGroup>
           ) : current && view !== "start" ? (
             <SessionView key={current.id} status={current} file={file} />

@@ -1,5 +1,5 @@
 import { GitCompareArrows, House, Settings, Waypoints } from "lucide-react";
-import type { ReactElement } from "react";
+import type { ComponentProps, ReactElement } from "react";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { PROJECTION_MODES } from "../../lifecycle/domain/projection/modes.ts";
 import { HOST_CHOICES, isOffline, RUNTIMES } from "../../lifecycle/domain/settings/choices.ts";
@@ -47,6 +47,22 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
   );
 }
 
+function Choice<Value extends string>(select: ComponentProps<typeof Select<Value>>): ReactElement {
+  return (
+    <span className="choice">
+      <span title={meaningOf(select.label)}>{select.label}</span>
+      <Select {...select} />
+    </span>
+  );
+}
+
+function modelHint({ setup, supervised }: SessionStatus): string {
+  if (supervised) return "Codex chose this model.";
+  return isOffline(setup.modelSource)
+    ? "A deterministic stand-in on this machine. Click to use a real model."
+    : "Click to change it.";
+}
+
 function SessionControls({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, setup } = status;
   const engines = useEngines();
@@ -54,47 +70,31 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
   const onCodex = harnessIdFor(setup) === "codex" ? status.codexVersion : undefined;
   const chooseEngine = (engine: string): void =>
     engine === LOAD_PLUGIN ? showDialog({ kind: "plugin" }) : act("submit", { sessionId, text: `/engine ${engine}` });
-  const compact = (): void => {
-    update({ view: "session", selection: {}, tab: "compaction" });
-    act("submit", { sessionId, text: "/compact" });
-  };
 
   return (
     <>
-      <span className="caption" title={meaningOf("Engine")}>
-        Engine
-      </span>
-      <Select
+      <Choice
         label="Engine"
         value={setup.engine}
         options={[...engines.options, LOAD_PLUGIN]}
         nameOf={engines.nameOf}
         onChange={chooseEngine}
       />
-      <span className="caption" title="Whose lifecycle the engine gets: OpenClaw's as measured, or the specification's">
-        Host
-      </span>
-      <Select
+      <Choice
         label="Host"
         value={setup.host}
         options={HOST_CHOICES}
         nameOf={(host) => (host === "auto" && host === setup.host ? `auto: ${status.host}` : host)}
         onChange={(host) => act("configure", { sessionId, change: { host } })}
       />
-      <span className="caption" title={meaningOf("Projection")}>
-        Projection
-      </span>
-      <Select
+      <Choice
         label="Projection"
         value={setup.projection}
         disabled={locked}
         options={["auto", ...PROJECTION_MODES]}
         onChange={(projection) => act("configure", { sessionId, change: { projection } })}
       />
-      <span className="caption" title={meaningOf("Runtime")}>
-        Runtime
-      </span>
-      <Select
+      <Choice
         label="Runtime"
         value={setup.runtime}
         disabled={locked}
@@ -102,26 +102,17 @@ function SessionControls({ status }: { status: SessionStatus }): ReactElement {
         nameOf={(runtime) => (runtime === setup.runtime && onCodex ? nameWithVersion(runtime, onCodex) : runtime)}
         onChange={(runtime) => act("configure", { sessionId, change: { runtime } })}
       />
-      {isOffline(setup.modelSource) ? (
-        <Button
-          label={modelLabel(setup)}
-          className="offline"
-          title="A deterministic stand-in on this machine. Click to use a real model."
-          run={openSettings}
-        />
-      ) : (
-        <Button
-          label={modelLabel(setup)}
-          className="clip"
-          title={locked ? "Codex chose this model" : "Change the model"}
-          disabled={locked}
-          run={openSettings}
-        />
-      )}
+      <Button
+        label={modelLabel(setup)}
+        className={isOffline(setup.modelSource) ? "model offline" : "model"}
+        title={`${modelLabel(setup)}. ${modelHint(status)}`}
+        disabled={locked}
+        run={openSettings}
+      >
+        <span className="clip">{modelLabel(setup)}</span>
+      </Button>
       <span className="divider" />
       <DebugControls status={status} />
-      <span className="divider" />
-      <Button label="/compact" title={`Compact now (${setup.compaction})`} run={compact} />
     </>
   );
 }

@@ -1,4 +1,3 @@
-import { ChevronRight } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { SupervisionSettings } from "../../lifecycle/runtime/session/supervision-settings.ts";
 import { Button } from "../common/buttons.tsx";
@@ -7,31 +6,12 @@ import { Empty, WhenReady } from "../common/states.tsx";
 import { useLive } from "../queries.ts";
 import "./supervision.css";
 import { APPLICATION } from "../query-client.ts";
-import { act, update, useStore } from "../store.ts";
+import { act } from "../store.ts";
 import { ConnectionsDialog } from "./ConnectionsDialog.tsx";
 import { ThreadTable } from "./ThreadTable.tsx";
 
 /** No paired node can have this name. */
 const HERE = "";
-
-/** The sidebar's way to the view. */
-export function CodexLink(): ReactElement {
-  const shown = useStore((state) => state.view === "codex");
-  return (
-    <nav className="sessions view-link" aria-label="Supervision">
-      <Button
-        label="Your Codex threads"
-        group="Supervision"
-        className="line session"
-        aria-current={shown}
-        run={() => update({ view: "codex" })}
-      >
-        <span className="grow">Your Codex threads</span>
-        <ChevronRight size={15} />
-      </Button>
-    </nav>
-  );
-}
 
 /** The threads of the user's own Codex, and of paired nodes. */
 export function CodexView(): ReactElement {

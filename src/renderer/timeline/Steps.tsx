@@ -11,6 +11,7 @@ import { showDialog, update, useStore } from "../store.ts";
 
 const ICONS = { ok: Check, failed: X, running: Ellipsis, paused: Pause };
 const INDENT_PX = 14;
+const INSTANTS = new Set<StepView["kind"]>(["log", "retry"]);
 
 export function Steps({
   status,
@@ -49,7 +50,7 @@ export function Steps({
         <span className="muted clip grow">
           {[detail, logCount > 0 && plural(logCount, "log")].filter(Boolean).join(" · ")}
         </span>
-        {durationMs !== undefined && kind !== "log" && <small>{formatDuration(durationMs)}</small>}
+        {durationMs !== undefined && !INSTANTS.has(kind) && <small>{formatDuration(durationMs)}</small>}
       </Button>
     );
   };

@@ -10,7 +10,7 @@ import { ChatLines, WholeChat } from "./ChatLines.tsx";
 import "./timeline.css";
 import { Steps } from "./Steps.tsx";
 
-const STATUS_TONES = { running: "info", failed: "error", interrupted: "warn" };
+const STATUS_TONES = { running: "info", paused: "warn", failed: "error", interrupted: "warn" };
 /** The end of a reply that is streaming in. The Transcript pane has the whole of it afterwards. */
 const STREAMED_CHARS = 1200;
 /** What fits in the four lines that a selected entry shows of a text, in the narrowest column. */
@@ -56,7 +56,7 @@ function isLong({ turn, text, reply = "", chat }: TimelineEntry): boolean {
   return turn !== null && texts.some((each) => each.length > SHORT_CHARS || /[\n`*]/.test(each.trim()));
 }
 
-/** The arrow keys move between entries. */
+/** The arrow keys move between entries, of which Tab stops only at the selected one. */
 function moveSelection(event: KeyboardEvent<HTMLButtonElement>): void {
   const article = event.currentTarget.parentElement;
   const next = { ArrowUp: article?.previousElementSibling, ArrowDown: article?.nextElementSibling }[event.key];
@@ -83,17 +83,27 @@ function EntryButton({
   const label = turn ? `Turn ${turn}: ${text}` : text;
 
   return (
-    <Button label={label} className="line" aria-current={selected} run={select} onKeyDown={moveSelection}>
+    <Button
+      label={label}
+      className="line"
+      aria-current={selected}
+      tabIndex={selected ? 0 : -1}
+      run={select}
+      onKeyDown={moveSelection}
+    >
       <span className="entry-head">
-        <strong className={turn ? undefined : "clip"}>{turn ? `Turn ${turn}` : text}</strong>
-        {engineId && <span className="muted clip">{engineId}</span>}
-        <Badges entry={entry} />
-        <span className="grow" />
+        <span className="bar">
+          <strong className="clip" title={turn ? undefined : text}>
+            {turn ? `Turn ${turn}` : text}
+          </strong>
+          {engineId && <span className="muted clip">{engineId}</span>}
+          <Badges entry={entry} isPaused={session.pause?.rootId === entry.id} />
+        </span>
         {durationMs !== undefined && <small>{formatDuration(durationMs)}</small>}
       </span>
       {turn && <span className="entry-text">{text}</span>}
       <ChatLines sessionId={session.id} lines={chat} />
-      {reply && <span className="entry-text muted">{reply}</span>}
+      {reply && <span className={turn ? "entry-text muted" : "entry-text muted lines"}>{reply}</span>}
       {turn && status === "running" && <span className="muted">{session.streamedText.slice(-STREAMED_CHARS)}</span>}
       {status === "running" && session.retrying && (
         <span className="entry-text">
@@ -107,8 +117,9 @@ function EntryButton({
   );
 }
 
-function Badges({ entry }: { entry: TimelineEntry }): ReactElement {
-  const { turn, status, heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
+function Badges({ entry, isPaused }: { entry: TimelineEntry; isPaused: boolean }): ReactElement {
+  const { turn, heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
+  const status = isPaused ? "paused" : entry.status;
   return (
     <>
       {unsent && <span className="badge">not sent</span>}

@@ -30,8 +30,8 @@ export function TraceSelection(): ReactElement | undefined {
   useEffect(() => {
     const listening = new AbortController();
     const options = { capture: true, signal: listening.signal };
-    for (const event of ["selectionchange", "scroll"])
-      document.addEventListener(event, () => setOffer(offerForSelection()), options);
+    for (const event of ["selectionchange", "scroll", "resize"])
+      addEventListener(event, () => setOffer(offerForSelection()), options);
     return () => listening.abort();
   }, []);
   if (!offer) return undefined;

@@ -1,7 +1,7 @@
 /** Where the tokens of a request come from, in the order in which a request has them. */
 export const TOKEN_GROUPS = {
-  runtime: "Runtime instructions and tools",
-  addition: "Engine and plugin instructions",
+  runtime: "Instructions and tools",
+  addition: "Added instructions",
   thread: "Codex's thread",
   "native-summary": "Codex's summary",
   stale: "Earlier projections",

@@ -29,8 +29,9 @@ export function resolvePluginConfig({ id, configSchema }: PluginSource, given: o
     throw new InputError(`The configSchema of the plugin ${id} is invalid: ${messageOf(error)}`);
   }
   const faults = ajv.errors?.map(({ instancePath, message, params }) => {
-    const detail: unknown = params.additionalProperty ?? params.allowedValues;
-    return `config${instancePath.replaceAll("/", ".")} ${message}${detail ? ` (${JSON.stringify(detail)})` : ""}`;
+    const where = `config${instancePath.replaceAll("/", ".")}`;
+    if (params.additionalProperty) return `${where} has no setting ${JSON.stringify(params.additionalProperty)}`;
+    return `${where} ${message}${params.allowedValues ? ` (${JSON.stringify(params.allowedValues)})` : ""}`;
   });
   throw new InputError(`The config of the plugin ${id} is invalid: ${faults?.join("; ")}`);
 }

@@ -215,7 +215,7 @@ function notesOn(runs: ComparedRun[]): string[] {
       : []),
     ...(projected.length > unfair.length
       ? [
-          "OpenClaw has no structured projection, and under its own an engine can cost several times as much. `turnscope evaluate` gives each engine the one that it would get there.",
+          "OpenClaw has no structured projection, and under its own an engine can cost several times as much. An evaluation gives each engine the one that it would get there.",
         ]
       : []),
     ...unfair.map(

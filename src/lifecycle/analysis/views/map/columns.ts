@@ -33,8 +33,10 @@ export interface Band extends Pick<Held, "role" | "encrypted"> {
 export interface MapColumn {
   turn: number;
   rootId: number;
-  /** From the bottom up. Empty when nothing shows what the model held. */
+  /** From the bottom up. */
   bands: Band[];
+  /** Why nothing shows what the model held. */
+  blank?: "running" | "replayed" | "not sent" | "not captured";
   inferred: boolean;
   keyedBy?: Holdings["keyedBy"];
   /** The provider's count of the last request. */
@@ -102,6 +104,13 @@ function bandsOf(holdings: Holdings, detail: Detail, text?: string): Band[] {
   });
 }
 
+function whyBlank(turn: Turn): MapColumn["blank"] {
+  if (turn.isRunning) return "running";
+  const sent = turn.last("model-turn");
+  if (sent?.output?.replayed) return "replayed";
+  return sent || !turn.conversation.has("host") ? "not captured" : "not sent";
+}
+
 const column = derived((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
   const holdings = holdingsOf(turn);
   const bands = holdings ? bandsOf(holdings, detail, traced) : [];
@@ -113,7 +122,8 @@ const column = derived((turn: Turn, _key: string, detail: Detail, traced: string
   }
   const budget = turn.root.input.setup.tokenBudget || undefined;
   const { inferred = false, keyedBy } = holdings ?? {};
-  return { turn: numberOf(turn), rootId: turn.id, bands, inferred, keyedBy, reported, budget };
+  const blank = holdings ? undefined : whyBlank(turn);
+  return { turn: numberOf(turn), rootId: turn.id, bands, blank, inferred, keyedBy, reported, budget };
 });
 
 export const columnOf = (turn: Turn, detail: Detail, traced?: string): MapColumn =>
