@@ -14,6 +14,7 @@ test("two clicks lead from the demo to native against engine compaction @slow", 
   await window.demo();
   await button("Compare").click();
   await expect(page.getByLabel("Model of the comparison")).toHaveText("Offline model");
+  await window.review("compare-form");
   await button("Run comparison").click();
 
   const figures = page.getByRole("table", { name: "Figures" });

@@ -33,6 +33,7 @@ test("an evaluation asks before it spends, names a broken plugin, opens a miss a
   await page.getByRole("dialog").getByRole("button", { name: "Run it", exact: true }).click();
 
   await expect(page.getByRole("alert")).toContainText(/for about \d+ calls, .* Nothing is spent yet/);
+  await first.review("evaluate-form");
   expect(witness.requests).toEqual([]);
   await button("Spend it").click();
   const rows = page.getByRole("table", { name: "Set-ups" }).getByRole("row");

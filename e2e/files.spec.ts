@@ -52,6 +52,7 @@ test("find the compaction that lost something, follow the file, and try an engin
 
   await entries.nth(2).getByRole("button").first().click();
   await expect(pane.locator("details[data-mark=dropped]").first()).toContainText("ops/42");
+  await expect(entries.nth(2)).not.toContainText(" ms");
   await window.review("file-compaction");
 
   const next = { id: "e10", parentId: "e9", ...user("<img src=x onerror=alert(1)> still there?") };

@@ -12,7 +12,7 @@ async function reach({ keyboard }: Page, target: Locator, key = "Tab") {
 }
 
 test("the demo is read, debugged and deleted with the keyboard alone @slow", async ({ launch }) => {
-  const { page, button, region, entries, pane, idle } = await launch();
+  const { page, button, region, entries, pane, idle, review } = await launch();
   const { keyboard } = page;
   const message = page.getByLabel("Message", { exact: true });
   const tab = page.getByRole("tab", { selected: true });
@@ -39,6 +39,7 @@ test("the demo is read, debugged and deleted with the keyboard alone @slow", asy
   await enter(button(/Breakpoints/));
   await reach(page, page.getByRole("checkbox", { name: "assemble", exact: true }));
   await keyboard.press("Space");
+  await review("breakpoints");
   await keyboard.press("Escape");
   await enter(button("Settings"));
   await expect(page.getByRole("dialog")).toBeVisible();

@@ -1,3 +1,5 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { assistant, session, user, write } from "../test/support/histories.ts";
 import { test } from "./app.ts";
@@ -54,4 +56,23 @@ test("a reply opens as inert Markdown, JSON folds and copies, and a search reach
     await button(task).press("Enter");
     await expect(page.getByRole(role, { name, exact: true })).toBeVisible();
   }
+});
+
+test("two files of one name are told apart, and closing the last leads to the start page @slow", async ({
+  launch,
+  home,
+}) => {
+  const { page, button, region, entries, answerFileDialog } = await launch();
+  const files = page.getByRole("navigation", { name: "Files" }).getByRole("listitem");
+  for (const agent of ["main", "ops"]) {
+    mkdirSync(join(home, agent));
+    await answerFileDialog(write(join(home, agent), "day.jsonl", session([user(`To ${agent}.`), assistant("Yes.")])));
+    await button("Open a file").click();
+    await expect(entries).toContainText([`To ${agent}.`]);
+  }
+  await expect(files).toContainText(["ops/day.jsonl", "main/day.jsonl"]);
+
+  await files.first().getByRole("button", { name: "Take day.jsonl off the list" }).click();
+  await expect(region("Start page")).toBeVisible();
+  await expect(files).toHaveText(["day.jsonl"]);
 });

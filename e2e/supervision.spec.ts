@@ -44,6 +44,7 @@ test("threads that Codex made are listed, branched and archived, and the source 
     await row("An old experiment.").getByRole("button", { name: "Archive…" }).click();
     await button("Archive").click();
     await expect(page.getByRole("alert")).toContainText("Confirm that nothing else is running");
+    await window.review("archive");
     await page.getByLabel("Nothing else is running this thread").check();
     await button("Archive").click();
     await expect(page.getByRole("row")).toHaveCount(3);
@@ -57,6 +58,7 @@ test("threads that Codex made are listed, branched and archived, and the source 
     await button("This computer").click();
     await row("Where is the key?").getByRole("button", { name: "Open its chat" }).click();
     await button("Release…").click();
+    await window.review("release");
     await button("Release").click();
     await expect(page.getByText("This chat was released")).toBeVisible();
   } finally {

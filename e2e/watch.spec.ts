@@ -32,6 +32,7 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await expect(recorder).toContainText("Installing it would add every engine call");
   await button("Install the recorder…").click();
   await expect(page.getByRole("dialog")).toContainText("allowConversationAccess");
+  await window.review("install-recorder");
   await button("Install").dblclick();
   await expect(recorder).toContainText("restart it");
   expect(readFileSync(join(state, "openclaw.json"), "utf8")).toContain("turnscope-recorder");
@@ -64,6 +65,7 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await entries.nth(1).click();
   await button("Replay here…").click();
   await window.choose("Engine to replay with", "sliding-window");
+  await window.review("replay-here");
   await button("Replay").dblclick();
   await expect(page.getByText(/Paused after assemble/)).toBeVisible();
   await page.keyboard.press("F8");

@@ -33,6 +33,7 @@ test("an author loads a plugin, stops at assemble, edits the source, and sees th
   await window.choose("Engine", "Load a plugin…");
   await page.getByLabel("Plugin folder or entry file").fill(dir);
   await page.getByLabel("Turns to keep").fill("1");
+  await window.review("load-plugin");
   await button("Load").click();
   await expect(page.getByText("This is not a sandbox.")).toBeVisible();
   await window.review("trust");
@@ -178,12 +179,14 @@ test("a session starts from a file, replays under another engine, and is saved a
 
   await button("Replay to this turn…").click();
   await page.getByRole("dialog").getByRole("combobox", { name: "Engine" }).selectOption("summarizing");
+  await window.review("replay-dialog");
   await button("Replay").click();
   await expect(window.pane).toContainText("+[systemPromptAddition]");
 
   const sessions = page.getByRole("navigation", { name: "Sessions" }).getByRole("listitem");
   await expect(sessions).toHaveCount(2);
   await button("Delete the session").click();
+  await window.review("delete");
   await button("Delete").click();
   await expect(sessions).toHaveCount(1);
 });

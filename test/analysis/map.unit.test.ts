@@ -142,6 +142,20 @@ describe("the context map", () => {
   });
 });
 
+test("a turn without a request says why it is blank, and is not called unsent when a crash may have lost its steps", () => {
+  const sketched = sketch()
+    .turn()
+    .turn(undefined, { ends: "unsent" })
+    .turn(undefined, { request: () => undefined })
+    .turn(undefined, { ends: "unsent", steps: { turn: { output: undefined, error: "Turnscope stopped" } } });
+  expect(sketched.query("contextMap", {}).columns.map(({ blank }) => blank)).toEqual([
+    undefined,
+    "not sent",
+    "not captured",
+    "not captured",
+  ]);
+});
+
 describe("the overview", () => {
   const page = { offset: 0, limit: 6 };
 

@@ -6,6 +6,7 @@ const SHOWN_ISSUES = 5;
 
 /** Says what a value has to be, in place of zod's "Too small". A schema's own message comes first. */
 function wordBounds(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
   if (issue.code === "invalid_type" && issue.expected === "int") return "must be a whole number";
   if (issue.code !== "too_small" && issue.code !== "too_big") return undefined;
   const isLower = issue.code === "too_small";

@@ -8,7 +8,7 @@ interface Props {
   label: string;
   /** In place of merely showing the view. */
   run?: () => void;
-  /** A badge. */
+  /** A badge, in place of the arrow. */
   children?: ReactNode;
 }
 
@@ -18,8 +18,7 @@ export function ViewButton({ view, label, run = () => update({ view }), children
   return (
     <Button label={label} aria-label={label} className="line" aria-current={isShown} run={run}>
       <span className="grow clip">{label}</span>
-      {children}
-      <ChevronRight size={15} />
+      {children || <ChevronRight size={15} />}
     </Button>
   );
 }

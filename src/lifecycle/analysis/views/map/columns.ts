@@ -108,7 +108,9 @@ function whyBlank(turn: Turn): MapColumn["blank"] {
   if (turn.isRunning) return "running";
   const sent = turn.last("model-turn");
   if (sent?.output?.replayed) return "replayed";
-  return sent || !turn.conversation.has("host") ? "not captured" : "not sent";
+  // A crash can lose a turn's last steps, and a file never has them.
+  const hasAllSteps = turn.root.output !== undefined && turn.conversation.has("host");
+  return hasAllSteps && !sent ? "not sent" : "not captured";
 }
 
 const column = derived((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
