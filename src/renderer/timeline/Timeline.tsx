@@ -1,4 +1,4 @@
-import { useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
+import { memo, useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
@@ -41,7 +41,12 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
       )}
       {entries.map((entry) => (
         <article key={entry.id} className="entry">
-          <EntryButton entry={entry} selected={entry === selected} session={status} />
+          <EntryButton
+            sessionId={status.id}
+            entry={entry}
+            selected={entry === selected}
+            live={entry.status === "running" ? status : undefined}
+          />
           {entry === selected && isLong(entry) && <WholeChat sessionId={status.id} rootId={entry.id} />}
           {entry === selected && showsSteps && <Steps status={status} entry={entry} />}
         </article>
@@ -67,16 +72,16 @@ function moveSelection(event: KeyboardEvent<HTMLButtonElement>): void {
   button.click();
 }
 
-function EntryButton({
-  entry,
-  selected,
-  session,
-}: {
+interface EntryProps {
+  sessionId: string;
   entry: TimelineEntry;
   selected: boolean;
-  session: SessionStatus;
-}): ReactElement {
-  const { turn, status, text, chat, error, durationMs, engineId, newThread } = entry;
+  /** Only for one that runs, so that the others are not drawn again for each piece of its reply. */
+  live?: SessionStatus;
+}
+
+const EntryButton = memo(function EntryButton({ sessionId, entry, selected, live }: EntryProps): ReactElement {
+  const { turn, text, chat, error, durationMs, engineId, newThread } = entry;
   // A turn's reply is one of its chat lines, except in a file from another program.
   const reply = turn && chat.length > 0 ? undefined : entry.reply;
   const select = (): void => selectEntry(entry);
@@ -97,17 +102,17 @@ function EntryButton({
             {turn ? `Turn ${turn}` : text}
           </strong>
           {engineId && <span className="muted clip">{engineId}</span>}
-          <Badges entry={entry} isPaused={session.pause?.rootId === entry.id} />
+          <Badges entry={entry} isPaused={live?.pause?.rootId === entry.id} />
         </span>
         {durationMs !== undefined && <small>{formatDuration(durationMs)}</small>}
       </span>
       {turn && <span className="entry-text">{text}</span>}
-      <ChatLines sessionId={session.id} lines={chat} />
+      <ChatLines sessionId={sessionId} lines={chat} />
       {reply && <span className={turn ? "entry-text muted" : "entry-text muted lines"}>{reply}</span>}
-      {turn && status === "running" && <span className="muted">{session.streamedText.slice(-STREAMED_CHARS)}</span>}
-      {status === "running" && session.retrying && (
+      {turn && live && <span className="muted">{live.streamedText.slice(-STREAMED_CHARS)}</span>}
+      {live?.retrying && (
         <span className="entry-text">
-          <span className="badge tone-warn">retry {session.retrying.count}</span> {session.retrying.reason}
+          <span className="badge tone-warn">retry {live.retrying.count}</span> {live.retrying.reason}
         </span>
       )}
       {entry.compacted && <small>{entry.compacted}</small>}
@@ -115,7 +120,7 @@ function EntryButton({
       {newThread && turn !== 1 && <small>New thread: {newThread}</small>}
     </Button>
   );
-}
+});
 
 function Badges({ entry, isPaused }: { entry: TimelineEntry; isPaused: boolean }): ReactElement {
   const { turn, heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
