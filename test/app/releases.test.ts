@@ -126,6 +126,7 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     const { args, status } = expected.commands[name];
     const today = await turnscope(home, [...args, "--json"]);
     expect(today.status).toBe(status);
+    expect(today.json.version).toBe(today.json.error ? undefined : 1);
     const stored = new Set(fieldsOf(readJson(join(home, "json", `${name}.json`))));
     expect([...stored.difference(new Set(fieldsOf(today.json)))]).toEqual([]);
   });
