@@ -95,14 +95,16 @@ export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus)
         ))}
         <Button label="Add a plugin…" className="link" run={() => void addPlugin()} />
         <span className="grow" />
-        <span className="muted">Summaries by</span>
-        <Select
-          label="Summaries by"
-          value={usesModel && model ? "model" : "offline"}
-          options={model ? ["offline", "model"] : ["offline"]}
-          nameOf={(choice) => (choice === "model" && model) || "Offline model"}
-          onChange={(choice) => fill({ usesModel: choice === "model" })}
-        />
+        <span className="bar">
+          <span className="muted">Summaries by</span>
+          <Select
+            label="Summaries by"
+            value={usesModel && model ? "model" : "offline"}
+            options={model ? ["offline", "model"] : ["offline"]}
+            nameOf={(choice) => (choice === "model" && model) || "Offline model"}
+            onChange={(choice) => fill({ usesModel: choice === "model" })}
+          />
+        </span>
       </div>
       <div className="bar">
         <label className="muted">

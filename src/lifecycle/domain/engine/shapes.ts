@@ -14,7 +14,7 @@ const block = z.looseObject({ type: z.string() }).superRefine((value, context) =
 });
 
 export const messageShape = z.looseObject({
-  role: z.string(),
+  role: z.string("expected a string"),
   content: z.union([z.string(), z.array(block)], "expected a string or a list of well-formed blocks").nullish(),
   summary: z.string().nullish(),
   output: z.string().nullish(),
