@@ -7,6 +7,7 @@ import { asJson, causes } from "../lifecycle/runtime/plugins/child/link.ts";
 import type { ProcessOptions, RunningPlugin } from "../lifecycle/runtime/plugins/process.ts";
 import type { SharedServices } from "../lifecycle/runtime/session/services.ts";
 import type { Remote } from "../lifecycle/support/rpc.ts";
+import { deepCopy } from "../lifecycle/support/snapshot.ts";
 
 // What the app keeps in other processes and threads, here in the test's own: so breakpoints, spies and coverage work.
 
@@ -16,7 +17,8 @@ let isBusy: (() => boolean) | undefined;
 function asIfRemote<Api extends object>(api: Api): Remote<Api> {
   const methods = Object.entries(api as Record<string, (request: unknown) => unknown>).map(([name, method]) => [
     name,
-    async (request: unknown) => asJson(await causes.exit(method, asJson(request, "The request")), "The result"),
+    async (request: unknown) =>
+      asJson(await causes.exit(method, deepCopy(asJson(request, "The request"))), "The result"),
   ]);
   return Object.fromEntries(methods) as Remote<Api>;
 }

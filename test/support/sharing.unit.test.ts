@@ -81,12 +81,22 @@ test("a snapshot is what JSON makes of a value, and refuses what cannot be sent"
   });
   fc.assert(asJson, { seed: 4, numRuns: 300 });
 
+  const odd = JSON.parse('{ "__proto__": { "a": 1 }, "b": 2 }');
+  expect(JSON.stringify(snapshot(odd))).toBe(JSON.stringify(odd));
+
   const cycle: unknown[] = [];
   cycle.push(cycle);
   const doubled = Array.from({ length: 60 }).reduce((inner) => [inner, inner], "text");
   expect(() => snapshot(cycle)).toThrow("circular");
   expect(() => snapshot(doubled, 100_000)).toThrow("larger than the limit");
   expect(() => snapshot(JSON.parse("[".repeat(101) + "]".repeat(101)), 100_000)).toThrow("nested deeper");
+});
+
+test("what a plugin returned is copied once, even if it was a snapshot before, and not again on its way", () => {
+  const given = snapshot(Array.from({ length: 10 }, (_unused, index) => ({ index })));
+  const returned = snapshot(given, 100_000);
+  expect(returned[0]).not.toBe(given[0]);
+  expect(snapshot({ result: returned }).result).toBe(returned);
 });
 
 test("an image that has the shape of a key by chance is not masked, and a key after one is", () => {

@@ -72,18 +72,18 @@ export function snapshot<T>(value: T, maxChars?: number): T {
   }
 
   function copyList(list: unknown[]): unknown[] {
-    if (!isOwn || list.length < LONG_LIST) return Array.from(list, (item) => copy(item) ?? null);
-    return settle(Array.from(list, (item) => (isSettled(item) ? item : settle(copy(item) ?? null))));
+    if (list.length < LONG_LIST) return [...list].map((item) => copy(item) ?? null);
+    return settle([...list].map((item) => (isOwn && isSettled(item) ? item : settle(copy(item) ?? null))));
   }
 
   function copyRecord(record: object): object {
-    const fields: [string, unknown][] = [];
-    for (const [key, field] of Object.entries(record)) {
-      const item = copy(field);
-      if (item !== undefined) fields.push([key, item]);
+    // A spread is several times as fast as going through entries, and keeps a key named `__proto__` a key.
+    const fields: Record<string, unknown> = { ...record };
+    for (const key of Object.keys(fields)) {
+      if ((fields[key] = copy(fields[key])) === undefined) Reflect.deleteProperty(fields, key);
       room -= key.length;
     }
-    return Object.fromEntries(fields);
+    return fields;
   }
 
   return copy(value) as T;

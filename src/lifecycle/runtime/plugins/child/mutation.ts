@@ -4,9 +4,9 @@ import { note } from "./link.ts";
 function partsOf(value: unknown, parts: unknown[] = []): unknown[] {
   parts.push(value);
   if (typeof value !== "object" || value === null) return parts;
-  for (const [key, inner] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
     parts.push(key);
-    partsOf(inner, parts);
+    partsOf(Reflect.get(value, key), parts);
   }
   return parts;
 }
@@ -18,7 +18,7 @@ function isAsBefore(parts: unknown[]): boolean {
     Object.is(value, parts[next++]) &&
     (typeof value !== "object" ||
       value === null ||
-      Object.entries(value).every(([key, inner]) => key === parts[next++] && matches(inner)));
+      Object.keys(value).every((key) => key === parts[next++] && matches(Reflect.get(value, key))));
   return matches(parts[0]) && next === parts.length;
 }
 
