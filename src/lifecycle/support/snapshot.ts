@@ -77,11 +77,15 @@ export function snapshot<T>(value: T, maxChars?: number): T {
   }
 
   function copyRecord(record: object): object {
-    // A spread is several times as fast as going through entries, and keeps a key named `__proto__` a key.
-    const fields: Record<string, unknown> = { ...record };
-    for (const key of Object.keys(fields)) {
-      if ((fields[key] = copy(fields[key])) === undefined) Reflect.deleteProperty(fields, key);
+    // Going through entries takes several times as long.
+    let fields: Record<string, unknown> = {};
+    for (const key of Object.keys(record)) {
+      const item = copy(Reflect.get(record, key));
       room -= key.length;
+      if (item === undefined) continue;
+      // Assigning to this one would set the prototype.
+      if (key === "__proto__") fields = { ...fields, [key]: item };
+      else fields[key] = item;
     }
     return fields;
   }
