@@ -37,11 +37,11 @@ export async function review(page: Page, name: string) {
     const { violations } = await rules.analyze();
     expect.soft(violations.map(({ id, nodes }) => `${name} ${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
   }
-  expect.soft(await page.evaluate(tooWide), name).toEqual([]);
+  await expect.poll(() => page.evaluate(tooWide), name).toEqual([]);
 
   await page.setViewportSize(SMALL_WINDOW);
   await drawn(page);
-  expect.soft(await page.evaluate(tooWide), `${name}, small`).toEqual([]);
+  await expect.poll(() => page.evaluate(tooWide), `${name}, small`).toEqual([]);
   await shoot("small-dark");
   await page.emulateMedia({ colorScheme: "light" });
   await shoot("small-light");

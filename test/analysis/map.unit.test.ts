@@ -187,6 +187,16 @@ describe("the overview", () => {
     );
   });
 
+  test("prices an engine's call at the rates of the model that it asked", () => {
+    const output = { text: "A summary.", model: "dear" };
+    const sketched = sketch()
+      .turn()
+      .turn()
+      .compact({ summary: "A summary.", steps: { llm: { output } } });
+    const providers = { p: { models: [{ id: "dear", cost: { input: 1e6, cacheRead: 0, cacheWrite: 0, output: 0 } }] } };
+    expect(sketched.query("overview", { ...page, providers }).cost.amount).toMatch(/ weighted tokens and \$70\.00$/);
+  });
+
   test("names the turns that failed, which break no rule", () => {
     const sketched = sketch().turn().turn(undefined, { ends: "failed" }).turn();
     expect(sketched.query("overview", page).failed).toMatchObject({ count: 1, turn: 2 });

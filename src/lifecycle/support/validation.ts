@@ -5,7 +5,7 @@ import { InputError } from "./errors.ts";
 const SHOWN_ISSUES = 5;
 
 /** Says what a value has to be, in place of zod's "Too small". A schema's own message comes first. */
-function wordBounds(issue: z.core.$ZodRawIssue): string | undefined {
+function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
   if (issue.code === "invalid_type" && issue.expected === "int") return "must be a whole number";
   if (issue.code !== "too_small" && issue.code !== "too_big") return undefined;
@@ -34,7 +34,7 @@ export function parseInput<T>(
   nameOf?: (path: PropertyKey[]) => string,
 ): T {
   // Most of these run once, and compiling a parser takes longer than that.
-  const parsed = schema.safeParse(value, { jitless: true, error: wordBounds });
+  const parsed = schema.safeParse(value, { jitless: true, error: inPlainWords });
   if (!parsed.success) throw new InputError(`${what}: ${describeIssues(parsed.error, nameOf)}`);
   return parsed.data;
 }
