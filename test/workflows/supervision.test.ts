@@ -271,10 +271,16 @@ test("an active or owned descendant keeps its ancestor from being archived", asy
   const parent = await client.thread();
   const held = Promise.withResolvers<void>();
   witness.plan({ call: { name: "spawn_agent", namespace: "multi_agent_v1", args: { message: "Help." } } });
-  await parent.say("Delegate this.");
-  const { agent_id: threadId } = JSON.parse(
-    lastOutput(witness.requests.findLast(({ all }) => all.includes("agent_id"))),
-  );
+  // The child answers last. Were it to end during the parent's turn, Codex would tell the parent in a fourth request.
+  const gates = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  witness.plan(...gates.map(({ promise }) => ({ wait: promise })));
+  const delegating = parent.say("Delegate this.");
+  await expect.poll(() => witness.requests.length).toBe(3);
+  const ofParent = witness.requests.findLastIndex(({ all }) => all.includes("agent_id"));
+  gates[ofParent - 1].resolve();
+  await delegating;
+  for (const gate of gates) gate.resolve();
+  const { agent_id: threadId } = JSON.parse(lastOutput(witness.requests[ofParent]));
   const statusOf = async () => (await client.call("thread/read", { threadId })).thread.status.type;
   await expect.poll(async () => [witness.requests.length, await statusOf()]).toEqual([3, "idle"]);
 
