@@ -11,7 +11,7 @@ export async function doctorCommand(flags: DoctorFlags, machine: Machine): Promi
     const report = await checkInstallation(manager, setup, machine, ({ name, status, detail }) => {
       if (!flags.json) print(`${status.padEnd(8)}${name}: ${detail}`);
     });
-    if (flags.json) printJson({ version: 1, ...report });
+    if (flags.json) printJson(report);
     else print(`\nData is stored in ${report.home}`);
     return report.ok ? EXIT.ok : EXIT.failed;
   });

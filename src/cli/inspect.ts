@@ -11,7 +11,7 @@ export type InspectFlags = InspectOptions & OutputFlags;
 
 export async function inspectCommand(path: string, flags: InspectFlags): Promise<number> {
   const { status, report } = await inspect(path, flags, { home: defaultHome(), signal: catchInterruption() });
-  if (flags.json) printJson({ version: 1, ...report });
+  if (flags.json) printJson(report);
   else print(describe(status, report));
   return EXIT.ok;
 }

@@ -22,7 +22,7 @@ export async function runCommand(name: string | undefined, flags: RunFlags): Pro
         say(`${plan.scenario.title}\nEngine: ${setup.engine}. Host: ${setup.host}. Model: ${modelLabel(setup)}.\n`),
       onStep: (step) => say(describeStep(step)),
     });
-    if (flags.json) printJson({ version: 1, ...report });
+    if (flags.json) printJson(report);
     else print(describeReport(report));
     return report.failures.length > 0 || signal.aborted ? EXIT.failed : EXIT.ok;
   });

@@ -2,6 +2,7 @@ import { compactionsOf, turnAfter, type Compaction } from "../compactions/compac
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { spendingOf, type Providers, type Spending } from "./spending.ts";
+import { failureOf } from "./steps.ts";
 
 export interface OverviewCompaction extends Compaction {
   /** The next turn began a new thread, so what Codex did to the old one never reached the model. */
@@ -17,7 +18,7 @@ export interface Overview extends Partial<Spending> {
   compactions: OverviewCompaction[];
 }
 
-const hasFailed = derived(({ root }: Turn) => (root.output ? root.output.status === "failed" : Boolean(root.error)));
+const hasFailed = derived(({ root }: Turn) => failureOf(root) !== undefined);
 
 export function overviewOf(
   conversation: Conversation,

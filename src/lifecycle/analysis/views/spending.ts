@@ -28,8 +28,8 @@ export interface Spending {
 
 interface Share {
   entry: Entry;
-  /** The one that an engine asked. Undefined for the conversation's. */
-  model?: string;
+  /** The model that an engine asked. Undefined for the conversation's. */
+  asked?: string;
   spent: Tokens;
 }
 
@@ -37,17 +37,17 @@ const modelOf = (entry: Entry): string | undefined => (entry.is("turn") ? entry.
 
 /** An engine may ask another model than the conversation's. */
 const sharesOf = derived((entry: Entry): Share[] => {
-  const asked = new Map(entry.steps("llm").map(({ id, output }) => [id, output?.model]));
-  const byModel = Map.groupBy(entry.steps("request"), ({ parentId }) => asked.get(parentId ?? NaN));
-  return [...byModel].flatMap(([model, requests]) => {
+  const askedBy = new Map(entry.steps("llm").map(({ id, output }) => [id, output?.model]));
+  const byModel = Map.groupBy(entry.steps("request"), ({ parentId }) => askedBy.get(parentId ?? NaN));
+  return [...byModel].flatMap(([asked, requests]) => {
     const spent = spentOn(requests);
-    return spent ? [{ entry, model, spent }] : [];
+    return spent ? [{ entry, asked, spent }] : [];
   });
 });
 
 /** Each reply that was billed shows the same rates, so the newest few do, however large the file. */
 function pricingOf(model: string, shares: Share[], providers: Providers): Pricing {
-  const own = shares.filter((share) => share.model === undefined).slice(-PRICED_ENTRIES);
+  const own = shares.filter(({ asked }) => asked === undefined).slice(-PRICED_ENTRIES);
   const replies = own.flatMap(({ entry }) => entry.said.slice(-PRICED_MESSAGES));
   return pricingFromUsage(replies) ?? configuredPricing(providers, { model }) ?? UNPRICED;
 }
@@ -57,14 +57,14 @@ export function spendingOf({ entries, turns }: Conversation, providers: Provider
   let current = (turns[0] && modelOf(turns[0])) ?? "";
   const shares = entries.flatMap((entry) => {
     current = modelOf(entry) || current;
-    return sharesOf(entry).map((share) => ({ share, model: share.model ?? current }));
+    return sharesOf(entry).map((share) => ({ ...share, model: share.asked ?? current }));
   });
   if (shares.length === 0) return undefined;
 
-  const bills = [...Map.groupBy(shares, ({ model }) => model)].map(([model, alike]) => {
-    const own = alike.map(({ share }) => share);
-    return { spent: totalOf(own.map(({ spent }) => spent)), pricing: pricingOf(model, own, providers) };
-  });
+  const bills = [...Map.groupBy(shares, ({ model }) => model)].map(([model, own]) => ({
+    spent: totalOf(own.map(({ spent }) => spent)),
+    pricing: pricingOf(model, own, providers),
+  }));
   const amounts = [...Map.groupBy(bills, ({ pricing }) => pricing.unit)].map(([unit, alike]) =>
     formatCost(
       sum(alike, ({ spent, pricing }) => costOf(spent, pricing)),

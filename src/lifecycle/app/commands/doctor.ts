@@ -29,6 +29,7 @@ export interface Machine {
 
 /** What `doctor --json` prints. Programs depend on it: add fields, never change or remove them. */
 export interface DoctorReport {
+  version: 1;
   ok: boolean;
   home: string;
   checks: Check[];
@@ -104,5 +105,5 @@ export async function checkInstallation(
     });
   }
 
-  return { ok: checks.every(({ status }) => status !== "failed"), home: manager.home, checks };
+  return { version: 1, ok: checks.every(({ status }) => status !== "failed"), home: manager.home, checks };
 }

@@ -23,6 +23,7 @@ export interface InspectReport extends Pick<
   FileStatus,
   "format" | "messageCount" | "contextMessageCount" | "warnings" | "session" | "sessions"
 > {
+  version: 1;
   /** Of a recording's last turn. */
   host?: HostId;
   /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
@@ -65,6 +66,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
   const tokens = estimated ? "estimated" : "counted";
   const last = conversation.turns.at(-1);
   return {
+    version: 1,
     format,
     host: last?.engine && hostOf(last.root.input.setup),
     messageCount,

@@ -9,6 +9,7 @@ import type { PlayedStep } from "../../workflows/scenario/play.ts";
 
 /** What `run --json` prints. Programs depend on it: add fields, never change or remove them. */
 export interface RunReport {
+  version: 1;
   sessionId: string;
   sessionFile: string;
   host: HostId;
@@ -40,6 +41,7 @@ export async function runReport(session: Session, played: PlayedStep[], since: n
   };
 
   return {
+    version: 1,
     sessionId: session.id,
     sessionFile: session.store.mirror.file,
     host: session.store.host,
