@@ -214,3 +214,19 @@ test("the page is sandboxed, cannot leave, and is refused an invalid call", asyn
   }, witness.baseUrl);
   expect([prevented, page.url()]).toEqual([true, url]);
 });
+
+test("a page that is drawn before it has a size still gives the panes their room @slow", async ({ launch }) => {
+  const { page, region } = await launch(sessionWith());
+  await page.addInitScript(() => {
+    const hiding = new CSSStyleSheet();
+    hiding.replaceSync("#root { display: none }");
+    document.adoptedStyleSheets = [hiding];
+  });
+  await expect(region("Conversation")).toBeVisible();
+  await page.reload();
+  await expect(page.locator(".timeline")).toBeAttached();
+  await page.evaluate(() => void (document.adoptedStyleSheets = []));
+  await expect
+    .poll(() => region("Conversation").evaluate(({ clientWidth }) => clientWidth), { timeout: 5000 })
+    .toBeCloseTo(370, -1);
+});

@@ -41,7 +41,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
               <UntriedCodex version={status.codexVersion} />
               <SupervisedBanner status={status} />
               <DebugBanner status={status} entries={entries} />
-              <Split name="conversation" left={{ defaultSize: 370, minSize: 260 }} minRightSize={400}>
+              <Split name="conversation" left={{ defaultSize: "30.6%", minSize: 260 }} minRightSize={400}>
                 <CommandGroup value="Conversation">
                   <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
                 </CommandGroup>

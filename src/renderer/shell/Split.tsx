@@ -5,7 +5,8 @@ import { act, useStore } from "../store.ts";
 interface Props {
   /** Names the left side, for the handle's label and for remembering its width. */
   name: string;
-  left: { defaultSize: number; minSize: number; maxSize?: number };
+  /** Inside another split, give a share: pixels would be measured before that one has found its own size. */
+  left: { defaultSize: number | `${number}%`; minSize: number; maxSize?: number };
   minRightSize?: number;
   children: [left: ReactNode, right: ReactNode];
 }
