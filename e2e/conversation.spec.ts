@@ -105,7 +105,11 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await send("Go on.");
   await button("Engine's assembly").click();
   await expect(region("Engine's assembly")).toContainText("In request 3");
-  await window.entries.last().getByRole("button").first().click();
+  // The compaction's steps push the last entry down as they arrive, which could be in the middle of a click.
+  await expect(region("Steps")).toContainText("native-compaction");
+  const lastTurn = window.entries.last().getByRole("button").first();
+  await lastTurn.click();
+  await expect(lastTurn).toHaveAttribute("aria-current", "true");
   await tab("Context");
   await expect(pane.locator("summary", { hasText: "Which port" })).toContainText(/^still sent.*by Codex's thread/);
   await window.review("context");
