@@ -6,19 +6,35 @@ for (const { name, restore } of RELEASES) {
   test(`the window opens as ${name} left it, and shows each session`, async ({ home, launch }) => {
     const expected = restore(home);
     const sessions = Object.values<any>(expected.sessions);
-    const { app, page, region } = await launch();
+    const { app, page, region, button } = await launch();
     const list = page.getByRole("navigation", { name: "Sessions" });
 
     const bounds = await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
     expect(bounds).toMatchObject(expected.window);
     const last = sessions.find(({ id }) => id === expected.settings.lastSessionId);
-    await expect(list.getByTitle(last.title)).toHaveAttribute("aria-current", "true");
+    await expect(list.getByTitle(last.title, { exact: true })).toHaveAttribute("aria-current", "true");
 
-    for (const { title, turns, unfinished = [] } of sessions) {
-      await list.getByTitle(title).click();
-      for (const text of [...turns.flat(), ...unfinished]) await expect(region("Conversation")).toContainText(text);
-      await expect(list.getByTitle(title)).toHaveAttribute("aria-current", "true");
-      await expect(page.getByRole("combobox", { name: "Host", exact: true })).toHaveValue("spec");
+    for (const { title, host = "spec", turns, unfinished = [] } of sessions) {
+      const listed = list.getByTitle(title, { exact: true });
+      await listed.click();
+      for (const text of [...turns.flatMap((turn) => turn.slice(0, 2)), ...unfinished])
+        await expect(region("Conversation")).toContainText(text);
+      await expect(listed).toHaveAttribute("aria-current", "true");
+      await expect(page.getByRole("combobox", { name: "Host", exact: true })).toHaveValue(host);
+    }
+
+    if (expected.comparison) {
+      await button("Compare").click();
+      const labels = expected.comparison.runs.map(({ label }) => label);
+      await expect(page.getByRole("table", { name: "Figures" }).getByRole("columnheader")).toHaveText([
+        "Figure",
+        ...labels,
+      ]);
+    }
+    if (expected.evaluation) {
+      await button("Evaluate").click();
+      for (const { label } of expected.evaluation.runs)
+        await expect(page.getByRole("table", { name: "Set-ups" })).toContainText(label);
     }
   });
 }

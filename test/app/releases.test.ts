@@ -4,10 +4,14 @@ import { describe, expect } from "vitest";
 import { Preferences } from "../../src/lifecycle/app/preferences.ts";
 import { fullTextOf } from "../../src/lifecycle/domain/engine/messages.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { recorderStatusIn } from "../../src/lifecycle/formats/watch/recorder-status.ts";
 import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { readSupervision } from "../../src/lifecycle/runtime/session/supervision-settings.ts";
+import { KeptEvaluations } from "../../src/lifecycle/workflows/evaluate/kept.ts";
+import { recordMiss } from "../../src/lifecycle/workflows/evaluate/miss-recording.ts";
 import { windowQueries } from "../../src/preload/calls/analysis.ts";
 import { turnscope } from "../support/cli.ts";
+import { inThisThread } from "../support/evaluations.ts";
 import { readEveryPane } from "../support/panes.ts";
 import { RELEASES } from "../support/releases.ts";
 import { say, test } from "../support/sessions.ts";
@@ -36,10 +40,10 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
   expect(Object.keys(windowQueries).filter((name) => !panes[name]?.length && !mayBeEmpty.includes(name))).toEqual([]);
 
   expect(panes.timeline[0].entries.filter(({ kind }) => kind === "turn")).toMatchObject([
-    ...turns.map(([text, reply]) => ({
-      status: "completed",
+    ...turns.map(([text, reply, status = "completed"]) => ({
+      status,
       text: expect.stringContaining(text),
-      reply: expect.stringContaining(reply),
+      ...(reply && { reply: expect.stringContaining(reply) }),
     })),
     ...unfinished.map((text) => ({ status: "failed", text, error: "Turnscope stopped before this ended" })),
   ]);
@@ -59,7 +63,8 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     expect(Preferences.read(home).values).toMatchObject(settings);
     expect(readSupervision(home)).toMatchObject(supervision);
     const titles = (listed) => Object.fromEntries(listed.map(({ id, title }) => [id, title]));
-    expect(titles(host.list())).toEqual(titles(sessions));
+    const compared = expected.comparison?.runs.map(({ sessionId }) => sessionId) ?? [];
+    expect(titles(host.list().filter(({ id }) => !compared.includes(id)))).toEqual(titles(sessions));
   });
 
   test.for(sessions)(
@@ -121,7 +126,7 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     expect(saved(json.sessionId)).toMatchObject({ pins: Object.keys(pins), setup: { engine, plugins } });
   });
 
-  test.for(Object.keys(expected.commands))("--json still has every field: %s", async (name, { home }) => {
+  test.for(Object.keys(expected.commands ?? {}))("--json still has every field: %s", async (name, { home }) => {
     restore(home);
     const { args, status } = expected.commands[name];
     const today = await turnscope(home, [...args, "--json"]);
@@ -130,4 +135,39 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     const stored = new Set(fieldsOf(readJson(join(home, "json", `${name}.json`))));
     expect([...stored.difference(new Set(fieldsOf(today.json)))]).toEqual([]);
   });
+});
+
+const having = (part: string) => RELEASES.filter(({ expected }) => part in expected);
+
+test.for(having("baseline"))("the baseline of $name still excuses its failures", async (release, { home }) => {
+  const { args } = release.restore(home).baseline;
+  const { status, json } = await turnscope(home, [...args, "--baseline", "baseline.json", "--json"]);
+  expect({ status, ...json }).toMatchObject({ status: 0, fixed: [], cases: [{ status: "known" }] });
+});
+
+test.for(having("evaluation"))("the evaluation of $name opens, down to a miss", async (release, { home, host }) => {
+  const { id, runs } = release.restore(home).evaluation;
+  expect(new KeptEvaluations(home).read(id)).toMatchObject({ runs });
+  const [stored] = globSync(join(home, "evaluations", id, "*.turnscope"));
+  const lostIn = async (path: string) =>
+    host.query((await host.files.open({ path })).id, "trace", { text: runs[0].misses[0].fact });
+  expect((await lostIn(stored)).first).toMatchObject({ turn: 1 });
+  const { file } = (await recordMiss({ id, run: 0, miss: 0 }, { home, ...inThisThread }))!;
+  expect((await lostIn(file.path)).first).toMatchObject({ turn: 1 });
+});
+
+test.for(having("evaluation"))("the summaries of $name are not paid for again", async (release, { home }) => {
+  const { args, runs } = release.restore(home).evaluation;
+  const { status, json } = await turnscope(home, [...args, "--baseline", "evaluation.json", "--json"]);
+  expect({ status, ...json }).toMatchObject({ status: 0, spent: { calls: 0 }, runs, regressions: [] });
+});
+
+test.for(having("gateway"))("what the recorder of $name wrote is read", async (release, { home, host }) => {
+  const { session, summary, status } = release.restore(home).gateway;
+  const path = join(home, "gateway");
+  expect(recorderStatusIn(path)).toMatchObject(status);
+  const { json } = await turnscope(home, ["watch", path, "--once", "--json"]);
+  expect(json.sessions).toMatchObject([{ ...session, warnings: [] }]);
+  const [compaction] = await host.query((await host.files.open({ path })).id, "compactions", undefined);
+  expect(compaction.audits).toMatchObject([{ backend: "engine", summary }]);
 });

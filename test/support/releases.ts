@@ -5,12 +5,20 @@ import { ROOT } from "./folders.ts";
 
 const RELEASES_DIR = join(ROOT, "test", "releases");
 /** The files whose paths are followed. In a recording or a rollout, a path is only history. */
-const FILES_WITH_PATHS = ["settings.json", "supervision.json", "sessions/*/session.json", "scenario.json5"];
+const FILES_WITH_PATHS = [
+  "settings.json",
+  "supervision.json",
+  "sessions/*/session.json",
+  "scenario.json5",
+  "evaluations/*/*.json",
+  "gateway/openclaw.json",
+];
 
 function releaseIn(name: string) {
   const dir = join(RELEASES_DIR, name);
   const expected = JSON5.parse(readFileSync(join(dir, "expected.json5"), "utf8"));
-  const moved = (json: string, home: string) => json.replaceAll(expected.madeIn, JSON.stringify(home).slice(1, -1));
+  const moved = (json: string, home: string) =>
+    json.replaceAll(new RegExp(`${expected.madeIn}(?:/home)?`, "g"), () => JSON.stringify(home).slice(1, -1));
 
   /** Makes `home` a copy of the release's, with its other files inside. Returns what is expected of that copy. */
   function restore(home: string) {
