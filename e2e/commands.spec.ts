@@ -1,9 +1,7 @@
 import { expect } from "@playwright/test";
 import { sessionWith, test } from "./app.ts";
 
-test("the palette, the keys and the menu run the same commands, and only those that can run @slow", async ({
-  launch,
-}) => {
+test("the palette, the keys and the menu run the same commands, and only those that can run", async ({ launch }) => {
   const { app, page, region, entries, send } = await launch(sessionWith());
   const option = (name: RegExp) => page.getByRole("dialog").getByRole("option", { name });
   const fromPalette = async (name: RegExp) => {

@@ -5,7 +5,7 @@ import { writeFiles } from "../test/support/folders.ts";
 import { FOR_EVER } from "../test/support/witness.ts";
 import { sessionWith, test } from "./app.ts";
 
-test("two clicks lead from the demo to native against engine compaction @slow", async ({ launch, home, witness }) => {
+test("two clicks lead from the demo to native against engine compaction", async ({ launch, home, witness }) => {
   // The demo runs offline whatever was saved, and a comparison follows the session on show.
   const setup = { modelSource: "endpoint", baseUrl: witness.baseUrl };
   writeFiles(home, { "settings.json": { version: 1, setup, trustedPlugins: [] } });
@@ -41,10 +41,7 @@ test("two clicks lead from the demo to native against engine compaction @slow", 
   await expect(page.getByText("Began: the assembly no longer extends what the thread holds").first()).toBeVisible();
 });
 
-test("a session's prompts are compared with progress, and the run can be cancelled @slow", async ({
-  launch,
-  witness,
-}) => {
+test("a session's prompts are compared with progress, and the run can be cancelled", async ({ launch, witness }) => {
   const window = await launch(sessionWith({ modelSource: "endpoint", baseUrl: witness.baseUrl }));
   const { page, button } = window;
   await window.send("One.");

@@ -135,7 +135,7 @@ test("send messages, switch engine, compact, and read the audit", async ({ launc
   await window.review("inferred-pin");
 });
 
-test("a reply streams in and can be stopped; a refused command stays in the box @slow", async ({ launch, witness }) => {
+test("a reply streams in and can be stopped; a refused command stays in the box", async ({ launch, witness }) => {
   const { type, entries, button, page, idle } = await launch(sessionOn(witness, { queueMode: "followup" }));
   witness.plan({ text: "Half a thought", hold: FOR_EVER });
   await type("Think aloud.");
@@ -151,10 +151,7 @@ test("a reply streams in and can be stopped; a refused command stays in the box 
   await expect(page.getByLabel("Message", { exact: true })).toHaveValue("/nonsense");
 });
 
-test("a turn fails with the reason when Codex dies, and quitting leaves no process @slow", async ({
-  launch,
-  witness,
-}) => {
+test("a turn fails with the reason when Codex dies, and quitting leaves no process", async ({ launch, witness }) => {
   const window = await launch(sessionOn(witness));
   witness.plan({ text: "Working", hold: FOR_EVER });
   await window.type("First.");
@@ -170,7 +167,7 @@ test("a turn fails with the reason when Codex dies, and quitting leaves no proce
   expect(isRunning(pid)).toBe(false);
 });
 
-test("settings choose a real endpoint and a policy, and refuse nonsense @slow", async ({ launch, witness }) => {
+test("settings choose a real endpoint and a policy, and refuse nonsense", async ({ launch, witness }) => {
   const window = await launch(sessionWith());
   const { page, button } = window;
   await button("Offline model").click();
@@ -219,7 +216,7 @@ test("the page is sandboxed, cannot leave, and is refused an invalid call", asyn
   expect([prevented, page.url()]).toEqual([true, url]);
 });
 
-test("a page that is drawn before it has a size still gives the panes their room @slow", async ({ launch }) => {
+test("a page that is drawn before it has a size still gives the panes their room", async ({ launch }) => {
   const { page, region } = await launch(sessionWith());
   await page.addInitScript(() => {
     const hiding = new CSSStyleSheet();

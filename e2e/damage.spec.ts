@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { sessionOn, test } from "./app.ts";
 
-test("a session whose recording was damaged opens, says what is lost, and goes on @slow", async ({
+test("a session whose recording was damaged opens, says what is lost, and goes on", async ({
   launch,
   home,
   witness,

@@ -5,7 +5,7 @@ import { writeFiles } from "../test/support/folders.ts";
 import { RELEASES } from "../test/support/releases.ts";
 import { test } from "./app.ts";
 
-test("sessions that cannot be opened say why in the list, and are deleted from it @slow", async ({ home, launch }) => {
+test("sessions that cannot be opened say why in the list, and are deleted from it", async ({ home, launch }) => {
   const { sessions, settings } = RELEASES[0].restore(home);
   const all = Object.values<any>(sessions);
   const last = all.find(({ id }) => id === settings.lastSessionId);

@@ -34,7 +34,7 @@ async function drop(page, paths: string[]) {
   });
 }
 
-test("find the compaction that lost something, follow the file, and try an engine on it @slow", async ({
+test("find the compaction that lost something, follow the file, and try an engine on it", async ({
   launch,
   home,
   witness,
@@ -166,7 +166,7 @@ test("the public samples open", async ({ launch }) => {
   await window.page.screenshot({ path: "test-results/screenshots/file-sample.png" });
 });
 
-test("a crashed page comes back as it was, and the next launch keeps the sizes and recent files @slow", async ({
+test("a crashed page comes back as it was, and the next launch keeps the sizes and recent files", async ({
   launch,
   home,
 }) => {

@@ -9,10 +9,7 @@ import { sessionWith, test } from "./app.ts";
 const FORGETFUL = engineWith(`assemble: async ({ messages, prompt }) =>
   ({ messages: messages.slice(0, 2), estimatedTokens: 0, systemPromptAddition: "Asked: " + prompt }),`);
 
-test("a finding appears live and leads to its evidence, and the request is taken apart @slow", async ({
-  launch,
-  home,
-}) => {
+test("a finding appears live and leads to its evidence, and the request is taken apart", async ({ launch, home }) => {
   const window = await launch(sessionWith({ engine: writePlugin(home, FORGETFUL), projection: "structured" }));
   const { page, pane, button, region, entries, tab } = window;
   await page.getByRole("dialog").getByRole("button", { name: /^Run/ }).click();
@@ -75,7 +72,7 @@ test("a file's incident is named, with its effect under it, and leads to the ite
   await expect(page.getByRole("button", { name: /^Unmute / })).toHaveCount(2);
 });
 
-test("a long examination shows its progress, while the other panes answer @slow", async ({ launch }) => {
+test("a long examination shows its progress, while the other panes answer", async ({ launch }) => {
   const { app, page, pane, region, send, tab } = await launch(sessionWith({ engine: "sliding-window" }));
   for (const text of ["One.", "Two.", "Three."]) await send(text);
   // Each spell is cut to one turn and the last is held back, so that no clock decides what is seen.
@@ -102,9 +99,7 @@ test("a long examination shows its progress, while the other panes answer @slow"
   await expect(region("accumulating-context")).toBeVisible();
 });
 
-test("search finds CJK text in a pane and across sessions, and the palette reaches the actions @slow", async ({
-  launch,
-}) => {
+test("search finds CJK text in a pane and across sessions, and the palette reaches the actions", async ({ launch }) => {
   const window = await launch(sessionWith());
   const { page, pane, button, entries, tab } = window;
   await window.send("締め切りは3月14日です。");
@@ -141,7 +136,7 @@ test("search finds CJK text in a pane and across sessions, and the palette reach
   await expect(page.getByRole("combobox", { name: "Engine", exact: true })).toHaveValue("summarizing");
 });
 
-test("a failed check opens in the window at the fault @slow", async ({ launch, home }) => {
+test("a failed check opens in the window at the fault", async ({ launch, home }) => {
   const { json } = await turnscope(home, ["check", writePlugin(home, FORGETFUL), "--case", "empty-history", "--json"]);
   const { page, pane } = await launch({ sessionId: json.cases[0].sessionId });
   await expect(pane.locator(".row.current")).toContainText("The change ticket is OPS-7731.");

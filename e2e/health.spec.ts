@@ -9,10 +9,7 @@ test.beforeEach(({ home }) => {
   Object.assign(process.env, { OPENCLAW_STATE_DIR: join(home, "openclaw"), CODEX_HOME: join(home, "their-codex") });
 });
 
-test("scan the usual folders, filter and search them, and open a session at the evidence @slow", async ({
-  launch,
-  home,
-}) => {
+test("scan the usual folders, filter and search them, and open a session at the evidence", async ({ launch, home }) => {
   const dir = join(home, "openclaw");
   using _store = stateFolder(dir);
   const photo = { type: "image", mimeType: "image/png", data: "A".repeat(2 ** 21) };
@@ -63,7 +60,7 @@ test("scan the usual folders, filter and search them, and open a session at the 
   await expect(pane.locator("details[open]")).toContainText("The vault is ops/42.");
 });
 
-test("a turn runs during a scan, which can be cancelled and whose folders outlast a restart @slow", async ({
+test("a turn runs during a scan, which can be cancelled and whose folders outlast a restart", async ({
   launch,
   home,
   witness,

@@ -18,7 +18,7 @@ const COUNTING = `let summarized = false;
     };
   });`;
 
-test("the toolbar names the host, which follows the engine until one is chosen @slow", async ({ home, launch }) => {
+test("the toolbar names the host, which follows the engine until one is chosen", async ({ home, launch }) => {
   const window = await launch(sessionWith());
   const { page, send, pane, tab, choose, entries } = window;
   const host = page.getByRole("combobox", { name: "Host", exact: true }).locator("option:checked");

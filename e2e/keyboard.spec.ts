@@ -11,7 +11,7 @@ async function reach({ keyboard }: Page, target: Locator, key = "Tab") {
   await expect(target).toBeInViewport();
 }
 
-test("the demo is read, debugged and deleted with the keyboard alone @slow", async ({ launch }) => {
+test("the demo is read, debugged and deleted with the keyboard alone", async ({ launch }) => {
   const { page, button, region, entries, pane, idle, review } = await launch();
   const { keyboard } = page;
   const message = page.getByLabel("Message", { exact: true });

@@ -9,7 +9,7 @@ import { CODEX_VERSIONS } from "../test/support/versions.ts";
 import { sessionOn, sessionWith, test } from "./app.ts";
 
 for (const { version, codexCommand = "" } of CODEX_VERSIONS) {
-  test(`the demo runs as on the hosted service, on Codex ${version} @slow`, async ({ launch }) => {
+  test(`the demo runs as on the hosted service, on Codex ${version}`, async ({ launch }) => {
     const window = await launch(sessionWith());
     const { page, button, choose, entries, idle, pane, tab } = window;
     await button("Settings").click();
@@ -34,11 +34,7 @@ for (const { version, codexCommand = "" } of CODEX_VERSIONS) {
   });
 }
 
-test("a retry shows while it happens, and a Codex that is untried is named @slow", async ({
-  launch,
-  witness,
-  home,
-}) => {
+test("a retry shows while it happens, and a Codex that is untried is named", async ({ launch, witness, home }) => {
   const codexCommand = scriptedCodex(home, {
     down: `if (id === 0) return tell({ id, result: { userAgent: "turnscope/0.160.1" } })`,
   });
@@ -55,7 +51,7 @@ test("a retry shows while it happens, and a Codex that is untried is named @slow
   await expect(window.entries.last()).toContainText(`(${witness.baseUrl}, 2 attempts)`);
 });
 
-test("a config for ollama runs, and each request says where it went @slow", async ({ launch, home }) => {
+test("a config for ollama runs, and each request says where it went", async ({ launch, home }) => {
   const vendors = await startVendors();
   const config = ollamaConfig(vendors.origin, writePlugin(home, engineWith(SUMMARY_ENGINE)), {
     allowModelOverride: true,

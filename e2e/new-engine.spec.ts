@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { sessionWith, test } from "./app.ts";
 
-test("the tutorial: from an empty folder to a breakpoint and a replay @slow", async ({ launch, home }) => {
+test("the tutorial: from an empty folder to a breakpoint and a replay", async ({ launch, home }) => {
   const window = await launch(sessionWith());
   const { page, button, region, pane } = window;
   const dir = join(home, "last-turns");

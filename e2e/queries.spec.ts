@@ -22,7 +22,7 @@ function hold(app: ElectronApplication, name: string) {
   );
 }
 
-test("rows stay while their filter loads, and never stand in for another selection's @slow", async ({ launch }) => {
+test("rows stay while their filter loads, and never stand in for another selection's", async ({ launch }) => {
   const { app, pane, entries, send, tab } = await launch(sessionWith());
   for (const text of ["One.", "Two."]) await send(text);
   await tab("Transcript");
@@ -41,9 +41,7 @@ test("rows stay while their filter loads, and never stand in for another selecti
   await expect(rows).toHaveCount(2);
 });
 
-test("a query is asked again only for its own conversation, and once for all that it missed @slow", async ({
-  launch,
-}) => {
+test("a query is asked again only for its own conversation, and once for all that it missed", async ({ launch }) => {
   const { app, page, pane, send, tab } = await launch(sessionWith());
   await send("/pin OPS-7731");
   await tab("Pins");
@@ -67,7 +65,8 @@ test("a query is asked again only for its own conversation, and once for all tha
     return asked();
   };
   // The last turn's closing records may still be announced.
-  await expect.poll(async () => (await asked()) - (await page.waitForTimeout(300).then(asked))).toBe(0);
-  const before = await asked();
-  expect([await askedAfter("another"), await askedAfter(id)]).toEqual([before, before + 1]);
+  await expect(async () => {
+    const before = await asked();
+    expect([await askedAfter("another"), await askedAfter(id)]).toEqual([before, before + 1]);
+  }).toPass();
 });

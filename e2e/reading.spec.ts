@@ -6,7 +6,7 @@ import { test } from "./app.ts";
 
 const REPLY = `## Steps\n\n1. Run \`make\`.\n2. See [the log](http://127.0.0.1:1/log) <b>now</b> ![plot](http://127.0.0.1:1/a.png)\n\n| Host | Lag |\n| - | - |\n| db-7 | 30 s |`;
 
-test("a reply opens as inert Markdown, JSON folds and copies, and a search reaches a file that is not open @slow", async ({
+test("a reply opens as inert Markdown, JSON folds and copies, and a search reaches a file that is not open", async ({
   launch,
   home,
 }) => {
@@ -58,10 +58,7 @@ test("a reply opens as inert Markdown, JSON folds and copies, and a search reach
   }
 });
 
-test("two files of one name are told apart, and closing the last leads to the start page @slow", async ({
-  launch,
-  home,
-}) => {
+test("two files of one name are told apart, and closing the last leads to the start page", async ({ launch, home }) => {
   const { page, button, region, entries, answerFileDialog } = await launch();
   const files = page.getByRole("navigation", { name: "Files" }).getByRole("listitem");
   for (const agent of ["main", "ops"]) {

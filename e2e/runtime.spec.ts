@@ -5,7 +5,7 @@ import { escalated, lastOutput, ours } from "../test/support/calls.ts";
 import { ROOT, writeFiles } from "../test/support/folders.ts";
 import { sessionOn, test } from "./app.ts";
 
-test("approvals and questions are answered in the composer @slow", async ({ launch, witness, home }) => {
+test("approvals and questions are answered in the composer", async ({ launch, witness, home }) => {
   const workspace = writeFiles(join(home, "workspace"), { "README.md": "A workspace." });
   const window = await launch(sessionOn(witness, { workspace }));
   const { type, idle, button, region, entries } = window;
@@ -43,10 +43,7 @@ test("approvals and questions are answered in the composer @slow", async ({ laun
   await expect(entries.last()).toContainText(/The local bundle is.*Nothing was sent/s);
 });
 
-test("the chat shows images, steering, private text and heartbeats, on either runtime @slow", async ({
-  launch,
-  witness,
-}) => {
+test("the chat shows images, steering, private text and heartbeats, on either runtime", async ({ launch, witness }) => {
   const window = await launch(sessionOn(witness, { queueDebounceMs: 0 }));
   const { page, type, send, idle, button, entries } = window;
   const buffer = await page.screenshot({ clip: { x: 0, y: 0, width: 320, height: 90 } });

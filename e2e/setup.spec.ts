@@ -15,10 +15,7 @@ const manifestWith = (key: string) => ({
   uiHints: { "auth.phrase": { sensitive: true } },
 });
 
-test("a plugin's form comes from its manifest, and a broken plugin holds up nothing @slow", async ({
-  launch,
-  home,
-}) => {
+test("a plugin's form comes from its manifest, and a broken plugin holds up nothing", async ({ launch, home }) => {
   const engine = writePlugin(home, engineWith(), { manifest: manifestWith("keep") });
   const setup = {
     engine,
@@ -75,10 +72,7 @@ test("a plugin's form comes from its manifest, and a broken plugin holds up noth
   await expect(again.page.getByRole("combobox", { name: "Engine" })).toContainText("fixture");
 });
 
-test("what waits is in sight and can be taken back, and a double click acts once @slow", async ({
-  launch,
-  witness,
-}) => {
+test("what waits is in sight and can be taken back, and a double click acts once", async ({ launch, witness }) => {
   const window = await launch(sessionOn(witness));
   const { page, button, entries } = window;
   const list = page.getByRole("navigation", { name: "Sessions" });

@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { usersCodex } from "../test/support/users-codex.ts";
 import { sessionWith, test } from "./app.ts";
 
-test("threads that Codex made are listed, branched and archived, and the source is untouched @slow", async ({
+test("threads that Codex made are listed, branched and archived, and the source is untouched", async ({
   launch,
   home,
   witness,

@@ -3,7 +3,7 @@ import { startCollector } from "../test/support/collector.ts";
 import { INCIDENT, write } from "../test/support/histories.ts";
 import { test } from "./app.ts";
 
-test("trace a selected word to the compaction that lost it, and a text of a live session as it runs @slow", async ({
+test("trace a selected word to the compaction that lost it, and a text of a live session as it runs", async ({
   launch,
   home,
 }) => {

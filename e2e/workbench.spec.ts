@@ -22,7 +22,7 @@ async function setBreakpoint({ page, button }, name: string) {
   await page.keyboard.press("Escape");
 }
 
-test("an author loads a plugin, stops at assemble, edits the source, and sees the turn again @slow", async ({
+test("an author loads a plugin, stops at assemble, edits the source, and sees the turn again", async ({
   launch,
   home,
 }) => {
@@ -77,7 +77,7 @@ test("an author loads a plugin, stops at assemble, edits the source, and sees th
   await expect(again.pane).toContainText("NOTE: ANSWER IN FRENCH.");
 });
 
-test("a paused assembly can be edited or aborted, and a draft previewed @slow", async ({ launch, witness }) => {
+test("a paused assembly can be edited or aborted, and a draft previewed", async ({ launch, witness }) => {
   const window = await launch(
     sessionWith({ engine: "sliding-window", modelSource: "endpoint", baseUrl: witness.baseUrl }),
   );
@@ -115,7 +115,7 @@ test("a paused assembly can be edited or aborted, and a draft previewed @slow", 
   expect(witness.requests).toHaveLength(2);
 });
 
-test("a missing entry is named by the user, and a failure stops at its source @slow", async ({ launch, home }) => {
+test("a missing entry is named by the user, and a failure stops at its source", async ({ launch, home }) => {
   const dir = writeFiles(join(home, "unbuilt"), {
     "package.json": { openclaw: { extensions: ["./dist/index.js"] } },
     "src/plugin.ts": `export default (api: any) => api.registerContextEngine("unbuilt", () => ({
@@ -156,7 +156,7 @@ test("a missing entry is named by the user, and a failure stops at its source @s
   await expect(page.getByText(/ws:\/\/127\.0\.0\.1:\d+\//)).toBeVisible();
 });
 
-test("a session starts from a file, replays under another engine, and is saved and deleted @slow", async ({
+test("a session starts from a file, replays under another engine, and is saved and deleted", async ({
   launch,
   home,
 }) => {

@@ -5,9 +5,6 @@ import { withDisplay } from "./setup/display.js";
 import { ensurePackages } from "./setup/packages.js";
 import { exitWith, inRoot, progress, run, SetupError } from "./setup/shell.js";
 
-// `npm test [-- --all]`. Without the flag it leaves out the tests whose titles end in @slow, to stay within CI's ten minutes.
-
-const all = process.argv.includes("--all");
 const npmRun = (script, ...args) => ["npm", "run", "--silent", script, "--", ...args];
 
 function check(title, [command, ...args]) {
@@ -26,6 +23,6 @@ await exitWith(async () => {
   check("Lint, format, import boundaries and unused code", npmRun("lint"));
   check("Types", npmRun("types"));
   if ((await desktop)[0] !== 0) throw new SetupError("Electron could not be set up.");
-  check("Unit and real-Codex tests", npmRun("test:lifecycle", ...(all ? [] : ["--testNamePattern=^(?!.*@slow)"])));
-  check("Electron tests", withDisplay(npmRun("test:window", ...(all ? [] : ["--grep-invert=@slow"]))));
+  check("Unit and real-Codex tests", npmRun("test:lifecycle"));
+  check("Electron tests", withDisplay(npmRun("test:window")));
 });

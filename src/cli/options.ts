@@ -38,7 +38,10 @@ export function withModelFlags(command: Command): Command {
 
 export function withSetupFlags(command: Command): Command {
   return withModelFlags(command)
-    .option("--host <id>", "whose lifecycle the engine gets: spec, openclaw, or auto to go by its durable markers")
+    .option(
+      "--host <id>",
+      "whose lifecycle the engine gets: spec, openclaw, or by default auto, by its durable markers",
+    )
     .option("--runtime <id>", "codex, openclaw or auto")
     .option("--projection <mode>", "per-turn, thread-bootstrap or structured, in place of what the engine asks for")
     .option("--compaction <policy>", "engine-first or native-only")

@@ -81,7 +81,6 @@ export async function startSession(
     ...DEFAULT_SETUP,
     ...UNTIMED,
     engine: home,
-    host: "auto",
     runtime: "openclaw",
     tokenBudget: contextWindow,
     plugins: { [manifest.id]: { config, hooks: { allowConversationAccess: true } } },

@@ -22,7 +22,7 @@ function engineCompactionsOf({ totals: { engineCompactions, engineCalls } }: Com
 }
 
 /** What failed, each with its set-up's name. */
-export const failuresOf = ({ runs, unstarted = [] }: Comparison): string[] => [
+export const failuresOf = ({ runs, unstarted }: Comparison): string[] => [
   ...unstarted.map(({ label, reason }) => `${label}: ${reason}`),
   ...runs.flatMap(({ label, failures }) => failures.map((failure) => `${label}: ${failure}`)),
 ];
@@ -37,7 +37,7 @@ export const FIGURES: { label: string; of: (run: ComparedRun) => string }[] = [
   },
   {
     label: "Cost of every call",
-    of: ({ cost, pricing }) => (cost === undefined || !pricing ? "unknown" : formatCost(cost, pricing)),
+    of: ({ cost, pricing }) => formatCost(cost, pricing),
   },
   { label: "Last request, tokens", of: ({ turns }) => countOrUnknown(turns.at(-1)?.requestTokens) },
   { label: "Cumulative input, tokens", of: ({ totals }) => formatCount(totals.inputTokens) },

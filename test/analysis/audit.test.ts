@@ -52,7 +52,7 @@ describe("until the next request", () => {
     ["summarizing", "structured", "codex", ["gone", "gone", "summary"]],
     ["summarizing", "thread-bootstrap", "codex", ["gone", "gone", "summary"]],
     ["legacy", "auto", "openclaw", ["gone", "gone", "summary"]],
-  ])("pins foresee it after /compact: %s, %s, on %s @slow", async (row: any, { start, witness }) => {
+  ])("pins foresee it after /compact: %s, %s, on %s", async (row: any, { start, witness }) => {
     const [engine, projection, runtime, states] = row;
     const session = await start({ engine, projection, runtime });
     const summary = { text: "The ticket is OPS-1187." };
@@ -93,9 +93,7 @@ test("what a layer lost stays listed when the next request has it from the other
   ]);
 });
 
-test("a comparison that ends in /compact does not count what that dropped as having survived @slow", async ({
-  host,
-}) => {
+test("a comparison that ends in /compact does not count what that dropped as having survived", async ({ host }) => {
   const steps = [
     { say: "Where is the key?", model: [{ text: "It is in ops/42." }] },
     { say: "Go on." },

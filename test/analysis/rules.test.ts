@@ -69,6 +69,7 @@ const FAMILIES: { rule: string; trigger: Trial; finding: Expected; nearMiss: Tri
     rule: "history-after-reset",
     trigger: {
       engine: assembling("messages.length > 0 ? (state.kept = messages) : (state.kept ?? [])"),
+      setup: { host: "spec" },
       steps: RESTARTING,
     },
     finding: {
@@ -129,7 +130,7 @@ test("a sketch has the steps of a real session, in their order and nesting", asy
       return { ok: true, compacted: true };
     },`;
   const steps = [...questions(2), "/compact", "Question 3", "/new", "Question 4"];
-  const real = await play({ engine, setup: { projection: "structured" }, steps }, context);
+  const real = await play({ engine, setup: { host: "spec", projection: "structured" }, steps }, context);
 
   async function outlineOf(session) {
     const outlines = (await entriesOf(session)).map(async ({ id, kind, status, newThread }) => ({

@@ -28,7 +28,7 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test("a run whose reader has left goes on to its end @slow", async ({ home }) => {
+test("a run whose reader has left goes on to its end", async ({ home }) => {
   writeFiles(home, { "s.json5": { steps: ["Hello"] } });
   const child = spawn(process.execPath, [BIN, "run", "s.json5", "--json", "--runtime", "openclaw"], optionsIn(home));
   child.stdout.destroy();

@@ -20,10 +20,7 @@ test("an engine that does what legacy does is not at fault for a tiny budget", a
   expect([ok, findings.filter(({ rule }) => rule === "over-budget")[0]]).toMatchObject([true, { blame: "input" }]);
 });
 
-test("an engine whose server refuses everything fails, with its logs and what it asked for @slow", async ({
-  home,
-  host,
-}) => {
+test("an engine whose server refuses everything fails, with its logs and what it asked for", async ({ home, host }) => {
   const server = await listenOnLoopback(async (_request, response) => void response.writeHead(500).end());
   onTestFinished(() => server.close().closeAllConnections());
   const assemble = `async assemble({ messages }) {
@@ -54,10 +51,7 @@ test("an engine whose server refuses everything fails, with its logs and what it
   expect(JSON.stringify(report)).not.toContain("hidden");
 });
 
-test("a failure comes with the least history that shows it, as a scenario that fails too @slow", async ({
-  home,
-  host,
-}) => {
+test("a failure comes with the least history that shows it, as a scenario that fails too", async ({ home, host }) => {
   const assemble = `async assemble({ messages }) {
     if (messages.some(({ content }) => Array.isArray(content) && content.every(({ type }) => type === "image"))) throw new Error("no text");
     return { messages, estimatedTokens: 0 };
@@ -77,7 +71,7 @@ test("a failure comes with the least history that shows it, as a scenario that f
   expect(again.findings).toMatchObject([{ rule: "engine-error", engine: "fixture" }]);
 });
 
-test("an engine that OpenClaw would not run fails, until a baseline knows that @slow", async ({ home, host }) => {
+test("an engine that OpenClaw would not run fails, until a baseline knows that", async ({ home, host }) => {
   const engine = writePlugin(home, engineWith());
   const args = ["check", engine, "--case", "repeated-commit"];
   const { status, stdout } = await turnscope(home, [...args, "--junit", "out/report.xml"]);

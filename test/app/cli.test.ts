@@ -12,6 +12,7 @@ import { test } from "../support/sessions.ts";
 test("run plays the demo on the offline model, and --session goes on from it", async ({ home }) => {
   const { status, json } = await turnscope(home, ["run", "--json"]);
   expect([status, new Set(json.turns.map((turn) => turn.status))]).toEqual([0, new Set(["completed"])]);
+  expect(json.host).toBe("openclaw");
   const audits = json.compactions.flatMap((compaction) => compaction.audits);
   expect(new Set(audits.map(({ backend }) => backend))).toEqual(new Set(["engine", "codex-app-server"]));
   for (const { tokensBefore, tokensAfter } of audits) expect(tokensAfter).toBeLessThan(tokensBefore);
@@ -28,7 +29,7 @@ test("run plays the demo on the offline model, and --session goes on from it", a
   expect(traced.json.events).toMatchObject([{ state: "present", turn: json.turns.length + 1 }]);
 });
 
-test("run --from gives the model a file's history, and each unmet expectation fails the run @slow", async ({
+test("run --from gives the model a file's history, and each unmet expectation fails the run", async ({
   home,
   witness,
 }) => {
@@ -86,7 +87,7 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
   );
 });
 
-test("doctor passes here, and fails for a Codex that is not there @slow", async ({ home }) => {
+test("doctor passes here, and fails for a Codex that is not there", async ({ home }) => {
   writeFiles(home, { "state/openclaw.json": { plugins: { entries: { "turnscope-recorder": {} } } } });
   expect(await turnscope(home, ["doctor"], { OPENCLAW_STATE_DIR: join(home, "state") })).toMatchObject({
     status: 0,

@@ -47,7 +47,7 @@ test("a new engine passes its type check and its tests on the packed kit, which 
 });
 
 test(
-  "a new engine passes its scenario, and check with no warning of any kind @slow",
+  "a new engine passes its scenario, and check with no warning of any kind",
   { timeout: 240_000 },
   async ({ home, start }) => {
     const { json: made } = await turnscope(home, ["init", "Last Turns", "--json"]);

@@ -18,14 +18,6 @@ import { say, test } from "../support/sessions.ts";
 
 const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
-/** As in `.turns[].status: string`. */
-function fieldsOf(value: unknown, path = ""): string[] {
-  if (Array.isArray(value)) return [`${path}: array`, ...value.flatMap((item) => fieldsOf(item, `${path}[]`))];
-  if (value === null) return [`${path}: null`];
-  if (typeof value !== "object") return [`${path}: ${typeof value}`];
-  return [`${path}: object`, ...Object.entries(value).flatMap(([key, item]) => fieldsOf(item, `${path}.${key}`))];
-}
-
 async function expectPanesToShow(host: SessionManager, id: string, stored) {
   const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
   const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
@@ -76,6 +68,7 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
       await host.open(id);
       await host.closeSession(id);
       const session = await host.open(id);
+      expect(session.store.setup.host).toBe(stored.host ?? "spec");
       await expectPanesToShow(host, id, stored);
       if (stored.pins) expect(session.status.pins).toEqual(Object.keys(stored.pins));
       const mirrored = (await session.store.mirror.messages()).map(fullTextOf);
@@ -124,16 +117,6 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     const saved = (id) => readJson(join(home, "sessions", id, "session.json"));
     const { engine, plugins } = saved(expected.sessions[expected.scenario.of].id).setup;
     expect(saved(json.sessionId)).toMatchObject({ pins: Object.keys(pins), setup: { engine, plugins } });
-  });
-
-  test.for(Object.keys(expected.commands ?? {}))("--json still has every field: %s", async (name, { home }) => {
-    restore(home);
-    const { args, status } = expected.commands[name];
-    const today = await turnscope(home, [...args, "--json"]);
-    expect(today.status).toBe(status);
-    expect(today.json.version).toBe(today.json.error ? undefined : 1);
-    const stored = new Set(fieldsOf(readJson(join(home, "json", `${name}.json`))));
-    expect([...stored.difference(new Set(fieldsOf(today.json)))]).toEqual([]);
   });
 });
 

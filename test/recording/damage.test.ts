@@ -37,10 +37,7 @@ test("a damaged recording is set aside, the loss is named, and the session goes 
   expect(await session.query("findings", { pins: [] })).toEqual([]);
 });
 
-test("a worker that crashes is replaced, with nothing lost and the files still open @slow", async ({
-  home,
-  witness,
-}) => {
+test("a worker that crashes is replaced, with nothing lost and the files still open", async ({ home, witness }) => {
   const worker = startRecordingWorker();
   const host = new SessionManager(home, {}, worker);
   try {

@@ -86,11 +86,7 @@ async function outlineOf(host: SessionManager, id: string) {
   return outline;
 }
 
-test("an export opens whole even when every word that the recording has is masked @slow", async ({
-  home,
-  host,
-  start,
-}) => {
+test("an export opens whole even when every word that the recording has is masked", async ({ home, host, start }) => {
   const session = await start({ modelSource: "offline" });
   await playScenario(session, await bundledScenario("demo"));
   const { texts } = await host.previewExport(session.id, [], EVERYTHING);

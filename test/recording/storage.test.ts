@@ -17,7 +17,7 @@ test("a session that is opened again has the same findings", async ({ host, star
   expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
 });
 
-test("examining a session in spells ends in the same findings @slow", async ({ start }) => {
+test("examining a session in spells ends in the same findings", async ({ start }) => {
   const session = await start({ engine: "sliding-window" });
   await say(session, "One.", "Two.", "Three.");
   const spell = (from) => session.query("examination", { pins: [], from, forMs: 0 });
@@ -58,7 +58,7 @@ test("a session or a recording from a newer release is refused untouched", async
   await refusedUntouched();
 });
 
-test("a message that still waits when the session closes is kept, marked, and not sent @slow", async ({
+test("a message that still waits when the session closes is kept, marked, and not sent", async ({
   host,
   start,
   witness,

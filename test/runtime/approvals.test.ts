@@ -49,7 +49,7 @@ test("a command is asked with exactly what would run, and is refused by silence,
   expect(exists()).toBe(true);
 });
 
-test("allow-always holds for the same command, folder and session, and only for its time @slow", async ({
+test("allow-always holds for the same command, folder and session, and only for its time", async ({
   start,
   witness,
 }) => {
@@ -71,7 +71,7 @@ test("allow-always holds for the same command, folder and session, and only for 
   expect([await run("touch a", ["allow-always"]), await run("touch a")]).toEqual(["allowed", "refused"]);
 });
 
-test("file changes, permissions and MCP calls are asked; any other elicitation is declined @slow", async ({
+test("file changes, permissions and MCP calls are asked; any other elicitation is declined", async ({
   start,
   witness,
 }) => {
@@ -120,7 +120,7 @@ test("file changes, permissions and MCP calls are asked; any other elicitation i
   expect(lastOutput(witness.last)).toContain("the form got: decline");
 });
 
-test("the next message answers a question instead of steering @slow", async ({ start, witness }) => {
+test("the next message answers a question instead of steering", async ({ start, witness }) => {
   const session = await start({ queueDebounceMs: 0 });
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
   const questions = ["colour", "name"].map((id) => ({ id, header: id, question: `Which ${id}?`, options }));
@@ -147,7 +147,7 @@ test("the next message answers a question instead of steering @slow", async ({ s
   expect(JSON.parse(lastOutput(witness.last)).answers).toEqual({});
 });
 
-test("/diagnostics writes its bundle, sends and shows nothing unless approved, and passes on Codex's refusal @slow", async ({
+test("/diagnostics writes its bundle, sends and shows nothing unless approved, and passes on Codex's refusal", async ({
   start,
 }) => {
   const session = await start();
@@ -169,7 +169,7 @@ test("/diagnostics writes its bundle, sends and shows nothing unless approved, a
   ]);
 });
 
-test("scripted: an approved upload names each thread and how to resume it @slow", async ({ start, home }) => {
+test("scripted: an approved upload names each thread and how to resume it", async ({ start, home }) => {
   const up = `return method === "feedback/upload" && tell({ id, result: { threadId: params.threadId } });`;
   const session = await start({ codexCommand: scriptedCodex(home, { up }) });
   const ids = [(await say(session, "One.")).threadId, (await say(session, "/new", "Two.")).threadId];

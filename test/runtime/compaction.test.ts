@@ -153,7 +153,7 @@ test("an encrypted summary is said to be one, and a fork's audit includes its pa
   ]);
 });
 
-test("a message waits for a compaction; a timeout, Stop and closing each fail it, and nothing is retried @slow", async ({
+test("a message waits for a compaction; a timeout, Stop and closing each fail it, and nothing is retried", async ({
   start,
   host,
   witness,
@@ -183,7 +183,7 @@ test("a message waits for a compaction; a timeout, Stop and closing each fail it
   expect(kinds(witness).filter((kind) => kind === "turn")).toHaveLength(2);
 });
 
-test("an unconfirmed interrupt retires the connection; another turn on it fails, and both go on anew @slow", async ({
+test("an unconfirmed interrupt retires the connection; another turn on it fails, and both go on anew", async ({
   start,
   witness,
 }) => {
@@ -219,7 +219,7 @@ test("a remote binding is detached when its interrupt is not confirmed", async (
   expect(witness.last.texts("user")).toEqual(expect.arrayContaining(["One.", "Two."]));
 });
 
-test("when the engine fails and Codex compacts, both are said, and the changed prefix is no fault @slow", async ({
+test("when the engine fails and Codex compacts, both are said, and the changed prefix is no fault", async ({
   start,
   home,
 }) => {
@@ -236,7 +236,7 @@ test("when the engine fails and Codex compacts, both are said, and the changed p
   expect((await findingsOf(session)).map(({ rule }) => rule)).not.toContain("unstable-prefix");
 });
 
-test("an engine's own compaction is listed when its summary repeats, and a window that slides is not @slow", async ({
+test("an engine's own compaction is listed when its summary repeats, and a window that slides is not", async ({
   start,
   home,
   witness,
@@ -261,20 +261,17 @@ describe("a remote compaction", () => {
   const words = (count: number) => "word ".repeat(count);
   const emptyOnes = async (session) => (await findingsOf(session)).filter(({ rule }) => rule === "empty-compaction");
 
-  test.for(["legacy", "summarizing"])(
-    "of two short turns on %s is no fault @slow",
-    async (engine, { start, witness }) => {
-      const session = await start({ engine, ...compactingRemotely(witness) });
-      witness.plan({}, {}, { text: "The user counted from one to two, and was answered each time." });
-      await say(session, "One.", "Two.", "/compact");
-      expect(await findingsOf(session)).toEqual([]);
-      expect((await lastCompactEntry(session)).reply).toContain("plus an encrypted summary of unknown size");
-      await say(session, "Three.");
-      expect(await emptyOnes(session)).toEqual([]);
-    },
-  );
+  test.for(["legacy", "summarizing"])("of two short turns on %s is no fault", async (engine, { start, witness }) => {
+    const session = await start({ engine, ...compactingRemotely(witness) });
+    witness.plan({}, {}, { text: "The user counted from one to two, and was answered each time." });
+    await say(session, "One.", "Two.", "/compact");
+    expect(await findingsOf(session)).toEqual([]);
+    expect((await lastCompactEntry(session)).reply).toContain("plus an encrypted summary of unknown size");
+    await say(session, "Three.");
+    expect(await emptyOnes(session)).toEqual([]);
+  });
 
-  test("that keeps the earlier projections is empty, by the projection's fault @slow", async ({ start, witness }) => {
+  test("that keeps the earlier projections is empty, by the projection's fault", async ({ start, witness }) => {
     const session = await start({ engine: "sliding-window", ...compactingRemotely(witness) });
     await say(session, words(1500), "Two.", "Three.", "Four.", "/compact");
     expect(await emptyOnes(session)).toMatchObject([
@@ -283,7 +280,7 @@ describe("a remote compaction", () => {
     expect((await lastCompactEntry(session)).reply).toMatch(/^Codex compacted, but freed next to nothing: 6,/);
   });
 
-  test("is judged by the provider's counts, which show what is encrypted @slow", async ({ start, witness }) => {
+  test("is judged by the provider's counts, which show what is encrypted", async ({ start, witness }) => {
     const reasoning = { type: "reasoning", summary: [], encrypted_content: "gAAAA-thought" };
     const play = async (prompt, reply, [before, after]) => {
       const session = await start(compactingRemotely(witness));

@@ -118,7 +118,7 @@ test("a session that is deleted twice at once, and opened meanwhile, is gone and
   expect(existsSync(store.dir)).toBe(false);
 });
 
-test("deleting takes the session's text out of Codex's home, and leaves another's threads @slow", async ({
+test("deleting takes the session's text out of Codex's home, and leaves another's threads", async ({
   home,
   host,
   start,

@@ -1,5 +1,6 @@
 import { describe, expect } from "vitest";
 import { escalated, shell } from "../support/calls.ts";
+import { writeFiles } from "../support/folders.ts";
 import { startHostedService } from "../support/hosted.ts";
 import { stepsOf } from "../support/plugins.ts";
 import { say, test } from "../support/sessions.ts";
@@ -10,7 +11,7 @@ const retriesOf = async (session) =>
   (await stepsOf(session)).filter(({ kind }) => kind === "retry").map(({ detail }) => detail);
 
 describe.for(["codex", "openclaw"] as const)("on the %s runtime", (runtime) => {
-  test("a server that sends no headers fails the turn at the limit, and the next turn works @slow", async ({
+  test("a server that sends no headers fails the turn at the limit, and the next turn works", async ({
     start,
     witness,
   }) => {
@@ -59,20 +60,22 @@ test("only the last attempt of a stream that was cut is the reply", async ({ sta
   expect((await turn).reply).toBe("Streaming");
 });
 
-test("a tool, or the operator, may take longer than the model is allowed to @slow", async ({ start, witness }) => {
-  const session = await start({ modelTimeoutSeconds: 2 });
-  witness.plan(shell("sleep 2.5"), escalated("true"));
+test("a tool, or the operator, may take longer than the model is allowed to", async ({ start, witness }) => {
+  const [session, silent] = [await start({ modelTimeoutSeconds: 2 }), await start({ modelTimeoutSeconds: 2 })];
+  const outlastLimit = async () => expect((await say(silent, "Hello?")).error).toContain("sent nothing for 2 s");
+  const silence = { wait: FOR_EVER };
+  witness.plan(shell("until [ -e done ]; do sleep 0.05; done"), silence, escalated("true"), silence);
   const turn = session.submit("Go.", { attended: true });
+  await expect.poll(() => witness.requests).toHaveLength(1);
+  await outlastLimit();
+  writeFiles(session.store.workspace, { done: "" });
   await expect.poll(() => session.status.requests).toHaveLength(1);
-  await new Promise((resolve) => setTimeout(resolve, 2500));
+  await outlastLimit();
   session.runner.operator.decide(session.status.requests[0].id, "deny");
   expect((await turn).result).toMatchObject({ status: "completed" });
 });
 
-test("signed in, the limit holds for a service that is silent and for one that is dead @slow", async ({
-  start,
-  home,
-}) => {
+test("signed in, the limit holds for a service that is silent and for one that is dead", async ({ start, home }) => {
   const service = await startHostedService(home);
   const session = await start({ modelSource: "sign-in", modelTimeoutSeconds: 2 });
   service.answer.mockReturnValueOnce(FOR_EVER as any);

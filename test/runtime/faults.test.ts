@@ -86,5 +86,5 @@ async function survives(trial: Trial) {
 describe.runIf(process.platform === "linux")("the fault campaign", () => {
   const title = "$number: $fault at $step ($runtime, $model, $queueMode)";
   test.for(trials.slice(0, 3))(title, survives);
-  test.for(trials.slice(3))(`${title} @slow`, survives);
+  test.for(trials.slice(3))(`${title}`, survives);
 });

@@ -51,7 +51,7 @@ test("before_tool_call blocks, rewrites or asks, for Codex's tools and ours alik
   expect(existsSync(join(home, "codex", "hooks.json"))).toBe(false);
 });
 
-test("a plugin loaded later is heard on the same thread; after_tool_call fires once; only our results are rewritten @slow", async ({
+test("a plugin loaded later is heard on the same thread; after_tool_call fires once; only our results are rewritten", async ({
   start,
   home,
   witness,
@@ -85,11 +85,7 @@ test("a plugin loaded later is heard on the same thread; after_tool_call fires o
   );
 });
 
-test("in report mode a plugin's approval waits for the app-server's request @slow", async ({
-  start,
-  home,
-  witness,
-}) => {
+test("in report mode a plugin's approval waits for the app-server's request", async ({ start, home, witness }) => {
   const session = await start({ pluginPaths: [writePlugin(home, POLICY)], hookApprovalMode: "report" });
   witness.plan(escalated("touch risky"));
   const turn = session.submit("Go.", { attended: true });
@@ -103,7 +99,7 @@ test("in report mode a plugin's approval waits for the app-server's request @slo
   ]);
 });
 
-test("PermissionRequest allows only on a decision, and only Codex's hook command gets through the relay @slow", async ({
+test("PermissionRequest allows only on a decision, and only Codex's hook command gets through the relay", async ({
   start,
   witness,
 }) => {
@@ -132,7 +128,7 @@ test("PermissionRequest allows only on a decision, and only Codex's hook command
 });
 
 test.for(["codex", "openclaw"] as const)(
-  "on %s a reply is revised a bounded number of times, and the run is observed @slow",
+  "on %s a reply is revised a bounded number of times, and the run is observed",
   async (runtime, { start, home, witness }) => {
     const body = `
     api.on("llm_input", ({ prompt, imagesCount }) => tell("event", ["llm_input", prompt, imagesCount]));
@@ -142,7 +138,7 @@ test.for(["codex", "openclaw"] as const)(
     });
     api.on("llm_output", ({ assistantTexts, harnessId }) => tell("event", ["llm_output", assistantTexts, harnessId]));
     api.on("agent_end", ({ success, messages }) => tell("event", ["agent_end", success, messages.length]));`;
-    const session = await start({ runtime, pluginPaths: [writePlugin(home, body)] });
+    const session = await start({ host: "spec", runtime, pluginPaths: [writePlugin(home, body)] });
     await say(session, "Hello.");
     expect([witness.last.texts("user").at(-1), await chatOf(session)]).toEqual([
       expect.stringContaining("Say it better."),

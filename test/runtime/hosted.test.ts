@@ -55,7 +55,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
   );
 
   test.for(["offline", "offline-hosted"] as const)(
-    "the demo is sound on the %s model @slow",
+    "the demo is sound on the %s model",
     async (modelSource, { start, home }) => {
       const service = await startHostedService(home);
       const demo = await bundledScenario("demo");
@@ -81,7 +81,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
     },
   );
 
-  test("a sub-agent's requests go under the turn that started it, even once that has ended @slow", async ({
+  test("a sub-agent's requests go under the turn that started it, even once that has ended", async ({
     start,
     home,
   }) => {
@@ -106,7 +106,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
     expect((await recordedRequests(session)).at(-1).body.input).toHaveLength(service.held.at(-1).input.length);
   });
 
-  test("a remote compaction is counted, and what is encrypted is unknown @slow", async ({ start, home }) => {
+  test("a remote compaction is counted, and what is encrypted is unknown", async ({ start, home }) => {
     const service = await startHostedService(home);
     const session = await start({ modelSource: "offline-hosted", codexCommand });
     await session.submit("Which host lags?", { script: [{ text: "The lagging host must be db-replica-7." }] });
@@ -138,7 +138,7 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
   });
 });
 
-test("a hosted compaction that keeps the earlier projections is not called a success @slow", async ({ start }) => {
+test("a hosted compaction that keeps the earlier projections is not called a success", async ({ start }) => {
   const session = await start({ modelSource: "offline-hosted", engine: "sliding-window" });
   const facts = (turn: number) =>
     Array.from({ length: 120 }, (_unused, line) => `Fact ${turn}-${line} holds.`).join(" ");

@@ -45,7 +45,7 @@ describe("the audit", () => {
       },`)}`;
 
   test("asks a plugin nothing beforehand, and marks what it asks afterwards", async ({ start, home }) => {
-    const session = await start({ runtime: "openclaw", engine: writePlugin(home, compactsWhenAsked) });
+    const session = await start({ host: "spec", runtime: "openclaw", engine: writePlugin(home, compactsWhenAsked) });
     expect(await say(session, LONG, "Two.", "/compact")).toMatchObject({ compacted: true });
     const [{ tokensBefore, tokensAfter }] = (await lastCompaction(session)).audits;
     expect(tokensAfter).toBeLessThan(tokensBefore / 10);
@@ -75,7 +75,7 @@ describe("the audit", () => {
         commitTurn: async () => ((summarized = true), { status: "committed" }),
         assemble: async ({ messages }) => ({ messages: summarized ? ${SUMMARY} : messages, estimatedTokens: 0 }),
         compact: async () => ({ ok: true, compacted: false, reason: "under the target" }),`)}`;
-    const session = await start({ runtime: "openclaw", engine: writePlugin(home, body) });
+    const session = await start({ host: "spec", runtime: "openclaw", engine: writePlugin(home, body) });
     await say(session, LONG, "/compact");
     expect(await toldOfCompaction(session)).toMatch(/under the target\. It compacted by itself: 8\d\d → \d\d? tokens/);
     await say(session, "Two.");
@@ -107,13 +107,13 @@ describe("a successor", () => {
       { imports: `import { writeFileSync } from "node:fs"; import { dirname, join } from "node:path";` },
     );
 
-  test("in a file is the transcript from then on, on a new thread and after a restart @slow", async ({
+  test("in a file is the transcript from then on, on a new thread and after a restart", async ({
     start,
     home,
     host,
     witness,
   }) => {
-    const first = await start({ engine: rotating(home, "dirname(params.sessionFile)") });
+    const first = await start({ host: "spec", engine: rotating(home, "dirname(params.sessionFile)") });
     await say(first, `FORGOTTEN ${LONG}`, "/compact");
     await host.closeSession(first.id);
     const session = await host.open(first.id);
@@ -125,7 +125,7 @@ describe("a successor", () => {
   });
 
   test("in a file elsewhere is copied under spec, and refused under openclaw", async ({ start, home, witness }) => {
-    const session = await start({ runtime: "openclaw", engine: rotating(home, JSON.stringify(home)) });
+    const session = await start({ host: "spec", runtime: "openclaw", engine: rotating(home, JSON.stringify(home)) });
     await say(session, LONG, "/compact", "Two.");
     expect(witness.last.texts("user")).toEqual(["<summary>They talked.</summary>", "Two."]);
     expect(session.store.mirror.file).toContain(session.store.dir);
@@ -138,7 +138,7 @@ describe("a successor", () => {
   });
 });
 
-test("under openclaw a built-in engine's session has no finding, keeps its thread after a tool, and replays alike @slow", async ({
+test("under openclaw a built-in engine's session has no finding, keeps its thread after a tool, and replays alike", async ({
   start,
   host,
   witness,

@@ -14,7 +14,7 @@ const developer = (request) => request.texts("developer").join("\n");
 const newest = (request, tag: string) => request.texts("developer").findLast((text) => text.includes(`<${tag}>`)) ?? "";
 
 test.for(["gpt-5.5", "gpt-6.2-sol"])(
-  "%s gets the current addition on every turn @slow",
+  "%s gets the current addition on every turn",
   async (model, { start, host, home, witness }) => {
     const file = join(home, "addition.txt");
     const body = engineWith(
@@ -55,7 +55,7 @@ test.for(["gpt-5.5", "gpt-6.2-sol"])(
 );
 
 test.for(CODEX_VERSIONS.flatMap((codex) => ["gpt-5.5", "gpt-6-astra"].map((model) => ({ ...codex, model }))))(
-  "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions @slow",
+  "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions",
   async ({ codexCommand, model }, { start, host, home, witness }) => {
     const addition = Array.from({ length: 500 }, (_unused, line) => `Rule ${line} must hold.`);
     const body = engineWith(
@@ -99,7 +99,7 @@ test.for([
   ["gpt-5.5", "collaboration_mode", "collaboration_mode"],
   ["gpt-6.2-sol", "openclaw_skills", "openclaw_heartbeat"],
 ])(
-  "%s gets the workspace, and heartbeat guidance for one turn @slow",
+  "%s gets the workspace, and heartbeat guidance for one turn",
   async ([model, skillsTag, heartbeatTag], { start, home, witness }) => {
     const workspace = writeFiles(join(home, "workspace"), WORKSPACE);
     const engine = writePlugin(
@@ -141,7 +141,7 @@ test.for([
   },
 );
 
-test("memory is searched with tools or, without them, put in the input; a lightweight run has none of it @slow", async ({
+test("memory is searched with tools or, without them, put in the input; a lightweight run has none of it", async ({
   start,
   home,
   witness,

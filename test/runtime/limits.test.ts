@@ -25,9 +25,7 @@ test("a file's line that is too long or too deep costs that line alone", async (
   });
 });
 
-test("scripted: Codex's line that is too long or too deep fails the turn, and the next one works @slow", async ({
-  home,
-}) => {
+test("scripted: Codex's line that is too long or too deep fails the turn, and the next one works", async ({ home }) => {
   const up = `const text = params?.input?.[0].text ?? "";
     if (text.endsWith("Deep")) return console.log(${DEEP}) ?? true;
     const flood = () => process.stdout.write("x".repeat(2 ** 20), (error) => error || flood());
@@ -44,7 +42,7 @@ test("scripted: Codex's line that is too long or too deep fails the turn, and th
   ]);
 });
 
-test("a plugin's result that is too large or too deep costs its step @slow", async ({ home }) => {
+test("a plugin's result that is too large or too deep costs its step", async ({ home }) => {
   const engine = engineWith(`async assemble({ prompt }) {
     const content = prompt === "Large" ? "x".repeat(2 ** 28) : JSON.parse("[".repeat(200) + "]".repeat(200));
     return { messages: [{ role: "user", content }], estimatedTokens: 0 };

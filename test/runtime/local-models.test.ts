@@ -13,7 +13,7 @@ const RECALL = `${engineWith()}
 const toolFindings = async (session) => (await findingsIn(session)).filter(({ rule }) => rule === "tools-not-offered");
 
 test.for(CODEX_VERSIONS)(
-  "on Codex $version, a model outside the catalog gets a plugin's tool as a plain function @slow",
+  "on Codex $version, a model outside the catalog gets a plugin's tool as a plain function",
   async ({ codexCommand }, { start, home, witness }) => {
     const session = await start({ engine: writePlugin(home, RECALL), model: "qwen3", codexCommand });
     witness.plan({ call: { name: "recall", args: {} } });
@@ -25,7 +25,7 @@ test.for(CODEX_VERSIONS)(
   },
 );
 
-test("a tool that the thread has and the request lacks is a finding @slow", async ({ start, home, witness }) => {
+test("a tool that the thread has and the request lacks is a finding", async ({ start, home, witness }) => {
   // Without its catalog, nothing says that this model cannot search for tools.
   const codexCommand = scriptedCodex(home, {
     up: `if (method === "model/list") return tell({ id, error: { code: -1, message: "No" } })`,

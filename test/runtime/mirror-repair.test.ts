@@ -14,7 +14,7 @@ const copiesIn = (dir: string) =>
     .filter((name) => name.includes(".damaged"))
     .map((name) => readFileSync(join(dir, name), "utf8"));
 
-test("a damaged mirror is reported once and restored, and a harmless change is not @slow", async ({
+test("a damaged mirror is reported once and restored, and a harmless change is not", async ({
   start,
   host,
   witness,
@@ -82,7 +82,7 @@ test("a compaction in the mirror, a masked credential and /new are no damage, an
   expect(await noticesOf(session)).toMatchObject([{ reply: expect.stringContaining("compactionSummary") }]);
 });
 
-test("the command line names the file, the line and the message, and what each layer did @slow", async ({ home }) => {
+test("the command line names the file, the line and the message, and what each layer did", async ({ home }) => {
   writeFileSync(join(home, "s.json5"), `{ steps: ["One.", "Two.", "/compact"] }`);
   const { sessionId, sessionFile } = (await turnscope(home, ["run", "s.json5", "--json"])).json;
   damageLine(2)(sessionFile);

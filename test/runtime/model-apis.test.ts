@@ -213,7 +213,7 @@ test.for(CODEX_VERSIONS)(
   },
 );
 
-test("on the command line, a config for ollama runs, and its engine's summaryModel is used @slow", async ({
+test("on the command line, a config for ollama runs, and its engine's summaryModel is used", async ({
   home,
   vendors,
 }) => {

@@ -65,7 +65,7 @@ test("the durable generation commits only successful turns, at anchors that the 
       imports: `import { readVisibleSessionTranscriptMessageEntries as read } from "openclaw/plugin-sdk/session-transcript-runtime";`,
     },
   );
-  const session = await start({ engine });
+  const session = await start({ engine, host: "spec" });
   witness.plan({}, { error: "overloaded" });
   await say(session, "One.", "Fails.", "Three.");
 
@@ -111,7 +111,7 @@ test("llm.complete runs on the model that it names, outside the thread, under th
   expect(steps.slice(from, from + 2)).toMatchObject([{ depth: 0 }, { kind: "llm", depth: 1, background: false }]);
 });
 
-test("only maintenance may rewrite the transcript, and the old lines stay in the file @slow", async ({
+test("only maintenance may rewrite the transcript, and the old lines stay in the file", async ({
   home,
   start,
   witness,
@@ -142,7 +142,7 @@ test("only maintenance may rewrite the transcript, and the old lines stay in the
   expect(readFileSync(session.store.mirror.file, "utf8")).toContain("A very long paste.");
 });
 
-test("acceptedHostParams withholds the rest, and an unmet requirement refuses the turn @slow", async ({
+test("acceptedHostParams withholds the rest, and an unmet requirement refuses the turn", async ({
   home,
   start,
   witness,
@@ -172,7 +172,7 @@ test("acceptedHostParams withholds the rest, and an unmet requirement refuses th
   expect(witness.requests).toHaveLength(1);
 });
 
-test("a plugin without an engine has its tools called by Codex, its command run and its hooks fired @slow", async ({
+test("a plugin without an engine has its tools called by Codex, its command run and its hooks fired", async ({
   home,
   host,
   start,
@@ -193,7 +193,7 @@ test("a plugin without an engine has its tools called by Codex, its command run 
      }`,
     { imports: `import fs from "node:fs";` },
   );
-  const session = await start({ engine });
+  const session = await start({ engine, host: "spec" });
   witness.plan(
     { call: { namespace: "openclaw", name: "shout", args: { word: "hello" } } },
     { call: { namespace: "openclaw", name: "broken", args: {} } },
@@ -220,7 +220,7 @@ test("a plugin without an engine has its tools called by Codex, its command run 
   ]);
 });
 
-test("work after a call has returned goes in the background lane, and quiet waits for it @slow", async ({
+test("work after a call has returned goes in the background lane, and quiet waits for it", async ({
   home,
   start,
   witness,

@@ -23,7 +23,7 @@ export default (api: any): void => api.registerContextEngine("faulty", () => ({
   },
 }));`;
 
-test("each fault costs one step, is shown against the source, and the next turn has the engine back @slow", async ({
+test("each fault costs one step, is shown against the source, and the next turn has the engine back", async ({
   home,
   start,
   witness,

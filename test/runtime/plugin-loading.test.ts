@@ -104,7 +104,7 @@ describe("loading a plugin", () => {
     expect(isRunning(seen.pid)).toBe(false);
   });
 
-  test("no code runs without consent; a saved source reloads, even after a broken save @slow", async ({
+  test("no code runs without consent; a saved source reloads, even after a broken save", async ({
     home,
     onTestFinished,
   }) => {

@@ -13,7 +13,7 @@ const runtime = "openclaw";
 const errorsIn = async (session) =>
   (await findingsIn(session)).filter(({ rule }) => ["engine-error", "not-provided"].includes(rule));
 
-test("an engine reads what is new from its cursor, and gets a sub-agent's spawn, end and rollback @slow", async ({
+test("an engine reads what is new from its cursor, and gets a sub-agent's spawn, end and rollback", async ({
   start,
   home,
 }) => {
@@ -41,10 +41,7 @@ test("an engine reads what is new from its cursor, and gets a sub-agent's spawn,
   await expect(say(session, "/subagent twice")).rejects.toThrow("/subagent takes isolated or fork");
 });
 
-test("services start in order and stop in reverse, and one that throws costs only itself @slow", async ({
-  start,
-  home,
-}) => {
+test("services start in order and stop in reverse, and one that throws costs only itself", async ({ start, home }) => {
   const body = `for (const id of ["first", "broken", "last"]) api.registerService({ id,
     start(ctx) { if (id === "broken") throw new Error("no port"); tell("service", "start " + id); },
     stop(ctx) { tell("service", "stop " + id); fs.writeFileSync(ctx.workspaceDir + "/" + id, ctx.stateDir); } });`;
@@ -80,7 +77,7 @@ test("modelAuth gives only the keys whose variables the plugin was granted", asy
   );
 });
 
-test("what Turnscope lacks is its gap, and what the engine gets wrong is still the engine's @slow", async ({
+test("what Turnscope lacks is its gap, and what the engine gets wrong is still the engine's", async ({
   start,
   home,
 }) => {
@@ -118,12 +115,9 @@ test("what Turnscope lacks is its gap, and what the engine gets wrong is still t
 test.for([
   ["failed", `throw new Error("nothing to undo")`, /rollback failed: nothing to undo/],
   ["skipped", `api.runtime.subagent.deleteSession()`, /api.runtime.subagent is not provided by Turnscope/],
-] as const)(
-  "check's sub-agent case is %s when the rollback does: %s @slow",
-  async ([status, code, says], { host, home }) => {
-    const engine = writePlugin(home, engineWith(`prepareSubagentSpawn: async () => ({ rollback() { ${code}; } }),`));
-    const options = { signal: new AbortController().signal, only: ["subagents"] };
-    const [result] = await Array.fromAsync(check(host, { ...DEFAULT_SETUP, runtime, engine }, options));
-    expect([result.status, result.reason ?? result.failures.join()]).toEqual([status, expect.stringMatching(says)]);
-  },
-);
+] as const)("check's sub-agent case is %s when the rollback does: %s", async ([status, code, says], { host, home }) => {
+  const engine = writePlugin(home, engineWith(`prepareSubagentSpawn: async () => ({ rollback() { ${code}; } }),`));
+  const options = { signal: new AbortController().signal, only: ["subagents"] };
+  const [result] = await Array.fromAsync(check(host, { ...DEFAULT_SETUP, runtime, engine }, options));
+  expect([result.status, result.reason ?? result.failures.join()]).toEqual([status, expect.stringMatching(says)]);
+});

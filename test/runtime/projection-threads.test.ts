@@ -48,7 +48,7 @@ test("thread-bootstrap projects once for each epoch, fingerprint and tool catalo
 });
 
 test("structured sends real items on one thread, until the engine drops some", async ({ start, witness }) => {
-  const session = await start({ engine: "sliding-window", projection: "structured", tokenBudget: 400 });
+  const session = await start({ host: "spec", engine: "sliding-window", projection: "structured", tokenBudget: 400 });
   witness.plan({}, { call: { name: "exec_command", args: { cmd: "echo from-the-tool" } } });
   await say(session, `Oldest. ${"Padding. ".repeat(60)}`, "Run it.", `Third. ${"Padding. ".repeat(30)}`);
   const before = witness.last;

@@ -63,7 +63,7 @@ test("a call that a steer cuts short is not counted as the call before it again,
   expect(columns[1].bands.map(({ preview }) => preview)).toContain("A");
 });
 
-test("followup runs each message in a turn, and collect runs them in one @slow", async ({ start, witness }) => {
+test("followup runs each message in a turn, and collect runs them in one", async ({ start, witness }) => {
   const session = await start({ queueDebounceMs: 0 });
   await expect(say(session, "/queue sideways")).rejects.toThrow("steer");
   await say(session, "/queue Followup");

@@ -64,10 +64,7 @@ test("tools are searchable unless direct-only, and a changed catalog gets a new 
   expect(witness.last.texts("user")).toContain("Before the plugin.");
 });
 
-test("final text is delivered, or under message_tool stays private unless it is sent @slow", async ({
-  start,
-  witness,
-}) => {
+test("final text is delivered, or under message_tool stays private unless it is sent", async ({ start, witness }) => {
   const session = await start();
   witness.plan(ours("message", { action: "send", message: "On it." }), { text: "Done." });
   expect((await say(session, "Go.")).reply).toBe("Done.");
@@ -83,7 +80,7 @@ test("final text is delivered, or under message_tool stays private unless it is 
   expect(await chatOf(session)).toEqual(["message: For you.", "private: For me."]);
 });
 
-test("an attached image reaches the model, and a tool's is delivered with no text, but never a file from outside @slow", async ({
+test("an attached image reaches the model, and a tool's is delivered with no text, but never a file from outside", async ({
   start,
   home,
   witness,
@@ -129,7 +126,7 @@ test("scripted: a native image's savedPath is delivered, from Codex's home only"
   ]);
 });
 
-test("a remote app-server takes a token, and runs turns, tools and audited compactions as a local one does @slow", async ({
+test("a remote app-server takes a token, and runs turns, tools and audited compactions as a local one does", async ({
   start,
   home,
 }) => {

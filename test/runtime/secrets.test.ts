@@ -70,7 +70,7 @@ test("a title holds no part of a key, nor does the recording of what an engine c
   expect(await session.query("turnText", { turn: 1, of: "assembly" })).toContain("[credential]…");
 });
 
-test("session.json holds no sensitive value, loaded or not, and the plugin has them all after a restart @slow", async ({
+test("session.json holds no sensitive value, loaded or not, and the plugin has them all after a restart", async ({
   home,
   host,
   start,

@@ -7,7 +7,7 @@ import { say, test } from "../support/sessions.ts";
 const tracesIn = (home: string, pattern: string) =>
   globSync(pattern, { cwd: join(home, "codex", "traces") }).map((path) => basename(path));
 
-test("a full shard of the trace goes once it is recorded, and later requests are still captured @slow", async ({
+test("a full shard of the trace goes once it is recorded, and later requests are still captured", async ({
   start,
   home,
   witness,
@@ -25,10 +25,7 @@ test("a full shard of the trace goes once it is recorded, and later requests are
   ]);
 });
 
-test("the trace of a thread that was left goes when Codex unloads it, while Codex runs on @slow", async ({
-  start,
-  home,
-}) => {
+test("the trace of a thread that was left goes when Codex unloads it, while Codex runs on", async ({ start, home }) => {
   const session = await start({ codexConfig: { thread_unload_delay_secs: 1 } });
   const first = await say(session, "One.");
   const pid = await codexPid(session);

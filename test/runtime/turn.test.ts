@@ -127,7 +127,11 @@ test("the mirror holds the user's own words, paired tools, reasoning and plans; 
   start,
   witness,
 }) => {
-  const session = await start({ engine: "sliding-window", codexConfig: { "tools.update_plan.enabled": true } });
+  const session = await start({
+    host: "spec",
+    engine: "sliding-window",
+    codexConfig: { "tools.update_plan.enabled": true },
+  });
   await say(session, "Hello.");
   const reasoning = {
     type: "reasoning",
@@ -166,13 +170,13 @@ test("the mirror holds the user's own words, paired tools, reasoning and plans; 
   expect((await framesOf(session, "initialize")).map(({ method }) => method)).toContain("initialized");
 });
 
-test("legacy leaves the history to Codex; a binding outlives a restart, but not /new or its thread @slow", async ({
+test("legacy leaves the history to Codex; a binding outlives a restart, but not /new or its thread", async ({
   start,
   host,
   home,
   witness,
 }) => {
-  const first = await start();
+  const first = await start({ host: "spec" });
   const { threadId } = await say(first, "One.", "Two.");
   expect(witness.last.texts().slice(-3)).toEqual(["One.", "reply 1", "Two."]);
   const pid = await codexPid(first);
@@ -210,7 +214,7 @@ test("legacy leaves the history to Codex; a binding outlives a restart, but not 
   }
 });
 
-test("a Codex that dies or cannot start fails the turn with the reason, and the next turn starts another @slow", async ({
+test("a Codex that dies or cannot start fails the turn with the reason, and the next turn starts another", async ({
   start,
   home,
   witness,

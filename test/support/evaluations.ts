@@ -1,5 +1,4 @@
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import { AS_IN_OPENCLAW } from "../../src/lifecycle/workflows/evaluate/defaults.ts";
 import { evaluate } from "../../src/lifecycle/workflows/evaluate/evaluate.ts";
 import { Lane } from "../../src/lifecycle/workflows/evaluate/lane.ts";
 
@@ -15,7 +14,7 @@ export function evaluated(
   { setup = {}, ...request }: any = {},
   around = {},
 ): Promise<any> {
-  const whole = { ...DEFAULT_SETUP, ...AS_IN_OPENCLAW, ...setup };
+  const whole = { ...DEFAULT_SETUP, ...setup };
   const defaults = { engines: [whole.engine], sweeps: [], pins: [], questions: [] };
   const allow = () => Promise.reject(new Error("It asked to spend"));
   return evaluate(

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTask } from "node:timers/promises";
 import { DURABLE_TRANSCRIPT } from "../../src/lifecycle/domain/engine/capabilities.ts";
 import { GatewayRecorder } from "../../src/recorder/gateway-recorder.ts";
 import { writeFiles } from "./folders.ts";
@@ -20,6 +20,11 @@ const SCHEMA = `PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
 
 export const storeOf = (dir: string, agent: string) => join(dir, "agents", agent, "agent", "openclaw-agent.sqlite");
 export const idOf = (key: string) => key.replaceAll(":", "-");
+
+/** The files of a gateway count whole milliseconds, and only they say what came first. */
+async function clockMoved() {
+  for (const began = Date.now(); Date.now() < began + 2;) await nextTask();
+}
 
 const userMessage = (text: string) => ({ role: "user", content: text, timestamp: Date.now() });
 const reply = (text: string, fields: object = {}) => ({
@@ -174,15 +179,16 @@ export function startGateway(dir: string, engine?: () => any) {
     key: string,
     work: (call: (name: string, params?: object) => Promise<any>) => Promise<void>,
   ) {
-    await sleep(2);
+    await clockMoved();
     const made = engine && engines.get("notes")!.factory!({ config: CONFIG });
     const common = { sessionId: idOf(key), sessionKey: key, tokenBudget: 128_000, runtimeContext: { config: CONFIG } };
     await work(async (name, params) => {
       const result = await made?.[name]({ ...common, ...params }).catch(() => undefined);
-      return sleep(2, result);
+      await clockMoved();
+      return result;
     });
     await made?.dispose();
-    await sleep(2);
+    await clockMoved();
   }
 
   return {
@@ -235,8 +241,7 @@ export function startGateway(dir: string, engine?: () => any) {
       await withEngine(key, async (call) => {
         await call("compact", { force: true });
         if (!thread) return;
-        // Only the clock says that Codex came second, and a rollout's counts whole milliseconds.
-        await sleep(2);
+        await clockMoved();
         const summary = { message: "Summed up.", replacement_history: [item("user", "Summed up.")] };
         toRollout(key, thread, [
           event("task_started"),
@@ -253,7 +258,7 @@ export function startGateway(dir: string, engine?: () => any) {
       answer(key, "/compact", "Compacted.");
     },
     async reset(key: string) {
-      await sleep(2);
+      await clockMoved();
       recorder?.fire("before_reset", { reason: "new" }, { sessionId: idOf(key) });
       append(key, { type: "reset", reason: "new" });
       answer(key, "/new", "New session started.");

@@ -25,7 +25,7 @@ async function turnscopeCompare(home: string, ...args: string[]) {
 }
 
 test.for(COMPARISON_SCENARIOS)(
-  "%s compacts natively under legacy, and in the engine under summarizing @slow",
+  "%s compacts natively under legacy, and in the engine under summarizing",
   async (name, { host }) => {
     const scenario = await bundledScenario(name);
     const contenders = DEFAULT_CONTENDERS.map((own) => ({
@@ -54,7 +54,7 @@ test.for(COMPARISON_SCENARIOS)(
   },
 );
 
-test("the command takes engines and set-up files, and its JSON and page hold the model's own figures @slow", async ({
+test("the command takes engines and set-up files, and its JSON and page hold the model's own figures", async ({
   home,
   witness,
 }) => {
@@ -94,7 +94,7 @@ test("the command takes engines and set-up files, and its JSON and page hold the
   expect(page).not.toMatch(/<script|<link|\bsrc=|\bhref=|url\(|@import/);
 });
 
-test("a session is repeated with its steered messages, and its switches override no set-up @slow", async ({
+test("a session is repeated with its steered messages, and its switches override no set-up", async ({
   home,
   host,
   start,
@@ -137,7 +137,7 @@ test("a session is repeated with its steered messages, and its switches override
   }
 });
 
-test("an unmet expectation and a broken plugin are named under the table, and fail the command @slow", async ({
+test("an unmet expectation and a broken plugin are named under the table, and fail the command", async ({
   home,
   witness,
 }) => {
@@ -171,7 +171,7 @@ test.for([
   expect(host.list()).toEqual([]);
 });
 
-test("a cancelled comparison reports what ran, and keeps no session for the rest @slow", async ({ host }) => {
+test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ host }) => {
   const cancellation = new AbortController();
   const contenders = DEFAULT_CONTENDERS.map((own) => ({ setup: { ...DEFAULT_SETUP, ...own } }));
   const comparison = await compare(host, await bundledScenario("long-chat"), contenders, {

@@ -36,7 +36,7 @@ async function pauseAt(session: Session, text: string) {
   return { turn };
 }
 
-test("a replay and a saved scenario give each turn its own settings, edit and mutes, and keep no secret @slow", async ({
+test("a replay and a saved scenario give each turn its own settings, edit and mutes, and keep no secret", async ({
   home,
   host,
   start,

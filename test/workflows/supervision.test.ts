@@ -50,7 +50,7 @@ test("supervision is off until switched on, and then uses the user's own Codex h
   expect((await connectionTo(home)).id).toBe(codex.codexHome);
 });
 
-test("listing is paged and passive, and leaves out what is archived @slow", async ({
+test("listing is paged and passive, and leaves out what is archived", async ({
   home,
   codex,
   supervise,

@@ -55,7 +55,7 @@ test("the debugger holds after a step, steps on, and an abort sends nothing", as
   expect(witness.requests).toEqual([]);
 });
 
-test("edited messages reach the model under legacy and within an epoch, for that turn alone @slow", async ({
+test("edited messages reach the model under legacy and within an epoch, for that turn alone", async ({
   home,
   start,
   witness,
@@ -87,7 +87,7 @@ test("edited messages reach the model under legacy and within an epoch, for that
   expect(entries.filter(({ edited }) => edited).map(({ turn }) => turn)).toEqual([1, 3]);
 });
 
-test("a preview predicts the next prompt on a copy of the engine's state, and sends nothing @slow", async ({
+test("a preview predicts the next prompt on a copy of the engine's state, and sends nothing", async ({
   home,
   host,
   start,
@@ -145,7 +145,7 @@ test("a replay asks no model, reruns no tool, leaves the original alone, and dif
   await expect(replay(host, session, 9)).rejects.toThrow("no turn 9");
 });
 
-test("a saved scenario repeats the session, with its settings and files and without its credentials @slow", async ({
+test("a saved scenario repeats the session, with its settings and files and without its credentials", async ({
   home,
   start,
   witness,

@@ -1,7 +1,7 @@
 import type { Worker } from "node:worker_threads";
 import { isFileId } from "../analysis/worker/open-files.ts";
 import type { Breakpoint } from "../domain/settings/choices.ts";
-import type { Setup } from "../domain/settings/setup.ts";
+import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
 import { parseCommand } from "../domain/turn/commands.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
@@ -14,7 +14,7 @@ import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
 import { Evaluations } from "./evaluations.ts";
 import { Health } from "./health.ts";
-import { Preferences, WINDOW_SETUP } from "./preferences.ts";
+import { Preferences } from "./preferences.ts";
 import { Previews } from "./previews.ts";
 import { SessionList } from "./session-list.ts";
 import { Setups, unlessWithdrawn } from "./setups.ts";
@@ -200,7 +200,7 @@ export class Application {
     const scenario = await bundledScenario("demo");
     const { codexCommand, modelSource, model } = this.preferences.values.setup;
     const asHosted = modelSource === "offline-hosted" && { modelSource, model };
-    const setup = { ...WINDOW_SETUP, ...scenario.setup, codexCommand, ...asHosted };
+    const setup = { ...DEFAULT_SETUP, ...scenario.setup, codexCommand, ...asHosted };
     const session = await this.manager.start({ title: scenario.title, setup });
     await this.select(session.id);
     await this.#keepingSessionsOpen(() => playScenario(session, scenario));

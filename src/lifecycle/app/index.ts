@@ -1,4 +1,4 @@
-// The public API. Whatever is exported here has to keep working in every later release.
+// The public API.
 export type {
   AssembleParams,
   AssembleResult,

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { DEFAULT_SETUP, setupShape, type Setup } from "../domain/settings/setup.ts";
+import { DEFAULT_SETUP, setupShape } from "../domain/settings/setup.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { hasConfigs, withSecrets, writeWithoutSecrets } from "../runtime/store/setup-file.ts";
 import { Serial } from "../support/async.ts";
 import { readVersioned } from "../support/json-files.ts";
 
 const FORMAT_VERSION = 1;
-export const WINDOW_SETUP: Setup = { ...DEFAULT_SETUP, host: "auto" };
 export const fileRequestShape = z.object({
   path: z.string().min(1),
   session: z.string().optional(),
@@ -21,7 +20,7 @@ export type Layout = z.infer<typeof layoutShape>;
 
 const shape = z.object({
   /** What a new session starts with. */
-  setup: z.preprocess((stored) => Object.assign({}, WINDOW_SETUP, stored), setupShape),
+  setup: z.preprocess((stored) => Object.assign({}, DEFAULT_SETUP, stored), setupShape),
   /** The entry files of the plugins that the user has allowed to run. */
   trustedPlugins: z.array(z.string()),
   /** The paths of the plugins that the Engine list offers, newest first, whether or not they still load. */
@@ -47,7 +46,7 @@ export class Preferences {
   static read(home: string): Preferences {
     const file = join(home, "settings.json");
     const defaults = {
-      setup: WINDOW_SETUP,
+      setup: DEFAULT_SETUP,
       trustedPlugins: [],
       recentPlugins: [],
       recentFiles: [],

@@ -75,7 +75,7 @@ type Asked = { sentAt?: number; settings?: ContextSettings };
 type Io<Input, Output = undefined> = { input: Input; output: Output };
 type EngineCall = Io<object & Marked, unknown>;
 
-/** Every kind of span, with what it holds. Stored recordings depend on these: add to them, never change them. */
+/** Every kind of span, with what it holds. Recordings store these, so a change needs an upgrade of the stored ones. */
 export interface SpanTypes {
   // What the user asked for. Each is the root of the spans that it caused.
   turn: Io<{ prompt: string; setup: TurnSetup; script?: ScriptAction[]; heartbeat?: boolean } & Asked, TurnResult>;

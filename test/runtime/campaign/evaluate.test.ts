@@ -21,7 +21,7 @@ const DYING = engineWith(
 
 // It finds processes through /proc.
 test.runIf(process.platform === "linux")(
-  "a killed evaluate leaves no process and no half result, and the next pays only for the rest @slow",
+  "a killed evaluate leaves no process and no half result, and the next pays only for the rest",
   async ({ home, witness }) => {
     writeSession(home, [turn("Mind src/a.ts."), turn("Two."), turn("Three.", ["cat src/a.ts"])], "sessions/day.jsonl");
     writeFiles(home, { "sessions/rollout-cut.jsonl": "{" });

@@ -64,7 +64,7 @@ async function expectAlike({ host, home }, scenario, own) {
 }
 
 test.for(CASES)(
-  "%s, %s: the model's requests and threads are the real runtime's @slow",
+  "%s, %s: the model's requests and threads are the real runtime's",
   async ([name, setup], { host, home }) => {
     const { real, costError } = await expectAlike({ host, home }, await bundledScenario(name), SETUPS[setup]);
     expect(costError).toBeLessThan(0.05);

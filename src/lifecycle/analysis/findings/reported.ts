@@ -1,7 +1,7 @@
 import { withoutUndefined } from "../../support/values.ts";
 import type { Finding } from "./finding.ts";
 
-/** A finding as `--json` prints it. Programs depend on it: add fields, never change or remove them. */
+/** A finding as `--json` prints it. */
 export type ReportedFinding = Omit<Finding, "place" | "rootIds" | "subject">;
 
 export const reported = ({

@@ -29,7 +29,7 @@ export interface CheckPlan extends Pick<CheckOptions, "keep" | "failOn" | "updat
   known: KnownFailure[];
 }
 
-/** What `check --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `check --json` prints. */
 export interface CheckReport extends PluginLog {
   version: number;
   engine: string;
@@ -51,7 +51,7 @@ export async function planCheck(engine: string, options: CheckOptions): Promise<
   const { keep, failOn, baseline, updateBaseline, verbose } = options;
   if (engine.trim() === "") throw new InputError("Name the engine to check");
   if (updateBaseline && baseline === undefined) throw new InputError("--update-baseline needs --baseline FILE");
-  const setup = { ...DEFAULT_SETUP, host: "auto" as const, ...(await setupFromFlags({ ...options, engine })) };
+  const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags({ ...options, engine })) };
   // One that is to be updated is read too, so that no other kind of file is ever overwritten.
   const known = baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
   const only = options.case?.map((id) => id.trim().toLowerCase());

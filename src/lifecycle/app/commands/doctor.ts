@@ -27,7 +27,7 @@ export interface Machine {
   electron?: string;
 }
 
-/** What `doctor --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `doctor --json` prints. */
 export interface DoctorReport {
   version: 1;
   ok: boolean;

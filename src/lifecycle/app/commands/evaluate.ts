@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
 import { resolveEngineName } from "../../runtime/engines/names.ts";
 import { InputError } from "../../support/errors.ts";
-import { AS_IN_OPENCLAW, DEFAULT_ENGINES, DEMO } from "../../workflows/evaluate/defaults.ts";
+import { DEFAULT_ENGINES, DEMO } from "../../workflows/evaluate/defaults.ts";
 import type { EvaluationRequest } from "../../workflows/evaluate/evaluate.ts";
 import { writeInventedSession } from "../../workflows/evaluate/invented-session.ts";
 import { readQuestions } from "../../workflows/evaluate/questions.ts";
@@ -40,7 +40,6 @@ export async function planEvaluation(
   return {
     setup: {
       ...DEFAULT_SETUP,
-      ...AS_IN_OPENCLAW,
       ...(isDemo && { tokenBudget: DEMO.tokenBudget }),
       ...given,
       ...(offline && { modelSource: "offline" }),

@@ -15,7 +15,7 @@ export interface OtlpOptions {
   content?: boolean;
 }
 
-/** What `export --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `export --json` prints. */
 export interface ExportReport {
   version: 1;
   conversationId: string;

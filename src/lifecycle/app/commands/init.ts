@@ -26,7 +26,7 @@ const FILES = {
   ".github/workflows/ci.yml": "_github/workflows/ci.yml",
 };
 
-/** What `init --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `init --json` prints. */
 export interface InitReport {
   version: number;
   dir: string;

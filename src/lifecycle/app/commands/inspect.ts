@@ -18,7 +18,7 @@ export interface InspectOptions extends FileOptions {
 
 type Reported = RunReport["compactions"][number];
 
-/** What `inspect --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `inspect --json` prints. */
 export interface InspectReport extends Pick<
   FileStatus,
   "format" | "messageCount" | "contextMessageCount" | "warnings" | "session" | "sessions"

@@ -7,7 +7,7 @@ import type { Session } from "../../runtime/session/session.ts";
 import { findingsIn } from "../../workflows/scenario/expectations.ts";
 import type { PlayedStep } from "../../workflows/scenario/play.ts";
 
-/** What `run --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `run --json` prints. */
 export interface RunReport {
   version: 1;
   sessionId: string;

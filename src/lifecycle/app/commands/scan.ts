@@ -30,7 +30,7 @@ export interface ReportedSession extends Omit<ScannedSession, Internal> {
   matches?: Omit<Match, "place">[];
 }
 
-/** What `scan --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `scan --json` prints. */
 export interface ScanReport extends Omit<ScanResult, "sessions"> {
   version: 1;
   /** False when it was interrupted, or a finding is as severe as `failOn`. */

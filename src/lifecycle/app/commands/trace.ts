@@ -4,7 +4,7 @@ import { traceOf, type Trace, type TraceEvent } from "../../analysis/views/trace
 import { InputError } from "../../support/errors.ts";
 import { fileOrRecording, readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 
-/** What `trace --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `trace --json` prints. */
 export interface TraceReport extends Omit<Trace, "first" | "events"> {
   first?: Omit<Match, "place">;
   events: Omit<TraceEvent, "place">[];

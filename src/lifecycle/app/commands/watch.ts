@@ -26,7 +26,7 @@ export interface ReportedSession extends SessionName, Omit<NonNullable<SessionRo
   findings: ReportedFinding[];
 }
 
-/** What `watch --once --json` prints. Programs depend on it: add fields, never change or remove them. */
+/** What `watch --once --json` prints. */
 export interface WatchReport {
   version: 1;
   stateDir: string;
@@ -42,7 +42,7 @@ type Happening = Pick<TimelineEntry, "status" | "durationMs" | "text" | "reply" 
   inputTokens?: number;
 };
 
-/** A line of `watch --json`. Likewise, fields and types are only ever added. */
+/** A line of `watch --json`. */
 export type WatchLine = { version: 1; at: string } & (
   | { type: "watching"; stateDir: string; layers: Layer[]; sessions: (SessionName & { lastActive: string })[] }
   | ({ type: "layer" } & Layer)

@@ -154,7 +154,7 @@ export type Setup = z.infer<typeof setupShape>;
 
 export const DEFAULT_SETUP: Setup = {
   engine: "legacy",
-  host: "spec",
+  host: "auto",
   runtime: "auto",
   projection: "auto",
   compaction: "engine-first",
@@ -188,8 +188,11 @@ export const DEFAULT_SETUP: Setup = {
   allowAlwaysSeconds: 1800,
 };
 
-/** A set-up as stored. Keys that a later release adds get their defaults. */
-export const storedSetupShape = z.preprocess((stored) => Object.assign({}, DEFAULT_SETUP, stored), setupShape);
+/** A set-up as stored. Keys that a later release adds get their defaults. One that names no host ran under `spec`. */
+export const storedSetupShape = z.preprocess(
+  (stored) => Object.assign({}, DEFAULT_SETUP, { host: "spec" }, stored),
+  setupShape,
+);
 
 /** What shapes the context, beside the engine and the model. `/settings` changes these, and a repeat follows them. */
 export const contextSettingsShape = setupShape.pick({

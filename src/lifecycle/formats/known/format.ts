@@ -2,7 +2,7 @@ import type { Readable } from "../index/status.ts";
 import type { Candidate } from "./candidate.ts";
 
 export interface FileFormat {
-  /** What `inspect --json` prints, so it never changes. */
+  /** What `inspect --json` prints. */
   id: string;
   name: string;
   /** What `read` makes of it: the lines of an OpenClaw session or of a Codex rollout, or a recording's database. */

@@ -9,7 +9,7 @@ import { chat, cjkChat, IMAGE, pictures, toolWork } from "./histories.ts";
 
 /** A scenario, so that whatever fails in it can be made smaller, saved and run again. */
 export interface Case {
-  /** Reports name it, so it never changes. */
+  /** Reports and baselines name it. */
   id: string;
   title: string;
   /** On top of the user's. */

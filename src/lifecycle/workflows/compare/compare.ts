@@ -48,8 +48,8 @@ export interface ComparedRun {
   turns: ComparedTurn[];
   totals: Costs & { nativeCompactions: number; engineCompactions: number };
   /** Of every model call, those of the engine and of compactions included, in the unit of `pricing`. */
-  cost?: number;
-  pricing?: Pricing;
+  cost: number;
+  pricing: Pricing;
   /** Each pinned text in the last request. */
   pins: ({ text: string } & Omit<PinAtTurn, "turn">)[];
   failures: string[];
@@ -65,7 +65,7 @@ export interface Comparison {
   notes: string[];
   runs: ComparedRun[];
   /** The set-ups whose plugin did not load. */
-  unstarted?: { label: string; reason: string }[];
+  unstarted: { label: string; reason: string }[];
 }
 
 export interface CompareOptions {
@@ -89,7 +89,7 @@ export async function compare(
   const steps = scenario.steps.filter(({ say }) => !isSwitch(say));
   const labels = labelsOf(contenders);
   const started: { label: string; session: Session }[] = [];
-  const unstarted: Required<Comparison>["unstarted"] = [];
+  const unstarted: Comparison["unstarted"] = [];
   const runs: ComparedRun[] = [];
   const group = { id: randomUUID(), title: scenario.title };
   let begun = 0;
@@ -222,6 +222,6 @@ function notesOn(runs: ComparedRun[]): string[] {
       ({ label }) =>
         `${label} is not projected as structured, so Codex's thread may still hold what its engine dropped.`,
     ),
-    ...new Set(runs.map(({ pricing = UNPRICED }) => describePricing(pricing))),
+    ...new Set(runs.map(({ pricing }) => describePricing(pricing))),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Pricing } from "../../domain/pricing.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
 
-// What `evaluate --json` prints, and what is kept. Programs depend on it: add fields, never change or remove them.
+// What `evaluate --json` prints, and what is kept.
 
 export const REPORT_VERSION = 1;
 
