@@ -1,4 +1,5 @@
 import { neutralize } from "../domain/projection/format.ts";
+import { replaced, type Range } from "../support/credentials.ts";
 import { mask } from "../support/secrets.ts";
 import { MARKS, USER_MASK, type ExportPreview } from "./export-request.ts";
 
@@ -34,17 +35,10 @@ export class UserMasks {
     const safe = mask(text);
     // Masks may overlap, so each looks at the original.
     const ranges = this.#masks.flatMap((each) => {
-      const found = [...safe.matchAll(each.pattern)].map(
-        ({ index, 0: { length } }) => [index, index + length] as const,
-      );
+      const found = [...safe.matchAll(each.pattern)].map(({ index, 0: { length } }): Range => [index, index + length]);
       each.count += found.length;
       return found;
     });
-    let [result, at] = ["", 0];
-    for (const [start, end] of ranges.toSorted(([a], [b]) => a - b)) {
-      if (start >= at) result += safe.slice(at, start) + USER_MASK;
-      at = Math.max(at, end);
-    }
-    return result + safe.slice(at);
+    return replaced(safe, ranges, () => USER_MASK);
   }
 }

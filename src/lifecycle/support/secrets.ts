@@ -1,5 +1,5 @@
 import { isLongBase64 } from "./base64.ts";
-import { isSecretName, MASK, maskCredentials } from "./credentials.ts";
+import { credentialsIn, isSecretName, joined, MASK, replaced, type Range } from "./credentials.ts";
 import { isRecord, renameKeys } from "./values.ts";
 
 // The one place where text is masked on its way to a recording, a terminal or a report. Mask first, then cut.
@@ -11,8 +11,9 @@ const MIN_VARIABLE_CHARS = 8;
 const TOKEN = /^[\w+=.-]{20,}$/;
 const TELLING_CHARS = 12;
 
-/** Longest first, since one may hold another. */
 let known: readonly string[] = [];
+/** What each of them is looked for as, with how many of its characters tell it. */
+const spellings = new Map<string, number>();
 
 /** A new list whenever a secret was added. */
 export const knownSecrets = (): readonly string[] => known;
@@ -20,45 +21,58 @@ export const knownSecrets = (): readonly string[] => known;
 /** From now on, this process masks the value. */
 export function addSecret(secret: string): void {
   if (secret.length < MIN_SECRET_CHARS || secret === MASK || known.includes(secret)) return;
-  known = [...known, secret].toSorted((a, b) => b.length - a.length);
+  known = [...known, secret];
+  // Tool arguments are JSON inside a text, where a secret is escaped.
+  spellings.set(JSON.stringify(secret).slice(1, -1), Infinity);
+  // Engines, tools and streams cut text before it reaches us.
+  spellings.set(secret, TOKEN.test(secret) ? TELLING_CHARS : Infinity);
 }
 
 for (const [name, value = ""] of Object.entries(process.env))
   if (isSecretName(name) && value.length >= MIN_VARIABLE_CHARS) addSecret(value);
 
-/** Masks the known secrets, and anything that has the shape of a credential. */
-export function mask(text: string): string {
-  if (text.length < MIN_SECRET_CHARS) return text;
+/** Where the known secrets are, and anything that has the shape of a credential. */
+function secretsIn(text: string): Range[] {
+  if (text.length < MIN_SECRET_CHARS) return [];
   // Enough images hold the shape of a key by chance, and masking that would break them.
-  if (isLongBase64(text)) return known.reduce(maskSecret, text);
-  return known.reduce(maskCutToken, maskCredentials(known.reduce(maskSecret, text)));
+  const isImage = isLongBase64(text);
+  const ranges = isImage ? [] : credentialsIn(text);
+  for (const [secret, telling] of spellings)
+    if (text.length >= Math.min(telling, secret.length))
+      for (const range of placesOf(secret, text, isImage ? Infinity : telling)) ranges.push(range);
+  return ranges;
 }
 
-/** Tool arguments are JSON inside a text, where a secret is escaped. */
-function maskSecret(text: string, secret: string): string {
-  const escaped = JSON.stringify(secret).slice(1, -1);
-  return (escaped === secret ? text : text.replaceAll(escaped, MASK)).replaceAll(secret, MASK);
+/** Where at least the first `telling` characters of a secret are, with as much of the rest as follows. */
+function* placesOf(secret: string, text: string, telling: number): Generator<Range> {
+  const opening = secret.slice(0, telling);
+  for (let start = text.indexOf(opening), end = 0; start >= 0; start = text.indexOf(opening, end)) {
+    for (end = start + opening.length; end < text.length && text[end] === secret[end - start];) end += 1;
+    yield [start, end];
+  }
 }
 
-/** Engines, tools and streams cut text before it reaches us. */
-function maskCutToken(text: string, secret: string): string {
-  const start = secret.slice(0, TELLING_CHARS);
-  if (!text.includes(start) || !TOKEN.test(secret)) return text;
-  const pastSecret = (after: string): string => {
-    let length = 0;
-    while (length < after.length && after[length] === secret[TELLING_CHARS + length]) length += 1;
-    return after.slice(length);
-  };
-  return text
-    .split(start)
-    .map((part, index) => (index === 0 ? part : pastSecret(part)))
-    .join(MASK);
+export type StandIn = (secret: string) => string;
+
+export const mask = (text: string): string => replaced(text, secretsIn(text));
+
+/** A part of a text as it reads once the text is masked. A secret that it touches is masked whole. */
+export function maskedPart(text: string, [from, to]: Range, standIn?: StandIn): string {
+  const touched = joined(secretsIn(text)).filter(([start, end]) => start < to && end > from);
+  const first = Math.min(from, touched[0]?.[0] ?? from);
+  const part = text.slice(first, Math.max(to, touched.at(-1)?.[1] ?? to));
+  return replaced(
+    part,
+    touched.map(([start, end]) => [start - first, end - first]),
+    standIn,
+  );
 }
 
 /** A copy of JSON data, with its keys and texts masked. */
-export function masked<T extends object>(value: T): T {
+export function masked<T extends object>(value: T, standIn: StandIn = () => MASK): T {
+  const hide = (text: string): string => replaced(text, secretsIn(text), standIn);
   return JSON.parse(JSON.stringify(value), (key, item: unknown) => {
-    if (typeof item === "string") return isSecretName(key) ? MASK : mask(item);
-    return isRecord(item) ? renameKeys(item, mask) : item;
+    if (typeof item === "string") return isSecretName(key) ? standIn(item) : hide(item);
+    return isRecord(item) ? renameKeys(item, hide) : item;
   }) as T;
 }
