@@ -3,6 +3,7 @@ import { RELAY_EVENTS, type RelayEvent } from "../../../../domain/settings/choic
 import type { Setup } from "../../../../domain/settings/setup.ts";
 import { siblingModule } from "../../../../support/spawn.ts";
 import { stableJson } from "../../../../support/values.ts";
+import { configLayerOn, nodeCommandOn } from "./platform.ts";
 
 /** Each event as Codex's config names it, as its trust key does, and the plugin hook that it feeds. */
 const EVENTS: Record<RelayEvent, { name: string; key: string; pluginHook?: string }> = {
@@ -13,8 +14,6 @@ const EVENTS: Record<RelayEvent, { name: string; key: string; pluginHook?: strin
 };
 /** Our own limits end a hook first. Codex would run the tool if its limit did. */
 const TIMEOUT_SECONDS = 7 * 86_400;
-const isWindows = process.platform === "win32";
-const CONFIG_LAYER = isWindows ? "<session-flags>/config.toml" : "/<session-flags>/config.toml";
 
 /** A hook costs a process on each call, so one that no plugin would hear is installed only when named. */
 export function relayedEvents(
@@ -30,23 +29,26 @@ export function relayedEvents(
 }
 
 /** A thread's config for these hooks, with each trusted by its own hash. Codex skips an untrusted one in silence. */
-export function hookConfig(events: RelayEvent[], port: number, { hookApprovalMode }: Setup): Record<string, unknown> {
-  const command = nodeCommand([siblingModule(import.meta.url, "command"), String(port), hookApprovalMode]);
+export function hookConfig(
+  events: RelayEvent[],
+  port: number,
+  { hookApprovalMode }: Setup,
+  platform = process.platform,
+): Record<string, unknown> {
+  const command = nodeCommandOn(platform, [
+    process.execPath,
+    siblingModule(import.meta.url, "command"),
+    String(port),
+    hookApprovalMode,
+  ]);
   const hooks = [{ type: "command", command, timeout: TIMEOUT_SECONDS, async: false, statusMessage: "OpenClaw hooks" }];
   const installed = events.map((event) => EVENTS[event]);
   const trust = installed.map(({ key }) => {
     const trusted_hash = `sha256:${hash("sha256", stableJson({ event_name: key, hooks }))}`;
-    return [`${CONFIG_LAYER}:${key}:0:0`, { enabled: true, trusted_hash }] as const;
+    return [`${configLayerOn(platform)}:${key}:0:0`, { enabled: true, trusted_hash }] as const;
   });
   return {
     ...Object.fromEntries(installed.map(({ name }) => [`hooks.${name}`, [{ hooks }]])),
     "hooks.state": Object.fromEntries(trust),
   };
-}
-
-/** Codex gives a hook's command to a shell. In the window, our own executable is Electron. */
-function nodeCommand(args: string[]): string {
-  const words = [process.execPath, ...args];
-  if (isWindows) return `set "ELECTRON_RUN_AS_NODE=1" && ${words.map((word) => `"${word}"`).join(" ")}`;
-  return `env ELECTRON_RUN_AS_NODE=1 ${words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ")}`;
 }
