@@ -94,6 +94,19 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     },
   );
 
+  test.for(sessions.filter(({ audits }) => audits?.some(({ backend }) => backend === "engine")))(
+    "a summary is found also if the host has changed first: $about",
+    async ({ id, goesOnWith, goesOnWithout }, { home, host, witness }) => {
+      restore(home);
+      const session = await host.open(id);
+      const other = session.store.host === "spec" ? "openclaw" : "spec";
+      await session.configure({ host: other, runtime: "openclaw", modelSource: "endpoint", baseUrl: witness.baseUrl });
+      await say(session, "Go on.");
+      expect(witness.last.all).toContain(goesOnWith[0]);
+      expect(witness.last.all).not.toContain(goesOnWithout[0]);
+    },
+  );
+
   test("its export opens, masked, and can be gone on from", async ({ home, host, witness }) => {
     restore(home);
     const { title, turns, pins, audits } = expected.sessions[expected.export.of];

@@ -13,7 +13,11 @@ test.for([
   }));
   const prompts: string[] = [];
   const llm = { complete: async ({ messages }) => ({ text: `Summary ${prompts.push(messages[0].content)}.` }) };
-  const engine = createSummarizingEngine({ stateDir: home, history: async () => history } as any);
+  const engine = createSummarizingEngine({
+    stateDir: home,
+    transcript: async () => history,
+    compactionSeconds: () => 180,
+  } as any);
 
   const { result } = await engine.compact({ sessionId: "s", force: true, tokenBudget, runtimeContext: { llm } } as any);
   expect(result?.summary).toBe(`Summary ${prompts.length}.`);

@@ -31,3 +31,12 @@ export class Serial {
     await this.#tail;
   }
 }
+
+export class PastDeadline extends Error {}
+
+/** Aborts with `signal` or at the time limit, whose reason says so. */
+export function withDeadline(seconds: number, signal?: AbortSignal): AbortSignal {
+  const [clock, late] = [AbortSignal.timeout(Math.ceil(seconds * 1000)), new AbortController()];
+  clock.addEventListener("abort", () => late.abort(new PastDeadline(`timed out after ${seconds} s`)));
+  return AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
+}

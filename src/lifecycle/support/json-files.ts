@@ -50,9 +50,9 @@ export function readVersioned<T>(
 }
 
 export function parseVersioned<T>(content: unknown, file: string, version: number, schema: z.ZodType<T>): T {
-  const { version: stored, ...value } = parseInput(versioned, content, file);
+  const { version: stored } = parseInput(versioned, content, file);
   if (stored > version) throw new InputError(`${file} was written by a newer Turnscope (format ${stored})`);
-  return parseInput(schema, value, file);
+  return parseInput(schema, content, file);
 }
 
 export async function writeVersioned(file: string, version: number, value: object, mode?: number): Promise<void> {

@@ -1,4 +1,4 @@
-import { textBlock, textOf, userMessageOf, type AgentMessage } from "../engine/messages.ts";
+import { outlineOf, textBlock, textOf, userMessageOf, type AgentMessage } from "../engine/messages.ts";
 import { evidentCommand } from "./commands.ts";
 
 // What OpenClaw writes into a transcript that is no part of any turn.
@@ -36,3 +36,7 @@ export const isCommandMessage = (message: AgentMessage): boolean =>
 
 export const withoutCommands = (messages: AgentMessage[]): AgentMessage[] =>
   messages.filter((message) => !isCommandMessage(message));
+
+/** What a turn that failed leaves behind. */
+export const isEmptyReply = (message: AgentMessage): boolean =>
+  message.role === "assistant" && outlineOf(message).isEmpty;

@@ -19,14 +19,14 @@ import {
   type LifecycleLog,
   type MaintenanceParams,
 } from "../../domain/engine/lifecycle.ts";
-import { outlineOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { narrowedContext, narrowedSettings, type Caller } from "../../domain/engine/narrowed-params.ts";
 import { buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
 import { deltaOf, deltaRequestShape } from "../../domain/engine/transcript-delta.ts";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import { configuredWindowOf } from "../../domain/settings/providers.ts";
-import { isCommandReply } from "../../domain/turn/command-messages.ts";
+import { isCommandReply, isEmptyReply } from "../../domain/turn/command-messages.ts";
 import type { TurnOutcome } from "../../domain/turn/outcome.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
@@ -175,8 +175,7 @@ export class EngineHost {
     const { mirror, policy } = this.#store;
     const messages = await mirror.messages();
     if (!policy.keepsCommands) return messages;
-    const isNoise = (message: AgentMessage): boolean =>
-      isCommandReply(message) || (message.role === "assistant" && outlineOf(message).isEmpty);
+    const isNoise = (message: AgentMessage): boolean => isCommandReply(message) || isEmptyReply(message);
     return messages.filter((message) => !message.excludeFromContext && !(policy.cleansHistory && isNoise(message)));
   }
 

@@ -8,8 +8,10 @@ import { isCommandMessage } from "../../domain/turn/command-messages.ts";
 /** What a plugin would get from its state folder and from `openclaw/plugin-sdk`. */
 export interface EngineServices {
   stateDir: string;
-  /** What `assemble` would be given now. */
-  history(): Promise<AgentMessage[]>;
+  /** The context as the transcript has it, before any host's filter. */
+  transcript(): Promise<AgentMessage[]>;
+  /** A plugin's process is ended at this limit. A built-in engine has to keep to it. */
+  compactionSeconds(): number;
   delegateCompactionToRuntime(): Promise<CompactResult>;
 }
 

@@ -176,10 +176,11 @@ export class PluginLoader {
   }
 
   #engineServices(id: string): EngineServices {
-    const { store, engineHost } = this.#services;
+    const { store } = this.#services;
     return {
       stateDir: join(store.enginesDir, id),
-      history: () => engineHost.history(),
+      transcript: () => store.mirror.messages(),
+      compactionSeconds: () => store.setup.compactionTimeoutSeconds,
       delegateCompactionToRuntime: () => this.#services.delegateCompaction(),
     };
   }
