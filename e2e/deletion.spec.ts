@@ -6,7 +6,7 @@ import { RELEASES } from "../test/support/releases.ts";
 import { test } from "./app.ts";
 
 test("sessions that cannot be opened say why in the list, and are deleted from it", async ({ home, launch }) => {
-  const { sessions, settings } = RELEASES[0].restore(home);
+  const { sessions, settings } = RELEASES.find(({ name }) => name === "58aebe9")!.restore(home);
   const all = Object.values<any>(sessions);
   const last = all.find(({ id }) => id === settings.lastSessionId);
   const [corrupt, whole, emptied] = all.filter((session) => session !== last);

@@ -131,6 +131,8 @@ describe.for(MODEL_APIS)("%s", (api) => {
 
   test("llm.complete reaches a listed provider, with no key but its own", async ({ start, vendors, witness }) => {
     for (const name of ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"]) vi.stubEnv(name, KEY);
+    for (const name of ["OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"])
+      vi.stubEnv(name, `Authorization: Bearer ${KEY}\nX-Tenant: ${KEY}`);
     const session = await start({ providers: { other: { api, baseUrl: vendors.baseUrl(api) } } });
     vendors.plan({ text: "Cut sho", cut: true });
     const hints = { maxTokens: 20, temperature: 0.2, reasoning: "low", responseFormat: schema } as const;
@@ -229,4 +231,35 @@ test("on the command line, a config for ollama runs, and its engine's summaryMod
   expect(
     vendors.requests.map(({ body, headers }) => [body.model, body.options.num_ctx, headers.authorization]),
   ).toEqual([large, large, ["qwen3:4b", 8192, undefined], large]);
+});
+
+test.for(["codex", "openclaw"])(
+  "on %s a config's provider gets only the key that is named for it, and --base-url only its own",
+  async (runtime, { home, witness }) => {
+    const { baseUrl } = witness;
+    const env = { OPENAI_API_KEY: "meant-for-openai", NAMED: "named-in-the-entry" };
+    async function keySentTo(id: string, entry: object, ...flags: string[]) {
+      const config = { agents: { defaults: { model: `${id}/m` } }, models: { providers: { [id]: entry } } };
+      writeFiles(home, { "config.json": config, "talk.json5": { steps: ["Hello."] } });
+      const args = ["run", "talk.json5", "--config", "config.json", "--runtime", runtime, ...flags];
+      expect(await turnscope(home, args, env)).toMatchObject({ status: 0 });
+      return witness.last.headers.authorization;
+    }
+    expect(await keySentTo("own", { baseUrl })).toBeUndefined();
+    expect(await keySentTo("openai", { baseUrl })).toBeUndefined();
+    expect(await keySentTo("own", { baseUrl, apiKey: "${NAMED}" })).toBe(`Bearer ${env.NAMED}`);
+    expect(await keySentTo("openai", { apiKey: "${NAMED}" }, "--base-url", baseUrl)).toBe(
+      `Bearer ${env.OPENAI_API_KEY}`,
+    );
+  },
+);
+
+test("a server's Retry-After is waited for, unless it is longer than a minute", async ({ start, vendors }) => {
+  const session = await start({ runtime: "openclaw", baseUrl: vendors.baseUrl("openai-responses") });
+  const throttled = (seconds: string) => ({ error: "Slow down", status: 429, headers: { "retry-after": seconds } });
+  vendors.plan(throttled("2"), { text: "At last." }, throttled("3600"));
+  expect(await say(session, "One.")).toMatchObject({ reply: "At last." });
+  expect(vendors.requests[1].at - vendors.requests[0].at).toBeGreaterThan(1990);
+  expect((await say(session, "Two.")).error).toMatch(/^HTTP 429, with a wait of 3600.0 s: Slow down/);
+  expect(vendors.requests).toHaveLength(3);
 });

@@ -2,11 +2,13 @@ import { expect, test } from "vitest";
 import { messageItem } from "../../src/lifecycle/domain/projection/items.ts";
 import { readBody } from "../../src/lifecycle/domain/requests/bodies.ts";
 import { requireModelRights } from "../../src/lifecycle/domain/settings/completion-rights.ts";
-import { withModel } from "../../src/lifecycle/domain/settings/providers.ts";
+import { keyVariableOf, withModel } from "../../src/lifecycle/domain/settings/providers.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
+import { isOverflow } from "../../src/lifecycle/runtime/harness/apis/overflow.ts";
 import { turnsOf } from "../../src/lifecycle/runtime/harness/apis/turns.ts";
 import { configShape, setupFromConfig } from "../../src/lifecycle/runtime/session/config-file.ts";
 import { maskCredentials } from "../../src/lifecycle/support/credentials.ts";
+import { retryAfterMs } from "../../src/lifecycle/support/retry-after.ts";
 import { ollamaConfig } from "../support/vendors.ts";
 
 const URL = "http://127.0.0.1:1";
@@ -16,13 +18,45 @@ const using = (entry, id = "own") =>
 
 test.for([
   [{ apiKey: "ollama-local" }, "ollama", "ollama", "OLLAMA_API_KEY"],
-  [{}, "google", "google-generative-ai", "GEMINI_API_KEY"],
-  [{}, "own", "openai-responses", "OPENAI_API_KEY"],
+  [{ baseUrl: "https://generativelanguage.googleapis.com/v1" }, "google", "google-generative-ai", "GEMINI_API_KEY"],
+  [{}, "google", "google-generative-ai", undefined],
+  [{}, "openai", "openai-responses", undefined],
+  [{ apiKey: "lmstudio-local" }, "openai", "openai-responses", undefined],
+  [{ apiKey: "${OPENAI_API_KEY}" }, "openai", "openai-responses", "OPENAI_API_KEY"],
+  [{}, "own", "openai-responses", "OWN_API_KEY"],
   [{ api: "openai-completions" }, "my-proxy", "openai-completions", "MY_PROXY_API_KEY"],
   [{ apiKey: { source: "env", provider: "default", id: "MINE" } }, "own", "openai-responses", "MINE"],
   [{ api: "ollama", models: [{ id: "m", api: "anthropic-messages" }] }, "own", "anthropic-messages", "OWN_API_KEY"],
-] as const)("the entry %j of %s speaks %s, with the key in %s", ([entry, id, api, apiKeyEnv]) => {
-  expect(using(entry, id)).toMatchObject({ modelSource: "endpoint", baseUrl: URL, api, apiKeyEnv });
+] as const)("the entry %j of %s speaks %s, with the key in %s", ([entry, id, api, variable]) => {
+  const setup = using(entry, id);
+  expect([setup.modelSource, setup.api, keyVariableOf(setup)]).toEqual(["endpoint", api, variable]);
+});
+
+test.for([
+  ["request_too_large", true],
+  ["context length exceeded", true],
+  ["input exceeds the maximum number of tokens", true],
+  ["input token count exceeds the maximum number of input tokens", true],
+  ["Input is too long for the model", true],
+  ["ollama error: context length exceeded", true],
+  [{ status: 400, code: "request_too_large", message: "Too many bytes." }, true],
+  [{ status: 413, message: "" }, true],
+  [{ status: 413, message: "Request too large on tokens per minute (TPM)" }, false],
+  [{ status: 429, message: "Your context size takes too much of your quota" }, false],
+  ["The tool's name is too long", false],
+] as const)("%j is an overflow: %s", ([said, is]) => {
+  expect(isOverflow(typeof said === "string" ? new Error(said) : said)).toBe(is);
+});
+
+test.for([
+  [{ "retry-after": "2" }, 2000],
+  [{ "retry-after": "2", "retry-after-ms": "1500.5" }, 1501],
+  [{ "retry-after": "Thu, 01 Jan 1970 00:00:30 GMT" }, 20_000],
+  [{ "retry-after": "Thu, 01 Jan 1970 00:00:01 GMT" }, 0],
+  [{ "retry-after": "soon" }, undefined],
+  [{}, undefined],
+] as const)("the headers %j ask for a wait of %s ms", ([headers, ms]) => {
+  expect(retryAfterMs(new Headers(headers), 10_000)).toBe(ms);
 });
 
 test.for([

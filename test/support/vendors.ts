@@ -19,6 +19,7 @@ interface Plan {
   unfinished?: boolean;
   error?: string;
   status?: number;
+  headers?: Record<string, string>;
 }
 type Said = Plan & { text: string; input: number };
 
@@ -138,12 +139,12 @@ export async function startVendors() {
     const [api, , eventsOf] = ROUTES.find(([, path]) => path.test(url.pathname)) ?? [];
     const body = await json(incoming);
     const input = CACHED + Math.round(JSON.stringify(body).length / 4);
-    const number = requests.push({ api, url, headers: incoming.headers, body, input });
+    const number = requests.push({ api, url, headers: incoming.headers, body, input, at: Date.now() });
     const plan = plans.shift() ?? {};
     if (plan.error || !eventsOf) {
       const message = plan.error ?? "No such route";
       return response
-        .writeHead(eventsOf ? (plan.status ?? 400) : 404, { "content-type": "application/json" })
+        .writeHead(eventsOf ? (plan.status ?? 400) : 404, { "content-type": "application/json", ...plan.headers })
         .end(JSON.stringify({ error: api === "ollama" ? message : { message } }));
     }
     response.writeHead(200, { "content-type": api === "ollama" ? "application/x-ndjson" : "text/event-stream" });

@@ -208,11 +208,12 @@ export class Application {
 
   async deleteSession(id: string): Promise<void> {
     const wasCurrent = id === this.#currentId;
+    const { createdAt = 0 } = this.#list.sessions.find((listed) => listed.id === id) ?? {};
     if (wasCurrent) this.#currentId = undefined;
     try {
       await this.manager.delete(id, { thoroughly: true });
       await this.comparisons.forgetTextOf(id);
-      await this.evaluations.kept.deleteThoseOf(id);
+      await this.evaluations.forget({ id, createdAt });
     } finally {
       this.refreshList();
       if (wasCurrent) await this.#showAnySession();

@@ -2,6 +2,7 @@ import { isOffline } from "../domain/settings/choices.ts";
 import { modelLabel } from "../domain/settings/model-label.ts";
 import type { Setup } from "../domain/settings/setup.ts";
 import type { PluginPolicy } from "../runtime/plugins/plugin-host.ts";
+import type { SessionListing } from "../runtime/store/store.ts";
 import { InputError } from "../support/errors.ts";
 import { AS_IN_OPENCLAW } from "../workflows/evaluate/defaults.ts";
 import { evaluate, type EvaluationProgress, type EvaluationRequest } from "../workflows/evaluate/evaluate.ts";
@@ -9,6 +10,7 @@ import { KeptEvaluations, type KeptListing, type MissRef } from "../workflows/ev
 import { recordMiss } from "../workflows/evaluate/miss-recording.ts";
 import { readQuestions } from "../workflows/evaluate/questions.ts";
 import type { Spending } from "../workflows/evaluate/report.ts";
+import { deleteUnsortedAnswers } from "../workflows/evaluate/summaries/answer-cache.ts";
 import type { Allowance } from "../workflows/evaluate/summaries/purse.ts";
 import { writeDemoSession } from "./commands/evaluate.ts";
 
@@ -44,6 +46,7 @@ export class Evaluations {
   readonly kept: KeptEvaluations;
   readonly #around: Surroundings;
   #job?: { stopping: AbortController; ended: Promise<unknown> };
+  #playing: EvaluationForm["inputs"] = [];
   #progress?: EvaluationProgress;
   #asking?: { estimate: EvaluationStatus["estimate"]; answer(allowance?: Allowance): void };
 
@@ -71,6 +74,7 @@ export class Evaluations {
       onChange();
     };
     return this.#alone(async (signal) => {
+      this.#playing = inputs;
       onProgress({ done: 0, total: 0 });
       const shown = await this.#around.setup();
       const modelSource = usesModel || isOffline(shown.modelSource) ? shown.modelSource : "offline";
@@ -105,6 +109,13 @@ export class Evaluations {
     return this.#alone((signal) => recordMiss(miss, { home, signal, confirmPlugin }));
   }
 
+  /** A result and a summary hold some of the text of their session, so they go when that is deleted. */
+  async forget({ id, createdAt }: Pick<SessionListing, "id" | "createdAt">): Promise<void> {
+    if (this.#playing.some(({ path }) => path.includes(id))) await this.cancel();
+    await this.kept.deleteThoseOf(id);
+    await deleteUnsortedAnswers(this.#around.home, createdAt);
+  }
+
   /** Resolves once its workers and plugins have ended. */
   async cancel(): Promise<void> {
     const job = this.#job;
@@ -123,6 +134,7 @@ export class Evaluations {
       return await working;
     } finally {
       this.#job = this.#progress = this.#asking = undefined;
+      this.#playing = [];
       this.#around.onChange();
     }
   }

@@ -11,6 +11,7 @@ import {
   SANDBOXES,
   VISIBLE_REPLIES,
 } from "../../lifecycle/domain/settings/choices.ts";
+import { keyVariableOf, providerEntryOf } from "../../lifecycle/domain/settings/providers.ts";
 import type { Setup } from "../../lifecycle/domain/settings/setup.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Field, Select } from "../common/fields.tsx";
@@ -68,8 +69,15 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
             />
           </Field>
           {field.text("baseUrl")}
-          {/* Another API brings another variable, which this has to show. */}
-          <Fragment key={setup.api}>{field.text("apiKeyEnv")}</Fragment>
+          {providerEntryOf(setup) ? (
+            <p className="muted">
+              The config's provider {setup.provider} gets{" "}
+              {keyVariableOf(setup) ? `the key in ${keyVariableOf(setup)}` : "no key"}.
+            </p>
+          ) : (
+            // Another API brings another variable, which this has to show.
+            <Fragment key={setup.api}>{field.text("apiKeyEnv")}</Fragment>
+          )}
         </>
       )}
       {setup.modelSource !== "offline" && field.text("model")}

@@ -57,8 +57,9 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
           confirm={{ label: "Delete", run: () => call("deleteSession", { sessionId: dialog.sessionId }) }}
         >
           <p>
-            The transcripts, recording, engine state and scratch workspace of “{dialog.title}” are deleted for good, and
-            so are the Codex threads that it began. A thread in your own Codex, or on a remote app-server, stays there.
+            The transcripts, recording, engine state, scratch workspace and evaluations of “{dialog.title}” are deleted
+            for good, and so are the Codex threads that it began. A thread in your own Codex, or on a remote app-server,
+            stays there.
           </p>
         </Modal>
       );

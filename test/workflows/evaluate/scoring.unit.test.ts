@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { globSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { evaluationText } from "../../../src/cli/evaluation-text.ts";
@@ -126,7 +126,7 @@ test("a real model is paid only after consent, up to a limit, and once for each 
 
     const again = await attempt();
     expect([again.runs, again.spent.calls, witness.requests.length]).toEqual([paid.runs, 0, 4]);
-    for (const name of readdirSync(join(home, "summaries"))) writeFileSync(join(home, "summaries", name), "{");
+    for (const cached of globSync(join(home, "summaries", "*", "*.json"))) writeFileSync(cached, "{");
     witness.plan({ error: "No credit" });
     expect((await attempt({})).runs[0].failure).toMatch(/^Turn 2: .*No credit/);
   } finally {

@@ -28,8 +28,8 @@ function modelFromFlags(flags: SetupFlags, { providers = {} }: Partial<Setup>): 
   if (api && baseUrl === undefined) throw new InputError("--api needs --base-url");
   const named = model === undefined ? {} : parseModelReference(model, baseUrl !== undefined);
   if (baseUrl !== undefined) {
-    const spoken = api ? { api, apiKeyEnv: USUAL_KEY_VARIABLES[api] } : { api: DEFAULT_SETUP.api };
-    return { provider: undefined, ...named, ...spoken };
+    const spoken = api ?? DEFAULT_SETUP.api;
+    return { provider: undefined, ...named, api: spoken, apiKeyEnv: USUAL_KEY_VARIABLES[spoken] };
   }
   return (model && !flags.hosted && configuredModel({ providers }, model)) || named;
 }

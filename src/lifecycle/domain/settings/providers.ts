@@ -12,7 +12,7 @@ const VENDORS = new Map<string, { api: ModelApiId; baseUrl: string }>([
   ["ollama", { api: "ollama", baseUrl: "http://127.0.0.1:11434" }],
 ]);
 
-type EndpointSettings = Pick<Setup, "api" | "baseUrl" | "apiKeyEnv">;
+type EndpointSettings = Pick<Setup, "api" | "baseUrl">;
 
 const addressOf = (id: string, { baseUrl }: ProviderSettings): string | undefined =>
   baseUrl ?? VENDORS.get(id)?.baseUrl;
@@ -20,13 +20,27 @@ const addressOf = (id: string, { baseUrl }: ProviderSettings): string | undefine
 export const providerNamed = ({ providers }: Pick<Setup, "providers">, id = ""): ProviderSettings | undefined =>
   Object.hasOwn(providers, id) ? providers[id] : undefined;
 
-/** One vendor's key is never sent to another. An entry that names no API has always used OpenAI's variable. */
-export function keyVariableOf(id: string, { api, apiKeyEnv }: ProviderSettings): string {
-  if (apiKeyEnv) return apiKeyEnv;
-  return api || VENDORS.has(id) ? usualKeyVariable(id) : "OPENAI_API_KEY";
+/** The variable that the entry names, or else the one named after it. A hosted vendor's goes unasked only to that vendor. */
+export function keyVariableOfEntry(id: string, { apiKeyEnv, baseUrl }: ProviderSettings): string | undefined {
+  const usual = usualKeyVariable(id);
+  const [, vendor] = [...VENDORS].find(([name]) => name !== "ollama" && usualKeyVariable(name) === usual) ?? [];
+  const isElsewhere = vendor && baseUrl && URL.parse(baseUrl)?.origin !== new URL(vendor.baseUrl).origin;
+  return apiKeyEnv ?? (isElsewhere ? undefined : usual);
 }
 
-export const usualKeyVariable = (id: string): string =>
+/** Which variable holds the key for the endpoint in use. */
+export function keyVariableOf(setup: Setup): string | undefined {
+  const entry = providerEntryOf(setup);
+  return entry ? keyVariableOfEntry(setup.provider ?? "", entry) : setup.apiKeyEnv;
+}
+
+/** Every variable that may hold a model's key. */
+export const keyVariablesOf = ({ apiKeyEnv, providers }: Setup): string[] => [
+  apiKeyEnv,
+  ...Object.entries(providers).map(([id, entry]) => entry.apiKeyEnv ?? usualKeyVariable(id)),
+];
+
+const usualKeyVariable = (id: string): string =>
   id === "google" ? "GEMINI_API_KEY" : `${id.toUpperCase().replace(/^(?=\d)|\W/g, "_")}_API_KEY`;
 
 /** How to reach one of a provider's models. An entry is refused only here, when it is about to be used. */
@@ -37,7 +51,7 @@ function endpointSettingsOf(id: string, provider: ProviderSettings, model: strin
   if (!api) throw new InputError(`models.providers.${id}: the API "${named}" is not one of ${MODEL_APIS.join(", ")}`);
   const baseUrl = addressOf(id, provider);
   if (!baseUrl) throw new InputError(`models.providers.${id} needs a baseUrl`);
-  return { api, baseUrl, apiKeyEnv: keyVariableOf(id, provider) };
+  return { api, baseUrl };
 }
 
 /** The config's entry for the endpoint in use, unless the address has been changed since. */

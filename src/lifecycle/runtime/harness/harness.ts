@@ -57,6 +57,8 @@ export interface TurnIo {
   onCompaction(phase: "started" | "completed"): Promise<void>;
 }
 
+export type CompletionRequest = LlmRequest & { signal: AbortSignal };
+
 export interface Completion {
   text: string;
   stopReason: StopReason;
@@ -83,7 +85,7 @@ export interface Harness {
   runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome>;
   compact(options: { signal: AbortSignal; script?: ScriptAction[] }): Promise<NativeCompaction>;
   /** One call to the model that `setup` names, outside the session's thread. */
-  complete(request: LlmRequest, setup: Setup): Promise<Completion>;
+  complete(request: CompletionRequest, setup: Setup): Promise<Completion>;
   close(): Promise<void>;
 }
 

@@ -1,6 +1,6 @@
 import type { Endpoint } from "../../domain/requests/endpoint.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
-import { providerEntryOf } from "../../domain/settings/providers.ts";
+import { keyVariableOf, providerEntryOf } from "../../domain/settings/providers.ts";
 import type { Script } from "../../domain/settings/script.ts";
 import { apiOf, harnessIdFor } from "../../domain/settings/selection.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
@@ -60,7 +60,7 @@ function endpointOf(setup: Setup, addSecret: (secret: string) => void): Endpoint
   const [address = "", query] = (setup.baseUrl ?? "").split(/\?(.*)/s);
   return {
     baseUrl: filled(address).replace(/(?:\/responses|\/chat\/completions)?\/?$/, ""),
-    key: process.env[setup.apiKeyEnv]?.trim() || undefined,
+    key: process.env[keyVariableOf(setup) ?? ""]?.trim() || undefined,
     query: secretly(new URLSearchParams(query)),
     headers: secretly(Object.entries(providerEntryOf(setup)?.headers ?? {})),
   };

@@ -1,13 +1,18 @@
-import { plural } from "../../support/basics.ts";
+import { formatDuration, plural } from "../../support/basics.ts";
 
 /** Why one attempt to call the model failed. */
 export interface ModelFailure {
   /** The server's words or, where it said none, what went wrong on the way. */
   said: string;
   status?: number;
+  /** How long the server asked to be left alone. */
+  waitMs?: number;
 }
 
-export const reasonOf = ({ said, status }: ModelFailure): string => (status ? `HTTP ${status}: ${said}` : said);
+export function reasonOf({ said, status, waitMs }: ModelFailure): string {
+  const wait = waitMs ? `, with a wait of ${formatDuration(waitMs)}` : "";
+  return status ? `HTTP ${status}${wait}: ${said}` : said;
+}
 
 export const silenceFor = (seconds: number, last?: ModelFailure): ModelFailure => ({
   said: `The model sent nothing for ${seconds} s${last ? `. The last attempt ended in: ${reasonOf(last)}` : ""}`,

@@ -1,5 +1,5 @@
 import { describeGap } from "../../domain/engine/gaps.ts";
-import { keyVariableOf, providerNamed, usualKeyVariable } from "../../domain/settings/providers.ts";
+import { keyVariableOf, keyVariableOfEntry, providerNamed } from "../../domain/settings/providers.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { addSecret } from "../../support/secrets.ts";
 import { isLoopback, providerOf } from "../harness/model-access.ts";
@@ -9,7 +9,7 @@ import type { ProviderAuth } from "./protocol.ts";
 export function authFor(setup: Setup, pluginId: string, provider: string): ProviderAuth {
   const entry = providerNamed(setup, provider);
   const isOwn = setup.modelSource === "endpoint" && provider === providerOf(setup);
-  const variable = isOwn ? setup.apiKeyEnv : entry ? keyVariableOf(provider, entry) : usualKeyVariable(provider);
+  const variable = (isOwn ? keyVariableOf(setup) : keyVariableOfEntry(provider, entry ?? {})) ?? "";
   const apiKey = process.env[variable]?.trim();
   if (apiKey && setup.plugins[pluginId]?.env?.includes(variable)) {
     addSecret(apiKey);
@@ -21,6 +21,7 @@ export function authFor(setup: Setup, pluginId: string, provider: string): Provi
     const placeholder = provider === "ollama" ? "ollama-local" : "custom-local";
     return { apiKey: placeholder, source: `models.providers.${provider}`, mode: "api-key" };
   }
-  const why = entry?.refusal ?? `set ${variable}, and name it in plugins.entries.${pluginId}.env`;
+  const provide = variable ? `set ${variable}` : `name a variable in models.providers.${provider}.apiKey`;
+  const why = entry?.refusal ?? `${provide}, and name it in plugins.entries.${pluginId}.env`;
   throw new Error(describeGap(`The key of ${provider}`, why));
 }

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { RULE_IDS } from "../../analysis/rules/index.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
-import { parseModelReference } from "../../domain/settings/selection.ts";
+import { isCodexProvider, parseModelReference } from "../../domain/settings/selection.ts";
 import { choice, pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
 import { resolvePath } from "../../support/files.ts";
@@ -148,7 +148,8 @@ function modelFromConfig({ agents, models }: Config, file: string): Partial<Setu
     model: model || undefined,
     providers,
     modelAliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,
-    apiKeyEnv: providers?.[providerId ?? ""]?.apiKeyEnv,
+    // The key that Codex signs in with.
+    apiKeyEnv: isCodexProvider(providerId) ? providers?.[providerId ?? ""]?.apiKeyEnv : undefined,
     ...(providers && configuredModel({ providers }, reference)),
   });
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { usualKeyVariable } from "../../domain/settings/providers.ts";
 import { modelEntryShape, setupShape, type ProviderSettings } from "../../domain/settings/setup.ts";
 import { hasKeyInQuery, isSecretName } from "../../support/credentials.ts";
 import { InputError } from "../../support/errors.ts";
@@ -43,7 +42,7 @@ function headerOf(name: string, value: unknown, where: string): string {
   return isShown ? value : `\${${variableOf(value, `${where}.headers.${name}`)}}`;
 }
 
-function settingsOf(id: string, config: ProviderConfig, where: string): ProviderSettings {
+function settingsOf(config: ProviderConfig, where: string): ProviderSettings {
   const { api, apiKey, headers, maxTokens, models } = config;
   const baseUrl = parseInput(setupShape.shape.baseUrl, config.baseUrl || undefined, `${where}.baseUrl`);
   if (hasKeyInQuery(baseUrl))
@@ -51,7 +50,7 @@ function settingsOf(id: string, config: ProviderConfig, where: string): Provider
   return withoutUndefined({
     api,
     baseUrl,
-    apiKeyEnv: PLACEHOLDER_KEYS.has(apiKey) ? usualKeyVariable(id) : variableOf(apiKey, `${where}.apiKey`),
+    apiKeyEnv: PLACEHOLDER_KEYS.has(apiKey) ? undefined : variableOf(apiKey, `${where}.apiKey`),
     headers:
       headers &&
       Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, headerOf(name, value, where)])),
@@ -68,7 +67,7 @@ export function providersFromConfig(
   const entries = Object.entries(configs).map(([name, config]): [string, ProviderSettings] => {
     const id = name.toLowerCase();
     try {
-      return [id, settingsOf(id, config, `${file}: models.providers.${id}`)];
+      return [id, settingsOf(config, `${file}: models.providers.${id}`)];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return [id, { refusal: error.message }];

@@ -97,7 +97,13 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
     const pairs = outcomes.flatMap((outcome) => sessions.map((read, session) => ({ outcome, read, session })));
     await lanes.each(pairs, async (lane, { outcome, read, session }) => {
       if (outcome.failure !== undefined) return;
-      const own = { session, digest: read.digest, pins: [...new Set([...pins, ...read.pins])], setup: outcome.setup };
+      const own = {
+        session,
+        digest: read.digest,
+        path: read.path,
+        pins: [...new Set([...pins, ...read.pins])],
+        setup: outcome.setup,
+      };
       try {
         outcome.performances[session] = await lane.play({ ...common, ...own, till, allowance, progress } satisfies Job);
       } catch (error) {

@@ -110,7 +110,6 @@ export class KeptEvaluations {
     if (this.#ids().includes(id)) await rm(join(this.#dir, id), { recursive: true, force: true });
   }
 
-  /** A result holds some of the text of its sessions, so it goes with a stored one. */
   async deleteThoseOf(sessionId: string): Promise<void> {
     for (const id of this.#ids()) {
       const about = await Promise.try(() => this.#about(id)).catch(() => undefined);

@@ -20,6 +20,7 @@ import { Player, type Performance, type Stage } from "./play/player.ts";
 import { WatchingRecorder } from "./play/watching-recorder.ts";
 import { playbookOf, turnsOf, type Playbook } from "./playbook.ts";
 import type { EvaluatedSession, Loss } from "./report.ts";
+import { AnswerCache } from "./summaries/answer-cache.ts";
 import { Purse, type Allowance } from "./summaries/purse.ts";
 import { Summarizer } from "./summaries/summarizer.ts";
 
@@ -49,6 +50,7 @@ export interface ReadSession extends EvaluatedSession {
 export interface Job extends Pick<Stage, "session" | "pins" | "questions"> {
   /** Of a session that some lane has read. */
   digest: string;
+  path: string;
   setup: Setup;
   pricing: Pricing;
   /** The entries of the plugins that may run. */
@@ -147,9 +149,9 @@ export class Lane {
       frontEnd: { confirmPlugin: async ({ entry }: { entry: string }) => trusted.includes(entry) },
     };
     const purse = new Purse(till, setup, allowance);
-    const summarizer = new Summarizer({ setup, pricing, purse, cacheDir: join(home, "summaries") });
-    const playbook = JSON.parse(readFileSync(this.#fileOf(digest), "utf8")) as Playbook;
     const signal = AbortSignal.any([this.#stopping.signal]);
+    const summarizer = new Summarizer({ setup, pricing, purse, signal, cache: new AnswerCache(home, job.path) });
+    const playbook = JSON.parse(readFileSync(this.#fileOf(digest), "utf8")) as Playbook;
     const player = held.use(new Player({ ...job, playbook, store, recorder, summarizer, services, signal }));
     return await work(player).catch((error: unknown) => {
       // Only this thread knows the secrets in the plugin's config.

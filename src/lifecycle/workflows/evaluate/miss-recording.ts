@@ -34,7 +34,7 @@ export async function recordMiss(
   const playing = lanes.each([join(lanes.scratch, "recording.sqlite")], async (lane, draft) => {
     // A session that has gone on since still begins with the same turns.
     const { digest } = await lane.read(file);
-    const job = { ...recipe, session, digest, pricing, trusted, till: newTill() };
+    const job = { ...recipe, session, digest, path: file.path, pricing, trusted, till: newTill() };
     const link = await lane.record(job, lost, draft);
     await rename(draft, path);
     place = link;

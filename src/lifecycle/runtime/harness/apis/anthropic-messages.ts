@@ -44,6 +44,9 @@ function usageOf(counts: Omit<Counts, "server_tool_use">, earlier?: Usage): Usag
 }
 
 export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
+  // Many servers of this API know only this header, and not the bearer token that its client would send.
+  keyHeader: "x-api-key",
+
   bodyOf({ model, instructions, input, tools, cacheKey, maxTokens, temperature, reasoning, json }) {
     const system: TextBlockParam[] = instructions ? [{ type: "text", text: instructions }] : [];
     const messages = turnsOf(input).map((turn) => ({ role: turn.role, content: blocksOf(turn) }));
@@ -72,16 +75,7 @@ export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
   async open(body, { baseUrl, apiKey, fetch }) {
     const { Anthropic } = await import("@anthropic-ai/sdk");
     const baseURL = baseUrl.replace(/\/v1(?:\/messages)?$/, "");
-    // The client sends a bearer token, and many servers of this API know only the older header.
-    const defaultHeaders = { "x-api-key": apiKey, authorization: null };
-    return new Anthropic({
-      baseURL,
-      apiKey,
-      defaultHeaders,
-      fetch,
-      maxRetries: 0,
-      streamIdleTimeout: null,
-    }).messages.create(body);
+    return new Anthropic({ baseURL, apiKey, fetch, maxRetries: 0, streamIdleTimeout: null }).messages.create(body);
   },
 
   async read(events, onText) {

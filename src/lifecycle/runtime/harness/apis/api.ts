@@ -30,6 +30,7 @@ export interface ModelReply {
 /** What a vendor's client is made with. `fetch` knows the rest of the endpoint, and when to give up. */
 export interface Link {
   baseUrl: string;
+  /** Not the key, which `fetch` adds. A client insists on one. */
   apiKey: string;
   model: string;
   fetch: typeof fetch;
@@ -37,6 +38,8 @@ export interface Link {
 
 /** One API, spoken through its vendor's client. Each is slow to load, so `open` imports it. */
 export interface ModelApi<Body extends object = object, Event = unknown> {
+  /** Where the key goes. By default it is a bearer token. */
+  keyHeader?: string;
   /** Exactly what goes on the wire. */
   bodyOf(call: ModelCall): Body;
   /** Resolves once the server has accepted the request. */

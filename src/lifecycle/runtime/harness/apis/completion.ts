@@ -1,7 +1,6 @@
-import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import { messageItem } from "../../../domain/projection/items.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
-import { jsonFormatOf, systemPromptOf, type Completion, type HarnessHost } from "../harness.ts";
+import { jsonFormatOf, systemPromptOf, type Completion, type CompletionRequest, type HarnessHost } from "../harness.ts";
 import type { ModelCall } from "./api.ts";
 import { askModel, textOfReply } from "./ask.ts";
 
@@ -15,7 +14,11 @@ const HINTS = [
 const refusedHints = new Set<string>();
 
 /** Answers `llm.complete` with one plain model call. A hint is only advice, so one that the model refuses is left out. */
-export async function completeDirectly(host: HarnessHost, request: LlmRequest, setup: Setup): Promise<Completion> {
+export async function completeDirectly(
+  host: HarnessHost,
+  request: CompletionRequest,
+  setup: Setup,
+): Promise<Completion> {
   const { messages, maxTokens, temperature, reasoning, signal } = request;
   const call: Omit<ModelCall, "model"> = {
     instructions: systemPromptOf(request),

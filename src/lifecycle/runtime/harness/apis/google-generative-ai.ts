@@ -41,6 +41,8 @@ function thinkingOf({ reasoning }: ModelCall): ThinkingConfig | undefined {
 }
 
 export const googleGenerativeAi: ModelApi<Body, GenerateContentResponse> = {
+  keyHeader: "x-goog-api-key",
+
   bodyOf(call) {
     const { instructions, input, tools = [], maxTokens, temperature, json } = call;
     const functionDeclarations = tools.map(({ name, description, parameters }) => ({

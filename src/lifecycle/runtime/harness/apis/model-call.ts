@@ -1,16 +1,18 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Endpoint } from "../../../domain/requests/endpoint.ts";
 import { messageOf } from "../../../support/errors.ts";
+import { MAX_RETRY_WAIT_MS, retryAfterMs } from "../../../support/retry-after.ts";
 import { isRecord, parseRecord } from "../../../support/values.ts";
 import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 import type { ModelApi, ModelReply } from "./api.ts";
+import { isOverflow } from "./overflow.ts";
 
 const RETRY_DELAYS_MS = [500, 1000];
-const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key"];
-const OVERFLOW = /context[ _](?:length|window|size)|prompt is too long|input token count.*exceeds/i;
+/** A client adds headers from the environment, which are meant for its own vendor. Only these of its are sent. */
+const CLIENT_HEADERS = ["accept", "content-type", "user-agent", "anthropic-version"];
 
 export interface CallOptions {
-  signal?: AbortSignal;
+  signal: AbortSignal;
   onText?: (text: string) => void;
 }
 
@@ -23,26 +25,25 @@ interface CallTerms extends CallOptions {
   onRetry(failure: ModelFailure): void;
 }
 
-/** Providers other than OpenAI seldom set the code, so the wording counts too. */
-export function isOverflow(error: unknown): boolean {
-  const { code, message } = Object(error) as { code?: unknown; message?: unknown };
-  return code === "context_length_exceeded" || OVERFLOW.test(String(message));
-}
-
 /** One streaming request. It is tried again only while nothing has been answered. */
 export async function callModel(api: ModelApi, body: object, terms: CallTerms): Promise<ModelReply> {
   const { timeoutSeconds, address, signal, onText, onRetry } = terms;
   const silence = new AbortController();
   using timer = setTimeout(() => silence.abort(), timeoutSeconds * 1000);
-  const limited = AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]);
+  const limited = AbortSignal.any([silence.signal, signal]);
   const retried: ModelFailure[] = [];
   const open = (): Promise<AsyncIterable<unknown>> =>
     openStream(api, body, terms, limited).catch(async (error: unknown) => {
-      const [failure, wait] = [failureOf(error), RETRY_DELAYS_MS[retried.length]];
-      if (wait === undefined || limited.aborted || !mayPass(failure)) throw error;
+      const [failure, usual] = [failureOf(error), RETRY_DELAYS_MS[retried.length]];
+      const { waitMs = 0 } = failure;
+      if (usual === undefined || limited.aborted || !mayPass(failure) || isOverflow(error)) throw error;
+      if (waitMs > MAX_RETRY_WAIT_MS || waitMs >= timeoutSeconds * 1000) throw error;
       retried.push(failure);
       onRetry(failure);
-      await delay(wait, undefined, { signal: limited });
+      // A wait that the server asked for is no silence.
+      if (waitMs > 0) timer.refresh();
+      await delay(Math.max(usual, waitMs), undefined, { signal: limited });
+      if (waitMs > 0) timer.refresh();
       return open();
     });
   async function* heard(): AsyncIterable<unknown> {
@@ -57,7 +58,7 @@ export async function callModel(api: ModelApi, body: object, terms: CallTerms): 
     if (!reply) throw new Error("The model's stream ended before its answer did");
     return reply;
   } catch (error) {
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     const failure = silence.signal.aborted ? silenceFor(timeoutSeconds, retried.at(-1)) : failureOf(error);
     const { code } = Object(error) as { code?: unknown };
     const described = new Error(describeFailure(failure, { address, retries: retried.length }));
@@ -68,8 +69,8 @@ export async function callModel(api: ModelApi, body: object, terms: CallTerms): 
 const mayPass = ({ status }: ModelFailure): boolean => !status || [408, 409, 429].includes(status) || status >= 500;
 
 function failureOf(error: unknown): ModelFailure {
-  const { status, cause } = isRecord(error) ? error : {};
-  if (typeof status === "number") return { status, said: messageOf(error) };
+  const { status, waitMs, cause } = Object(error) as Partial<ModelFailure & Error>;
+  if (typeof status === "number") return { status, waitMs, said: messageOf(error) };
   // A client wraps "connection refused" twice in words that say less.
   return cause instanceof Error ? failureOf(cause) : { said: messageOf(error) };
 }
@@ -84,18 +85,18 @@ async function openStream(
   const { baseUrl, key, query = {}, headers: own = {} } = endpoint;
   let refusal: Error | undefined;
   const send: typeof fetch = async (target, init) => {
-    const [url, headers] = [new URL(target instanceof Request ? target.url : target), new Headers(init?.headers)];
-    // A client insists on a key, or looks for one of its own.
-    if (!key) for (const name of KEY_HEADERS) headers.delete(name);
+    const url = new URL(target instanceof Request ? target.url : target);
+    const headers = new Headers([...new Headers(init?.headers)].filter(([name]) => CLIENT_HEADERS.includes(name)));
+    if (key) headers.set(api.keyHeader ?? "authorization", api.keyHeader ? key : `Bearer ${key}`);
     for (const [name, value] of Object.entries(own)) headers.set(name, value);
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
     // A redirect to another host would be given every key but the one in `authorization`.
-    const redirect = [...headers.keys()].some((name) => name in own || name.endsWith("key")) ? "manual" : "follow";
+    const redirect = Object.keys(own).length > 0 || (key && api.keyHeader) ? "manual" : "follow";
     const response = await fetch(url, { ...init, headers, signal, redirect });
     if (response.ok) return response;
     throw (refusal = await refusalOf(response));
   };
-  return api.open(body, { baseUrl, apiKey: key ?? "none", model, fetch: send }).catch((error: unknown) => {
+  return api.open(body, { baseUrl, apiKey: "none", model, fetch: send }).catch((error: unknown) => {
     throw refusal ?? error;
   });
 }
@@ -103,6 +104,7 @@ async function openStream(
 async function refusalOf(response: Response): Promise<Error> {
   const text = (await response.text()).trim();
   const { error = text || response.statusText } = parseRecord(text) ?? {};
-  const { message = text, code } = isRecord(error) ? error : { message: error };
-  return Object.assign(new Error(String(message)), { status: response.status, code });
+  const { message = text, type, code } = isRecord(error) ? error : { message: error };
+  const { status, headers } = response;
+  return Object.assign(new Error(String(message)), { status, code: code ?? type, waitMs: retryAfterMs(headers) });
 }

@@ -40,10 +40,10 @@ export const ollama: ModelApi<Body, ChatResponse> = {
     format: json && (json.schema ?? "json"),
   }),
 
-  async open(body, { baseUrl, apiKey, fetch }) {
+  async open(body, { baseUrl, fetch }) {
     const { Ollama } = await import("ollama");
     const host = baseUrl.replace(/\/(?:v1|api(?:\/chat)?)$/, "");
-    return new Ollama({ host, fetch, headers: { authorization: `Bearer ${apiKey}` } }).chat(body);
+    return new Ollama({ host, fetch }).chat(body);
   },
 
   async read(chunks, onText) {

@@ -4,8 +4,7 @@ import type { Link, ModelCall } from "./api.ts";
 
 export async function openAiClient({ baseUrl: baseURL, apiKey, fetch }: Link): Promise<OpenAI> {
   const { OpenAI: Client } = await import("openai");
-  // It would take an account's ids from the environment.
-  return new Client({ baseURL, apiKey, fetch, organization: null, project: null, maxRetries: 0 });
+  return new Client({ baseURL, apiKey, fetch, maxRetries: 0 });
 }
 
 export const effortOf = ({ reasoning }: ModelCall): ReasoningEffort | undefined =>

@@ -1,5 +1,4 @@
 import { COMMON_CAPABILITIES } from "../../../domain/engine/capabilities.ts";
-import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import { quoteConversation } from "../../../domain/engine/messages.ts";
 import { messageItem, projectAsItems } from "../../../domain/projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../../domain/projection/plan.ts";
@@ -7,10 +6,11 @@ import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
+import { withDeadline } from "../../../support/async.ts";
 import { incomplete } from "../apis/answer.ts";
 import { askModel, textOfReply } from "../apis/ask.ts";
 import { completeDirectly } from "../apis/completion.ts";
-import type { Completion, Harness, HarnessHost, TurnIo } from "../harness.ts";
+import type { Completion, CompletionRequest, Harness, HarnessHost, TurnIo } from "../harness.ts";
 import { compactTranscript, SUMMARIZE } from "./compaction.ts";
 import { ModelLoop } from "./loop.ts";
 
@@ -51,7 +51,7 @@ export class BuiltinHarness implements Harness {
 
   compact({ signal }: { signal: AbortSignal }): Promise<NativeCompaction> {
     const { mirror, setup } = this.#host.store;
-    const limited = AbortSignal.any([signal, AbortSignal.timeout(setup.compactionTimeoutSeconds * 1000)]);
+    const limited = withDeadline(setup.compactionTimeoutSeconds, signal);
     return compactTranscript(mirror, async (older) => {
       const call = { instructions: SUMMARIZE, input: [messageItem("user", quoteConversation(older))] };
       const reply = await askModel(this.#host, call, { purpose: "compaction", setup, signal: limited });
@@ -60,7 +60,7 @@ export class BuiltinHarness implements Harness {
     });
   }
 
-  complete(request: LlmRequest, setup: Setup): Promise<Completion> {
+  complete(request: CompletionRequest, setup: Setup): Promise<Completion> {
     return completeDirectly(this.#host, request, setup);
   }
 

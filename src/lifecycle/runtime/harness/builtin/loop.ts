@@ -12,7 +12,7 @@ import type { PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { parseRecord } from "../../../support/values.ts";
 import type { ModelCall, ModelReply } from "../apis/api.ts";
-import { isOverflow } from "../apis/model-call.ts";
+import { isOverflow } from "../apis/overflow.ts";
 import type { TurnIo } from "../harness.ts";
 
 const MAX_CALLS = 100;

@@ -1,10 +1,9 @@
-import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import { textOf } from "../../../domain/engine/messages.ts";
 import { messageItem } from "../../../domain/projection/items.ts";
 import { harnessIdFor } from "../../../domain/settings/selection.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
-import { jsonFormatOf, systemPromptOf, type Completion } from "../harness.ts";
+import { jsonFormatOf, systemPromptOf, type Completion, type CompletionRequest } from "../harness.ts";
 import type { v2 } from "./generated/index.ts";
 import { TurnObserver } from "./observer.ts";
 import type { Lease } from "./pool.ts";
@@ -46,7 +45,7 @@ export function onlyCodexReaches(setup: Setup): boolean {
 
 /** Answers `llm.complete` on a throwaway thread, which works with any sign-in and leaves the session's thread alone. */
 export async function completeOnSideThread(
-  request: LlmRequest,
+  request: CompletionRequest,
   host: { lease: Lease; recorder: Recorder; thread: v2.ThreadStartParams; terms: TurnTerms },
 ): Promise<Completion> {
   const { lease, recorder, terms } = host;
@@ -77,9 +76,10 @@ export async function completeOnSideThread(
           outputSchema: jsonFormatOf(request)?.schema as v2.TurnStartParams["outputSchema"],
         }),
       observer,
-      signal: request.signal ?? new AbortController().signal,
+      signal: request.signal,
       terms,
     });
+    if (end.status !== "completed") request.signal.throwIfAborted();
     if (end.status !== "completed") throw new Error(end.error ?? "The model call was interrupted");
     const reply = observer.messages.findLast(({ role }) => role === "assistant");
     return { text: reply ? textOf(reply) : "", usage: observer.usages.at(-1), stopReason: "stop" };

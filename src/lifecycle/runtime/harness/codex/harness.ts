@@ -1,5 +1,4 @@
 import { COMMON_CAPABILITIES } from "../../../domain/engine/capabilities.ts";
-import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import {
   contentsAfter,
   planProjection,
@@ -11,7 +10,7 @@ import type { Setup } from "../../../domain/settings/setup.ts";
 import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { completeDirectly } from "../apis/completion.ts";
-import { NOTHING_TO_COMPACT, type Completion, type Harness, type TurnIo } from "../harness.ts";
+import { NOTHING_TO_COMPACT, type Completion, type CompletionRequest, type Harness, type TurnIo } from "../harness.ts";
 import { addressOf } from "../model-access.ts";
 import { configuredAddress } from "./account.ts";
 import { canSearchTools } from "./catalog.ts";
@@ -128,7 +127,7 @@ export class CodexHarness implements Harness {
     return { ...compaction, ...failure(causes.join("; ") || "Codex ended the turn without compacting") };
   }
 
-  async complete(request: LlmRequest, setup: Setup): Promise<Completion> {
+  async complete(request: CompletionRequest, setup: Setup): Promise<Completion> {
     if (!onlyCodexReaches(setup)) return completeDirectly(this.#host, request, setup);
     const { recorder, store } = this.#host;
     const settings = await threadSettings(store, this.#host.placement());

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Endpoint } from "../../../domain/requests/endpoint.ts";
 import { isOffline } from "../../../domain/settings/choices.ts";
+import { keyVariableOf, keyVariablesOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import { InputError } from "../../../support/errors.ts";
 import { withoutUndefined } from "../../../support/values.ts";
@@ -77,7 +78,8 @@ export function launchFor(setup: Setup, endpoint: Endpoint | undefined, codexHom
     cli_auth_credentials_store: endpoint ? "ephemeral" : "file",
     ...(endpoint && providerConfig(setup, endpoint.baseUrl, { env_key: endpoint.key && KEY_VARIABLE })),
   };
-  const isWithheld = (name: string): boolean => name === setup.apiKeyEnv || /^(?:CODEX|OPENAI)_/i.test(name);
+  const isWithheld = (name: string): boolean =>
+    keyVariablesOf(setup).includes(name) || /^(?:CODEX|OPENAI)_/i.test(name);
   return {
     command: setup.codexCommand ?? bundledCodex(),
     args: argumentsFor(config),
@@ -102,9 +104,10 @@ function argumentsFor(config: object): string[] {
 /** A real key never travels: the remote app-server reads the same variable in its own environment. */
 export function remoteProviderConfig(setup: Setup, endpoint?: Endpoint): Record<string, unknown> {
   if (!endpoint) return {};
-  const { modelSource, apiKeyEnv } = setup;
   const { baseUrl, key } = endpoint;
-  const auth = isOffline(modelSource) ? { experimental_bearer_token: key } : { env_key: key && apiKeyEnv };
+  const auth = isOffline(setup.modelSource)
+    ? { experimental_bearer_token: key }
+    : { env_key: key && keyVariableOf(setup) };
   return providerConfig(setup, baseUrl, auth);
 }
 

@@ -7,6 +7,7 @@ import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { compactTranscript, SUMMARIZE } from "../../../runtime/harness/builtin/compaction.ts";
 import type { TurnIo } from "../../../runtime/harness/harness.ts";
+import { withDeadline } from "../../../support/async.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { sizeOf, type ModelledRequest } from "../measure/meter.ts";
 import type { Part } from "../measure/parts.ts";
@@ -47,7 +48,8 @@ export class BuiltinModel extends ModelledHarness {
     const { store, summarizer, maker, judge } = this.host;
     const compaction = await compactTranscript(store.mirror, async (older) => {
       const messages = [{ role: "user" as const, content: quoteConversation(older) }];
-      return (await summarizer.forEngine({ systemPrompt: SUMMARIZE, messages }, store.setup, this.live)).text;
+      const signal = withDeadline(store.setup.compactionTimeoutSeconds);
+      return (await summarizer.forEngine({ systemPrompt: SUMMARIZE, messages, signal }, store.setup, this.live)).text;
     });
     if (!compaction.change) return compaction;
     const after = compaction.change.after.map((item) => maker.of(item));

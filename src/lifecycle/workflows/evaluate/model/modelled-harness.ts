@@ -1,4 +1,4 @@
-import type { AssembleResult, LlmRequest, Usage } from "../../../domain/engine/contract.ts";
+import type { AssembleResult, Usage } from "../../../domain/engine/contract.ts";
 import { textOf, toolCallsOf, type AgentMessage } from "../../../domain/engine/messages.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../../domain/projection/plan.ts";
@@ -6,7 +6,7 @@ import type { Setup } from "../../../domain/settings/setup.ts";
 import type { NativeCompaction, TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { OpenedThread, PreparedTurn } from "../../../domain/turn/prepared.ts";
 import type { Recorder } from "../../../recording/recorder.ts";
-import type { Completion, Harness, TurnIo } from "../../../runtime/harness/harness.ts";
+import type { Completion, CompletionRequest, Harness, TurnIo } from "../../../runtime/harness/harness.ts";
 import type { SessionStore } from "../../../runtime/store/store.ts";
 import { indexOfName, textsIn } from "../measure/facts.ts";
 import type { Judge } from "../measure/judge.ts";
@@ -71,7 +71,7 @@ export abstract class ModelledHarness implements Harness {
     return { status, messages, lastCallUsage: this.#lastCallUsage, replayed: true };
   }
 
-  complete(request: LlmRequest, setup: Setup): Promise<Completion> {
+  complete(request: CompletionRequest, setup: Setup): Promise<Completion> {
     return this.host.summarizer.forEngine(request, setup, this.live);
   }
 

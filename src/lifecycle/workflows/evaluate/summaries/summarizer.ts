@@ -1,7 +1,4 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { z } from "zod";
-import type { LlmRequest, Usage } from "../../../domain/engine/contract.ts";
+import type { LlmRequest } from "../../../domain/engine/contract.ts";
 import { configuredPricing, costOf, NO_TOKENS, totalOf, type Pricing, type Tokens } from "../../../domain/pricing.ts";
 import { messageItem } from "../../../domain/projection/items.ts";
 import { itemRole, itemText, type HistoryItem } from "../../../domain/requests/items.ts";
@@ -10,15 +7,14 @@ import type { Setup } from "../../../domain/settings/setup.ts";
 import { completionKey } from "../../../runtime/engines/engine-host.ts";
 import { systemPromptOf, type Completion, type Harness } from "../../../runtime/harness/harness.ts";
 import { respond } from "../../../runtime/offline-model/respond.ts";
+import { PastDeadline, withDeadline } from "../../../support/async.ts";
 import { sum } from "../../../support/basics.ts";
-import { readVersioned, writeVersioned } from "../../../support/json-files.ts";
 import { masked } from "../../../support/secrets.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { digest } from "../../../support/values.ts";
+import type { AnswerCache, Answered } from "./answer-cache.ts";
 import type { Purse } from "./purse.ts";
 
-const CACHE_VERSION = 1;
-const OWNER_ONLY = 0o600;
 /** What a real model is expected to write, where the caller sets no limit. */
 const USUAL_ANSWER_TOKENS = 2000;
 const HAND_OVER =
@@ -26,22 +22,15 @@ const HAND_OVER =
   "the constraints, what is left to do, and the names and references that it will need.";
 const ANSWER = "Answer the user's question from this conversation alone, in a sentence.";
 
-const count = z.number();
-const cachedShape = z.object({
-  text: z.string(),
-  stopReason: z.enum(["stop", "length"]),
-  usage: z.object({ input: count, output: count, cacheRead: count, cacheWrite: count, total: count }),
-});
-
 export interface SummarizerTerms {
   setup: Setup;
   /** Of the conversation. A call to another model has that model's price, where the config gives one. */
   pricing: Pricing;
-  cacheDir: string;
+  cache: AnswerCache;
   purse: Purse;
+  /** Ends every call. */
+  signal: AbortSignal;
 }
-
-type Answered = Completion & { usage: Usage };
 
 const quoted = (items: HistoryItem[]): string =>
   `<conversation>\n${items.map((item) => `[${itemRole(item)}]\n${itemText(item)}`).join("\n\n")}\n</conversation>`;
@@ -55,7 +44,7 @@ function offlineAnswer(request: LlmRequest): string {
   return itemText(respond({ instructions: systemPromptOf(request), input }, false));
 }
 
-/** Every model call of an evaluation. A real model's answers are kept by their input, so that none is paid for twice. */
+/** Every model call of an evaluation. */
 export class Summarizer {
   /** What the set-up would pay for its summaries, whether or not they were cached here. */
   bill = { calls: 0, tokens: NO_TOKENS, cost: 0 };
@@ -81,7 +70,11 @@ export class Summarizer {
   async forThread(items: HistoryItem[], sent: Partial<Tokens>, live: Harness): Promise<string> {
     const { setup } = this.#terms;
     const offline = (): string => itemText(respond({ input: [...items, messageItem("user", HAND_OVER)] }, true));
-    const request: LlmRequest = { systemPrompt: HAND_OVER, messages: [{ role: "user", content: quoted(items) }] };
+    const request: LlmRequest = {
+      systemPrompt: HAND_OVER,
+      messages: [{ role: "user", content: quoted(items) }],
+      signal: withDeadline(setup.compactionTimeoutSeconds),
+    };
     const { text, usage } = this.isReal ? await this.#answer(request, setup, live, offline) : { text: offline() };
     this.#charge({ ...NO_TOKENS, ...sent, output: usage?.output ?? countTokens(text) }, setup);
     return text;
@@ -107,37 +100,32 @@ export class Summarizer {
     };
     if (!this.isReal) return counted(offline());
 
-    const { purse, cacheDir } = this.#terms;
+    const { purse, cache } = this.#terms;
     const { modelSource, baseUrl, provider, model } = setup;
     const { maxTokens, temperature, reasoning, responseFormat } = request;
     const settings = { modelSource, baseUrl, provider, model, maxTokens, temperature, reasoning, responseFormat };
-    const file = join(cacheDir, `${digest([settings, completionKey(request)])}.json`);
-    const cached = readCached(file);
+    const key = digest([settings, completionKey(request)]);
+    const cached = await cache.get(key);
     if (cached) return cached;
 
     const input = inputTokensOf(request);
     const expected = { ...NO_TOKENS, input, output: Math.min(maxTokens ?? Infinity, USUAL_ANSWER_TOKENS, input) };
+    const signal = AbortSignal.any([this.#terms.signal, ...(request.signal ? [request.signal] : [])]);
     try {
       const answered = await purse.pay(expected, setup, async () => {
-        const completion = await live.complete(request, setup);
+        const completion = await live.complete({ ...request, signal }, setup);
         return masked({ ...completion, usage: completion.usage ?? counted(completion.text).usage });
       });
       if (!answered) return counted(offline());
-      await mkdir(cacheDir, { recursive: true, mode: 0o700 });
-      await writeVersioned(file, CACHE_VERSION, answered, OWNER_ONLY);
+      // What was lost after such a summary would be held against the set-up, and is the model's doing.
+      if (answered.stopReason === "length") throw new Error(`The answer of ${model} was cut off at its output limit`);
+      if (answered.text.trim() === "") throw new Error(`The answer of ${model} was empty`);
+      await cache.set(key, answered);
       return answered;
     } catch (error) {
-      if (!request.signal?.aborted) this.failure ??= error;
+      // An engine may give up on a call of its own accord. It may not pass the limit on a compaction.
+      if (!signal.aborted || signal.reason instanceof PastDeadline) this.failure ??= error;
       throw error;
     }
-  }
-}
-
-/** One that is missing, damaged or from a later release is asked for again. */
-function readCached(file: string): Answered | undefined {
-  try {
-    return readVersioned(file, CACHE_VERSION, cachedShape, "JSON");
-  } catch {
-    return undefined;
   }
 }
