@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  mkdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import JSON5 from "json5";
 import { expect } from "vitest";
@@ -37,6 +47,7 @@ test.for([
   ["on one line", JSON.stringify(JSON5.parse(BY_HAND))],
   ["without plugins", '{\n  "meta": {}\n}'],
   ["with an empty list of allowed plugins", "{ plugins: { allow: [] } }"],
+  ["with empty blocks", "{ plugins: { load: { paths: [] }, entries: {} } }"],
   ["with nothing", "{}"],
 ])("a config %s gains the recorder once, and comes back byte for byte", async ([, before], { home }) => {
   const file = join(home, "openclaw.json");
@@ -56,7 +67,7 @@ test.for([
   });
   expect(diff.lines.join()).toContain("turnscope-recorder");
   expect(diff.lines.join()).not.toContain("hunter-two");
-  expect([readdirSync(pluginDir).length, statSync(file).mode & 0o777]).toEqual([3, 0o640]);
+  expect([readdirSync(pluginDir).length, statSync(file).mode & 0o777]).toEqual([4, 0o640]);
   expect(await change(home, "install")).toMatchObject({ text, diff: { lines: [] } });
   expect((await change(home, "uninstall")).text).toBe(before);
   expect(existsSync(pluginDir)).toBe(false);
@@ -68,6 +79,35 @@ test("uninstalling finds the recorder wherever it has been moved to", async ({ h
   const after = (await change(home, "uninstall")).text;
   expect(JSON5.parse(after)).toEqual({ plugins: { allow: ["a"], entries: { a: {}, b: {} } } });
   expect(after).toMatch(/\/\/ first[^]*\/\/ c/);
+});
+
+test.for([
+  "{ plugins: { allow: ['turnscope-recorder'] } }",
+  "{ plugins: { allow: ['codex', 'turnscope-recorder'] } }",
+  "{ plugins: { entries: { 'turnscope-recorder': { config: { maxDays: 2 } } } } }",
+])("what the user wrote of the recorder stays, in %s", async (before, { home }) => {
+  writeFileSync(join(home, "openclaw.json"), before);
+  await change(home, "install");
+  expect((await change(home, "uninstall")).text).toBe(before);
+  expect((await layersOf(home))[1].state).toBe("off");
+});
+
+test("an allow list is never emptied, which would allow every plugin", async ({ home }) => {
+  const file = join(home, "openclaw.json");
+  writeFileSync(file, "{ plugins: { allow: ['codex'] } }");
+  writeFileSync(file, (await change(home, "install")).text.replace(/, *'codex'/, ""));
+  expect(JSON5.parse((await change(home, "uninstall")).text)).toEqual({ plugins: { allow: ["turnscope-recorder"] } });
+});
+
+test.for(["stays", "has gone"])("an install through a link that %s is taken back", async (link, { home }) => {
+  const [real, linked] = [join(home, "real"), join(home, "linked")];
+  mkdirSync(real);
+  symlinkSync(real, linked);
+  writeFileSync(join(real, "openclaw.json"), "{}");
+  const { text } = await change(linked, "install");
+  expect((await change(real, "install")).text).toBe(text);
+  if (link === "has gone") rmSync(linked);
+  expect((await change(real, "uninstall")).text).toBe("{}");
 });
 
 test.for([

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
@@ -27,12 +26,18 @@ function decode(bytes: Buffer, file: string, syntax: keyof typeof PARSERS): unkn
 }
 
 /** Reads a file that a person wrote. */
-export async function readJson5<T>(file: string, schema: z.ZodType<T>): Promise<T> {
+export const readJson5 = async <T>(file: string, schema: z.ZodType<T>): Promise<T> =>
+  parseInput(schema, readJson5Sync(file), file);
+
+export function readJson5Sync(file: string): unknown {
   requireFile(file, MAX_BYTES);
-  const bytes = await readFile(file).catch((error: unknown) => {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
     throw new InputError(`${file} cannot be read: ${messageOf(error)}`);
-  });
-  return parseInput(schema, decode(bytes, file, "JSON5"), file);
+  }
+  return decode(bytes, file, "JSON5");
 }
 
 /**

@@ -50,9 +50,17 @@ export function withAdded(text: string, path: string[], value?: unknown): string
   return `${text.slice(0, at)}${space}${added}${first ? "," : ""}${space || !first ? "" : " "}${text.slice(at)}`;
 }
 
-/** Removes what a path ends at, and then each container on the way that has nothing left in it. */
+export const isPresent = (text: string, path: string[]): boolean => follow(text, path).found !== undefined;
+
+/** Whether a path ends at a container that holds nothing, not even a comment. */
+export function isEmpty(text: string, path: string[]): boolean {
+  const node = follow(text, path).found?.value;
+  return isContainer(node) && text.slice(rangeOf(node)[0] + 1, rangeOf(node)[1] - 1).trim() === "";
+}
+
+/** Removes what a path ends at. */
 export function withRemoved(text: string, path: string[]): string {
-  const { containers, found, tokens } = follow(text, path);
+  const { found, tokens } = follow(text, path);
   if (!found) return text;
   const [start, end] = rangeOf(found);
   const isCode = ({ type }: Token): boolean => !type.endsWith("Comment");
@@ -67,11 +75,7 @@ export function withRemoved(text: string, path: string[]): string {
     const [at, after] = rangeOf(comma);
     cuts.push([at, from === start && at >= end && text[after] === " " ? after + 1 : after]);
   }
-  const rest = cuts
+  return cuts
     .toSorted(([a], [b]) => b - a)
     .reduce((left, [cutFrom, cutTo]) => left.slice(0, cutFrom) + left.slice(cutTo), text);
-
-  const [opening, closing] = rangeOf(containers.at(-1) as Container);
-  const isEmpty = rest.slice(opening + 1, closing - 1 - (text.length - rest.length)).trim() === "";
-  return isEmpty && path.length > 1 ? withRemoved(rest, path.slice(0, -1)) : rest;
 }

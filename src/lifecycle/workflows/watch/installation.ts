@@ -5,18 +5,24 @@ import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
+import { configFileOf } from "../../formats/openclaw/state-paths.ts";
 import { placesIn, RECORDER_ID } from "../../formats/spool/records.ts";
-import { usualPaths } from "../../formats/usual-folders.ts";
 import { diffTexts, type Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
-import { resolvePath } from "../../support/files.ts";
 import { ROOT, VERSION } from "../../support/installation.ts";
-import { readJson5 } from "../../support/json-files.ts";
-import { withAdded, withRemoved } from "../../support/json5-edits.ts";
+import { readJson5, readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { mask } from "../../support/secrets.ts";
+import {
+  configShape,
+  pathsToRecorder,
+  USUALLY_ADDED,
+  withoutRecorder,
+  withRecorder,
+  type Added,
+  type Config,
+} from "./config-edits.ts";
 
-/** Without that right, OpenClaw would withhold the hooks that the recorder falls back to. */
-const ENTRY = { enabled: true, hooks: { allowConversationAccess: true } };
+const ADDED_VERSION = 1;
 const MAX_SHOWN_LINE = 200;
 const CAP = { type: "number", exclusiveMinimum: 0 };
 const PLUGIN_FILES = {
@@ -30,20 +36,6 @@ const PLUGIN_FILES = {
   },
 };
 
-const names = z.array(z.string()).optional();
-const configShape = z.looseObject({
-  plugins: z
-    .looseObject({
-      enabled: z.boolean().optional(),
-      allow: names,
-      deny: names,
-      load: z.looseObject({ paths: names }).optional(),
-      entries: z.record(z.string(), z.unknown()).optional(),
-    })
-    .optional(),
-});
-type Config = z.infer<typeof configShape>;
-
 export type RecorderAction = "install" | "uninstall";
 
 export interface RecorderPlan {
@@ -54,16 +46,20 @@ export interface RecorderPlan {
   diff: Diff;
 }
 
-function configFileOf(stateDir: string): string {
-  const { OPENCLAW_CONFIG_PATH: named } = process.env;
-  return named && stateDir === usualPaths()[0] ? resolvePath(named, ".") : join(stateDir, "openclaw.json");
+const addedFileIn = (pluginDir: string): string => join(pluginDir, "added.json");
+
+/** What the installs so far added, if there were any. */
+function addedEarlier(pluginDir: string): Added | undefined {
+  const file = addedFileIn(pluginDir);
+  if (existsSync(file)) return readVersioned(file, ADDED_VERSION, z.object({ added: z.array(z.string()) })).added;
+  return existsSync(pluginDir) ? USUALLY_ADDED : undefined;
 }
 
 const entryIn = ({ plugins }: Config): object | undefined => plugins?.entries?.[RECORDER_ID] as object | undefined;
 
 export async function isInstalled(stateDir: string): Promise<boolean> {
   const config = await readJson5(configFileOf(stateDir), configShape).catch(() => undefined);
-  return config !== undefined && entryIn(config) !== undefined;
+  return config !== undefined && pathsToRecorder(config, placesIn(stateDir).plugin).length > 0;
 }
 
 /** Refuses a config in which the recorder would not load, or which an edit here would break. */
@@ -93,6 +89,7 @@ export class RecorderChange {
   readonly plan: RecorderPlan;
   readonly #before: string;
   readonly #after: string;
+  readonly #added: Added;
 
   static async of(stateDir: string, action: RecorderAction): Promise<RecorderChange> {
     const [configFile, { plugin: pluginDir }] = [configFileOf(stateDir), placesIn(stateDir)];
@@ -102,30 +99,26 @@ export class RecorderChange {
     if (statSync(stateDir).uid !== (process.getuid?.() ?? 0))
       throw new InputError(`${stateDir} is another user's. Run this as the user that runs the gateway.`);
     const before = await readFile(configFile, "utf8");
-    const [entry, path, allowed] = [
-      ["plugins", "entries", RECORDER_ID],
-      ["plugins", "load", "paths", pluginDir],
-      ["plugins", "allow", RECORDER_ID],
-    ];
-    let after = before;
-    if (action === "uninstall") after = [allowed, path, entry].reduce(withRemoved, before);
-    else {
-      requireInstallable(config, configFile, pluginDir);
-      after = withAdded(withAdded(before, entry, ENTRY), path);
-      // An empty list allows every plugin, and one with only ours would allow no other.
-      if (config.plugins?.allow?.length) after = withAdded(after, allowed);
-    }
+    const earlier = addedEarlier(pluginDir);
+    if (action === "install") requireInstallable(config, configFile, pluginDir);
+    const { text: after, added } =
+      action === "install"
+        ? withRecorder(before, config, pluginDir)
+        : { text: withoutRecorder(before, config, pluginDir, earlier ?? USUALLY_ADDED), added: [] };
     // A diff shows only the start of a long line, and the change may be anywhere in it.
     const isPacked = before.split("\n").some(({ length }) => length > MAX_SHOWN_LINE);
     const shown = (text: string): string => mask(isPacked ? JSON.stringify(JSON5.parse(text), undefined, 2) : text);
     const diff = diffTexts(shown(before), shown(after));
-    return new RecorderChange({ action, configFile, pluginDir, diff }, before, after);
+    return new RecorderChange({ action, configFile, pluginDir, diff }, before, after, [
+      ...new Set([...(earlier ?? []), ...added]),
+    ]);
   }
 
-  private constructor(plan: RecorderPlan, before: string, after: string) {
+  private constructor(plan: RecorderPlan, before: string, after: string, added: Added) {
     this.plan = plan;
     this.#before = before;
     this.#after = after;
+    this.#added = added;
   }
 
   /** The config never names a plugin that is not there. What was recorded stays. */
@@ -135,6 +128,7 @@ export class RecorderChange {
       throw new InputError(`${configFile} has changed meanwhile, so nothing was written. Try again.`);
     if (action === "install") {
       await mkdir(pluginDir, { recursive: true, mode: 0o700 });
+      await writeVersioned(addedFileIn(pluginDir), ADDED_VERSION, { added: this.#added }, 0o600);
       await writeFileAtomic(join(pluginDir, "index.js"), await readFile(program), { mode: 0o600 });
       for (const [name, content] of Object.entries(PLUGIN_FILES))
         await writeFile(join(pluginDir, name), JSON.stringify(content, undefined, 2), { mode: 0o600 });
