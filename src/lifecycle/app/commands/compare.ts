@@ -1,4 +1,5 @@
 import { basename, extname, resolve } from "node:path";
+import { layered } from "../../domain/settings/layers.ts";
 import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
 import { readConfigFile } from "../../runtime/session/config-file.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
@@ -56,7 +57,7 @@ export async function runComparison(
   if (from) scenario.history = resolve(from);
   const contenders = entries.map(({ own, label }): Contender => ({
     label,
-    setup: { ...DEFAULT_SETUP, ...scenario.setup, ...FAIR_SETUP, ...common, ...own },
+    setup: { ...DEFAULT_SETUP, ...layered(scenario.setup, FAIR_SETUP, common, own) },
   }));
   const comparison = await compare(manager, scenario, contenders, events);
   if (from) comparison.notes.push(`None of the turns of ${from} was played. \`turnscope evaluate\` plays them.`);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { layered } from "../../domain/settings/layers.ts";
 import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
@@ -36,7 +37,12 @@ export async function planRun(name: string | undefined, { session, from, ...flag
   // The demo shows two engines, unless the user has named the one to see, which then gets its own projection.
   const keepsEngine = chosen.engine !== undefined && (name ?? "demo") === "demo";
   const steps = scenario.steps.filter(({ say }) => !(keepsEngine && isEngineSwitch(say)));
-  return { scenario: { ...scenario, steps }, setup: { ...(!keepsEngine && scenario.setup), ...chosen }, session, from };
+  return {
+    scenario: { ...scenario, steps },
+    setup: keepsEngine ? chosen : layered(scenario.setup, chosen),
+    session,
+    from,
+  };
 }
 
 export async function run(manager: SessionManager, plan: RunPlan, events: RunEvents): Promise<RunReport> {
