@@ -20,7 +20,7 @@ function installElectron() {
 function relaunch() {
   const options = { stdio: ["inherit", "inherit", "inherit", "ipc"], env: { ...process.env, TURNSCOPE_LAUNCHED: "1" } };
   const child = spawn(ensureNode(), [fileURLToPath(import.meta.url), ...process.argv.slice(2)], options);
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("exit", (code) => (process.exitCode = code ?? 1));
 }
 

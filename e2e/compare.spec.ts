@@ -63,4 +63,22 @@ test("a session's prompts are compared with progress, and the run can be cancell
   await expect(again.page.getByRole("list", { name: "Comparison: One." })).toContainText("legacy");
   await again.button("Compare").click();
   await expect(again.page.getByText("Cancelled.")).toBeVisible();
+
+  const kept = again.page.getByRole("combobox", { name: "Result" }).getByRole("option");
+  witness.plan({ hold: FOR_EVER });
+  await again.choose("Scenario", "session");
+  await again.button("Run comparison").click();
+  await expect.poll(() => witness.requests.length).toBe(5);
+  await again.button("Cancel").click();
+  await expect(again.page.getByText("Cancelled.")).toBeVisible();
+  await expect(kept).toHaveCount(1);
+
+  await again.button("Run comparison").click();
+  await expect(kept).toHaveCount(2);
+  await expect(again.page.getByText("Cancelled.")).toBeHidden();
+  await again.button("Delete this result").click();
+  await again.review("delete-result");
+  await again.button("Delete").click();
+  await expect(kept).toHaveCount(1);
+  await expect(again.page.getByText("Cancelled.")).toBeVisible();
 });

@@ -59,4 +59,12 @@ test("an evaluation asks before it spends, names a broken plugin, opens a miss a
   await showMisses();
   await misses.getByRole("button", { name: "Turn 4" }).click();
   await expect(second.pane).toContainText("cat src/old.ts");
+
+  await showMisses();
+  await second.button("Delete this result").click();
+  await second.button("Cancel").click();
+  await expect(misses).toBeVisible();
+  await second.button("Delete this result").click();
+  await second.button("Delete").click();
+  await expect(misses).toBeHidden();
 });

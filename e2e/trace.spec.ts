@@ -43,6 +43,14 @@ test("trace a selected word to the compaction that lost it, and a text of a live
   expect(collector.received()).not.toContain("ops/42");
   await button("Close").click();
 
+  using silent = await startCollector(() => {});
+  await button("Export as OpenTelemetry traces…").click();
+  await page.getByLabel("OTLP/HTTP address").fill(silent.url);
+  await button("Send").click();
+  await expect.poll(() => silent.requests.length).toBe(1);
+  await button("Cancel").click();
+  await expect(page.getByRole("dialog")).toBeHidden({ timeout: 5000 });
+
   await button("New session").click();
   await expect(entries).toHaveCount(0);
   await window.send("Remember vault ops/42.");

@@ -1,11 +1,11 @@
-import { writeFile } from "node:fs/promises";
 import { planComparison, runComparison, type CompareOptions } from "../lifecycle/app/commands/compare.ts";
+import { OUTPUTS } from "../lifecycle/app/outputs.ts";
+import { Output } from "../lifecycle/support/output.ts";
 import type { Comparison } from "../lifecycle/workflows/compare/compare.ts";
 import { describePin, failuresOf, FIGURES } from "../report/figures.ts";
 import { tableOf, wrapped } from "./table.ts";
 import { EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 import { withManager } from "./with-manager.ts";
-import { requireWritable } from "./writable.ts";
 
 export interface CompareFlags extends CompareOptions, OutputFlags {
   html?: string;
@@ -14,7 +14,7 @@ export interface CompareFlags extends CompareOptions, OutputFlags {
 export async function compareCommand(name: string | undefined, flags: CompareFlags): Promise<number> {
   const { html } = flags;
   const plan = await planComparison(name, flags);
-  if (html) requireWritable(html);
+  const page = html === undefined ? undefined : new Output(html, OUTPUTS.page);
 
   return withManager(async (manager, signal) => {
     const comparison = await runComparison(manager, plan, {
@@ -22,7 +22,7 @@ export async function compareCommand(name: string | undefined, flags: CompareFla
       onProgress: ({ label, done, total }) => progress(`[${done}/${total}] ${label}`),
     });
 
-    if (html) await writeFile(html, (await import("../report/page.tsx")).comparisonPage(comparison));
+    await page?.write((await import("../report/page.tsx")).comparisonPage(comparison));
     if (flags.json) printJson(comparison);
     else print(describe(comparison));
     return comparison.cancelled || failuresOf(comparison).length > 0 ? EXIT.failed : EXIT.ok;

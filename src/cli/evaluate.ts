@@ -1,15 +1,15 @@
-import { writeFile } from "node:fs/promises";
 import { createInterface } from "node:readline/promises";
 import { planEvaluation, type EvaluateOptions } from "../lifecycle/app/commands/evaluate.ts";
+import { OUTPUTS } from "../lifecycle/app/outputs.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
 import { InputError } from "../lifecycle/support/errors.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
+import { Output } from "../lifecycle/support/output.ts";
 import { describeSpending, evaluate, type EvaluationProgress } from "../lifecycle/workflows/evaluate/evaluate.ts";
 import { isScored } from "../lifecycle/workflows/evaluate/report.ts";
 import { readBaseline, regressionsIn } from "../lifecycle/workflows/evaluate/score/gates.ts";
 import { evaluationText } from "./evaluation-text.ts";
 import { catchInterruption, EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
-import { requireWritable } from "./writable.ts";
 
 const PROGRESS_STEPS = 10;
 
@@ -42,7 +42,7 @@ function progressPrinter(): (progress: EvaluationProgress) => void {
 export async function evaluateCommand(paths: string[], flags: EvaluateFlags): Promise<number> {
   const { html, maxCost: limit, minRecall } = flags;
   const [home, signal] = [defaultHome(), catchInterruption()];
-  if (html) requireWritable(html);
+  const page = html === undefined ? undefined : new Output(html, OUTPUTS.page);
   const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
   const evaluation = await evaluate(await planEvaluation(paths, flags, home), {
     home,
@@ -57,7 +57,7 @@ export async function evaluateCommand(paths: string[], flags: EvaluateFlags): Pr
 
   const regressions = regressionsIn(evaluation, { minRecall, baseline });
   const ok = !evaluation.cancelled && evaluation.runs.every(isScored) && regressions.length === 0;
-  if (html) await writeFile(html, (await import("../report/page.tsx")).evaluationPage(evaluation));
+  await page?.write((await import("../report/page.tsx")).evaluationPage(evaluation));
   if (flags.json) printJson({ ...evaluation, ok, regressions });
   else print(evaluationText(evaluation, regressions));
   return ok ? EXIT.ok : EXIT.failed;

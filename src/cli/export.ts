@@ -8,9 +8,9 @@ export type ExportFlags = FileOptions & OtlpOptions & OutputFlags;
 
 export async function exportCommand(name: string, flags: ExportFlags): Promise<number> {
   const report = await exportTraces(name, flags, { home: defaultHome(), signal: catchInterruption() });
-  const { conversationId, traces, spans, warnings } = report;
+  const { conversationId, to, traces, spans, warnings } = report;
   const text = flags.content ? "with its text" : "without its text (--content adds that)";
-  const done = `Exported ${conversationId} as ${plural(traces, "trace")} of ${plural(spans, "span")} in all, ${text}.`;
+  const done = `Exported ${conversationId} to ${to} as ${plural(traces, "trace")} of ${plural(spans, "span")} in all, ${text}.`;
   if (flags.json) printJson(report);
   else print([...warnings, done].join("\n"));
   return EXIT.ok;

@@ -157,7 +157,12 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .option("--mute <id>", "leave out this rule's findings; repeat it", collect)
     .option("--agent <id>", "only this OpenClaw agent's sessions; repeat it", collect)
     .option("--search <text>", "only sessions that hold this text, with where it is")
-    .addOption(new Option("--fail-on <severity>", "exit with 1 on a finding this severe or worse").choices(SEVERITIES))
+    .addOption(
+      new Option(
+        "--fail-on <severity>",
+        "exit with 1 on a finding this severe or worse, or on a session that cannot be read",
+      ).choices(SEVERITIES),
+    )
     .option("--all", "list every session without findings too, as --json always does")
     .option("--json", "print one JSON object on stdout; progress goes to stderr")
     .action(async (folders: string[], flags: ScanFlags) => {

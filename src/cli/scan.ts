@@ -70,7 +70,10 @@ function tableOf(sessions: ReportedSession[]): string[] {
   return lines.length > 0 ? [line(HEADINGS, "Session"), ...lines] : [];
 }
 
-function describe({ folders, sessions, rules, unreadable, read, interrupted }: ScanReport, { all }: ScanFlags): string {
+function describe(
+  { folders, sessions, rules, unreadable, read, interrupted, failure }: ScanReport,
+  { all }: ScanFlags,
+): string {
   const shown = sessions.filter((each, at) => all || at < MIN_ROWS || notesOn(each).length > 0);
   const left = sessions.length - shown.length;
   const flagged = sessions.filter(({ findings }) => findings.length > 0).length;
@@ -85,6 +88,7 @@ function describe({ folders, sessions, rules, unreadable, read, interrupted }: S
       ...(ran > 0
         ? [`${plural(ran, "rule")} ran; the other ${rules.length - ran} need what these files do not hold.`]
         : []),
+      ...(failure ? [`FAILED, for ${failure}.`] : []),
     ],
   ];
   return sections

@@ -32,9 +32,9 @@ export const progress = (text: string): void => console.error(printable(text));
 export const printJsonLine = (value: object): void => console.log(visible(JSON.stringify(masked(value))));
 export const printJson = (value: object): void => console.log(visible(JSON.stringify(masked(value), undefined, 2)));
 
-/** From now on, Ctrl+C asks the work to stop, and leaves it time to report and to clean up. */
+/** From now on, Ctrl+C or closing the terminal asks the work to stop, and leaves it time to report and to clean up. */
 export function catchInterruption(): AbortSignal {
   const interruption = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
   return interruption.signal;
 }

@@ -49,6 +49,7 @@ export async function watchCommand(named: string | undefined, flags: WatchFlags)
 
 const nameOf = ({ key, agent, sessionId }: SessionName): string => key || `${agent}/${sessionId}`;
 const describeLayer = ({ name, state, detail }: Layer): string => `${name}: ${state}. ${detail}`;
+const describeTraces = (to?: string): string => (to ? ` Traces go to ${to}.` : "");
 const describeProblem = ({ sessionId, reason }: WatchReport["unreadable"][number]): string =>
   sessionId ? `Could not read ${sessionId}: ${reason}` : reason;
 
@@ -56,11 +57,11 @@ function printLine(line: WatchLine): void {
   if (line.type === "layer") return progress(describeLayer(line));
   if (line.type === "problem") return progress(describeProblem(line));
   if (line.type === "watching") {
-    const { stateDir, layers, sessions } = line;
+    const { stateDir, tracesTo, layers, sessions } = line;
     const newest = sessions
       .slice(0, LISTED_AT_START)
       .map((each) => `  ${formatTime(Date.parse(each.lastActive))}  ${nameOf(each)}`);
-    const title = `Watching ${plural(sessions.length, "session")} in ${stateDir}. Ctrl+C stops.`;
+    const title = `Watching ${plural(sessions.length, "session")} in ${stateDir}.${describeTraces(tracesTo)} Ctrl+C stops.`;
     return progress([...layers.map(describeLayer), "", title, ...newest].join("\n"));
   }
   const start = `${new Date(line.at).toTimeString().slice(0, 8)}  ${nameOf(line)}  `;
@@ -77,7 +78,7 @@ function printLine(line: WatchLine): void {
   );
 }
 
-function describe({ stateDir, layers, sessions, unreadable }: WatchReport): string {
+function describe({ stateDir, tracesTo, layers, sessions, unreadable }: WatchReport): string {
   const rows = sessions.flatMap((each) => {
     const { lastActive, turns, compactions, running, findings, warnings } = each;
     const figures = `${plural(turns, "turn")}, ${plural(compactions, "compaction")}${running ? ", running" : ""}`;
@@ -87,7 +88,7 @@ function describe({ stateDir, layers, sessions, unreadable }: WatchReport): stri
   const sections = [
     rows,
     unreadable.map(describeProblem),
-    [`${plural(sessions.length, "session")} in ${stateDir}.`, ...layers.map(describeLayer)],
+    [`${plural(sessions.length, "session")} in ${stateDir}.${describeTraces(tracesTo)}`, ...layers.map(describeLayer)],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }

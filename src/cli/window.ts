@@ -38,7 +38,7 @@ export async function openWindow(file: string | undefined, flags: WindowFlags, d
     stdio: "inherit",
     env: { ...env, NODE_NO_WARNINGS: "1", TURNSCOPE_OPEN: JSON.stringify(request) },
   });
-  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => app.kill(signal));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => app.kill(signal));
   const [code] = (await once(app, "exit")) as [number | null];
   return code ?? EXIT.failed;
 }

@@ -1,6 +1,6 @@
-import { writeFile } from "node:fs/promises";
 import { dialog, type OpenDialogOptions } from "electron";
 import type { Dialogs } from "../lifecycle/app/dialogs.ts";
+import { Output, type OutputKind } from "../lifecycle/support/output.ts";
 
 /** None when the user cancels. */
 export async function choosePaths(options: OpenDialogOptions): Promise<string[]> {
@@ -29,7 +29,7 @@ export async function chooseSavePath(suggestedName: string): Promise<string | un
   return canceled ? undefined : filePath;
 }
 
-export async function saveAs(suggestedName: string, text: string): Promise<void> {
+export async function saveAs(suggestedName: string, kind: OutputKind, text: string): Promise<void> {
   const path = await chooseSavePath(suggestedName);
-  if (path !== undefined) await writeFile(path, text);
+  if (path !== undefined) await new Output(path, kind).write(text);
 }

@@ -16,6 +16,7 @@ export type DialogState =
   | { kind: "replay"; turn: number }
   | { kind: "preview"; draft: string }
   | { kind: "delete"; sessionId: string; title: string }
+  | { kind: "delete-result"; of: "Comparison" | "Evaluation"; id: string; name: string }
   | { kind: "export"; sessionId: string }
   | { kind: "traces"; sessionId: string }
   | { kind: "browse" }

@@ -71,6 +71,7 @@ function describeState(pin: Pin | undefined): string {
     case "not-yet-said":
       return "Not said yet";
     default:
+      if (pin?.isMasked) return "Unknown: credentials were masked before they were stored";
       return pin?.inferredFrom
         ? "Unknown: it may be in an encrypted summary, or in something else that cannot be read"
         : "Unknown: a summary is encrypted, or the request was not captured";

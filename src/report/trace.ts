@@ -22,8 +22,11 @@ export function caveatOf({
   events,
   first,
   inferredFrom,
-}: Pick<Trace, "inferredFrom"> & { events: Event[]; first?: object }): string | undefined {
+  mayBeMasked,
+}: Pick<Trace, "inferredFrom" | "mayBeMasked"> & { events: Event[]; first?: object }): string | undefined {
   if (events.length === 0) {
+    if (mayBeMasked)
+      return "It is not in the text that was stored. Credentials were masked before that, so it cannot be found if it is one.";
     return first
       ? "No request has held it so far."
       : "It is nowhere in this session. Try a shorter part of it, such as a name or a number.";

@@ -2,11 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { exportTraces } from "../../src/lifecycle/app/commands/export.ts";
-import { openDestination } from "../../src/lifecycle/formats/otel/destination.ts";
+import { withDestination } from "../../src/lifecycle/formats/otel/destination.ts";
 import { startCollector } from "../support/collector.ts";
-import { INCIDENT, write } from "../support/histories.ts";
+import { assistant, INCIDENT, rollout, session, user, write } from "../support/histories.ts";
 import { test } from "../support/home.ts";
 import { sketch } from "../support/sketch.ts";
+import { codexTurn } from "../support/state-folder.ts";
 
 const KEY = "sk-proj-4f9a8b7c6d5e4f3a2b1c0d9e8f7a6b5c";
 const flat = (attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
@@ -24,8 +25,8 @@ async function exported(home: string, content: boolean) {
     .compact({ summary: "They deployed to Oslo." })
     .turn("And now?", { steps: { assemble: { error: "no index for Oslo" } } });
   const file = join(home, "traces.jsonl");
-  await using destination = await openDestination(file);
-  await destination.send(played.query("telemetry", { conversationId: "chat-1", content, from: 0 }).traces);
+  const { traces } = played.query("telemetry", { conversationId: "chat-1", content, from: 0 });
+  await withDestination(file, "replace", (destination) => destination.send(traces));
   return { spans: spansIn(file), text: readFileSync(file, "utf8") };
 }
 
@@ -73,7 +74,7 @@ test("a file is exported under its session's id, with the same span ids each tim
   expect(spansIn(otlp)).toEqual(first);
 
   const before = readFileSync(file, "utf8");
-  await expect(exportTraces(file, { otlp: file }, { home })).rejects.toThrow("is the file that is being exported");
+  await expect(exportTraces(file, { otlp: file }, { home })).rejects.toThrow("is not a file of OTLP traces");
   expect(readFileSync(file, "utf8")).toBe(before);
 });
 
@@ -87,9 +88,44 @@ test("a collector gets protobuf with the usual headers, and its refusal is an er
   const headers = { "content-type": "application/x-protobuf", "x-team": "ops" };
   expect(collector.requests).toMatchObject([{ url: "/v1/traces", headers, body: expect.stringContaining("chat") }]);
 
-  using refusing = await startCollector(401);
+  using refusing = await startCollector((response) => response.writeHead(401).end());
   await expect(exportTraces(file, { otlp: refusing.url }, { home })).rejects.toThrow(
     `${refusing.url}/v1/traces did not take the traces: 401 Unauthorized.`,
   );
   await expect(exportTraces(file, { otlp: "localhost:4318" }, { home })).rejects.toThrow("not an OTLP/HTTP address");
+});
+
+test.for(["otel-collector", "collector.example/v1/traces"])("%s is not taken for a file", async (otlp, { home }) => {
+  await expect(exportTraces(write(home, "s.jsonl", INCIDENT), { otlp }, { home })).rejects.toThrow(
+    "could be a collector or a file",
+  );
+});
+
+test.for([
+  ["application/x-protobuf", "\x0a\x08\x08\x03\x12\x04Full", /refused 3 of \d+ spans: Full/],
+  ["application/json", '{"partialSuccess":{"rejectedSpans":"2"}}', /refused 2 of \d+ spans\./],
+  ["text/html; charset=utf-8", "<h1>Sign in</h1>", /it answered with a web page/],
+] as const)("a 200 in %s that does not take the traces is an error", async ([type, body, cause], { home }) => {
+  using collector = await startCollector((response) => response.writeHead(200, { "content-type": type }).end(body));
+  await expect(exportTraces(write(home, "s.jsonl", INCIDENT), { otlp: collector.url }, { home })).rejects.toThrow(
+    cause,
+  );
+});
+
+test("the wait for a collector can be cancelled", async ({ home }) => {
+  const stopping = new AbortController();
+  using collector = await startCollector(() => stopping.abort(new Error("Cancelled")));
+  await expect(
+    exportTraces(write(home, "s.jsonl", INCIDENT), { otlp: collector.url }, { home, signal: stopping.signal }),
+  ).rejects.toThrow("Cancelled");
+});
+
+test.for([
+  ["anthropic", session([user("Hi."), assistant("Yes.", { provider: "anthropic", usage: { input: 9, output: 1 } })])],
+  ["openai", rollout(codexTurn("t1", 1000), { model_provider: "openai" })],
+] as const)("a file's traces name its provider, %s", async ([provider, records], { home }) => {
+  const otlp = join(home, "out.jsonl");
+  await exportTraces(write(home, "s.jsonl", records), { otlp }, { home });
+  const calls = spansIn(otlp).filter(({ attributes }) => attributes["gen_ai.operation.name"]);
+  expect(calls.map(({ attributes }) => attributes["gen_ai.provider.name"])).toEqual([provider, provider]);
 });

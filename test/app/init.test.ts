@@ -93,3 +93,20 @@ test("init overwrites nothing, and makes a usable id of any folder's name", asyn
 test("a build has the types that the library's exports name", () => {
   expect(existsSync(join(ROOT, manifest.exports["."].types))).toBe(true);
 });
+
+test.skipIf(process.platform === "win32")(
+  "init leaves nothing when the disk is full, and works later",
+  async ({ home }) => {
+    const command = [
+      'ulimit -f 64 && exec "$@"',
+      "sh",
+      process.execPath,
+      join(ROOT, "bin", "turnscope.js"),
+      "init",
+      "mine",
+    ];
+    await expect(promisify(execFile)("sh", ["-c", ...command], { cwd: home })).rejects.toThrow("could not be written");
+    expect(existsSync(join(home, "mine"))).toBe(false);
+    expect((await initEngine("mine", home)).id).toBe("mine");
+  },
+);

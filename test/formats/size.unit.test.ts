@@ -1,11 +1,13 @@
-import { truncateSync } from "node:fs";
+import { readdirSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { zstdCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { imageSizesIn } from "../../src/lifecycle/domain/sized.ts";
 import { requireRegularFile } from "../../src/lifecycle/formats/detect.ts";
 import { imageBytesIn, withoutImages } from "../../src/lifecycle/formats/index/inline-images.ts";
-import { event, item, rollout, said, task, write } from "../support/histories.ts";
+import { event, item, jsonl, rollout, said, task, write } from "../support/histories.ts";
 import { test } from "../support/home.ts";
 
 const MB = 2 ** 20;
@@ -65,3 +67,16 @@ test.skipIf(process.platform === "win32")("a file may have 64 GB", ({ home }) =>
   truncateSync(path, 64 * 1024 * MB + 1);
   expect(() => requireRegularFile(path)).toThrow("larger than the limit of 64 GB");
 });
+
+test.for([
+  ["\0", /line 2 is longer than the limit/],
+  ["\n", /more than the limit of .* lines/],
+] as const)(
+  "a small file that unpacks to endless %j is refused, and leaves nothing",
+  async ([byte, cause], { home }) => {
+    const frames = [jsonl(rollout([])), Buffer.alloc(32 * MB, byte)].map((content) => zstdCompressSync(content));
+    const path = write(home, "r.jsonl.zst", Buffer.concat([frames[0], ...Array(2000).fill(frames[1])]));
+    await expect(inspect(path, {}, { home })).rejects.toThrow(cause);
+    expect(readdirSync(join(home, "snapshots"))).toEqual([]);
+  },
+);

@@ -136,3 +136,38 @@ test("a saved scenario holds the config of the plugins that it uses, less what i
     off: { enabled: false },
   });
 });
+
+test("a saved scenario gets its secret from --config, and keeps the plugin's other settings", async ({
+  home,
+  witness,
+}) => {
+  const entries = (config: object) => ({ fixture: { config } });
+  const slots = { contextEngine: tellingPlugin(home) };
+  writeFiles(home, {
+    "saved.json5": {
+      config: { plugins: { slots, entries: entries({ label: "Public", dsn: "[credential]" }) } },
+      steps: ["Hi."],
+    },
+    "secret.json5": { plugins: { entries: entries({ dsn: "hidden-dsn" }) } },
+  });
+  const flags = ["saved.json5", "--config", "secret.json5", "--base-url", witness.baseUrl];
+  await turnscope(home, ["run", ...flags]);
+  await turnscope(home, ["compare", ...flags, "--engine", slots.contextEngine, "--engine", "legacy"]);
+  const told = witness.requests.map(({ texts }) =>
+    texts("developer").join().includes('{"label":"Public","dsn":"hidden-dsn"}'),
+  );
+  expect(told).toEqual([true, true, false]);
+});
+
+test("a recording says that it cannot tell where a credential is, and not that it is nowhere", async ({
+  home,
+  start,
+}) => {
+  const session = await start();
+  await say(session, `Deploy with ${SHAPED_KEY}.`);
+  const { stdout } = await turnscope(home, ["trace", SHAPED_KEY, session.id]);
+  expect(stdout).toMatch(/masked/);
+  expect(stdout).not.toMatch(/nowhere|4fT9x/);
+  const [{ turns }] = await session.query("pins", { pins: [SHAPED_KEY] });
+  expect(turns).toMatchObject([{ state: "unknown", isMasked: true }]);
+});

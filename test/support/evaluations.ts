@@ -5,7 +5,13 @@ import { Lane } from "../../src/lifecycle/workflows/evaluate/lane.ts";
 /** On the test's own thread, where the tokenizer is loaded once. */
 export const inThisThread = {
   signal: new AbortController().signal,
-  startLane: () => ({ api: new Lane() as any, stop: async () => {} }),
+  startLane() {
+    const lane = new Lane();
+    const api: any = new Proxy(lane, {
+      get: (_lane, name) => name !== "then" && (async (...args) => lane[name](...args)),
+    });
+    return { api, stop: async () => {} };
+  },
 };
 
 export function evaluated(

@@ -1,4 +1,5 @@
-import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, chmodSync, cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
@@ -12,7 +13,7 @@ import { ScanCache } from "../../src/lifecycle/workflows/scan/cache.ts";
 import { SessionReader } from "../../src/lifecycle/workflows/scan/reader.ts";
 import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
 import { tableOf } from "../../src/lifecycle/workflows/scan/table.ts";
-import { at, fingerprintOf, item, jsonl, rollout, said, session, task, user } from "../support/histories.ts";
+import { at, fingerprintOf, item, jsonl, openStore, rollout, said, session, task, user } from "../support/histories.ts";
 import { test } from "../support/home.ts";
 import {
   chat,
@@ -46,11 +47,10 @@ function scan(home: string, request: object = {}, signal = new AbortController()
 }
 const idsIn = ({ sessions }) => sessions.map((each) => each.session).toSorted();
 
-test("a state folder's sessions are paired with their rollouts, and its store is copied once", async ({ home }) => {
+test("a state folder's sessions are paired with their rollouts, and its store is read in place", async ({ home }) => {
   const dir = join(home, "state");
   using store = stateFolder(dir);
   const copying = vi.spyOn(Snapshots.prototype, "copyDatabase");
-  const before = fingerprintOf(join(dir, "agents/main/agent"));
   const first = await scan(home);
   expect(tableOf(first.sessions, {}).sessions).toMatchObject([
     { session: "broken", key: "agent:main:broken", compactions: 1, cacheHitRate: null },
@@ -58,13 +58,10 @@ test("a state folder's sessions are paired with their rollouts, and its store is
     { session: uuid(3), format: "codex-rollout", agent: "main" },
     { session: "old", agent: "ops", title: "The vault is ops/42.", lastActiveAt: Date.parse(at(2)) },
   ]);
-  expect(copying).toHaveBeenCalledOnce();
-  expect(readdirSync(join(home, "own", "snapshots"))).toEqual([]);
-  expect(fingerprintOf(join(dir, "agents/main/agent"))).toEqual(before);
 
   const second = await scan(home);
   expect(tableOf(second.sessions, {})).toEqual(tableOf(first.sessions, {}));
-  expect([first.read, second.read, copying.mock.calls.length]).toEqual([4, 0, 1]);
+  expect([first.read, second.read, copying.mock.calls.length]).toEqual([4, 0, 0]);
 
   store.append("new", named("new", chat("Hello.")));
   expect(await scan(home)).toMatchObject({ read: 1, sessions: { length: 5 } });
@@ -176,7 +173,7 @@ test("the cache holds no credential, and is dropped when it is damaged, newer, o
   expect((await ScanCache.read(own)).get(path)).toBeDefined();
   expect((await ScanCache.read(own, [{ id: "empty-compaction", version: 99 }])).get(path)).toBeUndefined();
 
-  const spoilt = [sound.slice(0, -40), sound.replace('"turns":2', '"turns":7'), sound.replace(":1,", ":2,"), "\0", ""];
+  const spoilt = [sound.slice(0, -40), sound.replace('"turns":2', '"turns":7'), sound.replace(":2,", ":3,"), "\0", ""];
   for (const content of spoilt) {
     put(own, "scan.cache", content);
     expect(await scan(home)).toMatchObject({ read: 1, sessions: [{ turns: 2 }] });
@@ -205,10 +202,33 @@ test("filters, totals and search", async ({ home }) => {
   ]);
 });
 
-test("what a scan since some time left out of a store is read by the next", async ({ home }) => {
-  using _store = stateFolder(join(home, "state"));
-  expect(idsIn(await scan(home, { since: Date.parse(at(6)) }))).not.toContain("paired");
-  expect(idsIn(await scan(home))).toEqual([uuid(3), "broken", "old", "paired"]);
+test("a row that is rewritten to the same length leaves the cache", async ({ home }) => {
+  put(home, "state/openclaw.json", "{}");
+  using store = openStore(join(home, "state", "openclaw-agent.sqlite"));
+  // Every other row of the fixture is compressed.
+  store.append("other", session([]));
+  store.append("a", named("a", chat("The code is 4711.")));
+  await scan(home);
+  const cached = () => readFileSync(join(home, "own", "scan.cache"), "utf8");
+  expect(cached()).toContain("4711");
+  store.db.exec("UPDATE transcript_events SET event_json = replace(event_json, '4711', '####')");
+  expect((await scan(home)).sessions).toContainEqual(expect.objectContaining({ title: "The code is ####." }));
+  expect(cached()).not.toContain("4711");
+});
+
+test("a store is read whole while its gateway writes to it, and so is a backup that has only its log", async ({
+  home,
+}) => {
+  using store = stateFolder(join(home, "state"));
+  const writing = () => onThisThread(() => (store.append(randomUUID(), chat("Busy.")), false));
+  const live = await scan(home, {}, undefined, writing);
+  expect([idsIn(live), live.unreadable]).toEqual([expect.arrayContaining(["broken", "paired"]), []]);
+
+  cpSync(join(home, "state"), join(home, "backup"), { recursive: true, filter: (name) => !name.endsWith("-shm") });
+  const before = fingerprintOf(join(home, "backup/agents/main/agent"));
+  expect(idsIn(await scan(home, { folders: [join(home, "backup")] }))).toContain("paired");
+  expect(fingerprintOf(join(home, "backup/agents/main/agent"))).toEqual(before);
+  expect(readdirSync(join(home, "own", "snapshots"))).toEqual([]);
 });
 
 test("it finds what inspect finds, though it counts tokens only where it must", async ({ home }) => {
@@ -225,7 +245,7 @@ test("it finds what inspect finds, though it counts tokens only where it must", 
   expect((await scan(home)).sessions).toMatchObject([{ findings: report.findings, compactions: 2 }]);
 });
 
-test("a scan that is stopped keeps what it has read, and leaves no copy", async ({ home }) => {
+test("a scan that is stopped keeps what it has read", async ({ home }) => {
   using _store = stateFolder(join(home, "state"));
   const stopping = new AbortController();
   const listing = vi.spyOn(SessionReader.prototype, "listStore").mockImplementation(() => {
@@ -235,7 +255,6 @@ test("a scan that is stopped keeps what it has read, and leaves no copy", async 
   const result = await scan(home, {}, stopping.signal);
   listing.mockRestore();
   expect(result).toMatchObject({ interrupted: true, sessions: [{ session: "old" }], unreadable: [] });
-  expect(readdirSync(join(home, "own", "snapshots"))).toEqual([]);
   expect(await scan(home)).toMatchObject({ interrupted: false, read: 3, sessions: { length: 4 } });
 });
 

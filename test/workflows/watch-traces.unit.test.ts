@@ -1,3 +1,4 @@
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { watch, watchOnce } from "../../src/lifecycle/app/commands/watch.ts";
@@ -26,7 +27,7 @@ test("a watch sends each new turn with its findings, and --once all that is ther
   expect(collector.received()).not.toContain("Oslo");
 
   await watchOnce(home, { ...context, content: true, signal: new AbortController().signal });
-  expect(collector.requests.filter(({ body }) => body.includes("Where is Oslo?"))).toHaveLength(3);
+  expect(collector.received().match(/Where is Oslo\?/g)).toHaveLength(3);
 });
 
 test("traces wait in order for a collector that is down, which is said once", async () => {
@@ -37,4 +38,21 @@ test("traces wait in order for a collector that is down, which is said once", as
   for (const trace of ["first", "second"]) feed.add(trace as any);
   await expect.poll(() => taken).toEqual(["first", "second"]);
   expect(problems).toEqual([expect.stringMatching(/^Down\. /)]);
+});
+
+test("a file keeps the traces of earlier watches, has each turn once, and survives half a line", async ({ home }) => {
+  using gateway = startGateway(home);
+  const context = { home: join(home, "ours"), otlp: join(home, "traces.jsonl"), content: true };
+  const once = () => watchOnce(home, { ...context, signal: new AbortController().signal });
+  await gateway.turn(MAIN, "First");
+  expect((await once()).tracesTo).toBe(context.otlp);
+  const first = readFileSync(context.otlp, "utf8");
+  await watch(home, { ...context, signal: AbortSignal.abort() }, () => {});
+  expect(readFileSync(context.otlp, "utf8")).toBe(first);
+
+  appendFileSync(context.otlp, '{"resourceSp');
+  await gateway.turn(MAIN, "Second");
+  await once();
+  const [, , added] = readFileSync(context.otlp, "utf8").split("\n");
+  expect(JSON.stringify(JSON.parse(added)).match(/First|Second/g)).toEqual(["Second"]);
 });

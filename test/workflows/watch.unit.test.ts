@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, vi } from "vitest";
 import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
@@ -121,6 +121,22 @@ describe("the state folder alone", () => {
       ["broken", 2, 1, "empty-compaction"],
       ["paired", 2, 0, undefined],
     ]);
+  });
+
+  test("goes on after a file was rewritten in place, and tells the first turns after a rotation", async ({ home }) => {
+    const chat = (...texts: string[]) => session(texts.flatMap((text) => [user(text), assistant("Yes")]));
+    const path = put(home, "agents/old/sessions/abc.jsonl", chat("One", "Two"));
+    await using watch = await startWatch(home);
+    writeFileSync(path, jsonl(chat("One", "Two", "Three")));
+    await expect.poll(watch.news).toEqual(["old turn 3"]);
+    writeFileSync(path, jsonl(chat("Redacted, and so longer", "Two", "Three", "Four")));
+    await expect.poll(watch.news).toEqual(["old turn 4"]);
+
+    renameSync(path, `${path}.reset.1`);
+    const anew = chat("Anew", "And more").map((entry) => ({ ...entry, timestamp: new Date().toISOString() }));
+    writeFileSync(path, jsonl(anew));
+    await expect.poll(watch.news).toEqual(["old turn 1", "old turn 2"]);
+    expect([watch.problems, watch.rows[0].problem]).toEqual([[], undefined]);
   });
 
   test("the store, the store with its rollouts and the folder give one reading of commands and compactions", async ({

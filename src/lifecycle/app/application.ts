@@ -212,7 +212,7 @@ export class Application {
     if (wasCurrent) this.#currentId = undefined;
     try {
       await this.manager.delete(id, { thoroughly: true });
-      await this.comparisons.forgetTextOf(id);
+      await this.comparisons.kept.forgetTextOf(id);
       await this.evaluations.forget({ id, createdAt });
     } finally {
       this.refreshList();

@@ -1,22 +1,14 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { z } from "zod";
 import { modelLabel } from "../domain/settings/model-label.ts";
 import type { Setup } from "../domain/settings/setup.ts";
 import type { SessionManager } from "../runtime/session/manager.ts";
 import type { SessionStatus } from "../runtime/session/session.ts";
 import { setupToRepeat } from "../runtime/store/protection.ts";
 import { InputError } from "../support/errors.ts";
-import { readVersioned, writeVersioned } from "../support/json-files.ts";
-import { compare, type Comparison } from "../workflows/compare/compare.ts";
+import { compare } from "../workflows/compare/compare.ts";
+import { KeptComparisons } from "../workflows/compare/kept.ts";
 import { chosenScenario, contendersOf } from "./comparison-plan.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { ComparisonProgress } from "./state.ts";
-
-const FORMAT_VERSION = 1;
-const storedShape = z.object({
-  comparison: z.looseObject({ scenario: z.string(), runs: z.array(z.looseObject({ sessionId: z.string() })) }),
-});
 
 interface Surroundings {
   manager: SessionManager;
@@ -28,30 +20,16 @@ interface Surroundings {
   keepingSessionsOpen<T>(job: () => Promise<T>): Promise<T>;
 }
 
-/** The window's comparison: the one that is running, and the last result, which outlasts a restart. */
+/** The window's comparisons: one at a time, and the results that are kept. */
 export class Comparisons {
+  readonly kept: KeptComparisons;
   progress?: ComparisonProgress;
   readonly #around: Surroundings;
-  readonly #file: string;
-  #result?: Comparison;
   #cancellation?: AbortController;
 
   constructor(surroundings: Surroundings) {
     this.#around = surroundings;
-    this.#file = join(surroundings.manager.home, "comparison.json");
-  }
-
-  get result(): Comparison | undefined {
-    if (!this.#result && existsSync(this.#file))
-      this.#result = readVersioned(this.#file, FORMAT_VERSION, storedShape, "JSON").comparison as unknown as Comparison;
-    return this.#result;
-  }
-
-  /** When one of its sessions is deleted, the figures stay and the requests' texts go. */
-  async forgetTextOf(deletedId: string): Promise<void> {
-    const result = await Promise.try(() => this.result).catch(() => undefined);
-    if (result?.runs.some(({ sessionId }) => sessionId === deletedId))
-      await this.#keep({ ...result, runs: result.runs.map((run) => ({ ...run, diffs: [] })) });
+    this.kept = new KeptComparisons(surroundings.manager.home);
   }
 
   async model(): Promise<string> {
@@ -76,7 +54,9 @@ export class Comparisons {
         onChange();
       };
       onProgress({ label: "Starting", done: 0, total: scenario.steps.length * setups.length });
-      await this.#keep(await keepingSessionsOpen(() => compare(manager, scenario, contenders, { signal, onProgress })));
+      const result = await keepingSessionsOpen(() => compare(manager, scenario, contenders, { signal, onProgress }));
+      const hasFigures = result.runs.some(({ turns }) => turns.some(({ status }) => status === "completed"));
+      if (hasFigures || !result.cancelled) await this.kept.keep(result);
     } finally {
       this.progress = this.#cancellation = undefined;
     }
@@ -84,11 +64,6 @@ export class Comparisons {
 
   cancel(): void {
     this.#cancellation?.abort();
-  }
-
-  #keep(comparison: Comparison): Promise<void> {
-    this.#result = comparison;
-    return writeVersioned(this.#file, FORMAT_VERSION, { comparison });
   }
 
   async #shown(): Promise<{ id?: string; setup: Setup }> {

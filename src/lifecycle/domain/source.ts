@@ -64,6 +64,8 @@ export interface ConversationSource {
   stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[];
   step(id: number): Step | undefined;
   has(need: Need): boolean;
+  /** The same steps with their credentials, where those were not masked before they were stored. */
+  readonly unmasked?: ConversationSource;
   /** Keeps costly results between launches, where the source is our own. */
   readonly kept?: { get(key: string): unknown; set(key: string, value: unknown): void };
   /** Whether the context held a text after each turn, where that is known without any request. */

@@ -16,3 +16,6 @@ export interface TelemetrySpan {
   events: { name: string; attributes: Attributes }[];
   children: TelemetrySpan[];
 }
+
+/** A collector kept some spans and will never take the others, so sending them again would only double the first. */
+export class PartlyRefused extends Error {}

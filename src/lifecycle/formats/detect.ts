@@ -1,7 +1,8 @@
 import { InputError } from "../support/errors.ts";
 import { requireFile } from "../support/files.ts";
-import { MAX_FILE_BYTES, type Snapshots } from "./index/snapshots.ts";
+import type { Snapshots } from "./index/snapshots.ts";
 import type { Readable } from "./index/status.ts";
+import { MAX_FILE_BYTES } from "./index/unpacking.ts";
 import { Candidate } from "./known/candidate.ts";
 import type { FileFormat } from "./known/format.ts";
 import { FORMATS } from "./known/index.ts";

@@ -8,8 +8,7 @@ interface Opened {
   snapshots: Snapshots;
 }
 
-const versionOfAll = async (request: FileRequest): Promise<string> =>
-  (await Promise.all([request.path, ...partnersOf(request)].map(versionOf))).join();
+const versionOfAll = (request: FileRequest): string => [request.path, ...partnersOf(request)].map(versionOf).join();
 
 async function release(opened: Opened | undefined): Promise<void> {
   opened?.file[Symbol.dispose]();
@@ -67,7 +66,7 @@ export class FollowedFile implements AsyncDisposable {
     if (file?.hasNews) {
       if (!(await file.hasNews())) return false;
     } else if (file?.status.progress === undefined) {
-      const version = await versionOfAll(this.#request);
+      const version = versionOfAll(this.#request);
       if (version === this.#version) return false;
       this.#version = version;
       if (!file?.canReadOn) return this.#open().then(() => true);

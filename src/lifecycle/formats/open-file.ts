@@ -12,12 +12,13 @@ import { CANNOT_SHOW, partnersOf, type FileRequest, type FileStatus } from "./in
 import { weigh } from "./index/weight.ts";
 import { unpack } from "./known/candidate.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
+import { isStateFolder } from "./openclaw/state-paths.ts";
+import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
 import { FileSource } from "./source/file-source.ts";
 import { pair } from "./source/pairing.ts";
 import { withRuns } from "./spool/joining.ts";
 import { Spool } from "./spool/spool.ts";
-import { isStateFolder } from "./watch/state-folder.ts";
 import { WatchedSession } from "./watch/watched-session.ts";
 
 /** Long enough that the pauses cost nothing, and short enough for a smooth progress bar. */
@@ -43,6 +44,7 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
   const parts: Part[] = [];
   for (const each of [path, ...partners]) {
     requireRegularFile(each);
+    learnSecretsAround(each);
     const detected = await naming(each, () => detect(each, each === path ? session : undefined, snapshots));
     if (detected.format.holds === "recording") {
       if (partners.length === 0) return naming(path, () => openRecording(request, detected));
@@ -151,6 +153,7 @@ class ImportedFile implements OpenFile {
   async #show(progress: number | undefined): Promise<void> {
     const [first, ...rollouts] = this.#parts;
     const isPaired = rollouts.length > 0;
+    const unlearnt = new Set(this.#parts.flatMap(({ path }) => learnSecretsAround(path).warnings));
     const alone = await naming(first.path, () => first.importer.conversation());
     const { conversation, pairedTurns } = isPaired
       ? pair(
@@ -163,6 +166,7 @@ class ImportedFile implements OpenFile {
       importer.warnings.map((warning) => (isPaired ? `${basename(path)}: ${warning}` : warning)),
     );
     const { spool } = first;
+    warnings.push(...unlearnt);
     if (spool) warnings.push(...spool.warnings);
     if (pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");

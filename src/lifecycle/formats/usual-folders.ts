@@ -11,6 +11,8 @@ import type { FileFormat } from "./known/format.ts";
 import { openclawSession } from "./known/openclaw-session.ts";
 import { openclawStore } from "./known/openclaw-store.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
+import { usualStateDir } from "./openclaw/state-paths.ts";
+import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import { promptAt } from "./source/prompts.ts";
 
 const LISTED_PER_FOLDER = 200;
@@ -22,11 +24,7 @@ const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zs
 export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.]+\.jsonl|\.codex-app-server\.json/;
 
 export function usualPaths(): [openclaw: string, codex: string] {
-  const { OPENCLAW_STATE_DIR, CODEX_HOME } = process.env;
-  return [
-    resolve(OPENCLAW_STATE_DIR || join(homedir(), ".openclaw")),
-    resolve(CODEX_HOME || join(homedir(), ".codex")),
-  ];
+  return [usualStateDir(), resolve(process.env.CODEX_HOME || join(homedir(), ".codex"))];
 }
 
 /** A listing goes by names, to stay quick. Opening a file goes by its content. */
@@ -64,6 +62,7 @@ function firstPromptOf({ path, format }: FoundFile): string | undefined {
 export async function listUsualFolders(): Promise<UsualFolder[]> {
   const listings = folders().map(async ({ name, path: cwd, patterns }): Promise<UsualFolder> => {
     const found: FoundFile[] = [];
+    learnSecretsAround(cwd);
     for (const [pattern, { id: format, name: formatName }] of patterns) {
       for await (const relative of glob(pattern, { cwd })) {
         const path = join(cwd, relative);

@@ -1,4 +1,3 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { MASK } from "../support/credentials.ts";
 import { InputError, messageOf } from "../support/errors.ts";
@@ -87,16 +86,11 @@ export function previewExport(source: Source, request: ExportRequest, range: Pre
   };
 }
 
-/** A new database, so that no unmasked text is left in a free page. It takes the place of `target` once it is whole. */
+/** `target` is an empty file, so that no unmasked text is left in a free page. */
 export function writeExport(source: Source, request: ExportRequest, target: string): Remainder[] {
-  const partial = `${target}.${process.pid}.partial`;
   try {
-    const { remains } = exportTo(partial, source, request);
-    renameSync(partial, target);
-    return remains;
+    return exportTo(target, source, request).remains;
   } catch (error) {
-    throw new InputError(`The export could not be saved as ${target}: ${messageOf(error)}`);
-  } finally {
-    if (existsSync(partial)) rmSync(partial);
+    throw new InputError(`The export could not be saved: ${messageOf(error)}`);
   }
 }

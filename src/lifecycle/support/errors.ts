@@ -39,6 +39,19 @@ export function messageOf(error: unknown): string {
   return (isSqlite && SQLITE_WORDS[error.message]) || error.message;
 }
 
+const WRITE_FAULTS: Record<string, string> = {
+  EACCES: "you may not write there",
+  EPERM: "you may not write there",
+  EROFS: "its disk is read-only",
+  ENOSPC: "its disk is full",
+  EEXIST: "a file is in its place",
+  ENOTDIR: "a file is in its place",
+};
+
+/** Why something could not be written, to stand after its path. */
+export const causeOf = (error: unknown): string =>
+  WRITE_FAULTS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+
 export function toErrorData(error: unknown): ErrorData {
   if (!(error instanceof Error)) return { name: "Error", message: String(error) };
   const { name, message, stack, source, code } = error as Error & Pick<ErrorData, "source"> & { code?: unknown };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, type Stats } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve } from "node:path";
@@ -19,10 +19,20 @@ export function requireFile(file: string, maxBytes: number): Stats {
   return stats;
 }
 
+/** A file's first bytes, each as one character. Through the thread pool, each step would leave a scan's core idle. */
+export function startOf(path: string, bytes: number): string {
+  const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(bytes)];
+  try {
+    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, bytes, 0));
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** Changes whenever a file does. */
 export function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 }
 
 /** In order. A folder that is not there has none. */

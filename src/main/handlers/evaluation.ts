@@ -1,5 +1,6 @@
 import type { Application } from "../../lifecycle/app/application.ts";
 import { openMiss } from "../../lifecycle/app/open-miss.ts";
+import { OUTPUTS } from "../../lifecycle/app/outputs.ts";
 import type { evaluationRequests } from "../../preload/calls/evaluation.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import { choosePaths, saveAs } from "../dialogs.ts";
@@ -25,7 +26,7 @@ export function evaluationHandlers(application: Application): Handlers<typeof ev
       const evaluation = evaluations.kept.read(id);
       const { evaluationPage } = await import("../../report/page.tsx");
       const text = format === "html" ? evaluationPage(evaluation) : JSON.stringify(evaluation, undefined, 2);
-      await saveAs(`evaluation.${format}`, text);
+      await saveAs(`evaluation.${format}`, format === "html" ? OUTPUTS.page : OUTPUTS.evaluation, text);
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Application } from "../../lifecycle/app/application.ts";
+import { OUTPUTS } from "../../lifecycle/app/outputs.ts";
 import { scenarioTextOf } from "../../lifecycle/workflows/scenario/from-session.ts";
 import type { sessionRequests } from "../../preload/calls/sessions.ts";
 import type { Handlers } from "../../preload/contract.ts";
@@ -16,6 +17,6 @@ export function sessionHandlers(application: Application): Handlers<typeof sessi
     selectSession: ({ sessionId }) => application.show(sessionId),
     deleteSession: ({ sessionId }) => application.deleteSession(sessionId),
     saveScenario: async ({ sessionId }) =>
-      saveAs("scenario.json5", await scenarioTextOf(await manager.open(sessionId))),
+      saveAs("scenario.json5", OUTPUTS.scenario, await scenarioTextOf(await manager.open(sessionId))),
   };
 }

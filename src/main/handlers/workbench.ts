@@ -2,7 +2,7 @@ import type { Application } from "../../lifecycle/app/application.ts";
 import { scenarioChoices } from "../../lifecycle/app/comparison-plan.ts";
 import { describePlugin } from "../../lifecycle/app/describe-plugin.ts";
 import { startNewEngine } from "../../lifecycle/app/new-engine.ts";
-import { InputError } from "../../lifecycle/support/errors.ts";
+import { OUTPUTS } from "../../lifecycle/app/outputs.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { replayDiffs } from "../../lifecycle/workflows/replay/replay.ts";
 import type { workbenchRequests } from "../../preload/calls/workbench.ts";
@@ -30,17 +30,15 @@ export function workbenchHandlers(application: Application): Handlers<typeof wor
     comparedModel: () => comparisons.model(),
     compare: ({ scenario, setups }) => comparisons.run(scenario, setups),
     cancelComparison: () => comparisons.cancel(),
-    comparison: () => comparisons.result,
-    exportComparison: ({ format }) => saveComparison(comparisons.result, format),
+    comparisons: () => comparisons.kept.list(),
+    comparison: ({ id }) => comparisons.kept.read(id),
+    exportComparison: ({ id, format }) => saveComparison(comparisons.kept.read(id), format),
+    deleteComparison: ({ id }) => comparisons.kept.delete(id),
   };
 }
 
-async function saveComparison(result: Comparison | undefined, format: "html" | "json"): Promise<void> {
-  if (!result) throw new InputError("There is no comparison to export yet");
-  await saveAs(
-    `comparison.${format}`,
-    format === "html"
-      ? (await import("../../report/page.tsx")).comparisonPage(result)
-      : JSON.stringify(result, undefined, 2),
-  );
+async function saveComparison(result: Comparison, format: "html" | "json"): Promise<void> {
+  if (format === "json") return saveAs("comparison.json", OUTPUTS.comparison, JSON.stringify(result, undefined, 2));
+  const { comparisonPage } = await import("../../report/page.tsx");
+  return saveAs("comparison.html", OUTPUTS.page, comparisonPage(result));
 }

@@ -29,6 +29,7 @@ export const fileRequests = {
     content: z.boolean(),
     address: z.url({ protocol: /^https?$/, error: "Give an address such as http://localhost:4318" }).optional(),
   }),
+  cancelExport: none,
 };
 
 export interface FileResponses {

@@ -5,6 +5,7 @@ import type { Preview } from "../../lifecycle/app/previews.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import { assemblyEditShape } from "../../lifecycle/domain/turn/assembly-edit.ts";
 import type { Diff } from "../../lifecycle/support/diff.ts";
+import type { KeptListing } from "../../lifecycle/support/kept-results.ts";
 import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 
@@ -31,8 +32,10 @@ export const workbenchRequests = {
   comparedModel: none,
   compare: z.object({ scenario: z.string(), setups: z.array(change) }),
   cancelComparison: none,
-  comparison: none,
-  exportComparison: z.object({ format: z.enum(["html", "json"]) }),
+  comparisons: none,
+  comparison: z.object({ id: z.string() }),
+  deleteComparison: z.object({ id: z.string() }),
+  exportComparison: z.object({ id: z.string(), format: z.enum(["html", "json"]) }),
 };
 
 export interface WorkbenchResponses {
@@ -43,5 +46,6 @@ export interface WorkbenchResponses {
   replayDiffs: { turn: number; diff?: Diff }[];
   scenarios: ScenarioChoice[];
   comparedModel: string;
-  comparison: Comparison | undefined;
+  comparisons: KeptListing[];
+  comparison: Comparison;
 }

@@ -9,6 +9,7 @@ import { ComparisonReport } from "../../report/ComparisonReport.tsx";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
+import { KeptResults } from "../common/KeptResults.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useLive, useOnce } from "../queries.ts";
 import "./compare.css";
@@ -26,7 +27,7 @@ const contender = (engine: string): Contender => ({
 });
 
 /** Kept outside the view, so that the form survives a look into one of the runs. */
-const useForm = create<{ scenario?: string; setups: Contender[] }>(() => ({
+const useForm = create<{ scenario?: string; setups: Contender[]; resultId?: string }>(() => ({
   setups: DEFAULT_CONTENDERS.map(({ engine }) => contender(engine)),
 }));
 
@@ -57,7 +58,10 @@ export function CompareView(): ReactElement {
             label="Run comparison"
             className="primary"
             disabled={!scenario || !model}
-            run={() => scenario && act("compare", { scenario: scenario.id, setups })}
+            run={() => {
+              useForm.setState({ resultId: undefined });
+              if (scenario) act("compare", { scenario: scenario.id, setups });
+            }}
           />
         )}
       </div>
@@ -130,41 +134,40 @@ function Contenders({ setups }: { setups: Contender[] }): ReactElement {
 }
 
 function Result(): ReactElement {
-  const loaded = useOnce("comparison", undefined);
+  const loaded = useLive(APPLICATION, "comparisons", undefined);
+  const chosen = useForm((form) => form.resultId);
   return (
     <WhenReady loaded={loaded}>
-      {(comparison) =>
-        comparison ? (
-          <>
-            <div className="bar">
-              <h1 className="grow">{comparison.scenario}</h1>
-              {(["html", "json"] as const).map((format) => (
-                <Button
-                  key={format}
-                  label={`Export ${format.toUpperCase()}`}
-                  run={() => act("exportComparison", { format })}
-                />
-              ))}
-            </div>
-            <ComparisonReport
-              comparison={comparison}
-              renderLabel={({ label, sessionId }) => (
-                <Button
-                  label={label}
-                  className="link"
-                  title="Open this run's session"
-                  run={() => openSession(sessionId)}
-                />
-              )}
-            />
-          </>
-        ) : (
+      {(kept) => {
+        const id = (kept.find((each) => each.id === chosen) ?? kept[0])?.id;
+        return id === undefined ? (
           <Empty title="Which keeps more of what matters, and at what cost?">
             Each set-up runs the scenario in a session of its own. As set above, that is Codex's native compaction
             against an engine's.
           </Empty>
-        )
-      }
+        ) : (
+          <>
+            <KeptResults of="Comparison" {...{ kept, id }} onChoose={(resultId) => useForm.setState({ resultId })} />
+            <Report key={id} id={id} />
+          </>
+        );
+      }}
+    </WhenReady>
+  );
+}
+
+function Report({ id }: { id: string }): ReactElement {
+  const loaded = useOnce("comparison", { id });
+  return (
+    <WhenReady loaded={loaded}>
+      {(comparison) => (
+        <ComparisonReport
+          comparison={comparison}
+          renderLabel={({ label, sessionId }) => (
+            <Button label={label} className="link" title="Open this run's session" run={() => openSession(sessionId)} />
+          )}
+        />
+      )}
     </WhenReady>
   );
 }

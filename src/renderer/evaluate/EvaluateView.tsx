@@ -1,12 +1,11 @@
-import { Trash2 } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { EvaluationStatus } from "../../lifecycle/app/evaluations.ts";
 import { formatCost } from "../../lifecycle/domain/pricing.ts";
-import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
+import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import "../../report/evaluation/evaluation.css";
 import { EvaluationReport } from "../../report/evaluation/EvaluationReport.tsx";
-import { Button, IconButton } from "../common/buttons.tsx";
-import { Select } from "../common/fields.tsx";
+import { Button } from "../common/buttons.tsx";
+import { KeptResults } from "../common/KeptResults.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { useLive, useOnce } from "../queries.ts";
 import { APPLICATION } from "../query-client.ts";
@@ -81,36 +80,10 @@ function Result({ kept, progress, isReplaying }: EvaluationStatus): ReactElement
       </Empty>
     );
   }
-  const nameOf = (wanted: string): string => {
-    const { title, createdAt = "" } = kept.find((each) => each.id === wanted) ?? {};
-    return createdAt ? `${title}, ${formatTime(Date.parse(createdAt))}` : `${title}`;
-  };
   const isBusy = progress !== undefined || isReplaying;
   return (
     <>
-      <div className="bar">
-        <Select
-          label="Result"
-          value={id}
-          options={kept.map((each) => each.id)}
-          nameOf={nameOf}
-          onChange={(resultId) => fill({ resultId })}
-        />
-        <span className="grow" />
-        {(["html", "json"] as const).map((format) => (
-          <Button
-            key={format}
-            label={`Export ${format.toUpperCase()}`}
-            run={() => act("exportEvaluation", { id, format })}
-          />
-        ))}
-        <IconButton
-          icon={Trash2}
-          label="Delete this result"
-          disabled={isBusy}
-          run={() => act("deleteEvaluation", { id })}
-        />
-      </div>
+      <KeptResults of="Evaluation" {...{ kept, id, isBusy }} onChoose={(resultId) => fill({ resultId })} />
       <Report key={id} id={id} isBusy={isBusy} />
     </>
   );

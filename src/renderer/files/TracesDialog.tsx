@@ -4,7 +4,7 @@ import { plural } from "../../lifecycle/support/basics.ts";
 import { call } from "../api.ts";
 import { Field, Segments } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
-import { closeDialog } from "../store.ts";
+import { act, closeDialog } from "../store.ts";
 
 const TITLE = "Export as OpenTelemetry traces";
 const TARGETS = ["To a collector", "To a file"] as const;
@@ -22,19 +22,30 @@ export function TracesDialog({ sessionId }: { sessionId: string }): ReactElement
     setReport(done);
   }
 
+  function abort(): void {
+    act("cancelExport", undefined);
+    closeDialog();
+  }
+
   if (report)
     return (
       <Modal key="done" title={TITLE}>
         <p>
-          Exported {plural(report.traces, "trace")} of {plural(report.spans, "span")} in all. To find them, search for:
+          Exported {plural(report.traces, "trace")} of {plural(report.spans, "span")} in all, to {report.to}. To find
+          them, search for:
         </p>
         <pre>gen_ai.conversation.id={report.conversationId}</pre>
+        {report.warnings.map((warning) => (
+          <p key={warning} className="muted">
+            {warning}
+          </p>
+        ))}
       </Modal>
     );
   return (
     <Modal
       title={TITLE}
-      confirm={{ label: toFile ? "Save…" : "Send", run }}
+      confirm={{ label: toFile ? "Save…" : "Send", run, abort }}
       onClose={() => undefined}
       onDismiss={closeDialog}
     >

@@ -2,6 +2,7 @@ import { Command } from "cmdk";
 import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
+import { maskCredentials } from "../../lifecycle/support/credentials.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { call, messageOf } from "../api.ts";
 import { IconButton } from "../common/buttons.tsx";
@@ -65,7 +66,11 @@ function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">)
     <WhenReady loaded={loaded}>
       {({ matches, capped, unreadable }) => (
         <>
-          <Command.Empty>No session or listed file has this text.</Command.Empty>
+          <Command.Empty>
+            {maskCredentials(text) === text
+              ? "No session or listed file has this text."
+              : "No listed file has this text. Sessions are recorded with credentials masked, so it cannot be found there."}
+          </Command.Empty>
           {[...Map.groupBy(matches.entries(), ([, { sessionId, file }]) => file?.path ?? sessionId)].map(
             ([sessionId, found]) => (
               <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>

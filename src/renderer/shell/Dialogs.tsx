@@ -50,6 +50,15 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
       return <BrowseDialog />;
     case "try":
       return <TryEngineDialog {...dialog} />;
+    case "delete-result":
+      return (
+        <Modal
+          title="Delete this result?"
+          confirm={{ label: "Delete", run: () => call(`delete${dialog.of}`, { id: dialog.id }) }}
+        >
+          <p>“{dialog.name}” is deleted for good. The sessions that it was made from stay.</p>
+        </Modal>
+      );
     case "delete":
       return (
         <Modal

@@ -2,6 +2,9 @@ import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/me
 import { isEncryptedSummary } from "../../domain/requests/items.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
+import { MASK } from "../../support/credentials.ts";
+import { candidatesIn } from "../../support/lazy-list.ts";
+import { mask } from "../../support/secrets.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { resetsIn } from "../conversation/resets.ts";
@@ -10,7 +13,7 @@ import { auditAt } from "./audits.ts";
 import { compactionsOf } from "./compactions.ts";
 import { outlookAfter } from "./outlook.ts";
 
-type Sighting = Pick<PinAtTurn, "state" | "keptBy" | "inferredFrom">;
+type Sighting = Pick<PinAtTurn, "state" | "keptBy" | "inferredFrom" | "isMasked">;
 type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">>;
 
 export interface PinTrail {
@@ -46,16 +49,32 @@ function inferredSighting({ assembly, history, said, root }: Turn, holds: Holds)
   return { state, keptBy: [], ...held, inferredFrom: "the engine's assembly" };
 }
 
-const sighting = derived((entry: Turn, text: string): Sighting => {
-  const parts = partsOf(entry);
+/** Whether a text has the shape of a credential, or was said in the place of one. */
+const isCredential = derived((conversation: Conversation, text: string): boolean => {
   const holds = finderOf(text);
+  const isHiddenIn = ({ said }: Turn): boolean =>
+    candidatesIn(said, text).some(([, message]) => holds(fullTextOf(message)) && !holds(mask(fullTextOf(message))));
+  return mask(text) !== text || (conversation.source.unmasked !== undefined && conversation.turns.some(isHiddenIn));
+});
+
+const sighting = derived((entry: Turn, text: string): Sighting => {
+  const seen = sightingOf(entry, finderOf(text));
+  const isMasked =
+    seen.keptBy.length === 0 &&
+    isCredential(entry.conversation, text) &&
+    sightingOf(entry, finderOf(MASK)).state !== "not-yet-said";
+  return isMasked ? { state: "unknown", keptBy: [], isMasked } : seen;
+});
+
+function sightingOf(entry: Turn, holds: Holds): Sighting {
+  const parts = partsOf(entry);
   if (!parts) return entry.conversation.has("host") ? { state: "unknown", keptBy: [] } : inferredSighting(entry, holds);
   const held = heldIn(parts, holds);
   if (held) return held;
   if (parts.some(({ item }) => item && isEncryptedSummary(item))) return { state: "unknown", keptBy: [] };
   const wasSaid = entry.history.some((message) => holds(fullTextOf(message)));
   return { state: wasSaid ? "gone" : "not-yet-said", keptBy: [] };
-});
+}
 
 /** Whether the compaction at a step was given a text, and left nothing that holds it. */
 export function drops(conversation: Conversation, spanId: number, holds: Holds): boolean {
@@ -114,7 +133,7 @@ function forecast(conversation: Conversation, entry: Turn, text: string, trail: 
   const held = outlook && heldIn(outlook.parts, holds);
   if (held) return { ...basis, ...held };
 
-  if (state === "gone") return { ...basis, state, goneSince, lostBy };
+  if (state === "gone" || latest.isMasked) return { ...basis, state, goneSince, lostBy, isMasked: latest.isMasked };
   const transcript = [...entry.history, ...entry.said];
   const wasSaid = trail.some((at) => at.keptBy.length > 0) || transcript.some((message) => holds(fullTextOf(message)));
   if (!wasSaid) return { ...basis, state: "not-yet-said" };
@@ -155,5 +174,5 @@ export const trailOf = derived(
 );
 
 export function pinTrails(conversation: Conversation, { pins }: { pins: string[] }): PinTrail[] {
-  return pins.map((text) => ({ text, turns: trailOf(conversation, text) }));
+  return pins.map((text) => ({ text, turns: trailOf(conversation.unmasked, text) }));
 }

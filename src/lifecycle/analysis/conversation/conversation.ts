@@ -20,6 +20,11 @@ export class Conversation {
     this.#byId = new Map(entries.map((entry) => [entry.id, entry]));
   }
 
+  /** For finding a text, which may be a credential. Whatever is shown of it must be masked first. */
+  get unmasked(): Conversation {
+    return this.source.unmasked ? conversationOf(this.source.unmasked) : this;
+  }
+
   has(need: Need): boolean {
     if (need !== "request" || !this.source.has(need)) return this.source.has(need);
     // A recording can lack them too: on a remote app-server, or where the first release stored only their parts.

@@ -27,12 +27,19 @@ const said = (role: string, text = "", more?: object): string =>
 const setupOf = (entry: Entry): Partial<Step<"turn">["input"]["setup"]> =>
   entry.is("turn") || entry.is("compaction") ? entry.root.input.setup : {};
 
+/** Codex's own sign-in is with OpenAI. */
+function providerIn(entry: Entry): string | undefined {
+  const { provider, modelSource } = setupOf(entry);
+  return provider ?? (modelSource === "sign-in" ? "openai" : undefined);
+}
+
 function ofTurn(entry: Entry, { turn, input, output }: Step<"turn">): Description {
   const { engine, host, model, tokenBudget } = input.setup;
   return {
     name: "invoke_agent",
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.provider.name": providerIn(entry),
       "gen_ai.request.model": model || undefined,
       "turnscope.turn": turn ?? undefined,
       "turnscope.status": output?.status,
@@ -52,9 +59,9 @@ function ofTurn(entry: Entry, { turn, input, output }: Step<"turn">): Descriptio
 
 /** Usage stands on model calls alone, so that a sum over a trace counts each token once. */
 function ofRequest(entry: Entry, step: Step<"request">): Description {
-  const { provider, model: usual } = setupOf(entry);
+  const usual = setupOf(entry).model || undefined;
   const { purpose, model: named, body } = step.input;
-  const model = named ?? (body as { model?: string } | undefined)?.model ?? (usual || undefined);
+  const model = named ?? (body as { model?: string } | undefined)?.model ?? usual;
   const usage = step.output?.usage;
   return {
     name: model ? `chat ${model}` : "chat",
@@ -62,7 +69,7 @@ function ofRequest(entry: Entry, step: Step<"request">): Description {
     attributes: {
       "gen_ai.operation.name": "chat",
       // An engine may have asked another provider than the session's.
-      "gen_ai.provider.name": model === usual ? provider : undefined,
+      "gen_ai.provider.name": model === usual ? providerIn(entry) : undefined,
       "gen_ai.request.model": model,
       "gen_ai.usage.input_tokens": reportedTokens(step),
       "gen_ai.usage.output_tokens": usage?.output,

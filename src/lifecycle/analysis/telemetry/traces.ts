@@ -6,6 +6,7 @@ import { findingsOf } from "../examination.ts";
 import type { Finding } from "../findings/finding.ts";
 import { failureOf } from "../views/steps.ts";
 import { cut, describeStep, type Description } from "./attributes.ts";
+import { nativeCallsOf } from "./native-calls.ts";
 
 export interface TraceOptions {
   conversationId: string;
@@ -33,7 +34,7 @@ export const isTraced = (entry: Entry, findings: Finding[]): boolean =>
 /** One entry as one trace, with `findings` as events of its root. */
 export function traceOfEntry(entry: Entry, findings: Finding[], options: TraceOptions): TelemetrySpan {
   const { conversationId, content } = options;
-  const byParent = Map.groupBy(entry.steps(), ({ parentId }) => parentId);
+  const byParent = Map.groupBy([...entry.steps(), ...nativeCallsOf(entry)], ({ parentId }) => parentId);
 
   function spansUnder(parent: Step): TelemetrySpan[] {
     return (byParent.get(parent.id) ?? []).flatMap((step) => {

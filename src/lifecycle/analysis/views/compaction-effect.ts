@@ -54,7 +54,7 @@ export function compactionEffect(
   return {
     counts: { dropped: dropped.length, truncated: truncated.length, added: added.length, kept: kept.length },
     rewritten: rewritten.length,
-    pins: pins.flatMap((text) => pinFates(conversation, spanId, text, encrypted)),
+    pins: pins.flatMap((text) => pinFates(conversation.unmasked, spanId, text, encrypted)),
     calls: spentOn(requestsUnder(entry, step)),
     next: next && spentOn([next]),
   };

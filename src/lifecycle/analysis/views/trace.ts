@@ -3,6 +3,8 @@ import type { ViewLink } from "../../domain/views/link.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf, searchPattern } from "../../domain/views/presence.ts";
 import { TOKEN_GROUPS } from "../../domain/views/token-groups.ts";
+import { MASK } from "../../support/credentials.ts";
+import { mask, maskedPart } from "../../support/secrets.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
@@ -27,10 +29,12 @@ export interface TraceEvent {
 }
 
 export interface Trace {
-  /** As the conversation spells it, where it never has the letter case that was asked for. */
+  /** As the conversation spells it, where it never has the letter case that was asked for. A credential is masked. */
   text: string;
   /** Absent for a text that nobody said, such as one of the instructions. */
   first?: Match;
+  /** It was not found, but the session was stored with credentials masked, and it may be one of those. */
+  mayBeMasked?: true;
   /** What it rests on, when that is not the captured requests. */
   inferredFrom?: string;
   events: TraceEvent[];
@@ -73,7 +77,7 @@ function explain(conversation: Conversation, text: string, at: PinAtTurn, since:
   const holds = finderOf(text);
   const until = upcoming ? Infinity : (conversation.turn(at.turn)?.id ?? 0);
   const evidence = (audit?: DatedAudit): Pick<Explanation, "summary" | "place"> => ({
-    summary: audit?.summary ?? undefined,
+    summary: audit?.summary ? mask(audit.summary) : undefined,
     place: audit?.place,
   });
 
@@ -85,6 +89,7 @@ function explain(conversation: Conversation, text: string, at: PinAtTurn, since:
     const keeper = auditsBetween(conversation, 0, until).findLast(({ summary }) => summary && holds(summary));
     return { cause: keeper ? `Kept by the summary of ${keeper.name}` : "Kept by a summary", ...evidence(keeper) };
   }
+  if (at.isMasked) return { cause: "It may be one of the credentials that were masked before they were stored" };
   if (state === "unknown") {
     const sealed = auditsBetween(conversation, 0, until).findLast(({ encrypted }) => encrypted);
     const turn = conversation.turn(at.turn);
@@ -115,7 +120,7 @@ function openingOf(conversation: Conversation, text: string, said: Said | undefi
 }
 
 /** Answers "why did it forget this?", with no pin set beforehand. */
-export function traceOf(conversation: Conversation, { text: typed }: { text: string }): Trace {
+export function traceOf({ unmasked: conversation }: Conversation, { text: typed }: { text: string }): Trace {
   const { text, said } = firstMention(conversation, typed.trim());
   const trail = trailOf(conversation, text).filter(({ state }) => state !== "not-yet-said");
   const opening = openingOf(conversation, text, said);
@@ -144,5 +149,8 @@ export function traceOf(conversation: Conversation, { text: typed }: { text: str
   }
   const first = said && matchOf(said, searchPattern(text));
   const inferredFrom = isTrailInferred(conversation) ? "the file" : trail.find((at) => !at.upcoming)?.inferredFrom;
-  return withoutUndefined({ text, first, inferredFrom, events });
+  const at = said?.text.indexOf(text) ?? -1;
+  const shown = said && at >= 0 ? maskedPart(said.text, [at, at + text.length]) : mask(text);
+  const mayBeMasked = (!said && saidIn(conversation, MASK).some((each) => each.text.includes(MASK))) || undefined;
+  return withoutUndefined({ text: shown, first, mayBeMasked, inferredFrom, events });
 }

@@ -52,7 +52,6 @@ export async function planCheck(engine: string, options: CheckOptions): Promise<
   if (engine.trim() === "") throw new InputError("Name the engine to check");
   if (updateBaseline && baseline === undefined) throw new InputError("--update-baseline needs --baseline FILE");
   const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags({ ...options, engine })) };
-  // One that is to be updated is read too, so that no other kind of file is ever overwritten.
   const known = baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
   const only = options.case?.map((id) => id.trim().toLowerCase());
   return { setup, only, known, keep, failOn, updateBaseline, verbose };

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { BUILTIN_ENGINES } from "../../runtime/engines/index.ts";
-import { InputError, messageOf } from "../../support/errors.ts";
+import { causeOf, InputError } from "../../support/errors.ts";
 import { resolvePath } from "../../support/files.ts";
 import { ROOT } from "../../support/installation.ts";
 
@@ -64,13 +64,18 @@ export async function initEngine(given: string, base: string): Promise<InitRepor
   for (const [name, source] of Object.entries(FILES))
     contents.set(name, (await readFile(join(STARTER, source), "utf8")).replaceAll(STARTER_ID, id));
   contents.set(`vendor/${basename(KIT)}`, await readFile(KIT));
+  const made: (string | undefined)[] = [];
   try {
     for (const [name, content] of contents) {
-      await mkdir(dirname(join(dir, name)), { recursive: true });
-      await writeFile(join(dir, name), content, { flag: "wx" });
+      made.push(await mkdir(dirname(join(dir, name)), { recursive: true }));
+      await using file = await open(join(dir, name), "wx");
+      made.push(join(dir, name));
+      await file.writeFile(content);
     }
   } catch (error) {
-    throw new InputError(`${dir} could not be written: ${messageOf(error)}`);
+    // Whatever was left would keep the folder from being used for another try.
+    for (const path of made.toReversed()) if (path) await rm(path, { recursive: true, force: true });
+    throw new InputError(`${dir} could not be written: ${causeOf(error)}`);
   }
   return { version: REPORT_VERSION, dir, id, files: [...contents.keys()] };
 }

@@ -9,6 +9,7 @@ import { hostOf } from "../../domain/settings/hosts.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
 import type { Weight } from "../../formats/index/weight.ts";
 import type { OpenFile } from "../../formats/opened.ts";
+import { mask } from "../../support/secrets.ts";
 import { readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 import type { RunReport } from "./run-report.ts";
 
@@ -62,6 +63,12 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
       return { trigger, turn, ok, compacted, reason, details, audits: withEntries };
     });
   const { findings, rules } = reportOn(conversation, { pins: [...pins, ...askedPins] });
+  const unfollowed = queries
+    .pins(conversation, { pins: askedPins })
+    .filter(({ turns }) => turns.some(({ isMasked }) => isMasked))
+    .map(
+      ({ text }) => `The pin ${mask(text)} cannot be followed, since credentials were masked before they were stored.`,
+    );
   const { weight } = status;
   const tokens = estimated ? "estimated" : "counted";
   const last = conversation.turns.at(-1);
@@ -76,7 +83,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
     findings: findings.map(reported),
     rules,
     size: weight && { ...weight, largest: weight.largest.map(({ place: _place, ...item }) => item) },
-    warnings,
+    warnings: [...warnings, ...unfollowed],
     session,
     sessions,
   };

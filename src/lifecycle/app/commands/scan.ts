@@ -3,6 +3,7 @@ import { reported, type ReportedFinding } from "../../analysis/findings/reported
 import { RULE_IDS } from "../../analysis/rules/index.ts";
 import type { Match } from "../../analysis/views/search.ts";
 import { bySeverity, type Severity } from "../../domain/views/blame.ts";
+import { plural } from "../../support/basics.ts";
 import { parseTime } from "../../support/dates.ts";
 import { InputError } from "../../support/errors.ts";
 import { Scan } from "../../workflows/scan/scan.ts";
@@ -33,8 +34,10 @@ export interface ReportedSession extends Omit<ScannedSession, Internal> {
 /** What `scan --json` prints. */
 export interface ScanReport extends Omit<ScanResult, "sessions"> {
   version: 1;
-  /** False when it was interrupted, or a finding is as severe as `failOn`. */
+  /** False when it was interrupted, or has a `failure`. */
   ok: boolean;
+  /** Why `failOn` fails it. */
+  failure?: string;
   sessions: ReportedSession[];
   rules: RuleTotal[];
 }
@@ -73,6 +76,21 @@ function reportedSession(scanned: ScannedSession): ReportedSession {
   };
 }
 
+/** What could not be examined may hold anything, so it must not pass for sound. */
+function failureOf(
+  severity: Severity,
+  { sessions: all, unreadable }: ScanResult,
+  listed: ScannedSession[],
+): string | undefined {
+  const count = (test: (session: ScannedSession) => boolean): number => listed.filter(test).length;
+  const flagged = count(({ findings }) => findings.some((finding) => bySeverity(finding, { severity }) <= 0));
+  const unjudged = count(({ rulesFailed }) => rulesFailed.length > 0);
+  if (flagged > 0) return `${plural(flagged, "session")} with a finding of severity ${severity} or worse`;
+  if (unreadable.length > 0) return `${plural(unreadable.length, "file")} that could not be read`;
+  if (unjudged > 0) return `${plural(unjudged, "session")} in which a rule failed`;
+  return all.length === 0 ? "no session to read" : undefined;
+}
+
 export async function scan(
   folders: string[],
   options: ScanOptions,
@@ -81,14 +99,13 @@ export async function scan(
   const { search, failOn } = options;
   const filter = filterOf(options);
   if (search?.trim() === "") throw new InputError("--search needs some text");
-  const running = new Scan({ folders: folders.map((each) => resolve(each)), since: filter.since, search }, context);
+  const running = new Scan({ folders: folders.map((each) => resolve(each)), search }, context);
   const ticking = setInterval(() => onProgress?.(running.progress), PROGRESS_MS);
   const result = await running.run().finally(() => clearInterval(ticking));
-  // With `since`, an agent that has been idle is not even read.
-  if (!result.interrupted && filter.since === undefined) requireAgents(filter.agents ?? [], result.sessions);
+  if (!result.interrupted) requireAgents(filter.agents ?? [], result.sessions);
 
   const { sessions, rules } = tableOf(result.sessions, filter);
-  const findings = sessions.flatMap((session) => session.findings);
-  const fails = failOn !== undefined && findings.some((finding) => bySeverity(finding, { severity: failOn }) <= 0);
-  return { version: 1, ok: !fails && !result.interrupted, ...result, sessions: sessions.map(reportedSession), rules };
+  const failure = failOn && failureOf(failOn, result, sessions);
+  const ok = !failure && !result.interrupted;
+  return { version: 1, ok, failure, ...result, sessions: sessions.map(reportedSession), rules };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
+import type { TelemetrySpan } from "../../domain/telemetry.ts";
 import type { TraceDestination } from "../../formats/otel/destination.ts";
 import { usualPaths } from "../../formats/usual-folders.ts";
 import { requireStateFolder } from "../../formats/watch/state-folder.ts";
@@ -30,6 +31,8 @@ export interface ReportedSession extends SessionName, Omit<NonNullable<SessionRo
 export interface WatchReport {
   version: 1;
   stateDir: string;
+  /** With `otlp`, the collector's address or the file's path. */
+  tracesTo?: string;
   layers: Layer[];
   /** The most recently active first. */
   sessions: ReportedSession[];
@@ -44,7 +47,13 @@ type Happening = Pick<TimelineEntry, "status" | "durationMs" | "text" | "reply" 
 
 /** A line of `watch --json`. */
 export type WatchLine = { version: 1; at: string } & (
-  | { type: "watching"; stateDir: string; layers: Layer[]; sessions: (SessionName & { lastActive: string })[] }
+  | {
+      type: "watching";
+      stateDir: string;
+      tracesTo?: string;
+      layers: Layer[];
+      sessions: (SessionName & { lastActive: string })[];
+    }
   | ({ type: "layer" } & Layer)
   | (SessionName & Happening)
   | (SessionName & { type: "finding" } & ReportedFinding)
@@ -64,19 +73,41 @@ const unreadableIn = ({ problems, rows }: Watcher): WatchReport["unreadable"] =>
   ...rows.flatMap(({ sessionId, problem }) => (problem === undefined ? [] : { sessionId, reason: problem })),
 ];
 
-/** The SDK is loaded only for those who ask for it. */
-const destinationAt = async (otlp?: string): Promise<TraceDestination | undefined> =>
-  otlp === undefined ? undefined : (await import("../../formats/otel/destination.ts")).openDestination(otlp);
+/** The SDK is loaded only for those who ask for it. A file keeps the traces that it has. */
+const withTraces = async <T>(
+  otlp: string | undefined,
+  work: (destination?: TraceDestination) => Promise<T>,
+): Promise<T> =>
+  otlp === undefined
+    ? work()
+    : (await import("../../formats/otel/destination.ts")).withDestination(otlp, "append", work);
 
-export async function watchOnce(stateDir: string, { otlp, content, ...context }: WatchContext): Promise<WatchReport> {
-  await using destination = await destinationAt(otlp);
-  const listeners = destination && tracing((trace) => destination.send([trace]), content);
-  await using watcher = new Watcher(stateDir, context, listeners);
-  await watcher.readAll();
+export const watchOnce = (stateDir: string, context: WatchContext): Promise<WatchReport> =>
+  withTraces(context.otlp, (destination) => reportOn(stateDir, context, destination));
+
+/** Runs until it is stopped. */
+export const watch = (stateDir: string, context: WatchContext, print: (line: WatchLine) => void): Promise<void> =>
+  withTraces(context.otlp, (destination) => follow(stateDir, context, print, destination));
+
+async function reportOn(stateDir: string, context: WatchContext, destination?: TraceDestination): Promise<WatchReport> {
+  const traces: TelemetrySpan[] = [];
+  await using watcher = new Watcher(
+    stateDir,
+    context,
+    destination && tracing((trace) => traces.push(trace), context.content),
+  );
+  await watcher.readAll(async () => void (await destination?.send(traces.splice(0), context.signal)));
   const sessions = watcher.rows.flatMap(({ read, lastActiveAt, isRunning: running, problem: _problem, ...name }) =>
     read ? { ...name, lastActive: isoOf(lastActiveAt), running, ...read, findings: read.findings.map(reported) } : [],
   );
-  return { version: 1, stateDir, layers: await layersOf(stateDir), sessions, unreadable: unreadableIn(watcher) };
+  return {
+    version: 1,
+    stateDir,
+    tracesTo: destination?.name,
+    layers: await layersOf(stateDir),
+    sessions,
+    unreadable: unreadableIn(watcher),
+  };
 }
 
 function happeningOf({ conversation, entry }: Ended): Happening {
@@ -103,14 +134,13 @@ function happeningOf({ conversation, entry }: Ended): Happening {
   };
 }
 
-/** Runs until it is stopped. */
-export async function watch(
+async function follow(
   stateDir: string,
-  { otlp, content, ...context }: WatchContext,
+  { content, ...context }: WatchContext,
   print: (line: WatchLine) => void,
+  destination?: TraceDestination,
 ): Promise<void> {
   const now = (): { version: 1; at: string } => ({ version: 1, at: isoOf(Date.now()) });
-  await using destination = await destinationAt(otlp);
   await using feed =
     destination && new TraceFeed(destination, (reason) => print({ ...now(), type: "problem", reason }));
   const traced = feed && tracing((trace) => feed.add(trace), content);
@@ -132,7 +162,7 @@ export async function watch(
     agent,
     lastActive: isoOf(lastActiveAt),
   }));
-  print({ ...now(), type: "watching", stateDir, layers, sessions });
+  print({ ...now(), type: "watching", stateDir, tracesTo: destination?.name, layers, sessions });
 
   await watcher.follow(async (hasChanged) => {
     if (hasChanged || problems.size > 0 || watcher.problems.length > 0) {

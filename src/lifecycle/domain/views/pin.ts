@@ -12,6 +12,8 @@ export interface PinAtTurn {
   /** The step that lost it, while it is gone. */
   goneSince?: string;
   lostBy?: Blame;
+  /** It is unknown because it is a credential, and what would show it was masked before it was stored. */
+  isMasked?: true;
   /** What this rests on, when it is not a captured request. */
   inferredFrom?: string;
   /** It is about the request still to come after `turn`, which a compaction or a reset has changed. */

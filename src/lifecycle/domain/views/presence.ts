@@ -25,8 +25,12 @@ export function searchPattern(typed: string, flags = ""): RegExp | undefined {
   return new RegExp(spellings.map((spelling) => RegExp.escape(spelling)).join("|"), `iu${flags}`);
 }
 
-/** Up to `length` characters of a text, starting just before the pattern's first match. */
-export function excerpt(text: string, pattern: RegExp | undefined, length: number): string {
-  const start = (pattern ? text.search(pattern) : 0) - LEAD_IN_CHARS;
+/** Up to `length` characters of a text, starting just before a place in it. */
+export function excerptAt(text: string, at: number, length: number): string {
+  const start = at - LEAD_IN_CHARS;
   return start <= 0 ? head(text, length) : `…${head(text.slice(start), length).replace(/^\p{Cs}/u, "")}`;
 }
+
+/** The same, around the pattern's first match. */
+export const excerpt = (text: string, pattern: RegExp | undefined, length: number): string =>
+  excerptAt(text, pattern ? text.search(pattern) : 0, length);

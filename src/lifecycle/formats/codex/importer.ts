@@ -144,7 +144,8 @@ export class RolloutImporter implements Importer {
     else if (type === "event_msg") this.#notice(payload, place, source);
     else if (type === "token_usage_record") this.#unclaimedUsage = usageOfCounts(fieldsOf(payload.usage));
     else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
-    else if (place.position === 0) settings.threadId = textIn(payload.id ?? record.id);
+    else if (place.position === 0)
+      Object.assign(settings, { threadId: textIn(payload.id ?? record.id), provider: textIn(payload.model_provider) });
     return undefined;
   }
 

@@ -8,7 +8,7 @@ export class Thread {
   /** What the model would get next. */
   context: Item[] = [];
   /** What the next turn runs with. */
-  settings: Pick<Turn, "threadId" | "turnId" | "model" | "contextWindow"> = {};
+  settings: Pick<Turn, "threadId" | "turnId" | "provider" | "model" | "contextWindow"> = {};
   #turn?: Turn;
   #isOver = false;
   /** Codex writes its instructions ahead of the prompt that they come with. */

@@ -10,6 +10,9 @@ import type { LineFile, LineRange } from "./line-file.ts";
 
 // The index that every importer builds. It holds the shape of a conversation and none of its text.
 
+/** What a file's data passes through. Whatever is shown is masked, as it is in a recording. */
+export type Veil = <T extends object>(value: T) => T;
+
 /** Reads the items of one file. */
 export interface ItemSource {
   lines: LineFile;
@@ -62,7 +65,7 @@ export interface ModelCall {
   endedAt: number;
   usage?: Usage;
   error?: string;
-  traced?(): SpanInput<"request">;
+  traced?(veil: Veil): SpanInput<"request">;
 }
 
 export interface Turn extends Happening {
@@ -72,6 +75,7 @@ export interface Turn extends Happening {
   requests: ModelCall[];
   status: TurnStatus;
   error?: string;
+  provider?: string;
   model?: string;
   contextWindow?: number;
   threadId?: string;

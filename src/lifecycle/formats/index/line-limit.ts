@@ -7,7 +7,7 @@ const LINES_PER_ESTIMATE = 20_000;
 /** The reader gets the chance to give up after this much. */
 const BYTES_PER_SPELL = 64 * MEGABYTE;
 
-function requireWithin(lines: number): void {
+export function requireFewLines(lines: number): void {
   if (lines > MAX_LINES) throw new InputError(`it has more than the limit of ${formatCount(MAX_LINES)} lines`);
 }
 
@@ -23,7 +23,7 @@ export class LineLimit {
 
   /** For each line that is read. */
   note(line: number, offset: number): void {
-    requireWithin(line);
+    requireFewLines(line);
     const last = this.#estimatedAt;
     if (line - last.line < LINES_PER_ESTIMATE) return;
     this.#estimatedAt = { line, offset };
@@ -44,7 +44,7 @@ export class LineLimit {
       for (let at = block.indexOf("\n"); at >= 0; at = block.indexOf("\n", at + 1)) counted.lineFeeds += 1;
       counted.to = block === "" ? counted.until : counted.to + block.length;
       const endsMidLine = counted.to >= counted.until && block !== "" && !block.endsWith("\n");
-      requireWithin(counted.lineFeeds + Number(endsMidLine));
+      requireFewLines(counted.lineFeeds + Number(endsMidLine));
     }
     return true;
   }

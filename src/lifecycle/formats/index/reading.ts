@@ -1,12 +1,14 @@
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { lazyList } from "../../support/lazy-list.ts";
 import { masked } from "../../support/secrets.ts";
-import type { History, Item } from "./file-index.ts";
+import type { History, Item, Veil } from "./file-index.ts";
 import { prefilterFor } from "./prefilter.ts";
 
-// From the index back to the file's text. Whatever is shown passes through `masked`, as it does in a recording.
+// From the index back to the file's text.
 
-export const messageAt = (item: Item): AgentMessage => masked(item.source.message(item));
+export const AS_WRITTEN: Veil = (value) => value;
+
+export const messageAt = (item: Item, veil: Veil = masked): AgentMessage => veil(item.source.message(item));
 
 export function lazyItems<T>({ items, length }: History, read: (item: Item) => T): T[] {
   return lazyList(

@@ -1,6 +1,6 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import { DatabaseSync } from "node:sqlite";
 import { InputError, messageOf } from "../../support/errors.ts";
+import { startOf } from "../../support/files.ts";
+import { DatabaseInPlace } from "../index/in-place.ts";
 import { firstRecords, type Fields } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { tablesIn } from "../openclaw/store.ts";
@@ -16,19 +16,9 @@ const FIRST_LINE_BYTES = 256 * 1024;
 /** An export that was laid out with an entry on each line can have lines that look like a session's. */
 const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
 
-/** Through the thread pool, each step would leave a scan's core idle. */
-function startOf(path: string, bytes = START_BYTES): string {
-  const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(bytes)];
-  try {
-    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, bytes, 0));
-  } finally {
-    closeSync(fd);
-  }
-}
-
 /** The path at which a file's content can be read. */
 export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
-  const start = startOf(path);
+  const start = startOf(path, START_BYTES);
   if (ZSTD.test(start)) return snapshots.decompress(path, "zstd");
   return start.startsWith(GZIP) ? snapshots.decompress(path, "gzip") : path;
 }
@@ -43,11 +33,11 @@ export class Candidate {
   readonly text: string;
   #records?: ReturnType<typeof firstRecords>;
   #document?: Fields;
-  #database?: { copy: string; tables: string[] };
+  #database?: { inPlace: DatabaseInPlace; tables: string[] };
 
   static async at(path: string, snapshots: Snapshots): Promise<Candidate> {
     const unpacked = await unpack(path, snapshots);
-    return new Candidate(unpacked, startOf(unpacked), snapshots);
+    return new Candidate(unpacked, startOf(unpacked, START_BYTES), snapshots);
   }
 
   private constructor(path: string, start: string, snapshots: Snapshots) {
@@ -91,15 +81,12 @@ export class Candidate {
     }
   }
 
-  /** The path of a private copy, if it is an SQLite database with these tables. */
-  async databaseWith(...tables: string[]): Promise<string | undefined> {
+  /** Undefined unless it is an SQLite database with these tables. */
+  async databaseWith(...tables: string[]): Promise<DatabaseInPlace | undefined> {
     if (!this.isDatabase) return undefined;
-    if (!this.#database) {
-      const copy = await this.snapshots.copyDatabase(this.path);
-      using db = new DatabaseSync(copy);
-      this.#database = { copy, tables: tablesIn(db) };
-    }
-    return new Set(tables).isSubsetOf(new Set(this.#database.tables)) ? this.#database.copy : undefined;
+    const inPlace = this.#database?.inPlace ?? new DatabaseInPlace(this.path, this.snapshots);
+    this.#database ??= { inPlace, tables: await inPlace.read(tablesIn) };
+    return new Set(tables).isSubsetOf(new Set(this.#database.tables)) ? inPlace : undefined;
   }
 
   #firstRecords(): ReturnType<typeof firstRecords> {

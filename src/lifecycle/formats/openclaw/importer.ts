@@ -41,7 +41,7 @@ import { activeBranch, keptBy, type Link } from "../transcript/tree.ts";
 interface Node extends Item, Link {
   isExcluded: boolean;
   /** Of an assistant's message, or of OpenClaw's note that none came. */
-  reply?: { status: TurnStatus; model?: string; usage?: Usage };
+  reply?: { status: TurnStatus; provider?: string; model?: string; usage?: Usage };
   turnId?: string;
   /** What OpenClaw wrote by itself: the answer to a command, or its note that Codex compacted a thread. */
   note?: "answer" | { threadId?: string };
@@ -264,9 +264,10 @@ function sizeOfValue(value: unknown): number {
   return size;
 }
 
-function replyOf({ stopReason, model, usage }: AgentMessage): Node["reply"] {
+function replyOf({ stopReason, provider, model, usage }: AgentMessage): Node["reply"] {
   return {
     status: STATUSES.get(stopReason) ?? "completed",
+    provider: typeof provider === "string" ? provider : undefined,
     model: typeof model === "string" ? model : undefined,
     usage: isRecord(usage) ? usageOf(usage) : undefined,
   };
@@ -289,6 +290,7 @@ function addToTurn(turn: Turn, node: Node): void {
   if (turn.items.length === 0 && node.role === "user") turn.prompt = node;
   if (reply?.usage) turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage });
   turn.status = reply?.status ?? turn.status;
+  turn.provider = reply?.provider ?? turn.provider;
   turn.model = reply?.model ?? turn.model;
   turn.turnId = node.turnId ?? turn.turnId;
   turn.endedAt = Math.max(turn.endedAt, time);

@@ -1,6 +1,5 @@
-import { DatabaseSync } from "node:sqlite";
-import { pathToFileURL } from "node:url";
-import { zstdDecompressSync } from "node:zlib";
+import type { DatabaseSync } from "node:sqlite";
+import { crc32, zstdDecompressSync } from "node:zlib";
 import { InputError } from "../../support/errors.ts";
 import { MAX_LINE_BYTES } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
@@ -15,25 +14,14 @@ export function tablesIn(db: DatabaseSync): string[] {
     .map(({ name }) => String(name));
 }
 
-/** A look that takes no lock, makes no copy and writes no side file. So it cannot see what is only in the log. */
-export function mayBeStore(path: string): boolean {
-  using db = new DatabaseSync(new URL(`${pathToFileURL(path).href}?immutable=1`), { readOnly: true });
-  const tables = tablesIn(db);
-  return tables.length === 0 || tables.includes("transcript_events");
-}
-
-/** By session id, what changes when a row is added, removed or rewritten. It reads no row's text. */
-export function versionsIn(db: DatabaseSync): Map<string, string> {
+/** Changes with any of a session's rows. One can be redacted by hand, to the same length and with no other sign. */
+export function checksumOf(db: DatabaseSync, sessionId: string): number {
   const columns = db.prepare("SELECT name FROM pragma_table_info('transcript_events')").all();
-  const texts = ["event_json", "event_zstd"].filter((column) => columns.some(({ name }) => name === column));
-  const figures = ["count(*)", "max(seq)", "total(created_at)", ...texts.map((text) => `total(octet_length(${text}))`)];
-  const sql = `SELECT session_id AS id, concat_ws(' ', ${figures.join()}) AS version FROM transcript_events GROUP BY 1`;
-  return new Map(
-    db
-      .prepare(sql)
-      .all()
-      .map(({ id, version }) => [String(id), String(version)]),
+  const text = columns.some(({ name }) => name === "event_zstd") ? "coalesce(event_json, event_zstd)" : "event_json";
+  const rows = db.prepare(
+    `SELECT cast(${text} AS BLOB) AS bytes FROM transcript_events WHERE session_id = ? ORDER BY seq`,
   );
+  return rows.iterate(sessionId).reduce((sum, { bytes }) => crc32((bytes as Uint8Array | null) ?? "", sum), 0);
 }
 
 /** Newest first. A key's earlier sessions are listed too. */

@@ -1,67 +1,72 @@
+import { existsSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
-import type { ReadableSpan } from "@opentelemetry/sdk-trace";
-import type { TelemetrySpan } from "../../domain/telemetry.ts";
-import { InputError, messageOf } from "../../support/errors.ts";
+import { dirname, resolve } from "node:path";
+import { PartlyRefused, type TelemetrySpan } from "../../domain/telemetry.ts";
+import { InputError } from "../../support/errors.ts";
+import { Output } from "../../support/output.ts";
+import { Collector } from "./collector.ts";
 import { sdkSpansOf } from "./sdk-spans.ts";
+import { TraceFile, TRACES } from "./trace-file.ts";
 
 /** With the longest texts, this many still fit the 20 MB that a collector takes by default. */
 const SPANS_PER_REQUEST = 128;
 
-export interface TraceDestination extends AsyncDisposable {
+export interface TraceDestination {
+  /** The collector's address, or the file's path. */
+  name: string;
+  warnings: ReadonlySet<string>;
   /** Resolves with the number of spans, once they are taken. */
-  send(traces: TelemetrySpan[]): Promise<number>;
+  send(traces: TelemetrySpan[], signal?: AbortSignal): Promise<number>;
 }
 
-interface Sink extends AsyncDisposable {
-  write(spans: ReadableSpan[]): Promise<void>;
+function destinationOf(sink: Collector | TraceFile): TraceDestination {
+  return {
+    name: sink.name,
+    warnings: sink.warnings,
+    async send(traces, signal) {
+      const spans = sdkSpansOf(traces);
+      let refused: PartlyRefused | undefined;
+      for (let at = 0; at < spans.length; at += SPANS_PER_REQUEST) {
+        await sink.write(spans.slice(at, at + SPANS_PER_REQUEST), signal).catch((error: unknown) => {
+          if (!(error instanceof PartlyRefused)) throw error;
+          refused ??= error;
+        });
+      }
+      if (refused) throw refused;
+      return spans.length;
+    },
+  };
 }
 
 /** `localhost:4318` is an address that lacks its scheme, not a file. */
 const isAddress = (target: string): boolean => /^(?:[a-z][a-z\d+.-]+:\/\/|[\w.-]+:\d+(?:\/|$))/i.test(target);
 
-function collectorAt(address: string): Sink {
-  const url = URL.parse(address);
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw new InputError(`${address} is not an OTLP/HTTP address, such as http://localhost:4318`);
-  if (url.pathname === "/") url.pathname = "/v1/traces";
-  const exporter = new OTLPTraceExporter({ url: url.href });
-  const hint = url.port === "4317" ? " Port 4317 is for gRPC; OTLP over HTTP is usually on 4318." : "";
-  return {
-    async write(spans) {
-      const { error } = await new Promise<{ error?: Error }>((resolve) => exporter.export(spans, resolve));
-      if (!error) return;
-      // A refusal has its status as its code, and a connection that fails on every address has only a code.
-      const { code, message } = error as Error & { code?: string | number };
-      const cause = typeof code === "number" ? `${code} ${message}` : message || code;
-      throw new Error(`${url.origin}${url.pathname} did not take the traces: ${cause}.${hint}`);
-    },
-    [Symbol.asyncDispose]: () => exporter.shutdown(),
-  };
-}
+/** `otel-collector` and `example.com/v1/traces` are far likelier to be meant as hosts. */
+const mayBeHost = (target: string): boolean =>
+  /^\w[\w.-]*(?:\/|$)/.test(target) &&
+  !/\.(?:jsonl?|ndjson|otlp|log|txt|out)$/i.test(target) &&
+  !existsSync(target.includes("/") ? dirname(target) : target);
 
-/** OTLP's file format: one JSON request on each line. */
-async function fileAt(path: string): Promise<Sink> {
-  const file = await open(path, "w", 0o600).catch((error: unknown) => {
-    throw new InputError(`The traces cannot be written to ${path}: ${messageOf(error)}`);
-  });
-  return {
-    write: (spans) => file.writeFile(`${new TextDecoder().decode(JsonTraceSerializer.serializeRequest(spans))}\n`),
-    [Symbol.asyncDispose]: () => file.close(),
-  };
-}
-
-/** `target` is a collector's address, or a file to write anew. */
-export async function openDestination(target: string): Promise<TraceDestination> {
-  const sink = isAddress(target) ? collectorAt(target) : await fileAt(target);
-  return {
-    async send(traces) {
-      const spans = sdkSpansOf(traces);
-      for (let at = 0; at < spans.length; at += SPANS_PER_REQUEST)
-        await sink.write(spans.slice(at, at + SPANS_PER_REQUEST));
-      return spans.length;
-    },
-    [Symbol.asyncDispose]: () => sink[Symbol.asyncDispose](),
-  };
+/**
+ * Runs `work` with the collector or the file that `target` names. A file is added to, or else replaced once the work
+ * has succeeded.
+ */
+export async function withDestination<T>(
+  target: string,
+  how: "append" | "replace",
+  work: (destination: TraceDestination) => Promise<T>,
+): Promise<T> {
+  if (isAddress(target)) return work(destinationOf(new Collector(target)));
+  if (mayBeHost(target))
+    throw new InputError(
+      `"${target}" could be a collector or a file. Give an address such as http://localhost:4318, or ./${target}`,
+    );
+  const output = new Output(resolve(target), TRACES);
+  async function write(path: string, opening: ReturnType<typeof open>): Promise<T> {
+    await using file = await TraceFile.of(output.path, await opening, path);
+    return await work(destinationOf(file));
+  }
+  return how === "append"
+    ? write(output.path, output.append())
+    : output.replace((draft) => write(draft, open(draft, "a")));
 }

@@ -4,9 +4,8 @@ import { isEncrypted, itemText } from "../../domain/requests/items.ts";
 import type { AuditEstimate } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
 import { lazyList } from "../../support/lazy-list.ts";
-import { masked } from "../../support/secrets.ts";
 import { estimateTokensIn } from "../../support/tokens.ts";
-import type { Compaction, Item } from "../index/file-index.ts";
+import type { Compaction, Item, Veil } from "../index/file-index.ts";
 import { prefilterFor } from "../index/prefilter.ts";
 import { messageAt } from "../index/reading.ts";
 
@@ -50,11 +49,11 @@ export function fatesOf(compaction: Compaction): AuditEntry<Item>[] {
   return fates;
 }
 
-export function lazyAudit(fates: AuditEntry<Item>[]): AuditEntry[] {
+export function lazyAudit(fates: AuditEntry<Item>[], veil: Veil): AuditEntry[] {
   const entryAt = (index: number): AuditEntry => {
     const { fate, item, after } = fates[index] as AuditEntry<Item>;
-    const read = auditItemAt(item);
-    return { fate, item: read, after: after === item ? read : after && auditItemAt(after) };
+    const read = auditItemAt(item, veil);
+    return { fate, item: read, after: after === item ? read : after && auditItemAt(after, veil) };
   };
   return lazyList(fates.length, entryAt, (text) => {
     const mayHold = prefilterFor(text);
@@ -85,11 +84,11 @@ export function isEstimateEnough({ layer, before, after }: Compaction): boolean 
   return layer === "transcript" || bytesIn(after) < bytesIn(before.items.slice(0, before.length)) / 2;
 }
 
-export function auditItemAt(item: Item): AuditItem {
+export function auditItemAt(item: Item, veil: Veil): AuditItem {
   const { role, kind, source } = item;
-  const threadItem = source.threadItem && masked(source.threadItem(item));
+  const threadItem = source.threadItem && veil(source.threadItem(item));
   if (threadItem)
     return { role, kind, keys: [], text: itemText(threadItem), raw: threadItem, encrypted: isEncrypted(threadItem) };
-  const message = messageAt(item);
+  const message = messageAt(item, veil);
   return { role, kind, keys: [], text: fullTextOf(message), raw: message };
 }

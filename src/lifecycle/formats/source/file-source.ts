@@ -3,7 +3,9 @@ import type { Span, SpanKind } from "../../domain/spans.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
-import type { Compaction, Event, IndexedFile, RecordedStep } from "../index/file-index.ts";
+import { masked } from "../../support/secrets.ts";
+import type { Compaction, Event, IndexedFile, RecordedStep, Veil } from "../index/file-index.ts";
+import { AS_WRITTEN } from "../index/reading.ts";
 import { estimateAudit, fatesOf, isEstimateEnough, lazyAudit } from "./audit.ts";
 import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
 import { trailOf } from "./trail.ts";
@@ -19,8 +21,11 @@ const eventIndexOf = (spanId: number): number => Math.floor(spanId / IDS_PER_EVE
 const FIRST_RECORDED = 1 + STEP_KINDS.length * IDS_PER_KIND;
 const firstIdOf = (rootId: number, kind: SpanKind): number => rootId + 1 + STEP_KINDS.indexOf(kind) * IDS_PER_KIND;
 
-/** Whether a compaction's tokens are estimated from sizes, and not counted. */
-type Estimates = (compaction: Compaction) => boolean;
+interface Reading {
+  veil: Veil;
+  /** Whether a compaction's tokens are estimated from sizes, and not counted. */
+  estimates(compaction: Compaction): boolean;
+}
 
 class FileStep implements Span {
   readonly id: number;
@@ -33,12 +38,12 @@ class FileStep implements Span {
   readonly endedAt: number | null;
   readonly error: Span["error"];
   readonly #implied: Omit<ImpliedStep, "kind">;
-  readonly #estimates: Estimates;
+  readonly #reading: Reading;
 
   constructor(
     place: Pick<Span, "id" | "rootId" | "parentId" | "turn" | "kind">,
     implied: Omit<ImpliedStep, "kind">,
-    estimates: Estimates,
+    reading: Reading,
   ) {
     this.id = place.id;
     this.rootId = place.rootId;
@@ -49,7 +54,7 @@ class FileStep implements Span {
     this.endedAt = implied.endedAt;
     this.error = implied.error ?? null;
     this.#implied = implied;
-    this.#estimates = estimates;
+    this.#reading = reading;
   }
 
   get input(): unknown {
@@ -66,8 +71,8 @@ class FileStep implements Span {
     let fates: ReturnType<typeof fatesOf> | undefined;
     return {
       fates: () => (fates ??= fatesOf(compaction)),
-      audit: () => lazyAudit((fates ??= fatesOf(compaction))),
-      estimate: this.#estimates(compaction) ? () => estimateAudit(compaction) : undefined,
+      audit: () => lazyAudit((fates ??= fatesOf(compaction)), this.#reading.veil),
+      estimate: this.#reading.estimates(compaction) ? () => estimateAudit(compaction) : undefined,
     };
   }
 }
@@ -87,20 +92,27 @@ function stampOf(event: Event): string {
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
-  readonly #estimates: Estimates;
+  readonly #bytes: number;
+  readonly #reading: Reading;
   readonly #recorded = new WeakMap<Step, Step[]>();
   #events: Event[];
   #roots: Step[];
   #stamps: string[] = [];
+  #unmasked?: FileSource;
 
   static isLarge(bytes: number): boolean {
     return bytes > MAX_COUNTED_BYTES;
   }
 
   /** With `onlyToJudge`, tokens are counted only where a finding may depend on them. */
-  constructor({ events }: Pick<IndexedFile, "events">, bytes: number, { onlyToJudge = false } = {}) {
+  constructor(
+    { events }: Pick<IndexedFile, "events">,
+    bytes: number,
+    { onlyToJudge = false, veil = masked as Veil } = {},
+  ) {
     this.isLarge = FileSource.isLarge(bytes);
-    this.#estimates = (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction));
+    this.#bytes = bytes;
+    this.#reading = { veil, estimates: (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction)) };
     this.#events = events;
     this.#roots = this.#rootsAfter([]);
   }
@@ -112,6 +124,15 @@ export class FileSource implements ConversationSource {
     if (kept === stamps.length && kept === this.#roots.length) return;
     [this.#events, this.#stamps] = [events, stamps];
     this.#roots = this.#rootsAfter(this.#roots.slice(0, kept));
+    this.#unmasked?.update(events);
+  }
+
+  get unmasked(): FileSource {
+    if (this.#reading.veil === AS_WRITTEN) return this;
+    return (this.#unmasked ??= new FileSource({ events: this.#events }, this.#bytes, {
+      onlyToJudge: true,
+      veil: AS_WRITTEN,
+    }));
   }
 
   roots(): readonly Step[] {
@@ -126,9 +147,9 @@ export class FileSource implements ConversationSource {
     for (const kind of STEP_KINDS) {
       if (!event || !kinds.includes(kind)) continue;
       const parentId = turn !== null && INNER_KINDS.includes(kind) ? firstIdOf(rootId, "model-turn") : rootId;
-      for (const [index, implied] of impliedStepsOf(event, kind).entries()) {
+      for (const [index, implied] of impliedStepsOf(event, kind, this.#reading.veil).entries()) {
         const id = firstIdOf(rootId, kind) + index;
-        steps.push(new FileStep({ id, rootId, parentId, turn, kind }, implied, this.#estimates) as Step);
+        steps.push(new FileStep({ id, rootId, parentId, turn, kind }, implied, this.#reading) as Step);
       }
     }
     if (!event?.recorded) return steps;
@@ -170,12 +191,8 @@ export class FileSource implements ConversationSource {
     return this.#events.map((event, index) => {
       const [id, turn] = [(index + 1) * IDS_PER_EVENT, event.kind === "turn" ? ++turns : null];
       if (index < kept.length) return kept[index] as Step;
-      const implied = rootStepOf(event);
-      return new FileStep(
-        { id, rootId: id, parentId: null, turn, kind: implied.kind },
-        implied,
-        this.#estimates,
-      ) as Step;
+      const implied = rootStepOf(event, this.#reading.veil);
+      return new FileStep({ id, rootId: id, parentId: null, turn, kind: implied.kind }, implied, this.#reading) as Step;
     });
   }
 
@@ -188,7 +205,7 @@ export class FileSource implements ConversationSource {
       return new FileStep(
         place,
         { ...call, ...(isWritten && { compaction: event }) } as ImpliedStep,
-        this.#estimates,
+        this.#reading,
       ) as Step;
     };
     if (!this.#recorded.has(root)) this.#recorded.set(root, event.recorded?.steps.map(stepOf) ?? []);

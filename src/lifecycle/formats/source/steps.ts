@@ -1,12 +1,20 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
-import { blocksOf, textOf, toolCallsOf } from "../../domain/engine/messages.ts";
+import { blocksOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
 import type { ErrorData } from "../../support/errors.ts";
-import { mask, masked } from "../../support/secrets.ts";
-import { historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
+import { mask } from "../../support/secrets.ts";
+import {
+  historyNow,
+  type Compaction,
+  type Event,
+  type History,
+  type Item,
+  type Turn,
+  type Veil,
+} from "../index/file-index.ts";
 import { lazyItems, messageAt } from "../index/reading.ts";
 import { promptAt } from "./prompts.ts";
 
@@ -24,12 +32,15 @@ export interface ImpliedStep<Kind extends SpanKind = SpanKind> {
 
 const NO_REQUEST = "this file holds the provider's count of a request, but not the request itself";
 
+const messagesIn = (history: History, veil: Veil): AgentMessage[] =>
+  lazyItems(history, (item) => messageAt(item, veil));
+
 /** A file does not say how the engine was set up. A budget of 0 is one that is not known. */
 function setupOf(event: Event): TurnSetup {
-  const { model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
+  const { provider, model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
   const runtime = threadId ? "codex" : "auto";
   const unknown = { engine: "", projection: "auto", compaction: "native-only", modelSource: "endpoint" } as const;
-  return { ...unknown, runtime, model, tokenBudget: contextWindow, ...event.recorded?.setup };
+  return { ...unknown, runtime, provider, model, tokenBudget: contextWindow, ...event.recorded?.setup };
 }
 
 function errorOf({ status, error, items }: Turn): string | undefined {
@@ -40,29 +51,29 @@ function errorOf({ status, error, items }: Turn): string | undefined {
   return typeof message === "string" ? mask(message) : undefined;
 }
 
-function replyOf({ items }: Turn): string {
+function replyOf({ items }: Turn, veil: Veil): string {
   for (const item of items.toReversed()) {
-    const text = item.role === "assistant" && item.bytes > 0 ? textOf(messageAt(item)) : "";
+    const text = item.role === "assistant" && item.bytes > 0 ? textOf(messageAt(item, veil)) : "";
     if (text !== "") return text;
   }
   return "";
 }
 
-function resultOf(compaction: Compaction): CompactResult {
+function resultOf(compaction: Compaction, veil: Veil): CompactResult {
   const own = compaction.recorded?.steps.findLast(({ kind }) => kind === "compact");
   if (own)
     return (own.output() as CompactResult | undefined) ?? { ok: false, compacted: false, reason: own.error?.message };
-  const { summary, tokensBefore, ...claimed } = masked(compaction.describe());
+  const { summary, tokensBefore, ...claimed } = veil(compaction.describe());
   const result = { ...claimed, tokensBefore: tokensBefore as number, summary: summary ?? undefined };
   return { ok: true, compacted: true, result };
 }
 
-export function rootStepOf(event: Event): ImpliedStep {
-  const step = endedRootOf(event);
+export function rootStepOf(event: Event, veil: Veil): ImpliedStep {
+  const step = endedRootOf(event, veil);
   return event.isRunning ? { ...step, endedAt: null, output: () => undefined } : step;
 }
 
-function endedRootOf(event: Event): ImpliedStep {
+function endedRootOf(event: Event, veil: Veil): ImpliedStep {
   const { startedAt, endedAt, breaks } = event;
   const known = breaks && { breaks };
   if (event.kind === "change") {
@@ -83,7 +94,7 @@ function endedRootOf(event: Event): ImpliedStep {
       endedAt,
       known,
       input: () => ({ setup: setupOf(event) }),
-      output: () => resultOf(event),
+      output: () => resultOf(event, veil),
     };
   }
   const { status, threadId, prompt } = event;
@@ -95,7 +106,7 @@ function endedRootOf(event: Event): ImpliedStep {
     known,
     input: () => ({
       get prompt(): string {
-        return promptAt(prompt);
+        return promptAt(prompt, veil);
       },
       setup: setupOf(event),
     }),
@@ -103,7 +114,7 @@ function endedRootOf(event: Event): ImpliedStep {
       status,
       threadId,
       get reply(): string {
-        return replyOf(event);
+        return replyOf(event, veil);
       },
       error: errorOf(event),
     }),
@@ -111,9 +122,9 @@ function endedRootOf(event: Event): ImpliedStep {
   return step;
 }
 
-function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): ImpliedStep<"native-compaction"> {
+function nativeStep(compaction: Compaction, trigger: "manual" | "auto", veil: Veil): ImpliedStep<"native-compaction"> {
   const { opening, endedAt, before, after, threadId, isOpaque } = compaction;
-  const read = (item: Item): HistoryItem => masked(item.source.threadItem?.(item) ?? { type: "other" });
+  const read = (item: Item): HistoryItem => veil(item.source.threadItem?.(item) ?? { type: "other" });
   return {
     kind: "native-compaction",
     startedAt: opening.time,
@@ -128,7 +139,7 @@ function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Implied
       change: isOpaque
         ? undefined
         : {
-            summary: masked(compaction.describe()).summary,
+            summary: veil(compaction.describe()).summary,
             before: lazyItems(before, read),
             after: lazyItems(historyNow(after), read),
           },
@@ -136,7 +147,7 @@ function nativeStep(compaction: Compaction, trigger: "manual" | "auto"): Implied
   };
 }
 
-function toolCallSteps({ items }: Turn): ImpliedStep<"tool-call">[] {
+function toolCallSteps({ items }: Turn, veil: Veil): ImpliedStep<"tool-call">[] {
   const results = new Map(items.filter(({ answers }) => answers).map((item) => [item.answers, item]));
   return items.flatMap((item) =>
     (item.calls ?? []).map((id, index): ImpliedStep<"tool-call"> => {
@@ -146,11 +157,11 @@ function toolCallSteps({ items }: Turn): ImpliedStep<"tool-call">[] {
         startedAt: item.time,
         endedAt: Math.max(item.time, result?.time ?? 0),
         input() {
-          const call = toolCallsOf(messageAt(item))[index];
+          const call = toolCallsOf(messageAt(item, veil))[index];
           return { id, name: call?.name ?? "", arguments: call?.arguments };
         },
         output() {
-          const message = result && messageAt(result);
+          const message = result && messageAt(result, veil);
           return message && { content: blocksOf(message), isError: message.isError === true };
         },
       };
@@ -158,10 +169,10 @@ function toolCallSteps({ items }: Turn): ImpliedStep<"tool-call">[] {
   );
 }
 
-type StepsOf<E> = { [Kind in SpanKind]?: (event: E) => Omit<ImpliedStep<Kind>, "kind">[] };
+type StepsOf<E> = { [Kind in SpanKind]?: (event: E, veil: Veil) => Omit<ImpliedStep<Kind>, "kind">[] };
 
 const OF_TURN: StepsOf<Turn> = {
-  "read-mirror": ({ startedAt, before, recorded }) => {
+  "read-mirror": ({ startedAt, before, recorded }, veil) => {
     const given = recorded?.steps.find(({ kind }) => kind === "assemble");
     return [
       {
@@ -176,12 +187,12 @@ const OF_TURN: StepsOf<Turn> = {
         output: () => ({
           hadSessionFile: before.length > 0,
           // An engine is judged by what it was given, which OpenClaw first cleans and may cut.
-          messages: (given?.input() as SpanInput<"assemble"> | undefined)?.messages ?? lazyItems(before, messageAt),
+          messages: (given?.input() as SpanInput<"assemble"> | undefined)?.messages ?? messagesIn(before, veil),
         }),
       },
     ];
   },
-  "model-turn": (turn) => {
+  "model-turn": (turn, veil) => {
     const { endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
     const assembledAt = turn.recorded?.steps.find(({ kind }) => kind === "assemble")?.endedAt;
     const startedAt = Math.min(endedAt, assembledAt ? assembledAt + 1 : turn.startedAt);
@@ -190,45 +201,46 @@ const OF_TURN: StepsOf<Turn> = {
       {
         startedAt,
         endedAt,
-        input: () => ({ promptText: sent ? textOf(messageAt(sent)) : "" }),
+        input: () => ({ promptText: sent ? textOf(messageAt(sent, veil)) : "" }),
         output: () => ({
           status,
           error: errorOf(turn),
-          messages: lazyItems(historyNow(answers()), messageAt),
+          messages: messagesIn(historyNow(answers()), veil),
           lastCallUsage: requests.at(-1)?.usage,
           contextWindow,
         }),
       },
     ];
   },
-  request: ({ requests }) =>
+  request: ({ requests }, veil) =>
     requests.map(({ startedAt, endedAt, usage, error, traced }) => ({
       startedAt,
       endedAt: Math.max(startedAt, endedAt),
       error: error === undefined ? null : { name: "Error", message: error },
-      input: traced ?? (() => ({ purpose: "turn", missing: NO_REQUEST })),
+      input: () => traced?.(veil) ?? { purpose: "turn", missing: NO_REQUEST },
       output: () => ({ usage }),
     })),
   "tool-call": toolCallSteps,
-  "native-compaction": ({ compactions }) => compactions.map((compaction) => nativeStep(compaction, "auto")),
-  mirror: ({ endedAt, items, opening }) => [
+  "native-compaction": ({ compactions }, veil) => compactions.map((compaction) => nativeStep(compaction, "auto", veil)),
+  mirror: ({ endedAt, items, opening }, veil) => [
     {
       startedAt: endedAt,
       endedAt,
       known: { outlines: items, ofThread: opening.source.threadItem !== undefined },
-      input: () => ({ messages: lazyItems(historyNow(items), messageAt) }),
+      input: () => ({ messages: messagesIn(historyNow(items), veil) }),
       output: () => ({ messageCount: items.length }),
     },
   ],
 };
 
 const OF_COMPACTION: StepsOf<Compaction> = {
-  compact(compaction) {
+  compact(compaction, veil) {
     const { startedAt, endedAt, layer, recorded } = compaction;
-    const step = { startedAt, endedAt, compaction, input: () => ({}), output: () => resultOf(compaction) };
+    const step = { startedAt, endedAt, compaction, input: () => ({}), output: () => resultOf(compaction, veil) };
     return layer === "transcript" && !recorded?.steps.some(({ kind }) => kind === "compact") ? [step] : [];
   },
-  "native-compaction": (compaction) => (compaction.layer === "thread" ? [nativeStep(compaction, "manual")] : []),
+  "native-compaction": (compaction, veil) =>
+    compaction.layer === "thread" ? [nativeStep(compaction, "manual", veil)] : [],
 };
 
 /** The kinds of step that a file can imply, in the order in which a turn has them. */
@@ -236,7 +248,7 @@ export const STEP_KINDS = [...new Set(Object.keys({ ...OF_TURN, ...OF_COMPACTION
 /** Those that run inside the model's turn. */
 export const INNER_KINDS: SpanKind[] = ["request", "tool-call", "native-compaction"];
 
-export function impliedStepsOf(event: Event, kind: SpanKind): Omit<ImpliedStep, "kind">[] {
+export function impliedStepsOf(event: Event, kind: SpanKind, veil: Veil): Omit<ImpliedStep, "kind">[] {
   if (event.kind === "change") return [];
-  return (event.kind === "turn" ? OF_TURN[kind]?.(event) : OF_COMPACTION[kind]?.(event)) ?? [];
+  return (event.kind === "turn" ? OF_TURN[kind]?.(event, veil) : OF_COMPACTION[kind]?.(event, veil)) ?? [];
 }

@@ -3,6 +3,7 @@ import { finderOf } from "../../domain/views/presence.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import type { Change, Compaction, Event, Item } from "../index/file-index.ts";
 import { prefilterFor } from "../index/prefilter.ts";
+import { AS_WRITTEN } from "../index/reading.ts";
 import { auditItemAt } from "./audit.ts";
 
 type Loss = Pick<PinAtTurn, "state" | "goneSince" | "lostBy">;
@@ -30,7 +31,7 @@ const follows = (item: Item, other: Item): boolean =>
 /** Follows a text through the context that a file's events imply, turn by turn. */
 export function trailOf(events: Event[], text: string): PinAtTurn[] {
   const [mayHold, isIn] = [prefilterFor(text), finderOf(text)];
-  const holds = (item: Item): boolean => mayHold(item) && isIn(auditItemAt(item).text);
+  const holds = (item: Item): boolean => mayHold(item) && isIn(auditItemAt(item, AS_WRITTEN).text);
   const trail: PinAtTurn[] = [];
   let [isSaid, keptBy] = [false, new Set<TokenGroup>()];
   let loss: Loss = { state: "not-yet-said" };

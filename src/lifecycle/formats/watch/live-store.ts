@@ -1,15 +1,11 @@
-import { existsSync } from "node:fs";
-import { DatabaseSync } from "node:sqlite";
-import { pathToFileURL } from "node:url";
-import { InputError, messageOf } from "../../support/errors.ts";
-import { stampOf } from "../../support/files.ts";
+import type { DatabaseSync } from "node:sqlite";
+import { InputError } from "../../support/errors.ts";
+import { DatabaseInPlace } from "../index/in-place.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { tablesIn } from "../openclaw/store.ts";
 import { StoredRows } from "./stored-rows.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
-const BUSY_MS = 200;
-const ATTEMPTS = 3;
 /** A writer commits a moment after its last write to the log, and a file's time is coarse. */
 const SETTLING_MS = 1500;
 
@@ -27,26 +23,20 @@ function optional(db: DatabaseSync, table: string, column: string, where: string
 const generationIn = (db: DatabaseSync, id: string): string =>
   optional(db, "transcript_rewrite_watermarks", "generation", `session_id = ${id}`);
 
-/**
- * An agent's SQLite store, read where it is while OpenClaw writes to it. No connection outlives a read, so none
- * holds up a checkpoint, and none writes or creates a side file.
- */
+/** An agent's SQLite store, which OpenClaw goes on writing to. */
 export class LiveStore implements Transcripts {
-  readonly #path: string;
+  readonly #database: DatabaseInPlace;
   readonly #agent: string;
-  readonly #snapshots: Snapshots;
   #sessions: ListedSession[] = [];
   #listed = { stamp: "", changedAt: 0, isSettled: false };
-  #copy?: { stamp: string; path: string };
 
   constructor(path: string, agent: string, snapshots: Snapshots) {
-    this.#path = path;
+    this.#database = new DatabaseInPlace(path, snapshots);
     this.#agent = agent;
-    this.#snapshots = snapshots;
   }
 
   async list(): Promise<ListedSession[]> {
-    const [stamp, now] = [this.#stamp, Date.now()];
+    const [stamp, now] = [this.#database.stamp, Date.now()];
     if (stamp === this.#listed.stamp && this.#listed.isSettled) return this.#sessions;
     const changedAt = stamp === this.#listed.stamp ? this.#listed.changedAt : now;
     const sessions = await this.#read((db) => this.#sessionsIn(db));
@@ -70,10 +60,6 @@ export class LiveStore implements Transcripts {
       catchUp: () => this.#read(catchUp),
       discard: () => rows.discard(),
     };
-  }
-
-  get #stamp(): string {
-    return `${stampOf(this.#path)} ${stampOf(`${this.#path}-wal`)}`;
   }
 
   #sessionsIn(db: DatabaseSync): ListedSession[] {
@@ -100,31 +86,11 @@ export class LiveStore implements Transcripts {
     });
   }
 
-  async #read<T>(work: (db: DatabaseSync) => T): Promise<T> {
-    for (let attempt = 1; ; attempt += 1) {
-      const stamp = this.#stamp;
-      const { url, isLocked } = await this.#location(stamp);
-      try {
-        using db = new DatabaseSync(url, { readOnly: true, timeout: BUSY_MS });
-        db.exec("BEGIN");
-        const result = work(db);
-        if (isLocked || stamp === this.#stamp) return result;
-        throw new Error("it changed while it was read");
-      } catch (error) {
-        // That is our own disk, and not the store.
-        if (error instanceof Error && "syscall" in error) throw error;
-        if (attempt === ATTEMPTS) throw new InputError(`${this.#path} cannot be read: ${messageOf(error)}`);
-      }
-    }
-  }
-
-  /** Only a store that OpenClaw has open can be read under SQLite's own locks without leaving files beside it. */
-  async #location(stamp: string): Promise<{ url: URL; isLocked: boolean }> {
-    const at = (path: string, query = ""): URL => new URL(pathToFileURL(path).href + query);
-    if (!existsSync(`${this.#path}-wal`)) return { url: at(this.#path, "?immutable=1"), isLocked: false };
-    if (existsSync(`${this.#path}-shm`)) return { url: at(this.#path, "?readonly_shm=1"), isLocked: true };
-    // A log without its index is a backup's, which nothing writes to.
-    if (this.#copy?.stamp !== stamp) this.#copy = { stamp, path: await this.#snapshots.copyDatabase(this.#path) };
-    return { url: at(this.#copy.path), isLocked: true };
+  #read<T>(work: (db: DatabaseSync) => T): Promise<T> {
+    return this.#database.read(work).catch((error: unknown) => {
+      throw error instanceof InputError
+        ? new InputError(`${this.#database.path} cannot be read: ${error.message}`)
+        : error;
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "../../support/files.ts";
+import { namesIn, stampOf } from "../../support/files.ts";
+import type { LineFile } from "../index/line-file.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
 /** Not an archive, a checkpoint or a trajectory, which all have more in their names. */
@@ -29,7 +30,7 @@ export class SessionFiles implements Transcripts {
       const [, id] = SESSION_FILE.exec(name) ?? [];
       const stats = id && statSync(join(this.#dir, name), { throwIfNoEntry: false });
       if (!id || !stats || !stats.isFile()) return [];
-      const [earlier, version] = [known.get(id), `${stats.ino} ${stats.size} ${stats.mtimeMs}`];
+      const [earlier, version] = [known.get(id), `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`];
       const about = { key: "", updatedAt: Math.floor(stats.mtimeMs), entryCount: 0, bytes: stats.size };
       return [
         earlier?.version === version ? earlier : { id, agent: this.#agent, version, seenAt, keptIn: this, ...about },
@@ -41,10 +42,11 @@ export class SessionFiles implements Transcripts {
 
   follow(sessionId: string): FollowedLines {
     const readable = join(this.#dir, `${sessionId}.jsonl`);
-    let last: { ino: number; size: number } | undefined;
-    const catchUp = async (): Promise<CaughtUp> => {
-      const [before, now] = [last, (last = statSync(readable))];
-      return !before || (now.ino === before.ino && now.size >= before.size) ? {} : "rewritten";
+    let stamp = "";
+    const catchUp = async (read?: LineFile): Promise<CaughtUp> => {
+      const before = stamp;
+      stamp = stampOf(readable);
+      return !read || stamp === before || read.isStill(readable) ? {} : "rewritten";
     };
     return { readable, catchUp };
   }

@@ -3,15 +3,13 @@ import { join } from "node:path";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { namesIn } from "../../support/files.ts";
 import type { Snapshots } from "../index/snapshots.ts";
+import { isStateFolder } from "../openclaw/state-paths.ts";
 import { LiveStore } from "./live-store.ts";
 import { SessionFiles } from "./session-files.ts";
 import type { ListedSession, Transcripts } from "./transcripts.ts";
 
 const STORE = "openclaw-agent.sqlite";
 const ROLLOUT = /rollout-[^\\/]*([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl(?:\.zst)?$/i;
-
-export const isStateFolder = (path: string): boolean =>
-  ["agents", "openclaw.json"].some((name) => existsSync(join(path, name)));
 
 export function requireStateFolder(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });

@@ -5,10 +5,11 @@ import type { SpanInput } from "../../domain/spans.ts";
 import { messageOf } from "../../support/errors.ts";
 import { namesIn } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
-import { mask, masked } from "../../support/secrets.ts";
+import { mask } from "../../support/secrets.ts";
 import { TraceReader, type TracedCall } from "../codex/trace/reader.ts";
-import type { Event, ModelCall } from "../index/file-index.ts";
+import type { Event, ModelCall, Veil } from "../index/file-index.ts";
 import { LineFile } from "../index/line-file.ts";
+import { AS_WRITTEN } from "../index/reading.ts";
 
 const manifestShape = z.object({ schema_version: z.number() });
 const CLEARED = "its payload is no longer in Codex's trace";
@@ -81,9 +82,10 @@ export class TracedRequests implements Disposable {
     const { lines } = (this.#kept ??= { path, lines: new LineFile(path, { keepsImages: true }) });
     const length = Buffer.byteLength(line);
     const place = { start: lines.size - length, length, position: 0 };
-    const traced = (): SpanInput<"request"> => {
-      const record = lines.read(place);
-      if (!this.#masked.has(record)) this.#masked.set(record, masked(record) as unknown as SpanInput<"request">);
+    const traced = (veil: Veil): SpanInput<"request"> => {
+      const record = lines.read(place) as unknown as SpanInput<"request">;
+      if (veil === AS_WRITTEN) return record;
+      if (!this.#masked.has(record)) this.#masked.set(record, veil(record));
       return this.#masked.get(record) as SpanInput<"request">;
     };
     this.#byTurn.set(turnId, [

@@ -1,3 +1,4 @@
+import type { LineFile } from "../index/line-file.ts";
 import type { Readable, StoredSession } from "../index/status.ts";
 
 export interface ListedSession extends StoredSession {
@@ -20,7 +21,8 @@ export type CaughtUp = "rewritten" | { voidFrom?: number };
 export interface FollowedLines extends Readable {
   /** Which of the session's rows a line is, where they are not the same. */
   rowAt?(position: number): number;
-  catchUp(): Promise<CaughtUp>;
+  /** `read` is what has been scanned of it so far. */
+  catchUp(read?: LineFile): Promise<CaughtUp>;
   /** Removes a private file. */
   discard?(): void;
 }

@@ -11,6 +11,7 @@ import type { Snapshots } from "../index/snapshots.ts";
 import { cannotShowWatched, type FileRequest, type FileStatus } from "../index/status.ts";
 import { unpack } from "../known/candidate.ts";
 import { SessionImporter } from "../openclaw/importer.ts";
+import { learnSecretsAround } from "../openclaw/state-secrets.ts";
 import { chooseSession } from "../openclaw/store.ts";
 import type { CopiedHistory, OpenFile } from "../opened.ts";
 import { FileSource } from "../source/file-source.ts";
@@ -42,6 +43,7 @@ export class WatchedSession implements OpenFile {
   /** By path. A text says why that one cannot be read. */
   readonly #rollouts = new Map<string, Importer | string>();
   #listed: ListedSession;
+  #unlearnt: string[] = [];
   /** When the last reading began. What is shown is how things stood then. */
   #readAt = 0;
   #transcript?: { lines: FollowedLines; importer: SessionImporter };
@@ -90,6 +92,7 @@ export class WatchedSession implements OpenFile {
     const noted = (path: string): string => (stamps.set(path, stampOf(path)), path);
     [this.#read, this.#readAt] = [undefined, Date.now()];
 
+    this.#unlearnt = learnSecretsAround(this.#folder.dir).warnings;
     // The transcript goes first, so that the others hold at least what it tells of.
     const importer = await this.#readTranscript();
     const threadIds = [...(importer.threadIds ?? [])];
@@ -104,14 +107,31 @@ export class WatchedSession implements OpenFile {
     this.#read = { version: listed.version, stamps, holdsUntil: this.#show(importer) };
   }
 
+  /** By id, what tells each entry from all others, wherever in whichever file it stands. */
+  get marks(): Map<number, string> {
+    const [roots, seen] = [this.source.roots(), new Map<string, number>()];
+    const marked = this.source.eventsFrom(0).map(({ kind, opening }, index): [number, string] => {
+      const alike = `${this.#transcript?.importer.id} ${kind} ${opening.time}`;
+      seen.set(alike, (seen.get(alike) ?? 0) + 1);
+      return [roots[index]?.id ?? 0, `${alike} ${seen.get(alike)}`];
+    });
+    return new Map(marked);
+  }
+
   /** The id of the last entry that the session already had in full when it was listed so. */
-  lastEntryOf({ entryCount, bytes }: ListedSession): number {
+  lastEntryOf({ entryCount, bytes, seenAt, version }: ListedSession): number {
+    // A file that was rotated since then has other turns at the same places.
+    const isSince = (time: number): boolean =>
+      version !== this.#listed.version && time > seenAt && time <= this.#readAt;
     const isLater = ({ source, start, position }: Item): boolean =>
       !source.threadItem &&
       (bytes === undefined ? (this.#transcript?.lines.rowAt?.(position) ?? position) > entryCount : start >= bytes);
     const events = this.source.eventsFrom(0);
     const first = events.findIndex(
-      (event) => event.isRunning || isLater((event.kind === "turn" && event.items.at(-1)) || event.opening),
+      (event) =>
+        event.isRunning ||
+        isSince(event.opening.time) ||
+        isLater((event.kind === "turn" && event.items.at(-1)) || event.opening),
     );
     return this.source.roots()[(first < 0 ? events.length : first) - 1]?.id ?? 0;
   }
@@ -129,7 +149,7 @@ export class WatchedSession implements OpenFile {
   /** One that was rewritten is read anew. */
   async #readTranscript(): Promise<Importer> {
     const known = this.#transcript;
-    const caughtUp = await known?.lines.catchUp();
+    const caughtUp = await known?.lines.catchUp(known.importer.files[0]);
     if (known && typeof caughtUp === "object") {
       if (caughtUp.voidFrom !== undefined) known.importer.forgetFrom(caughtUp.voidFrom);
       return scanAll(known.importer).then(() => known.importer);
@@ -208,6 +228,7 @@ export class WatchedSession implements OpenFile {
         ),
         ...this.#spool.warnings,
         ...this.#requests.warnings,
+        ...this.#unlearnt,
       ],
       cannotShow: cannotShowWatched(watched),
       estimated: this.source.isLarge,

@@ -5,8 +5,9 @@ import { configuredModel } from "../../domain/settings/providers.ts";
 import { isCodexProvider, parseModelReference } from "../../domain/settings/selection.ts";
 import { choice, pluginSettingsShape, setupShape, type Setup } from "../../domain/settings/setup.ts";
 import { MEMORY_TOOLS } from "../../domain/turn/tool-names.ts";
+import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
 import { resolvePath } from "../../support/files.ts";
-import { readJson5 } from "../../support/json-files.ts";
+import { readJson5Sync } from "../../support/json-files.ts";
 import { parseInput } from "../../support/validation.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import { resolveEngineName } from "../engines/names.ts";
@@ -155,5 +156,7 @@ function modelFromConfig({ agents, models }: Config, file: string): Partial<Setu
 }
 
 export async function readConfigFile(file: string): Promise<Partial<Setup>> {
-  return setupFromConfig(await readJson5(file, configShape), file);
+  const content = readJson5Sync(file);
+  learnSecrets(content);
+  return setupFromConfig(parseInput(configShape, content, file), file);
 }

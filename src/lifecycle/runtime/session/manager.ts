@@ -146,7 +146,7 @@ export class SessionManager {
     return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
   }
 
-  /** Writes a session's recording as one file, without credentials or `masks`, and returns what remains of those. */
+  /** Writes a session's recording into an empty file, without credentials or `masks`, and returns what remains of those. */
   async export(id: string, masks: string[], target: string): Promise<Remainder[]> {
     const dir = this.#dirOf(id);
     const { title, pins } = readSessionState(dir);

@@ -191,8 +191,8 @@ async function measure(
     cost: costOf(costs.spent, pricing),
     pricing,
     pins: trails.map(({ text, turns: trail }) => {
-      const { state = "unknown", keptBy = [], goneSince, inferredFrom } = trail.at(-1) ?? {};
-      return { text, state, keptBy, goneSince, inferredFrom };
+      const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked } = trail.at(-1) ?? {};
+      return { text, state, keptBy, goneSince, inferredFrom, isMasked };
     }),
     failures,
     diffs,

@@ -7,8 +7,10 @@ import type { PluginPolicy } from "../../runtime/plugins/plugin-host.ts";
 import { checkSetup } from "../../runtime/session/setup-change.ts";
 import { plural, sum } from "../../support/basics.ts";
 import { messageOf } from "../../support/errors.ts";
+import { idAt } from "../../support/kept-results.ts";
 import { masked } from "../../support/secrets.ts";
-import { idAt, KeptEvaluations } from "./kept.ts";
+import { askedOf, askedOfAll, spelledIn } from "./asked.ts";
+import { KeptEvaluations } from "./kept.ts";
 import type { Job, ReadSession } from "./lane.ts";
 import { Lanes, type StartLane } from "./lanes.ts";
 import type { Performance } from "./play/player.ts";
@@ -85,9 +87,10 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
   const candidates = await candidatesOf(checkSetup(setup), request.engines, request.sweeps);
   const setups = candidates.map((candidate) => candidate.setup);
   await using lanes = new Lanes(home, signal, around.startLane);
-  const { sessions, skipped } = await readSessions(request.inputs, lanes, around);
+  const sought = [...pins, ...questions.map(({ expect }) => expect)];
+  const { sessions, skipped } = await readSessions(request.inputs, sought, lanes, around);
   const pricing = pricingOf(setup, sessions);
-  const common = { pricing, questions, trusted: await trustedIn(setups, around) };
+  const common = { pricing, trusted: await trustedIn(setups, around) };
 
   async function playAll(allowance?: Allowance): Promise<{ outcomes: Outcome[]; spent: Spending }> {
     const outcomes = candidates.map((candidate): Outcome => ({ ...candidate, performances: [] }));
@@ -101,7 +104,7 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
         session,
         digest: read.digest,
         path: read.path,
-        pins: [...new Set([...pins, ...read.pins])],
+        ...askedOf(read, request),
         setup: outcome.setup,
       };
       try {
@@ -124,7 +127,7 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
   const runs = ranked(outcomes.map((outcome) => runOf(outcome, sessions.length, pricing)));
   const whole = outcomes.find((_outcome, index) => runs[index]?.failure === undefined)?.performances;
   const found = new Set(whole?.flatMap((each) => each.found));
-  const neverSaid = [...pins, ...questions.map(({ expect }) => expect)].filter((text) => !found.has(text));
+  const neverSaid = sought.filter((text) => !sessions.some((read) => found.has(spelledIn(read, text))));
   const now = new Date();
   const evaluation = masked<Evaluation>({
     version: REPORT_VERSION,
@@ -144,7 +147,7 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
   });
   if (signal.aborted && !whole) return evaluation;
   await new KeptEvaluations(home)
-    .keep(evaluation, { setups, questions, pins: [...pins, ...sessions.flatMap((each) => each.pins)] }, lanes.scratch)
+    .keep(evaluation, { setups, ...askedOfAll(sessions, request) }, lanes.scratch)
     .catch((error: unknown) => evaluation.notes.push(`This result could not be kept: ${messageOf(error)}`));
   return evaluation;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -8,13 +8,12 @@ import type { FileRequest } from "../../formats/index/status.ts";
 import { withSecrets, writeWithoutSecrets } from "../../runtime/store/setup-file.ts";
 import { InputError } from "../../support/errors.ts";
 import { parseVersioned, readVersioned, writeVersioned } from "../../support/json-files.ts";
+import { idsIn, listingOf, MAX_KEPT, type KeptListing } from "../../support/kept-results.ts";
 import { parseRecord } from "../../support/values.ts";
 import { questionsShape, type Question } from "./questions.ts";
 import { REPORT_VERSION, type Evaluation, type Miss } from "./report.ts";
 
 const FORMAT_VERSION = 1;
-const MAX_KEPT = 30;
-const ID = /^\d{4}-[\dT-]+Z$/;
 
 const aboutShape = z.object({
   title: z.string(),
@@ -24,8 +23,6 @@ const aboutShape = z.object({
   questions: questionsShape,
 });
 const reportShape = z.looseObject({ verdict: z.string(), sessions: z.array(z.unknown()), runs: z.array(z.unknown()) });
-
-export type KeptListing = Pick<Evaluation, "id" | "title" | "createdAt">;
 
 /** What it takes to play a run again. */
 export interface Recipe {
@@ -41,8 +38,6 @@ export interface MissRef {
   miss: number;
 }
 
-export const idAt = (time: Date): string => time.toISOString().replace(/[:.]/g, "-");
-
 /** The newest evaluations, each in a folder that is either whole or not there. */
 export class KeptEvaluations {
   readonly #dir: string;
@@ -51,20 +46,12 @@ export class KeptEvaluations {
     this.#dir = join(home, "evaluations");
   }
 
-  /** Newest first. One that cannot be read is listed too; opening it says why. */
   list(): KeptListing[] {
-    return this.#ids().map((id) => {
-      try {
-        const { title, createdAt } = this.#about(id);
-        return { id, title, createdAt };
-      } catch {
-        return { id, title: "Unreadable result", createdAt: "" };
-      }
-    });
+    return idsIn(this.#dir).map((id) => listingOf(id, () => this.#about(id)));
   }
 
   dirOf(id: string): string {
-    if (!this.#ids().includes(id)) throw new InputError(`The result ${id} is no longer kept`);
+    if (!idsIn(this.#dir).includes(id)) throw new InputError(`The result ${id} is no longer kept`);
     return join(this.#dir, id);
   }
 
@@ -103,26 +90,18 @@ export class KeptEvaluations {
     await writeFileAtomic(join(draft, "report.json"), JSON.stringify(evaluation));
     await mkdir(this.#dir, { recursive: true, mode: 0o700 });
     await rename(draft, join(this.#dir, id));
-    for (const old of this.#ids().slice(MAX_KEPT)) await rename(join(this.#dir, old), join(scratch, old));
+    for (const old of idsIn(this.#dir).slice(MAX_KEPT)) await rename(join(this.#dir, old), join(scratch, old));
   }
 
   async delete(id: string): Promise<void> {
-    if (this.#ids().includes(id)) await rm(join(this.#dir, id), { recursive: true, force: true });
+    if (idsIn(this.#dir).includes(id)) await rm(join(this.#dir, id), { recursive: true, force: true });
   }
 
   async deleteThoseOf(sessionId: string): Promise<void> {
-    for (const id of this.#ids()) {
+    for (const id of idsIn(this.#dir)) {
       const about = await Promise.try(() => this.#about(id)).catch(() => undefined);
       if (about?.paths.some((path) => basename(dirname(path)) === sessionId)) await this.delete(id);
     }
-  }
-
-  #ids(): string[] {
-    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
-    return names
-      .filter((name) => ID.test(name))
-      .toSorted()
-      .reverse();
   }
 
   #about(id: string): z.infer<typeof aboutShape> {

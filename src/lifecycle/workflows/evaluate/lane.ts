@@ -12,6 +12,7 @@ import { StoredRecording } from "../../recording/stored.ts";
 import { CodexPool } from "../../runtime/harness/codex/pool.ts";
 import { OfflineModel } from "../../runtime/offline-model/offline-model.ts";
 import { SessionStore } from "../../runtime/store/store.ts";
+import { MASK } from "../../support/credentials.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { addSecret, mask, masked } from "../../support/secrets.ts";
@@ -20,6 +21,7 @@ import { Player, type Performance, type Stage } from "./play/player.ts";
 import { WatchingRecorder } from "./play/watching-recorder.ts";
 import { playbookOf, turnsOf, type Playbook } from "./playbook.ts";
 import type { EvaluatedSession, Loss } from "./report.ts";
+import { StandIns, unnumbered } from "./stand-ins.ts";
 import { AnswerCache } from "./summaries/answer-cache.ts";
 import { Purse, type Allowance } from "./summaries/purse.ts";
 import { Summarizer } from "./summaries/summarizer.ts";
@@ -39,6 +41,10 @@ export interface LaneContext {
 
 export interface ReadSession extends EvaluatedSession {
   pins: string[];
+  /** Each text that was sought in it, and what that reads as when it is played, if it is there. */
+  spellings: [string, string | undefined][];
+  /** It was stored with credentials masked. */
+  hasMasks: boolean;
   warnings: string[];
   /** The model that it last ran on, and what its replies say that they cost. */
   model: string;
@@ -77,19 +83,20 @@ export class Lane {
   }
 
   /** Leaves its playbook in the scratch folder, so that every set-up gets the same turns of a file that is growing. */
-  async read(request: FileRequest): Promise<ReadSession> {
+  async read(request: FileRequest, sought: string[] = []): Promise<ReadSession> {
     await using followed = new FollowedFile(request, snapshotsDirIn(this.#context.home), this.#stopping.signal);
     const { source, status } = await followed.readAll();
     const { path, session, title, warnings, pins = [], sessions = [] } = status;
     const conversation = conversationOf(source);
     let playbook: Playbook;
     try {
-      playbook = playbookOf(conversation);
+      playbook = playbookOf(conversation.unmasked);
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${path} cannot be evaluated: ${error.message}`) : error;
     }
-    const json = JSON.stringify(playbook);
-    const digest = digestText(json);
+    const standIns = new StandIns();
+    const json = JSON.stringify(standIns.mask(playbook));
+    const digest = digestText(unnumbered(json));
     writeFileSync(this.#fileOf(digest), json);
     const turns = turnsOf(playbook);
     return {
@@ -98,6 +105,8 @@ export class Lane {
       title,
       digest,
       pins,
+      spellings: sought.map((text) => [text, standIns.spellingOf(text, playbook)]),
+      hasMasks: json.includes(MASK),
       warnings,
       turns: turns.length,
       model: conversation.turns.at(-1)?.root.input.setup.model ?? "",

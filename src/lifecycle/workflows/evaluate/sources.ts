@@ -47,6 +47,7 @@ function requireFew(sources: Source[]): void {
 /** Every session among the inputs, each once. A store stands for all of its own, unless one is chosen. */
 export async function readSessions(
   inputs: Input[],
+  sought: string[],
   lanes: Lanes,
   around: Surroundings,
 ): Promise<{ sessions: ReadSession[]; skipped: Skipped }> {
@@ -58,7 +59,7 @@ export async function readSessions(
     const siblings: Source[] = [];
     await lanes.each([...sources.entries()], async (lane, [index, { path, session, isNamed, stored }]) => {
       try {
-        const found = await lane.read({ path, session });
+        const found = await lane.read({ path, session }, sought);
         read[offset + index] = { ...found, ...(stored && { title: stored.title, pins: stored.pins }) };
         if (session === undefined) siblings.push(...found.siblings.map((id) => ({ path, session: id })));
       } catch (error) {

@@ -8,7 +8,7 @@ import { VERSION } from "../../support/installation.ts";
 import { digest, digestText, parseRecord } from "../../support/values.ts";
 import type { ScannedSession } from "./scanned.ts";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 export interface KnownSession {
   /** Of the session itself, and of the rollouts that it was paired with. */
@@ -18,7 +18,7 @@ export interface KnownSession {
 }
 
 export interface KnownFile {
-  /** Absent for a store of which some sessions were left out. */
+  /** Absent for a file that could not be read, and for a store of which some sessions were left out. */
   version?: string;
   /** None for a file of another kind. */
   sessions: KnownSession[];
@@ -42,6 +42,7 @@ export class ScanCache {
     const stored = parseRecord(header);
     if (stored?.version === FORMAT_VERSION && stored.edition === edition && stored.checksum === digestText(body))
       cache.#files = new Map(JSON.parse(body) as [string, KnownFile][]);
+    else cache.#hasChanged = header !== "";
     return cache;
   }
 

@@ -1,15 +1,16 @@
 import { basename } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { conversationOf } from "../../analysis/conversation/conversation.ts";
 import { search } from "../../analysis/views/search.ts";
 import { detect, ForeignFileError, requireRegularFile, type Detected } from "../../formats/detect.ts";
 import type { Importer } from "../../formats/index/importer.ts";
+import { DatabaseInPlace } from "../../formats/index/in-place.ts";
 import { Snapshots } from "../../formats/index/snapshots.ts";
 import type { StoredSession } from "../../formats/index/status.ts";
+import { Candidate } from "../../formats/known/candidate.ts";
 import { openclawStore } from "../../formats/known/openclaw-store.ts";
 import { importerOf } from "../../formats/open-file.ts";
-import { extractSession, mayBeStore, sessionsIn, tablesIn, versionsIn } from "../../formats/openclaw/store.ts";
+import { checksumOf, extractSession, sessionsIn } from "../../formats/openclaw/store.ts";
 import { FileSource } from "../../formats/source/file-source.ts";
 import { pair } from "../../formats/source/pairing.ts";
 import { sum } from "../../support/basics.ts";
@@ -24,7 +25,6 @@ const LISTED_MATCHES = 5;
 const LISTED_WARNINGS = 5;
 /** A request to stop gets through between two spells of reading. */
 const SPELL_MS = 50;
-const SQLITE_NOTADB = 26;
 const AGENT_IN_PATH = /.*[\\/]agents[\\/]([^\\/]+)[\\/]/;
 const AGENT_IN_KEY = /^agent:([^:]+):/;
 
@@ -40,8 +40,8 @@ export interface ReaderContext {
 
 export interface Job {
   file: FoundFile;
-  /** For a session of a store, with the private copy to read it from. */
-  stored?: { copy: string; session: StoredSession };
+  /** For a session of a store, with where that can be read. */
+  stored?: StoredSession & { path: string };
 }
 
 /** Reads sessions one at a time, and examines each with its rollouts. Its errors are reasons to list. */
@@ -58,26 +58,19 @@ export class SessionReader {
     this.#stopping.abort();
   }
 
-  /** Whether a database is worth copying. One that is not even SQLite is some other program's. */
-  isWorthCopying({ path, mustHoldSession }: FoundFile): boolean {
-    try {
-      return mustHoldSession || mayBeStore(path);
-    } catch (error) {
-      // Of any other fault, copying it says more.
-      return (error as { errcode?: number }).errcode !== SQLITE_NOTADB;
+  /** Some other program's database has no sessions. */
+  async listStore({ path, mustHoldSession }: FoundFile): Promise<{ session: StoredSession; checksum: number }[]> {
+    await using snapshots = new Snapshots(this.#context.snapshotsDir, this.#stopping.signal);
+    const database = await (await Candidate.at(path, snapshots)).databaseWith("transcript_events");
+    if (!database && mustHoldSession) throw new InputError("it is not OpenClaw's session store");
+    const listing = [];
+    // Each is a read of its own, so that none holds up the gateway's checkpoints for long.
+    for (const session of (await database?.read(sessionsIn)) ?? []) {
+      listing.push({ session, checksum: (await database?.read((db) => checksumOf(db, session.id))) ?? 0 });
+      await nextTask();
+      this.#stopping.signal.throwIfAborted();
     }
-  }
-
-  /** Also folds the copy's log into it, so that any number of readers can open it. */
-  listStore(file: FoundFile, copy: string): { session: StoredSession; version: string }[] {
-    using db = new DatabaseSync(copy);
-    if (!tablesIn(db).includes("transcript_events")) {
-      if (file.mustHoldSession) throw new InputError("it is not OpenClaw's session store");
-      return [];
-    }
-    db.exec("PRAGMA journal_mode = DELETE");
-    const versions = versionsIn(db);
-    return sessionsIn(db).map((session) => ({ session, version: `${session.key} ${versions.get(session.id)}` }));
+    return listing;
   }
 
   /** Undefined for a file of another kind. */
@@ -101,7 +94,7 @@ export class SessionReader {
     using opened = new DisposableStack();
     const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
     const threadIds = [...(own.threadIds ?? [])];
-    const warnings = [...own.warnings];
+    const warnings = [...file.secrets.warnings, ...own.warnings];
     const partners = new Map<string, Importer>();
     for (const rollout of threadIds.flatMap((id) => rollouts.get(id) ?? [])) {
       // One that cannot be read is left unpaired, and so is tried alone and listed with its reason.
@@ -116,10 +109,10 @@ export class SessionReader {
     const bytes = sum([own, ...partners.values()], bytesReadBy);
     const conversation = conversationOf(new FileSource(indexed, bytes, { onlyToJudge: true }));
     const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation);
-    const key = stored?.session.key || undefined;
+    const key = stored?.key || undefined;
     return {
       path,
-      session: stored?.session.id ?? own.id ?? basename(path),
+      session: stored?.id ?? own.id ?? basename(path),
       format: detected.format.id,
       agent: AGENT_IN_KEY.exec(key ?? "")?.[1] ?? AGENT_IN_PATH.exec(path)?.[1],
       threadIds,
@@ -164,6 +157,8 @@ async function detectIn({ file: { path }, stored }: Job, snapshots: Snapshots): 
     requireRegularFile(path);
     return detect(path, undefined, snapshots);
   }
-  using db = new DatabaseSync(stored.copy, { readOnly: true });
-  return { format: openclawStore, ...(await extractSession(db, stored.session.id, snapshots)) };
+  const lines = await new DatabaseInPlace(stored.path, snapshots).read((db) =>
+    extractSession(db, stored.id, snapshots),
+  );
+  return { format: openclawStore, ...lines };
 }

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
+import { DatabaseInPlace } from "../../formats/index/in-place.ts";
 import { Snapshots } from "../../formats/index/snapshots.ts";
+import type { StoredSession } from "../../formats/index/status.ts";
 import { codexRollout } from "../../formats/known/codex-rollout.ts";
 import { usualPaths } from "../../formats/usual-folders.ts";
 import { sum } from "../../support/basics.ts";
 import { InputError } from "../../support/errors.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { knownSecrets } from "../../support/secrets.ts";
+import { digest } from "../../support/values.ts";
 import { ScanCache, type KnownFile, type KnownSession } from "./cache.ts";
 import { withoutCopies } from "./copies.ts";
 import type { SessionReader } from "./reader.ts";
@@ -17,12 +20,10 @@ import { walk, type FoundFile } from "./walk.ts";
 export interface ScanRequest {
   /** Absolute paths. Without any, the usual folders. */
   folders: string[];
-  /** What was last written before this time need not be read. */
-  since?: number;
   search?: string;
 }
 
-type StoreListing = ReturnType<SessionReader["listStore"]>;
+type StoreListing = Awaited<ReturnType<SessionReader["listStore"]>>;
 
 function requireFolders(asked: string[]): string[] {
   const missing = asked.find((folder) => !existsSync(folder));
@@ -111,8 +112,7 @@ export class Scan {
     const changed: FoundFile[] = [];
     for (const file of files) {
       const known = this.#recall(file);
-      if (file.modifiedAt < (this.#request.since ?? 0)) this.#done.set(file, 1);
-      else if (known?.version === file.version) this.#hold(file, known.sessions);
+      if (known?.version === file.version) this.#hold(file, known.sessions);
       else changed.push(file);
     }
     await this.#readFiles(changed);
@@ -131,43 +131,37 @@ export class Scan {
     const valid = earlier.filter((known) => this.#isPaired(known));
     if (version === file.version && valid.length === earlier.length) return this.#hold(file, earlier);
 
-    // The store also holds the user's sign-ins, so its one copy goes as soon as its sessions are read.
     await using snapshots = new Snapshots(snapshotsDirIn(this.#home), this.#signal);
-    const { copy, listing } = (await this.#copyStore(file, snapshots)) ?? {};
-    if (!copy || !listing) return;
+    const store: { path: string; listing?: StoreListing } = { path: file.path };
+    const list = async (reader: Reader): Promise<void> => {
+      store.path = await new DatabaseInPlace(file.path, snapshots).readablePath();
+      store.listing = await reader.listStore({ ...file, path: store.path });
+    };
+    await this.#each([file], list, (_file, error) => this.#fail(file, error));
+    const { path, listing } = store;
+    if (!listing) return;
 
+    const { length } = listing;
     const byId = new Map(valid.map((known) => [known.scanned.session, known]));
-    const [sessions, changed]: [KnownSession[], StoreListing] = [[], []];
-    for (const listed of listing) {
-      const known = byId.get(listed.session.id);
-      if (known?.version === listed.version) sessions.push(known);
-      else if (listed.session.updatedAt >= (this.#request.since ?? 0)) changed.push(listed);
+    const [sessions, changed]: [KnownSession[], { stored: StoredSession; version: string }[]] = [[], []];
+    for (const { session: stored, checksum } of listing) {
+      const [known, now] = [
+        byId.get(stored.id),
+        digest([stored.key, stored.entryCount, checksum, file.secrets.version]),
+      ];
+      if (known?.version === now) sessions.push(known);
+      else changed.push({ stored, version: now });
     }
     await this.#each(
       changed,
-      async (reader, listed) => {
-        const scanned = await reader.examine({ file, stored: { copy, session: listed.session } });
-        if (scanned) sessions.push(this.#known(scanned, listed.version));
-        this.#done.set(file, sessions.length / listing.length);
+      async (reader, { stored, version: now }) => {
+        const scanned = await reader.examine({ file, stored: { ...stored, path } });
+        if (scanned) sessions.push(this.#known(scanned, now));
+        this.#done.set(file, sessions.length / length);
       },
-      ({ session }, error) => this.#unreadable.push({ path: file.path, session: session.id, reason: reasonOf(error) }),
+      ({ stored }, error) => this.#unreadable.push({ path: file.path, session: stored.id, reason: reasonOf(error) }),
     );
-    this.#learn(file, sessions, sessions.length === listing.length ? file.version : undefined);
-  }
-
-  /** Undefined for some other database, and for one that cannot be read. */
-  async #copyStore(
-    file: FoundFile,
-    snapshots: Snapshots,
-  ): Promise<{ copy: string; listing: StoreListing } | undefined> {
-    let copied: { copy: string; listing: StoreListing } | undefined;
-    const list = async (reader: Reader): Promise<void> => {
-      if (!(await reader.isWorthCopying(file))) return this.#learn(file, [], file.version);
-      const copy = await snapshots.copyDatabase(file.path);
-      copied = { copy, listing: await reader.listStore(file, copy) };
-    };
-    await this.#each([file], list, (_file, error) => this.#fail(file, error));
-    return copied;
+    this.#learn(file, sessions, sessions.length === length ? file.version : undefined);
   }
 
   async #each<Job>(
@@ -213,6 +207,7 @@ export class Scan {
 
   #fail(file: FoundFile, error: unknown): void {
     this.#held.delete(file);
+    this.#cache.set(file.path, { sessions: [] });
     this.#done.set(file, 1);
     this.#unreadable.push({ path: file.path, reason: reasonOf(error) });
   }

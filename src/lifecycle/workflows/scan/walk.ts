@@ -1,8 +1,10 @@
 import type { Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { versionOf } from "../../formats/index/snapshots.ts";
+import { learnSecretsAround, type StateSecrets } from "../../formats/openclaw/state-secrets.ts";
 import { SIDE_FILES } from "../../formats/usual-folders.ts";
+import { stampOf } from "../../support/files.ts";
 import { reasonOf } from "./reason.ts";
 import type { Unreadable } from "./scanned.ts";
 
@@ -20,7 +22,9 @@ export interface FoundFile {
   path: string;
   bytes: number;
   modifiedAt: number;
-  /** Changes whenever the file does. */
+  /** Of the secrets of the state folder that it is in. */
+  secrets: StateSecrets;
+  /** Changes whenever the file does, or the secrets that are masked in it. */
   version: string;
   isDatabase: boolean;
   /** Its name says that it holds a session, so it is a fault if it does not. */
@@ -38,6 +42,8 @@ class Walk {
   readonly unreadable: Unreadable[] = [];
   readonly links: string[] = [];
   readonly #seen = new Set<string>();
+  /** By folder. */
+  readonly #secrets = new Map<string, StateSecrets>();
   readonly #signal: AbortSignal;
 
   constructor(signal: AbortSignal) {
@@ -75,15 +81,23 @@ class Walk {
     if (!stats?.isFile()) return;
     const name = basename(path);
     const isDatabase = DATABASE.test(name);
+    const secrets = this.#secretsIn(dirname(real));
     this.files.push({
       path,
       bytes: stats.size,
       modifiedAt: stats.mtimeMs,
-      version: isDatabase ? await versionOf(path) : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+      secrets,
+      version: `${isDatabase ? versionOf(path) : stampOf(path)} ${secrets.version}`,
       isDatabase,
       mustHoldSession: named || NAMED_AS_SESSION.test(name),
       threadId: ROLLOUT.exec(name)?.[1],
     });
+  }
+
+  #secretsIn(dir: string): StateSecrets {
+    const secrets = this.#secrets.get(dir) ?? learnSecretsAround(dir);
+    this.#secrets.set(dir, secrets);
+    return secrets;
   }
 
   #isNew(real: string): boolean {

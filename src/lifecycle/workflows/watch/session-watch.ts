@@ -39,10 +39,10 @@ export interface Ended {
 }
 
 export interface Listeners {
-  /** Once for each entry, in order. The watch waits for it. */
-  onEnded?(ended: Ended): unknown;
+  /** Once for each entry, in order. If it cannot read the entry, it gets that again once the session is read anew. */
+  onEnded?(ended: Ended): void;
   /** Once for a finding, however often it repeats, and after the entry that it is in. */
-  onFinding?(found: { session: SessionName; finding: Finding }): unknown;
+  onFinding?(found: { session: SessionName; finding: Finding }): void;
 }
 
 interface Surroundings {
@@ -50,8 +50,6 @@ interface Surroundings {
   newSnapshots(): Snapshots;
   listeners: Listeners;
 }
-
-const keyOf = ({ rule, blame, severity, rootIds }: Finding): string => `${rule} ${blame} ${severity} ${rootIds[0]}`;
 
 /** Without the engine's calls every step that compacts is one, and none needs its tokens counted. */
 function compactionCount(conversation: Conversation, steps: number): number {
@@ -68,10 +66,10 @@ export class SessionWatch {
   #open?: { session: WatchedSession; snapshots: Snapshots };
   #state: Pick<SessionRow, "read" | "problem"> & Partial<Pick<SessionRow, "isRunning">> = {};
   #failed?: { version: string; at: number };
-  /** The id of the last entry that is no news. */
-  #toldUpTo?: number;
-  /** By finding, the last entry that it was known in; infinite once it has been told. */
-  readonly #findings = new Map<string, number>();
+  /** The marks of the entries that are no news. Unlike ids, they still hold after a file was rewritten or rotated. */
+  #told?: Set<string>;
+  /** By finding, the mark of the last entry that it was known in; true once it has been told. */
+  readonly #findings = new Map<string, string | true>();
 
   constructor(listed: ListedSession, atStart: ListedSession | undefined, around: Surroundings) {
     this.listed = listed;
@@ -87,21 +85,16 @@ export class SessionWatch {
   async look(): Promise<boolean> {
     const { version } = this.listed;
     if (this.#failed?.version === version && Date.now() - this.#failed.at < RETRY_MS) return false;
-    let news: { ended: Ended[]; found: Finding[] };
     try {
       const session = await this.#readOn();
       if (!session) return false;
-      news = this.#examine(session);
+      this.#tell(session, this.#examine(session));
       this.#failed = undefined;
     } catch (error) {
       await this.close();
       this.#failed = { version, at: Date.now() };
       this.#state = { read: this.#state.read, problem: mask(messageOf(error)) };
-      return true;
     }
-    const { listeners } = this.#around;
-    for (const ended of news.ended) await listeners.onEnded?.(ended);
-    for (const finding of news.found) await listeners.onFinding?.({ session: this.#name, finding });
     return true;
   }
 
@@ -127,7 +120,8 @@ export class SessionWatch {
     return this.#open.session;
   }
 
-  #examine(watched: WatchedSession): { ended: Ended[]; found: Finding[] } {
+  /** Returns the findings of the entries that have ended. */
+  #examine(watched: WatchedSession): Finding[] {
     const conversation = conversationOf(watched.source);
     const { entries } = conversation;
     const { title, turns, compactions, rulesFailed, findings: all } = summaryOf(conversation);
@@ -139,26 +133,37 @@ export class SessionWatch {
     const warnings = [...failures, ...watched.status.warnings].slice(0, LISTED_WARNINGS).map(mask);
     const read = { title, turns, compactions: compactionCount(conversation, compactions), findings, warnings };
     this.#state = { read, isRunning: entries.at(-1)?.isRunning ?? false };
+    return findings;
+  }
 
-    const isFirst = this.#toldUpTo === undefined;
-    const since = this.#toldUpTo ?? (this.#atStart ? watched.lastEntryOf(this.#atStart) : 0);
-    const over = entries.filter(({ isRunning }) => !isRunning);
-    // A session that was taken back to an earlier point has fewer entries, and the next is news again.
-    this.#toldUpTo = Math.min(Math.max(since, over.at(-1)?.id ?? 0), entries.at(-1)?.id ?? 0);
-    const ended = over
-      .filter(({ id }) => id > since)
-      .map((entry) => ({
-        session: this.#name,
+  #tell(watched: WatchedSession, findings: Finding[]): void {
+    const [conversation, marks, session] = [conversationOf(watched.source), watched.marks, this.#name];
+    const { listeners } = this.#around;
+    const markOf = (id = 0): string => marks.get(id) ?? "";
+    const isOver = (id: number): boolean => conversation.entry(id)?.isRunning === false;
+    const isFirst = this.#told === undefined;
+    const before = (isFirst && this.#atStart && watched.lastEntryOf(this.#atStart)) || 0;
+    const told = (this.#told ??= new Set([...marks].flatMap(([id, mark]) => (id <= before ? mark : []))));
+
+    // What a later layer puts before an entry that has been told is no news either.
+    const { entries } = conversation;
+    for (const entry of entries.slice(entries.findLastIndex(({ id }) => told.has(markOf(id))) + 1)) {
+      if (entry.isRunning) continue;
+      listeners.onEnded?.({
+        session,
         conversation,
         entry,
         findings: findings.filter(({ rootIds }) => rootIds.includes(entry.id)),
-      }));
-    const found = findings.filter((finding) => {
-      const last = Math.max(...finding.rootIds.filter((id) => !conversation.entry(id)?.isRunning).slice(-1));
-      const isNews = last > (this.#findings.get(keyOf(finding)) ?? (isFirst ? since : 0));
-      if (isNews || !this.#findings.has(keyOf(finding))) this.#findings.set(keyOf(finding), isNews ? Infinity : last);
-      return isNews;
-    });
-    return { ended, found };
+      });
+      told.add(markOf(entry.id));
+    }
+    for (const finding of findings) {
+      const { rule, blame, severity, rootIds } = finding;
+      const [key, last = 0] = [`${rule} ${blame} ${severity} ${markOf(rootIds[0])}`, rootIds.findLast(isOver)];
+      const known = this.#findings.get(key);
+      const isNews = known === undefined ? last > before : known !== true && known !== markOf(last);
+      if (isNews) listeners.onFinding?.({ session, finding });
+      this.#findings.set(key, isNews || (known ?? markOf(last)));
+    }
   }
 }

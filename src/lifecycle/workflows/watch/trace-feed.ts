@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding } from "../../analysis/findings/finding.ts";
 import { isTraced, traceOfEntry, traceOfFinding } from "../../analysis/telemetry/traces.ts";
-import type { TelemetrySpan } from "../../domain/telemetry.ts";
+import { PartlyRefused, type TelemetrySpan } from "../../domain/telemetry.ts";
 import type { TraceDestination } from "../../formats/otel/destination.ts";
 import { formatCount } from "../../support/basics.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -10,9 +10,11 @@ import type { Listeners, SessionName } from "./session-watch.ts";
 const MAX_WAITING = 5000;
 const TRACES_AT_ONCE = 20;
 const RETRY_MS = 5000;
+/** For the last traces, once the watch has been stopped. */
+const PARTING_MS = 2000;
 
 /** Listeners that turn what a watch hears into traces. */
-export function tracing(send: (trace: TelemetrySpan) => unknown, content?: boolean): Required<Listeners> {
+export function tracing(send: (trace: TelemetrySpan) => void, content?: boolean): Required<Listeners> {
   const sent = new WeakSet<Finding>();
   const named = (trace: TelemetrySpan, { agent }: SessionName): TelemetrySpan => ({
     ...trace,
@@ -22,11 +24,11 @@ export function tracing(send: (trace: TelemetrySpan) => unknown, content?: boole
     onEnded({ session, entry, findings }) {
       for (const finding of findings) sent.add(finding);
       const options = { conversationId: session.sessionId, content };
-      return isTraced(entry, findings) && send(named(traceOfEntry(entry, findings, options), session));
+      if (isTraced(entry, findings)) send(named(traceOfEntry(entry, findings, options), session));
     },
     onFinding({ session, finding }) {
       const options = { conversationId: session.sessionId, content };
-      return !sent.has(finding) && send(named(traceOfFinding(finding, options, Date.now()), session));
+      if (!sent.has(finding)) send(named(traceOfFinding(finding, options, Date.now()), session));
     },
   };
 }
@@ -37,6 +39,7 @@ export class TraceFeed implements AsyncDisposable {
   readonly #onProblem: (reason: string) => void;
   readonly #retryMs: number;
   readonly #closing = new AbortController();
+  readonly #closed = new AbortController();
   readonly #waiting: TelemetrySpan[] = [];
   #sending?: Promise<void>;
   #problem?: string;
@@ -54,6 +57,7 @@ export class TraceFeed implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closing.abort();
+    using _parting = setTimeout(() => this.#closed.abort(), PARTING_MS);
     await this.#sending;
     if (this.#waiting.length > 0) this.#onProblem(`Traces that were never sent: ${formatCount(this.#waiting.length)}.`);
   }
@@ -63,10 +67,16 @@ export class TraceFeed implements AsyncDisposable {
     while (this.#waiting.length > 0) {
       const batch = this.#waiting.slice(0, TRACES_AT_ONCE);
       try {
-        await this.#destination.send(batch);
+        await this.#destination.send(batch, this.#closed.signal);
         this.#waiting.splice(0, batch.length);
         this.#problem = undefined;
       } catch (error) {
+        if (this.#closed.signal.aborted) break;
+        if (error instanceof PartlyRefused) {
+          this.#waiting.splice(0, batch.length);
+          this.#onProblem(error.message);
+          continue;
+        }
         const problem = `${messageOf(error)} Up to ${formatCount(MAX_WAITING)} traces wait, and are tried again.`;
         if (problem !== this.#problem) this.#onProblem((this.#problem = problem));
         await sleep(this.#retryMs, undefined, { signal }).catch(() => undefined);

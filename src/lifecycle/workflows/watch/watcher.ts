@@ -50,12 +50,13 @@ export class Watcher implements AsyncDisposable {
   }
 
   /** Reads every session once, and tells of all that they hold. */
-  async readAll(): Promise<void> {
+  async readAll(afterEach?: () => Promise<void>): Promise<void> {
     await this.#list({ isAllNew: true });
     for (const session of this.#sessions.values()) {
       if (this.#signal.aborted) return;
       await session.look();
       await session.close();
+      await afterEach?.();
     }
   }
 

@@ -99,6 +99,8 @@ export class Summarizer {
       return { text, stopReason: "stop", usage: { ...NO_TOKENS, input, output, total: input + output } };
     };
     if (!this.isReal) return counted(offline());
+    // The set-up has failed, so nothing more is paid for it.
+    if (this.failure !== undefined) throw this.failure;
 
     const { purse, cache } = this.#terms;
     const { modelSource, baseUrl, provider, model } = setup;
