@@ -88,7 +88,7 @@ test("inspect names the compaction that lost a pinned text", async ({ home }) =>
 });
 
 test("doctor passes here, and fails for a Codex that is not there", async ({ home }) => {
-  writeFiles(home, { "state/openclaw.json": { plugins: { entries: { "turnscope-recorder": {} } } } });
+  writeFiles(home, { "state/openclaw.json": { plugins: { load: { paths: [join(home, "state/turnscope/plugin")] } } } });
   expect(await turnscope(home, ["doctor"], { OPENCLAW_STATE_DIR: join(home, "state") })).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/a turn was captured[^]*warning OpenClaw's recorder: .*in no running gateway/),

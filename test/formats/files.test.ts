@@ -68,7 +68,9 @@ test("one session reads alike in each form and however it was saved, and nothing
       ...[2, 4].map((version) => write(dir, `version${version}`, INCIDENT.with(0, { ...INCIDENT[0], version }))),
     ],
   };
-  const before = fingerprintOf(dir);
+  // A reader in the writer's own process shares its index, and so marks it. The scan command's test covers that file.
+  const fingerprint = () => fingerprintOf(dir).filter((line) => !line.startsWith("store-shm"));
+  const before = fingerprint();
 
   const { context, fates } = await read(host, write(home, "clean", text));
   expect(context).toHaveLength(7);
@@ -81,7 +83,7 @@ test("one session reads alike in each form and however it was saved, and nothing
     for (const path of paths)
       expect(await read(host, path), path).toMatchObject({ format, context, fates, messageCount: 8, warnings: [] });
   }
-  expect(fingerprintOf(dir)).toEqual(before);
+  expect(fingerprint()).toEqual(before);
   await host.files.closeAll();
   expect(readdirSync(join(home, "snapshots"))).toEqual([]);
 });

@@ -19,7 +19,7 @@ interface Props {
 export function KeptResults({ of, kept, id, isBusy, onChoose }: Props): ReactElement {
   const nameOf = (wanted: string): string => {
     const { title, createdAt = "" } = kept.find((each) => each.id === wanted) ?? {};
-    return createdAt ? `${title}, ${formatTime(Date.parse(createdAt))}` : `${title}`;
+    return createdAt ? `${title} · ${formatTime(Date.parse(createdAt))}` : `${title}`;
   };
   return (
     <div className="bar">
