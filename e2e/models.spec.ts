@@ -70,7 +70,8 @@ test("a config for ollama runs, and each request says where it went", async ({ l
   await expect(pane).toContainText(/Model\s*qwen3:4b/);
   await button("Settings").click();
   await window.choose("API", "anthropic-messages");
-  await expect(page.getByLabel("Variable that holds the key")).toHaveValue("ANTHROPIC_API_KEY");
+  // Another API at the same address is still the config's provider, which must not get Anthropic's key.
+  await expect(page.getByRole("dialog")).toContainText("The config's provider ollama gets the key in OLLAMA_API_KEY.");
   await window.review("api-settings");
   vendors.close();
 });
