@@ -60,7 +60,7 @@ export const describePin = (pin: Pin | undefined): string =>
   describeState(pin) + (pin?.inferredFrom ? ` (inferred from ${pin.inferredFrom}, not seen in a request)` : "");
 
 function describeState(pin: Pin | undefined): string {
-  const layers = pin?.keptBy.map((source) => TOKEN_GROUPS[source]).join(", ");
+  const layers = pin?.keptBy.map((source) => (source === "runtime" && pin.file) || TOKEN_GROUPS[source]).join(", ");
   switch (pin?.state) {
     case "present":
       return layers ? `Present: ${layers}` : "Present in the context";
@@ -70,10 +70,9 @@ function describeState(pin: Pin | undefined): string {
       return `Gone since ${pin.goneSince}`;
     case "not-yet-said":
       return "Not said yet";
+    case "not-sent":
+      return "No request of this turn is on record";
     default:
-      if (pin?.isMasked) return "Unknown: credentials were masked before they were stored";
-      return pin?.inferredFrom
-        ? "Unknown: it may be in an encrypted summary, or in something else that cannot be read"
-        : "Unknown: a summary is encrypted, or the request was not captured";
+      return pin?.doubt ? `Unknown. ${pin.doubt}` : "Unknown";
   }
 }

@@ -23,10 +23,15 @@ export function caveatOf({
   first,
   inferredFrom,
   mayBeMasked,
-}: Pick<Trace, "inferredFrom" | "mayBeMasked"> & { events: Event[]; first?: object }): string | undefined {
+  mayBeInInstructions,
+}: Pick<Trace, "inferredFrom" | "mayBeMasked" | "mayBeInInstructions"> & { events: Event[]; first?: object }):
+  | string
+  | undefined {
   if (events.length === 0) {
     if (mayBeMasked)
       return "It is not in the text that was stored. Credentials were masked before that, so it cannot be found if it is one.";
+    if (mayBeInInstructions)
+      return "No message has it. The instructions, with files such as MEMORY.md, are not on record, so it may be there.";
     return first
       ? "No request has held it so far."
       : "It is nowhere in this session. Try a shorter part of it, such as a name or a number.";

@@ -35,7 +35,7 @@ describe("the context map", () => {
     await gateway.turn(MAIN, "One", { thread: 1, traced: true });
     await gateway.turn(MAIN, "Two", { thread: 1 });
     const map = await watchedMap(home);
-    expect([map.columns.map(({ inferred }) => inferred), fatesIn(map)]).toEqual([[false, true], []]);
+    expect([map.columns.map(({ evidence }) => evidence), fatesIn(map)]).toEqual([["captured", "thread"], []]);
   });
 
   test("of a watched session shows an engine's compaction, which leaves the transcript whole", async ({ home }) => {
@@ -104,7 +104,7 @@ describe("the context map", () => {
     }
   });
 
-  test("leaves out what Codex compacted away during a turn, unless it is the transcript that is shown", () => {
+  test("leaves out what Codex compacted away during a turn, also where the transcript still has it", () => {
     const story = [
       exchange(1),
       { ...exchange(2), work: [{ run: "ls", gives: "a.txt" }, { summary: "So far." }], usage: [5] as [number] },
@@ -116,7 +116,7 @@ describe("the context map", () => {
       "prompt: Answer 2.",
     ]);
     const paired = inPair(times(2, exchange), story).query("contextMap", {});
-    expect(told(paired.columns.at(-1))).toContain("transcript: Answer 1.");
+    expect(told(paired.columns[1])).toEqual(told(inRollout(story).query("contextMap", {}).columns[1]));
   });
 
   test("stays small for a long file, loses no token, and draws both sides of a compaction", () => {

@@ -72,9 +72,10 @@ test("a file's trace is inferred, in any language", async ({ home }) => {
 test("what an encrypted summary may hold is unknown, even in the turn that said it", async ({ home }) => {
   const replacement_history = [item("user", "Read it."), { type: "compaction", encrypted_content: "gAAAA" }];
   const compacted = { type: "compacted", payload: { message: "", replacement_history } };
-  const lines = rollout(task(said("user", "Read it."), said("assistant", "It is ops/42."), compacted));
+  const lines = rollout(
+    task(said("user", "Read it."), said("assistant", "It is ops/42."), compacted, said("assistant", "Done.")),
+  );
   expect(story(await trace("ops/42", write(home, "rollout.jsonl", lines), {}, { home }))).toEqual([
-    "1-1 present: First said in the model's reply",
     "1-1 unknown: It may be in the encrypted summary of Codex's compaction at turn 1",
   ]);
 });

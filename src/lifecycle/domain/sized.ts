@@ -18,6 +18,8 @@ export interface Sized extends Outline {
   sentAt?: number;
   /** In a thread's prompt, the context that OpenClaw projected before the user's words. */
   projection?: { bytes: number; endsInPrompt?: boolean };
+  /** It is in the transcript, but no model gets it. */
+  isExcluded?: boolean;
   /** Its text has half of a surrogate pair. */
   isMalformed?: boolean;
 }

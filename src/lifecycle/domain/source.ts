@@ -1,7 +1,7 @@
 import type { AuditEntry, Fate } from "./audit.ts";
+import type { HeldItems } from "./held.ts";
 import type { Sized } from "./sized.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
-import type { PinAtTurn } from "./views/pin.ts";
 
 /** What a source may or may not hold. A rule says which of these it cannot do without. */
 export const NEEDS = {
@@ -34,6 +34,8 @@ export interface Indexed {
   ofThread?: boolean;
   /** Of a root: what the file's entries for it point at in vain. */
   breaks?: BrokenLink[];
+  /** Of a root: what the model held at the end of a turn that it answered, or would hold after any other change. */
+  held?: HeldItems;
   /** Of a command that started the context again: why, and how many messages it kept. */
   reset?: { reason?: string; kept: number };
   /** Of an engine in a gateway: the record of its calls has gaps, or ends before it was disposed of. */
@@ -68,6 +70,4 @@ export interface ConversationSource {
   readonly unmasked?: ConversationSource;
   /** Keeps costly results between launches, where the source is our own. */
   readonly kept?: { get(key: string): unknown; set(key: string, value: unknown): void };
-  /** Whether the context held a text after each turn, where that is known without any request. */
-  inferTrail?(text: string): PinAtTurn[];
 }

@@ -44,6 +44,7 @@ const TERMS: Record<string, string> = {
   "engine's assembly": "The messages that the engine picked or wrote: what it wants the model to see",
   "engine's summary": "What the engine wrote in place of older messages",
   "new in this turn": "The user's message, and what the model did about it",
+  "may have been cut": "What the transcript has, but the provider's counts do not bear out",
   "counted, not seen":
     "What the provider counted beyond the text at hand: instructions, tools, images, and the estimate's error",
   "tool results": "What the agent's tools returned",

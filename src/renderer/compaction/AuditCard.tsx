@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.ts";
 import type { Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
-import type { Survival } from "../../lifecycle/analysis/compactions/facts.ts";
 import type { CompactionEffect } from "../../lifecycle/analysis/views/compaction-effect.ts";
+import type { Survival } from "../../lifecycle/analysis/views/facts.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
 import { Term } from "../common/Term.tsx";
 import { useConversation } from "../queries.ts";

@@ -78,7 +78,7 @@ function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }
                     className={`badge tone-${at.state}`}
                     title={describePin(at)}
                   >
-                    {at.upcoming ? "next:" : at.turn} {at.state === "not-yet-said" ? "–" : at.state}
+                    {at.upcoming ? "next:" : at.turn} {at.state.startsWith("not-") ? "–" : at.state}
                   </span>
                 ))}
               </div>

@@ -14,6 +14,7 @@ const BLANKS: Record<NonNullable<MapColumn["blank"]>, string> = {
   running: "it is drawn when it has ended",
   replayed: "its reply came from the recording, so no model got anything",
   "not sent": "it ended before it reached the model",
+  "no reply": "no call of the model is on record",
   "not captured": "no request was captured",
 };
 
@@ -23,8 +24,10 @@ export function describeColumn({ turn, blank, reported }: MapColumn): string {
   return notes ? `Turn ${turn}: ${notes}` : `Turn ${turn}`;
 }
 
-function sizeOf({ tokens, encrypted }: Band, { inferred }: MapColumn): string {
-  return encrypted ? "encrypted, of unknown size" : `${inferred ? "about " : ""}${plural(tokens, "token")}`;
+function sizeOf({ tokens, encrypted }: Band, { evidence }: MapColumn): string {
+  return encrypted
+    ? "encrypted, of unknown size"
+    : `${evidence === "captured" ? "" : "about "}${plural(tokens, "token")}`;
 }
 
 interface Props {
@@ -54,7 +57,9 @@ export function BandCard({ sessionId, column, band, x, room }: Props): ReactElem
               .join(" · ")}
           </span>
           <q>{band.preview ?? (row && <Words sessionId={sessionId} row={row} />)}</q>
-          <small className="muted">{meaningOf(MAP_SOURCES[band.source])}</small>
+          <small className="muted">
+            {band.source === "doubtful" ? `${column.doubt}.` : meaningOf(MAP_SOURCES[band.source])}
+          </small>
         </>
       )}
       <small className="muted">{describeColumn(column)}</small>

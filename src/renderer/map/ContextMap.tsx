@@ -3,6 +3,7 @@ import { useCallback, useMemo, useState, type ReactElement, type ReactNode, type
 import type { Band, MapColumn } from "../../lifecycle/analysis/views/map/columns.ts";
 import type { ContextMap as Mapped } from "../../lifecycle/analysis/views/map/context-map.ts";
 import type { Trace } from "../../lifecycle/analysis/views/trace.ts";
+import { EVIDENCE } from "../../lifecycle/domain/views/pin.ts";
 import { MAP_SOURCES } from "../../lifecycle/domain/views/token-groups.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatCount, sum } from "../../lifecycle/support/basics.ts";
@@ -132,7 +133,8 @@ function Drawn({
 
   const inSight = map.columns.filter(({ turn, bands }) => turn > start && turn - 1 < end && bands.length > 0);
   const keyed = inSight.findLast(({ rootId }) => rootId <= (selectedId ?? Infinity)) ?? inSight[0];
-  const fixedName = keyed?.inferred ? "overhead" : "instructions";
+  const basis = keyed?.evidence && keyed.evidence !== "captured" ? EVIDENCE[keyed.evidence] : undefined;
+  const fixedName = basis ? "overhead" : "instructions";
   const fixed = keyed ? fixedIn(keyed) : 0;
   const showsFixed = wantsFixed ?? !dwarfs(map.columns);
   const columns = useMemo(
@@ -149,7 +151,7 @@ function Drawn({
   const peak = Math.max(1, tallest, limit ?? 0);
   const frame = useMemo((): Frame => ({ start, end, ...size, ceiling: peak * HEADROOM }), [start, end, size, peak]);
   const stacks = useMemo(() => stacksOf(columns, frame), [columns, frame]);
-  const notes = [keyed?.inferred && "inferred from the file", stride > 1 && `one turn in ${stride} is drawn`];
+  const notes = [basis && `inferred from ${basis}`, stride > 1 && `one turn in ${stride} is drawn`];
 
   return (
     <>
@@ -179,7 +181,7 @@ function Drawn({
           <Button
             label={`${showsFixed ? "Hide" : "Draw"} the ${fixedName}`}
             className="link quiet"
-            title={meaningOf(MAP_SOURCES[keyed?.inferred ? "unseen" : "runtime"])}
+            title={meaningOf(MAP_SOURCES[basis ? "unseen" : "runtime"])}
             run={() => setWantsFixed(!showsFixed)}
           >
             {showsFixed ? `Hide ${fixedName}` : `+ ${shortCount(fixed)} of ${fixedName}`}

@@ -123,6 +123,6 @@ export function ribbonsOf(stacks: Stack[]): Ribbon[] {
     const earlier = stacks[index - 1];
     const isLinked = earlier?.column.turn === later.column.turn - 1 && later.left - earlier.right > 2;
     // Where a watch began or ceased to capture requests, nothing says which message is which.
-    return isLinked && earlier.column.keyedBy === later.column.keyedBy ? ribbonsBetween(earlier, later) : [];
+    return isLinked && earlier.column.evidence === later.column.evidence ? ribbonsBetween(earlier, later) : [];
   });
 }

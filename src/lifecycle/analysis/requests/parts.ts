@@ -1,7 +1,7 @@
 import { kindOfItem } from "../../domain/codex/conventions.ts";
 import { parseBlock } from "../../domain/codex/instruction-blocks.ts";
 import { isSummaryText } from "../../domain/engine/messages.ts";
-import { formatPrompt, formatSection, parsePrompt } from "../../domain/projection/format.ts";
+import { isSummarySection, parsePrompt } from "../../domain/projection/format.ts";
 import type { Projection } from "../../domain/projection/plan.ts";
 import { isEncrypted } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
@@ -147,7 +147,7 @@ function conversationSlices({ role, text }: Segment, position: number, { mode, p
   if (role === "toolResult") return [{ origin: "tool-result", text }];
   if (role !== "user") return [{ origin: position < 0 ? "thread" : "this-turn", text }];
 
-  const { sections = [], rest = text } = parsePrompt(text) ?? {};
+  const { sections = [], framing = "", rest = text } = parsePrompt(text) ?? {};
   const own = position < 0 ? "thread" : "prompt";
   const files: Contribution = { text: WORKSPACE_FILES.exec(rest)?.[0] ?? "", label: { origin: "openclaw" } };
   const around = labelled(rest, [...prompt, files], own);
@@ -155,16 +155,14 @@ function conversationSlices({ role, text }: Segment, position: number, { mode, p
 
   // A thread-bootstrap projection is made once and meant to stay. Any other earlier one is only left over.
   const origin = position === 0 || mode === "thread-bootstrap" ? "assembly" : "stale";
-  const messages = sections.map((section): Slice => {
-    const isSummary = section.role.endsWith("Summary") || isSummaryText(section.text);
-    return { ...section, origin: origin === "assembly" && isSummary ? "engine-summary" : origin };
-  });
-  const labels = sections.map((section) => formatSection(section.role, ""));
-  const framing: Slice = { origin, role: "framing", text: formatPrompt(labels, "") };
+  const messages = sections.map((section): Slice => ({
+    ...section,
+    origin: origin === "assembly" && isSummarySection(section) ? "engine-summary" : origin,
+  }));
   return around.toSpliced(
     around.findIndex((slice) => slice.origin === own),
     0,
-    framing,
+    { origin, role: "framing", text: framing },
     ...messages,
   );
 }

@@ -1,11 +1,11 @@
 import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { formatCount, head, plural, sum } from "../../support/basics.ts";
-import { factsIn } from "../compactions/facts.ts";
 import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
 import { kinshipOf, termsIn, type Kinship } from "../findings/terms.ts";
 import { listed, quote } from "../findings/wording.ts";
+import { factsIn } from "../views/facts.ts";
 
 // A real summary keeps only a small share of the facts, and a short one may keep none. So a summary is hollow only
 // when it has neither the facts of what it replaced, nor the words that kept coming up there.

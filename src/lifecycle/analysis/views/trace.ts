@@ -1,16 +1,16 @@
 import type { Blame } from "../../domain/views/blame.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
-import type { PinAtTurn } from "../../domain/views/pin.ts";
-import { finderOf, searchPattern } from "../../domain/views/presence.ts";
+import type { Evidence } from "../../domain/views/pin.ts";
+import { finderOf, patternOf, searchPattern } from "../../domain/views/presence.ts";
 import { TOKEN_GROUPS } from "../../domain/views/token-groups.ts";
 import { MASK } from "../../support/credentials.ts";
 import { mask, maskedPart } from "../../support/secrets.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
-import { drops, isTrailInferred, trailOf } from "../compactions/pins.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { partsOf } from "../requests/parts.ts";
+import { ENCRYPTED } from "../held/context.ts";
+import { trailOf, type TrailStop } from "../held/trail.ts";
 import { saidIn, type Said } from "./said.ts";
 import { matchOf, type Match } from "./search.ts";
 
@@ -22,6 +22,10 @@ export interface TraceEvent {
   /** It is about the turn still to come, after a compaction or a reset. */
   upcoming?: true;
   cause: string;
+  /** Of its first turn. */
+  evidence?: Evidence;
+  /** The workspace file whose instructions hold the text. */
+  file?: string;
   blame?: Blame;
   /** Of the compaction that caused it. */
   summary?: string;
@@ -35,6 +39,8 @@ export interface Trace {
   first?: Match;
   /** It was not found, but the session was stored with credentials masked, and it may be one of those. */
   mayBeMasked?: true;
+  /** It was not found, but nothing shows the instructions, which have the workspace's files. */
+  mayBeInInstructions?: true;
   /** What it rests on, when that is not the captured requests. */
   inferredFrom?: string;
   events: TraceEvent[];
@@ -58,10 +64,10 @@ function firstMention(conversation: Conversation, typed: string): { text: string
   return alike ?? { text: typed };
 }
 
-/** Those of the entries after `from` and up to `to`. */
-function auditsBetween(conversation: Conversation, from: number, to: number): DatedAudit[] {
+/** Those of the entries up to `to`. */
+function auditsUpTo(conversation: Conversation, to: number): DatedAudit[] {
   return compactionsOf(conversation)
-    .filter(({ rootId }) => rootId > from && rootId <= to)
+    .filter(({ rootId }) => rootId <= to)
     .flatMap(({ rootId, turn, audits }) =>
       audits.map((audit) => ({
         ...audit,
@@ -71,86 +77,74 @@ function auditsBetween(conversation: Conversation, from: number, to: number): Da
     );
 }
 
-/** `since` is the id of the turn before the one that `at` is about. */
-function explain(conversation: Conversation, text: string, at: PinAtTurn, since: number): Explanation {
-  const { state, keptBy, goneSince, lostBy: blame, upcoming, inferredFrom } = at;
-  const holds = finderOf(text);
-  const until = upcoming ? Infinity : (conversation.turn(at.turn)?.id ?? 0);
-  const evidence = (audit?: DatedAudit): Pick<Explanation, "summary" | "place"> => ({
-    summary: audit?.summary ? mask(audit.summary) : undefined,
-    place: audit?.place,
-  });
+const quoting = (audit?: DatedAudit): Pick<Explanation, "summary" | "place"> => ({
+  summary: audit?.summary ? mask(audit.summary) : undefined,
+  place: audit?.place,
+});
 
+function explain(conversation: Conversation, text: string, at: TrailStop): Explanation {
+  const { state, keptBy, file, goneSince, lostBy: blame, lostAt, doubt = "", upcoming } = at;
+  const until = upcoming ? Infinity : (conversation.turn(at.turn)?.id ?? 0);
   if (state === "present") {
-    const layers = keptBy.map((group) => TOKEN_GROUPS[group]).join(", ");
+    const layers = keptBy.map((group) => (group === "runtime" && file) || TOKEN_GROUPS[group]).join(", ");
     return { cause: layers ? `Held in: ${layers}` : "In the context" };
   }
+  const audits = auditsUpTo(conversation, until);
   if (state === "summary") {
-    const keeper = auditsBetween(conversation, 0, until).findLast(({ summary }) => summary && holds(summary));
-    return { cause: keeper ? `Kept by the summary of ${keeper.name}` : "Kept by a summary", ...evidence(keeper) };
+    const holds = finderOf(text);
+    const isOfCodex = keptBy.includes("native-summary");
+    const keeper = audits.findLast(
+      ({ backend, summary }) => (backend !== "engine") === isOfCodex && summary && holds(summary),
+    );
+    return { cause: keeper ? `Kept by the summary of ${keeper.name}` : "Kept by a summary", ...quoting(keeper) };
   }
-  if (at.isMasked) return { cause: "It may be one of the credentials that were masked before they were stored" };
   if (state === "unknown") {
-    const sealed = auditsBetween(conversation, 0, until).findLast(({ encrypted }) => encrypted);
-    const turn = conversation.turn(at.turn);
-    return sealed && (inferredFrom ?? (turn && partsOf(turn)))
-      ? { cause: `It may be in the encrypted summary of ${sealed.name}`, ...evidence(sealed) }
-      : { cause: upcoming ? "The next request will tell" : "No request was captured" };
+    const sealed = (doubt === ENCRYPTED || upcoming) && audits.findLast(({ encrypted }) => encrypted);
+    return sealed
+      ? { cause: `It may be in the encrypted summary of ${sealed.name}`, ...quoting(sealed) }
+      : { cause: doubt };
   }
-  // A paired thread goes on holding what the transcript dropped, so in a file the loss can be from long before.
-  const loser = auditsBetween(conversation, conversation.has("request") ? since : 0, until).findLast(
-    ({ backend, spanId }) =>
-      blame === (backend === "engine" ? "engine" : "codex") && drops(conversation, spanId, holds),
-  );
-  const inAssembly = !loser && !upcoming && (blame === "engine" || blame === "projection");
+  const loser = audits.find(({ spanId }) => spanId === lostAt);
+  const inAssembly = !loser && !upcoming && blame !== "input" && conversation.has("assembly");
   const place = inAssembly ? ({ rootId: until, view: "context" } as const) : loser?.place;
-  return { cause: `Lost in ${goneSince}`, blame, ...evidence(loser), place };
-}
-
-/** A pin looks at a turn's end, and so misses a reply, and a text that the same turn goes on to lose. */
-function openingOf(conversation: Conversation, text: string, said: Said | undefined): PinAtTurn | undefined {
-  const turn = conversation.turn(said?.turn ?? 0);
-  const isOwnMessage = said?.place.row && said.place.row.index < 0;
-  if (!turn || !isOwnMessage || turn.isRunning) return undefined;
-  const holds = finderOf(text);
-  const wasSent = (): boolean =>
-    turn.requests.some((request) => partsOf(turn, request)?.some((part) => holds(part.text)));
-  const hadIt = said.role === "assistant" || conversation.source.inferTrail !== undefined || wasSent();
-  return hadIt ? { turn: said.turn ?? 0, state: "present", keptBy: [] } : undefined;
+  return { cause: `Lost in ${goneSince}`, blame, ...quoting(loser), place };
 }
 
 /** Answers "why did it forget this?", with no pin set beforehand. */
 export function traceOf({ unmasked: conversation }: Conversation, { text: typed }: { text: string }): Trace {
   const { text, said } = firstMention(conversation, typed.trim());
-  const trail = trailOf(conversation, text).filter(({ state }) => state !== "not-yet-said");
-  const opening = openingOf(conversation, text, said);
-  const [earliest] = trail;
-  if (opening && !(earliest && earliest.turn <= opening.turn && earliest.state === "present" && !earliest.upcoming))
-    trail.splice(trail.findLastIndex(({ turn }) => turn < opening.turn) + 1, 0, opening);
+  const all = trailOf(conversation, text);
+  const trail = all.filter(({ state }) => state !== "not-yet-said" && state !== "not-sent");
 
   const events: TraceEvent[] = [];
-  let lastHeldId = 0;
   for (const at of trail) {
     const state = at.state === "summary" ? "only-in-summary" : (at.state as TraceEvent["state"]);
     const [last, rootId] = [events.at(-1), conversation.turn(at.turn)?.id ?? 0];
-    if (last?.state === state) last.lastTurn = at.turn;
-    else {
-      const turn = at.upcoming ? at.turn + 1 : at.turn;
-      const isFirstSaid = state === "present" && !last && said?.turn === at.turn;
-      const {
-        place = { rootId, view: conversation.has("assembly") ? "context" : "transcript" } as const,
-        ...explanation
-      } = isFirstSaid
-        ? { cause: `First said in ${SPEAKERS[said.role] ?? `a ${said.role} message`}`, place: said.place }
-        : explain(conversation, text, at, lastHeldId);
-      events.push(withoutUndefined({ state, turn, lastTurn: turn, upcoming: at.upcoming, ...explanation, place }));
+    if (last?.state === state) {
+      last.lastTurn = at.turn;
+      continue;
     }
-    if (at !== opening && (state === "present" || state === "only-in-summary")) lastHeldId = rootId;
+    const { upcoming, evidence, file } = at;
+    const turn = upcoming ? at.turn + 1 : at.turn;
+    const isFirstSaid = state === "present" && !last && said?.turn === at.turn && said.role !== "instructions";
+    const {
+      place = { rootId, view: conversation.has("assembly") ? "context" : "transcript" } as const,
+      ...explanation
+    } = isFirstSaid
+      ? { cause: `First said in ${SPEAKERS[said.role] ?? `a ${said.role} message`}`, place: said.place }
+      : explain(conversation, text, at);
+    events.push(withoutUndefined({ state, turn, lastTurn: turn, upcoming, ...explanation, evidence, file, place }));
   }
-  const first = said && matchOf(said, searchPattern(text));
-  const inferredFrom = isTrailInferred(conversation) ? "the file" : trail.find((at) => !at.upcoming)?.inferredFrom;
-  const at = said?.text.indexOf(text) ?? -1;
-  const shown = said && at >= 0 ? maskedPart(said.text, [at, at + text.length]) : mask(text);
-  const mayBeMasked = (!said && saidIn(conversation, MASK).some((each) => each.text.includes(MASK))) || undefined;
-  return withoutUndefined({ text: shown, first, mayBeMasked, inferredFrom, events });
+
+  const found = said && patternOf(text).exec(said.text);
+  const isNowhere = !said && events.length === 0;
+  const lacksInstructions = all.some(({ evidence }) => evidence === "inferred" || evidence === "assembled");
+  return withoutUndefined({
+    text: found ? maskedPart(said.text, [found.index, found.index + found[0].length]) : mask(text),
+    first: said && matchOf(said, searchPattern(text)),
+    mayBeMasked: (!said && saidIn(conversation, MASK).some((each) => each.text.includes(MASK))) || undefined,
+    mayBeInInstructions: (isNowhere && lacksInstructions) || undefined,
+    inferredFrom: all.find(({ inferredFrom, upcoming }) => inferredFrom && !upcoming)?.inferredFrom,
+    events,
+  });
 }

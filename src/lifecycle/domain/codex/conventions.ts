@@ -5,9 +5,10 @@ import { isEncryptedSummary, itemRole, itemText, type HistoryItem } from "../req
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
 /** Over all its versions. */
 const OWN_CONTEXT =
-  /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification|external_\w+)>|<hook_prompt |# AGENTS\.md instructions)/;
+  /^(?:<(?:environment_context|turn_aborted|user_instructions|user_shell_command|skill|subagent_notification|external_\w+|recommended_plugins|agent_message_board_notification|goal_context)>|<(?:hook_prompt|codex_internal_context) |# AGENTS\.md instructions|Warning: (?:The maximum number of unified exec processes|apply_patch was requested via |Your account was flagged for potentially high-risk))/;
 /** Of those, the ones that tell of something that happened once. */
-const SAID_ONCE = /^<(?:turn_aborted>|user_shell_command>|skill>|subagent_notification>|hook_prompt )/;
+const SAID_ONCE =
+  /^<(?:turn_aborted>|user_shell_command>|skill>|subagent_notification>|agent_message_board_notification>|hook_prompt )|^Warning: /;
 const INSTRUCTING_ROLES = ["developer", "system", "additional_tools", "configuration_update"];
 
 export type ItemKind = "conversation" | "summary" | "instructions";

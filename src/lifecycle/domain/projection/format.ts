@@ -1,3 +1,5 @@
+import { isSummaryText } from "../engine/messages.ts";
+
 const HEADING = "OpenClaw assembled context for this turn";
 const REQUEST_HEADING = "Current user request";
 const OPENING = `${HEADING}:\n\n<conversation_context>\n`;
@@ -36,18 +38,29 @@ export function formatPrompt(sections: string[], prompt: string): string {
 
 export interface ParsedPrompt {
   sections: { role: string; text: string }[];
+  /** The headings, tags and labels around the sections. */
+  framing: string;
   /** Everything outside the context block: the request, and what hooks put around it. */
   rest: string;
 }
 
 const LABEL = new RegExp(String.raw`(?:^|${SECTION_GAP})\[(${ROLES.join("|")})\]\n`);
+/** OpenClaw has a line of advice under its heading. */
+const ANY_OPENING = new RegExp(String.raw`${HEADING}:\n(?:.+\n){0,4}\n<conversation_context>\n`);
 
-/** Takes a projected prompt apart again, which is unambiguous because history cannot forge the structure. */
+/** Takes a projected prompt apart again. Only in our own projections can history not forge a label. */
 export function parsePrompt(text: string): ParsedPrompt | undefined {
-  const start = text.indexOf(OPENING);
-  const end = start < 0 ? -1 : text.indexOf(CLOSING, start);
-  if (end < 0) return undefined;
-  const [, ...fields] = text.slice(start + OPENING.length, end).split(LABEL);
-  const sections = fields.flatMap((role, index) => (index % 2 === 0 ? [{ role, text: fields[index + 1] ?? "" }] : []));
-  return { sections, rest: text.slice(0, start) + text.slice(end + CLOSING.length) };
+  const { index: start = 0, 0: opening } = ANY_OPENING.exec(text) ?? {};
+  const end = opening ? text.indexOf(CLOSING, start) : -1;
+  if (!opening || end < 0) return undefined;
+  const [headless = "", ...fields] = text.slice(start + opening.length, end).split(LABEL);
+  const labelled = fields.flatMap((role, index) => (index % 2 === 0 ? [{ role, text: fields[index + 1] ?? "" }] : []));
+  const labels = labelled.map(({ role }) => formatSection(role, ""));
+  // OpenClaw cuts a long projection in the middle of a message.
+  const sections = headless ? [{ role: "custom", text: headless }, ...labelled] : labelled;
+  const framing = opening + (headless ? ["", ...labels] : labels).join(SECTION_GAP) + CLOSING;
+  return { sections, framing, rest: text.slice(0, start) + text.slice(end + CLOSING.length) };
 }
+
+export const isSummarySection = ({ role, text }: ParsedPrompt["sections"][number]): boolean =>
+  role.endsWith("Summary") || isSummaryText(text);

@@ -1,10 +1,21 @@
 import { head } from "../../support/basics.ts";
 import { neutralize } from "../projection/format.ts";
 
-/** Whether `text` holds `wanted` as it is, as a projection escapes it, or as a tool call's JSON does. */
+/** A line break, a space, or how JSON writes either. Text that was selected on a screen has them in other places. */
+const GAP = String.raw`(?:\s|\\+[nrt])+`;
+
+const anyOf = (spellings: string[]): string =>
+  [...new Set(spellings)].map((spelling) => spelling.split(/\s+/).map(RegExp.escape).join(GAP)).join("|");
+
+/** Matches `wanted` as it is, as a projection escapes it, or as a tool call's JSON does. */
+export function patternOf(wanted: string): RegExp {
+  const spaced = wanted.replace(/\s+/g, " ");
+  return new RegExp(anyOf([spaced, neutralize(wanted), JSON.stringify(spaced).slice(1, -1)]));
+}
+
 export function finderOf(wanted: string): (text: string) => boolean {
-  const spellings = [...new Set([wanted, neutralize(wanted), JSON.stringify(wanted).slice(1, -1)])];
-  return (text) => spellings.some((spelling) => text.includes(spelling));
+  const pattern = patternOf(wanted);
+  return (text) => pattern.test(text);
 }
 
 const LEAD_IN_CHARS = 24;
@@ -21,8 +32,7 @@ export const formsOf = (text: string): string[] => [
 export function searchPattern(typed: string, flags = ""): RegExp | undefined {
   const text = typed.trim();
   if (text === "") return undefined;
-  const spellings = [...new Set([...formsOf(text), neutralize(text)])];
-  return new RegExp(spellings.map((spelling) => RegExp.escape(spelling)).join("|"), `iu${flags}`);
+  return new RegExp(anyOf([...formsOf(text), neutralize(text)]), `iu${flags}`);
 }
 
 /** Up to `length` characters of a text, starting just before a place in it. */

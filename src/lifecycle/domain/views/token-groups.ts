@@ -17,6 +17,7 @@ export const MAP_SOURCES = {
   transcript: "Transcript",
   "tool-result": "Tool results",
   prompt: "New in this turn",
+  doubtful: "May have been cut",
   unseen: "Counted, not seen",
 } as const;
 export type MapSource = keyof typeof MAP_SOURCES;

@@ -39,8 +39,21 @@ const textIn = (value: unknown): string | undefined => (typeof value === "string
 const isBareItem = ({ type, payload }: Fields): boolean =>
   payload === undefined && typeof type === "string" && /^(?:message|reasoning|\w+_call(?:_output)?)$/.test(type);
 
+/** The instructions and the host's tools, which a thread's header holds and each of its requests begins with. */
+function fixedIn({ payload }: Fields): HistoryItem[] {
+  const { base_instructions: base, dynamic_tools: tools } = fieldsOf(payload);
+  const text = textIn(fieldsOf(base).text);
+  return [
+    ...(text
+      ? [{ type: "message", role: "system", content: [{ type: "input_text", text }] } satisfies HistoryItem]
+      : []),
+    ...(Array.isArray(tools) && tools.length > 0 ? [{ type: "additional_tools", tools } satisfies HistoryItem] : []),
+  ];
+}
+
 function threadItemAt(lines: LineFile, item: Item): HistoryItem {
   const record = lines.read(item);
+  if (record.type === "session_meta") return fixedIn(record)[item.part ?? -1] ?? { type: "other" };
   const { replacement_history: history, message } = fieldsOf(record.payload);
   if (item.part !== undefined) return asThreadItem((history as unknown[])[item.part]) ?? { type: "other" };
   if (record.type === "compacted") return messageItem("user", textIn(message) ?? "");
@@ -144,8 +157,14 @@ export class RolloutImporter implements Importer {
     else if (type === "event_msg") this.#notice(payload, place, source);
     else if (type === "token_usage_record") this.#unclaimedUsage = usageOfCounts(fieldsOf(payload.usage));
     else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
-    else if (place.position === 0)
-      Object.assign(settings, { threadId: textIn(payload.id ?? record.id), provider: textIn(payload.model_provider) });
+    else if (place.position === 0) {
+      const fixed = fixedIn(record).map((item, part) => this.#index(item, place, source, part));
+      Object.assign(settings, {
+        threadId: textIn(payload.id ?? record.id),
+        provider: textIn(payload.model_provider),
+        fixed,
+      });
+    }
     return undefined;
   }
 

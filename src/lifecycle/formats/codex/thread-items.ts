@@ -52,7 +52,11 @@ export function messageOfThreadItem(item: HistoryItem, { kind, role, time: times
       timestamp,
     };
   }
-  return { role: role === "user" ? role : "assistant", content: [textBlock(text)], timestamp };
+  return {
+    role: role === "user" || role === "agent_message" ? "user" : "assistant",
+    content: [textBlock(text)],
+    timestamp,
+  };
 }
 
 function callOf(item: HistoryItem): { name: string; arguments: unknown } {

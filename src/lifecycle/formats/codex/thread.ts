@@ -1,6 +1,14 @@
 import type { Usage } from "../../domain/engine/contract.ts";
 import { plural } from "../../support/basics.ts";
-import { beginTurn, historyNow, type Compaction, type Event, type Item, type Turn } from "../index/file-index.ts";
+import {
+  beginTurn,
+  historyNow,
+  resume,
+  type Compaction,
+  type Event,
+  type Item,
+  type Turn,
+} from "../index/file-index.ts";
 
 /** A Codex thread, rebuilt from what its rollout says happened to it. */
 export class Thread {
@@ -8,7 +16,7 @@ export class Thread {
   /** What the model would get next. */
   context: Item[] = [];
   /** What the next turn runs with. */
-  settings: Pick<Turn, "threadId" | "turnId" | "provider" | "model" | "contextWindow"> = {};
+  settings: Pick<Turn, "threadId" | "turnId" | "provider" | "model" | "contextWindow" | "fixed"> = {};
   #turn?: Turn;
   #isOver = false;
   /** Codex writes its instructions ahead of the prompt that they come with. */
@@ -35,8 +43,12 @@ export class Thread {
     this.context.push(item);
     this.#waiting.push(item);
     if (item.kind === "instructions") return;
-    const isPrompt = item.role === "user" && item.kind === "conversation";
+    // Another agent's message is what begins a sub-agent's turn.
+    const isPrompt =
+      (item.role === "user" && item.kind === "conversation") ||
+      (item.role === "agent_message" && (this.#task === "without-prompt" || !this.#turn));
     const turn = isPrompt || !this.#turn ? this.#beginTurn(item, isPrompt) : this.#turn;
+    if (this.#running) resume(turn, { items: this.context, length: this.context.length - this.#waiting.length });
     for (const waiting of this.#waiting.splice(0)) turn.items.push(waiting);
     if (this.#running) Object.assign(turn, this.settings, { endedAt: Math.max(turn.endedAt, item.time) });
   }

@@ -1,5 +1,6 @@
 import type { Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
+import type { Doubt } from "../../domain/held.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Sized } from "../../domain/sized.ts";
@@ -46,6 +47,8 @@ interface Happening {
   /** The line that it began with. */
   opening: Item;
   breaks?: BrokenLink[];
+  /** Of the transcript's account of the context, once it has happened. */
+  doubt?: Doubt;
   /** In a session that is being watched, it has not ended yet. */
   isRunning?: boolean;
   /** What the recorder in the gateway saw of it. */
@@ -83,8 +86,12 @@ export interface Turn extends Happening {
   turnId?: string;
   /** Those that Codex made by itself during the turn. */
   compactions: Compaction[];
-  /** In a session that is paired with its rollout, what Codex was sent for `prompt`. */
-  sent?: Item;
+  /** Where the context was replaced during the turn: the new one, and the first of `items` that followed. */
+  resumed?: { with: History; from: number };
+  /** In a thread, what every request begins with. */
+  fixed?: Item[];
+  /** In a session that is paired with its rollout, the same turn as Codex ran it. */
+  onThread?: Turn;
 }
 
 export interface Compaction extends Happening {
@@ -126,6 +133,12 @@ export function beginTurn(opening: Item, before: History): Turn {
   const { time } = opening;
   const timing = { startedAt: time, endedAt: time };
   return { kind: "turn", ...timing, before, opening, items: [], requests: [], status: "completed", compactions: [] };
+}
+
+/** Call it before items are added to a turn. `context` is what they will follow. */
+export function resume(turn: Turn, context: History): void {
+  if (context.items !== (turn.resumed?.with ?? turn.before).items)
+    turn.resumed = { with: context, from: turn.items.length };
 }
 
 export function opaqueCompaction(layer: Compaction["layer"], opening: Item, before: History): Compaction {

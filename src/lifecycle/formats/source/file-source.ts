@@ -1,6 +1,5 @@
 import type { ConversationSource, Indexed, Need, Step } from "../../domain/source.ts";
 import type { Span, SpanKind } from "../../domain/spans.ts";
-import type { PinAtTurn } from "../../domain/views/pin.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { masked } from "../../support/secrets.ts";
@@ -8,7 +7,6 @@ import type { Compaction, Event, IndexedFile, RecordedStep, Veil } from "../inde
 import { AS_WRITTEN } from "../index/reading.ts";
 import { estimateAudit, fatesOf, isEstimateEnough, lazyAudit } from "./audit.ts";
 import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
-import { trailOf } from "./trail.ts";
 
 /** A span's id says where it is: its event, then its kind of step, then which one of that kind. */
 const IDS_PER_KIND = 2 ** 23;
@@ -79,14 +77,14 @@ class FileStep implements Span {
 
 /** Changes whenever anything that an event's steps show does. */
 function stampOf(event: Event): string {
-  const { kind, opening, startedAt, endedAt, isRunning, recorded, breaks } = event;
+  const { kind, opening, startedAt, endedAt, isRunning, recorded, breaks, doubt } = event;
   const ofTurn = event.kind === "turn" && [
-    [event.items.at(-1)?.start, event.status, event.sent?.start, event.contextWindow],
+    [event.items.at(-1)?.start, event.status, event.onThread?.items.length, event.contextWindow],
     event.requests.map(({ traced }) => (traced ? 1 : 0)),
     event.compactions.map(({ isOpaque }) => (isOpaque ? 1 : 0)),
   ];
   const calls = recorded?.steps.map((step) => [step.endedAt, step.known]);
-  return JSON.stringify([kind, opening.start, startedAt, endedAt, isRunning, breaks?.length, ofTurn, calls]);
+  return JSON.stringify([kind, opening.start, startedAt, endedAt, isRunning, breaks?.length, doubt, ofTurn, calls]);
 }
 
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
@@ -172,13 +170,8 @@ export class FileSource implements ConversationSource {
       return this.#events.some(({ recorded }) => recorded?.steps.some(({ kind }) => kind !== "hook"));
     return (
       need === "thread" &&
-      this.#events.some((event) => event.opening.source.threadItem ?? (event.kind === "turn" && event.sent))
+      this.#events.some((event) => event.opening.source.threadItem ?? (event.kind === "turn" && event.onThread))
     );
-  }
-
-  /** This reads the file once for each text. */
-  inferTrail(text: string): PinAtTurn[] {
-    return trailOf(this.#events, text);
   }
 
   /** The events from the one that a span belongs to. */

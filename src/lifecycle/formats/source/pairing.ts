@@ -1,4 +1,4 @@
-import type { Event, IndexedFile, Turn } from "../index/file-index.ts";
+import { isAnswered, type Event, type IndexedFile, type Turn } from "../index/file-index.ts";
 import { promptAt } from "./prompts.ts";
 
 /** OpenClaw stamps a message when it is sent or when it is mirrored, and Codex when its turn runs. */
@@ -80,8 +80,10 @@ export function pair(
     const { startedAt } = codex ?? event;
     while ((others.at(-1)?.startedAt ?? Infinity) < startedAt) events.push(others.pop() as Event);
     if (codex && isTurn(event)) {
-      const { prompt: sent, requests, compactions, threadId, contextWindow } = codex;
-      events.push({ ...event, sent, requests, compactions, threadId, contextWindow });
+      const { requests, compactions, threadId, contextWindow, status, error } = codex;
+      // Of a turn that failed on Codex, the session may have no more than the prompt.
+      const outcome = status !== "completed" && !isAnswered(event) && { status, error: error ?? event.error };
+      events.push({ ...event, ...outcome, onThread: codex, requests, compactions, threadId, contextWindow });
     } else events.push(event);
   }
   return { conversation: { ...session, events: [...events, ...others.toReversed()] }, pairedTurns: matches.size };

@@ -16,6 +16,7 @@ import {
   type Veil,
 } from "../index/file-index.ts";
 import { lazyItems, messageAt } from "../index/reading.ts";
+import { heldAfter } from "./held.ts";
 import { promptAt } from "./prompts.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
@@ -75,14 +76,20 @@ export function rootStepOf(event: Event, veil: Veil): ImpliedStep {
 
 function endedRootOf(event: Event, veil: Veil): ImpliedStep {
   const { startedAt, endedAt, breaks } = event;
-  const known = breaks && { breaks };
+  const known: Indexed = {
+    breaks,
+    reset: event.kind === "change" ? event.reset : undefined,
+    get held() {
+      return heldAfter(event, veil);
+    },
+  };
   if (event.kind === "change") {
     const [input, output] = [{ text: event.title }, { text: event.outcome }];
     return {
       kind: "command",
       startedAt,
       endedAt,
-      known: { breaks, reset: event.reset },
+      known,
       input: () => input,
       output: () => output,
     };
@@ -193,7 +200,8 @@ const OF_TURN: StepsOf<Turn> = {
     ];
   },
   "model-turn": (turn, veil) => {
-    const { endedAt, status, items, prompt, sent = prompt, requests, contextWindow } = turn;
+    const { endedAt, status, items, prompt, onThread, requests, contextWindow } = turn;
+    const sent = onThread?.prompt ?? prompt;
     const assembledAt = turn.recorded?.steps.find(({ kind }) => kind === "assemble")?.endedAt;
     const startedAt = Math.min(endedAt, assembledAt ? assembledAt + 1 : turn.startedAt);
     const answers = (): Item[] => items.slice(prompt ? items.indexOf(prompt) + 1 : 0);

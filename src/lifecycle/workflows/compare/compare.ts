@@ -191,8 +191,8 @@ async function measure(
     cost: costOf(costs.spent, pricing),
     pricing,
     pins: trails.map(({ text, turns: trail }) => {
-      const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked } = trail.at(-1) ?? {};
-      return { text, state, keptBy, goneSince, inferredFrom, isMasked };
+      const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked, doubt, file } = trail.at(-1) ?? {};
+      return { text, state, keptBy, goneSince, inferredFrom, isMasked, doubt, file };
     }),
     failures,
     diffs,

@@ -1,11 +1,14 @@
 import { withoutSummaryPreamble } from "../../../domain/codex/conventions.ts";
 import type { ViewLink } from "../../../domain/views/link.ts";
+import type { Evidence } from "../../../domain/views/pin.ts";
 import type { MapSource } from "../../../domain/views/token-groups.ts";
-import { head } from "../../../support/basics.ts";
+import { head, sum } from "../../../support/basics.ts";
+import { mask } from "../../../support/secrets.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
 import { derived } from "../../conversation/derived.ts";
 import { reportedTokens } from "../../conversation/steps.ts";
-import { holdingsOf, type Held, type Holdings } from "./holdings.ts";
+import type { Context, Part, Stretch } from "../../held/context.ts";
+import { contextOf, whyBlank, type Blank } from "../../held/evidence.ts";
 
 /** About how many bands a column has at most, and whether they come with their first words. */
 const DETAILS = {
@@ -17,12 +20,12 @@ export type Detail = keyof typeof DETAILS;
 const PREVIEW_CHARS = 120;
 
 /** A message or, where they would be too thin to see, a run of them from one source. */
-export interface Band extends Pick<Held, "role" | "encrypted"> {
+export interface Band extends Pick<Part, "role" | "encrypted"> {
   source: MapSource;
   tokens: number;
   count: number;
   /** Those of its first and last message. */
-  keys: Held["key"][];
+  keys: Part["key"][];
   /** Of its first message. */
   place: ViewLink;
   preview?: string;
@@ -35,10 +38,10 @@ export interface MapColumn {
   rootId: number;
   /** From the bottom up. */
   bands: Band[];
-  /** Why nothing shows what the model held. */
-  blank?: "running" | "replayed" | "not sent" | "not captured";
-  inferred: boolean;
-  keyedBy?: Holdings["keyedBy"];
+  blank?: Blank;
+  evidence?: Evidence;
+  /** Why some of what the transcript has may not have been there. */
+  doubt?: string;
   /** The provider's count of the last request. */
   reported?: number;
   budget?: number;
@@ -46,28 +49,41 @@ export interface MapColumn {
 
 interface Run {
   source: MapSource;
-  first: number;
-  last: number;
+  first: Part;
+  last: Part;
+  place(): ViewLink;
   tokens: number;
   count: number;
   traced: boolean;
 }
 
 /** Each is one band at the bottom, wherever a request has its pieces, so that the conversation above lies still. */
-const BASE: MapSource[] = ["runtime", "addition"];
+const BASE: MapSource[] = ["runtime", "addition", "doubtful"];
+
+function eachPart(
+  context: Context,
+  visit: (part: Part, source: MapSource, stretch: Stretch, index: number) => void,
+): void {
+  for (const stretch of context.stretches) {
+    for (let index = 0; index < stretch.length; index += 1) {
+      const isInDoubt = stretch.isInDoubt?.(index);
+      for (const part of stretch.partsAt(index)) visit(part, isInDoubt ? "doubtful" : part.source, stretch, index);
+    }
+  }
+}
 
 /** A power of two, so that a conversation that only grows is cut at the same places turn after turn. */
-function thinnestBand(holdings: Holdings, bands: number): number {
+function thinnestBand(context: Context, bands: number): number {
   let [tokens, count] = [0, 0];
-  for (let index = 0; index < holdings.length; index += 1) {
-    if (BASE.includes(holdings.sourceAt(index))) continue;
-    tokens += holdings.tokensAt(index);
+  eachPart(context, (part, source) => {
+    if (BASE.includes(source)) return;
+    tokens += part.tokens;
     count += 1;
-  }
+  });
   return count <= bands ? 0 : 2 ** Math.ceil(Math.log2(Math.max(1, tokens / bands)));
 }
 
-function runsOf(holdings: Holdings, thinnest: number, holds?: (index: number) => boolean): Run[] {
+function runsOf(context: Context, thinnest: number, traced: Set<Part>): Run[] {
   const [base, open] = [new Map<MapSource, Run>(), new Map<MapSource, Run>()];
   const runs: Run[] = [];
   let openTokens = 0;
@@ -76,57 +92,61 @@ function runsOf(holdings: Holdings, thinnest: number, holds?: (index: number) =>
     open.clear();
     openTokens = 0;
   }
-  for (let index = 0; index < holdings.length; index += 1) {
-    const [source, tokens] = [holdings.sourceAt(index), holdings.tokensAt(index)];
-    const among = BASE.includes(source) ? base : open;
+  eachPart(context, (part, source, stretch, index) => {
+    const [{ tokens }, among] = [part, BASE.includes(source) ? base : open];
     if (among === open && (tokens >= thinnest || openTokens >= thinnest)) close();
     let run = among.get(source);
-    if (!run) among.set(source, (run = { source, first: index, last: index, tokens: 0, count: 0, traced: false }));
-    run.last = index;
+    if (!run) {
+      const place = (): ViewLink => stretch.placeAt(index);
+      among.set(source, (run = { source, first: part, last: part, place, tokens: 0, count: 0, traced: false }));
+    }
+    run.last = part;
     run.tokens += tokens;
     run.count += 1;
-    run.traced ||= holds?.(index) ?? false;
+    run.traced ||= traced.has(part);
     if (among === open) openTokens += tokens;
-  }
+  });
   close();
   return [...BASE.flatMap((source) => base.get(source) ?? []), ...runs];
 }
 
-function bandsOf(holdings: Holdings, detail: Detail, text?: string): Band[] {
+function bandsOf(context: Context, detail: Detail, text?: string): Band[] {
   const { bands, previews } = DETAILS[detail];
-  const runs = runsOf(holdings, thinnestBand(holdings, bands), text ? holdings.finder(text) : undefined);
-  return runs.map(({ first, last, ...run }) => {
-    const { key, role, place, encrypted, text: read } = holdings.heldAt(first);
-    const keys = BASE.includes(run.source) ? [run.source] : first === last ? [key] : [key, holdings.heldAt(last).key];
+  const runs = runsOf(context, thinnestBand(context, bands), new Set(text ? context.holdersOf(text) : []));
+  return runs.map(({ first, last, place, ...run }) => {
+    const keys = BASE.includes(run.source) ? [run.source] : first === last ? [first.key] : [first.key, last.key];
     const isAlone = run.count === 1;
-    const preview = previews && isAlone ? head(withoutSummaryPreamble(read()), PREVIEW_CHARS) : undefined;
-    return { ...run, keys, role, place, preview, encrypted: isAlone && encrypted };
+    const preview = previews && isAlone ? head(mask(withoutSummaryPreamble(first.text)), PREVIEW_CHARS) : undefined;
+    return { ...run, keys, role: first.role, place: place(), preview, encrypted: isAlone && first.encrypted };
   });
 }
 
-function whyBlank(turn: Turn): MapColumn["blank"] {
-  if (turn.isRunning) return "running";
-  const sent = turn.last("model-turn");
-  if (sent?.output?.replayed) return "replayed";
-  // A crash can lose a turn's last steps, and a file never has them.
-  const hasAllSteps = turn.root.output !== undefined && turn.conversation.has("host");
-  return hasAllSteps && !sent ? "not sent" : "not captured";
+/** Makes a column as high as the provider's count, as far as that is not known to be wrong. */
+function fitToCount(bands: Band[], reported: number, place: ViewLink): void {
+  const unexplained = reported - sum(bands, ({ tokens }) => tokens);
+  const doubtful = bands.find(({ source }) => source === "doubtful");
+  if (unexplained > 0)
+    bands.push({ source: "unseen", role: "", tokens: unexplained, count: 1, keys: ["unseen"], place });
+  else if (doubtful) doubtful.tokens = Math.max(0, doubtful.tokens + unexplained);
 }
 
 const column = derived((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
-  const holdings = holdingsOf(turn);
-  const bands = holdings ? bandsOf(holdings, detail, traced) : [];
+  const context = contextOf(turn);
+  const bands = context ? bandsOf(context, detail, traced) : [];
   const reported = reportedTokens(turn.requests.at(-1));
-  const unseen = holdings?.inferred === false ? 0 : bands.reduce((rest, { tokens }) => rest - tokens, reported ?? 0);
-  if (unseen > 0) {
-    const place = { rootId: turn.id, view: "request" } as const;
-    bands.push({ source: "unseen", role: "", tokens: unseen, count: 1, keys: ["unseen"], place });
-  }
-  const budget = turn.root.input.setup.tokenBudget || undefined;
-  const { inferred = false, keyedBy } = holdings ?? {};
-  const blank = holdings ? undefined : whyBlank(turn);
-  return { turn: numberOf(turn), rootId: turn.id, bands, blank, inferred, keyedBy, reported, budget };
+  if (reported && context?.evidence !== "captured") fitToCount(bands, reported, { rootId: turn.id, view: "request" });
+  return {
+    turn: numberOf(turn),
+    rootId: turn.id,
+    bands,
+    blank: context ? undefined : whyBlank(turn),
+    evidence: context?.evidence,
+    doubt: bands.some(({ source }) => source === "doubtful") ? context?.doubt?.cause : undefined,
+    reported,
+    budget: turn.root.input.setup.tokenBudget || undefined,
+  };
 });
 
+/** A text is traced in the conversation as it was written, so all that is shown of that is masked here. */
 export const columnOf = (turn: Turn, detail: Detail, traced?: string): MapColumn =>
-  column(turn, `${detail} ${traced ?? ""}`, detail, traced);
+  column(turn.conversation.unmasked.turn(numberOf(turn)) ?? turn, `${detail} ${traced ?? ""}`, detail, traced);

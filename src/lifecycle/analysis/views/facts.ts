@@ -1,8 +1,8 @@
-import { isEncryptedSummary } from "../../domain/requests/items.ts";
 import type { Span } from "../../domain/spans.ts";
+import { finderOf } from "../../domain/views/presence.ts";
+import { AUDITED, auditOf } from "../compactions/audits.ts";
 import { numberOf, type Conversation } from "../conversation/conversation.ts";
-import { partsOf } from "../requests/parts.ts";
-import { AUDITED, auditOf } from "./audits.ts";
+import { contextOf } from "../held/evidence.ts";
 
 const PATTERNS = {
   URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,
@@ -24,7 +24,7 @@ export interface FactSurvival {
   before: number;
   /** How many the compacted layer itself still has. */
   inLayer: number;
-  /** How many the next captured request has, from any layer. Absent until there is one. */
+  /** How many the model held in the next turn, from any layer. Absent until something shows that. */
   inRequest?: number;
   /** The first of those that are gone from the request or, until there is one, from the layer. */
   lost: string[];
@@ -51,6 +51,12 @@ export function factsIn(text: string): Set<string> {
   return new Set(facts.filter(({ length }) => length > 2));
 }
 
+/** As a trace finds them, and so also inside a longer path. Most are found far quicker by being extracted again. */
+function foundIn(texts: string[], facts: Set<string>, kind: FactKind): Set<string> {
+  const [extracted, all] = [extractFacts(texts, kind), texts.join("\0")];
+  return new Set([...facts].filter((fact) => extracted.has(fact) || finderOf(fact)(all)));
+}
+
 /** Of the things that people care about and a compaction had before it, which are left. */
 export function factSurvival(conversation: Conversation, { spanId }: { spanId: number }): Survival {
   const { entry, step } = conversation.find(spanId, ...AUDITED) ?? {};
@@ -61,20 +67,24 @@ export function factSurvival(conversation: Conversation, { spanId }: { spanId: n
 
   const isLater = ({ startedAt }: Span): boolean => startedAt >= step.startedAt;
   const next = conversation.turns.find((turn) => turn.id >= step.rootId && turn.requests.some(isLater));
-  const parts = next && partsOf(next, next.requests.find(isLater));
-  const sent = parts?.filter(({ source }) => source !== "runtime").map(({ text }) => text);
+  const context = next && contextOf(next);
+  const sent = context?.doubt
+    ? undefined
+    : context?.stretches.flatMap((stretch) =>
+        Array.from({ length: stretch.length }, (_, index) => stretch.partsAt(index).map(({ text }) => text)).flat(),
+      );
 
   const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
     const facts = extractFacts(before, kind);
-    const inLayer = facts.intersection(extractFacts(after, kind));
-    const inRequest = sent && facts.intersection(extractFacts(sent, kind));
+    const inLayer = foundIn(after, facts, kind);
+    const inRequest = sent && foundIn(sent, facts, kind);
     const missingFrom = (left: Set<string>): string[] => [...facts.difference(left)].slice(0, LISTED_FACTS);
     const lists = { lost: missingFrom(inRequest ?? inLayer), lostFromLayer: missingFrom(inLayer) };
     return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, ...lists };
   });
   return {
     turn: next && numberOf(next),
-    encrypted: parts?.some(({ item }) => item && isEncryptedSummary(item)),
+    encrypted: context && context.unreadable !== undefined,
     kinds: kinds.filter((each) => each.before > 0),
   };
 }

@@ -1,0 +1,159 @@
+import type { HeldItems, ItemReader } from "../../domain/held.ts";
+import { isSummarySection, parsePrompt, type ParsedPrompt } from "../../domain/projection/format.ts";
+import { printOf, type Sized } from "../../domain/sized.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
+import { estimateTokensIn } from "../../support/tokens.ts";
+import type { Entry } from "../conversation/conversation.ts";
+import { derived } from "../conversation/derived.ts";
+import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
+import { inTranscript } from "./text-parts.ts";
+
+// A context from a file's index: a Codex thread, or a transcript. Nothing is read until a text is asked for.
+
+let lastKey = 0;
+const keyOf = derived((item: Sized) => item.checksum ?? item.key ?? `#${(lastKey += 1)}`);
+const isSealed = ({ kind, bytes }: Sized): boolean => kind === "summary" && bytes === 0;
+
+function sourceOf({ kind, role }: Sized, ofThread: boolean, isNew: boolean): MapSource {
+  if (kind === "instructions") return "runtime";
+  if (kind === "summary") return ofThread ? "native-summary" : "engine-summary";
+  if (role === "toolResult") return "tool-result";
+  return isNew ? "prompt" : ofThread ? "thread" : "transcript";
+}
+
+/** A class, since a file can have a million. */
+class ItemPart implements Part {
+  readonly source: MapSource;
+  readonly layer?: TokenGroup;
+  readonly #item: Sized;
+  readonly #reader: ItemReader;
+
+  constructor(item: Sized, { reader, ofThread }: HeldItems, isNew: boolean) {
+    const source = (this.source = sourceOf(item, ofThread, isNew));
+    if (item.kind !== "conversation") this.layer = source as TokenGroup;
+    else if (ofThread) this.layer = "thread";
+    this.#item = item;
+    this.#reader = reader;
+  }
+
+  get isSummary(): boolean {
+    return this.#item.kind === "summary";
+  }
+
+  get role(): string {
+    return this.#item.role;
+  }
+
+  get encrypted(): boolean {
+    return isSealed(this.#item);
+  }
+
+  get tokens(): number {
+    return estimateTokensIn(this.#item.bytes);
+  }
+
+  get key(): Part["key"] {
+    return keyOf(this.#item);
+  }
+
+  get text(): string {
+    return this.#reader.text(this.#item);
+  }
+}
+
+/** A prompt's pieces are read one after the other, and none keeps its text. */
+const parsedBy = derived((reader: ItemReader) =>
+  derived((prompt: Sized): ParsedPrompt | undefined => parsePrompt(reader.text(prompt)), { keepLast: 2 }),
+);
+
+/** The messages that OpenClaw projected into a prompt, and then the prompt's own words. */
+function partsOfProjection(prompt: Sized, { reader }: HeldItems, isNew: boolean): Part[] | undefined {
+  const parsed = (): ParsedPrompt | undefined => parsedBy(reader)(prompt);
+  const piece = (layer: TokenGroup, role: string, read: () => string | undefined, isSummary = false): Part => {
+    const [source, text] = [isSummary ? "engine-summary" : layer, read() ?? ""] as const;
+    const outline = { tokens: estimateTokensIn(Buffer.byteLength(text)), key: printOf(text.trim()) };
+    return {
+      source,
+      layer: source,
+      isSummary,
+      role,
+      ...outline,
+      get text() {
+        return read() ?? "";
+      },
+    };
+  };
+  const sections = parsed()?.sections.map(({ role, text }, index) =>
+    piece(isNew ? "assembly" : "stale", role, () => parsed()?.sections[index]?.text, isSummarySection({ role, text })),
+  );
+  return sections && [...sections, piece(isNew ? "prompt" : "thread", "user", () => parsed()?.rest)];
+}
+
+/** By reader and list, the parts that have been made of its items. */
+const madeBy = derived((_reader: ItemReader) =>
+  derived((_items: Sized[]) => ({ parts: [] as Part[][], sealedAt: Infinity, seen: 0 })),
+);
+
+function stretchOf(
+  held: HeldItems,
+  { items, length }: HeldItems["earlier"],
+  isNew: boolean,
+  placeAt: Stretch["placeAt"],
+): Stretch {
+  const { reader, doubt } = held;
+  // A turn's own items can still change.
+  const made = isNew ? { parts: [] as Part[][] } : madeBy(reader)(items);
+  const partsOf = (item: Sized): Part[] =>
+    item.isExcluded
+      ? []
+      : (item.projection && partsOfProjection(item, held, isNew)) || [new ItemPart(item, held, isNew)];
+  return {
+    length,
+    identity: made,
+    partsAt: (index) => (made.parts[index] ??= partsOf(items[index] as Sized)),
+    placeAt,
+    prefilter(text) {
+      const mayHold = reader.prefilter(text);
+      return (index) => mayHold(items[index] as Sized);
+    },
+    isInDoubt: doubt && ((index) => doubt.covers(items[index] as Sized)),
+  };
+}
+
+function hasSealedSummary({ reader, earlier: { items, length } }: HeldItems): boolean {
+  const made = madeBy(reader)(items);
+  for (; made.seen < length; made.seen += 1)
+    if (isSealed(items[made.seen] as Sized)) made.sealedAt = Math.min(made.sealedAt, made.seen);
+  return made.sealedAt < length;
+}
+
+function inAudit(entry: Entry, item: Sized | undefined): ViewLink | undefined {
+  const step = entry.last("native-compaction");
+  const index = step?.indexed?.fates?.().findIndex(({ after }) => after === item) ?? -1;
+  return step && index >= 0
+    ? { rootId: entry.id, spanId: step.id, view: "compaction", row: { list: "audit", id: step.id, index } }
+    : undefined;
+}
+
+export function indexedContext(entry: Entry, held: HeldItems): Context {
+  const { ofThread, fixed, earlier, own, isResumed, doubt } = held;
+  const rootId = entry.id;
+  // A session that is paired with its rollout lists the transcript, and not the thread.
+  const isListed = ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
+  const elsewhere = (): ViewLink => ({ rootId, spanId: entry.last("model-turn")?.id, view: "step" });
+  const placeOfEarlier = (index: number): ViewLink =>
+    (isResumed ? inAudit(entry, earlier.items[index]) : isListed && inTranscript(rootId, index)) || elsewhere();
+  const stretches = [
+    stretchOf(held, { items: fixed, length: fixed.length }, false, elsewhere),
+    stretchOf(held, earlier, false, placeOfEarlier),
+    stretchOf(held, { items: own, length: own.length }, true, (index) =>
+      isListed ? inTranscript(rootId, index - own.length) : elsewhere(),
+    ),
+  ];
+  const unreadable = doubt?.isBlind ? doubt.cause : ofThread && hasSealedSummary(held) ? ENCRYPTED : undefined;
+  return new Context(!entry.is("turn") ? "modelled" : ofThread ? "thread" : "inferred", stretches, {
+    doubt,
+    unreadable,
+  });
+}

@@ -1,0 +1,80 @@
+import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
+import { finderOf } from "../../domain/views/presence.ts";
+import { candidatesIn } from "../../support/lazy-list.ts";
+import { auditAt } from "../compactions/audits.ts";
+import { compactionsOf } from "../compactions/compactions.ts";
+import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
+import { resetsIn } from "../conversation/resets.ts";
+
+// What lost a text that a context no longer holds.
+
+export type Loss = Required<Pick<PinAtTurn, "goneSince" | "lostBy">> & {
+  /** The step of the compaction that did it. */
+  lostAt?: number;
+};
+
+export function isAmong(messages: AgentMessage[], text: string): boolean {
+  const holds = finderOf(text);
+  return candidatesIn(messages, text).some(([, message]) => holds(fullTextOf(message)));
+}
+
+/** Whether the compaction at a step was given a text, and left nothing that holds it. */
+export function drops(conversation: Conversation, spanId: number, text: string): boolean {
+  const holds = finderOf(text);
+  const entries = [...candidatesIn(auditAt(conversation, spanId), text)].map(([, entry]) => entry);
+  return entries.some(({ item }) => holds(item.text)) && !entries.some(({ after }) => after && holds(after.text));
+}
+
+/** The reset, or else the last compaction, that dropped a text after the entry `from` and up to the entry `to`. */
+export function lossBetween(
+  conversation: Conversation,
+  text: string,
+  { from, to, leavesThread }: { from: number; to: number; leavesThread: boolean },
+): Loss | undefined {
+  const reset = resetsIn(conversation).find(({ entry: { id } }) => id > from && id <= to);
+  if (reset && from > 0) return { goneSince: `${reset.name} after turn ${reset.turn}`, lostBy: "input" };
+  const last = compactionsOf(conversation)
+    .filter(({ rootId }) => rootId > from && rootId <= to)
+    .flatMap(({ rootId, audits, trigger, turn }) =>
+      audits.map((audit) => ({ ...audit, rootId, when: `${trigger === "manual" ? "after" : "at"} turn ${turn}` })),
+    )
+    // What Codex did to a thread that was then left behind cannot be the cause.
+    .filter(({ backend, rootId }) => backend === "engine" || !leavesThread || rootId === to)
+    .findLast(({ spanId }) => drops(conversation, spanId, text));
+  if (!last) return undefined;
+  const whose = last.backend !== "engine" ? "Codex's" : conversation.has("assembly") ? "the engine's" : "the";
+  return {
+    goneSince: `${whose} compaction ${last.when}`,
+    lostBy: last.backend === "engine" ? "engine" : "codex",
+    lostAt: last.spanId,
+  };
+}
+
+/** Names what lost a text between the last turn that held it, if any did, and `turn`. */
+export function lossIn(turn: Turn, text: string, lastHeld: Turn | undefined): Loss {
+  const { conversation, assembly } = turn;
+  const [number, from] = [numberOf(turn), lastHeld?.id ?? 0];
+  const [thread, earlierThread] = [turn, turn.turnBefore].map((each) => each?.root.output?.threadId);
+  const leavesThread = conversation.has("host") ? turn.projection?.newThread !== undefined : thread !== earlierThread;
+  const loss = lossBetween(conversation, text, { from, to: turn.id, leavesThread });
+  if (loss) return loss;
+
+  const change = conversation
+    .ofKind("command")
+    .findLast(({ id, root }) => id > from && id < turn.id && root.indexed?.held);
+  if (change)
+    return { goneSince: `the ${change.root.input.text.toLowerCase()} after turn ${number - 1}`, lostBy: "input" };
+  if (isAmong(assembly?.messages ?? [], text)) return { goneSince: `project in turn ${number}`, lostBy: "projection" };
+  if (!isAmong(turn.history, text)) {
+    // A thread goes on holding what the transcript dropped, so the loss can be from long before.
+    const earlier =
+      leavesThread &&
+      !conversation.has("host") &&
+      lossBetween(conversation, text, { from: 0, to: turn.id, leavesThread });
+    return earlier || { goneSince: `the transcript that turn ${number} read`, lostBy: "input" };
+  }
+  return assembly || conversation.has("host")
+    ? { goneSince: `assemble in turn ${number}`, lostBy: "engine" }
+    : { goneSince: `the new thread of turn ${number}`, lostBy: "projection" };
+}

@@ -1,0 +1,42 @@
+import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
+import { printOf } from "../../domain/sized.ts";
+import type { ViewLink } from "../../domain/views/link.ts";
+import type { TokenGroup } from "../../domain/views/token-groups.ts";
+import { prefilterOf } from "../../support/lazy-list.ts";
+import { estimateTokensIn } from "../../support/tokens.ts";
+import type { Part, Stretch } from "./context.ts";
+
+/** A part whose text is at hand. Its tokens come from its size. */
+export const textPart = (layer: TokenGroup, role: string, text: string): Part => ({
+  source: role === "toolResult" ? "tool-result" : layer,
+  layer,
+  isSummary: layer.endsWith("summary"),
+  role,
+  text,
+  tokens: estimateTokensIn(Buffer.byteLength(text)),
+  key: printOf(text.trim()),
+});
+
+export const stretchOfParts = (parts: Part[], placeAt: Stretch["placeAt"]): Stretch => ({
+  length: parts.length,
+  partsAt: (index) => parts.slice(index, index + 1),
+  placeAt,
+});
+
+export function stretchOfMessages(messages: AgentMessage[], layer: TokenGroup, placeAt: Stretch["placeAt"]): Stretch {
+  const made: Part[][] = [];
+  function partsOf(message: AgentMessage | undefined): Part[] {
+    if (!message || message.excludeFromContext) return [];
+    const own = layer === "assembly" && isSummary(message) ? "engine-summary" : layer;
+    return [textPart(own, message.role, fullTextOf(message))];
+  }
+  const partsAt = (index: number): Part[] => (made[index] ??= partsOf(messages[index]));
+  return { length: messages.length, partsAt, placeAt, prefilter: prefilterOf(messages) };
+}
+
+/** A row of a turn's transcript. Those that the turn added count from the end. */
+export const inTranscript = (rootId: number, index: number): ViewLink => ({
+  rootId,
+  view: "transcript",
+  row: { list: "transcript", id: rootId, index },
+});

@@ -1,0 +1,41 @@
+import { fullTextOf } from "../../domain/engine/messages.ts";
+import type { Doubt, HeldItems, ItemReader } from "../../domain/held.ts";
+import { itemText } from "../../domain/requests/items.ts";
+import { masked } from "../../support/secrets.ts";
+import { historyNow, type Event, type Item, type Turn, type Veil } from "../index/file-index.ts";
+import { prefilterFor } from "../index/prefilter.ts";
+import { AS_WRITTEN, messageAt } from "../index/reading.ts";
+
+const readerFor = (veil: Veil): ItemReader => ({
+  text: (item: Item) =>
+    item.source.threadItem ? itemText(veil(item.source.threadItem(item))) : fullTextOf(messageAt(item, veil)),
+  prefilter: prefilterFor as ItemReader["prefilter"],
+});
+const READERS = { masked: readerFor(masked), asWritten: readerFor(AS_WRITTEN) };
+
+const UNTOLD: Doubt = { cause: "The next request will tell", isBlind: true, covers: () => true };
+
+/** OpenClaw writes down events and queued messages for which it calls no model. */
+const hasReachedModel = ({ requests, items, status, isRunning }: Turn): boolean =>
+  requests.length > 0 ||
+  status !== "completed" ||
+  isRunning === true ||
+  items.some(({ role, isExcluded }) => !isExcluded && (role === "assistant" || role === "toolCall"));
+
+/** The context as an event left it. Undefined for one that did nothing to it. */
+export function heldAfter(event: Event, veil: Veil): HeldItems | undefined {
+  const reader = veil === AS_WRITTEN ? READERS.asWritten : READERS.masked;
+  if (event.kind === "turn") {
+    const turn = event.onThread ?? event;
+    const { opening, fixed = [], before, items, resumed, doubt } = turn;
+    const [earlier, own] = resumed ? [resumed.with, items.slice(resumed.from)] : [before, items];
+    const ofThread = opening.source.threadItem !== undefined;
+    return hasReachedModel({ ...turn, isRunning: event.isRunning })
+      ? { ofThread, fixed, earlier, own, isResumed: resumed !== undefined, doubt, reader }
+      : undefined;
+  }
+  if (event.kind === "change" && event.isCommand) return undefined;
+  const doubt = event.kind === "compaction" && event.isOpaque ? UNTOLD : event.doubt;
+  const ofThread = event.opening.source.threadItem !== undefined;
+  return { ofThread, fixed: [], earlier: historyNow(event.after), own: [], isResumed: false, doubt, reader };
+}
