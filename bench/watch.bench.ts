@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -42,7 +43,7 @@ async function cpuMsOf(
 async function recordTurns(dir: string, history: number): Promise<{ firstMs: number; ms: number; bytes: number }> {
   const registration = { factory: passThrough };
   const api = { logger: console, on: (): void => undefined };
-  new GatewayRecorder(dir).register(api, () => ({ contextEngines: new Map([["bench", registration]]) }));
+  new GatewayRecorder(dir).register(api, () => [{ contextEngines: new Map([["bench", registration]]) }]);
   const [times, sizes] = [[] as number[], [] as number[]];
   for (let turn = 0; turn <= TURNS; turn += 1) {
     const all = Array.from({ length: history + (turn + 1) * MESSAGES_PER_TURN }, (_unused, index) => messageAt(index));
@@ -62,6 +63,29 @@ async function recordTurns(dir: string, history: number): Promise<{ firstMs: num
     ms: median(times.slice(1)),
     bytes: ((sizes.at(-1) ?? 0) - (sizes[0] ?? 0)) / TURNS,
   };
+}
+
+/** A request that grows by a turn each time, as it comes over Node's channels. Returns the time that a later one takes. */
+async function recordRequests(dir: string, history: number): Promise<number> {
+  const hooks = new Map<string, (event: unknown, context: unknown) => void>();
+  new GatewayRecorder(dir).register({ logger: console, on: (name, hook) => hooks.set(name, hook) }, () => [
+    { contextEngines: new Map() },
+  ]);
+  hooks.get("gateway_start")?.({}, {});
+  const times: number[] = [];
+  for (let turn = 0; turn <= TURNS; turn += 1) {
+    const input = Array.from({ length: history + turn * MESSAGES_PER_TURN }, (_unused, index) => messageAt(index));
+    const chunk = Buffer.from(JSON.stringify({ model: "bench", input }));
+    const request = { method: "POST", path: "/v1/responses", headers: ["traceparent", `00-0-${turn}-01`] };
+    const send = async (): Promise<void> => {
+      hooks.get("model_call_started")?.({ callId: turn, sessionId: "bench" }, { trace: { spanId: String(turn) } });
+      for (const name of ["create", "bodyChunkSent", "trailers"])
+        channel(`undici:request:${name}`).publish({ request, chunk });
+    };
+    times.push(await cpuMsOf(send));
+  }
+  hooks.get("gateway_stop")?.({}, {});
+  return median(times.slice(1));
 }
 
 /** A store that stays open, as while OpenClaw runs. Returns what adds a turn to one of its sessions. */
@@ -139,6 +163,8 @@ export default async function* watching(scratch: string): AsyncGenerator<Figure>
   const limit = { unit: "ms", baseline: 10, against: "the limit" };
   yield { what: "the recorder's CPU time for a turn, on 2,000 messages", product: long.ms, ...limit, atMost: 1 };
   yield { what: "for the first, which writes all 4 MB", product: long.firstMs, ...limit };
+  const requestMs = await recordRequests(join(scratch, "requests"), HISTORY / 4);
+  yield { what: "its CPU time for a request of 1 MB", product: requestMs, ...limit, atMost: 1 };
   yield {
     what: "what a turn adds to its file",
     unit: "bytes",

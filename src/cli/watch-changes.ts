@@ -5,6 +5,8 @@ import { nextStepAfter, RecorderChange, type RecorderAction } from "../lifecycle
 import { removePayloads, spentPayloadsOf } from "../lifecycle/workflows/watch/layers.ts";
 import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 
+const RELOADS = "A running gateway loads its plugins again when this is saved, which takes some seconds.";
+
 // The only two things that `watch` ever changes. Each says what it will do, and asks.
 
 export interface ChangeFlags extends OutputFlags {
@@ -35,6 +37,7 @@ export async function changeRecorder(stateDir: string, action: RecorderAction, f
       ? [`The change to ${configFile}:`, ...diff.lines].join("\n")
       : `${configFile} needs no change.`,
   );
+  if (diff.lines.length > 0) progress(RELOADS);
   const question =
     action === "install" ? `Put the recorder in ${pluginDir}, and go on?` : `Remove ${pluginDir}, and go on?`;
   const done = await agrees(question, flags);

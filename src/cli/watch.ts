@@ -66,8 +66,9 @@ function printLine(line: WatchLine): void {
   }
   const start = `${new Date(line.at).toTimeString().slice(0, 8)}  ${nameOf(line)}  `;
   if (line.type === "finding") return print(start + describeFindings([line]).join(" ").trim().replace(/\s+/g, " "));
-  const { type, turn, status, durationMs, inputTokens, text, reply, error } = line;
+  const { type, turn, turnKind, status, durationMs, inputTokens, text, reply, error } = line;
   const figures = [
+    turnKind !== "chat" && turnKind,
     status,
     durationMs && formatDuration(durationMs),
     inputTokens && `${formatCount(inputTokens)} tokens in`,

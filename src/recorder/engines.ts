@@ -4,6 +4,7 @@ import type { ContextEngine } from "../lifecycle/domain/engine/contract.ts";
 import { ENGINE_METHODS } from "../lifecycle/domain/engine/methods.ts";
 import { messageOf } from "../lifecycle/support/errors.ts";
 import { mask } from "../lifecycle/support/secrets.ts";
+import type { ModelCalls } from "./model-calls.ts";
 import { inputOf, Run, type Outcome } from "./runs.ts";
 import type { Spool } from "./spool.ts";
 
@@ -38,20 +39,24 @@ function standIn<T extends object>(wrapper: T, original: object): T {
 export class EngineWrapper {
   /** Why OpenClaw passed over the chosen engine the last time. No call then names a session to record that under. */
   bypass?: string;
+  /** When OpenClaw last made an engine through a wrapper. */
+  madeAt = 0;
   readonly #spool: Spool;
+  readonly #modelCalls: ModelCalls;
   readonly #wrapped = new WeakSet<object>();
   /** For one turn, OpenClaw makes both `legacy` and the chosen engine, and gives them one context. */
   readonly #runs = new WeakMap<object, Run>();
 
-  constructor(spool: Spool) {
+  constructor(spool: Spool, modelCalls: ModelCalls) {
     this.#spool = spool;
+    this.#modelCalls = modelCalls;
   }
 
   attach(id: string, registration: Registration): void {
     const { factory, owner } = registration;
     if (this.#wrapped.has(factory)) return;
     const make = (receiver: unknown, args: unknown[]): unknown => {
-      const startedAt = Date.now();
+      const startedAt = (this.madeAt = Date.now());
       const made = (outcome: Outcome): unknown =>
         this.#spool.quietly(() => this.#made({ id, context: args[0], startedAt, isSpare: owner === "core" }, outcome));
       const pass = (output: unknown): unknown => made({ output }) ?? output;
@@ -107,9 +112,12 @@ export class EngineWrapper {
     engine: object,
     begin: (name: string, params: unknown) => ((outcome: Outcome) => void) | undefined,
   ): object {
-    const call = (name: PropertyKey, method: Callable, args: unknown[]): unknown => {
+    const call = (name: PropertyKey, method: Callable, args: unknown[], onEnd: () => void): unknown => {
       const finish = RECORDED.includes(name) ? this.#spool.quietly(() => begin(String(name), args[0])) : undefined;
-      const end = (outcome: Outcome): void => this.#spool.quietly(() => finish?.(outcome));
+      const end = (outcome: Outcome): void => {
+        onEnd();
+        this.#spool.quietly(() => finish?.(outcome));
+      };
       try {
         // The engine itself is `this`, or its private fields would be out of reach.
         const result = Reflect.apply(method, engine, args);
@@ -130,8 +138,11 @@ export class EngineWrapper {
     const get = (name: PropertyKey): unknown => {
       const method: unknown = Reflect.get(engine, name);
       if (typeof method !== "function" || name === "constructor") return method;
-      if (methods.get(name)?.method !== method)
-        methods.set(name, { method, wrapper: standIn((...args) => call(name, method as Callable, args), method) });
+      if (methods.get(name)?.method !== method) {
+        const wrapper: Callable = (...args) =>
+          this.#modelCalls.duringEngineCall(args[0], (onEnd) => call(name, method as Callable, args, onEnd));
+        methods.set(name, { method, wrapper: standIn(wrapper, method) });
+      }
       return methods.get(name)?.wrapper;
     };
     // A proxy of a frozen engine would have to give out its very methods, so this one stands on a blank.

@@ -2,8 +2,15 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isMap } from "node:util/types";
 import { learnSecrets } from "../lifecycle/formats/openclaw/config-secrets.ts";
-import { HEARTBEAT_MS, placesIn, SPOOL_VERSION, type RecorderStatus } from "../lifecycle/formats/spool/records.ts";
+import {
+  HEARTBEAT_MS,
+  placesIn,
+  RECORDER_EDITION,
+  SPOOL_VERSION,
+  type RecorderStatus,
+} from "../lifecycle/formats/spool/records.ts";
 import { EngineWrapper, type Registration } from "./engines.ts";
+import { ModelCalls } from "./model-calls.ts";
 import { pick, Run } from "./runs.ts";
 import { DEFAULT_CAPS, Spool, type Caps } from "./spool.ts";
 
@@ -28,25 +35,35 @@ const FALLBACK_HOOKS = {
 };
 /** Each comes before a turn's engine is made, and so finds one that was reloaded. */
 const EARLY_HOOKS = ["message_received", "session_start"];
+/** No hook announces a reload, nor comes before a heartbeat's engine is made. */
+const ATTACH_MS = 500;
+/** A run makes its engine, and then calls its model within this. */
+const MADE_WITHIN_MS = 10 * 60_000;
+const MAX_RUNS = 10_000;
 
 /** One for a process, however often OpenClaw loads the plugin. It only listens: every hook answers nothing. */
 export class GatewayRecorder {
   readonly #statusFile: string;
   readonly #spool: Spool;
   readonly #wrapper: EngineWrapper;
+  readonly #modelCalls: ModelCalls;
   readonly #engines: RecorderStatus["engines"] = {};
+  readonly #runs = new Set<unknown>();
   #mode: RecorderStatus["mode"] = "hooks";
-  #heartbeat?: NodeJS.Timeout;
+  #timers: NodeJS.Timeout[] = [];
+  #isMissingRuns = false;
 
   constructor(stateDir: string) {
     const { spool, status } = placesIn(stateDir);
     this.#statusFile = status;
     this.#spool = new Spool(spool);
-    this.#wrapper = new EngineWrapper(this.#spool);
+    this.#modelCalls = new ModelCalls(this.#spool);
+    this.#wrapper = new EngineWrapper(this.#spool, this.#modelCalls);
   }
 
-  register(api: PluginApi, registry: () => Registry): void {
-    const attach = (): boolean => this.#spool.quietly(() => this.#attach(registry())) ?? false;
+  register(api: PluginApi, registries: () => Registry[]): void {
+    const attach = (): boolean =>
+      this.#spool.quietly(() => registries().map((registry) => this.#attach(registry)))?.includes(true) ?? false;
     const on = (hook: string, work: (event: unknown, context: unknown) => unknown): void =>
       api.on(hook, (event, context) => void this.#spool.quietly(() => work(event, context)));
     const record = (name: string, fields: string[]): void =>
@@ -59,14 +76,21 @@ export class GatewayRecorder {
     if (!attach()) for (const [name, fields] of Object.entries(FALLBACK_HOOKS)) record(name, fields);
     record("before_reset", ["reason"]);
     for (const hook of EARLY_HOOKS) on(hook, attach);
+    on("model_call_started", (event, context) => {
+      this.#modelCalls.onStarted(event, context);
+      this.#noteRun(pick(event, ["runId"]).runId);
+    });
+    on("model_call_ended", (event) => this.#modelCalls.onEnded(event));
     on("gateway_start", () => {
+      this.#modelCalls.listen();
       if (!attach()) api.logger.warn("This OpenClaw keeps its engines out of reach, so only hooks are recorded.");
-      this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+      for (const timer of this.#timers) clearInterval(timer);
+      this.#timers = [setInterval(() => this.#beat(), HEARTBEAT_MS).unref(), setInterval(attach, ATTACH_MS).unref()];
       this.#beat();
     });
     on("gateway_stop", () => {
-      clearInterval(this.#heartbeat);
-      this.#heartbeat = undefined;
+      this.#modelCalls.stop();
+      for (const timer of this.#timers) clearInterval(timer);
       this.#writeStatus("stopped");
     });
   }
@@ -85,13 +109,20 @@ export class GatewayRecorder {
     return true;
   }
 
+  /** That the factories are wrapped proves nothing, until OpenClaw calls one for a run. */
+  #noteRun(id: unknown): void {
+    if (this.#runs.size > MAX_RUNS) this.#runs.clear();
+    if (!this.#runs.has(id)) this.#isMissingRuns = Date.now() - this.#wrapper.madeAt > MADE_WITHIN_MS;
+    this.#runs.add(id);
+  }
+
   #beat(): void {
     this.#spool.quietly(() => this.#spool.prune());
     this.#spool.quietly(() => this.#writeStatus(this.#mode));
   }
 
   #writeStatus(mode: RecorderStatus["mode"]): void {
-    const { lost, lastFault } = this.#spool;
+    const { lost, lastFault, recordedAt } = this.#spool;
     const traceRoot = process.env.CODEX_ROLLOUT_TRACE_ROOT || undefined;
     const status: RecorderStatus = {
       version: SPOOL_VERSION,
@@ -99,6 +130,10 @@ export class GatewayRecorder {
       engines: this.#engines,
       traceRoot,
       bypass: this.#wrapper.bypass,
+      edition: RECORDER_EDITION,
+      recordedAt,
+      isMissingRuns: mode === "engines" && this.#isMissingRuns,
+      untied: this.#modelCalls.untied,
       lost,
       lastFault,
     };

@@ -8,6 +8,7 @@ const MAX_DEPTH = 64;
 const MAX_VALUES = 100_000;
 const MAX_CHARS = 16_000_000;
 const MAX_TEXT_CHARS = 2_000_000;
+const IMAGE_URL = /^data:[\w/+.-]{1,64};base64,/;
 const TOO_LARGE = "a value was too large to record";
 const [OBJECT, LIST, END] = [Symbol("object"), Symbol("list"), Symbol("end")];
 
@@ -22,7 +23,8 @@ export function copyOf(root: unknown, omit: readonly string[] = []): unknown {
   function copy(value: unknown): unknown {
     if (++values > MAX_VALUES || path.length > MAX_DEPTH) throw new RangeError(TOO_LARGE);
     if (typeof value === "function" || typeof value === "symbol") return undefined;
-    if (typeof value === "string" && value.length > MAX_TEXT_CHARS) return leftOutNote(value.length);
+    if (typeof value === "string" && (value.length > MAX_TEXT_CHARS || IMAGE_URL.test(value)))
+      return leftOutNote(value.length);
     if (!isObject(value)) return typeof value === "bigint" ? String(value) : value;
     if (path.includes(value)) return "[cycle]";
     if (value instanceof Date) return value.toJSON();
@@ -37,7 +39,12 @@ export function copyOf(root: unknown, omit: readonly string[] = []): unknown {
     const fields: Fields = {};
     for (const key of Object.keys(value))
       if (key !== "__proto__" && !omit.includes(key)) fields[key] = copy(value[key]);
-    if (value.type === "image" && typeof value.data === "string") fields.data = leftOutNote(value.data.length);
+    const isImage = value.type === "image" || "mimeType" in value || "media_type" in value;
+    if (isImage && typeof value.data === "string") fields.data = leftOutNote(value.data.length);
+    if (Array.isArray(value.images) && "role" in value)
+      fields.images = value.images.map((data: unknown) =>
+        typeof data === "string" ? leftOutNote(data.length) : copy(data),
+      );
     return fields;
   }
   return copy(root);

@@ -24,7 +24,7 @@ export function inputOf(params: unknown): Fields {
   return { ...pick(params, PARAMETERS), context: runtimeContext && pick(runtimeContext, CONTEXT) };
 }
 
-function sessionOf(named: unknown): SessionName | undefined {
+export function sessionOf(named: unknown): SessionName | undefined {
   const { sessionId, sessionKey } = Object(named) as Fields;
   if (typeof sessionId !== "string" || sessionId === "") return undefined;
   return { sessionId, sessionKey: typeof sessionKey === "string" ? sessionKey : undefined };

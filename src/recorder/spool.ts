@@ -36,6 +36,7 @@ export class Spool {
   caps = DEFAULT_CAPS;
   lost = 0;
   lastFault?: string;
+  recordedAt?: number;
   readonly #dir: string;
   /** By session id, the one that was used last at the end. */
   readonly #segments = new Map<string, Segment>();
@@ -62,6 +63,7 @@ export class Spool {
         this.#untold.delete(sessionId);
         this.#segments.set(sessionId, segment);
       }
+      this.recordedAt = Date.now();
       this.#keepWithinLimits();
     } catch (error) {
       this.#noteFault(error);

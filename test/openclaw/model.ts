@@ -22,7 +22,7 @@ function replyTo({ input, tools = [] }, isCompaction: boolean) {
   return { type: "function_call", call_id: "call_1", name, arguments: JSON.stringify(args) };
 }
 
-function* eventsOf(id: string, item) {
+function* eventsOf(id: string, item, input_tokens: number) {
   const [part] = item.content ?? [];
   const place = { item_id: item.id, content_index: 0 };
   yield { type: "response.created", response: { id, output: [] } };
@@ -30,12 +30,12 @@ function* eventsOf(id: string, item) {
   if (part) yield { type: "response.content_part.added", ...place, part: { ...part, text: "" } };
   if (part) yield { type: "response.output_text.delta", ...place, delta: part.text };
   yield { type: "response.output_item.done", item };
-  const usage = { input_tokens: 1000, output_tokens: 5, total_tokens: 1005 };
+  const usage = { input_tokens, output_tokens: 5, total_tokens: input_tokens + 5 };
   yield { type: "response.completed", response: { id, status: "completed", output: [item], usage } };
 }
 
 /** The model of both hosts. It answers Q1 with A1, reads a file or fails when asked to, and keeps each turn's requests. */
-export async function startModel() {
+export async function startModel({ counts = false } = {}) {
   const requests: any[] = [];
   let count = 0;
   const server = await listenOnLoopback(async (request, response) => {
@@ -47,7 +47,7 @@ export async function startModel() {
     const reply = replyTo(body, isCompaction);
     const item = { ...reply, id: `${reply.type === "message" ? "msg" : "fc"}_${count}`, status: "completed" };
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of eventsOf(`resp_${count}`, item))
+    for (const event of eventsOf(`resp_${count}`, item, counts ? Math.ceil(JSON.stringify(body).length / 4) : 1000))
       response.write(`event: ${event.type}\ndata: ${JSON.stringify({ ...event, output_index: 0 })}\n\n`);
     response.end();
   });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -73,7 +74,7 @@ export function loadRecorder(dir: string, engines?: Map<string, any>, pluginConf
     logger: { warn: (text) => warnings.push(text) },
     on: (name, handler) => hooks.push([name, handler]),
   };
-  new GatewayRecorder(dir).register(api, () => ({ contextEngines: engines }));
+  new GatewayRecorder(dir).register(api, () => [{ contextEngines: engines }]);
   const fire = (name: string, event = {}, context = {}) =>
     hooks.filter(([each]) => each === name).map(([, handler]) => handler(event, context));
   fire("gateway_start");
@@ -89,8 +90,9 @@ interface TurnOptions {
   hold?: Promise<unknown>;
 }
 
-/** With an `engine`, the recorder is attached to it. Sessions go by their keys, such as `agent:main:main`. */
-export function startGateway(dir: string, engine?: () => any) {
+/** With an `engine`, the recorder is attached to it. Sessions go by their keys, such as `agent:main:main`. With a
+ * `modelUrl`, the built-in runtime sends each assembly there, and its counts are true. */
+export function startGateway(dir: string, engine?: () => any, modelUrl?: string) {
   if (!existsSync(join(dir, "openclaw.json"))) writeFiles(dir, { "openclaw.json": CONFIG });
   const engines = new Map([["notes", { factory: engine, owner: "plugin:notes" }]]);
   const recorder = engine && loadRecorder(dir, engines);
@@ -174,6 +176,18 @@ export function startGateway(dir: string, engine?: () => any) {
     );
   }
 
+  /** Resolves with its count of tokens. */
+  async function callModel(key: string, messages: any[]) {
+    const [callId, input] = [randomUUID().slice(0, 8), messages.map(({ role, content }) => ({ role, content }))];
+    const body = JSON.stringify({ model: "gpt-5.5", instructions: "## /ws/MEMORY.md\nDOOR-1", input });
+    recorder?.fire("model_call_started", { callId, sessionId: idOf(key) }, { trace: { spanId: callId } });
+    await (
+      await fetch(`${modelUrl}/v1/responses`, { method: "POST", body, headers: { traceparent: `00-1-${callId}-01` } })
+    ).text();
+    await clockMoved();
+    return Math.ceil(body.length / 4);
+  }
+
   /** One engine's life. A call that throws costs only itself, and the clock moves between two calls. */
   async function withEngine(
     key: string,
@@ -199,7 +213,7 @@ export function startGateway(dir: string, engine?: () => any) {
         const [messages, asked] = [historyOf(key), userMessage(prompt)];
         const harnessId = thread ? "codex" : "openclaw";
         say(key, asked);
-        await call("assemble", { messages, prompt, runtimeSettings: { runtime: { harnessId } } });
+        const assembly = await call("assemble", { messages, prompt, runtimeSettings: { runtime: { harnessId } } });
         const turnId = `t${Date.now()}`;
         if (thread) notePrompt(key, turnId);
         await hold;
@@ -225,11 +239,12 @@ export function startGateway(dir: string, engine?: () => any) {
           ]);
         if (thread && traced)
           toTrace(thread, turnId, { instructions: "You are Codex.", input: [item("user", prompt)] });
+        const input = thread || !modelUrl ? 1000 : await callModel(key, [...assembly.messages, asked]);
         const answered = reply(
           text,
           thread
             ? { idempotencyKey: `codex-app-server:${uuid(thread)}:${turnId}:assistant` }
-            : { usage: { input: 1000, output: 5 } },
+            : { usage: { input, output: 5 } },
         );
         say(key, answered);
         await call("commitTurn", { messages: [asked, answered] });

@@ -15,6 +15,7 @@ import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
 import { tableOf } from "../../src/lifecycle/workflows/scan/table.ts";
 import { at, fingerprintOf, item, jsonl, openStore, rollout, said, session, task, user } from "../support/histories.ts";
 import { test } from "../support/home.ts";
+import { onThisThread } from "../support/scans.ts";
 import {
   chat,
   codexTurn,
@@ -26,21 +27,6 @@ import {
   uselessCompaction,
   uuid,
 } from "../support/state-folder.ts";
-
-/** A reader as a worker offers it. From the call for which `ends` holds, it answers no more. */
-function onThisThread(ends = (_argument) => false): any {
-  const reader = new SessionReader();
-  let hasEnded = false;
-  const call = async (method, args) => {
-    if ((hasEnded ||= ends(args[0]))) throw new Error("It ended");
-    return reader[method](...args);
-  };
-  const api = new Proxy(
-    {},
-    { get: (_api, method) => (method === "then" ? undefined : (...args) => call(method, args)) },
-  );
-  return { api, stop: async () => undefined };
-}
 
 function scan(home: string, request: object = {}, signal = new AbortController().signal, start = onThisThread) {
   return new Scan({ folders: [join(home, "state")], ...request }, { home: join(home, "own"), signal }, start).run();

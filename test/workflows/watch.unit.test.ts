@@ -163,7 +163,7 @@ describe("the state folder alone", () => {
         status.pairedTurns,
       ]),
     ).toEqual([
-      [[[3, 0]], 9, undefined],
+      [[[3, 1]], 9, 4],
       [[[3, 1]], 9, 4],
       [[[3, 1]], 9, 4],
     ]);

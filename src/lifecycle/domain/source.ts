@@ -36,6 +36,10 @@ export interface Indexed {
   breaks?: BrokenLink[];
   /** Of a root: what the model held at the end of a turn that it answered, or would hold after any other change. */
   held?: HeldItems;
+  /** Of a compaction's root, where the file says. */
+  trigger?: "manual" | "auto";
+  /** Of a turn's root: another agent's message began it. */
+  isDelegated?: boolean;
   /** Of a command that started the context again: why, and how many messages it kept. */
   reset?: { reason?: string; kept: number };
   /** Of an engine in a gateway: the record of its calls has gaps, or ends before it was disposed of. */

@@ -67,7 +67,7 @@ export class FollowedFile implements AsyncDisposable {
       if (!(await file.hasNews())) return false;
     } else if (file?.status.progress === undefined) {
       const version = versionOfAll(this.#request);
-      if (version === this.#version) return false;
+      if (version === this.#version && !file?.isBehind) return false;
       this.#version = version;
       if (!file?.canReadOn) return this.#open().then(() => true);
     }

@@ -3,27 +3,32 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { sum } from "../support/basics.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { RolloutImporter } from "./codex/importer.ts";
+import { RolloutFinder } from "./codex/rollout-finder.ts";
 import { detect, requireRegularFile, type Detected } from "./detect.ts";
 import { openRecording } from "./exported-recording.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
-import { CANNOT_SHOW, partnersOf, type FileRequest, type FileStatus } from "./index/status.ts";
+import { CANNOT_SHOW, cannotShowWatched, partnersOf, type FileRequest, type FileStatus } from "./index/status.ts";
 import { weigh } from "./index/weight.ts";
 import { unpack } from "./known/candidate.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
-import { isStateFolder } from "./openclaw/state-paths.ts";
+import { agentOfFile, isStateFolder, type AgentPlaces } from "./openclaw/state-paths.ts";
 import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
 import { FileSource } from "./source/file-source.ts";
 import { pair } from "./source/pairing.ts";
 import { withRuns } from "./spool/joining.ts";
+import { withRequests } from "./spool/requests.ts";
 import { Spool } from "./spool/spool.ts";
+import { SessionLayers } from "./watch/session-layers.ts";
 import { WatchedSession } from "./watch/watched-session.ts";
 
 /** Long enough that the pauses cost nothing, and short enough for a smooth progress bar. */
 const BLOCKS_PER_READ = 160;
 const BLOCKS_AT_FIRST = 16;
+/** A session can name many threads whose rollouts are gone. */
+const RELISTING_MS = 1000;
 
 /** Whatever goes wrong with a file is said with its name. */
 async function naming<T>(path: string, work: () => Promise<T> | T): Promise<T> {
@@ -58,9 +63,18 @@ export async function openFile(request: FileRequest, snapshots: Snapshots): Prom
       spool: opening.use(detected.spool && Spool.of(detected.spool)),
     });
   }
-  const file = await ImportedFile.open(request, parts);
+  const agent = parts.length === 1 && parts[0]?.detected.format.holds === "session" ? agentOfFile(path) : undefined;
+  const file = await ImportedFile.open(request, parts, opening.use(agent && layersIn(agent, snapshots)));
   opening.move();
   return file;
+}
+
+function layersIn({ stateDir, codexHomes }: AgentPlaces, snapshots: Snapshots): SessionLayers {
+  const rollouts = new RolloutFinder(codexHomes);
+  return new SessionLayers(
+    { stateDir, rolloutsOf: (threadId) => rollouts.of(threadId, Date.now() - RELISTING_MS) },
+    snapshots,
+  );
 }
 
 /** Of a session or a rollout. */
@@ -88,8 +102,10 @@ class ImportedFile implements OpenFile {
   /** The session comes first. */
   readonly #parts: [Part, ...Part[]];
   readonly #own: Part;
+  /** Of a session that lies in a state folder. */
+  readonly #layers?: SessionLayers;
 
-  static async open(request: FileRequest, parts: Part[]): Promise<ImportedFile> {
+  static async open(request: FileRequest, parts: Part[], layers?: SessionLayers): Promise<ImportedFile> {
     const isRollout = (part: Part): boolean => part.detected.format.holds === "rollout";
     const sessions = parts.filter((part) => !isRollout(part));
     const [own, first, ...rollouts] = [parts[0], ...sessions, ...parts.filter(isRollout)];
@@ -98,15 +114,20 @@ class ImportedFile implements OpenFile {
         `A pair is one OpenClaw session and one Codex rollout, but both of these are ${sessions.length === 0 ? "rollouts" : "sessions"}`,
       );
     }
-    const file = new ImportedFile(request, own, [first, ...rollouts]);
+    const file = new ImportedFile(request, own, [first, ...rollouts], layers);
     await file.#show(await file.#scan(BLOCKS_AT_FIRST));
     return file;
   }
 
-  private constructor(request: FileRequest, own: Part, parts: [Part, ...Part[]]) {
+  private constructor(request: FileRequest, own: Part, parts: [Part, ...Part[]], layers?: SessionLayers) {
     this.#request = request;
     this.#own = own;
     this.#parts = parts;
+    this.#layers = layers;
+  }
+
+  get isBehind(): boolean {
+    return this.#layers?.hasNews ?? false;
   }
 
   get canReadOn(): boolean {
@@ -132,6 +153,7 @@ class ImportedFile implements OpenFile {
 
   [Symbol.dispose](): void {
     for (const each of this.#parts.flatMap(({ importer, spool }) => [importer, spool])) each?.[Symbol.dispose]();
+    this.#layers?.[Symbol.dispose]();
   }
 
   get #files(): LineFile[] {
@@ -155,43 +177,56 @@ class ImportedFile implements OpenFile {
     const isPaired = rollouts.length > 0;
     const unlearnt = new Set(this.#parts.flatMap(({ path }) => learnSecretsAround(path).warnings));
     const alone = await naming(first.path, () => first.importer.conversation());
-    const { conversation, pairedTurns } = isPaired
+    const { format, store } = this.#own.detected;
+    const conversationId = store?.session.id ?? first.importer.id;
+    const layers = progress === undefined ? this.#layers : undefined;
+    await layers?.readOn(conversationId ?? "", first.importer);
+    const paired = isPaired
       ? pair(
           alone,
           rollouts.map(({ importer }) => importer.conversation()),
         )
-      : { conversation: alone, pairedTurns: undefined };
-    const { format, store } = this.#own.detected;
+      : undefined;
+    const { events = alone.events, pairedTurns } = layers?.over(alone) ?? { ...paired, ...paired?.conversation };
     const warnings = this.#parts.flatMap(({ path, importer }) =>
       importer.warnings.map((warning) => (isPaired ? `${basename(path)}: ${warning}` : warning)),
     );
     const { spool } = first;
-    warnings.push(...unlearnt);
+    warnings.push(...(layers?.warnings ?? []), ...unlearnt);
     if (spool) warnings.push(...spool.warnings);
-    if (pairedTurns === 0 && progress === undefined)
+    if (isPaired && pairedTurns === 0 && progress === undefined)
       warnings.push("No turn is in both files, so they are probably not of the same conversation.");
 
+    const files = [...this.#files, ...(layers?.files ?? [])];
     this.source = new FileSource(
-      spool ? { events: withRuns(conversation.events, spool.runs, Infinity) } : conversation,
-      sum(this.#files, ({ size }) => size),
+      { events: spool ? withRuns(withRequests(events, spool.requests), spool.runs, Infinity) : events },
+      sum(files, ({ size }) => size),
     );
+    const recorded = (["assembly", "request"] as const).filter((need) => this.source.has(need));
+    const kind = spool
+      ? "spool"
+      : pairedTurns !== undefined
+        ? "pair"
+        : format.holds === "rollout"
+          ? "rollout"
+          : "session";
     this.status = {
       ...this.#request,
       session: store?.session.id,
       format: format.id,
       formatName: format.name,
       title: store ? store.session.key || store.session.id : basename(this.#request.path),
-      conversationId: store?.session.id ?? first.importer.id,
-      messageCount: conversation.messageCount,
-      contextMessageCount: conversation.contextMessageCount,
+      conversationId,
+      messageCount: alone.messageCount,
+      contextMessageCount: alone.contextMessageCount,
       warnings,
-      cannotShow: CANNOT_SHOW[spool ? "spool" : isPaired ? "pair" : format.holds === "rollout" ? "rollout" : "session"],
+      cannotShow: layers && recorded.length > 0 ? cannotShowWatched(recorded) : CANNOT_SHOW[kind],
       progress,
       estimated: this.source.isLarge,
       sessions: store?.sessions,
       pairedTurns,
-      watched: spool && ["assembly"],
-      weight: weigh(this.#files, conversation.events, this.source.roots()),
+      watched: recorded.length > 0 ? recorded : undefined,
+      weight: weigh(files, events, this.source.roots()),
     };
   }
 }

@@ -10,6 +10,8 @@ export interface OpenFile extends Disposable {
   readonly status: FileStatus;
   /** Whether `readOn` can catch up with a change to the file. If not, it has to be opened again. */
   readonly canReadOn: boolean;
+  /** Whether something that it was read with has changed since. */
+  readonly isBehind?: boolean;
   /** Only where the size and time of its path do not tell. */
   hasNews?(): Promise<boolean>;
   /** Reads for a moment. `status.progress` says whether more is left. */

@@ -1,6 +1,6 @@
 import { glob, stat } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { wordsIn } from "../domain/turn/origin.ts";
 import { head } from "../support/basics.ts";
 import { MEGABYTE } from "../support/bytes.ts";
 import { RolloutImporter } from "./codex/importer.ts";
@@ -11,7 +11,7 @@ import type { FileFormat } from "./known/format.ts";
 import { openclawSession } from "./known/openclaw-session.ts";
 import { openclawStore } from "./known/openclaw-store.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
-import { usualStateDir } from "./openclaw/state-paths.ts";
+import { SIDE_FILES, usualCodexHome, usualStateDir } from "./openclaw/state-paths.ts";
 import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import { promptAt } from "./source/prompts.ts";
 
@@ -20,12 +20,8 @@ const LISTED_PER_FOLDER = 200;
 const TITLE_WITHIN_BYTES = MEGABYTE / 4;
 const TITLE_CHARS = 200;
 const ROLLOUTS = "{sessions,archived_sessions}/**/rollout-*.{json,jsonl,jsonl.zst,jsonl.gz}";
-/** What OpenClaw keeps beside a session. */
-export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.]+\.jsonl|\.codex-app-server\.json/;
 
-export function usualPaths(): [openclaw: string, codex: string] {
-  return [usualStateDir(), resolve(process.env.CODEX_HOME || join(homedir(), ".codex"))];
-}
+export const usualPaths = (): [openclaw: string, codex: string] => [usualStateDir(), usualCodexHome()];
 
 /** A listing goes by names, to stay quick. Opening a file goes by its content. */
 function folders(): (Pick<UsualFolder, "name" | "path"> & { patterns: [string, FileFormat][] })[] {
@@ -51,7 +47,7 @@ function firstPromptOf({ path, format }: FoundFile): string | undefined {
     using importer = format === codexRollout.id ? new RolloutImporter([lines]) : new SessionImporter(lines);
     while (importer.scan());
     const [prompt] = importer.conversation().events.flatMap((event) => (event.kind === "turn" && event.prompt) || []);
-    return prompt && head(promptAt(prompt).trim(), TITLE_CHARS);
+    return prompt && head(wordsIn(promptAt(prompt)), TITLE_CHARS);
   } catch {
     // It is listed all the same, and opening it says what is wrong.
     return undefined;

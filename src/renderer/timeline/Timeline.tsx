@@ -123,13 +123,13 @@ const EntryButton = memo(function EntryButton({ sessionId, entry, selected, live
 });
 
 function Badges({ entry, isPaused }: { entry: TimelineEntry; isPaused: boolean }): ReactElement {
-  const { turn, heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
+  const { turn, turnKind = "chat", heartbeat, yielded, edited, unsent, replayed, compactedBy } = entry;
   const status = isPaused ? "paused" : entry.status;
   return (
     <>
       {unsent && <span className="badge">not sent</span>}
       {status !== "completed" && !unsent && <span className={`badge tone-${STATUS_TONES[status]}`}>{status}</span>}
-      {heartbeat && <span className="badge">heartbeat: {heartbeat}</span>}
+      {turnKind !== "chat" && <span className="badge">{heartbeat ? `heartbeat: ${heartbeat}` : turnKind}</span>}
       {yielded && <span className="badge">yielded</span>}
       {edited && <span className="badge tone-warn">edited</span>}
       {replayed && <span className="badge">replayed</span>}

@@ -54,9 +54,9 @@ function RecorderDialog({ action, onClose }: { action: RecorderAction; onClose()
           <>
             <p>
               {action === "install"
-                ? `The plugin goes into ${pluginDir}. It keeps a private copy of what the engine is given, without credentials.`
+                ? `The plugin goes into ${pluginDir}. It keeps a private copy of what the engine is given and what the model is sent, without credentials.`
                 : `${pluginDir} is removed. What was recorded stays.`}{" "}
-              Restart the gateway afterwards.
+              A running gateway loads its plugins again at once, which takes some seconds. Restart it afterwards.
             </p>
             <p className="muted">The change to {configFile}:</p>
             <DiffView diff={diff} />

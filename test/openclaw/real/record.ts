@@ -56,3 +56,4 @@ console.log(`\nFrom OpenClaw ${earlier.versions.openclaw} to ${versions.openclaw
 console.log(changes.join("\n") || "nothing that the probe can see has changed.");
 play("starter.ts");
 play("watch.ts");
+play("pressure.ts");

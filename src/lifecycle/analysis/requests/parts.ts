@@ -38,6 +38,8 @@ const CODEX_TEXTS: [RegExp, TokenCategory][] = [
   [/^<tools>/, "tools"],
 ];
 const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
+/** What OpenClaw puts before the summary of its own compaction. */
+const SUMMARY_LEAD = /^(?:\[[^\]\n]*\] )?The conversation history before this point was compacted[^\n]*\n/;
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
 type Speaker = Pick<Sender, "mode" | "prompt">;
@@ -127,6 +129,9 @@ function promptPosition(segments: Segment[], promptText?: string): number {
   const sent = promptText?.toWellFormed();
   const exact = segments.findLastIndex(({ role, text }) => role === "user" && text === sent);
   if (exact >= 0) return exact;
+  // A gateway puts the time before a prompt, and its own notes after it.
+  const stamped = sent ? segments.findLastIndex(({ role, text }) => role === "user" && text.endsWith(sent)) : -1;
+  if (stamped >= 0) return stamped;
   return segments.findLastIndex(({ role, item }) => role === "user" && item && kindOfItem(item) === "conversation");
 }
 
@@ -143,7 +148,7 @@ function blockSlices(text: string, byTag: TokenCategory, { instructions }: Sende
 
 function conversationSlices({ role, text }: Segment, position: number, { mode, prompt }: Speaker): Slice[] {
   if (mode === "structured" && position < 0)
-    return [{ origin: isSummaryText(text) ? "engine-summary" : "assembly", text }];
+    return [{ origin: isSummaryText(text.replace(SUMMARY_LEAD, "")) ? "engine-summary" : "assembly", text }];
   if (role === "toolResult") return [{ origin: "tool-result", text }];
   if (role !== "user") return [{ origin: position < 0 ? "thread" : "this-turn", text }];
 
@@ -167,14 +172,18 @@ function conversationSlices({ role, text }: Segment, position: number, { mode, p
   );
 }
 
+/** Only the built-in runtime's requests name their API. It sends a history as items, and needs no projection. */
+function modeInGateway({ assembly }: Entry, { input }: Step<"request">): Sender["mode"] {
+  if (input.api) return "structured";
+  return assembly?.contextProjection?.mode === "thread_bootstrap" ? "thread-bootstrap" : undefined;
+}
+
 const partsOfRequest = derived(
   (entry: Entry, _id: number, request: Step<"request">): RequestPart[] | undefined => {
     const body = bodyOf(request);
     if (!body || request.input.purpose !== "turn") return body && dissect(body);
     return dissect(body, {
-      mode:
-        entry.projection?.mode ??
-        (entry.assembly?.contextProjection?.mode === "thread_bootstrap" ? "thread-bootstrap" : undefined),
+      mode: entry.projection?.mode ?? modeInGateway(entry, request),
       promptText: entry.prepared?.promptText ?? entry.last("model-turn")?.input.promptText,
       ...contributionsOf(entry),
     });

@@ -2,6 +2,7 @@ import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Step } from "../../domain/source.ts";
 import type { TurnResult } from "../../domain/spans.ts";
+import { kindOfTurn, wordsIn, type TurnKind } from "../../domain/turn/origin.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { formatCount, head, plural } from "../../support/basics.ts";
@@ -25,6 +26,7 @@ export interface TimelineEntry {
   id: number;
   kind: ShownRoot["kind"];
   turn: number | null;
+  turnKind?: TurnKind;
   status: TurnStatus | "running";
   durationMs?: number;
   text: string;
@@ -63,7 +65,8 @@ function turnOutcome(entry: Entry, root: Step<"turn">): Outcome {
   const thread = entry.last("thread")?.output;
   const usage = entry.requests.at(-1)?.output?.usage;
   return {
-    text: prompt,
+    text: root.indexed ? wordsIn(prompt) : prompt,
+    turnKind: root.input.heartbeat ? "heartbeat" : root.indexed?.isDelegated ? "subagent" : kindOfTurn(prompt),
     status,
     reply,
     error,
@@ -88,7 +91,10 @@ function outcomeOf(entry: Entry): Outcome {
     case "compaction": {
       const { instructions = "", delegated, setup } = root.input;
       const result = root.output;
-      const text = delegated ? "Native compaction, asked for by the engine" : `/compact ${instructions}`.trim();
+      const { trigger } = root.indexed ?? { trigger: "manual" };
+      const asked =
+        trigger === "manual" ? `/compact ${instructions}`.trim() : trigger ? "Automatic compaction" : "Compaction";
+      const text = delegated ? "Native compaction, asked for by the engine" : asked;
       return result?.ok === false ? { text, setup, status: "failed", error: result.reason } : { text, setup };
     }
     case "check":

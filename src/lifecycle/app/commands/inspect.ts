@@ -53,9 +53,11 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
   const { format, messageCount, contextMessageCount, warnings, session, sessions, estimated, pins = [] } = status;
   const compactions = queries
     .compactions(conversation)
-    .map(({ trigger: implied, turn, ok, compacted, reason, details, audits, layers, inFile }) => {
-      // A rollout shows a compaction that was asked for as a turn of its own. A session file does not tell them apart.
-      const trigger = inFile && layers.every(({ layer }) => layer === "engine") ? ("unknown" as const) : implied;
+    .map(({ rootId, trigger: implied, turn, ok, compacted, reason, details, audits, layers, inFile }) => {
+      const { indexed } = conversation.entry(rootId)?.root ?? {};
+      // A session's file does not always say why it was compacted.
+      const isUntold = implied === "manual" && inFile && layers.every(({ layer }) => layer === "engine");
+      const trigger = indexed?.trigger ?? (isUntold ? ("unknown" as const) : implied);
       const withEntries = audits.map(({ spanId, ...audit }) => ({
         ...audit,
         entries: estimated ? [] : queries.auditEntries(conversation, { spanId }),

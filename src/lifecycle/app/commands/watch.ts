@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { compactionsOf } from "../../analysis/compactions/compactions.ts";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
 import type { TelemetrySpan } from "../../domain/telemetry.ts";
@@ -39,7 +40,7 @@ export interface WatchReport {
   unreadable: { sessionId?: string; reason: string }[];
 }
 
-type Happening = Pick<TimelineEntry, "status" | "durationMs" | "text" | "reply" | "error"> & {
+type Happening = Pick<TimelineEntry, "turnKind" | "status" | "durationMs" | "text" | "reply" | "error"> & {
   type: "turn" | "compaction" | "command";
   turn?: number;
   inputTokens?: number;
@@ -110,28 +111,25 @@ async function reportOn(stateDir: string, context: WatchContext, destination?: T
   };
 }
 
-function happeningOf({ conversation, entry }: Ended): Happening {
-  const { entries } = timeline(conversation, { limit: 1, including: entry.id, uncounted: !entry.is("compaction") });
+/** A compaction during a turn has a line of its own, before the turn's. */
+function happeningsOf({ conversation, entry }: Ended): Happening[] {
+  const compacts = entry.is("compaction") || compactionsOf(conversation).some(({ rootId }) => rootId === entry.id);
+  const { entries } = timeline(conversation, { limit: 1, including: entry.id, uncounted: !compacts, bySource: false });
   const {
     kind,
     turn,
+    turnKind,
     status,
     durationMs,
     text,
     reply,
     error,
+    compacted,
     reported: tokens,
   } = entries.find(({ id }) => id === entry.id) as TimelineEntry;
-  return {
-    type: kind as Happening["type"],
-    turn: turn ?? undefined,
-    status,
-    durationMs,
-    text,
-    reply,
-    error,
-    inputTokens: tokens?.input,
-  };
+  const during: Happening = { type: "compaction", status: "completed", text: `During turn ${turn}`, reply: compacted };
+  const own = { turn: turn ?? undefined, turnKind, status, durationMs, text, reply, error, inputTokens: tokens?.input };
+  return [...(compacted ? [during] : []), { type: kind as Happening["type"], ...own }];
 }
 
 async function follow(
@@ -146,7 +144,7 @@ async function follow(
   const traced = feed && tracing((trace) => feed.add(trace), content);
   await using watcher = new Watcher(stateDir, context, {
     onEnded(ended) {
-      print({ ...now(), ...happeningOf(ended), ...ended.session });
+      for (const happening of happeningsOf(ended)) print({ ...now(), ...happening, ...ended.session });
       traced?.onEnded(ended);
     },
     onFinding({ session, finding }) {

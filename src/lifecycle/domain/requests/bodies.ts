@@ -12,6 +12,14 @@ const recordsIn = (list: unknown): Fields[] => (Array.isArray(list) ? list.filte
 const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const textIn = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
+/** Where an API takes a list of blocks, it also takes a plain text. */
+const blocksIn = (content: unknown): Fields[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : recordsIn(content);
+const joinedTextIn = (content: unknown): string =>
+  blocksIn(content)
+    .map(({ text }) => textIn(text))
+    .join("\n");
+
 const textPart = (text: unknown): ContentPart => ({ type: "input_text", text: textIn(text) });
 const imagePart = (mimeType: unknown, data: unknown): ContentPart => ({
   type: "input_image",
@@ -34,11 +42,11 @@ const result = (id: unknown, output: string | ContentPart[]): HistoryItem => ({
 /** Chat Completions, and ollama's API, which differs in where it keeps images and a call's arguments. */
 function readChat({ messages, tools, prompt_cache_key: cacheKey }: Fields): ModelRequest {
   const all = recordsIn(messages);
-  const system = all[0]?.role === "system" ? all.shift() : undefined;
+  const system = all[0]?.role === "system" || all[0]?.role === "developer" ? all.shift() : undefined;
   const partOf = ({ type, text, image_url: image }: Fields): ContentPart =>
     type === "image_url" ? { type: "input_image", image_url: textIn(fieldsOf(image).url) } : textPart(text);
   const input = all.flatMap(({ role, content, images, tool_calls: calls, tool_call_id: callId }) => {
-    if (role === "tool") return [result(callId, textIn(content))];
+    if (role === "tool") return [result(callId, joinedTextIn(content))];
     const parts = Array.isArray(content) ? recordsIn(content).map(partOf) : content ? [textPart(content)] : [];
     const attached = Array.isArray(images) ? images.map((data) => imagePart("image/*", data)) : [];
     const made = recordsIn(calls).map(({ id, function: called }) =>
@@ -47,7 +55,7 @@ function readChat({ messages, tools, prompt_cache_key: cacheKey }: Fields): Mode
     return [...message(role, [...parts, ...attached]), ...made];
   });
   return {
-    instructions: textIn(system?.content),
+    instructions: joinedTextIn(system?.content),
     tools: recordsIn(tools).map((tool) => tool.function),
     input,
     ...(typeof cacheKey === "string" && { prompt_cache_key: cacheKey }),
@@ -59,14 +67,14 @@ function readAnthropic({ system, tools, messages }: Fields): ModelRequest {
     type === "image" ? imagePart(fieldsOf(source).media_type, fieldsOf(source).data) : textPart(text);
   const itemsOf = (role: unknown, block: Fields): HistoryItem[] => {
     if (block.type === "tool_use") return [call(block.id, block.name, block.input)];
-    if (block.type === "tool_result") return [result(block.tool_use_id, recordsIn(block.content).map(partOf))];
+    if (block.type === "tool_result") return [result(block.tool_use_id, blocksIn(block.content).map(partOf))];
     return message(role, [partOf(block)]);
   };
   return {
-    instructions: textIn(recordsIn(system)[0]?.text),
+    instructions: joinedTextIn(system),
     tools: recordsIn(tools),
     input: recordsIn(messages).flatMap(({ role, content }) =>
-      recordsIn(content).flatMap((block) => itemsOf(role, block)),
+      blocksIn(content).flatMap((block) => itemsOf(role, block)),
     ),
   };
 }
@@ -75,12 +83,14 @@ function readGoogle({ systemInstruction, tools, contents }: Fields): ModelReques
   const itemsOf = (role: unknown, { text, inlineData, functionCall, functionResponse }: Fields): HistoryItem[] => {
     if (isRecord(functionCall)) return [call(functionCall.id, functionCall.name, functionCall.args)];
     if (isRecord(functionResponse))
-      return [result(functionResponse.id, textIn(fieldsOf(functionResponse.response).output))];
+      return [
+        result(functionResponse.id, textIn(fieldsOf(functionResponse.response).output ?? functionResponse.response)),
+      ];
     const part = isRecord(inlineData) ? imagePart(inlineData.mimeType, inlineData.data) : textPart(text);
     return message(role === "model" ? "assistant" : role, [part]);
   };
   return {
-    instructions: textIn(recordsIn(fieldsOf(systemInstruction).parts)[0]?.text),
+    instructions: joinedTextIn(fieldsOf(systemInstruction).parts ?? systemInstruction),
     tools: recordsIn(tools).flatMap(({ functionDeclarations }) => recordsIn(functionDeclarations)),
     input: recordsIn(contents).flatMap(({ role, parts }) => recordsIn(parts).flatMap((part) => itemsOf(role, part))),
   };

@@ -77,6 +77,7 @@ export class Thread {
     const compaction: Compaction = {
       kind: "compaction",
       layer: "thread",
+      trigger: this.#task === "without-prompt" ? "manual" : undefined,
       ...timing,
       before: historyNow(this.context),
       opening,

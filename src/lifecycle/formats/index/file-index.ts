@@ -99,6 +99,8 @@ export interface Compaction extends Happening {
   /** An `engine` that keeps its own state compacts neither of the others. */
   layer: "transcript" | "thread" | "engine";
   after: Item[];
+  /** Where that is known. */
+  trigger?: Indexed["trigger"];
   /** It is known to have happened, but not what it kept. */
   isOpaque?: true;
   /** Null when the provider encrypted the summary. */

@@ -15,13 +15,13 @@ export function versionOf(path: string): string {
 /** Private copies of what cannot be read in place. */
 export class Snapshots implements AsyncDisposable {
   readonly #parent: string;
-  readonly #signal: AbortSignal;
+  readonly signal: AbortSignal;
   #dir?: string;
   #count = 0;
 
   constructor(parent: string, signal: AbortSignal) {
     this.#parent = parent;
-    this.#signal = signal;
+    this.signal = signal;
   }
 
   newPath(): string {
@@ -31,7 +31,7 @@ export class Snapshots implements AsyncDisposable {
 
   async write(chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>): Promise<string> {
     const path = this.newPath();
-    await pipeline(chunks, createWriteStream(path), { signal: this.#signal });
+    await pipeline(chunks, createWriteStream(path), { signal: this.signal });
     return path;
   }
 

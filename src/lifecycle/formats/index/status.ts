@@ -61,7 +61,7 @@ export const CANNOT_SHOW = {
   rollout:
     "A rollout holds Codex's thread, its token counts and its compactions. It does not hold the requests, the engine's steps, or OpenClaw's own transcript.",
   spool:
-    "A spool holds the engine's calls, and the turns as the engine was given them. It does not hold the requests or OpenClaw's own steps.",
+    "A spool holds the engine's calls, the built-in runtime's requests, and the turns as the engine was given them. It does not hold Codex's requests or OpenClaw's own steps.",
   pair: "Neither file holds the requests or the engine's steps. What Codex was sent for a turn is the input of its model-turn step.",
 };
 

@@ -92,7 +92,9 @@ export class Replay {
   #command(node: Node, command: Pick<Change, "title" | "outcome">): void {
     this.#settleWake();
     // OpenClaw writes a command down once it has run, so what it did comes just before it.
-    if (!isEffectOf(command.title, this.events.at(-1))) this.#note(node, command);
+    const last = this.events.at(-1);
+    if (!isEffectOf(command.title, last)) this.#note(node, command);
+    else if (last?.kind === "compaction") last.trigger = "manual";
     this.context.push(node);
     this.#turn = undefined;
   }

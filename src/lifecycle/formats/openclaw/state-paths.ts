@@ -1,9 +1,36 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { resolvePath } from "../../support/files.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { namesIn, resolvePath } from "../../support/files.ts";
+import { readJson5Sync } from "../../support/json-files.ts";
 
-export const usualStateDir = (): string => resolve(process.env.OPENCLAW_STATE_DIR || join(homedir(), ".openclaw"));
+// Where an OpenClaw keeps its things.
+
+const STORE = "openclaw-agent.sqlite";
+/** What it keeps beside a session's file. */
+export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.]+\.jsonl|\.codex-app-server\.json/;
+
+const homeOfOpenClaw = (): string => resolvePath(process.env.OPENCLAW_HOME?.trim() || homedir(), ".");
+
+export function usualStateDir(): string {
+  const { OPENCLAW_STATE_DIR: named, OPENCLAW_PROFILE: profile = "" } = process.env;
+  if (named) return resolvePath(named, ".");
+  const isDefault = ["", "default"].includes(profile.trim().toLowerCase());
+  const [own, former] = [isDefault ? ".openclaw" : `.openclaw-${profile.trim()}`, ".clawdbot"].map((name) =>
+    join(homeOfOpenClaw(), name),
+  ) as [string, string];
+  return isDefault && !existsSync(own) && existsSync(former) ? former : own;
+}
+
+/** The usual one and, unless that was named, those of the other profiles. */
+export function usualStateDirs(): string[] {
+  const home = homeOfOpenClaw();
+  const names = process.env.OPENCLAW_STATE_DIR ? [] : namesIn(home).filter((name) => /^\.openclaw(?:-|$)/.test(name));
+  return [...new Set([usualStateDir(), ...names.map((name) => join(home, name)).filter(isStateFolder)])];
+}
+
+export const usualCodexHome = (): string => resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
 
 export const isStateFolder = (path: string): boolean =>
   ["agents", "openclaw.json"].some((name) => existsSync(join(path, name)));
@@ -11,4 +38,66 @@ export const isStateFolder = (path: string): boolean =>
 export function configFileOf(stateDir: string): string {
   const { OPENCLAW_CONFIG_PATH: named } = process.env;
   return named && stateDir === usualStateDir() ? resolvePath(named, ".") : join(stateDir, "openclaw.json");
+}
+
+export interface AgentPlaces {
+  stateDir: string;
+  agent: string;
+  stores: string[];
+  sessionDirs: string[];
+  codexHomes: string[];
+}
+
+const optional = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodCatch<z.ZodOptional<z.ZodObject<Shape>>> =>
+  z.object(shape).optional().catch(undefined);
+const movesShape = z.object({
+  session: optional({ store: z.string().optional() }),
+  agents: optional({ entries: z.record(z.string(), z.object({ agentDir: z.string().optional() })).optional() }),
+  plugins: optional({
+    entries: optional({
+      codex: optional({ config: optional({ appServer: optional({ homeScope: z.string().optional() }) }) }),
+    }),
+  }),
+});
+
+/** A config that cannot be read moves nothing. Learning its secrets says what is wrong with it. */
+function movesIn(stateDir: string): z.infer<typeof movesShape> {
+  try {
+    return movesShape.parse(readJson5Sync(configFileOf(stateDir)));
+  } catch {
+    return movesShape.parse({});
+  }
+}
+
+/** Where each agent's things may be: where the config says, and in the usual place, as in a folder that was copied. */
+export function agentsIn(stateDir: string): AgentPlaces[] {
+  const { session, agents, plugins } = movesIn(stateDir);
+  const sharesCodex = plugins?.entries?.codex?.config?.appServer?.homeScope === "user";
+  const ids = new Set([...namesIn(join(stateDir, "agents")), ...Object.keys(agents?.entries ?? {})]);
+  return [...ids].map((agent) => {
+    const home = join(stateDir, "agents", agent);
+    const moved = (path?: string): string[] =>
+      path ? [resolvePath(path.replaceAll("{agentId}", agent), stateDir)] : [];
+    const agentDirs = [join(home, "agent"), ...moved(agents?.entries?.[agent]?.agentDir)];
+    const [store] = moved(session?.store);
+    const ofStore = store ? [store.endsWith(".sqlite") ? store : join(dirname(store), STORE)] : [];
+    return {
+      stateDir,
+      agent,
+      stores: [...new Set([...agentDirs.map((dir) => join(dir, STORE)), ...ofStore])],
+      sessionDirs: [...new Set([join(home, "sessions"), ...(store ? [dirname(store)] : [])])],
+      codexHomes: [
+        ...new Set([...agentDirs.map((dir) => join(dir, "codex-home")), ...(sharesCodex ? [usualCodexHome()] : [])]),
+      ],
+    };
+  });
+}
+
+/** Whose store or session file a path is, if it lies in a state folder. */
+export function agentOfFile(path: string): AgentPlaces | undefined {
+  const real = existsSync(path) ? realpathSync(path) : path;
+  const home = dirname(dirname(real));
+  const isInPlace =
+    basename(dirname(home)) === "agents" && (basename(real) === STORE || basename(dirname(real)) === "sessions");
+  return isInPlace ? agentsIn(dirname(dirname(home))).find(({ agent }) => agent === basename(home)) : undefined;
 }

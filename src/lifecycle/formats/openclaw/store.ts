@@ -4,6 +4,7 @@ import { InputError } from "../../support/errors.ts";
 import { MAX_LINE_BYTES } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import type { Readable, StoredSession } from "../index/status.ts";
+import { archivedIn, archivedLinesOf } from "./archives.ts";
 
 // OpenClaw's SQLite store, whose `transcript_events` holds one line of a session file in each row.
 
@@ -24,27 +25,40 @@ export function checksumOf(db: DatabaseSync, sessionId: string): number {
   return rows.iterate(sessionId).reduce((sum, { bytes }) => crc32((bytes as Uint8Array | null) ?? "", sum), 0);
 }
 
-/** Newest first. A key's earlier sessions are listed too. */
-export function sessionsIn(db: DatabaseSync): StoredSession[] {
+/** By session id. */
+export function keysIn(db: DatabaseSync): Map<unknown, string> {
   const tables = tablesIn(db);
   const keyColumns = { session_nodes: "current_session_id", session_windows: "session_id" };
-  const keys = new Map(
+  return new Map(
     Object.entries(keyColumns)
       .filter(([table]) => tables.includes(table))
       .flatMap(([table, id]) => db.prepare(`SELECT ${id} AS id, session_key AS key FROM ${table}`).all())
       .map(({ id, key }) => [id, String(key)]),
   );
-  const sql =
-    "SELECT session_id AS id, max(created_at) AS at, count(*) AS rows FROM transcript_events GROUP BY 1 ORDER BY 2 DESC";
-  return db
+}
+
+/** Newest first. A key's earlier sessions are listed too, and those that are archived. */
+export function sessionsIn(db: DatabaseSync): StoredSession[] {
+  const keys = keysIn(db);
+  const sql = "SELECT session_id AS id, max(created_at) AS at, count(*) AS rows FROM transcript_events GROUP BY 1";
+  const inRows = db
     .prepare(sql)
     .all()
-    .map(({ id, at, rows }) => ({
-      id: String(id),
-      key: keys.get(id) ?? "",
-      updatedAt: Number(at),
-      entryCount: Number(rows) - 1,
-    }));
+    .map(({ id, at, rows }) => ({ id: String(id), key: "", updatedAt: Number(at), entryCount: Number(rows) - 1 }));
+  return [...new Map([...archivedIn(db), ...inRows].map((session) => [session.id, session])).values()]
+    .map((session) => ({ ...session, key: keys.get(session.id) ?? session.key }))
+    .toSorted((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** A rewind copies every row to a new id under the same key. The session that it leaves behind is no more than a copy. */
+export function withoutRewound(db: DatabaseSync, newestFirst: StoredSession[]): StoredSession[] {
+  const firstEntry = db.prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq LIMIT 1 OFFSET 1");
+  const seen = new Set<string>();
+  return newestFirst.filter(({ id, key }) => {
+    const row = key === "" ? undefined : firstEntry.get(id);
+    const start = row ? `${key} ${crc32(lineOfRow(row))}` : id;
+    return !seen.has(start) && seen.add(start);
+  });
 }
 
 export function chooseSession<Session extends StoredSession>(sessions: Session[], wanted: string | undefined): Session {
@@ -58,6 +72,8 @@ export async function extractSession(db: DatabaseSync, sessionId: string, snapsh
 }
 
 function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {
+  const hasRows = db.prepare("SELECT 1 FROM transcript_events WHERE session_id = ?").get(sessionId);
+  for (const line of (!hasRows && archivedLinesOf(db, sessionId)) || []) yield `${line}\n`;
   for (const row of db
     .prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq")
     .iterate(sessionId)) {

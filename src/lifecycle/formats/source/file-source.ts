@@ -84,7 +84,18 @@ function stampOf(event: Event): string {
     event.compactions.map(({ isOpaque }) => (isOpaque ? 1 : 0)),
   ];
   const calls = recorded?.steps.map((step) => [step.endedAt, step.known]);
-  return JSON.stringify([kind, opening.start, startedAt, endedAt, isRunning, breaks?.length, doubt, ofTurn, calls]);
+  return JSON.stringify([
+    kind,
+    opening.start,
+    startedAt,
+    endedAt,
+    isRunning,
+    breaks?.length,
+    doubt,
+    "trigger" in event,
+    ofTurn,
+    calls,
+  ]);
 }
 
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
@@ -164,8 +175,10 @@ export class FileSource implements ConversationSource {
   }
 
   has(need: Need): boolean {
-    if (need === "usage") return this.#events.some((event) => event.kind === "turn" && event.requests.length > 0);
-    if (need === "request") return this.#events.some((event) => event.kind === "turn" && event.requests[0]?.traced);
+    if (need === "usage")
+      return this.#events.some((event) => event.kind === "turn" && event.requests.some(({ usage }) => usage));
+    if (need === "request")
+      return this.#events.some((event) => event.kind === "turn" && event.requests.some(({ traced }) => traced));
     if (need === "assembly")
       return this.#events.some(({ recorded }) => recorded?.steps.some(({ kind }) => kind !== "hook"));
     return (

@@ -79,6 +79,8 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
   const known: Indexed = {
     breaks,
     reset: event.kind === "change" ? event.reset : undefined,
+    trigger: event.kind === "compaction" ? event.trigger : undefined,
+    isDelegated: event.opening.role === "agent_message",
     get held() {
       return heldAfter(event, veil);
     },
@@ -214,7 +216,7 @@ const OF_TURN: StepsOf<Turn> = {
           status,
           error: errorOf(turn),
           messages: messagesIn(historyNow(answers()), veil),
-          lastCallUsage: requests.at(-1)?.usage,
+          lastCallUsage: requests.findLast(({ usage }) => usage)?.usage,
           contextWindow,
         }),
       },

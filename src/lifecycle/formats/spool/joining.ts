@@ -1,5 +1,5 @@
 import { parseCommand } from "../../domain/turn/commands.ts";
-import { isAnswered, opaqueCompaction, type Event, type Item } from "../index/file-index.ts";
+import { isAnswered, opaqueCompaction, type Compaction, type Event, type Item } from "../index/file-index.ts";
 import type { Run } from "./spool.ts";
 import { setupOfRun, stepsOfRun } from "./steps.ts";
 
@@ -14,6 +14,12 @@ const isHook = (run: Run): boolean => has(run, "hook");
 const isUncommitted = (run: Run): boolean =>
   has(run, "dispose") && !has(run, "commitTurn", "afterTurn", "ingestBatch", "ingest");
 const isCompaction = (run: Run): boolean => has(run, "compact") && !has(run, "assemble");
+
+function triggerOf(run: Run): Compaction["trigger"] {
+  const call = isCompaction(run) ? run.calls.find(({ kind }) => kind === "compact") : undefined;
+  const { trigger } = Object(call?.outline().context) as { trigger?: unknown };
+  return typeof trigger !== "string" ? undefined : trigger === "manual" ? trigger : "auto";
+}
 
 /** Where in `events` the first one is that had not ended at `time`. */
 function firstAfter(events: Event[], time: number): number {
@@ -76,10 +82,12 @@ export function withRuns(events: Event[], runs: Run[], now: number): Event[] {
     const asked =
       event.kind === "change" && own.some(isCompaction) && opaqueCompaction("engine", event.opening, event.before);
     const startedAt = Math.min(event.startedAt, ...own.filter(isCompaction).map((run) => run.startedAt));
+    const trigger = asked ? "manual" : own.map(triggerOf).find(Boolean);
     const isStopped =
       event.kind === "turn" && event.status === "completed" && !isAnswered(event) && own.every(isUncommitted);
     return {
       ...(asked || event),
+      ...(trigger && { trigger }),
       ...(isStopped && { status: "interrupted" as const }),
       startedAt,
       recorded: { steps: own.flatMap((run) => stepsOfRun(run, now)), setup },

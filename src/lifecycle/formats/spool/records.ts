@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import type { ModelApiId } from "../../domain/requests/apis.ts";
 import type { ErrorData } from "../../support/errors.ts";
 
 // What the recorder writes inside a gateway, and Turnscope reads. The recorder is built from this file too.
 
 export const RECORDER_ID = "turnscope-recorder";
 export const SPOOL_VERSION = 1;
+/** Raised when a recorder records more than the one before. The first, 051bad0's, has none. */
+export const RECORDER_EDITION = 2;
 export const SPOOL_SUFFIX = ".spool";
 /** A running recorder writes its status this often. */
 export const HEARTBEAT_MS = 30_000;
@@ -34,6 +37,20 @@ export type SpoolRecord =
   | { type: "end"; run: string; call: number; at: number; output?: unknown; error?: ErrorData }
   | { type: "lost"; at: number; count: number; reason: string };
 
+/** What a call of the kind `request` was given. Its `messages` are the body's long fields, and then its history. */
+export interface RequestInput {
+  api?: ModelApiId;
+  model?: string;
+  /** `turn` if OpenClaw announced it as a session's call, and `llm` if an engine or anything else made it. */
+  purpose: "turn" | "llm";
+  /** The rest of the body, the names of its long fields, and the name of its history. */
+  fields?: Record<string, unknown>;
+  long?: string[];
+  history?: string;
+  /** Why there is no body. */
+  missing?: string;
+}
+
 const CRC_FIELD = ',"crc":';
 
 /** `fields` is a record's JSON. */
@@ -55,6 +72,13 @@ export interface RecorderStatus {
   traceRoot?: string;
   /** Why the chosen engine gets no turns. */
   bypass?: string;
+  edition?: number;
+  /** When it last recorded a call. */
+  recordedAt?: number;
+  /** The last run went by without an engine that it had wrapped. */
+  isMissingRuns?: boolean;
+  /** Model calls that it could tie to no session, since the gateway started. */
+  untied?: number;
   /** Records, since the gateway started. */
   lost: number;
   lastFault?: string;

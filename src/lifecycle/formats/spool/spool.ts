@@ -9,7 +9,7 @@ import type { Fields } from "../index/line-file.ts";
 import { SPOOL_SUFFIX, spoolPrefixOf } from "./records.ts";
 import { SpoolFile, type SpanEvent } from "./spool-file.ts";
 
-const KINDS = [...ENGINE_METHODS, "engine", "dispose", "hook"] as const;
+const KINDS = [...ENGINE_METHODS, "engine", "dispose", "hook", "request"] as const;
 /** Enough for the turns that one rule looks at together. */
 const KEPT_PAYLOADS = 64;
 
@@ -22,6 +22,8 @@ export interface Call {
   endedAt: number | null;
   error: ErrorData | null;
   input(): Fields;
+  /** Its input without the messages, which is far less to read. */
+  outline(): Fields;
   output(): unknown;
 }
 
@@ -59,6 +61,7 @@ export class Spool implements Disposable {
   /** By path. */
   readonly #files = new Map<string, SpoolFile>();
   readonly #runs = new Map<string, Run>();
+  readonly #requests: Call[] = [];
   readonly #open = new Map<string, { call: Call; run: Run }>();
   readonly #payloads = new LRUCache<SpanEvent, { value: unknown }>({
     max: KEPT_PAYLOADS,
@@ -78,6 +81,11 @@ export class Spool implements Disposable {
 
   get runs(): Run[] {
     return [...this.#runs.values()].toSorted((a, b) => a.startedAt - b.startedAt);
+  }
+
+  /** The model calls that it saw, in the order in which they began. */
+  get requests(): Call[] {
+    return this.#requests.toSorted((a, b) => a.startedAt - b.startedAt);
   }
 
   get session(): SpoolFile["session"] {
@@ -111,7 +119,11 @@ export class Spool implements Disposable {
     const key = `${event.run} ${event.call}`;
     if (event.type === "start") {
       const kind = KINDS.find((each) => each === event.kind);
-      if (!kind || !event.isSound || (kind === "assemble" && !Array.isArray((event.outline() as Fields).messages)))
+      if (
+        !kind ||
+        !(event.isSound || kind === "request") ||
+        (kind === "assemble" && !Array.isArray((event.outline() as Fields).messages))
+      )
         return;
       const input = (): Fields => payload() as Fields;
       const call: Call = {
@@ -121,12 +133,14 @@ export class Spool implements Disposable {
         endedAt: null,
         error: null,
         input,
+        outline: () => event.outline() as Fields,
         output: () => undefined,
       };
       const run = this.#runs.get(event.run) ?? { calls: [], startedAt: event.at, endedAt: event.at };
       run.calls.push(call);
       run.endedAt = Math.max(run.endedAt, event.at);
-      this.#runs.set(event.run, run);
+      if (kind === "request") this.#requests.push(call);
+      else this.#runs.set(event.run, run);
       this.#open.set(key, { call, run });
       return;
     }

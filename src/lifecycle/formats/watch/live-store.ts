@@ -1,13 +1,17 @@
+import { writeFileSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
 import { InputError } from "../../support/errors.ts";
 import { DatabaseInPlace } from "../index/in-place.ts";
 import type { Snapshots } from "../index/snapshots.ts";
-import { tablesIn } from "../openclaw/store.ts";
+import { archivedIn, archivedLinesOf } from "../openclaw/archives.ts";
+import { keysIn, tablesIn } from "../openclaw/store.ts";
 import { StoredRows } from "./stored-rows.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
 /** A writer commits a moment after its last write to the log, and a file's time is coarse. */
 const SETTLING_MS = 1500;
+
+const ARCHIVED = "archived";
 
 /** One seek for each session, where a GROUP BY would visit every row. */
 const SESSION_IDS = `WITH RECURSIVE ids(id) AS (
@@ -47,6 +51,7 @@ export class LiveStore implements Transcripts {
   }
 
   follow(sessionId: string, scratch: () => string): FollowedLines {
+    if (this.#isArchived(sessionId)) return this.#followArchive(sessionId, scratch());
     const rows = new StoredRows(sessionId, scratch());
     const catchUp = (db: DatabaseSync): CaughtUp =>
       rows.catchUp(
@@ -62,6 +67,21 @@ export class LiveStore implements Transcripts {
     };
   }
 
+  #isArchived(sessionId: string): boolean {
+    return this.#sessions.some(({ id, version }) => id === sessionId && version === ARCHIVED);
+  }
+
+  /** An archive never changes, until its session is taken up again. */
+  #followArchive(sessionId: string, readable: string): FollowedLines {
+    const catchUp = async (read?: unknown): Promise<CaughtUp> => {
+      if (read) return this.#isArchived(sessionId) ? {} : "rewritten";
+      const lines = await this.#read((db) => archivedLinesOf(db, sessionId) ?? []);
+      writeFileSync(readable, `${lines.join("\n")}\n`, { mode: 0o600 });
+      return {};
+    };
+    return { readable, catchUp };
+  }
+
   #sessionsIn(db: DatabaseSync): ListedSession[] {
     if (!tablesIn(db).includes("transcript_events")) return [];
     const known = new Map(this.#sessions.map((session) => [session.id, session]));
@@ -75,7 +95,7 @@ export class LiveStore implements Transcripts {
       (SELECT count(*) FROM transcript_events WHERE session_id = :id) AS rows,
       coalesce(${optional(db, "session_windows", "session_key", "session_id = :id")},
         ${optional(db, "session_nodes", "session_key", "current_session_id = :id")}, '') AS key`);
-    return heads.all().map(({ id: stored, seq, generation, status, endedAt }): ListedSession => {
+    const inRows = heads.all().map(({ id: stored, seq, generation, status, endedAt }): ListedSession => {
       const [id, version] = [String(stored), [seq, generation, status, endedAt].join()];
       const earlier = known.get(id);
       if (earlier?.version === version) return earlier;
@@ -84,6 +104,17 @@ export class LiveStore implements Transcripts {
       const about = { key: String(key), updatedAt: Number(at), entryCount: Number(rows) - 1, lastRun };
       return { id, agent: this.#agent, version, seenAt: Date.now(), keptIn: this, ...about };
     });
+    const ids = new Set(inRows.map(({ id }) => id));
+    const archived = archivedIn(db).filter(({ id }) => !ids.has(id));
+    const keys = archived.some(({ id }) => known.get(id)?.version !== ARCHIVED) ? keysIn(db) : undefined;
+    return [
+      ...inRows,
+      ...archived.map((session): ListedSession => {
+        const [earlier, key] = [known.get(session.id), keys?.get(session.id) ?? session.key];
+        if (earlier?.version === ARCHIVED) return earlier;
+        return { ...session, key, agent: this.#agent, version: ARCHIVED, seenAt: Date.now(), keptIn: this };
+      }),
+    ];
   }
 
   #read<T>(work: (db: DatabaseSync) => T): Promise<T> {

@@ -11,6 +11,10 @@ const statusShape = z.object({
   engines: z.record(z.string(), z.string()),
   traceRoot: z.string().optional(),
   bypass: z.string().optional(),
+  edition: z.int().optional(),
+  recordedAt: z.number().optional(),
+  isMissingRuns: z.boolean().optional(),
+  untied: z.number().optional(),
   lost: z.number(),
   lastFault: z.string().optional(),
 });

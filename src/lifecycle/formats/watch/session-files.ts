@@ -2,10 +2,11 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, stampOf } from "../../support/files.ts";
 import type { LineFile } from "../index/line-file.ts";
+import { SIDE_FILES } from "../openclaw/state-paths.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
-/** Not an archive, a checkpoint or a trajectory, which all have more in their names. */
-const SESSION_FILE = /^([^.]+)\.jsonl$/;
+/** An archive has more after that. */
+const SESSION_FILE = /^([^.].*)\.jsonl$/;
 /** Each listing looks at every file, so many files are listed less often. */
 const PAUSE_MS_PER_FILE = 1;
 
@@ -27,7 +28,7 @@ export class SessionFiles implements Transcripts {
     this.#listedAt = seenAt;
     const known = new Map(this.#sessions.map((session) => [session.id, session]));
     const sessions = namesIn(this.#dir).flatMap((name): ListedSession[] => {
-      const [, id] = SESSION_FILE.exec(name) ?? [];
+      const [, id] = (!SIDE_FILES.test(name) && SESSION_FILE.exec(name)) || [];
       const stats = id && statSync(join(this.#dir, name), { throwIfNoEntry: false });
       if (!id || !stats || !stats.isFile()) return [];
       const [earlier, version] = [known.get(id), `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`];

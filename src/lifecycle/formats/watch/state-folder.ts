@@ -1,15 +1,13 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../support/errors.ts";
-import { namesIn } from "../../support/files.ts";
+import { stampOf } from "../../support/files.ts";
+import { RolloutFinder } from "../codex/rollout-finder.ts";
 import type { Snapshots } from "../index/snapshots.ts";
-import { isStateFolder } from "../openclaw/state-paths.ts";
+import { agentsIn, configFileOf, isStateFolder, type AgentPlaces } from "../openclaw/state-paths.ts";
 import { LiveStore } from "./live-store.ts";
 import { SessionFiles } from "./session-files.ts";
 import type { ListedSession, Transcripts } from "./transcripts.ts";
-
-const STORE = "openclaw-agent.sqlite";
-const ROLLOUT = /rollout-[^\\/]*([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl(?:\.zst)?$/i;
 
 export function requireStateFolder(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -26,8 +24,7 @@ export class StateFolder {
   readonly #snapshots: Snapshots;
   /** By path. */
   readonly #places = new Map<string, { transcripts: Transcripts; sessions: ListedSession[] }>();
-  /** By agent. */
-  readonly #rollouts = new Map<string, { listedAt: number; paths: Map<string, string> }>();
+  #agents = { stamp: "", all: [] as (AgentPlaces & { rollouts: RolloutFinder })[] };
   #sessions: ListedSession[] = [];
 
   constructor(dir: string, snapshots: Snapshots) {
@@ -66,30 +63,19 @@ export class StateFolder {
     return (this.#sessions = distinct.toSorted((a, b) => b.updatedAt - a.updatedAt));
   }
 
-  /** Codex begins a rollout before a transcript can name its thread, so one listing after that is enough. */
-  rolloutOf({ agent, seenAt }: ListedSession, threadId: string): string | undefined {
-    const known = this.#rollouts.get(agent);
-    const path = known?.paths.get(threadId);
-    if (path ? existsSync(path) : known && known.listedAt > seenAt) return path;
-
-    const [listedAt, paths] = [Date.now(), new Map<string, string>()];
-    for (const name of ["archived_sessions", "sessions"]) {
-      const dir = join(this.dir, "agents", agent, "agent", "codex-home", name);
-      for (const file of existsSync(dir) ? readdirSync(dir, { recursive: true, encoding: "utf8" }) : []) {
-        const [, id] = ROLLOUT.exec(file) ?? [];
-        if (id) paths.set(id, join(dir, file));
-      }
-    }
-    this.#rollouts.set(agent, { listedAt, paths });
-    return paths.get(threadId);
+  rolloutsOf({ agent, seenAt }: ListedSession, threadId: string): string[] {
+    return this.#agents.all.find((each) => each.agent === agent)?.rollouts.of(threadId, seenAt) ?? [];
   }
 
   *#placesNow(): Generator<[path: string, open: () => Transcripts]> {
-    for (const agent of namesIn(join(this.dir, "agents"))) {
-      const home = join(this.dir, "agents", agent);
-      const [store, files] = [join(home, "agent", STORE), join(home, "sessions")];
-      if (existsSync(store)) yield [store, () => new LiveStore(store, agent, this.#snapshots)];
-      if (existsSync(files)) yield [files, () => new SessionFiles(files, agent)];
+    const stamp = [join(this.dir, "agents"), configFileOf(this.dir)].map(stampOf).join();
+    if (stamp !== this.#agents.stamp) {
+      const all = agentsIn(this.dir).map((places) => ({ ...places, rollouts: new RolloutFinder(places.codexHomes) }));
+      this.#agents = { stamp, all };
+    }
+    for (const { agent, stores, sessionDirs } of this.#agents.all) {
+      for (const path of stores) if (existsSync(path)) yield [path, () => new LiveStore(path, agent, this.#snapshots)];
+      for (const path of sessionDirs) if (existsSync(path)) yield [path, () => new SessionFiles(path, agent)];
     }
   }
 }

@@ -1,28 +1,19 @@
-import { basename, join } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { sum } from "../../support/basics.ts";
-import { InputError, messageOf } from "../../support/errors.ts";
-import { stampOf } from "../../support/files.ts";
-import { RolloutImporter } from "../codex/importer.ts";
-import type { Event, Item } from "../index/file-index.ts";
+import { InputError } from "../../support/errors.ts";
+import type { Item } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
 import { LineFile } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { cannotShowWatched, type FileRequest, type FileStatus } from "../index/status.ts";
-import { unpack } from "../known/candidate.ts";
 import { SessionImporter } from "../openclaw/importer.ts";
 import { learnSecretsAround } from "../openclaw/state-secrets.ts";
 import { chooseSession } from "../openclaw/store.ts";
 import type { CopiedHistory, OpenFile } from "../opened.ts";
 import { FileSource } from "../source/file-source.ts";
-import { pair } from "../source/pairing.ts";
-import { withRuns } from "../spool/joining.ts";
-import { placesIn } from "../spool/records.ts";
-import { Spool, spoolFilesOf } from "../spool/spool.ts";
-import { traceRootOf } from "./recorder-status.ts";
 import { runsUntil } from "./running.ts";
+import { SessionLayers } from "./session-layers.ts";
 import { StateFolder } from "./state-folder.ts";
-import { TracedRequests, tracesOf } from "./traced-requests.ts";
 import type { FollowedLines, ListedSession } from "./transcripts.ts";
 
 const PICKABLE_SESSIONS = 200;
@@ -38,17 +29,14 @@ export class WatchedSession implements OpenFile {
   status!: FileStatus;
   readonly #folder: StateFolder;
   readonly #snapshots: Snapshots;
-  readonly #spool = new Spool();
-  readonly #requests: TracedRequests;
-  /** By path. A text says why that one cannot be read. */
-  readonly #rollouts = new Map<string, Importer | string>();
+  readonly #layers: SessionLayers;
   #listed: ListedSession;
   #unlearnt: string[] = [];
   /** When the last reading began. What is shown is how things stood then. */
   #readAt = 0;
   #transcript?: { lines: FollowedLines; importer: SessionImporter };
   /** How things stood before the last reading, and when time alone will change what it showed. */
-  #read?: { version: string; stamps: Map<string, string>; holdsUntil: number };
+  #read?: { version: string; holdsUntil: number };
 
   /** The session that was asked for or, by default, the one that was active last. */
   static async in({ path, session }: FileRequest, snapshots: Snapshots): Promise<WatchedSession> {
@@ -70,7 +58,8 @@ export class WatchedSession implements OpenFile {
     this.#folder = folder;
     this.#listed = listed;
     this.#snapshots = snapshots;
-    this.#requests = new TracedRequests(() => snapshots.newPath());
+    const rolloutsOf = (threadId: string): string[] => folder.rolloutsOf(this.#listed, threadId);
+    this.#layers = new SessionLayers({ stateDir: folder.dir, rolloutsOf }, snapshots);
   }
 
   /** `listed` spares a look at the folder to a caller that has just had one. */
@@ -79,32 +68,17 @@ export class WatchedSession implements OpenFile {
     const now = listed ?? (await this.#folder.sessions()).find((each) => each.id === id && each.agent === agent);
     if (!now) throw new InputError("OpenClaw no longer has this session. This is what it last held.");
     this.#listed = now;
-    const { version, stamps = [], holdsUntil = 0 } = this.#read ?? {};
-    return (
-      now.version !== version ||
-      Date.now() >= holdsUntil ||
-      [...stamps].some(([path, stamp]) => stampOf(path) !== stamp)
-    );
+    const { version, holdsUntil = 0 } = this.#read ?? {};
+    return now.version !== version || Date.now() >= holdsUntil || this.#layers.hasNews;
   }
 
   async readOn(): Promise<void> {
-    const [listed, stamps] = [this.#listed, new Map<string, string>()];
-    const noted = (path: string): string => (stamps.set(path, stampOf(path)), path);
+    const { id, version } = this.#listed;
     [this.#read, this.#readAt] = [undefined, Date.now()];
-
     this.#unlearnt = learnSecretsAround(this.#folder.dir).warnings;
-    // The transcript goes first, so that the others hold at least what it tells of.
     const importer = await this.#readTranscript();
-    const threadIds = [...(importer.threadIds ?? [])];
-    for (const path of threadIds.flatMap((id) => this.#folder.rolloutOf(listed, id) ?? []))
-      await this.#readRollout(noted(path));
-    const spoolDir = noted(placesIn(this.#folder.dir).spool);
-    for (const _ of this.#spool.read(spoolFilesOf(spoolDir, listed.id).map(noted))) await nextTask();
-    const traces = threadIds.length > 0 ? tracesOf(traceRootOf(this.#folder.dir), threadIds) : [];
-    for (const { dir } of traces) noted(join(dir, "trace.jsonl"));
-    await this.#requests.read(traces);
-
-    this.#read = { version: listed.version, stamps, holdsUntil: this.#show(importer) };
+    await this.#layers.readOn(id, importer);
+    this.#read = { version, holdsUntil: this.#show(importer) };
   }
 
   /** By id, what tells each entry from all others, wherever in whichever file it stands. */
@@ -142,8 +116,7 @@ export class WatchedSession implements OpenFile {
   }
 
   [Symbol.dispose](): void {
-    const rollouts = this.#rollouts.values().filter((each) => typeof each !== "string");
-    for (const each of [this.#transcript?.importer, ...rollouts, this.#spool, this.#requests]) each?.[Symbol.dispose]();
+    for (const each of [this.#transcript?.importer, this.#layers]) each?.[Symbol.dispose]();
   }
 
   /** One that was rewritten is read anew. */
@@ -168,33 +141,13 @@ export class WatchedSession implements OpenFile {
     return importer;
   }
 
-  async #readRollout(path: string): Promise<void> {
-    const unpacked = (file: string): Promise<string> => unpack(file, this.#snapshots);
-    try {
-      const importer =
-        this.#rollouts.get(path) ?? (await RolloutImporter.open(path, new LineFile(await unpacked(path)), unpacked));
-      this.#rollouts.set(path, importer);
-      if (typeof importer !== "string") await scanAll(importer);
-    } catch (error) {
-      this.#rollouts.set(path, `It cannot be read: ${messageOf(error)}`);
-    }
-  }
-
   /** Returns until when that holds. */
   #show(transcript: Importer, isNew = false): number {
     const { id, key, lastRun } = this.#listed;
-    const [now, alone, all] = [this.#readAt, transcript.conversation(), this.#spool.runs];
+    const [now, alone, all] = [this.#readAt, transcript.conversation(), this.#layers.runs];
     // A run that began since the transcript was read has no turn there yet, and waits for the next reading.
     const runs = all.filter(({ startedAt }) => startedAt <= now || startedAt > Date.now());
-    const rollouts = [...this.#rollouts.values()].filter((each) => typeof each !== "string");
-    const paired =
-      rollouts.length > 0
-        ? pair(
-            alone,
-            rollouts.map((each) => each.conversation()),
-          )
-        : undefined;
-    const events: Event[] = withRuns(this.#requests.into((paired?.conversation ?? alone).events), runs, now);
+    const { events, pairedTurns } = this.#layers.over(alone, now, runs);
     const last = events.at(-1);
     const until = last
       ? runsUntil(
@@ -205,10 +158,7 @@ export class WatchedSession implements OpenFile {
       : 0;
     if (last && until > now) events[events.length - 1] = { ...last, isRunning: true };
 
-    const bytes = sum(
-      [transcript, ...rollouts].flatMap(({ files }) => files),
-      ({ scanned }) => scanned,
-    );
+    const bytes = sum([...transcript.files, ...this.#layers.files], ({ scanned }) => scanned);
     if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes))
       this.source = new FileSource({ events: [] }, bytes);
     this.source.update(events);
@@ -221,21 +171,13 @@ export class WatchedSession implements OpenFile {
       title: key || id,
       messageCount: alone.messageCount,
       contextMessageCount: alone.contextMessageCount,
-      warnings: [
-        ...transcript.warnings,
-        ...[...this.#rollouts].flatMap(([path, each]) =>
-          (typeof each === "string" ? [each] : each.warnings).map((warning) => `${basename(path)}: ${warning}`),
-        ),
-        ...this.#spool.warnings,
-        ...this.#requests.warnings,
-        ...this.#unlearnt,
-      ],
+      warnings: [...transcript.warnings, ...this.#layers.warnings, ...this.#unlearnt],
       cannotShow: cannotShowWatched(watched),
       estimated: this.source.isLarge,
       sessions: this.#folder.listed
         .slice(0, PICKABLE_SESSIONS)
         .map(({ id: each, key: itsKey, updatedAt, entryCount }) => ({ id: each, key: itsKey, updatedAt, entryCount })),
-      pairedTurns: paired?.pairedTurns,
+      pairedTurns,
       watched,
     };
     return runs.length < all.length ? 0 : until > now ? until : Infinity;

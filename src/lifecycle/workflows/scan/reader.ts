@@ -10,9 +10,9 @@ import type { StoredSession } from "../../formats/index/status.ts";
 import { Candidate } from "../../formats/known/candidate.ts";
 import { openclawStore } from "../../formats/known/openclaw-store.ts";
 import { importerOf } from "../../formats/open-file.ts";
-import { checksumOf, extractSession, sessionsIn } from "../../formats/openclaw/store.ts";
+import { checksumOf, extractSession, sessionsIn, withoutRewound } from "../../formats/openclaw/store.ts";
 import { FileSource } from "../../formats/source/file-source.ts";
-import { pair } from "../../formats/source/pairing.ts";
+import { SessionLayers } from "../../formats/watch/session-layers.ts";
 import { sum } from "../../support/basics.ts";
 import { InputError } from "../../support/errors.ts";
 import { addSecret, masked } from "../../support/secrets.ts";
@@ -31,7 +31,7 @@ const AGENT_IN_KEY = /^agent:([^:]+):/;
 export interface ReaderContext {
   snapshotsDir: string;
   /** Paths by thread id. */
-  rollouts: Map<string, string>;
+  rollouts: Map<string, string[]>;
   search?: string;
   secrets: readonly string[];
   /** Shared memory, whose one number says how many bytes of the current session are read. */
@@ -65,7 +65,7 @@ export class SessionReader {
     if (!database && mustHoldSession) throw new InputError("it is not OpenClaw's session store");
     const listing = [];
     // Each is a read of its own, so that none holds up the gateway's checkpoints for long.
-    for (const session of (await database?.read(sessionsIn)) ?? []) {
+    for (const session of (await database?.read((db) => withoutRewound(db, sessionsIn(db)))) ?? []) {
       listing.push({ session, checksum: (await database?.read((db) => checksumOf(db, session.id))) ?? 0 });
       await nextTask();
       this.#stopping.signal.throwIfAborted();
@@ -94,31 +94,27 @@ export class SessionReader {
     using opened = new DisposableStack();
     const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
     const threadIds = [...(own.threadIds ?? [])];
-    const warnings = [...file.secrets.warnings, ...own.warnings];
-    const partners = new Map<string, Importer>();
-    for (const rollout of threadIds.flatMap((id) => rollouts.get(id) ?? [])) {
-      // One that cannot be read is left unpaired, and so is tried alone and listed with its reason.
-      const importer = await this.#readRollout(rollout, opened, snapshots).catch(() => undefined);
-      if (importer) partners.set(rollout, importer);
-      warnings.push(...(importer?.warnings ?? []).map((warning) => `${basename(rollout)}: ${warning}`));
-    }
-    this.#stopping.signal.throwIfAborted();
+    const session = stored?.id ?? own.id ?? basename(path);
+    // A rollout that cannot be read is left unpaired, and so is tried alone and listed with its reason.
+    const places = { stateDir: file.stateDir, rolloutsOf: (id: string) => rollouts.get(id) ?? [] };
+    const layers = opened.use(new SessionLayers(places, snapshots));
+    await layers.readOn(session, own);
+    const warnings = [...file.secrets.warnings, ...own.warnings, ...layers.warnings];
 
-    const theirs = [...partners.values()].map((importer) => importer.conversation());
-    const indexed = theirs.length > 0 ? pair(own.conversation(), theirs).conversation : own.conversation();
-    const bytes = sum([own, ...partners.values()], bytesReadBy);
-    const conversation = conversationOf(new FileSource(indexed, bytes, { onlyToJudge: true }));
+    const alone = own.conversation();
+    const bytes = sum([own, layers], bytesReadBy);
+    const conversation = conversationOf(new FileSource(layers.over(alone), bytes, { onlyToJudge: true }));
     const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation);
     const key = stored?.key || undefined;
     return {
       path,
-      session: stored?.id ?? own.id ?? basename(path),
+      session,
       format: detected.format.id,
       agent: AGENT_IN_KEY.exec(key ?? "")?.[1] ?? AGENT_IN_PATH.exec(path)?.[1],
       threadIds,
-      pairedWith: [...partners.keys()],
+      pairedWith: [...layers.rollouts.keys()],
       lastActiveAt,
-      messages: indexed.messageCount,
+      messages: alone.messageCount,
       bytes,
       ...masked({
         key,
@@ -127,13 +123,6 @@ export class SessionReader {
         matches: text === undefined ? undefined : search(conversation, { text, limit: LISTED_MATCHES }),
       }),
     };
-  }
-
-  async #readRollout(path: string, opened: DisposableStack, snapshots: Snapshots): Promise<Importer | undefined> {
-    requireRegularFile(path);
-    const detected = await detect(path, undefined, snapshots);
-    if (detected.format.holds !== "rollout") return undefined;
-    return this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
   }
 
   async #readAll(importer: Importer): Promise<Importer> {
@@ -150,7 +139,7 @@ export class SessionReader {
   }
 }
 
-const bytesReadBy = ({ files }: Importer): number => sum(files, ({ scanned }) => scanned);
+const bytesReadBy = ({ files }: Pick<Importer, "files">): number => sum(files, ({ scanned }) => scanned);
 
 async function detectIn({ file: { path }, stored }: Job, snapshots: Snapshots): Promise<Detected> {
   if (!stored) {

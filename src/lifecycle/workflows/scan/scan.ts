@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { DatabaseInPlace } from "../../formats/index/in-place.ts";
 import { Snapshots } from "../../formats/index/snapshots.ts";
 import type { StoredSession } from "../../formats/index/status.ts";
 import { codexRollout } from "../../formats/known/codex-rollout.ts";
-import { usualPaths } from "../../formats/usual-folders.ts";
+import { usualCodexHome, usualStateDirs } from "../../formats/openclaw/state-paths.ts";
+import { recordsOf } from "../../formats/watch/session-layers.ts";
 import { sum } from "../../support/basics.ts";
 import { InputError } from "../../support/errors.ts";
+import { stampOf } from "../../support/files.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { knownSecrets } from "../../support/secrets.ts";
 import { digest } from "../../support/values.ts";
@@ -28,9 +31,9 @@ type StoreListing = Awaited<ReturnType<SessionReader["listStore"]>>;
 function requireFolders(asked: string[]): string[] {
   const missing = asked.find((folder) => !existsSync(folder));
   if (missing !== undefined) throw new InputError(`${missing}: no such folder`);
-  const folders = asked.length > 0 ? asked : usualPaths().filter((folder) => existsSync(folder));
-  if (folders.length === 0)
-    throw new InputError(`Neither ${usualPaths().join(" nor ")} exists. Name a folder to scan.`);
+  const usual = [...usualStateDirs(), usualCodexHome()];
+  const folders = asked.length > 0 ? asked : usual.filter((folder) => existsSync(folder));
+  if (folders.length === 0) throw new InputError(`Neither ${usual.join(" nor ")} exists. Name a folder to scan.`);
   return [...new Set(folders)];
 }
 
@@ -49,10 +52,12 @@ export class Scan {
   readonly #held = new Map<FoundFile, KnownSession[]>();
   /** The share of each file that needs no more reading. */
   readonly #done = new Map<FoundFile, number>();
-  readonly #rollouts = new Map<string, FoundFile>();
+  readonly #rollouts = new Map<string, FoundFile[]>();
   readonly #read = new Set<ScannedSession>();
   #cache!: ScanCache;
   #files: FoundFile[] = [];
+  /** By the path of a file. */
+  #stateDirs = new Map<string, string | undefined>();
   #unreadable: Unreadable[] = [];
 
   constructor(request: ScanRequest, { home, signal }: { home: string; signal: AbortSignal }, start?: StartReader) {
@@ -78,6 +83,7 @@ export class Scan {
     await using _readers = this.#readers;
     const [found, cache] = await Promise.all([walk(folders, this.#signal), ScanCache.read(this.#home)]);
     [this.#files, this.#unreadable, this.#cache] = [found.files, found.unreadable, cache];
+    this.#stateDirs = new Map(found.files.map(({ path, stateDir }) => [path, stateDir]));
 
     const {
       stores = [],
@@ -172,7 +178,7 @@ export class Scan {
     if (jobs.length === 0) return;
     const context = {
       snapshotsDir: snapshotsDirIn(this.#home),
-      rollouts: new Map([...this.#rollouts].map(([threadId, { path }]) => [threadId, path])),
+      rollouts: new Map([...this.#rollouts].map(([threadId, files]) => [threadId, files.map(({ path }) => path)])),
       search: this.#request.search,
       secrets: knownSecrets(),
     };
@@ -212,9 +218,12 @@ export class Scan {
     this.#unreadable.push({ path: file.path, reason: reasonOf(error) });
   }
 
-  /** Of several with one thread, the first and so the largest. */
+  /** A thread that was reverted has several. Of copies of one, the first and so the largest counts. */
   #noteRollout(threadId: string | undefined, file: FoundFile): void {
-    if (threadId !== undefined && !this.#rollouts.has(threadId)) this.#rollouts.set(threadId, file);
+    const known = this.#rollouts.get(threadId ?? "") ?? [];
+    const revisionOf = ({ path }: FoundFile): string | undefined => /_([\da-f-]{36})\./.exec(basename(path))?.[1];
+    if (threadId !== undefined && !known.some((each) => revisionOf(each) === revisionOf(file)))
+      this.#rollouts.set(threadId, [...known, file]);
   }
 
   #rolloutsOf({ threadIds }: ScannedSession): FoundFile[] {
@@ -222,10 +231,13 @@ export class Scan {
   }
 
   #partnersOf(scanned: ScannedSession): string {
-    return JSON.stringify(this.#rolloutsOf(scanned).map(({ path, version }) => [path, version]));
+    const stateDir = this.#stateDirs.get(scanned.path);
+    const { spool = [], traces = [] } = stateDir ? recordsOf(stateDir, scanned.session, scanned.threadIds) : {};
+    const records = [...spool, ...traces.map(({ dir }) => join(dir, "trace.jsonl"))].map(stampOf);
+    return digest([this.#rolloutsOf(scanned).map(({ path, version }) => [path, version]), records]);
   }
 
-  /** Whether it was read with its rollouts as they are now. */
+  /** Whether it was read with its rollouts and records as they are now. */
   #isPaired({ scanned, partners }: KnownSession): boolean {
     return partners === this.#partnersOf(scanned);
   }

@@ -1,6 +1,7 @@
 import type { Conversation } from "../../analysis/conversation/conversation.ts";
 import { reportOn } from "../../analysis/examination.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import { titleFrom } from "../../domain/turn/origin.ts";
 import { head, sum } from "../../support/basics.ts";
 import type { ScannedSession } from "./scanned.ts";
 
@@ -19,7 +20,7 @@ export function summaryOf(conversation: Conversation): Summary {
   const inputTokens = sum(usages, promptTokens);
   const { findings, rules } = reportOn(conversation, { pins: [] });
   return {
-    title: head(turns[0]?.root.input.prompt.trim() ?? "", TITLE_CHARS).replace(/\s+/g, " "),
+    title: head(titleFrom(turns.values().map(({ root }) => root.input.prompt)), TITLE_CHARS).replace(/\s+/g, " "),
     startedAt: entries[0]?.root.startedAt ?? 0,
     lastActiveAt: entries.reduce((last, { root }) => Math.max(last, root.endedAt ?? 0), 0) || undefined,
     turns: turns.length,

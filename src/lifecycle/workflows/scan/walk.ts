@@ -1,10 +1,11 @@
-import type { Dirent } from "node:fs";
+import { existsSync, type Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { threadOfRollout } from "../../formats/codex/rollout-finder.ts";
 import { versionOf } from "../../formats/index/snapshots.ts";
+import { agentOfFile, agentsIn, SIDE_FILES } from "../../formats/openclaw/state-paths.ts";
 import { learnSecretsAround, type StateSecrets } from "../../formats/openclaw/state-secrets.ts";
-import { SIDE_FILES } from "../../formats/usual-folders.ts";
-import { stampOf } from "../../support/files.ts";
+import { isInside, stampOf } from "../../support/files.ts";
 import { reasonOf } from "./reason.ts";
 import type { Unreadable } from "./scanned.ts";
 
@@ -14,7 +15,6 @@ const DATABASE = /\.(?:sqlite3?|db)$/i;
 const TRANSCRIPT = /\.jsonl(?:\.|$)|^rollout-.*\.json$|^session-branch\.json$|^openclaw-session.*\.html$/i;
 /** Codex's own lists, and what macOS leaves beside each file in an archive. */
 const NEVER_SESSIONS = /^(?:history|session_index)\.jsonl$|^\._/;
-const ROLLOUT = new RegExp(String.raw`^rollout-.*(${UUID})\.json`, "i");
 const NAMED_AS_SESSION = new RegExp(String.raw`^(?:rollout-|${UUID}\.jsonl|openclaw-agent\.sqlite$)`, "i");
 
 /** A file that may hold sessions, going by its name. */
@@ -31,6 +31,8 @@ export interface FoundFile {
   mustHoldSession: boolean;
   /** Of a rollout that has the name that Codex gave it. */
   threadId?: string;
+  /** Of the OpenClaw that keeps sessions in it. */
+  stateDir?: string;
 }
 
 const mayHoldSessions = (name: string): boolean =>
@@ -44,6 +46,8 @@ class Walk {
   readonly #seen = new Set<string>();
   /** By folder. */
   readonly #secrets = new Map<string, StateSecrets>();
+  /** By each store and each folder of sessions that one has. */
+  readonly #stateDirs = new Map<string, string>();
   readonly #signal: AbortSignal;
 
   constructor(signal: AbortSignal) {
@@ -55,6 +59,9 @@ class Walk {
     const isWanted = named || mayHoldSessions(basename(path));
     try {
       const real = await realpath(path);
+      const { stateDir, codexHomes = [] } = (named && agentOfFile(real)) || {};
+      if (stateDir) this.#stateDirs.set(real, stateDir);
+      this.links.push(...codexHomes.map((home) => join(home, "sessions")));
       if ((await stat(real)).isDirectory()) await this.#folder(path, real);
       else if (isWanted) await this.#file(path, real, named);
     } catch (error) {
@@ -72,6 +79,7 @@ class Walk {
       else if (mayHoldSessions(name)) await this.#file(join(dir, name), join(realDir, name), false);
     };
     const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) => this.#note(dir, error));
+    if (entries?.some(({ name }) => name === "agents" || name === "openclaw.json")) this.#enter(realDir);
     await Promise.all((entries ?? []).map(visit));
   }
 
@@ -90,8 +98,22 @@ class Walk {
       version: `${isDatabase ? versionOf(path) : stampOf(path)} ${secrets.version}`,
       isDatabase,
       mustHoldSession: named || NAMED_AS_SESSION.test(name),
-      threadId: ROLLOUT.exec(name)?.[1],
+      threadId: threadOfRollout(name),
+      stateDir: this.#stateDirOf(real),
     });
+  }
+
+  /** A state folder's config can put its stores and rollouts outside it. */
+  #enter(stateDir: string): void {
+    for (const { stores, sessionDirs, codexHomes } of agentsIn(stateDir)) {
+      for (const place of [...stores, ...sessionDirs]) this.#stateDirs.set(place, stateDir);
+      const places = [...stores, ...sessionDirs, ...codexHomes.map((home) => join(home, "sessions"))];
+      this.links.push(...places.filter((place) => !isInside(stateDir, place) && existsSync(place)));
+    }
+  }
+
+  #stateDirOf(real: string): string | undefined {
+    return this.#stateDirs.get(real) ?? this.#stateDirs.get(dirname(real));
   }
 
   #secretsIn(dir: string): StateSecrets {

@@ -6,7 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
 import { configFileOf } from "../../formats/openclaw/state-paths.ts";
-import { placesIn, RECORDER_ID } from "../../formats/spool/records.ts";
+import { placesIn, RECORDER_EDITION, RECORDER_ID } from "../../formats/spool/records.ts";
 import { diffTexts, type Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
 import { ROOT, VERSION } from "../../support/installation.ts";
@@ -26,7 +26,13 @@ const ADDED_VERSION = 1;
 const MAX_SHOWN_LINE = 200;
 const CAP = { type: "number", exclusiveMinimum: 0 };
 const PLUGIN_FILES = {
-  "package.json": { name: RECORDER_ID, version: VERSION, type: "module", openclaw: { extensions: ["./index.js"] } },
+  "package.json": {
+    name: RECORDER_ID,
+    version: VERSION,
+    type: "module",
+    edition: RECORDER_EDITION,
+    openclaw: { extensions: ["./index.js"] },
+  },
   "openclaw.plugin.json": {
     id: RECORDER_ID,
     name: "Turnscope recorder",
@@ -60,6 +66,13 @@ const entryIn = ({ plugins }: Config): object | undefined => plugins?.entries?.[
 export async function isInstalled(stateDir: string): Promise<boolean> {
   const config = await readJson5(configFileOf(stateDir), configShape).catch(() => undefined);
   return config !== undefined && pathsToRecorder(config, placesIn(stateDir).plugin).length > 0;
+}
+
+/** Whether the recorder that is there is an earlier release's, which records less. */
+export async function isOutdated(stateDir: string): Promise<boolean> {
+  const shape = z.object({ edition: z.int().default(1) });
+  const installed = await readJson5(join(placesIn(stateDir).plugin, "package.json"), shape).catch(() => undefined);
+  return installed !== undefined && installed.edition < RECORDER_EDITION;
 }
 
 /** Refuses a config in which the recorder would not load, or which an edit here would break. */

@@ -1,10 +1,10 @@
 import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { placesIn, type RecorderStatus } from "../../formats/spool/records.ts";
+import { placesIn, RECORDER_EDITION, type RecorderStatus } from "../../formats/spool/records.ts";
 import { recorderStatusIn, traceRootOf } from "../../formats/watch/recorder-status.ts";
 import { plural } from "../../support/basics.ts";
 import { namesIn } from "../../support/files.ts";
-import { isInstalled, type RecorderAction } from "./installation.ts";
+import { isInstalled, isOutdated, type RecorderAction } from "./installation.ts";
 
 /** One of the three things that a watch can read. Each adds to the one before. */
 export interface Layer {
@@ -19,9 +19,11 @@ export interface Layer {
 }
 
 const CALLS =
-  "every engine call, with what went in and came out, its time and errors, and the engine's own compactions";
+  "every engine call, the engine's own compactions, and each request that the gateway sends to a model itself";
+const OUTDATED =
+  "It is an earlier release's, which records no requests, and nothing after a plugin is reloaded. Install it again, and restart the gateway.";
 const TRACE_CAVEATS =
-  "It lacks a local compaction's request, all of the built-in runtime's, and the instructions that OpenClaw adds on the way to OpenAI's own endpoint. It is not masked, and nothing limits its size.";
+  "It lacks a local compaction's request, and the instructions that OpenClaw adds on the way to OpenAI's own endpoint. It is not masked, and nothing limits its size.";
 
 function recorderLayer(status: RecorderStatus | undefined, isInConfig: boolean): Pick<Layer, "state" | "detail"> {
   if (!status || status.mode === "stopped") {
@@ -32,10 +34,22 @@ function recorderLayer(status: RecorderStatus | undefined, isInConfig: boolean):
   if (!isInConfig) return { state: "partly", detail: "It is uninstalled, and goes on until the gateway restarts." };
   if (status.mode === "hooks")
     return { state: "partly", detail: "This OpenClaw keeps its engines out of reach, so only its hooks are recorded." };
+  if ((status.edition ?? 1) < RECORDER_EDITION)
+    return { state: "partly", detail: "The gateway still runs an earlier release's. Restart it." };
   if (status.bypass) return { state: "partly", detail: `It is attached, but OpenClaw runs legacy: ${status.bypass}.` };
-  const lost =
-    status.lost > 0 && ` It has lost ${plural(status.lost, "record")}, the last because of: ${status.lastFault}.`;
-  return { state: lost ? "partly" : "on", detail: `It is attached, and records ${CALLS}.${lost || ""}` };
+  if (status.isMissingRuns)
+    return {
+      state: "partly",
+      detail: "The last turn went by without its engine's calls being recorded. Restart the gateway.",
+    };
+  const { lost, lastFault, recordedAt, untied } = status;
+  const notes = [
+    `It is attached, and records ${CALLS}.`,
+    recordedAt === undefined && "It has recorded nothing yet.",
+    Boolean(untied) && "Some model calls, such as a utility model's, are of no session that it could tell.",
+    lost > 0 && `It has lost ${plural(lost, "record")}, the last because of: ${lastFault}.`,
+  ];
+  return { state: lost > 0 ? "partly" : "on", detail: notes.filter(Boolean).join(" ") };
 }
 
 const bundlesIn = (root: string): string[] =>
@@ -44,6 +58,7 @@ const bundlesIn = (root: string): string[] =>
 export async function layersOf(stateDir: string): Promise<Layer[]> {
   const [status, root] = [recorderStatusIn(stateDir), traceRootOf(stateDir)];
   const isInConfig = await isInstalled(stateDir);
+  const isOld = isInConfig && (await isOutdated(stateDir));
   const isRunning = status !== undefined && status.mode !== "stopped";
   const isTraced = isRunning && status.traceRoot !== undefined ? true : bundlesIn(root).length > 0;
   return [
@@ -51,13 +66,14 @@ export async function layersOf(stateDir: string): Promise<Layer[]> {
       id: "folder",
       name: "State folder",
       state: "on",
-      detail: "The conversation, the provider's token counts, and the compactions of Codex and the built-in runtime.",
+      detail:
+        "The conversation, the provider's token counts, all that Codex's threads held, and the built-in runtime's compactions.",
     },
     {
       id: "recorder",
       name: "Recorder",
-      ...recorderLayer(status, isInConfig),
-      offer: isInConfig ? "uninstall" : "install",
+      ...(isOld ? { state: "partly", detail: OUTDATED } : recorderLayer(status, isInConfig)),
+      offer: isInConfig && !isOld ? "uninstall" : "install",
     },
     {
       id: "trace",

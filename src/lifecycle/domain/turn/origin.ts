@@ -1,0 +1,31 @@
+// Who or what began a turn in a gateway, going by how OpenClaw words its prompt.
+
+export type TurnKind = "chat" | "heartbeat" | "cron" | "subagent" | "memory-flush" | "event";
+
+const KINDS: [RegExp, TurnKind][] = [
+  [/^\[OpenClaw heartbeat poll\]|^Read HEARTBEAT\.md if it exists/, "heartbeat"],
+  [/^\[cron:[\w-]+[ \]]|^\[OpenClaw cron wake\]/, "cron"],
+  [/^\[Subagent (?:Context|Task)\]/, "subagent"],
+  [/^Pre-compaction memory flush/, "memory-flush"],
+  [/^\[OpenClaw (?:session event|exec completion)\]/, "event"],
+];
+/** What OpenClaw puts before a person's words: blocks about the chat and the sender, and the time. */
+const ENVELOPE =
+  /^(?:\s*(?:[^\n]{1,120}(?:\(untrusted[^\n)]*\):|⟦openclaw:ctx⟧)\n```json\n[^]*?\n```|\[OpenClaw conversation info:[^\n]*\]|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]))+/;
+const CRON_NAME = /^\[cron:[\w-]+ ([^\]\n]+)\]/;
+
+/** A prompt without its envelope. */
+export const wordsIn = (prompt: string): string => prompt.replace(ENVELOPE, "").trim() || prompt.trim();
+
+export const kindOfTurn = (prompt: string): TurnKind =>
+  KINDS.find(([start]) => start.test(wordsIn(prompt)))?.[1] ?? "chat";
+
+/** The first words that a person said, or else the name of the job that began the session. */
+export function titleFrom(prompts: Iterable<string>): string {
+  let first: string | undefined;
+  for (const words of Iterator.from(prompts).map(wordsIn)) {
+    if (kindOfTurn(words) === "chat") return words;
+    first ??= CRON_NAME.exec(words)?.[1] ?? words;
+  }
+  return first ?? "";
+}

@@ -1,0 +1,157 @@
+import { mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { zstdCompressSync } from "node:zlib";
+import { expect, vi } from "vitest";
+import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
+import { timeline } from "../../src/lifecycle/analysis/views/timeline.ts";
+import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
+import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
+import { watchOnce } from "../../src/lifecycle/app/commands/watch.ts";
+import { usualStateDirs } from "../../src/lifecycle/formats/openclaw/state-paths.ts";
+import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
+import { writeFiles } from "../support/folders.ts";
+import { startGateway, storeOf, summarizer } from "../support/gateway.ts";
+import { assistant, event, jsonl, openStore, rollout, said, session, user } from "../support/histories.ts";
+import { test } from "../support/home.ts";
+import { onThisThread } from "../support/scans.ts";
+import { chat, codexTurn, mirrored, named, put, rolloutName, uuid } from "../support/state-folder.ts";
+
+const around = (home: string) => ({ home: join(home, "ours"), signal: new AbortController().signal });
+const scan = (home: string, folder = join(home, "state")) =>
+  new Scan({ folders: [folder] }, around(home), () => onThisThread()).run();
+
+/** What `scan` and `watch` each list, which must be the same. */
+async function listed(home: string) {
+  const [scanned, watched] = [await scan(home), await watchOnce(join(home, "state"), around(home))];
+  const rows = ({ sessions }) => sessions.map(({ title, turns }) => `${title} ${turns}`).toSorted();
+  expect([rows(watched), scanned.unreadable, watched.unreadable]).toEqual([rows(scanned), [], []]);
+  return rows(scanned);
+}
+
+function storeIn(home: string) {
+  mkdirSync(join(home, "state/agents/main/agent"), { recursive: true });
+  return openStore(storeOf(join(home, "state"), "main"));
+}
+
+const entriesOf = (home: string, path: string) =>
+  readWhole(path, {}, around(home), ({ source }) => timeline(conversationOf(source), { limit: 20 }).entries);
+
+test("scan and inspect read the recorder's calls too, by the folder or by its store, and notice new ones", async ({
+  home,
+}) => {
+  const state = join(home, "state");
+  using gateway = startGateway(state, summarizer({ commitTurn: () => Promise.reject(new Error("Locked")) }));
+  await gateway.turn("agent:main:main", "Hello", { thread: 1 });
+  const store = storeOf(state, "main");
+  const rules = ({ findings }) => findings.map(({ rule }) => rule);
+  for (const path of [state, store]) {
+    const found = [(await inspect(path, {}, around(home))).report, ...(await scan(home, path)).sessions].map(rules);
+    expect(found).toEqual([0, 1].map(() => ["engine-error", "turn-not-committed"]));
+  }
+  renameSync(join(state, "turnscope"), join(home, "away"));
+  expect((await scan(home)).sessions.map(rules)).toEqual([[]]);
+});
+
+test("sessions in cold storage and in the store's archives are read", async ({ home }) => {
+  using store = storeIn(home);
+  store.append("live", named("live", chat("Live")));
+  const cold = named("cold", chat("Cold")).map((entry) => ({
+    kind: "event",
+    row: { event_json: JSON.stringify(entry) },
+  }));
+  put(home, "state/agents/main/sessions/cold/ab.jsonl.zst", zstdCompressSync(jsonl([{ kind: "header" }, ...cold])));
+  store.db.exec(`CREATE TABLE session_transcript_cold_archives (session_id, archive_name, event_count, archive_blob);
+    INSERT INTO session_transcript_cold_archives VALUES ('cold', 'ab.jsonl.zst', 3, NULL);
+    CREATE TABLE session_transcript_archives (session_id, session_key, encoding, archive_blob, created_at)`);
+  store.db
+    .prepare("INSERT INTO session_transcript_archives VALUES ('gone', 'agent:main:x', 'zstd', ?, 1)")
+    .run(zstdCompressSync(jsonl(named("gone", chat("Deleted")))));
+  expect(await listed(home)).toEqual(["Cold 1", "Deleted 1", "Live 1"]);
+});
+
+test("a scan lists a session that was rewound once", async ({ home }) => {
+  using store = storeIn(home);
+  store.append("old", named("old", chat("Hello")));
+  store.append("new", named("new", chat("Hello")));
+  store.db.exec("UPDATE session_nodes SET session_key = 'agent:main:main'");
+  expect((await scan(home)).sessions).toMatchObject([{ session: "new" }]);
+});
+
+test("what the config moves is found, and so are a topic's file and a reverted thread's rollouts", async ({ home }) => {
+  vi.stubEnv("CODEX_HOME", join(home, "codex"));
+  writeFiles(home, {
+    "state/openclaw.json": {
+      session: { store: join(home, "moved", "{agentId}", "sessions.json") },
+      agents: { entries: { main: { agentDir: join(home, "agent") } } },
+      plugins: { entries: { codex: { config: { appServer: { homeScope: "user" } } } } },
+    },
+    "agent/.keep": "",
+  });
+  using store = openStore(join(home, "agent", "openclaw-agent.sqlite"));
+  store.append("a", named("a", session([...mirrored(1, "t1"), ...mirrored(1, "t2")])));
+  const name = rolloutName(1).replace(/.*codex-home/, "codex");
+  put(home, name, rollout(codexTurn("t1", 1000), { id: uuid(1) }));
+  put(
+    home,
+    name.replace(".jsonl", `_${uuid(9)}.jsonl`),
+    rollout([event("other"), ...codexTurn("t2", 2000)], { id: uuid(1) }),
+  );
+  put(home, "moved/main/b-topic-1712345678.123456.jsonl", named("b", chat("Topic")));
+  expect(await listed(home)).toEqual(["Go on. 2", "Topic 1"]);
+  const { status } = await inspect(join(home, "state"), { session: "a" }, around(home));
+  expect(status.pairedTurns).toBe(2);
+});
+
+test("the usual state folders follow OPENCLAW_HOME, its profiles and its former name", ({ home }) => {
+  vi.stubEnv("OPENCLAW_STATE_DIR", "").stubEnv("OPENCLAW_HOME", home);
+  writeFiles(home, { ".clawdbot/openclaw.json": {}, ".openclaw-work/openclaw.json": {} });
+  expect(usualStateDirs()).toEqual([".clawdbot", ".openclaw-work"].map((name) => join(home, name)));
+  vi.stubEnv("OPENCLAW_PROFILE", "work");
+  expect(usualStateDirs()).toEqual([join(home, ".openclaw-work")]);
+});
+
+test("each turn has its kind, and a title is the person's words or the job's name", async ({ home }) => {
+  const envelope = 'Conversation info (untrusted metadata):\n```json\n{"id": 1}\n```\n\n[Thu 2026-03-01 09:00 UTC] ';
+  const prompts = [
+    "[OpenClaw heartbeat poll]",
+    "[cron:1 nightly] Check.",
+    "Pre-compaction memory flush.",
+    `${envelope}Hello`,
+  ];
+  const talk = (all: string[]) => session(all.flatMap((prompt) => [user(prompt), assistant("Yes.")]));
+  const path = put(home, "state/agents/main/sessions/a.jsonl", named("a", talk(prompts)));
+  put(home, "state/agents/main/sessions/b.jsonl", named("b", talk([prompts[1]])));
+  expect((await entriesOf(home, path)).map(({ turnKind }) => turnKind)).toEqual([
+    "heartbeat",
+    "cron",
+    "memory-flush",
+    "chat",
+  ]);
+  expect(await listed(home)).toEqual(["Hello 4", "nightly 1"]);
+});
+
+test("a turn that failed on Codex says why, though the transcript has only its prompt", async ({ home }) => {
+  const prompt = {
+    type: "message",
+    message: { role: "user", content: "Go.", __openclaw: { mirrorIdentity: "t2:prompt" } },
+  };
+  const path = put(home, "state/agents/main/sessions/a.jsonl", session([...mirrored(1, "t1"), prompt]));
+  const failed = [
+    event("task_started", { turn_id: "t2" }),
+    said("user", "Go."),
+    event("task_complete", { error: { message: "Too long" } }),
+  ];
+  put(home, `state/${rolloutName(1)}`, rollout([...codexTurn("t1", 1000), ...failed], { id: uuid(1) }));
+  expect((await entriesOf(home, path)).at(-1)).toMatchObject({ turn: 2, status: "failed", error: "Too long" });
+});
+
+test("only a compaction that was asked for is /compact", async ({ home }) => {
+  const compaction = { type: "compaction", summary: "So far." };
+  const answer = assistant("Compacted.", { model: "gateway-injected" });
+  const path = put(
+    home,
+    "s.jsonl",
+    session([user("A"), assistant("B"), compaction, user("C"), assistant("D"), compaction, user("/compact"), answer]),
+  );
+  expect((await entriesOf(home, path)).map(({ text }) => text)).toEqual(["A", "Compaction", "C", "/compact"]);
+});
