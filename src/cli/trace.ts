@@ -12,7 +12,12 @@ const SUMMARY_CHARS = 1200;
 export async function traceCommand(text: string, file: string, flags: TraceFlags): Promise<number> {
   const report = await trace(text, file, flags, { home: defaultHome(), signal: catchInterruption() });
   if (flags.json) printJson(report);
-  else print(describe(report));
+  else
+    print(
+      report.earlier
+        ? `${describe(report)}\n\nIn ${report.earlier.session}:\n\n${describe(report.earlier)}`
+        : describe(report),
+    );
   return EXIT.ok;
 }
 

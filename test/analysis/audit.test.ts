@@ -109,7 +109,7 @@ test("a comparison that ends in /compact does not count what that dropped as hav
   expect(describePin(runs[1]!.pins[0])).toContain("inferred from the compaction's audit");
 });
 
-test("a file's last compaction counts, unless the thread that it is paired with still holds the text", async ({
+test("a file's last compaction counts, unless the thread that it is paired with may still hold the text", async ({
   start,
   host,
   home,
@@ -125,6 +125,6 @@ test("a file's last compaction counts, unless the thread that it is paired with 
   };
   expect(await latest()).toMatch(/^Gone since the compaction after turn 1 \(inferred from the file/);
   expect(await latest(globSync(join(home, "codex", "sessions", "**", "*.jsonl"))[0])).toMatch(
-    /^Present: Codex's thread/,
+    /^Unknown\. The next request will tell/,
   );
 });

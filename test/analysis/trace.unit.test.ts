@@ -80,6 +80,6 @@ test("what an encrypted summary may hold is unknown, even in the turn that said 
   ]);
 });
 
-test("an empty text is refused", ({ home }) => {
-  expect(() => trace(" ", "any", {}, { home })).toThrow("Give a text to trace");
+test("an empty text is refused", async ({ home }) => {
+  await expect(trace(" ", "any", {}, { home })).rejects.toThrow("Give a text to trace");
 });

@@ -4,8 +4,10 @@ import { zstdCompressSync } from "node:zlib";
 import { expect, vi } from "vitest";
 import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
 import { timeline } from "../../src/lifecycle/analysis/views/timeline.ts";
+import { searchFile } from "../../src/lifecycle/analysis/worker/file-search.ts";
 import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
+import { trace } from "../../src/lifecycle/app/commands/trace.ts";
 import { watchOnce } from "../../src/lifecycle/app/commands/watch.ts";
 import { usualStateDirs } from "../../src/lifecycle/formats/openclaw/state-paths.ts";
 import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
@@ -154,4 +156,18 @@ test("only a compaction that was asked for is /compact", async ({ home }) => {
     session([user("A"), assistant("B"), compaction, user("C"), assistant("D"), compaction, user("/compact"), answer]),
   );
   expect((await entriesOf(home, path)).map(({ text }) => text)).toEqual(["A", "Compaction", "C", "/compact"]);
+});
+
+test("a trace follows a key into its earlier sessions, and a search covers all of a store's", async ({ home }) => {
+  using store = storeIn(home);
+  store.append("old", named("old", chat("The vault is ops/42.")));
+  store.append("new", named("new", chat("Where is the vault?")));
+  store.db.exec("UPDATE session_nodes SET session_key = 'agent:main:main'");
+  const path = storeOf(join(home, "state"), "main");
+  expect(await trace("ops/42", path, { session: "agent:main:main" }, around(home))).toMatchObject({
+    events: [{ state: "gone", turn: 1, lastTurn: 1 }],
+    earlier: { session: "old", events: [{ state: "present" }] },
+  });
+  const found = await searchFile({ path }, join(home, "snapshots"), { text: "vault", limit: 9 });
+  expect(found.map((match) => match.session)).toEqual(["new", "old"]);
 });

@@ -3,8 +3,8 @@ import { pinTrails } from "../../src/lifecycle/analysis/held/trail.ts";
 import { traceOf } from "../../src/lifecycle/analysis/views/trace.ts";
 import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
 
-/** For each turn, the text of the last request that the model got. */
-export type Truth = string[];
+/** For each turn, the text of the last request that the model got, if it got one. */
+export type Truth = (string | undefined)[];
 
 const FACT = /(?:KEEP|DROP|TKT)-\d+/g;
 
@@ -16,6 +16,7 @@ export function scoreSession(path: string, session: string, truth: Truth, home: 
     for (const text of new Set(truth.join().match(FACT))) {
       const { events } = traceOf(conversation, { text });
       for (const [index, request] of truth.entries()) {
+        if (!request) continue;
         const { state } = events.find(({ turn, lastTurn }) => turn <= index + 1 && index + 1 <= lastTurn) ?? {};
         if (state === "unknown") score.unknown += 1;
         else if ((state === "present" || state === "only-in-summary") === request.includes(text)) score.right += 1;
@@ -23,7 +24,9 @@ export function scoreSession(path: string, session: string, truth: Truth, home: 
       }
     }
     const [{ turns }] = pinTrails(conversation, { pins: ["any"] });
+    for (const { turn, state } of turns)
+      if ((state === "not-sent") === Boolean(truth[turn - 1])) score.wrong.push(`Turn ${turn} is ${state}`);
     const assembled = conversation.turns.filter(({ assembly }) => assembly).length;
-    return { ...score, assembled, evidence: [...new Set(turns.map(({ evidence }) => evidence))] };
+    return { ...score, assembled, evidence: [...new Set(turns.flatMap(({ evidence }) => evidence ?? []))] };
   });
 }

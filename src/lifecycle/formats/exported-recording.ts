@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { AgentMessage } from "../domain/engine/messages.ts";
+import { withoutCommands } from "../domain/turn/command-messages.ts";
 import { StoredRecording } from "../recording/stored.ts";
 import { messagesByTurn } from "../recording/turn-messages.ts";
 import { sum } from "../support/basics.ts";
@@ -26,8 +27,9 @@ export function openRecording(request: FileRequest, { format, readable }: Detect
       format: format.id,
       formatName: format.name,
       title: title || basename(request.path),
-      messageCount: (turns[0]?.history?.length ?? 0) + sum(turns, ({ said }) => said.length),
-      contextMessageCount: messagesBefore().length,
+      messageCount: withoutCommands(turns[0]?.history ?? []).length + sum(turns, ({ said }) => said.length),
+      contextMessageCount: withoutCommands(messagesBefore()).filter(({ excludeFromContext }) => !excludeFromContext)
+        .length,
       warnings: [],
       estimated: false,
       pins,

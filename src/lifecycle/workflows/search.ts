@@ -23,6 +23,21 @@ interface Options {
   signal?: AbortSignal;
 }
 
+async function matchesIn(
+  host: SessionManager,
+  searched: Searched,
+  args: { text: string; limit: number },
+): Promise<SearchResults["matches"]> {
+  const { sessionId, file } = searched;
+  // A store that is open has only one of its sessions at hand.
+  if (file && (sessionId === undefined || host.files.get(sessionId)?.sessions)) {
+    return (await host.files.search(file, args)).map(({ session, title, ...match }) =>
+      session === undefined ? { ...match, ...searched } : { ...match, title, file: { path: file.path, session } },
+    );
+  }
+  return (await host.query(sessionId ?? "", "search", args)).map((match) => ({ ...match, ...searched }));
+}
+
 /** Searches the open file, then the sessions, the newest first, and last the files that have to be read for it. */
 export async function searchSessions(
   host: SessionManager,
@@ -32,8 +47,10 @@ export async function searchSessions(
   const sessions = host
     .list()
     .flatMap(({ id, title, disposable }): Searched[] => (disposable ? [] : [{ sessionId: id, title }]));
+  // Each of a store's sessions can be among the files, and any one of them stands for all.
+  const distinct = [...Map.groupBy(files, ({ path }) => path).values()].flatMap((alike) => alike.slice(0, 1));
   const { open = [], closed = [] } = Object.groupBy(
-    files.map(({ id, title, ...file }): Searched => ({ sessionId: id, title, file })),
+    distinct.map(({ id, title, ...file }): Searched => ({ sessionId: id, title, file })),
     ({ sessionId }) => (sessionId ? "open" : "closed"),
   );
   const matches: SearchResults["matches"] = [];
@@ -42,10 +59,7 @@ export async function searchSessions(
     if (signal?.aborted || matches.length > MAX_MATCHES) break;
     const args = { text, limit: MAX_MATCHES + 1 - matches.length };
     try {
-      const found = await (searched.sessionId === undefined
-        ? host.files.search(searched.file, args)
-        : host.query(searched.sessionId, "search", args));
-      matches.push(...found.map((match) => ({ ...match, ...searched })));
+      matches.push(...(await matchesIn(host, searched, args)));
     } catch {
       unreadable.push(searched.title);
     }

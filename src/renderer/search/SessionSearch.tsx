@@ -71,24 +71,26 @@ function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">)
               ? "No session or listed file has this text."
               : "No listed file has this text. Sessions are recorded with credentials masked, so it cannot be found there."}
           </Command.Empty>
-          {[...Map.groupBy(matches.entries(), ([, { sessionId, file }]) => file?.path ?? sessionId)].map(
-            ([sessionId, found]) => (
-              <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
-                {found.map(([position, { turn, role, preview }]) => (
-                  <Command.Item
-                    key={position}
-                    value={String(position)}
-                    onSelect={() => onChoose({ text, matches, position })}
-                  >
-                    <span className="match-place clip muted">
-                      {[turn && `Turn ${turn}`, role].filter(Boolean).join(" · ")}
-                    </span>
-                    <span className="clip grow">{marked(preview, pattern)}</span>
-                  </Command.Item>
-                ))}
-              </Command.Group>
+          {[
+            ...Map.groupBy(matches.entries(), ([, { sessionId, file }]) =>
+              file ? `${file.path} ${file.session}` : sessionId,
             ),
-          )}
+          ].map(([sessionId, found]) => (
+            <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
+              {found.map(([position, { turn, role, preview }]) => (
+                <Command.Item
+                  key={position}
+                  value={String(position)}
+                  onSelect={() => onChoose({ text, matches, position })}
+                >
+                  <span className="match-place clip muted">
+                    {[turn && `Turn ${turn}`, role].filter(Boolean).join(" · ")}
+                  </span>
+                  <span className="clip grow">{marked(preview, pattern)}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          ))}
           {capped && <p className="muted">These are the first {matches.length} matches. Type more to narrow them.</p>}
           {unreadable.length > 0 && <p className="muted">Could not be read: {unreadable.join(", ")}</p>}
         </>

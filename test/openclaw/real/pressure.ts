@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { watchOnce } from "../../../src/lifecycle/app/commands/watch.ts";
 import { ROOT, writeFiles } from "../../support/folders.ts";
 import { scoreSession, type Truth } from "../../support/truth.ts";
 import { startModel } from "../model.ts";
@@ -54,9 +55,11 @@ const truth = new Map(SESSIONS.map((key): [string, Truth] => [key, []]));
     await Promise.all(SESSIONS.map((key, index) => gateway.say(key, `${fact}-${idOf(index)}. Q1 with a tool`)));
     const bodies = model.take().map(({ instructions, input }) => JSON.stringify([instructions, input]));
     for (const [index, key] of SESSIONS.entries())
-      truth.get(key)!.push(bodies.findLast((body) => body.includes(`${fact}-${idOf(index)}`))!);
+      truth.get(key)!.push(bodies.findLast((body) => body.includes(`${fact}-${idOf(index)}`)));
     console.error(`Turn ${turn} of ${TURNS}`);
   }
+  const around = { home: join(dir, "home"), signal: AbortSignal.timeout(60_000) };
+  while ((await watchOnce(state, around)).sessions.some(({ running }) => running)) await delay(500);
 }
 writeFiles(dir, { "pressure.json": Object.fromEntries(truth) });
 

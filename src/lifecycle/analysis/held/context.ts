@@ -12,6 +12,8 @@ export interface Part {
   /** A transcript does not say in which part of a request its messages went. */
   layer?: TokenGroup;
   isSummary: boolean;
+  /** The model wrote it in answer to this call. */
+  isReply?: boolean;
   role: string;
   encrypted?: boolean;
   readonly tokens: number;
@@ -81,7 +83,9 @@ export class Context {
   }
 
   holds(text: string): Sighting {
-    const holders = this.holdersOf(text);
+    const all = this.holdersOf(text);
+    // A reply that repeats a summary does not show that the model had more than that.
+    const holders = all.every(({ isReply }) => isReply) ? all : all.filter(({ isReply }) => !isReply);
     if (holders.length === 0) {
       const mayHaveGone = this.doubt && this.#holders(text, true).length > 0;
       return mayHaveGone

@@ -41,6 +41,10 @@ class ItemPart implements Part {
     return this.#item.kind === "summary";
   }
 
+  get isReply(): boolean {
+    return this.source === "prompt" && this.role === "assistant";
+  }
+
   get role(): string {
     return this.#item.role;
   }

@@ -11,6 +11,7 @@ export const textPart = (layer: TokenGroup, role: string, text: string): Part =>
   source: role === "toolResult" ? "tool-result" : layer,
   layer,
   isSummary: layer.endsWith("summary"),
+  isReply: layer === "prompt" && role === "assistant",
   role,
   text,
   tokens: estimateTokensIn(Buffer.byteLength(text)),

@@ -3,7 +3,7 @@ import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/s
 import { messageOf } from "../../support/errors.ts";
 import { WorkerEndedError } from "../../support/rpc.ts";
 import type { QueryName } from "../queries.ts";
-import type { Match } from "../views/search.ts";
+import type { FileMatch } from "./file-search.ts";
 import type { ReplacedWorker } from "./replaced-worker.ts";
 
 const ID_PREFIX = "file-";
@@ -80,7 +80,7 @@ export class OpenFiles {
     await Promise.all([...this.#files.keys()].map((id) => this.close(id)));
   }
 
-  search(request: FileRequest, args: { text: string; limit: number }): Promise<Match[]> {
+  search(request: FileRequest, args: { text: string; limit: number }): Promise<FileMatch[]> {
     return this.#worker.api.searchFile(request, this.#snapshotsDir, args);
   }
 

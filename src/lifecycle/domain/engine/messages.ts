@@ -88,10 +88,16 @@ export function imagesOf(message: AgentMessage): ImageBlock[] {
 
 export const dataUrlOf = ({ mimeType, data }: ImageBlock): string => `data:${mimeType};base64,${data}`;
 
+/** An engine that rebuilds such a block may keep any one of its names. */
+const outputIn = ({ text, content, output }: ToolResultBlock): string[] =>
+  [text, content, output].filter((each) => typeof each === "string").slice(0, 1);
+
 /** A message's words, without its tool calls, thinking and images. */
 export function textOf(message: AgentMessage): string {
   return blocksOf(message)
-    .flatMap((block) => (block.type === "text" || block.type === "toolResult" ? (block.text ?? []) : []))
+    .flatMap((block) =>
+      block.type === "text" ? (block.text ?? []) : block.type === "toolResult" ? outputIn(block) : [],
+    )
     .join("\n");
 }
 

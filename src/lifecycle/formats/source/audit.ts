@@ -84,7 +84,7 @@ export function isEstimateEnough({ layer, before, after }: Compaction): boolean 
   return layer === "transcript" || bytesIn(after) < bytesIn(before.items.slice(0, before.length)) / 2;
 }
 
-export function auditItemAt(item: Item, veil: Veil): AuditItem {
+function auditItemAt(item: Item, veil: Veil): AuditItem {
   const { role, kind, source } = item;
   const threadItem = source.threadItem && veil(source.threadItem(item));
   if (threadItem)

@@ -15,10 +15,10 @@ const READERS = { masked: readerFor(masked), asWritten: readerFor(AS_WRITTEN) };
 
 const UNTOLD: Doubt = { cause: "The next request will tell", isBlind: true, covers: () => true };
 
-/** OpenClaw writes down events and queued messages for which it calls no model. */
-const hasReachedModel = ({ requests, items, status, isRunning }: Turn): boolean =>
+/** OpenClaw also writes down events and queued messages for which it calls no model, and runs that fail before one. */
+const hasReachedModel = ({ opening, requests, items, status, isRunning }: Turn): boolean =>
   requests.length > 0 ||
-  status !== "completed" ||
+  (status !== "completed" && opening.source.threadItem !== undefined) ||
   isRunning === true ||
   items.some(({ role, isExcluded }) => !isExcluded && (role === "assistant" || role === "toolCall"));
 
