@@ -81,3 +81,39 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   const again = await launch();
   await expect(again.button("Watch OpenClaw")).toContainText("OpenClawon");
 });
+
+test("a gateway with nothing installed shows each thread, an unrecorded cut, and a job's runs as one", async ({
+  launch,
+  home,
+}) => {
+  const state = (process.env.OPENCLAW_STATE_DIR = join(home, "openclaw"));
+  using gateway = startGateway(state);
+  for (const run of [1, 2, 3]) await gateway.turn(`agent:main:cron:job:run:${run}`, "[cron:job nightly] Check.");
+  await gateway.turn("agent:codex:main", "The vault is ops/42.", { thread: 1 });
+  await gateway.turn("agent:codex:main", "[OpenClaw heartbeat poll]", { thread: 2 });
+  for (const number of [1, 2, 3]) await gateway.turn(MAIN, `Log ${number}. ${"All is well. ".repeat(200)}`);
+  const window = await launch(sessionWith());
+  const { page, pane, button, region, entries } = window;
+  const rows = region("Watch OpenClaw").locator("tbody tr");
+
+  await button("Watch OpenClaw").click();
+  await expect(rows).toContainText([MAIN, "agent:codex:main", "nightly · and 2 other runs"]);
+  await rows.nth(1).getByRole("button").first().click();
+  await expect(entries.last().locator(".badge")).toContainText(["heartbeat"]);
+  await entries.last().click();
+  await window.tab("Request");
+  await expect(pane).toContainText("going by Codex's thread");
+  await expect(pane.locator(".row")).toContainText(["heartbeat poll", "Answer"]);
+  await expect(pane).not.toContainText("ops/42");
+  await window.review("held-by-thread");
+
+  await button("Watch OpenClaw").click();
+  await rows.first().getByRole("button").first().click();
+  await expect(entries).toHaveCount(3);
+  await entries.last().click();
+  await window.tab("Request");
+  await expect(pane).toContainText(/An unrecorded cut took about \d+ tokens by turn 3/);
+  await expect(pane.locator(".row").first()).toContainText("May have been cut");
+  await expect(page.locator(".map .tone-doubtful").first()).toBeAttached();
+  await window.review("unrecorded-cut");
+});

@@ -1,4 +1,5 @@
 import { scan, type ReportedSession, type ScanOptions, type ScanReport } from "../lifecycle/app/commands/scan.ts";
+import { describeRuns, withRunsGrouped, type Grouped } from "../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
@@ -54,7 +55,7 @@ function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSess
   ];
 }
 
-function tableOf(sessions: ReportedSession[]): string[] {
+function tableOf(sessions: Grouped<ReportedSession>[]): string[] {
   const rows = sessions.map(cellsOf);
   const widths = HEADINGS.map(({ length }, at) =>
     rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), length),
@@ -65,7 +66,10 @@ function tableOf(sessions: ReportedSession[]): string[] {
     const { path, format, session, key, pairedWith } = each;
     const inStore = format === "openclaw-store" ? ` --session ${session}${key ? ` (${key})` : ""}` : "";
     const paired = pairedWith.length > 0 ? `, with ${plural(pairedWith.length, "rollout")}` : "";
-    return [line(rows[at] ?? [], path + inStore + paired), ...notesOn(each).map((note) => `  ${note}`)];
+    return [
+      line(rows[at] ?? [], `${path}${inStore}${paired} ${describeRuns(each)}`.trimEnd()),
+      ...notesOn(each).map((note) => `  ${note}`),
+    ];
   });
   return lines.length > 0 ? [line(HEADINGS, "Session"), ...lines] : [];
 }
@@ -74,8 +78,10 @@ function describe(
   { folders, sessions, rules, unreadable, read, interrupted, failure }: ScanReport,
   { all }: ScanFlags,
 ): string {
-  const shown = sessions.filter((each, at) => all || at < MIN_ROWS || notesOn(each).length > 0);
-  const left = sessions.length - shown.length;
+  const hasNews = (each: ReportedSession): boolean => all === true || notesOn(each).length > 0;
+  const rows = withRunsGrouped(sessions, hasNews);
+  const shown = rows.filter((each, at) => at < MIN_ROWS || hasNews(each));
+  const left = rows.length - shown.length;
   const flagged = sessions.filter(({ findings }) => findings.length > 0).length;
   const ran = rules.filter((rule) => rule.ran > 0).length;
   const sections = [

@@ -1,4 +1,5 @@
 import { stateDirOf, watch, watchOnce, type WatchLine, type WatchReport } from "../lifecycle/app/commands/watch.ts";
+import { describeRuns, withRunsGrouped } from "../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatDuration, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import type { Layer } from "../lifecycle/workflows/watch/layers.ts";
@@ -80,11 +81,15 @@ function printLine(line: WatchLine): void {
 }
 
 function describe({ stateDir, tracesTo, layers, sessions, unreadable }: WatchReport): string {
-  const rows = sessions.flatMap((each) => {
+  const grouped = withRunsGrouped(sessions, ({ findings, warnings }) => findings.length + warnings.length > 0);
+  const rows = grouped.flatMap((each) => {
     const { lastActive, turns, compactions, running, findings, warnings } = each;
     const figures = `${plural(turns, "turn")}, ${plural(compactions, "compaction")}${running ? ", running" : ""}`;
     const notes = [...describeFindings(findings), ...warnings].map((note) => `  ${note}`);
-    return [`${formatTime(Date.parse(lastActive))}  ${nameOf(each)}: ${figures}`, ...notes];
+    return [
+      `${formatTime(Date.parse(lastActive))}  ${nameOf(each)}: ${figures} ${describeRuns(each)}`.trimEnd(),
+      ...notes,
+    ];
   });
   const sections = [
     rows,

@@ -18,6 +18,7 @@ export async function readEveryPane(host: SessionManager, id: string, pins: stri
 
   for (const { id: rootId, chat } of (await ask("timeline", { limit: 1000 })).entries) {
     for (const name of ["context", "wholeChat"]) await ask(name, { rootId });
+    await ask("evidence", { rootId });
     const spans = [...(await ask("steps", { rootId })).steps, ...(await ask("requests", { rootId }))];
     for (const spanId of new Set([rootId, ...spans.map((span) => span.id), ...chat.map((line) => line.spanId)])) {
       for (const name of ["span", "assembly", "chatImages", "anatomy", "requestChange"]) await ask(name, { spanId });

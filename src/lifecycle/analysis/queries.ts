@@ -5,6 +5,7 @@ import { compactionsOf, type Compaction } from "./compactions/compactions.ts";
 import { contextSummary } from "./context/context-entries.ts";
 import type { Conversation, Entry } from "./conversation/conversation.ts";
 import { examination, findingsOf } from "./examination.ts";
+import { contextOf } from "./held/evidence.ts";
 import { pinTrails } from "./held/trail.ts";
 import { anatomyOf, type Anatomy } from "./requests/anatomy.ts";
 import { telemetryOf } from "./telemetry/traces.ts";
@@ -94,6 +95,12 @@ export const queries = {
 
   /** Where `turnscope check` found this session at fault. */
   fault: (conversation: Conversation): ViewLink | undefined => conversation.ofKind("check").at(-1)?.root.output?.fault,
+
+  /** What shows a turn's context, and what that leaves in doubt. */
+  evidence: ofEntry((entry) => {
+    const context = entry.is("turn") ? contextOf(entry) : undefined;
+    return context && { evidence: context.evidence, doubt: context.doubt?.cause };
+  }, undefined),
 
   prompt: ofEntry((entry) => (entry.is("turn") ? entry.root.input.prompt : undefined), undefined),
 

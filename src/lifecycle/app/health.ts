@@ -1,3 +1,4 @@
+import { withRunsGrouped, type Grouped } from "../domain/turn/cron-runs.ts";
 import { usualPaths } from "../formats/usual-folders.ts";
 import { messageOf } from "../support/errors.ts";
 import { Scan } from "../workflows/scan/scan.ts";
@@ -17,7 +18,7 @@ export interface HealthPage {
   /** With `rows`, how many sessions pass the filters; `scanned` is how many there are. */
   total: number;
   scanned: number;
-  rows: ScannedSession[];
+  rows: Grouped<ScannedSession>[];
   rules: RuleTotal[];
   agents: string[];
   unreadable: Unreadable[];
@@ -128,7 +129,11 @@ export class Health {
     const filter = { ...chosen, muted: this.#preferences.values.setup.mutedRules };
     const key = JSON.stringify(filter);
     if (this.#table?.key !== key) this.#table = { key, ...tableOf(all, filter) };
-    const { sessions, rules } = this.#table;
+    const { rules } = this.#table;
+    const sessions = withRunsGrouped(
+      this.#table.sessions,
+      ({ findings, matches = [] }) => findings.length + matches.length > 0,
+    );
     return {
       total: sessions.length,
       scanned: all.length,

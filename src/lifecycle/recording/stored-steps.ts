@@ -3,6 +3,7 @@ import type { Step } from "../domain/source.ts";
 import type { Span, SpanKind } from "../domain/spans.ts";
 import type { ErrorData } from "../support/errors.ts";
 import type { ContentStore } from "./content.ts";
+import { upgradedInput, upgradedSteps } from "./upgrades.ts";
 
 const COLUMNS = "id, parentId, rootId, turn, kind, background, startedAt, endedAt, input, output, error";
 
@@ -44,7 +45,7 @@ class StoredStep implements Span {
   }
 
   get input(): unknown {
-    return this.#content.read(this.#input);
+    return upgradedInput(this.kind, this.#content.read(this.#input));
   }
 
   get output(): unknown {
@@ -90,13 +91,18 @@ export class StoredSteps {
   stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[] {
     // Frames are most of a recording's spans, and only one pane shows them.
     if (kinds?.includes("frame")) return this.#select("rootId = ?", root.id).filter(({ kind }) => kinds.includes(kind));
-    const steps = this.#byRoot.get(root) ?? this.#select("rootId = ? AND kind != 'frame'", root.id);
+    const steps =
+      this.#byRoot.get(root) ??
+      upgradedSteps(root, this.#select("rootId = ? AND kind != 'frame'", root.id), () =>
+        this.#select("id = (SELECT min(id) FROM spans WHERE kind = 'read-mirror' AND id > ?)", root.id).at(0),
+      );
     this.#byRoot.set(root, steps);
     return kinds ? steps.filter(({ kind }) => kinds.includes(kind)) : steps;
   }
 
   step(id: number): Step | undefined {
-    return this.#select("id = ?", id)[0];
+    const [stored] = this.#select("id = ?", Math.abs(id));
+    return stored && id < 0 ? this.stepsOf(stored).find((step) => step.id === id) : stored;
   }
 
   #select(where: string, ...values: number[]): Step[] {

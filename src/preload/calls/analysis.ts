@@ -47,6 +47,7 @@ export const windowQueries = {
   examination: pins.extend({ muted: z.array(z.string()), from: z.int(), forMs: z.number() }),
   fault: none,
   anatomy: span,
+  evidence: root,
   requestChange: span,
   follow: root.extend({ list: z.enum(["context", "transcript"]), index: z.int() }),
   compactions: none,

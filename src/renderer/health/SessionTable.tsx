@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
@@ -34,12 +35,13 @@ export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?
   );
 }
 
-function Row({ row, search }: { row: ScannedSession; search?: string }): ReactElement {
+function Row({ row, search }: { row: Grouped<ScannedSession>; search?: string }): ReactElement {
   const pattern = searchPattern(search ?? "", "g");
   const { path, key, agent, title, pairedWith, copies = [], findings, matches = [], warnings, cacheHitRate } = row;
   const about = [
     pairedWith.length > 0 && plural(pairedWith.length, "rollout"),
     key === undefined && agent,
+    describeRuns(row),
     key ?? nameOf(path),
   ];
   const files = [path, ...pairedWith.map((each) => `With ${each}`), ...copies.map((each) => `Also in ${each}`)];

@@ -9,6 +9,7 @@ import { Empty, WhenReady } from "../common/states.tsx";
 import { useConversation } from "../queries.ts";
 import { update, useStore } from "../store.ts";
 import { Figures } from "./Figures.tsx";
+import { HeldContext } from "./HeldContext.tsx";
 import type { Pane } from "./pane.ts";
 import { RequestAnatomy } from "./RequestAnatomy.tsx";
 import { RequestDiff } from "./RequestDiff.tsx";
@@ -16,7 +17,7 @@ import { RequestDiff } from "./RequestDiff.tsx";
 const PURPOSES: Record<RequestListing["purpose"], string> = {
   turn: "the conversation",
   compaction: "a compaction",
-  llm: "the engine's llm.complete",
+  llm: "a summary or another side call",
   subagent: "a sub-agent",
 };
 const VIEWS = { anatomy: "Anatomy", diff: "Diff" };
@@ -29,7 +30,7 @@ function whyNone({ status, replayed }: TimelineEntry): string {
     : "This entry sent nothing to a model.";
 }
 
-/** What the model received, from the captured request alone. */
+/** What the model received: the captured request, or else the best evidence of it. */
 function RequestPane({ sessionId, entry }: { sessionId: string; entry: TimelineEntry }): ReactElement {
   const chosenId = useStore((state) => state.selection.spanId);
   const view = useStore((state) => state.requestView);
@@ -41,7 +42,10 @@ function RequestPane({ sessionId, entry }: { sessionId: string; entry: TimelineE
           requests.find(({ id }) => id === chosenId) ??
           requests.findLast(({ purpose }) => purpose === "turn") ??
           requests[0];
-        if (!request) return <Empty title="No request">{whyNone(entry)}</Empty>;
+        if (!request) {
+          const otherwise = <Empty title="No request">{whyNone(entry)}</Empty>;
+          return <HeldContext sessionId={sessionId} rootId={entry.id} otherwise={otherwise} />;
+        }
         const names = new Map(
           requests.map(({ id, purpose, error }, index) => [
             String(id),
@@ -113,12 +117,12 @@ function Contents({
       {request.incomplete && <p className="notice">{request.incomplete}.</p>}
       {request.partial && (
         <p className="notice">
-          Partial: an earlier Turnscope stored only the items that were on the wire. The model also had the ones before
-          them, so no finding rests on this request.
+          Partial: these are only the items that were on the wire. The model also had the ones before them, so no
+          finding rests on this request.
         </p>
       )}
       {request.missing ? (
-        <p className="notice">Not captured: {request.missing}.</p>
+        <HeldContext {...ref} otherwise={<p className="notice">Not captured: {request.missing}.</p>} />
       ) : (
         <>
           <RequestAnatomy {...ref} />

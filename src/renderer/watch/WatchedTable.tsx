@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import type { SessionRow } from "../../lifecycle/workflows/watch/session-watch.ts";
 import { FindingLinks, Link } from "../health/SessionLinks.tsx";
@@ -22,7 +23,7 @@ export function WatchedTable({ stateDir, rows }: { stateDir: string; rows: Sessi
   );
 }
 
-function Row({ stateDir, row }: { stateDir: string; row: SessionRow }): ReactElement {
+function Row({ stateDir, row }: { stateDir: string; row: Grouped<SessionRow> }): ReactElement {
   const { sessionId, key, agent, lastActiveAt, isRunning, read, problem } = row;
   const [file, name] = [{ path: stateDir, session: sessionId }, key || `${agent}/${sessionId}`];
   const note = problem ?? read?.warnings[0];
@@ -32,7 +33,7 @@ function Row({ stateDir, row }: { stateDir: string; row: SessionRow }): ReactEle
         <Link file={file} title={`Session ${sessionId}`}>
           <span className="session-name">
             <span className="clip">{name}</span>
-            <small className="clip muted">{read?.title}</small>
+            <small className="clip muted">{[read?.title, describeRuns(row)].filter(Boolean).join(" · ")}</small>
           </span>
         </Link>
       </th>

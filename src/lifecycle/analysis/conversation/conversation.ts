@@ -27,7 +27,7 @@ export class Conversation {
 
   has(need: Need): boolean {
     if (need !== "request" || !this.source.has(need)) return this.source.has(need);
-    // A recording can lack them too: on a remote app-server, or where the first release stored only their parts.
+    // A recording can lack them too: on a remote app-server, or where it has only their parts.
     const isCaptured = ({ requests }: Turn): boolean => requests.some(bodyOf);
     return this.turns.findLast(isCaptured) !== undefined || this.turns.every(({ requests }) => requests.length === 0);
   }

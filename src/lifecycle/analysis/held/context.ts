@@ -29,7 +29,8 @@ export interface Stretch {
   identity?: object;
   /** The same objects each time. */
   partsAt(index: number): Part[];
-  placeAt(index: number): ViewLink;
+  /** Undefined for what no list shows but that of the context itself. */
+  placeAt(index: number): ViewLink | undefined;
   /** Tells cheaply whether an item may hold a text. */
   prefilter?(text: string): (index: number) => boolean;
   /** Whether an unrecorded cut may have taken an item. */
@@ -75,6 +76,23 @@ export class Context {
     this.stretches = stretches;
     this.doubt = more.doubt;
     this.unreadable = more.unreadable;
+  }
+
+  /** In order. `place` counts the parts, and `index` the items of the stretch. */
+  eachPart(visit: (part: Part, isInDoubt: boolean, place: number, stretch: Stretch, index: number) => void): void {
+    let place = 0;
+    for (const stretch of this.stretches) {
+      for (let index = 0; index < stretch.length; index += 1) {
+        const isInDoubt = stretch.isInDoubt?.(index) ?? false;
+        for (const part of stretch.partsAt(index)) visit(part, isInDoubt, place++, stretch, index);
+      }
+    }
+  }
+
+  get parts(): { part: Part; isInDoubt: boolean }[] {
+    const parts: Context["parts"] = [];
+    this.eachPart((part, isInDoubt) => parts.push({ part, isInDoubt }));
+    return parts;
   }
 
   /** The parts that surely were there and hold a text. */

@@ -1,3 +1,4 @@
+import { MAX_RESULT_BYTES, shortened } from "../../domain/codex/conventions.ts";
 import type { HeldItems, ItemReader } from "../../domain/held.ts";
 import { isSummarySection, parsePrompt, type ParsedPrompt } from "../../domain/projection/format.ts";
 import { printOf, type Sized } from "../../domain/sized.ts";
@@ -54,7 +55,7 @@ class ItemPart implements Part {
   }
 
   get tokens(): number {
-    return estimateTokensIn(this.#item.bytes);
+    return estimateTokensIn(this.#isShortened ? MAX_RESULT_BYTES : this.#item.bytes);
   }
 
   get key(): Part["key"] {
@@ -62,7 +63,12 @@ class ItemPart implements Part {
   }
 
   get text(): string {
-    return this.#reader.text(this.#item);
+    const text = this.#reader.text(this.#item);
+    return this.#isShortened ? shortened(text, MAX_RESULT_BYTES) : text;
+  }
+
+  get #isShortened(): boolean {
+    return this.layer === "thread" && this.source === "tool-result" && this.#item.bytes > MAX_RESULT_BYTES;
   }
 }
 
@@ -145,15 +151,11 @@ export function indexedContext(entry: Entry, held: HeldItems): Context {
   const rootId = entry.id;
   // A session that is paired with its rollout lists the transcript, and not the thread.
   const isListed = ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
-  const elsewhere = (): ViewLink => ({ rootId, spanId: entry.last("model-turn")?.id, view: "step" });
-  const placeOfEarlier = (index: number): ViewLink =>
-    (isResumed ? inAudit(entry, earlier.items[index]) : isListed && inTranscript(rootId, index)) || elsewhere();
+  const listed = (index: number): ViewLink | undefined => (isListed ? inTranscript(rootId, index) : undefined);
   const stretches = [
-    stretchOf(held, { items: fixed, length: fixed.length }, false, elsewhere),
-    stretchOf(held, earlier, false, placeOfEarlier),
-    stretchOf(held, { items: own, length: own.length }, true, (index) =>
-      isListed ? inTranscript(rootId, index - own.length) : elsewhere(),
-    ),
+    stretchOf(held, { items: fixed, length: fixed.length }, false, () => undefined),
+    stretchOf(held, earlier, false, (index) => (isResumed ? inAudit(entry, earlier.items[index]) : listed(index))),
+    stretchOf(held, { items: own, length: own.length }, true, (index) => listed(index - own.length)),
   ];
   const unreadable = doubt?.isBlind ? doubt.cause : ofThread && hasSealedSummary(held) ? ENCRYPTED : undefined;
   return new Context(!entry.is("turn") ? "modelled" : ofThread ? "thread" : "inferred", stretches, {

@@ -74,7 +74,8 @@ export function lossIn(turn: Turn, text: string, lastHeld: Turn | undefined): Lo
       lossBetween(conversation, text, { from: 0, to: turn.id, leavesThread });
     return earlier || { goneSince: `the transcript that turn ${number} read`, lostBy: "input" };
   }
-  return assembly || conversation.has("host")
-    ? { goneSince: `assemble in turn ${number}`, lostBy: "engine" }
-    : { goneSince: `the new thread of turn ${number}`, lostBy: "projection" };
+  if (assembly || conversation.has("host")) return { goneSince: `assemble in turn ${number}`, lostBy: "engine" };
+  return lastHeld || leavesThread
+    ? { goneSince: `the new thread of turn ${number}`, lostBy: "projection" }
+    : { goneSince: "Codex's shortening of a long result", lostBy: "codex" };
 }

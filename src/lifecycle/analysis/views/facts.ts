@@ -68,11 +68,7 @@ export function factSurvival(conversation: Conversation, { spanId }: { spanId: n
   const isLater = ({ startedAt }: Span): boolean => startedAt >= step.startedAt;
   const next = conversation.turns.find((turn) => turn.id >= step.rootId && turn.requests.some(isLater));
   const context = next && contextOf(next);
-  const sent = context?.doubt
-    ? undefined
-    : context?.stretches.flatMap((stretch) =>
-        Array.from({ length: stretch.length }, (_, index) => stretch.partsAt(index).map(({ text }) => text)).flat(),
-      );
+  const sent = context?.doubt ? undefined : context?.parts.map(({ part }) => part.text);
 
   const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
     const facts = extractFacts(before, kind);

@@ -1,12 +1,14 @@
 import { fullTextOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { isEncrypted, itemRole, itemText } from "../../domain/requests/items.ts";
 import type { ListName } from "../../domain/views/list-names.ts";
+import { MAP_SOURCES } from "../../domain/views/token-groups.ts";
 import { formatDuration } from "../../support/basics.ts";
 import { lazyConcat, lazyMap } from "../../support/lazy-list.ts";
 import { auditAt } from "../compactions/audits.ts";
 import { contextEntries } from "../context/context-entries.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
 import { storedBodyOf } from "../conversation/steps.ts";
+import { contextOf } from "../held/evidence.ts";
 import { INSTRUCTION_SOURCES, instructionsOf, type InstructionView } from "../requests/instructions.ts";
 import { labelOf, partsOf } from "../requests/parts.ts";
 import { segmentsOf, type Segment } from "../requests/segments.ts";
@@ -118,6 +120,20 @@ export const LISTS: Record<ListName, List> = {
       note: known.size === 0 || known.get(`${part.role} ${part.text}`)?.pop() ? undefined : "new",
     }));
   },
+
+  held: ofEntry((entry) =>
+    lazyMap((entry.is("turn") && contextOf(entry)?.parts) || [], ({ part, isInDoubt }) => {
+      const { role, text, encrypted, layer } = part;
+      return {
+        role,
+        text,
+        raw: text,
+        encrypted,
+        mark: layer,
+        markLabel: MAP_SOURCES[isInDoubt ? "doubtful" : part.source],
+      };
+    }),
+  ),
 
   transcript: ofEntry((entry) =>
     lazyConcat(

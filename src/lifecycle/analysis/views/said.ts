@@ -17,7 +17,6 @@ export interface Said {
  */
 export function* saidIn(conversation: Conversation, wanted: string): Generator<Said> {
   const summaries = Map.groupBy(compactionsOf(conversation), ({ rootId }) => rootId);
-  let imported = false;
   for (const entry of conversation.entries) {
     const { id, root } = entry;
     const { kind } = root;
@@ -29,14 +28,8 @@ export function* saidIn(conversation: Conversation, wanted: string): Generator<S
       }
     }
 
-    if (kind === "import") {
-      yield* rows(entry.history, 0);
-      // In an older recording, it is the next turn that has the history.
-      imported = entry.history.length === 0;
-    }
+    if (kind === "import") yield* rows(entry.history, 0);
     if (kind === "turn") {
-      if (imported) yield* rows(entry.history, 0);
-      imported = false;
       const messages = entry.said;
       yield* rows(messages, -messages.length);
     }

@@ -5,7 +5,6 @@ import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { queries } from "../../analysis/queries.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
-import { hostOf } from "../../domain/settings/hosts.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
 import type { Weight } from "../../formats/index/weight.ts";
 import type { OpenFile } from "../../formats/opened.ts";
@@ -77,7 +76,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
   return {
     version: 1,
     format,
-    host: last?.engine && hostOf(last.root.input.setup),
+    host: last?.engine && last.root.input.setup.host,
     messageCount,
     contextMessageCount,
     tokens,

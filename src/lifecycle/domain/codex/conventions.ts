@@ -1,3 +1,4 @@
+import { head } from "../../support/basics.ts";
 import { isEncryptedSummary, itemRole, itemText, type HistoryItem } from "../requests/items.ts";
 
 // Codex marks what it writes into a thread only by how the text begins.
@@ -10,6 +11,9 @@ const OWN_CONTEXT =
 const SAID_ONCE =
   /^<(?:turn_aborted>|user_shell_command>|skill>|subagent_notification>|agent_message_board_notification>|hook_prompt )|^Warning: /;
 const INSTRUCTING_ROLES = ["developer", "system", "additional_tools", "configuration_update"];
+
+/** Of a longer result from a tool, Codex's default for its current models sends only both ends. Its rollout has all of it. */
+export const MAX_RESULT_BYTES = 48_000;
 
 export type ItemKind = "conversation" | "summary" | "instructions";
 
@@ -24,4 +28,12 @@ export function kindOfItem(item: HistoryItem, text = itemText(item)): ItemKind {
   if (isEncryptedSummary(item) || (role === "user" && SUMMARY_PREAMBLE.test(text))) return "summary";
   const isInstructions = INSTRUCTING_ROLES.includes(role) || (role === "user" && OWN_CONTEXT.test(text));
   return isInstructions ? "instructions" : "conversation";
+}
+
+/** Codex shortens a text by taking out its middle. */
+export function shortened(text: string, maxBytes: number): string {
+  const bytes = new TextEncoder().encode(text).length;
+  if (bytes <= maxBytes) return text;
+  const half = Math.floor((maxBytes * text.length) / bytes / 2);
+  return `${head(text, half)}…truncated…${text.slice(text.length - half).toWellFormed()}`;
 }

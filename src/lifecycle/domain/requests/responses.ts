@@ -15,7 +15,7 @@ export interface ModelRequest {
 
 /** What is known of a request. `body` is absent where it could not be captured, and `missing` says why. */
 export interface CapturedRequest<Body = ModelRequest> {
-  /** The API that `body` belongs to. The first release knew only Responses, and did not name it. */
+  /** The API that `body` belongs to. Codex's requests name none, since it speaks only Responses. */
   api?: ModelApiId;
   /** Where it went, when Turnscope sent it itself. Not every API has the model in the body. */
   model?: string;
@@ -66,5 +66,5 @@ export function toolsListedIn({
     );
 }
 
-/** The first release stored a WebSocket request as it was sent, which is only its newest items. */
+/** It has only its newest items, and the server held the rest. */
 export const isPartial = (request: ModelRequest): boolean => typeof request.previous_response_id === "string";

@@ -125,8 +125,6 @@ const POLICIES: Record<HostId, Record<"codex" | "openclaw", HostPolicy>> = {
   },
 };
 
-/** What was recorded before there were two hosts names none. */
-export const hostOf = ({ host }: { host?: HostId }): HostId => host ?? "spec";
-
+/** Another program's file names no host, and is held to no more than the specification. */
 export const policyOf = (setup: Pick<Setup, "runtime" | "provider"> & { host?: HostId }): HostPolicy =>
-  POLICIES[hostOf(setup)][harnessIdFor(setup)];
+  POLICIES[setup.host ?? "spec"][harnessIdFor(setup)];

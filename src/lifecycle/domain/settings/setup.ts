@@ -219,8 +219,7 @@ export type TurnSetup = Pick<
   "engine" | "runtime" | "projection" | "compaction" | "modelSource" | "provider" | "model"
 > & {
   tokenBudget: number;
-  /** Absent from the first release, which spoke only Responses. */
+  /** Another program's file says neither. */
   api?: Setup["api"];
-  /** Absent in older recordings, and in other programs' files. */
   host?: HostId;
 };

@@ -4,6 +4,7 @@ export const LIST_NAMES = [
   "projected",
   "instructions",
   "request",
+  "held",
   "transcript",
   "audit",
   "protocol",

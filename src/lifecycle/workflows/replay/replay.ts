@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { hostOf } from "../../domain/settings/hosts.ts";
 import { configuredModel } from "../../domain/settings/providers.ts";
 import type { ContextSettings, Setup, TurnSetup } from "../../domain/settings/setup.ts";
 import { evidentCommand } from "../../domain/turn/commands.ts";
@@ -28,7 +27,7 @@ function setupAt(then: TurnSetup, settings: ContextSettings | undefined, setup: 
     ...setup,
     ...settings,
     engine,
-    host: hostOf(then),
+    host: then.host ?? setup.host,
     runtime,
     projection,
     compaction,

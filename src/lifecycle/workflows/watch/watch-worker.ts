@@ -1,4 +1,5 @@
 import type { Finding } from "../../analysis/findings/finding.ts";
+import { withRunsGrouped, type Grouped } from "../../domain/turn/cron-runs.ts";
 import { serveParent } from "../../support/rpc.ts";
 import type { SessionName, SessionRow } from "./session-watch.ts";
 import { Watcher } from "./watcher.ts";
@@ -25,11 +26,14 @@ const api = {
   }),
   page({ agent, offset, limit }: { agent: string; offset: number; limit: number }): {
     total: number;
-    rows: SessionRow[];
+    rows: Grouped<SessionRow>[];
     agents: string[];
   } {
     const all = watcher?.rows ?? [];
-    const rows = all.filter((row) => agent === "" || row.agent === agent);
+    const rows = withRunsGrouped(
+      all.filter((row) => agent === "" || row.agent === agent),
+      ({ read, problem, isRunning }) => isRunning || problem !== undefined || Boolean(read?.findings.length),
+    );
     return {
       total: rows.length,
       rows: rows.slice(offset, offset + limit),

@@ -7,7 +7,7 @@ import { mask } from "../../../support/secrets.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
 import { derived } from "../../conversation/derived.ts";
 import { reportedTokens } from "../../conversation/steps.ts";
-import type { Context, Part, Stretch } from "../../held/context.ts";
+import type { Context, Part } from "../../held/context.ts";
 import { contextOf, whyBlank, type Blank } from "../../held/evidence.ts";
 
 /** About how many bands a column has at most, and whether they come with their first words. */
@@ -51,7 +51,7 @@ interface Run {
   source: MapSource;
   first: Part;
   last: Part;
-  place(): ViewLink;
+  place: (rootId: number) => ViewLink;
   tokens: number;
   count: number;
   traced: boolean;
@@ -60,23 +60,11 @@ interface Run {
 /** Each is one band at the bottom, wherever a request has its pieces, so that the conversation above lies still. */
 const BASE: MapSource[] = ["runtime", "addition", "doubtful"];
 
-function eachPart(
-  context: Context,
-  visit: (part: Part, source: MapSource, stretch: Stretch, index: number) => void,
-): void {
-  for (const stretch of context.stretches) {
-    for (let index = 0; index < stretch.length; index += 1) {
-      const isInDoubt = stretch.isInDoubt?.(index);
-      for (const part of stretch.partsAt(index)) visit(part, isInDoubt ? "doubtful" : part.source, stretch, index);
-    }
-  }
-}
-
 /** A power of two, so that a conversation that only grows is cut at the same places turn after turn. */
 function thinnestBand(context: Context, bands: number): number {
   let [tokens, count] = [0, 0];
-  eachPart(context, (part, source) => {
-    if (BASE.includes(source)) return;
+  context.eachPart((part, isInDoubt) => {
+    if (isInDoubt || BASE.includes(part.source)) return;
     tokens += part.tokens;
     count += 1;
   });
@@ -92,12 +80,14 @@ function runsOf(context: Context, thinnest: number, traced: Set<Part>): Run[] {
     open.clear();
     openTokens = 0;
   }
-  eachPart(context, (part, source, stretch, index) => {
+  context.eachPart((part, isInDoubt, row, stretch, index) => {
+    const source = isInDoubt ? "doubtful" : part.source;
     const [{ tokens }, among] = [part, BASE.includes(source) ? base : open];
     if (among === open && (tokens >= thinnest || openTokens >= thinnest)) close();
     let run = among.get(source);
     if (!run) {
-      const place = (): ViewLink => stretch.placeAt(index);
+      const place = (rootId: number): ViewLink =>
+        stretch.placeAt(index) ?? { rootId, view: "request", row: { list: "held", id: rootId, index: row } };
       among.set(source, (run = { source, first: part, last: part, place, tokens: 0, count: 0, traced: false }));
     }
     run.last = part;
@@ -110,14 +100,14 @@ function runsOf(context: Context, thinnest: number, traced: Set<Part>): Run[] {
   return [...BASE.flatMap((source) => base.get(source) ?? []), ...runs];
 }
 
-function bandsOf(context: Context, detail: Detail, text?: string): Band[] {
+function bandsOf(rootId: number, context: Context, detail: Detail, text?: string): Band[] {
   const { bands, previews } = DETAILS[detail];
   const runs = runsOf(context, thinnestBand(context, bands), new Set(text ? context.holdersOf(text) : []));
   return runs.map(({ first, last, place, ...run }) => {
     const keys = BASE.includes(run.source) ? [run.source] : first === last ? [first.key] : [first.key, last.key];
     const isAlone = run.count === 1;
     const preview = previews && isAlone ? head(mask(withoutSummaryPreamble(first.text)), PREVIEW_CHARS) : undefined;
-    return { ...run, keys, role: first.role, place: place(), preview, encrypted: isAlone && first.encrypted };
+    return { ...run, keys, role: first.role, place: place(rootId), preview, encrypted: isAlone && first.encrypted };
   });
 }
 
@@ -132,7 +122,7 @@ function fitToCount(bands: Band[], reported: number, place: ViewLink): void {
 
 const column = derived((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
   const context = contextOf(turn);
-  const bands = context ? bandsOf(context, detail, traced) : [];
+  const bands = context ? bandsOf(turn.id, context, detail, traced) : [];
   const reported = reportedTokens(turn.requests.at(-1));
   if (reported && context?.evidence !== "captured") fitToCount(bands, reported, { rootId: turn.id, view: "request" });
   return {

@@ -1,8 +1,9 @@
+import { MAX_RESULT_BYTES, shortened } from "../../../domain/codex/conventions.ts";
 import { DEFAULT_CONTEXT_WINDOW, usableTokens } from "../../../domain/projection/limits.ts";
 import { itemText } from "../../../domain/requests/items.ts";
 import { configuredWindowOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
-import { head, sum } from "../../../support/basics.ts";
+import { sum } from "../../../support/basics.ts";
 import { estimateTokensIn } from "../../../support/tokens.ts";
 import type { Part, PartMaker } from "../measure/parts.ts";
 
@@ -21,7 +22,7 @@ export const BLOCK_TOKENS = 25;
 
 const BYTES_PER_TOKEN = 4;
 const KEPT_PROMPT_TOKENS = { local: 20_000, hosted: 64_000 };
-const MAX_RESULT_TOKENS = 12_000;
+const MAX_RESULT_TOKENS = MAX_RESULT_BYTES / BYTES_PER_TOKEN;
 /** Shares of the model's window: where Codex compacts, and what it reports as the window. */
 const COMPACT_AT = 0.9;
 const REPORTED = 0.95;
@@ -58,11 +59,7 @@ export function threadTermsOf(setup: Setup): ThreadTerms {
 
 const estimated = ({ item }: Part): number => estimateTokensIn(Buffer.byteLength(itemText(item)));
 
-/** Codex shortens a text by taking out its middle. */
-function cut(text: string, tokens: number): string {
-  const half = Math.floor((tokens * BYTES_PER_TOKEN * text.length) / Buffer.byteLength(text) / 2);
-  return `${head(text, half)}…truncated…${text.slice(text.length - half).toWellFormed()}`;
-}
+const cut = (text: string, tokens: number): string => shortened(text, tokens * BYTES_PER_TOKEN);
 
 export class CodexThread {
   parts: Part[] = [];
