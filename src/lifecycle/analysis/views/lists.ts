@@ -123,14 +123,14 @@ export const LISTS: Record<ListName, List> = {
 
   held: ofEntry((entry) =>
     lazyMap((entry.is("turn") && contextOf(entry)?.parts) || [], ({ part, isInDoubt }) => {
-      const { role, text, encrypted, layer } = part;
+      const { role, text, encrypted, source, layer = source } = part;
       return {
         role,
         text,
         raw: text,
         encrypted,
-        mark: layer,
-        markLabel: MAP_SOURCES[isInDoubt ? "doubtful" : part.source],
+        mark: isInDoubt ? "unknown" : layer,
+        markLabel: MAP_SOURCES[isInDoubt ? "doubtful" : source],
       };
     }),
   ),
