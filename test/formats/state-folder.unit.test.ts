@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, vi } from "vitest";
@@ -9,6 +9,7 @@ import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
 import { trace } from "../../src/lifecycle/app/commands/trace.ts";
 import { watchOnce } from "../../src/lifecycle/app/commands/watch.ts";
+import { versionOf } from "../../src/lifecycle/formats/index/snapshots.ts";
 import { usualStateDirs } from "../../src/lifecycle/formats/openclaw/state-paths.ts";
 import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
 import { writeFiles } from "../support/folders.ts";
@@ -170,4 +171,18 @@ test("a trace follows a key into its earlier sessions, and a search covers all o
   });
   const found = await searchFile({ path }, join(home, "snapshots"), { text: "vault", limit: 9 });
   expect(found.map((match) => match.session)).toEqual(["new", "old"]);
+});
+
+test("a store has changed when its log was written to, and not when a reader has set the log's owner", async ({
+  home,
+}) => {
+  using gateway = startGateway(join(home, "state"), summarizer());
+  await gateway.turn("agent:main:main", "Hello", { thread: 1 });
+  const store = storeOf(join(home, "state"), "main");
+  const before = versionOf(store);
+  await scan(home);
+  chmodSync(`${store}-wal`, 0o600);
+  expect(versionOf(store)).toBe(before);
+  await gateway.turn("agent:main:main", "Again", { thread: 1 });
+  expect(versionOf(store)).not.toBe(before);
 });

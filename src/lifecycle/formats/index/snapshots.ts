@@ -1,4 +1,4 @@
-import { constants as fileModes, createWriteStream, existsSync, realpathSync } from "node:fs";
+import { constants as fileModes, createWriteStream, existsSync, realpathSync, statSync } from "node:fs";
 import { chmod, copyFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -9,7 +9,9 @@ import { unpacked, type Compression } from "./unpacking.ts";
 /** Changes whenever a file, or a database's write-ahead log beside it, does. */
 export function versionOf(path: string): string {
   const real = existsSync(path) ? realpathSync(path) : path;
-  return `${stampOf(real)}, ${stampOf(`${real}-wal`)}`;
+  // Not the log's ctime: as root, even SQLite's readers set its owner.
+  const log = statSync(`${real}-wal`, { throwIfNoEntry: false });
+  return [stampOf(real), log?.ino, log?.size, log?.mtimeMs].join();
 }
 
 /** Private copies of what cannot be read in place. */
