@@ -43,7 +43,7 @@ test("find the compaction that lost something, follow the file, and try an engin
   const window = await launch({ file: { path }, setup: { modelSource: "endpoint", baseUrl: witness.baseUrl } });
   const { page, pane, button, region, entries, tab } = window;
   await expect(entries).toHaveCount(4);
-  await expect(page.getByText("8 messages, 7 in context")).toBeVisible();
+  await expect(page.getByText("8 messages, 7 in its history")).toBeVisible();
   await expect(region("About this file")).toContainText("does not hold what an engine assembled");
   await expect(region("The engine, after turn 2")).toContainText("ops/42");
   await window.review("file-overview");
@@ -152,12 +152,12 @@ test("the public samples open", async ({ launch }) => {
   test.skip(!sample(""), "The sample files are not at hand");
   const window = await launch({ file: { path: sample("openclaw-agent.sqlite") } });
   const shows = (text: string) => expect(window.page.getByRole("banner")).toContainText(text);
-  await shows("40 messages, 40 in context");
+  await shows("40 messages, 40 in its history");
   await openByDialog(window, sample("codex-rollout-shapes.jsonl"));
   await shows("Codex rollout");
   await expect(window.entries.first()).toContainText("List the files");
   await openByDialog(window, sample("openclaw-session-v4.jsonl"));
-  await shows("40 messages, 40 in context");
+  await shows("40 messages, 40 in its history");
   await openByDialog(window, sample("pi-session-v1.jsonl"));
   await shows("914 messages");
   await expect(window.entries).toHaveCount(88);

@@ -1,5 +1,6 @@
 import { coverageOf } from "../lifecycle/analysis/findings/coverage.ts";
 import { inspect, type InspectOptions, type InspectReport } from "../lifecycle/app/commands/inspect.ts";
+import { EVIDENCE } from "../lifecycle/domain/views/pin.ts";
 import type { FileStatus } from "../lifecycle/formats/index/status.ts";
 import { describeSize, NOTABLE_BYTES } from "../lifecycle/formats/index/weight.ts";
 import { formatCount, plural } from "../lifecycle/support/basics.ts";
@@ -26,6 +27,14 @@ function describeWeight({ size }: InspectReport): string[] {
   ];
 }
 
+function describeHeld({ held }: InspectReport): string[] {
+  if (!held) return [];
+  const { turn, evidence, items, itemsInDoubt, doubt } = held;
+  const perhaps = itemsInDoubt > 0 ? `, and perhaps ${formatCount(itemsInDoubt)} more` : "";
+  const said = `By ${EVIDENCE[evidence]}, the model held ${plural(items, "item")} in turn ${turn}${perhaps}.`;
+  return doubt ? [said, `${doubt}.`] : [said];
+}
+
 function describe({ formatName, title, cannotShow }: FileStatus, report: InspectReport): string {
   const { messageCount, contextMessageCount, compactions, findings, warnings, session, sessions = [] } = report;
   const about = report.tokens === "estimated" ? "about " : "";
@@ -45,7 +54,8 @@ function describe({ formatName, title, cannotShow }: FileStatus, report: Inspect
     [
       `${formatName}: ${title}`,
       ...(report.host ? [`Host: ${report.host}.`] : []),
-      `${plural(messageCount, "message")}; the model would get ${formatCount(contextMessageCount)} next.`,
+      `${plural(messageCount, "message")}; the history now has ${formatCount(contextMessageCount)}.`,
+      ...describeHeld(report),
     ],
     describeWeight(report),
     audits,

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { trace } from "../../src/lifecycle/app/commands/trace.ts";
 import registerEngine from "../openclaw/real/window-engine/index.js";
 import { startCollector } from "../support/collector.ts";
@@ -41,7 +42,13 @@ test("two sessions at once, on an engine that forgets, are traced as the model g
   expect((await trace("KEEP-101", home, { session: SESSIONS[0] }, { home: ours })).events.at(-1)?.state).toBe(
     "only-in-summary",
   );
+  const held = async () => (await inspect(home, { session: SESSIONS[0] }, { home: ours })).report.held;
+  const sent = JSON.parse(truth[0].at(-1)!).input.filter(({ role }) => !["system", "developer"].includes(role));
+  expect(await held()).toEqual({ turn: TURNS, evidence: "captured", items: sent.length + 1, itemsInDoubt: 0 });
 
   rmSync(join(home, "turnscope"), { recursive: true });
   for (const { wrong, unknown } of await scores(home)) expect([wrong, unknown > 0]).toEqual([[], true]);
+  const inferred = (await held())!;
+  expect(inferred).toMatchObject({ evidence: "inferred", doubt: expect.stringContaining("cut") });
+  expect([inferred.items <= sent.length + 1, inferred.items + inferred.itemsInDoubt]).toEqual([true, TURNS * 2]);
 });

@@ -41,7 +41,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
       )}
       {progress === undefined ? (
         <span className="muted clip">
-          {plural(file.messageCount, "message")}, {formatCount(file.contextMessageCount)} in context
+          {plural(file.messageCount, "message")}, {formatCount(file.contextMessageCount)} in its history
         </span>
       ) : (
         <>

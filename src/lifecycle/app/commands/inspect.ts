@@ -3,6 +3,7 @@ import { conversationOf } from "../../analysis/conversation/conversation.ts";
 import { reportOn } from "../../analysis/examination.ts";
 import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
+import { lastTallyOf, type Tally } from "../../analysis/held/tally.ts";
 import { queries } from "../../analysis/queries.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
@@ -26,6 +27,7 @@ export interface InspectReport extends Pick<
   version: 1;
   /** Of a recording's last turn. */
   host?: HostId;
+  held?: Tally;
   /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
   tokens: "counted" | "estimated";
   compactions: (Omit<Reported, "trigger" | "policy" | "audits"> & {
@@ -79,6 +81,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
     host: last?.engine && last.root.input.setup.host,
     messageCount,
     contextMessageCount,
+    held: lastTallyOf(conversation),
     tokens,
     compactions,
     findings: findings.map(reported),
