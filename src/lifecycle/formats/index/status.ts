@@ -14,6 +14,8 @@ export const partnersOf = ({ pairedWith = [] }: Pick<FileRequest, "pairedWith">)
 export interface StoredSession {
   id: string;
   key: string;
+  /** What OpenClaw calls its key. */
+  label?: string;
   updatedAt: number;
   entryCount: number;
 }

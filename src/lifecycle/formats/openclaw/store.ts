@@ -37,9 +37,16 @@ export function keysIn(db: DatabaseSync): Map<unknown, string> {
   );
 }
 
+/** By key, what OpenClaw or its user has called a conversation. */
+export function labelsIn(db: DatabaseSync): Map<unknown, string> {
+  if (!db.prepare("SELECT 1 FROM pragma_table_info('session_nodes') WHERE name = 'label'").get()) return new Map();
+  const rows = db.prepare("SELECT session_key AS key, label FROM session_nodes WHERE label <> ''").all();
+  return new Map(rows.map(({ key, label }) => [key, String(label)]));
+}
+
 /** Newest first. A key's earlier sessions are listed too, and those that are archived. */
 export function sessionsIn(db: DatabaseSync): StoredSession[] {
-  const keys = keysIn(db);
+  const [keys, labels] = [keysIn(db), labelsIn(db)];
   const sql = "SELECT session_id AS id, max(created_at) AS at, count(*) AS rows FROM transcript_events GROUP BY 1";
   const inRows = db
     .prepare(sql)
@@ -47,15 +54,16 @@ export function sessionsIn(db: DatabaseSync): StoredSession[] {
     .map(({ id, at, rows }) => ({ id: String(id), key: "", updatedAt: Number(at), entryCount: Number(rows) - 1 }));
   return [...new Map([...archivedIn(db), ...inRows].map((session) => [session.id, session])).values()]
     .map((session) => ({ ...session, key: keys.get(session.id) ?? session.key }))
+    .map((session) => ({ ...session, label: labels.get(session.key) }))
     .toSorted((a, b) => b.updatedAt - a.updatedAt);
 }
 
 /** A rewind copies every row to a new id under the same key. The session that it leaves behind is no more than a copy. */
-export function withoutRewound(db: DatabaseSync, newestFirst: StoredSession[]): StoredSession[] {
+export function withoutRewound<T extends StoredSession>(db: DatabaseSync, newestFirst: T[]): T[] {
   const firstEntry = db.prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq LIMIT 1 OFFSET 1");
-  const seen = new Set<string>();
+  const [seen, byKey] = [new Set<string>(), Map.groupBy(newestFirst, ({ key }) => key)];
   return newestFirst.filter(({ id, key }) => {
-    const row = key === "" ? undefined : firstEntry.get(id);
+    const row = key === "" || byKey.get(key)?.length === 1 ? undefined : firstEntry.get(id);
     const start = row ? `${key} ${crc32(lineOfRow(row))}` : id;
     return !seen.has(start) && seen.add(start);
   });

@@ -4,7 +4,7 @@ import { InputError } from "../../support/errors.ts";
 import { DatabaseInPlace } from "../index/in-place.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { archivedIn, archivedLinesOf } from "../openclaw/archives.ts";
-import { keysIn, tablesIn } from "../openclaw/store.ts";
+import { keysIn, labelsIn, tablesIn, withoutRewound } from "../openclaw/store.ts";
 import { StoredRows } from "./stored-rows.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
@@ -85,6 +85,7 @@ export class LiveStore implements Transcripts {
   #sessionsIn(db: DatabaseSync): ListedSession[] {
     if (!tablesIn(db).includes("transcript_events")) return [];
     const known = new Map(this.#sessions.map((session) => [session.id, session]));
+    const labels = labelsIn(db);
     const heads = db.prepare(`${SESSION_IDS}
       SELECT id, (SELECT max(seq) FROM transcript_events WHERE session_id = id) AS seq,
         ${generationIn(db, "id")} AS generation, ${optional(db, "session_windows", "status", "session_id = id")} AS status,
@@ -98,21 +99,32 @@ export class LiveStore implements Transcripts {
     const inRows = heads.all().map(({ id: stored, seq, generation, status, endedAt }): ListedSession => {
       const [id, version] = [String(stored), [seq, generation, status, endedAt].join()];
       const earlier = known.get(id);
-      if (earlier?.version === version) return earlier;
+      if (earlier?.version === version && earlier.label === labels.get(earlier.key)) return earlier;
       const { at, rows, key } = details.get({ id }) ?? {};
       const lastRun = { isRunning: status === "running", endedAt: Number(endedAt) };
       const about = { key: String(key), updatedAt: Number(at), entryCount: Number(rows) - 1, lastRun };
-      return { id, agent: this.#agent, version, seenAt: Date.now(), keptIn: this, ...about };
+      return { id, agent: this.#agent, version, seenAt: Date.now(), keptIn: this, label: labels.get(key), ...about };
     });
     const ids = new Set(inRows.map(({ id }) => id));
     const archived = archivedIn(db).filter(({ id }) => !ids.has(id));
     const keys = archived.some(({ id }) => known.get(id)?.version !== ARCHIVED) ? keysIn(db) : undefined;
     return [
-      ...inRows,
+      ...withoutRewound(
+        db,
+        inRows.toSorted((a, b) => b.updatedAt - a.updatedAt),
+      ),
       ...archived.map((session): ListedSession => {
         const [earlier, key] = [known.get(session.id), keys?.get(session.id) ?? session.key];
         if (earlier?.version === ARCHIVED) return earlier;
-        return { ...session, key, agent: this.#agent, version: ARCHIVED, seenAt: Date.now(), keptIn: this };
+        return {
+          ...session,
+          key,
+          label: labels.get(key),
+          agent: this.#agent,
+          version: ARCHIVED,
+          seenAt: Date.now(),
+          keptIn: this,
+        };
       }),
     ];
   }

@@ -104,7 +104,7 @@ export class SessionReader {
     const alone = own.conversation();
     const bytes = sum([own, layers], bytesReadBy);
     const conversation = conversationOf(new FileSource(layers.over(alone), bytes, { onlyToJudge: true }));
-    const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation);
+    const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation, stored?.label);
     const key = stored?.key || undefined;
     return {
       path,

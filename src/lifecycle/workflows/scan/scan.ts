@@ -153,7 +153,7 @@ export class Scan {
     for (const { session: stored, checksum } of listing) {
       const [known, now] = [
         byId.get(stored.id),
-        digest([stored.key, stored.entryCount, checksum, file.secrets.version]),
+        digest([stored.key, stored.label, stored.entryCount, checksum, file.secrets.version]),
       ];
       if (known?.version === now) sessions.push(known);
       else changed.push({ stored, version: now });

@@ -14,13 +14,16 @@ type Summary = Pick<ScannedSession, "title" | "startedAt" | "turns" | "compactio
 };
 
 /** A conversation as one row of a table. */
-export function summaryOf(conversation: Conversation): Summary {
+export function summaryOf(conversation: Conversation, label?: string): Summary {
   const { entries, turns } = conversation;
   const usages = turns.flatMap((turn) => turn.steps("request")).flatMap(({ output }) => output?.usage ?? []);
   const inputTokens = sum(usages, promptTokens);
   const { findings, rules } = reportOn(conversation, { pins: [] });
   return {
-    title: head(titleFrom(turns.values().map(({ root }) => root.input.prompt)), TITLE_CHARS).replace(/\s+/g, " "),
+    title: head(label ?? titleFrom(turns.values().map(({ root }) => root.input.prompt)), TITLE_CHARS).replace(
+      /\s+/g,
+      " ",
+    ),
     startedAt: entries[0]?.root.startedAt ?? 0,
     lastActiveAt: entries.reduce((last, { root }) => Math.max(last, root.endedAt ?? 0), 0) || undefined,
     turns: turns.length,

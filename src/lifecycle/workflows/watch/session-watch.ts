@@ -124,7 +124,7 @@ export class SessionWatch {
   #examine(watched: WatchedSession): Finding[] {
     const conversation = conversationOf(watched.source);
     const { entries } = conversation;
-    const { title, turns, compactions, rulesFailed, findings: all } = summaryOf(conversation);
+    const { title, turns, compactions, rulesFailed, findings: all } = summaryOf(conversation, this.listed.label);
     // What a rule makes of half a turn may not hold for the whole.
     const findings = masked(all.filter(({ rootIds }) => rootIds.some((id) => !conversation.entry(id)?.isRunning)));
     const failures = rulesFailed.map(
