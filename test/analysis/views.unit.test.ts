@@ -197,7 +197,7 @@ test("a search finds a text once in each place where it was said, and links to i
     .compact({ summary: "About a vault" });
   const matches = sketched.query("search", { text: "vault", limit: 10 });
   expect(matches).toMatchObject([
-    { turn: 1, role: "user", preview: "The vault is new.", place: { view: "transcript", row: { index: 0 } } },
+    { turn: undefined, role: "user", preview: "The vault is new.", place: { view: "transcript", row: { index: 0 } } },
     { turn: 1, role: "user", preview: "Which VAULT?", place: { view: "transcript", row: { index: -2 } } },
     { turn: 2, role: "summary", preview: "About a vault", place: { view: "compaction" } },
   ]);

@@ -72,12 +72,37 @@ test("sessions in cold storage and in the store's archives are read", async ({ h
   expect(await listed(home)).toEqual(["Cold 1", "Deleted 1", "Live 1"]);
 });
 
-test("a scan lists a session that was rewound once", async ({ home }) => {
+test("a session that was rewound is listed once, under its label if it has one", async ({ home }) => {
   using store = storeIn(home);
   store.append("old", named("old", chat("Hello")));
   store.append("new", named("new", chat("Hello")));
   store.db.exec("UPDATE session_nodes SET session_key = 'agent:main:main'");
   expect((await scan(home)).sessions).toMatchObject([{ session: "new" }]);
+  expect(await listed(home)).toEqual(["Hello 1"]);
+  store.db.exec("ALTER TABLE session_nodes ADD label; UPDATE session_nodes SET label = 'The move'");
+  expect(await listed(home)).toEqual(["The move 1"]);
+});
+
+test("calls that share an id each have their own result", async ({ home }) => {
+  const call = (path: string) => ({ type: "toolCall", id: "0", name: "read", arguments: { path } });
+  const result = (text: string) => ({
+    type: "message",
+    message: { role: "toolResult", toolCallId: "0", toolName: "read", content: [{ type: "text", text }] },
+  });
+  const asking = assistant("", { content: ["a", "b", "c"].map(call), stopReason: "toolUse" });
+  const turn = (...results: string[]) => [user("Read"), asking, ...results.map(result), assistant("Done.")];
+  const read = (...entries: object[]) => {
+    writeFiles(home, { "s.jsonl": jsonl(session([...entries, user("Thanks"), assistant("Welcome.")])) });
+    return inspect(join(home, "s.jsonl"), {}, around(home));
+  };
+  expect((await read(...turn("A", "B", "C"))).report.findings).toEqual([]);
+  const pairs = await readWhole(join(home, "s.jsonl"), {}, around(home), ({ source }) =>
+    conversationOf(source)
+      .turns[0].steps("tool-call")
+      .map(({ input, output }) => input.arguments.path + output.content[0].text),
+  );
+  expect(pairs).toEqual(["aA", "bB", "cC"]);
+  expect((await read(...turn("A", "B"))).report.findings).toMatchObject([{ rule: "broken-tool-pair" }]);
 });
 
 test("what the config moves is found, and so are a topic's file and a reverted thread's rollouts", async ({ home }) => {

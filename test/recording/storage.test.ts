@@ -4,7 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { expect } from "vitest";
 import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { entriesOf } from "../support/codex.ts";
-import { fingerprintOf } from "../support/histories.ts";
+import { assistant, fingerprintOf, jsonl, session as sessionFile, user } from "../support/histories.ts";
 import { say, test } from "../support/sessions.ts";
 import { FOR_EVER } from "../support/witness.ts";
 
@@ -15,6 +15,27 @@ test("a session that is opened again has the same findings", async ({ host, star
   expect(findings).toMatchObject([{ rule: "accumulating-context", turn: 3 }]);
   await host.closeSession(session.id);
   expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
+});
+
+test("a history that 58aebe9 imported, and recorded only with the next turn, is found", async ({
+  home,
+  host,
+  start,
+}) => {
+  const session = await start();
+  writeFileSync(join(home, "old.jsonl"), jsonl(sessionFile([user("The vault is new."), assistant("Yes.")])));
+  await session.importHistory(join(home, "old.jsonl"));
+  await say(session, "Hello.");
+  const search = () => host.query(session.id, "search", { text: "vault is", limit: 10 });
+  const found = await search();
+  expect(found).toMatchObject([{ preview: "The vault is new." }]);
+  await host.closeSession(session.id);
+  {
+    using db = new DatabaseSync(join(session.store.dir, "recording.sqlite"));
+    const ofImport = "kind = 'read-mirror' AND rootId IN (SELECT id FROM spans WHERE kind = 'import')";
+    expect(db.prepare(`DELETE FROM spans WHERE ${ofImport}`).run().changes).toBe(1);
+  }
+  expect(await search()).toEqual(found);
 });
 
 test("examining a session in spells ends in the same findings", async ({ start }) => {

@@ -108,7 +108,8 @@ export class Sketch {
     });
     this.add(this.#engine);
     const imported = { messageCount: history.length, warnings: [] };
-    if (history.length > 0) this.add({ kind: "import", input: { file: "history.jsonl" }, output: imported });
+    const children: Drafts = [{ kind: "read-mirror", output: { hadSessionFile: true, messages: history } }];
+    if (history.length > 0) this.add({ kind: "import", input: { file: "history.jsonl" }, output: imported, children });
   }
 
   get conversation() {

@@ -1,7 +1,7 @@
 import { isSummary, outlineOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { ToolPairs } from "../../domain/engine/tool-pairs.ts";
 import { malformedTextIn } from "../../support/values.ts";
 import { isEmptyUtterance, keyOf, startsWith, tokensIn, wordsOf } from "./messages.ts";
-import { ToolPairs } from "./tool-pairs.ts";
 
 /** What the rules need to know of a whole list of messages. It is extended by what is new, and never read again. */
 export class MessageIndex {

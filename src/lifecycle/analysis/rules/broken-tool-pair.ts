@@ -1,5 +1,5 @@
+import { halfPairsIn } from "../../domain/engine/tool-pairs.ts";
 import { plural } from "../../support/basics.ts";
-import { halfPairsIn } from "../context/tool-pairs.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { INHERITED, inheritedBy } from "../findings/inherited.ts";
@@ -43,6 +43,6 @@ function inInput({ turn }: TurnEvidence): Hit | undefined {
 
 const id = "broken-tool-pair";
 export const brokenToolPair: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 1, needs: [], scope: "turn", check: inInput },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 2, needs: [], scope: "turn", check: inInput },
 ];

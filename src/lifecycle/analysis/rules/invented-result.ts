@@ -1,6 +1,6 @@
+import { halfPairsIn } from "../../domain/engine/tool-pairs.ts";
 import { plural } from "../../support/basics.ts";
 import { wordsOf } from "../context/messages.ts";
-import { halfPairsIn } from "../context/tool-pairs.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atMessage, atRow } from "../findings/links.ts";
@@ -47,6 +47,6 @@ function inFile({ turn }: TurnEvidence): Hit | undefined {
 
 const id = "invented-result";
 export const inventedResult: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 1, needs: [], scope: "turn", check: inFile },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 2, needs: [], scope: "turn", check: inFile },
 ];

@@ -1,4 +1,5 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
+import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import type { Sized } from "../../domain/sized.ts";
 import { formatCount } from "../../support/basics.ts";
 import { wordsOf } from "../context/messages.ts";
@@ -30,8 +31,10 @@ function judge(turn: Turn, row: number): Hit[] {
     turn.root.output?.status === "completed" && outlines.slice(row).some(({ role }) => role === "assistant");
   if (wasAnswered && largest > 0 && largest < tokens / 2 && !turn.last("native-compaction")) return [];
 
-  const asking = turn.said[outlines.findIndex(({ calls }) => calls?.includes(result.toolCallId ?? ""))];
-  const call = asking && toolCallsOf(asking).find(({ id }) => id === result.toolCallId);
+  const results = resultsIn(outlines);
+  const askedAt = results.findIndex((rows) => rows?.includes(row));
+  const asking = turn.said[askedAt];
+  const call = asking && toolCallsOf(asking)[results[askedAt]?.indexOf(row) ?? -1];
   const share = (whole: number): string => `${Math.round((100 * tokens) / whole)}% of`;
   return [
     {

@@ -1,7 +1,7 @@
 import { isSummary, outlineOf } from "../../domain/engine/messages.ts";
+import { halfPairsIn } from "../../domain/engine/tool-pairs.ts";
 import { formatCount, plural } from "../../support/basics.ts";
 import { projectedIn, tokensIn } from "../context/messages.ts";
-import { halfPairsIn } from "../context/tool-pairs.ts";
 import { atMessage } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeMessage, listed } from "../findings/wording.ts";

@@ -1,4 +1,5 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
+import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { stableJson } from "../../support/values.ts";
 import { tally, wordsOf } from "../context/messages.ts";
@@ -43,12 +44,11 @@ const callsIn = derived((turn: Turn): Call[] => {
   return calls;
 });
 
-const read = derived(({ turn, id, row, nth }: Call): { call: string; result: string } => {
+const resultsOf = derived((turn: Turn) => resultsIn(outlinesOf(turn)));
+
+const read = derived(({ turn, row, nth }: Call): { call: string; result: string } => {
   const { said } = turn;
-  const [message, answer] = [
-    said[row],
-    said[outlinesOf(turn).findIndex(({ answers }, at) => at > row && answers === id)],
-  ];
+  const [message, answer] = [said[row], said[resultsOf(turn)[row]?.[nth] ?? -1]];
   const { name, arguments: given } = (message && toolCallsOf(message)[nth]) ?? {};
   return { call: `${name} ${stableJson(given ?? {})}`, result: answer ? wordsOf(answer).replace(RUN_DETAILS, "") : "" };
 });
@@ -87,7 +87,7 @@ function repeatsAfter(cut: Cut): Call[] | undefined {
 
 export const repeatedWork: Rule = {
   id: "repeated-work",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "compaction",
   check(cut): Hit | undefined {

@@ -1,5 +1,6 @@
 import type { CompactResult } from "../../domain/engine/contract.ts";
 import { blocksOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
@@ -157,10 +158,10 @@ function nativeStep(compaction: Compaction, trigger: "manual" | "auto", veil: Ve
 }
 
 function toolCallSteps({ items }: Turn, veil: Veil): ImpliedStep<"tool-call">[] {
-  const results = new Map(items.filter(({ answers }) => answers).map((item) => [item.answers, item]));
-  return items.flatMap((item) =>
+  const results = resultsIn(items);
+  return items.flatMap((item, row) =>
     (item.calls ?? []).map((id, index): ImpliedStep<"tool-call"> => {
-      const result = results.get(id);
+      const result = items[results[row]?.[index] ?? -1];
       return {
         kind: "tool-call",
         startedAt: item.time,

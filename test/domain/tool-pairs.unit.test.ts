@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { halfPairsIn } from "../../src/lifecycle/analysis/context/tool-pairs.ts";
+import { halfPairsIn } from "../../src/lifecycle/domain/engine/tool-pairs.ts";
 
 test("half pairs are found alike, whether or not the other calls are answered at once", () => {
   const id = fc.constantFrom("a", "b");
