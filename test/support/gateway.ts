@@ -252,7 +252,8 @@ export function startGateway(dir: string, engine?: () => any, modelUrl?: string)
       setStatus(key, fails ? "failed" : "done");
     },
     /** The engine compacts first, and then Codex. */
-    async compact(key: string, thread?: number) {
+    /** `beforeReply` runs once the engine is done, while the transcript still has nothing of the command. */
+    async compact(key: string, thread?: number, beforeReply?: () => Promise<unknown>) {
       await withEngine(key, async (call) => {
         await call("compact", { force: true });
         if (!thread) return;
@@ -270,6 +271,7 @@ export function startGateway(dir: string, engine?: () => any, modelUrl?: string)
         };
         say(key, { role: "custom", content: "Context compacted", ...marker });
       });
+      await beforeReply?.().then(clockMoved);
       answer(key, "/compact", "Compacted.");
     },
     async reset(key: string) {

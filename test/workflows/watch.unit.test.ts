@@ -288,3 +288,13 @@ test("Codex's trace gives a turn its request, masked, until it is cleared", asyn
   rmSync(trace, { recursive: true });
   expect(await later.advance()).toBe(true);
 });
+
+test("a compaction is told once, though the recorder has it before the transcript does", async ({ home }) => {
+  using gateway = startGateway(home, summarizer());
+  await gateway.turn(MAIN, VAULT);
+  await using watch = await startWatch(home);
+  await watch.news();
+  await gateway.compact(MAIN, undefined, async () => expect(await watch.news()).toEqual(["main compaction"]));
+  await gateway.turn(MAIN, "And now?");
+  expect(await watch.news()).toEqual(["main turn 2"]);
+});

@@ -67,7 +67,8 @@ export async function judgeWatching(dir: string) {
       [counts.made, counts.recorded] = [counts.made + made.length, counts.recorded + shown.length];
 
       const traced = turns.flatMap(({ requests }) => requests.flatMap(({ input }) => input.body ?? []));
-      assert.deepEqual(traced, key.startsWith("agent:codex:") ? steps.flatMap(({ requests }) => requests) : [], key);
+      const sent = steps.flatMap(({ requests }) => requests);
+      assert.deepEqual(traced, sent, key);
       counts.traced += traced.length;
     });
 

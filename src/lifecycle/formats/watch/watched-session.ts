@@ -84,8 +84,10 @@ export class WatchedSession implements OpenFile {
   /** By id, what tells each entry from all others, wherever in whichever file it stands. */
   get marks(): Map<number, string> {
     const [roots, seen] = [this.source.roots(), new Map<string, number>()];
-    const marked = this.source.eventsFrom(0).map(({ kind, opening }, index): [number, string] => {
-      const alike = `${this.#transcript?.importer.id} ${kind} ${opening.time}`;
+    const marked = this.source.eventsFrom(0).map((event, index): [number, string] => {
+      // The recorder has a compaction before the transcript has its row.
+      const time = event.kind === "compaction" && event.recorded ? event.startedAt : event.opening.time;
+      const alike = `${this.#transcript?.importer.id} ${event.kind} ${time}`;
       seen.set(alike, (seen.get(alike) ?? 0) + 1);
       return [roots[index]?.id ?? 0, `${alike} ${seen.get(alike)}`];
     });
