@@ -9,6 +9,7 @@ import { FollowedFile } from "../../src/lifecycle/formats/followed-file.ts";
 import { placesIn } from "../../src/lifecycle/formats/spool/records.ts";
 import { removePayloads, spentPayloadsOf } from "../../src/lifecycle/workflows/watch/layers.ts";
 import { Watcher } from "../../src/lifecycle/workflows/watch/watcher.ts";
+import { startCollector } from "../support/collector.ts";
 import { idOf, startGateway, storeOf, summarizer } from "../support/gateway.ts";
 import { assistant, fingerprintOf, jsonl, session, user } from "../support/histories.ts";
 import { test } from "../support/home.ts";
@@ -297,4 +298,19 @@ test("a compaction is told once, though the recorder has it before the transcrip
   await gateway.compact(MAIN, undefined, async () => expect(await watch.news()).toEqual(["main compaction"]));
   await gateway.turn(MAIN, "And now?");
   expect(await watch.news()).toEqual(["main turn 2"]);
+});
+
+test("a request that a reset has changed is not blamed on the engine", async ({ home }) => {
+  using model = await startCollector();
+  const assemble = async ({ messages }) => ({
+    messages: [{ role: "user", content: `Notes on ${messages.length} messages` }, ...messages],
+    estimatedTokens: 100,
+  });
+  using gateway = startGateway(home, summarizer({ assemble }), model.url);
+  await gateway.turn(MAIN, VAULT);
+  await gateway.turn(MAIN, "And now?");
+  await gateway.reset(MAIN);
+  await gateway.turn(MAIN, "Hello");
+  const { findings } = (await inspect(home, {}, around(home))).report;
+  expect(findings.filter(({ rule }) => rule === "unstable-prefix")).toMatchObject([{ turn: 2, count: 1 }]);
 });

@@ -9,6 +9,7 @@ import { compactedUnasked } from "../compactions/layers.ts";
 import { MessageIndex } from "../context/message-index.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { resetsIn } from "../conversation/resets.ts";
 
 /** A conversation's turns are examined in order, and each has nearly the messages of the one before. */
 const indexesOf = derived((_source: ConversationSource) => ({
@@ -48,7 +49,10 @@ export class TurnEvidence {
   get previous(): TurnEvidence | undefined {
     const { turnBefore } = this.turn;
     const isAlike = turnBefore?.last("assemble") && settingsOf(turnBefore) === settingsOf(this.turn);
-    return turnBefore && isAlike ? new TurnEvidence(turnBefore) : undefined;
+    if (!turnBefore || !isAlike) return undefined;
+    // OpenClaw's reset stays in the same transcript.
+    const wasReset = resetsIn(this.turn.conversation).some(({ turn }) => turn === turnBefore.root.turn);
+    return wasReset ? undefined : new TurnEvidence(turnBefore);
   }
 
   /** How many of the assembly's first messages were just so in the turn before, and have been examined. */

@@ -33,7 +33,7 @@ function describeCache({ broken, cachedTokens, sharedTokens, freshTokens }: Pref
 
 export const unstablePrefix: Rule = {
   id: "unstable-prefix",
-  version: 2,
+  version: 3,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {
