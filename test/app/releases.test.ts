@@ -25,7 +25,8 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
   if (audits.length === 0) mayBeEmpty.push("compactions", "facts", "compactionEffect");
   if (turns.length === 1) mayBeEmpty.push("requestChange");
   if (partialRequests) {
-    mayBeEmpty.push("requestChange", "anatomy", "findings");
+    mayBeEmpty.push("requestChange", "anatomy", "findings", "evidence");
+    expect(panes.evidence ?? [], "a part of a request does not show what the model held").toEqual([]);
     expect(panes.requests).toMatchObject(partialRequests.map((items) => ({ partial: true, items })));
     expect(await host.query(id, "findings", { pins: Object.keys(pins) })).toEqual([]);
   }
