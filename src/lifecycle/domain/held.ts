@@ -8,6 +8,9 @@ export interface ItemReader {
   prefilter(text: string): (item: Sized) => boolean;
 }
 
+/** The doubt about a change that only a later request can settle. */
+export const UNTOLD = "The next request will tell";
+
 /** Something changed the context and left no record of how. */
 export interface Doubt {
   /** A whole sentence, without its full stop. */

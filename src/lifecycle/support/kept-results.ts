@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { namesIn } from "./files.ts";
 
 // Results that are kept in a folder, each under the time at which it was made.
 
@@ -15,7 +15,7 @@ export const idAt = (time: Date): string => time.toISOString().replace(/[:.]/g, 
 
 /** Newest first. */
 export function idsIn(dir: string): string[] {
-  return (existsSync(dir) ? readdirSync(dir) : [])
+  return namesIn(dir)
     .flatMap((name) => /^(\d{4}-[\dT-]+Z)(?:\.json)?$/.exec(name)?.[1] ?? [])
     .toSorted()
     .reverse();

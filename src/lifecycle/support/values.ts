@@ -63,3 +63,6 @@ export function malformedTextIn(value: unknown): string | undefined {
     .map(malformedTextIn)
     .find((text) => text !== undefined);
 }
+
+/** What is no record has no fields. */
+export const fieldsOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});

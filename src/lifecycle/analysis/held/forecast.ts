@@ -1,11 +1,10 @@
+import { UNTOLD } from "../../domain/held.ts";
 import { outlookAfter } from "../compactions/outlook.ts";
 import type { Entry, Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 import { Context } from "./context.ts";
 import { indexedContext } from "./indexed.ts";
 import { stretchOfParts, textPart } from "./text-parts.ts";
-
-const UNTOLD = "The next request will tell";
 
 export interface Forecast {
   context: Context;

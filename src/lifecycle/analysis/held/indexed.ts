@@ -7,6 +7,7 @@ import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
 import { estimateTokensIn } from "../../support/tokens.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { roughTokens } from "../findings/request-size.ts";
 import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
 import { inTranscript } from "./text-parts.ts";
 
@@ -82,7 +83,7 @@ function partsOfProjection(prompt: Sized, { reader }: HeldItems, isNew: boolean)
   const parsed = (): ParsedPrompt | undefined => parsedBy(reader)(prompt);
   const piece = (layer: TokenGroup, role: string, read: () => string | undefined, isSummary = false): Part => {
     const [source, text] = [isSummary ? "engine-summary" : layer, read() ?? ""] as const;
-    const outline = { tokens: estimateTokensIn(Buffer.byteLength(text)), key: printOf(text.trim()) };
+    const outline = { tokens: roughTokens(text), key: printOf(text.trim()) };
     return {
       source,
       layer: source,

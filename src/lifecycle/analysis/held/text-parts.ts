@@ -3,7 +3,7 @@ import { printOf } from "../../domain/sized.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { prefilterOf } from "../../support/lazy-list.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { roughTokens } from "../findings/request-size.ts";
 import type { Part, Stretch } from "./context.ts";
 
 /** A part whose text is at hand. Its tokens come from its size. */
@@ -14,7 +14,7 @@ export const textPart = (layer: TokenGroup, role: string, text: string): Part =>
   isReply: layer === "prompt" && role === "assistant",
   role,
   text,
-  tokens: estimateTokensIn(Buffer.byteLength(text)),
+  tokens: roughTokens(text),
   key: printOf(text.trim()),
 });
 

@@ -1,4 +1,5 @@
 import { fullTextOf } from "../../domain/engine/messages.ts";
+import { UNTOLD } from "../../domain/held.ts";
 import { EVIDENCE, type PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import { MASK } from "../../support/credentials.ts";
@@ -74,7 +75,7 @@ function forecast(turn: Turn, text: string, latest: TrailStop, wasSaid: boolean)
   if (isMasked) return { ...known, state: "unknown", keptBy: [], doubt: MASKED, isMasked };
   if (!wasSaid && !isAmong(turn.said, text)) return { ...known, state: "not-yet-said", keptBy: [] };
   // What an engine or a plugin will add to the instructions is its own affair.
-  const doubt = lacksInstructions && latest.keptBy.includes("addition") ? "The next request will tell" : seen.doubt;
+  const doubt = lacksInstructions && latest.keptBy.includes("addition") ? UNTOLD : seen.doubt;
   if (doubt) return { ...known, state: "unknown", keptBy: [], doubt };
   const loss = lossBetween(turn.conversation, text, {
     from: turn.id,

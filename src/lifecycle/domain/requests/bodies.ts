@@ -1,4 +1,4 @@
-import { isRecord } from "../../support/values.ts";
+import { fieldsOf, isRecord } from "../../support/values.ts";
 import type { ModelApiId } from "./apis.ts";
 import type { ContentPart, HistoryItem } from "./items.ts";
 import type { CapturedRequest, ModelRequest } from "./responses.ts";
@@ -9,7 +9,6 @@ import type { CapturedRequest, ModelRequest } from "./responses.ts";
 type Fields = Record<string, unknown>;
 
 const recordsIn = (list: unknown): Fields[] => (Array.isArray(list) ? list.filter(isRecord) : []);
-const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const textIn = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
 /** Where an API takes a list of blocks, it also takes a plain text. */

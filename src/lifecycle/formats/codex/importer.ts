@@ -8,7 +8,7 @@ import { usageOfCounts } from "../../domain/requests/responses.ts";
 import { imageSizesIn, printOf } from "../../domain/sized.ts";
 import { head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
-import { isRecord } from "../../support/values.ts";
+import { fieldsOf } from "../../support/values.ts";
 import { countOf, historyNow, type Event, type IndexedFile, type Item, type ItemSource } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
 import { requireFitsTranscript } from "../index/limits.ts";
@@ -32,7 +32,6 @@ const JOINED =
   "is another thread's header, so the file is two rollouts joined, which show as one: split it before that line";
 const HEADLESS = "has no thread's header before it, so the file may be only the tail of a rollout";
 
-const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const textIn = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** The oldest rollouts have no envelope: after the first line, each is an item. */

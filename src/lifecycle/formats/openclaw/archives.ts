@@ -6,6 +6,7 @@ import { MEGABYTE } from "../../support/bytes.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { parseRecord } from "../../support/values.ts";
 import type { StoredSession } from "../index/status.ts";
+import { columnsOf } from "./columns.ts";
 
 // A session whose rows have left `transcript_events`: into cold storage when it was idle, or an archive when it was
 // reset or deleted.
@@ -17,10 +18,7 @@ type Row = Record<string, unknown>;
 
 /** Without the blob, unless one session is asked for. */
 function rowsIn(db: DatabaseSync, table: string, sessionId?: string): Row[] {
-  const columns = db
-    .prepare("SELECT name FROM pragma_table_info(?)")
-    .all(table)
-    .map(({ name }) => String(name));
+  const columns = columnsOf(db, table);
   if (columns.length === 0) return [];
   if (sessionId !== undefined) return db.prepare(`SELECT * FROM ${table} WHERE session_id = ?`).all(sessionId);
   const wanted = ["session_id", "session_key", "event_count", "archived_at", "created_at"];

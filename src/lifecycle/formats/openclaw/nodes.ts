@@ -12,7 +12,7 @@ import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
 import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { sum } from "../../support/basics.ts";
-import { isRecord } from "../../support/values.ts";
+import { fieldsOf, isRecord } from "../../support/values.ts";
 import { countOf, type Item, type ItemSource } from "../index/file-index.ts";
 import type { Fields, LineRange } from "../index/line-file.ts";
 import { messageOfEntry, type Entry } from "../transcript/entries.ts";
@@ -50,8 +50,6 @@ const STATUSES = new Map<unknown, TurnStatus>([
   ["error", "failed"],
   ["aborted", "interrupted"],
 ]);
-
-const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 
 export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previous: Node | undefined): Node {
   const { type, id, parentId } = entry;

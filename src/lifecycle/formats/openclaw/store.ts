@@ -5,6 +5,7 @@ import { MAX_LINE_BYTES } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import type { Readable, StoredSession } from "../index/status.ts";
 import { archivedIn, archivedLinesOf } from "./archives.ts";
+import { columnsOf } from "./columns.ts";
 
 // OpenClaw's SQLite store, whose `transcript_events` holds one line of a session file in each row.
 
@@ -17,8 +18,9 @@ export function tablesIn(db: DatabaseSync): string[] {
 
 /** Changes with any of a session's rows. One can be redacted by hand, to the same length and with no other sign. */
 export function checksumOf(db: DatabaseSync, sessionId: string): number {
-  const columns = db.prepare("SELECT name FROM pragma_table_info('transcript_events')").all();
-  const text = columns.some(({ name }) => name === "event_zstd") ? "coalesce(event_json, event_zstd)" : "event_json";
+  const text = columnsOf(db, "transcript_events").includes("event_zstd")
+    ? "coalesce(event_json, event_zstd)"
+    : "event_json";
   const rows = db.prepare(
     `SELECT cast(${text} AS BLOB) AS bytes FROM transcript_events WHERE session_id = ? ORDER BY seq`,
   );
@@ -39,7 +41,7 @@ export function keysIn(db: DatabaseSync): Map<unknown, string> {
 
 /** By key, what OpenClaw or its user has called a conversation. */
 export function labelsIn(db: DatabaseSync): Map<unknown, string> {
-  if (!db.prepare("SELECT 1 FROM pragma_table_info('session_nodes') WHERE name = 'label'").get()) return new Map();
+  if (!columnsOf(db, "session_nodes").includes("label")) return new Map();
   const rows = db.prepare("SELECT session_key AS key, label FROM session_nodes WHERE label <> ''").all();
   return new Map(rows.map(({ key, label }) => [key, String(label)]));
 }

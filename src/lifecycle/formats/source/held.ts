@@ -1,5 +1,5 @@
 import { fullTextOf } from "../../domain/engine/messages.ts";
-import type { Doubt, HeldItems, ItemReader } from "../../domain/held.ts";
+import { UNTOLD, type Doubt, type HeldItems, type ItemReader } from "../../domain/held.ts";
 import { itemText } from "../../domain/requests/items.ts";
 import { masked } from "../../support/secrets.ts";
 import { historyNow, type Event, type Item, type Turn, type Veil } from "../index/file-index.ts";
@@ -13,7 +13,7 @@ const readerFor = (veil: Veil): ItemReader => ({
 });
 const READERS = { masked: readerFor(masked), asWritten: readerFor(AS_WRITTEN) };
 
-const UNTOLD: Doubt = { cause: "The next request will tell", isBlind: true, covers: () => true };
+const OPAQUE: Doubt = { cause: UNTOLD, isBlind: true, covers: () => true };
 
 /** OpenClaw also writes down events and queued messages for which it calls no model, and runs that fail before one. */
 const hasReachedModel = ({ opening, requests, items, status, isRunning }: Turn): boolean =>
@@ -35,7 +35,7 @@ export function heldAfter(event: Event, veil: Veil): HeldItems | undefined {
       : undefined;
   }
   if (event.kind === "change" && event.isCommand) return undefined;
-  const doubt = event.kind === "compaction" && event.isOpaque ? UNTOLD : event.doubt;
+  const doubt = event.kind === "compaction" && event.isOpaque ? OPAQUE : event.doubt;
   const ofThread = event.opening.source.threadItem !== undefined;
   return { ofThread, fixed: [], earlier: historyNow(event.after), own: [], isResumed: false, doubt, reader };
 }

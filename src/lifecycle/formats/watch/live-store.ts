@@ -4,6 +4,7 @@ import { InputError } from "../../support/errors.ts";
 import { DatabaseInPlace } from "../index/in-place.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { archivedIn, archivedLinesOf } from "../openclaw/archives.ts";
+import { columnsOf } from "../openclaw/columns.ts";
 import { keysIn, labelsIn, tablesIn, withoutRewound } from "../openclaw/store.ts";
 import { StoredRows } from "./stored-rows.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
@@ -20,8 +21,7 @@ const SESSION_IDS = `WITH RECURSIVE ids(id) AS (
 
 /** A field of a session as SQL, from a table that not every version of OpenClaw has. */
 function optional(db: DatabaseSync, table: string, column: string, where: string): string {
-  const has = db.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?").get(table, column);
-  return has ? `(SELECT ${column} FROM ${table} WHERE ${where})` : "NULL";
+  return columnsOf(db, table).includes(column) ? `(SELECT ${column} FROM ${table} WHERE ${where})` : "NULL";
 }
 
 const generationIn = (db: DatabaseSync, id: string): string =>
