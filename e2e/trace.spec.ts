@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { startCollector } from "../test/support/collector.ts";
 import { INCIDENT, write } from "../test/support/histories.ts";
+import { chat, named } from "../test/support/state-folder.ts";
 import { test } from "./app.ts";
 
 test("trace a selected word to the compaction that lost it, and a text of a live session as it runs", async ({
@@ -63,4 +64,18 @@ test("trace a selected word to the compaction that lost it, and a text of a live
   await page.getByLabel("Text to pin").fill("<b>never said</b>");
   await button("Trace").click();
   await expect(region("Trace")).toContainText("<b>never said</b>It is nowhere in this session");
+});
+
+test("a trace leads into the session that a reset ended", async ({ launch, home }) => {
+  const lines = named("morning", chat("Where is the vault?"));
+  const resetAt = lines[1].timestamp.replaceAll(":", "-");
+  write(home, `night.jsonl.reset.${resetAt}`, named("night", chat("The vault is ops/42.")));
+  const window = await launch({ file: { path: write(home, "morning.jsonl", lines) } });
+  await window.tab("Pins");
+  await window.page.getByLabel("Text to pin").fill("ops/42");
+  await window.button("Trace").click();
+  await expect(window.region("Trace").getByRole("listitem")).toHaveText([/goneLost in the reset/, /present/]);
+  await window.review("trace-earlier");
+  await window.button("First said in a user message").click();
+  await expect(window.entries).toContainText(["The vault is ops/42."]);
 });

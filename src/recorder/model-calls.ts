@@ -4,7 +4,7 @@ import { isRecord, parseRecord } from "../lifecycle/support/values.ts";
 import { Run, sessionOf } from "./runs.ts";
 import type { SessionName } from "./segment.ts";
 import type { Spool } from "./spool.ts";
-import { listenToModelCalls, type Sent } from "./wire.ts";
+import { listenToModelCalls, MAX_BODY_BYTES, type Sent } from "./wire.ts";
 
 /** A request and the hook that says whose it was come within this of each other, in either order. */
 const TYING_MS = 3000;
@@ -14,6 +14,7 @@ const MAX_OPEN_CALLS = 1000;
 const LONG_FIELDS = ["tools", "instructions", "system", "systemInstruction"];
 const HISTORIES = ["input", "messages", "contents"];
 const UNSEEN = "the recorder did not see it, as happens over a WebSocket";
+const TOO_LARGE = "it is larger than the 64 MB that the recorder keeps";
 
 /** An engine's call, during which a model call is that engine's own. */
 interface EngineCall {
@@ -36,8 +37,10 @@ interface Announced {
 function inputOf({
   api,
   model,
+  bytes,
   chunks,
-}: Request): (Omit<RequestInput, "purpose"> & { messages: unknown[] }) | undefined {
+}: Request): (Omit<RequestInput, "purpose"> & { messages?: unknown[] }) | undefined {
+  if (bytes > MAX_BODY_BYTES) return { api, model, missing: TOO_LARGE };
   const body = parseRecord(Buffer.concat(chunks).toString()) ?? {};
   const history = HISTORIES.find((name) => Array.isArray(body[name]));
   const named = model ?? body.model;

@@ -4,7 +4,7 @@ import type { ModelApiId } from "../lifecycle/domain/requests/apis.ts";
 // Node's fetch announces each request on these channels. They carry all of the gateway's traffic, so only a POST to a
 // model API's path is looked into, and of its headers only the id of the trace.
 
-const MAX_BODY_BYTES = 64 * 1024 * 1024;
+export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const PATHS: [RegExp, ModelApiId][] = [
   [/\/responses$/, "openai-responses"],
   [/\/chat\/completions$/, "openai-completions"],

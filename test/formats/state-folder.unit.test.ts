@@ -198,6 +198,28 @@ test("a trace follows a key into its earlier sessions, and a search covers all o
   expect(found.map((match) => match.session)).toEqual(["new", "old"]);
 });
 
+test("a trace follows a file back to the one that a reset archived, and to no other", async ({ home }) => {
+  const lines = named("new", chat("Where is the vault?"));
+  const archivedAt = (ms: number) => new Date(Date.parse(lines[1].timestamp) - ms).toISOString().replaceAll(":", "-");
+  const path = put(home, "new.jsonl", lines);
+  put(home, `other.jsonl.reset.${archivedAt(3_600_000)}`, named("other", chat("The vault is ops/42, or ops/7.")));
+  put(home, `old.jsonl.reset.${archivedAt(2000)}`, named("old", chat("The vault is ops/42.")));
+  expect(await trace("ops/42", path, {}, around(home))).toMatchObject({
+    events: [{ state: "gone", cause: "Lost in the reset that ended old" }],
+    earlier: { session: "old" },
+  });
+  expect(await trace("ops/7", path, {}, around(home))).toMatchObject({ events: [], earlier: undefined });
+});
+
+test("what an earlier session had is unknown on a thread whose rollout is gone", async ({ home }) => {
+  using store = storeIn(home);
+  store.append("old", named("old", chat("The vault is ops/42.")));
+  store.append("new", named("new", session(mirrored(1, "t1"))));
+  store.db.exec("UPDATE session_nodes SET session_key = 'agent:main:main'");
+  const { events } = await trace("ops/42", join(home, "state"), { session: "new" }, around(home));
+  expect(events).toMatchObject([{ state: "unknown" }]);
+});
+
 test("a store has changed when its log was written to, and not when a reader has set the log's owner", async ({
   home,
 }) => {

@@ -195,3 +195,9 @@ test("an engine that was loaded again is recorded again, though no hook tells of
     false,
   ]);
 });
+
+test("a request past the limit is recorded without its body, and says why", async ({ home }) => {
+  const { call, requestsOf } = await listening(home);
+  (await call("s", asking("x".repeat(65 * 2 ** 20))))();
+  expect(requestsOf("s")).toMatchObject([{ body: undefined, missing: expect.stringContaining("64 MB") }]);
+});

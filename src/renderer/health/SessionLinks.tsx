@@ -3,22 +3,11 @@ import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { call, messageOf } from "../api.ts";
-import { update } from "../store.ts";
+import { showInFile } from "../files/show-in-file.ts";
 
 // The ways from a table of sessions into one of them.
 
 const LISTED_FINDINGS = 4;
-
-async function open(file: FileRequest, place?: ViewLink): Promise<void> {
-  update({ error: undefined });
-  try {
-    const sessionId = await call("openFile", file);
-    if (sessionId !== undefined) update({ view: "session", arriving: place && { sessionId, place } });
-  } catch (error) {
-    update({ error: messageOf(error) });
-  }
-}
 
 interface LinkProps {
   file: FileRequest;
@@ -30,7 +19,12 @@ interface LinkProps {
 export function Link({ file, place, title, children }: LinkProps): ReactElement {
   return (
     // The second click of two would start the opening again.
-    <button type="button" className="line" title={title} onClick={({ detail }) => detail < 2 && void open(file, place)}>
+    <button
+      type="button"
+      className="line"
+      title={title}
+      onClick={({ detail }) => detail < 2 && showInFile(file, place)}
+    >
       {children}
     </button>
   );

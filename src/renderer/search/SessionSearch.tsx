@@ -4,13 +4,12 @@ import { useState, type ReactElement } from "react";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { maskCredentials } from "../../lifecycle/support/credentials.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
-import { call, messageOf } from "../api.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useSettled } from "../common/use-settled.ts";
+import { showInFile } from "../files/show-in-file.ts";
 import { Picker } from "../palette/Picker.tsx";
 import { useOnce } from "../queries.ts";
-import { refresh } from "../query-client.ts";
 import { act, update } from "../store.ts";
 import { marked, Stepper, type Stepping } from "./SearchBox.tsx";
 
@@ -25,15 +24,10 @@ export function visit({ text, matches, position }: Trail): void {
   const match = matches[position];
   if (!match) return;
   const place = { ...match.place, phrase: text };
-  const arrive = (sessionId?: string): void =>
-    update({ view: "session", arriving: sessionId ? { sessionId, place } : undefined });
-  // A file gets a new id each time that it is opened.
-  if (match.file)
-    return void call("openFile", match.file)
-      .then(arrive, (error: unknown) => update({ error: messageOf(error) }))
-      .finally(refresh);
-  arrive(match.sessionId);
-  if (match.sessionId) act("selectSession", { sessionId: match.sessionId });
+  if (match.file) return showInFile(match.file, place);
+  const { sessionId } = match;
+  update({ view: "session", arriving: sessionId ? { sessionId, place } : undefined });
+  if (sessionId) act("selectSession", { sessionId });
 }
 
 interface Props {

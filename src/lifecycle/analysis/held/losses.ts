@@ -19,11 +19,17 @@ export function isAmong(messages: AgentMessage[], text: string): boolean {
   return candidatesIn(messages, text).some(([, message]) => holds(fullTextOf(message)));
 }
 
-/** Whether the compaction at a step was given a text, and left nothing that holds it. */
-export function drops(conversation: Conversation, spanId: number, text: string): boolean {
+/** What the compaction at a step did with a text. Undefined if it was not given it. */
+export function fateAt(
+  conversation: Conversation,
+  spanId: number,
+  text: string,
+): "kept" | "summary" | "lost" | undefined {
   const holds = finderOf(text);
   const entries = [...candidatesIn(auditAt(conversation, spanId), text)].map(([, entry]) => entry);
-  return entries.some(({ item }) => holds(item.text)) && !entries.some(({ after }) => after && holds(after.text));
+  if (!entries.some(({ fate, item }) => fate !== "added" && holds(item.text))) return undefined;
+  const holders = entries.flatMap(({ after }) => (after && holds(after.text) ? after : []));
+  return holders.length === 0 ? "lost" : holders.every(({ kind }) => kind === "summary") ? "summary" : "kept";
 }
 
 /** The reset, or else the last compaction, that dropped a text after the entry `from` and up to the entry `to`. */
@@ -41,7 +47,7 @@ export function lossBetween(
     )
     // What Codex did to a thread that was then left behind cannot be the cause.
     .filter(({ backend, rootId }) => backend === "engine" || !leavesThread || rootId === to)
-    .findLast(({ spanId }) => drops(conversation, spanId, text));
+    .findLast(({ spanId }) => fateAt(conversation, spanId, text) === "lost");
   if (!last) return undefined;
   const whose = last.backend !== "engine" ? "Codex's" : conversation.has("assembly") ? "the engine's" : "the";
   return {

@@ -11,7 +11,7 @@ import { derived } from "../conversation/derived.ts";
 import type { Sighting } from "./context.ts";
 import { contextOf, whyBlank } from "./evidence.ts";
 import { forecastAfter } from "./forecast.ts";
-import { drops, isAmong, lossBetween, lossIn, type Loss } from "./losses.ts";
+import { fateAt, isAmong, lossBetween, lossIn, type Loss } from "./losses.ts";
 
 export interface PinTrail {
   text: string;
@@ -52,7 +52,8 @@ const hadBy = derived((turn: Turn, text: string): boolean => {
   // Only our own sessions can begin with a history that no turn said.
   const earlier = conversation.has("host") ? turn.history : (turnBefore?.said ?? []);
   return (
-    isAmong(earlier, text) || turn.steps("native-compaction", "compact").some(({ id }) => drops(conversation, id, text))
+    isAmong(earlier, text) ||
+    turn.steps("native-compaction", "compact").some(({ id }) => fateAt(conversation, id, text) === "lost")
   );
 });
 
@@ -92,12 +93,15 @@ function forecast(turn: Turn, text: string, latest: TrailStop, wasSaid: boolean)
   };
 }
 
-/** Follows a text through each turn's context, and on to the next where something has changed that. */
-export const trailOf = derived((conversation: Conversation, text: string): TrailStop[] => {
+/**
+ * Follows a text through each turn's context, and on to the next where something has changed that. `earlierLoss` is
+ * for a text that was lost before the conversation began.
+ */
+export function follow(conversation: Conversation, text: string, earlierLoss?: Loss): TrailStop[] {
   const ended = conversation.turns.filter(({ isRunning }) => !isRunning);
   const mayBeMasked = isCredential(conversation, text);
-  let [wasSaid, hasMasks] = [false, false];
-  let [lastHeld, loss]: [Turn?, Loss?] = [];
+  let [wasSaid, hasMasks] = [earlierLoss !== undefined, false];
+  let [lastHeld, loss]: [Turn?, Loss?] = [undefined, earlierLoss];
 
   function stopAt(turn: Turn): TrailStop {
     const { state, ...seen } = { turn: numberOf(turn), ...sighting(turn, text) };
@@ -116,7 +120,9 @@ export const trailOf = derived((conversation: Conversation, text: string): Trail
   const [newest, latest] = [ended.at(-1), stops.findLast(({ state }) => state !== "not-sent") ?? stops.at(-1)];
   const next = newest && latest && forecast(newest, text, latest, wasSaid);
   return (next ? [...stops, next] : stops).map(withoutUndefined);
-});
+}
+
+export const trailOf = derived((conversation: Conversation, text: string) => follow(conversation, text));
 
 export function pinTrails(conversation: Conversation, { pins }: { pins: string[] }): PinTrail[] {
   return pins.map((text) => ({ text, turns: trailOf(conversation.unmasked, text) }));

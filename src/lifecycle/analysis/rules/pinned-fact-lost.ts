@@ -2,7 +2,7 @@ import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
 import { quote } from "../findings/wording.ts";
 import { isHeld, pinTrails } from "../held/trail.ts";
-import { traceOf } from "../views/trace.ts";
+import { shownText } from "../views/trace.ts";
 
 export const pinnedFactLost: Rule = {
   id: "pinned-fact-lost",
@@ -22,7 +22,7 @@ export const pinnedFactLost: Rule = {
       } = sent.slice(lastHeld + 1).find(({ state }) => state === "gone") ?? {};
       const root = conversation.turn(turn ?? 0);
       if (!root) return [];
-      const text = traceOf(conversation, { text: pin }).text;
+      const text = shownText(conversation, pin);
       const back = sent.slice(lastGone + 1).find(isHeld);
       const message = back
         ? `The pinned text ${quote(text)} was lost in ${goneSince}, and did not reach the model again until turn ${back.turn}.`

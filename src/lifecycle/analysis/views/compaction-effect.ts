@@ -1,12 +1,11 @@
 import type { Fate } from "../../domain/audit.ts";
 import type { Tokens } from "../../domain/pricing.ts";
 import type { Step } from "../../domain/source.ts";
-import { finderOf } from "../../domain/views/presence.ts";
-import { candidatesIn } from "../../support/lazy-list.ts";
-import { AUDITED, auditAt } from "../compactions/audits.ts";
+import { AUDITED } from "../compactions/audits.ts";
 import { compactionsOf, turnAfter } from "../compactions/compactions.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
 import { spentOn } from "../conversation/steps.ts";
+import { fateAt } from "../held/losses.ts";
 import { auditGroups } from "./audit-order.ts";
 
 /** What one layer of a compaction did to the conversation, and what that cost. */
@@ -26,20 +25,6 @@ function requestsUnder(entry: Entry, parent: { id: number }): Step<"request">[] 
   return entry.under(parent).flatMap((step) => (step.kind === "request" ? [step] : requestsUnder(entry, step)));
 }
 
-function pinFates(
-  conversation: Conversation,
-  spanId: number,
-  text: string,
-  encrypted: boolean,
-): CompactionEffect["pins"] {
-  const holds = finderOf(text);
-  const candidates = [...candidatesIn(auditAt(conversation, spanId), text)].map(([, entry]) => entry);
-  if (!candidates.some(({ fate, item }) => fate !== "added" && holds(item.text))) return [];
-  const holders = candidates.flatMap(({ after }) => (after && holds(after.text) ? [after] : []));
-  if (holders.length === 0) return [{ text, fate: encrypted ? "unknown" : "lost" }];
-  return [{ text, fate: holders.every(({ kind }) => kind === "summary") ? "summary" : "kept" }];
-}
-
 export function compactionEffect(
   conversation: Conversation,
   { spanId, pins }: { spanId: number; pins: string[] },
@@ -54,7 +39,10 @@ export function compactionEffect(
   return {
     counts: { dropped: dropped.length, truncated: truncated.length, added: added.length, kept: kept.length },
     rewritten: rewritten.length,
-    pins: pins.flatMap((text) => pinFates(conversation.unmasked, spanId, text, encrypted)),
+    pins: pins.flatMap((text) => {
+      const fate = fateAt(conversation.unmasked, spanId, text);
+      return fate ? { text, fate: fate === "lost" && encrypted ? "unknown" : fate } : [];
+    }),
     calls: spentOn(requestsUnder(entry, step)),
     next: next && spentOn([next]),
   };

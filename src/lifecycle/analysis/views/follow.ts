@@ -30,10 +30,12 @@ interface Sighting {
   whole: boolean;
 }
 
+const callIdOf = (message: AgentMessage): string | undefined => message.toolCallId ?? toolCallsOf(message)[0]?.id;
+
 /** Finds a message among what was made from it. Equal messages are common, so `newer` says how many to pass over. */
 function sight(message: AgentMessage, pieces: (Segment | undefined)[], newer: number): Sighting | undefined {
   const [words, calls] = [textOf(message), toolCallsOf(message)];
-  const callId = message.toolCallId ?? calls[0]?.id;
+  const callId = callIdOf(message);
   const role = ["assistant", "toolResult"].includes(message.role) ? message.role : "user";
   const isRole = (piece: Segment): boolean => piece.role === role || piece.role === message.role;
   const hasId = ({ item }: Segment): boolean => Boolean(item && "call_id" in item && item.call_id === callId);
@@ -164,9 +166,11 @@ export function followMessage(
 
   const message = (entry.after ?? entry.item).raw as AgentMessage;
   const isTwin = ({ item, after = item }: ContextEntry): boolean =>
-    after.role === message.role && after.text === fullTextOf(message);
-  const newer =
-    message.toolCallId || toolCallsOf(message).length > 0 ? 0 : entries.slice(row + 1).filter(isTwin).length;
+    after.role === message.role &&
+    (callIdOf(message) === undefined
+      ? after.text === fullTextOf(message)
+      : callIdOf(after.raw as AgentMessage) === callIdOf(message));
+  const newer = entries.slice(row + 1).filter(isTwin).length;
   return [
     ...throughEngine(rootId, row, entry),
     { stage: "Projection", ...throughProjection(turn, entry, newer) },

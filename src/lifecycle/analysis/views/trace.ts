@@ -3,6 +3,7 @@ import type { ViewLink } from "../../domain/views/link.ts";
 import type { Evidence } from "../../domain/views/pin.ts";
 import { finderOf, patternOf, searchPattern } from "../../domain/views/presence.ts";
 import { TOKEN_GROUPS } from "../../domain/views/token-groups.ts";
+import type { FileRequest } from "../../formats/index/status.ts";
 import { MASK } from "../../support/credentials.ts";
 import { mask, maskedPart } from "../../support/secrets.ts";
 import { withoutUndefined } from "../../support/values.ts";
@@ -10,7 +11,7 @@ import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { ENCRYPTED } from "../held/context.ts";
-import { trailOf, type TrailStop } from "../held/trail.ts";
+import { follow, trailOf, type TrailStop } from "../held/trail.ts";
 import { saidIn, type Said } from "./said.ts";
 import { matchOf, type Match } from "./search.ts";
 
@@ -44,6 +45,8 @@ export interface Trace {
   /** What it rests on, when that is not the captured requests. */
   inferredFrom?: string;
   events: TraceEvent[];
+  /** Where the session never had the text: the newest of its key's earlier sessions that did. */
+  earlier?: Trace & { session: string; file: FileRequest };
 }
 
 const SPEAKERS: Record<string, string> = { assistant: "the model's reply", toolResult: "a tool's result" };
@@ -110,10 +113,24 @@ function explain(conversation: Conversation, text: string, at: TrailStop): Expla
   return { cause: `Lost in ${goneSince}`, blame, ...quoting(loser), place };
 }
 
-/** Answers "why did it forget this?", with no pin set beforehand. */
-export function traceOf({ unmasked: conversation }: Conversation, { text: typed }: { text: string }): Trace {
+/** A text as it may be shown: masked, if it is a credential or was said as part of one. */
+function shown({ text, said }: ReturnType<typeof firstMention>): string {
+  const found = said && patternOf(text).exec(said.text);
+  return found ? maskedPart(said.text, [found.index, found.index + found[0].length]) : mask(text);
+}
+
+export const shownText = ({ unmasked }: Conversation, text: string): string => shown(firstMention(unmasked, text));
+
+/** Answers "why did it forget this?", with no pin set beforehand. `lastIn` names an earlier session that had it. */
+export function traceOf(
+  { unmasked: conversation }: Conversation,
+  { text: typed, lastIn }: { text: string; lastIn?: string },
+): Trace {
   const { text, said } = firstMention(conversation, typed.trim());
-  const all = trailOf(conversation, text);
+  const all =
+    lastIn === undefined
+      ? trailOf(conversation, text)
+      : follow(conversation, text, { goneSince: `the reset that ended ${lastIn}`, lostBy: "input" });
   const trail = all.filter(({ state }) => state !== "not-yet-said" && state !== "not-sent");
 
   const events: TraceEvent[] = [];
@@ -136,11 +153,10 @@ export function traceOf({ unmasked: conversation }: Conversation, { text: typed 
     events.push(withoutUndefined({ state, turn, lastTurn: turn, upcoming, ...explanation, evidence, file, place }));
   }
 
-  const found = said && patternOf(text).exec(said.text);
   const isNowhere = !said && events.length === 0;
   const lacksInstructions = all.some(({ evidence }) => evidence === "inferred" || evidence === "assembled");
   return withoutUndefined({
-    text: found ? maskedPart(said.text, [found.index, found.index + found[0].length]) : mask(text),
+    text: shown({ text, said }),
     first: said && matchOf(said, searchPattern(text)),
     mayBeMasked: (!said && saidIn(conversation, MASK).some((each) => each.text.includes(MASK))) || undefined,
     mayBeInInstructions: (isNowhere && lacksInstructions) || undefined,

@@ -2,6 +2,7 @@ import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileStatus, HistoryPoint } from "../../formats/index/status.ts";
 import type { CopiedHistory } from "../../formats/opened.ts";
 import type { QueryName } from "../queries.ts";
+import { traceAcrossResets } from "./key-trace.ts";
 import type { FilePlace } from "./open-files.ts";
 import { runQuery } from "./run-query.ts";
 
@@ -22,7 +23,10 @@ export const fileCalls = {
   },
   async queryFile(place: FilePlace, name: QueryName, args: unknown): Promise<unknown> {
     const file = fileAt(place);
-    return runQuery((file.isOpen ? file.current : await file.readAll()).source, name, args);
+    const open = file.isOpen ? file.current : await file.readAll();
+    return name === "trace"
+      ? traceAcrossResets(open, (args as { text: string }).text, place.snapshotsDir)
+      : runQuery(open.source, name, args);
   },
   async closeFile(id: string): Promise<void> {
     const file = files.get(id);
