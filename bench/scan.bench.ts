@@ -1,11 +1,7 @@
-import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
 import type { ScanReport } from "../src/lifecycle/app/commands/scan.ts";
-import { MEGABYTE } from "../src/lifecycle/support/bytes.ts";
-import { ROOT } from "../src/lifecycle/support/installation.ts";
+import { cpuMsOf, measured } from "./command.ts";
 import { median, millisecondsOf, type Figure } from "./frame.ts";
 import { MESSAGES_IN_200_MB, parseEachLine, writeLongSession, writeRollout } from "./sessions.ts";
 
@@ -22,8 +18,6 @@ interface Cost {
   megabytes?: number;
 }
 
-const cpuMsOf = ({ userCPUTime, systemCPUTime }: NodeJS.ResourceUsage): number => (userCPUTime + systemCPUTime) / 1000;
-
 /** Half are OpenClaw's sessions and half Codex's rollouts, of 1 MB and one compaction each. */
 async function writeFolder(dir: string, count: number): Promise<string[]> {
   mkdirSync(dir);
@@ -38,19 +32,11 @@ async function writeFolder(dir: string, count: number): Promise<string[]> {
 
 /** The whole command, from its start to its exit. It throws unless it read as many sessions as it should. */
 async function scan(home: string, dir: string, toRead: number): Promise<Cost> {
-  const usageFile = join(home, "usage.json");
-  const probe = pathToFileURL(join(import.meta.dirname, "usage.js")).href;
-  const args = ["--import", probe, join(ROOT, "bin", "turnscope.js"), "scan", dir, "--json"];
-  const options = { env: { ...process.env, TURNSCOPE_HOME: home, USAGE_FILE: usageFile }, maxBuffer: Infinity };
   if (toRead > 0) rmSync(join(home, "scan.cache"), { force: true });
-  let stdout = "";
-  const ms = await millisecondsOf(
-    async () => ({ stdout } = await promisify(execFile)(process.execPath, args, options)),
-  );
+  const { stdout, ...cost } = await measured(home, "scan", dir, "--json");
   const { read, unreadable } = JSON.parse(stdout) as ScanReport;
   if (read !== toRead || unreadable.length > 0) throw new Error(`It read ${read} sessions, and not ${toRead}`);
-  const usage = JSON.parse(readFileSync(usageFile, "utf8")) as NodeJS.ResourceUsage;
-  return { ms, cpuMs: cpuMsOf(usage), megabytes: (usage.maxRSS * 1024) / MEGABYTE };
+  return cost;
 }
 
 async function parseAll(paths: string[]): Promise<Cost> {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
+import { USAGE_GROUPINGS } from "../lifecycle/domain/calls.ts";
 import { SEVERITIES } from "../lifecycle/domain/views/blame.ts";
 import { InputError, messageOf } from "../lifecycle/support/errors.ts";
 import { VERSION } from "../lifecycle/support/installation.ts";
@@ -14,6 +15,7 @@ import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
 import { EXIT, printJson, progress, type OutputFlags } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
+import type { UsageFlags } from "./usage.ts";
 import type { WatchFlags } from "./watch.ts";
 import type { Desktop, WindowFlags } from "./window.ts";
 
@@ -168,6 +170,25 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (folders: string[], flags: ScanFlags) => {
       const { scanCommand } = await import("./scan.ts");
       status = await scanCommand(folders, flags);
+    });
+
+  program
+    .command("usage")
+    .description("add up the tokens and the cost of every model call in the folders that `scan` reads")
+    .argument("[dir...]", "only read; by default ~/.openclaw and ~/.codex, or $OPENCLAW_STATE_DIR and $CODEX_HOME")
+    .addOption(
+      new Option("--by <rows>", "what each row is; `part` says what the requests held")
+        .choices(USAGE_GROUPINGS)
+        .default("day"),
+    )
+    .option("--since <age|date>", "only calls since then, such as 7d or 2026-03-01, in local time")
+    .option("--until <age|date>", "only calls up to then; a date includes its day")
+    .option("--agent <id>", "only this OpenClaw agent's calls; repeat it", collect)
+    .option("--all", "list every row and every change, as --json always does")
+    .option("--json", "print one JSON object on stdout; progress goes to stderr")
+    .action(async (folders: string[], flags: UsageFlags) => {
+      const { usageCommand } = await import("./usage.ts");
+      status = await usageCommand(folders, flags);
     });
 
   const alone = (flags: string, description: string): Option =>

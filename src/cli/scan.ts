@@ -1,11 +1,12 @@
 import { scan, type ReportedSession, type ScanOptions, type ScanReport } from "../lifecycle/app/commands/scan.ts";
+import { describeCost } from "../lifecycle/domain/totals.ts";
 import { describeRuns, withRunsGrouped, type Grouped } from "../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
-import type { ScanProgress } from "../lifecycle/workflows/scan/scanned.ts";
 import { describeFindings } from "./findings.ts";
-import { catchInterruption, EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { withProgress } from "./progress.ts";
+import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
 export interface ScanFlags extends ScanOptions, OutputFlags {
   all?: boolean;
@@ -13,36 +14,23 @@ export interface ScanFlags extends ScanOptions, OutputFlags {
 
 /** Every session with a finding or a match is listed, and the others until the table is this long. */
 const MIN_ROWS = 20;
-/** Into a log, and not a terminal, progress goes only this often. */
-const LOG_INTERVAL_MS = 5000;
-const CLEAR_LINE = "\r\x1b[K";
-const HEADINGS = ["Last active", "Turns", "Size", "Compactions", "Cache hits"];
+const HEADINGS = ["Last active", "Turns", "Size", "Compactions", "Cache hits", "Cost"];
 
 export async function scanCommand(folders: string[], flags: ScanFlags): Promise<number> {
-  const { isTTY } = process.stderr;
-  let loggedAt = performance.now();
-  function onProgress({ done, total, share }: ScanProgress): void {
-    const text = `Scanned ${formatCount(done)} of ${plural(total, "file")} (${Math.floor(share * 100)}%)`;
-    if (isTTY) process.stderr.write(CLEAR_LINE + text);
-    else if (performance.now() - loggedAt >= LOG_INTERVAL_MS) {
-      loggedAt = performance.now();
-      progress(text);
-    }
-  }
-  const report = await scan(folders, flags, { home: defaultHome(), signal: catchInterruption(), onProgress }).finally(
-    () => isTTY && process.stderr.write(CLEAR_LINE),
-  );
+  const around = { home: defaultHome(), signal: catchInterruption() };
+  const report = await withProgress((onProgress) => scan(folders, flags, { ...around, onProgress }));
   if (flags.json) printJson(report);
   else print(describe(report, flags));
   return report.ok ? EXIT.ok : EXIT.failed;
 }
 
-const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate }: ReportedSession): string[] => [
+const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate, usage }: ReportedSession): string[] => [
   formatTime(Date.parse(lastActive)),
   formatCount(turns),
   formatBytes(bytes),
   formatCount(compactions),
   cacheHitRate === null ? "-" : `${Math.round(cacheHitRate * 100)}%`,
+  usage.requests > 0 ? describeCost(usage) : "-",
 ];
 
 function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSession): string[] {

@@ -18,8 +18,8 @@ export function wrapped(text: string, width = WIDTH): string[] {
   return lines;
 }
 
-/** Lines of aligned columns. The widest give way, by wrapping, until all fit in `WIDTH`. */
-export function tableOf(rows: string[][], gap = "  "): string[] {
+/** Lines of aligned columns. The widest give way, by wrapping, until all fit in `WIDTH`. Figures stand on the right. */
+export function tableOf(rows: string[][], { gap = "  ", figuresFrom = Infinity } = {}): string[] {
   const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => columnsOf(row[column] ?? ""))));
   let excess = widths.reduce((total, width) => total + width + gap.length, -gap.length) - WIDTH;
   for (; excess > 0; excess -= 1) widths[widths.indexOf(Math.max(...widths))] = Math.max(...widths) - 1;
@@ -27,7 +27,11 @@ export function tableOf(rows: string[][], gap = "  "): string[] {
     const cells = widths.map((width, column) => wrapped(row[column] ?? "", width));
     return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_unused, line) =>
       cells
-        .map((parts, column) => (parts[line] ?? "") + " ".repeat((widths[column] ?? 0) - columnsOf(parts[line] ?? "")))
+        .map((parts, column) => {
+          const [text = "", width = 0] = [parts[line], widths[column]];
+          const padding = " ".repeat(width - columnsOf(text));
+          return column < figuresFrom ? text + padding : padding + text;
+        })
         .join(gap)
         .trimEnd(),
     );

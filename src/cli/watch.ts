@@ -1,4 +1,5 @@
 import { stateDirOf, watch, watchOnce, type WatchLine, type WatchReport } from "../lifecycle/app/commands/watch.ts";
+import { describeCost } from "../lifecycle/domain/totals.ts";
 import { describeRuns, withRunsGrouped } from "../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatDuration, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
@@ -67,12 +68,13 @@ function printLine(line: WatchLine): void {
   }
   const start = `${new Date(line.at).toTimeString().slice(0, 8)}  ${nameOf(line)}  `;
   if (line.type === "finding") return print(start + describeFindings([line]).join(" ").trim().replace(/\s+/g, " "));
-  const { type, turn, turnKind, status, durationMs, inputTokens, text, reply, error } = line;
+  const { type, turn, turnKind, status, durationMs, usage, text, reply, error } = line;
   const figures = [
     turnKind !== "chat" && turnKind,
     status,
     durationMs && formatDuration(durationMs),
-    inputTokens && `${formatCount(inputTokens)} tokens in`,
+    usage?.inputTokens && `${formatCount(usage.inputTokens)} tokens in`,
+    usage && usage.unpriced < usage.requests && describeCost(usage),
   ];
   const outcome = error ?? reply;
   print(
@@ -83,8 +85,9 @@ function printLine(line: WatchLine): void {
 function describe({ stateDir, tracesTo, layers, sessions, unreadable }: WatchReport): string {
   const grouped = withRunsGrouped(sessions, ({ findings, warnings }) => findings.length + warnings.length > 0);
   const rows = grouped.flatMap((each) => {
-    const { lastActive, turns, compactions, running, findings, warnings } = each;
-    const figures = `${plural(turns, "turn")}, ${plural(compactions, "compaction")}${running ? ", running" : ""}`;
+    const { lastActive, turns, compactions, usage, running, findings, warnings } = each;
+    const cost = usage.requests > 0 ? `, ${describeCost(usage)}` : "";
+    const figures = `${plural(turns, "turn")}, ${plural(compactions, "compaction")}${cost}${running ? ", running" : ""}`;
     const notes = [...describeFindings(findings), ...warnings].map((note) => `  ${note}`);
     return [
       `${formatTime(Date.parse(lastActive))}  ${nameOf(each)}: ${figures} ${describeRuns(each)}`.trimEnd(),

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
+import { billingRequests, type BillingResponses } from "./calls/billing.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
 import { evaluationRequests, type EvaluationResponses } from "./calls/evaluation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
@@ -18,6 +19,7 @@ export const requests = {
   ...evaluationRequests,
   ...fileRequests,
   ...healthRequests,
+  ...billingRequests,
   ...menuRequests,
   ...supervisionRequests,
   ...watchRequests,
@@ -31,6 +33,7 @@ type Responses = SessionResponses &
   EvaluationResponses &
   FileResponses &
   HealthResponses &
+  BillingResponses &
   SupervisionResponses &
   WatchResponses &
   WorkbenchResponses;

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { NO_SESSION, type RequestInput } from "../lifecycle/formats/spool/records.ts";
 import { isRecord, parseRecord } from "../lifecycle/support/values.ts";
+import { countsIn } from "./answers.ts";
 import { Run, sessionOf } from "./runs.ts";
 import type { SessionName } from "./segment.ts";
 import type { Spool } from "./spool.ts";
@@ -37,14 +38,14 @@ interface Announced {
 function inputOf({
   api,
   model,
-  bytes,
-  chunks,
+  body: { bytes, chunks },
 }: Request): (Omit<RequestInput, "purpose"> & { messages?: unknown[] }) | undefined {
   if (bytes > MAX_BODY_BYTES) return { api, model, missing: TOO_LARGE };
   const body = parseRecord(Buffer.concat(chunks).toString()) ?? {};
   const history = HISTORIES.find((name) => Array.isArray(body[name]));
   const named = model ?? body.model;
-  if (!history || typeof named !== "string") return undefined;
+  // OpenClaw's Codex plugin can pass Codex's requests on, and those are in its rollouts.
+  if (!history || typeof named !== "string" || "client_metadata" in body) return undefined;
   const long = LONG_FIELDS.filter((name) => name in body);
   const fields = Object.fromEntries(Object.entries(body).filter(([name]) => name !== history && !long.includes(name)));
   const messages = [...long.map((name) => ({ value: body[name] })), ...(body[history] as unknown[])];
@@ -118,9 +119,10 @@ export class ModelCalls {
   /** By its trace. A tracing plugin changes that, and then a size that only one session's call has tells. */
   #tie(request: Request): boolean {
     const calls = [...this.#announced.values()];
-    const alike = calls.filter(({ bytes, isSeen }) => !isSeen && bytes === request.bytes);
+    const alike = calls.filter(({ bytes, isSeen }) => !isSeen && bytes === request.body.bytes);
     const hasRival =
-      alike.length > 1 || [...this.#waiting].some((other) => other !== request && other.bytes === request.bytes);
+      alike.length > 1 ||
+      [...this.#waiting].some((other) => other !== request && other.body.bytes === request.body.bytes);
     const call = calls.find(({ spanId }) => spanId && spanId === request.spanId) ?? (hasRival ? undefined : alike[0]);
     const session = call?.session ?? request.origin;
     if (!session) return false;
@@ -136,9 +138,11 @@ export class ModelCalls {
   #record(request: Request, session: SessionName, purpose: RequestInput["purpose"]): boolean {
     this.#waiting.delete(request);
     const [input, { startedAt, endedAt, status }] = [inputOf(request), request];
-    if (input)
-      new Run(this.#spool).start("request", { ...input, purpose }, session, startedAt)({ output: { status } }, endedAt);
-    return input !== undefined;
+    if (!input) return false;
+    const usage = this.#spool.quietly(() => countsIn(request));
+    const end = new Run(this.#spool).start("request", { ...input, purpose, usage }, session, startedAt);
+    end({ output: { status } }, endedAt);
+    return true;
   }
 
   #later(work: () => void): void {

@@ -2,7 +2,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ModelApiId } from "../lifecycle/domain/requests/apis.ts";
 
 // Node's fetch announces each request on these channels. They carry all of the gateway's traffic, so only a POST to a
-// model API's path is looked into, and of its headers only the id of the trace.
+// model API's path is looked into, and of its headers only the id of the trace and the encoding of its answer.
 
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const PATHS: [RegExp, ModelApiId][] = [
@@ -15,7 +15,7 @@ const PATHS: [RegExp, ModelApiId][] = [
 
 interface Message {
   request: { method: string; path: string; headers?: unknown };
-  response?: { statusCode: number };
+  response?: { statusCode: number; headers?: unknown };
   chunk?: Uint8Array | string;
   error?: unknown;
 }
@@ -28,17 +28,30 @@ export interface Sent<Origin> {
   spanId?: string;
   origin: Origin;
   startedAt: number;
+  body: Body;
+  answer: Body;
+  /** Absent if no answer came. */
+  status?: number;
+  encoding?: string;
+}
+
+interface Body {
   bytes: number;
   /** None past the limit. */
   chunks: Uint8Array[];
-  /** Absent if no answer came. */
-  status?: number;
 }
 
-function spanIdIn(headers: unknown): string | undefined {
+function append(body: Body | undefined, chunk: Message["chunk"] = ""): void {
+  if (!body) return;
+  const copy = Buffer.from(chunk);
+  if ((body.bytes += copy.length) <= MAX_BODY_BYTES) body.chunks.push(copy);
+  else body.chunks = [];
+}
+
+function headerIn(headers: unknown, wanted: string): string | undefined {
   const all: unknown[] = Array.isArray(headers) ? headers : [];
-  const at = all.findIndex((name, index) => index % 2 === 0 && String(name).toLowerCase() === "traceparent");
-  return at < 0 ? undefined : String(all[at + 1]).split("-")[2];
+  const at = all.findIndex((name, index) => index % 2 === 0 && String(name).toLowerCase() === wanted);
+  return at < 0 ? undefined : String(all[at + 1]);
 }
 
 interface Listener<Origin> {
@@ -61,19 +74,21 @@ export function listenToModelCalls<Origin>(listener: Listener<Origin>): () => vo
       const [path = ""] = request.path.split("?");
       const [, api] = (request.method === "POST" && PATHS.find(([pattern]) => pattern.test(path))) || [];
       if (!api) return;
-      const known = { api, model: /\/models\/([^/:]+):/.exec(path)?.[1], spanId: spanIdIn(request.headers) };
-      open.set(request, { ...known, origin: listener.origin(), startedAt: Date.now(), bytes: 0, chunks: [] });
+      const spanId = headerIn(request.headers, "traceparent")?.split("-")[2];
+      const known = { api, model: /\/models\/([^/:]+):/.exec(path)?.[1], spanId, origin: listener.origin() };
+      const [body, answer] = [
+        { bytes: 0, chunks: [] },
+        { bytes: 0, chunks: [] },
+      ];
+      open.set(request, { ...known, startedAt: Date.now(), body, answer });
     },
-    bodyChunkSent({ request, chunk = "" }) {
-      const sent = open.get(request);
-      if (!sent) return;
-      const copy = Buffer.from(chunk);
-      if ((sent.bytes += copy.length) <= MAX_BODY_BYTES) sent.chunks.push(copy);
-      else sent.chunks = [];
-    },
+    bodyChunkSent: ({ request, chunk }) => append(open.get(request)?.body, chunk),
+    bodyChunkReceived: ({ request, chunk }) => append(open.get(request)?.answer, chunk),
     headers({ request, response }) {
       const sent = open.get(request);
-      if (sent) sent.status = response?.statusCode;
+      if (!sent) return;
+      sent.status = response?.statusCode;
+      sent.encoding = headerIn(response?.headers, "content-encoding")?.toLowerCase();
     },
     trailers: end,
     // A client that has read its last event hangs up, which ends here too.

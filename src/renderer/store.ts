@@ -24,7 +24,7 @@ export type DialogState =
 
 export interface State {
   app?: ApplicationState;
-  view: "session" | "compare" | "codex" | "health" | "evaluate" | "watch" | "start";
+  view: "session" | "compare" | "codex" | "health" | "usage" | "evaluate" | "watch" | "start";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;

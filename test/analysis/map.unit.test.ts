@@ -159,44 +159,6 @@ test("a turn without a request says why it is blank, and is not called unsent wh
 describe("the overview", () => {
   const page = { offset: 0, limit: 6 };
 
-  test("adds up what the provider counted, and prices it where the config can", () => {
-    const file = inSession(
-      times(2, (turn) => ({ ...exchange(turn), model: "m", usage: [1_000_000, 500_000] as [number, number] })),
-    );
-    const cost = { input: 2, cacheRead: 1, cacheWrite: 0, output: 0 };
-    expect(file.query("overview", page)).toMatchObject({
-      turns: 2,
-      spent: { input: 1e6, cacheRead: 1e6 },
-      cost: { amount: expect.stringContaining("weighted tokens") },
-    });
-    expect(file.query("overview", { ...page, providers: { p: { models: [{ id: "m", cost }] } } }).cost.amount).toBe(
-      "$3.00",
-    );
-    expect(inSession(exchange(1)).query("overview", page).cost).toBeUndefined();
-  });
-
-  test("prices each model's turns at its own rates, and leaves those of a model without any in tokens", () => {
-    const usage = [1_000_000, 0] as [number, number];
-    const file = inSession(
-      ["dear", "cheap", "cheap", "local"].map((model, turn) => ({ ...exchange(turn), model, usage })),
-    );
-    const priced = (id: string, input: number) => ({ id, cost: { input, cacheRead: 0, cacheWrite: 0, output: 0 } });
-    const providers = { p: { models: [priced("dear", 10), priced("cheap", 1)] } };
-    expect(file.query("overview", { ...page, providers }).cost.amount).toMatch(
-      /^\$12\.00 and 1,000,\d+ weighted tokens$/,
-    );
-  });
-
-  test("prices an engine's call at the rates of the model that it asked", () => {
-    const output = { text: "A summary.", model: "dear" };
-    const sketched = sketch()
-      .turn()
-      .turn()
-      .compact({ summary: "A summary.", steps: { llm: { output } } });
-    const providers = { p: { models: [{ id: "dear", cost: { input: 1e6, cacheRead: 0, cacheWrite: 0, output: 0 } }] } };
-    expect(sketched.query("overview", { ...page, providers }).cost.amount).toMatch(/ weighted tokens and \$70\.00$/);
-  });
-
   test("names the turns that failed, which break no rule", () => {
     const sketched = sketch().turn().turn(undefined, { ends: "failed" }).turn();
     expect(sketched.query("overview", page).failed).toMatchObject({ count: 1, turn: 2 });

@@ -3,7 +3,9 @@ import {
   configuredPricing,
   costOf,
   formatCost,
-  pricingFromUsage,
+  allOf,
+  dollarsOfCall,
+  NO_TOKENS,
   UNPRICED,
 } from "../../src/lifecycle/domain/pricing.ts";
 import { configShape, setupFromConfig } from "../../src/lifecycle/runtime/session/config-file.ts";
@@ -26,21 +28,20 @@ test("a config's prices give dollars, and zeros are no price", () => {
   expect(configuredPricing(providers, { provider: "other", model: "dear" })).toBeUndefined();
 });
 
-test("a session's usage gives the rates of the model that cost the most", () => {
-  const reply = (model, input, paid) => ({
-    role: "assistant",
-    model,
-    usage: { input, output: 100, cost: { input: paid, output: paid && 0.001 } },
+test("a request's input chooses the tier for all its tokens, and a write for an hour costs twice the input", () => {
+  const tier = (input, range) => ({
+    input,
+    output: 10 * input,
+    cacheRead: input / 10,
+    cacheWrite: 1.25 * input,
+    range,
   });
-  expect(pricingFromUsage([reply("small", 9000, 0.0009), reply("big", 1000, 0.002), reply("big", 500, 0.001)])).toEqual(
-    {
-      unit: "usd",
-      model: "big",
-      from: "usage",
-      prices: { input: 2, output: 10, cacheRead: 0, cacheWrite: 0 },
-    },
-  );
-  expect(pricingFromUsage([{ role: "user" }, reply("free", 1000, 0)])).toBeUndefined();
+  const [{ cost }] = providersOf({ id: "m", cost: { tieredPricing: [tier(2, [1000]), tier(1, [0, 1000])] } }).acme
+    .models!;
+  const millionths = (counts) => allOf(dollarsOfCall({ ...NO_TOKENS, ...counts }, cost!)) * 1e6;
+  expect(millionths({ input: 899, cacheRead: 100, output: 1 })).toBeCloseTo(899 + 10 + 10);
+  expect(millionths({ input: 900, cacheRead: 100, output: 1 })).toBeCloseTo(1800 + 20 + 20);
+  expect(millionths({ cacheWrite: 100, cacheWrite1h: 60 })).toBeCloseTo(40 * 1.25 + 60 * 2);
 });
 
 test("without a price, cached tokens are discounted", () => {

@@ -34,9 +34,16 @@ function* eventsOf(id: string, item, input_tokens: number) {
   yield { type: "response.completed", response: { id, status: "completed", output: [item], usage } };
 }
 
+function kindOf({ input, tools = [], instructions }, isCompaction: boolean) {
+  if (tools.length > 0 && !isCompaction)
+    return /memory flush/i.test(JSON.stringify(input.slice(-2))) ? "memory-flush" : "chat";
+  return isCompaction || /summarization/i.test(JSON.stringify([instructions, input[0]])) ? "compaction" : "utility";
+}
+
 /** The model of both hosts. It answers Q1 with A1, reads a file or fails when asked to, and keeps each turn's requests. */
 export async function startModel({ counts = false } = {}) {
   const requests: any[] = [];
+  const bill: Record<string, { requests: number; inputTokens: number }> = {};
   let count = 0;
   const server = await listenOnLoopback(async (request, response) => {
     const bytes = await buffer(request);
@@ -47,12 +54,17 @@ export async function startModel({ counts = false } = {}) {
     const reply = replyTo(body, isCompaction);
     const item = { ...reply, id: `${reply.type === "message" ? "msg" : "fc"}_${count}`, status: "completed" };
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of eventsOf(`resp_${count}`, item, counts ? Math.ceil(JSON.stringify(body).length / 4) : 1000))
+    const tokens = counts ? Math.ceil(JSON.stringify(body).length / 4) : 1000;
+    const line = (bill[kindOf(body, isCompaction)] ??= { requests: 0, inputTokens: 0 });
+    [line.requests, line.inputTokens] = [line.requests + 1, line.inputTokens + tokens];
+    for (const event of eventsOf(`resp_${count}`, item, tokens))
       response.write(`event: ${event.type}\ndata: ${JSON.stringify({ ...event, output_index: 0 })}\n\n`);
     response.end();
   });
   return {
     baseUrl: `http://127.0.0.1:${portOf(server)}/v1`,
+    /** By kind, all that it has answered. Each answer has five tokens. */
+    bill,
     /** The requests since this was last called. */
     take: () => requests.splice(0),
     [Symbol.dispose]: () => server.close().closeAllConnections(),

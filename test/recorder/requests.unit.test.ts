@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, vi } from "vitest";
 import { readBody } from "../../src/lifecycle/domain/requests/bodies.ts";
 import { itemText } from "../../src/lifecycle/domain/requests/items.ts";
@@ -7,15 +8,18 @@ import { placesIn } from "../../src/lifecycle/formats/spool/records.ts";
 import { withRequests } from "../../src/lifecycle/formats/spool/requests.ts";
 import { Spool, spoolFilesOf } from "../../src/lifecycle/formats/spool/spool.ts";
 import { recorderStatusIn } from "../../src/lifecycle/formats/watch/recorder-status.ts";
+import { billFor, configWith, paid } from "../support/bills.ts";
 import { startCollector } from "../support/collector.ts";
 import { loadRecorder } from "../support/gateway.ts";
+import { session, user } from "../support/histories.ts";
 import { test } from "../support/home.ts";
+import { put } from "../support/state-folder.ts";
 
 const IMAGE = "A".repeat(400);
 const asking = (text: string) => ({ model: "m", input: [{ role: "user", content: text }] });
 
-async function listening(home: string, engines = new Map()) {
-  const server = await startCollector();
+async function listening(home: string, engines = new Map(), answer?: Parameters<typeof startCollector>[0]) {
+  const server = await startCollector(answer);
   const { fire } = loadRecorder(home, engines);
   onTestFinished(() => (fire("gateway_stop"), server[Symbol.dispose]()));
   const post = (path: string, body: object, headers = {}) =>
@@ -27,9 +31,13 @@ async function listening(home: string, engines = new Map()) {
     post,
     server,
     /** As OpenClaw makes a call for a session. With `isTraced`, another plugin has changed the trace that is sent. */
-    async call(sessionId: string, body: object, { path = "/v1/responses", isTraced = false } = {}) {
+    async call(sessionId: string, body: object, { path = "/v1/responses", isTraced = false, sessionKey = "" } = {}) {
       const callId = `${(calls += 1)}`;
-      fire("model_call_started", { callId, sessionId }, { trace: { spanId: callId } });
+      fire(
+        "model_call_started",
+        { callId, sessionId, sessionKey: sessionKey || undefined },
+        { trace: { spanId: callId } },
+      );
       await post(path, body, { traceparent: `00-1-${isTraced ? "other" : callId}-01`, "x-key": "header-value" });
       return () => fire("model_call_ended", { callId, requestPayloadBytes: JSON.stringify(body).length });
     },
@@ -200,4 +208,105 @@ test("a request past the limit is recorded without its body, and says why", asyn
   const { call, requestsOf } = await listening(home);
   (await call("s", asking("x".repeat(65 * 2 ** 20))))();
   expect(requestsOf("s")).toMatchObject([{ body: undefined, missing: expect.stringContaining("64 MB") }]);
+});
+
+const events = (...all: object[]) => all.map((each) => `event: x\ndata: ${JSON.stringify(each)}\n\n`).join("");
+const SECRET_ANSWER = { text: 'It said "usage": {"input_tokens": 1} and ANSWER-TEXT' };
+
+test.for([
+  [
+    "/v1/responses",
+    events(SECRET_ANSWER, {
+      response: {
+        usage: {
+          input_tokens: 100,
+          output_tokens: 7,
+          input_tokens_details: { cached_tokens: 60, cache_write_tokens: 30 },
+        },
+      },
+    }),
+    { cacheWrite: 30 },
+  ],
+  [
+    "/v1/chat/completions",
+    JSON.stringify(
+      {
+        ...SECRET_ANSWER,
+        usage: { prompt_tokens: 100, completion_tokens: 7, prompt_tokens_details: { cached_tokens: 60 } },
+      },
+      undefined,
+      2,
+    ),
+    {},
+  ],
+  [
+    "/v1/messages",
+    events(
+      { message: { usage: { input_tokens: 10, cache_read_input_tokens: 60, cache_creation_input_tokens: 30 } } },
+      SECRET_ANSWER,
+      { usage: { output_tokens: 7 } },
+    ),
+    { cacheWrite: 30 },
+  ],
+  [
+    "/v1beta/models/m:streamGenerateContent",
+    events(SECRET_ANSWER, {
+      usageMetadata: {
+        promptTokenCount: 100,
+        cachedContentTokenCount: 60,
+        candidatesTokenCount: 5,
+        thoughtsTokenCount: 2,
+      },
+    }),
+    {},
+  ],
+  [
+    "/api/chat",
+    `${JSON.stringify(SECRET_ANSWER)}\n{"done":true,"prompt_eval_count":100,"eval_count":7}\n`,
+    { cachedTokens: 0 },
+  ],
+] as const)(
+  "of a packed answer from %s, the bill gets the counts and nothing is kept of the text",
+  async ([path, answer, { cacheWrite = 0, cachedTokens = 60 }]: any, { home }) => {
+    const state = join(home, "state");
+    put(state, "openclaw.json", configWith());
+    const gateway = await listening(state, new Map(), (response) =>
+      response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(answer)),
+    );
+    await gateway.post(path, asking("Name this chat."));
+    gateway.fire("gateway_stop");
+    const counts = { inputTokens: 100, cachedTokens, cacheWriteTokens: cacheWrite, outputTokens: 7, unpriced: 0 };
+    expect((await billFor(home)).by("kind")).toEqual({ utility: expect.objectContaining(counts) });
+    expect(gateway.stored()).not.toContain("ANSWER-TEXT");
+  },
+);
+
+test("the bill has a turn's call once, and with it the summary and the memory flush that no transcript has", async ({
+  home,
+}) => {
+  const state = join(home, "state");
+  put(state, "openclaw.json", configWith());
+  const sizes = [1000, 200, 30];
+  const gateway = await listening(state, new Map(), (response) =>
+    response.end(events({ response: { usage: { input_tokens: sizes.shift(), output_tokens: 10 } } })),
+  );
+  const now = (entry: object) => ({ ...entry, timestamp: new Date().toISOString() });
+  const asked = now(user("Hi"));
+  (await gateway.call("s1", asking("Hi")))();
+  const reply = now(paid(1000));
+  put(state, "agents/main/sessions/s1.jsonl", session([asked, reply]));
+  await vi.waitFor(() => expect(Date.now()).toBeGreaterThan(Date.parse(reply.timestamp)));
+  (await gateway.call("s1", asking("Summarize.")))();
+  (
+    await gateway.call("flush", asking("Pre-compaction memory flush."), {
+      sessionKey: "agent:main:internal-session-effects:1",
+    })
+  )();
+  const bill = await billFor(home);
+  expect(Object.values(bill.by("kind")).map(({ key, inputTokens }) => [key, inputTokens])).toEqual([
+    ["chat", 1000],
+    ["compaction", 200],
+    ["memory-flush", 30],
+  ]);
+  expect([bill.unseen, Object.keys(bill.by("agent"))]).toEqual([[], ["main"]]);
 });

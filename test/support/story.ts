@@ -54,7 +54,7 @@ export function sessionOf(story: Story) {
       const { say, images = [], work = [], reply = "Done.", fails, model = "m1", pause = 0, sentAt } = part;
       const counts = ([input, cacheRead = 0] = part.usage ?? [0]) => ({
         model,
-        usage: { input: input - cacheRead, cacheRead },
+        usage: { input: input - cacheRead, cacheRead, output: input && 5 },
       });
       now += pause;
       const pictures = images.map((size) => ({ type: "image", mimeType: "image/png", data: "A".repeat(size) }));

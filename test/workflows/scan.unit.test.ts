@@ -5,6 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
 import { expect, vi } from "vitest";
 import { conversationOf } from "../../src/lifecycle/analysis/conversation/conversation.ts";
+import { RULES } from "../../src/lifecycle/analysis/rules/index.ts";
 import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { FollowedFile } from "../../src/lifecycle/formats/followed-file.ts";
 import { Snapshots } from "../../src/lifecycle/formats/index/snapshots.ts";
@@ -156,10 +157,11 @@ test("the cache holds no credential, and is dropped when it is damaged, newer, o
   expect(sound).toContain("My key is [credential]");
   expect(sound).not.toContain(key);
   expect((await scan(home)).sessions).toMatchObject([expect.not.objectContaining({ matches: expect.anything() })]);
-  expect((await ScanCache.read(own)).get(path)).toBeDefined();
-  expect((await ScanCache.read(own, [{ id: "empty-compaction", version: 99 }])).get(path)).toBeUndefined();
+  const versions = RULES.map(({ id, version }) => [id, version]);
+  expect((await ScanCache.read(file, versions)).get(path)).toBeDefined();
+  expect((await ScanCache.read(file, versions.slice(1))).get(path)).toBeUndefined();
 
-  const spoilt = [sound.slice(0, -40), sound.replace('"turns":2', '"turns":7'), sound.replace(":2,", ":3,"), "\0", ""];
+  const spoilt = [sound.slice(0, -40), sound.replace('"turns":2', '"turns":7'), sound.replace(":3,", ":4,"), "\0", ""];
   for (const content of spoilt) {
     put(own, "scan.cache", content);
     expect(await scan(home)).toMatchObject({ read: 1, sessions: [{ turns: 2 }] });

@@ -1,4 +1,5 @@
 import type { AssembleResult } from "../domain/engine/contract.ts";
+import type { Pricing } from "../domain/pricing.ts";
 import type { ViewLink } from "../domain/views/link.ts";
 import { diffTexts, type Diff } from "../support/diff.ts";
 import { compactionsOf, type Compaction } from "./compactions/compactions.ts";
@@ -7,9 +8,10 @@ import type { Conversation, Entry } from "./conversation/conversation.ts";
 import { examination, findingsOf } from "./examination.ts";
 import { contextOf } from "./held/evidence.ts";
 import { pinTrails } from "./held/trail.ts";
-import { anatomyOf, type Anatomy } from "./requests/anatomy.ts";
+import { billOf, goingRatesOf, type SessionBill } from "./ledger/session-bill.ts";
 import { telemetryOf } from "./telemetry/traces.ts";
 import { actionsOf, completionsOf } from "./views/actions.ts";
+import { anatomyOf, type Anatomy } from "./views/anatomy.ts";
 import { auditListing } from "./views/audit-listing.ts";
 import { chatImages, wholeChatOf } from "./views/chat.ts";
 import { compactionEffect } from "./views/compaction-effect.ts";
@@ -67,6 +69,10 @@ export const queries = {
   follow: followMessage,
   search,
   costs: costsOf,
+  bill: (conversation: Conversation): SessionBill & { rates?: Pricing } => ({
+    ...billOf(conversation),
+    rates: goingRatesOf(conversation),
+  }),
   footprint: footprintOf,
   pluginLog: pluginLogOf,
   actions: actionsOf,

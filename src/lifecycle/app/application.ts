@@ -10,6 +10,7 @@ import { toImage } from "../runtime/workspace/images.ts";
 import { replay } from "../workflows/replay/replay.ts";
 import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
+import { Billing } from "./billing.ts";
 import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
 import { Evaluations } from "./evaluations.ts";
@@ -42,6 +43,7 @@ export class Application {
   readonly comparisons: Comparisons;
   readonly setups: Setups;
   readonly health: Health;
+  readonly billing: Billing;
   readonly evaluations: Evaluations;
   readonly watching: Watching;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
@@ -76,6 +78,7 @@ export class Application {
     const { manager, preferences, viewedFile } = this;
     this.setups = new Setups({ manager, preferences, viewedFile, report: (error) => this.#report(error) });
     this.health = new Health(home, this.preferences, () => noteChange(HEALTH));
+    this.billing = new Billing(home, this.preferences, () => noteChange(HEALTH));
     this.watching = new Watching({
       home,
       preferences: this.preferences,
@@ -262,6 +265,7 @@ export class Application {
     await Promise.all([
       this.manager.close(),
       this.health.close(),
+      this.billing.close(),
       this.evaluations.cancel(),
       this.watching.close(),
       this.preferences.saved(),

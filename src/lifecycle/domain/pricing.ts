@@ -1,74 +1,107 @@
 import { z } from "zod";
 import { formatCount, sum } from "../support/basics.ts";
 import type { Usage } from "./engine/contract.ts";
-import type { AgentMessage } from "./engine/messages.ts";
 
 // Nothing here needs Node, so that the window can use it too.
 
 const MILLION = 1_000_000;
-const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 const amount = z.number().nonnegative().catch(0);
+const ratesShape = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
 
-/** As OpenClaw writes a model's `cost`, in US dollars for a million tokens, and a reply's tokens and their cost. */
-export const pricesShape = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
+/** As OpenClaw writes a model's `cost`, in US dollars for a million tokens. A tier's range is of a request's input. */
+export const pricesShape = ratesShape.extend({
+  tieredPricing: z
+    .array(ratesShape.extend({ range: z.tuple([z.number()], z.number().nullable()) }))
+    .optional()
+    .catch(undefined),
+});
 export type Prices = z.infer<typeof pricesShape>;
 export type Tokens = Omit<Usage, "total">;
+/** A number for each kind of token. */
+export type Amounts = z.infer<typeof ratesShape>;
+
+/** What a config says about paying for its models. */
+export interface PriceList {
+  providers: Record<string, { models?: { id: string; cost?: Prices }[] }>;
+  /** The providers that are reached only by a sign-in. */
+  signIns?: string[];
+}
 
 /** Without a price, a cached token counts as this share of any other. */
 const CACHED_WEIGHT = 0.1;
+/** Of the price of input, for a write to the cache that lasts an hour. */
+const LONG_WRITE_FACTOR = 2;
 
 /** What a cost is counted in, and on what grounds. */
-export type Pricing = { unit: "tokens" } | { unit: "usd"; prices: Prices; model: string; from: "config" | "usage" };
+export type Pricing =
+  | { unit: "tokens" }
+  | { unit: "usd"; prices: Prices; model: string; from: "usage" | "config" | "catalog" };
 export const UNPRICED: Pricing = { unit: "tokens" };
 
 export const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 export function totalOf(calls: readonly Partial<Tokens>[]): Tokens {
-  return Object.fromEntries(KINDS.map((kind) => [kind, sum(calls, (call) => call[kind] ?? 0)])) as Tokens;
+  return Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, sum(calls, (call) => call[kind] ?? 0)])) as Tokens;
 }
 
-/** In dollars, or in weighted tokens. A cache that has no price of its own is charged as input. */
-export function costOf({ input, output, cacheRead, cacheWrite }: Tokens, pricing: Pricing): number {
-  if (pricing.unit === "tokens") return input + cacheWrite + output + cacheRead * CACHED_WEIGHT;
-  const { prices } = pricing;
-  const cache = cacheRead * (prices.cacheRead || prices.input) + cacheWrite * (prices.cacheWrite || prices.input);
-  return (input * prices.input + output * prices.output + cache) / MILLION;
+export const allOf = ({ input, output, cacheRead, cacheWrite }: Amounts): number =>
+  input + output + cacheRead + cacheWrite;
+
+/** A cache that has no price of its own is charged as input. */
+function dollarsAt(rates: Amounts, { input, output, cacheRead, cacheWrite, cacheWrite1h = 0 }: Tokens): Amounts {
+  const long = Math.min(cacheWrite, cacheWrite1h);
+  const written = (cacheWrite - long) * (rates.cacheWrite || rates.input) + long * rates.input * LONG_WRITE_FACTOR;
+  return {
+    input: (input * rates.input) / MILLION,
+    output: (output * rates.output) / MILLION,
+    cacheRead: (cacheRead * (rates.cacheRead || rates.input)) / MILLION,
+    cacheWrite: written / MILLION,
+  };
 }
 
-type Providers = Record<string, { models?: { id: string; cost?: Prices }[] }>;
+/** Of one call, whose input chooses the tier for all its tokens. */
+export function dollarsOfCall(tokens: Tokens, prices: Prices): Amounts {
+  const [input, tiers] = [
+    allOf(tokens) - tokens.output,
+    prices.tieredPricing?.toSorted((a, b) => a.range[0] - b.range[0]),
+  ];
+  return dollarsAt(tiers?.findLast(({ range }) => input >= range[0]) ?? tiers?.[0] ?? prices, tokens);
+}
+
+export const weightsOf = (tokens: Tokens): Amounts => ({ ...tokens, cacheRead: tokens.cacheRead * CACHED_WEIGHT });
+
+/** Of many calls' tokens together, and so without tiers. In dollars, or in weighted tokens. */
+export const costOf = (tokens: Tokens, pricing: Pricing): number =>
+  allOf(pricing.unit === "usd" ? dollarsAt(pricing.prices, tokens) : weightsOf(tokens));
 
 /** With no provider named, any that lists the model. OpenClaw writes zeros for a price that it does not know. */
 export function configuredPricing(
-  providers: Providers,
+  providers: PriceList["providers"],
   { provider, model }: { provider?: string; model: string },
 ): Pricing | undefined {
   const prices = Object.entries(providers)
     .flatMap(([id, { models = [] }]) => (provider === undefined || id === provider ? models : []))
-    .find(({ id, cost }) => id === model && cost && cost.input + cost.output > 0)?.cost;
+    .find(({ id, cost }) => id === model && cost && (cost.input + cost.output > 0 || cost.tieredPricing?.length))?.cost;
   return prices && { unit: "usd", prices, model, from: "config" };
 }
 
-const billedShape = z.object({ model: z.string(), usage: pricesShape.extend({ cost: pricesShape }) });
-
-/** The rates at which these replies were billed, for the model that cost the most. */
-export function pricingFromUsage(messages: readonly AgentMessage[]): Pricing | undefined {
-  const billed = messages.flatMap((message) => (message.usage ? (billedShape.safeParse(message).data ?? []) : []));
-  const [dearest] = [...Map.groupBy(billed, ({ model }) => model)]
-    .map(([model, replies]) => {
-      const paid = totalOf(replies.map(({ usage }) => usage.cost));
-      return { model, paid, tokens: totalOf(replies.map(({ usage }) => usage)), all: sum(KINDS, (kind) => paid[kind]) };
-    })
-    .toSorted((a, b) => b.all - a.all);
-  if (!dearest?.all) return undefined;
-  const { model, paid, tokens } = dearest;
-  const rates = KINDS.map((kind) => [kind, tokens[kind] && Number(((paid[kind] / tokens[kind]) * MILLION).toFixed(4))]);
-  return { unit: "usd", prices: Object.fromEntries(rates) as Prices, model, from: "usage" };
+/** No more of a config than its prices. Undefined if it has none. */
+export function pricesIn(all: PriceList["providers"]): PriceList | undefined {
+  const priced = Object.entries(all).flatMap(([provider, { models: listed = [] }]) => {
+    const models = listed.flatMap(({ id, cost }) => (cost ? { id, cost } : []));
+    return models.length > 0 ? [[provider, { models }] as const] : [];
+  });
+  return priced.length > 0 ? { providers: Object.fromEntries(priced) } : undefined;
 }
 
-export function formatCost(cost: number, { unit }: Pick<Pricing, "unit">): string {
-  if (unit === "tokens") return `${formatCount(cost)} weighted tokens`;
-  return `$${cost >= 1000 ? formatCount(cost) : cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
-}
+export const formatDollars = (dollars: number): string =>
+  `$${dollars >= 1000 ? formatCount(dollars) : dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+
+export const formatCost = (cost: number, { unit }: Pick<Pricing, "unit">): string =>
+  unit === "usd" ? formatDollars(cost) : `${formatCount(cost)} weighted tokens`;
+
+const SOURCES = { usage: "the session's own usage", config: "the config", catalog: "a catalog of list prices" };
 
 export function describePricing(pricing: Pricing): string {
   if (pricing.unit === "tokens")
@@ -76,5 +109,5 @@ export function describePricing(pricing: Pricing): string {
   const { prices, model, from } = pricing;
   const write = prices.cacheWrite > 0 ? `, $${prices.cacheWrite} written to the cache` : "";
   const rates = `$${prices.input} in, $${prices.cacheRead || prices.input} cached${write} and $${prices.output} out`;
-  return `Prices are ${model}'s, from ${from === "config" ? "the config" : "the session's own usage"}: ${rates}, for a million tokens.`;
+  return `Prices are ${model}'s, from ${SOURCES[from]}: ${rates}, for a million tokens.`;
 }

@@ -6,6 +6,10 @@ export interface Sized extends Outline {
   kind: ItemKind;
   /** Of its readable text, in UTF-8. */
   bytes: number;
+  /** What the provider's counts grew by when it was added. */
+  tokens?: number;
+  /** Of a result, the tool that gave it. */
+  tool?: string;
   /** Recognises it in a history that was written out anew. */
   key?: string | number;
   /** Of a prompt's text, since Codex 0.154 gives the prompts that it keeps new ids. */
@@ -20,6 +24,8 @@ export interface Sized extends Outline {
   projection?: { bytes: number; endsInPrompt?: boolean };
   /** It is in the transcript, but no model gets it. */
   isExcluded?: boolean;
+  /** A reply that failed or was stopped. OpenClaw keeps it in the history, and leaves it out of later requests. */
+  isAbandoned?: boolean;
   /** Its text has half of a surrogate pair. */
   isMalformed?: boolean;
 }

@@ -1,7 +1,10 @@
 import type { AuditEntry, Fate } from "./audit.ts";
+import type { CallRecord } from "./calls.ts";
 import type { HeldItems } from "./held.ts";
+import type { PriceList } from "./pricing.ts";
 import type { Sized } from "./sized.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
+import type { PromptReport } from "./topics.ts";
 
 /** What a source may or may not hold. A rule says which of these it cannot do without. */
 export const NEEDS = {
@@ -36,6 +39,10 @@ export interface Indexed {
   breaks?: BrokenLink[];
   /** Of a root: what the model held at the end of a turn that it answered, or would hold after any other change. */
   held?: HeldItems;
+  /** Of a root: the model calls that were paid for in it. */
+  calls?: CallRecord[];
+  /** Of a root: what the model held in one of those. */
+  heldIn?(call: CallRecord): HeldItems | undefined;
   /** Of a compaction's root, where the file says. */
   trigger?: "manual" | "auto";
   /** Of a turn's root: another agent's message began it. */
@@ -44,6 +51,8 @@ export interface Indexed {
   reset?: { reason?: string; kept: number };
   /** Of an engine in a gateway: the record of its calls has gaps, or ends before it was disposed of. */
   isIncomplete?: true;
+  /** Of a compaction: the lists that calls were sent a part of, before it and after it. */
+  histories?: { before: Sized[]; after?: Sized[] };
   /** The entries of `audit`, with nothing read. */
   fates?(): AuditEntry<Sized>[];
   /** What a compaction kept, where the file says so exactly. Each entry is read when it is asked for. */
@@ -70,6 +79,10 @@ export interface ConversationSource {
   stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[];
   step(id: number): Step | undefined;
   has(need: Need): boolean;
+  /** Those of the gateway that it is from. */
+  readonly prices?: PriceList;
+  /** OpenClaw's own account of the instructions in the session's last run. */
+  readonly promptReport?: () => PromptReport | undefined;
   /** The same steps with their credentials, where those were not masked before they were stored. */
   readonly unmasked?: ConversationSource;
   /** Keeps costly results between launches, where the source is our own. */

@@ -9,6 +9,7 @@ import type {
 } from "./engine/contract.ts";
 import type { AgentMessage } from "./engine/messages.ts";
 import type { EngineMethod } from "./engine/methods.ts";
+import type { PriceList } from "./pricing.ts";
 import type { Projection } from "./projection/plan.ts";
 import type { CapturedRequest } from "./requests/responses.ts";
 import type { ScriptAction } from "./settings/script.ts";
@@ -70,7 +71,7 @@ export interface StandIn {
 type Marked = { forAudit?: true };
 
 /** What the user asked for: when it was sent, and the settings that it ran under, with their secrets masked. */
-type Asked = { sentAt?: number; settings?: ContextSettings };
+type Asked = { sentAt?: number; settings?: ContextSettings; prices?: PriceList };
 
 type Io<Input, Output = undefined> = { input: Input; output: Output };
 type EngineCall = Io<object & Marked, unknown>;
@@ -130,7 +131,7 @@ export interface SpanTypes {
   /** A model request. An attempt that the provider refused, or that broke off, has an error. */
   request: Io<
     CapturedRequest<object> & { purpose: "turn" | "compaction" | "llm" | "subagent"; agentThreadId?: string },
-    { usage?: Usage }
+    { usage?: Usage; promptTokens?: number }
   >;
   /** The runtime is about to call the model again, after an attempt that failed. */
   retry: Io<{ reason: string }>;

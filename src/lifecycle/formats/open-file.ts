@@ -13,6 +13,7 @@ import { CANNOT_SHOW, cannotShowWatched, partnersOf, type FileRequest, type File
 import { weigh } from "./index/weight.ts";
 import { unpack } from "./known/candidate.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
+import { pricesAround } from "./openclaw/price-list.ts";
 import { agentOfFile, isStateFolder, type AgentPlaces } from "./openclaw/state-paths.ts";
 import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
@@ -199,7 +200,11 @@ class ImportedFile implements OpenFile {
 
     const files = [...this.#files, ...(layers?.files ?? [])];
     this.source = new FileSource(
-      { events: spool ? withRuns(withRequests(events, spool.requests), spool.runs, Infinity) : events },
+      {
+        events: spool ? withRuns(withRequests(events, spool.requests), spool.runs, Infinity) : events,
+        prices: pricesAround(first.path),
+        promptReport: first.detected.promptReport,
+      },
       sum(files, ({ size }) => size),
     );
     const recorded = (["assembly", "request"] as const).filter((need) => this.source.has(need));

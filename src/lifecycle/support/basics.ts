@@ -23,3 +23,14 @@ export function formatDuration(ms: number): string {
   if (ms < 0.05) return "<0.1 ms";
   return ms < 1000 ? `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
+
+/** The first index below `length` that passes a test which all later ones pass too, or else `length`. */
+export function firstWhere(length: number, passes: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

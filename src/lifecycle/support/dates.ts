@@ -14,3 +14,11 @@ export function parseTime(text: string, edge: "start" | "end", now = Date.now())
   if (!day || (new Date(day).toJSON() as string | null)?.slice(0, day.length) !== day) return undefined;
   return Date.parse(`${day}T${time ?? (edge === "start" ? "00:00" : "24:00")}`) || undefined;
 }
+
+const twoDigits = (value: number): string => String(value).padStart(2, "0");
+
+/** In local time, as in "2026-03-01". */
+export function localDay(time: number): string {
+  const date = new Date(time);
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { formatBytes } from "./bytes.ts";
 import { InputError } from "./errors.ts";
 
@@ -55,4 +55,9 @@ export function isInside(folder: string, path: string): boolean {
 
 export function resolvePath(path: string, base: string): string {
   return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir()));
+}
+
+/** A path, and each folder that it is in. */
+export function* foldersAround(path: string): Generator<string> {
+  for (let dir = path, below = ""; dir !== below; [dir, below] = [dirname(dir), dir]) yield dir;
 }

@@ -4,6 +4,7 @@ import { MENU_CHANNEL } from "../../preload/bridge.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import { showMenu } from "../menu.ts";
 import { analysisHandlers } from "./analysis.ts";
+import { billingHandlers } from "./billing.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { evaluationHandlers } from "./evaluation.ts";
 import { fileHandlers } from "./files.ts";
@@ -23,6 +24,7 @@ export function createHandlers(application: Application, window: BrowserWindow):
     ...evaluationHandlers(application),
     ...fileHandlers(application),
     ...healthHandlers(application),
+    ...billingHandlers(application),
     ...supervisionHandlers(application),
     ...watchHandlers(application),
     ...workbenchHandlers(application),

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { QueryName } from "../../lifecycle/analysis/queries.ts";
-import { pricesShape } from "../../lifecycle/domain/pricing.ts";
 import { LIST_NAMES } from "../../lifecycle/domain/views/list-names.ts";
 import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { none, sessionId } from "./shapes.ts";
@@ -13,8 +12,6 @@ const root = z.object({ rootId: z.int() });
 const span = z.object({ spanId: z.int() });
 const pins = z.object({ pins: z.array(z.string().min(1)) });
 const list = z.object({ list: z.enum(LIST_NAMES), id: z.int() });
-const pricedModel = z.object({ id: z.string(), cost: pricesShape.optional() });
-const priceLists = z.record(z.string(), z.object({ models: z.array(pricedModel).optional() }));
 
 /** The queries that the window may put to a recording. */
 export const windowQueries = {
@@ -27,7 +24,6 @@ export const windowQueries = {
   overview: z.object({
     offset: z.int().min(0),
     limit: z.int().positive().max(MAX_PAGE),
-    providers: priceLists.optional(),
   }),
   contextMap: z.object({
     from: z.int().positive().optional(),

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { meaningOf } from "./terms.ts";
 
 /** A word that explains itself on hover, if it is one of the window's terms. */
-export function Term({ children: word, meaning = meaningOf(word) }: { children: string; meaning?: string }): ReactNode {
+export function Term({ children: word }: { children: string }): ReactNode {
+  const meaning = meaningOf(word);
   return meaning ? <dfn title={meaning}>{word}</dfn> : word;
 }

@@ -3,9 +3,9 @@ import type { AuditSummary } from "../../lifecycle/analysis/compactions/audits.t
 import type { Compaction } from "../../lifecycle/analysis/compactions/compactions.ts";
 import type { CompactionEffect } from "../../lifecycle/analysis/views/compaction-effect.ts";
 import type { Survival } from "../../lifecycle/analysis/views/facts.ts";
+import { describeCost } from "../../lifecycle/domain/totals.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { Term } from "../common/Term.tsx";
-import { inputOf } from "../common/tokens.ts";
 import { update } from "../store.ts";
 import "./compaction.css";
 
@@ -18,10 +18,10 @@ const PIN_FATES: Record<CompactionEffect["pins"][number]["fate"], [words: string
   unknown: ["Perhaps in the encrypted summary", "unknown"],
 };
 
-/** Of the conversation alone, where it was counted. An estimate has the instructions in it too. */
+/** The provider's counts, or else ours of the conversation alone. An estimate has the instructions in it too. */
 function sizesOf({ layers }: Compaction, audit: AuditSummary): { before: number; after: number } {
   const saving = layers.find(({ spanId }) => spanId === audit.spanId)?.saving;
-  return saving ?? { before: audit.tokensBefore, after: audit.tokensAfter };
+  return (!audit.isProviders && saving) || { before: audit.tokensBefore, after: audit.tokensAfter };
 }
 
 export function Freed({ compaction, audit }: { compaction: Compaction; audit: AuditSummary }): ReactElement {
@@ -93,7 +93,10 @@ export function Price({ calls, next }: Pick<CompactionEffect, "calls" | "next">)
           <Term>{term}</Term>
         </dt>
         <dd>
-          {plural(inputOf(spent), "token")}, {spent.cacheRead > 0 ? formatCount(spent.cacheRead) : "none"} cached
+          {spent.uncounted === spent.requests
+            ? "not counted"
+            : `${plural(spent.inputTokens, "token")}, ${spent.cachedTokens > 0 ? formatCount(spent.cachedTokens) : "none"} cached`}
+          {spent.unpriced < spent.requests && `, ${describeCost(spent)}`}
         </dd>
       </>
     );

@@ -1,26 +1,20 @@
 import type { ReactElement } from "react";
+import { describeCost } from "../../lifecycle/domain/totals.ts";
 import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
-import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
-import type { ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
+import { fileOf, type ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
 import { nameOf } from "../files/paths.ts";
 import { marked } from "../search/SearchBox.tsx";
 import { FindingLinks, Link } from "./SessionLinks.tsx";
-
-const fileOf = ({ path, format, session, pairedWith }: ScannedSession): FileRequest => ({
-  path,
-  session: format === "openclaw-store" ? session : undefined,
-  pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
-});
 
 export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?: string }): ReactElement {
   return (
     <table aria-label="Scanned sessions">
       <thead>
         <tr>
-          {["Session", "Last active", "Turns", "Size", "Compactions", "Cache hits"].map((heading) => (
+          {["Session", "Last active", "Turns", "Size", "Compactions", "Cache hits", "Cost"].map((heading) => (
             <th key={heading}>{heading}</th>
           ))}
           <th>{search ? "Matches and findings" : "Findings"}</th>
@@ -60,6 +54,7 @@ function Row({ row, search }: { row: Grouped<ScannedSession>; search?: string })
       <td>{formatBytes(row.bytes)}</td>
       <td>{formatCount(row.compactions)}</td>
       <td>{cacheHitRate === null ? "–" : `${Math.round(cacheHitRate * 100)}%`}</td>
+      <td>{row.usage.requests > 0 ? describeCost(row.usage) : "–"}</td>
       <td>
         {matches.map(({ turn, role, preview, place }, index) => (
           <Link key={index} file={fileOf(row)} place={{ ...place, phrase: search }} title={preview}>

@@ -122,7 +122,10 @@ function Contents({
         </p>
       )}
       {request.missing ? (
-        <HeldContext {...ref} otherwise={<p className="notice">Not captured: {request.missing}.</p>} />
+        <>
+          <RequestAnatomy {...ref} />
+          <HeldContext {...ref} otherwise={<p className="notice">Not captured: {request.missing}.</p>} />
+        </>
       ) : (
         <>
           <RequestAnatomy {...ref} />

@@ -1,42 +1,45 @@
 import { useState, type ReactElement } from "react";
 import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
-import { formatCount } from "../../lifecycle/support/basics.ts";
+import { CALL_KINDS } from "../../lifecycle/domain/calls.ts";
+import { describeCost, groundsOf } from "../../lifecycle/domain/totals.ts";
+import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { Pager } from "../common/Pager.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { inputOf } from "../common/tokens.ts";
 import { Figures } from "../inspector/Figures.tsx";
 import type { Pane, Selected } from "../inspector/pane.ts";
 import { useConversation } from "../queries.ts";
 import { useStore } from "../store.ts";
+import { figuresOf, Unseen } from "../usage/figures.tsx";
 import { CompactionCards } from "./CompactionCards.tsx";
 import "./overview.css";
 import { Problems } from "./Problems.tsx";
 
 const PAGE_SIZE = 6;
 
-function figuresOf({ turns, spent, cost }: Overview): Record<string, string | undefined> {
-  const input = spent ? inputOf(spent) : 0;
-  return {
-    Turns: formatCount(turns),
-    Input: spent ? `${formatCount(input)} tokens` : "not counted",
-    Cached: spent && input > 0 ? `${Math.round((spent.cacheRead / input) * 100)}%` : undefined,
-    Output: spent && `${formatCount(spent.output)} tokens`,
-    Cost: cost?.amount,
-  };
+function Bill({ turns, bill: { totals, kinds, unseen } }: Overview): ReactElement {
+  const figures = totals.requests > 0 ? figuresOf(totals) : { Input: "not counted" };
+  const byKind = kinds.map(
+    (each) =>
+      `${CALL_KINDS[each.key]} ${each.unpriced < each.requests ? describeCost(each) : plural(each.inputTokens, "token")}`,
+  );
+  return (
+    <>
+      <Figures figures={{ Turns: formatCount(turns), ...figures }} />
+      <p className="muted">
+        {[kinds.length > 1 && `${byKind.join(", ")}.`, groundsOf(totals)].filter(Boolean).join(" ")}
+      </p>
+      <Unseen sentences={unseen} />
+    </>
+  );
 }
 
 /** What a session or a file opens on: what went wrong, what each compaction did, and what it all cost. */
 function OverviewPane({ status, findings }: Selected): ReactElement {
   const [offset, setOffset] = useState(0);
-  const loaded = useConversation(
-    status.id,
-    "overview",
-    { offset, limit: PAGE_SIZE, providers: status.setup.providers },
-    { keepPrevious: true },
-  );
+  const loaded = useConversation(status.id, "overview", { offset, limit: PAGE_SIZE }, { keepPrevious: true });
   return (
     <>
-      {loaded.data && <Figures figures={figuresOf(loaded.data)} notes={{ Cost: loaded.data.cost?.grounds }} />}
+      {loaded.data && <Bill {...loaded.data} />}
       <Problems loaded={findings} failed={loaded.data?.failed} />
       <WhenReady loaded={loaded}>
         {({ compactionCount: total, compactions }) => (

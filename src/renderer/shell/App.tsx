@@ -14,6 +14,7 @@ import { Unattended } from "../sessions/Unattended.tsx";
 import { StartPage } from "../start/StartPage.tsx";
 import { act, useStore, type State } from "../store.ts";
 import { CodexView } from "../supervision/CodexView.tsx";
+import { UsageView } from "../usage/UsageView.tsx";
 import { WatchLink } from "../watch/WatchLink.tsx";
 import { WatchView } from "../watch/WatchView.tsx";
 import "./shell.css";
@@ -30,6 +31,7 @@ const VIEWS: Partial<Record<State["view"], { name: string; View: ComponentType }
   watch: { name: "Watch OpenClaw", View: WatchView },
   evaluate: { name: "Evaluate", View: EvaluateView },
   health: { name: "Health", View: HealthView },
+  usage: { name: "Usage", View: UsageView },
 };
 
 export function App(): ReactElement | null {
@@ -59,6 +61,7 @@ export function App(): ReactElement | null {
           <nav className="views" aria-label="Views">
             <WatchLink />
             <ViewButton view="health" label="Health" />
+            <ViewButton view="usage" label="Usage" />
             <ViewButton view="evaluate" label="Evaluate" />
             <ViewButton view="codex" label="Your Codex threads" />
           </nav>

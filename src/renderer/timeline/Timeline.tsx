@@ -1,5 +1,6 @@
 import { memo, useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
+import { formatDollars } from "../../lifecycle/domain/pricing.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { formatDuration } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
@@ -81,7 +82,8 @@ interface EntryProps {
 }
 
 const EntryButton = memo(function EntryButton({ sessionId, entry, selected, live }: EntryProps): ReactElement {
-  const { turn, text, chat, error, durationMs, engineId, newThread } = entry;
+  const { turn, text, chat, error, durationMs, spent, engineId, newThread } = entry;
+  const figures = [spent?.cost && formatDollars(spent.cost), durationMs !== undefined && formatDuration(durationMs)];
   // A turn's reply is one of its chat lines, except in a file from another program.
   const reply = turn && chat.length > 0 ? undefined : entry.reply;
   const select = (): void => selectEntry(entry);
@@ -104,7 +106,7 @@ const EntryButton = memo(function EntryButton({ sessionId, entry, selected, live
           {engineId && <span className="muted clip">{engineId}</span>}
           <Badges entry={entry} isPaused={live?.pause?.rootId === entry.id} />
         </span>
-        {durationMs !== undefined && <small>{formatDuration(durationMs)}</small>}
+        <small>{figures.filter(Boolean).join(" · ")}</small>
       </span>
       {turn && <span className="entry-text">{text}</span>}
       <ChatLines sessionId={sessionId} lines={chat} />

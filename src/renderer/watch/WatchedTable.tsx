@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { describeCost } from "../../lifecycle/domain/totals.ts";
 import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { formatCount, formatTime } from "../../lifecycle/support/basics.ts";
 import type { SessionRow } from "../../lifecycle/workflows/watch/session-watch.ts";
@@ -9,7 +10,7 @@ export function WatchedTable({ stateDir, rows }: { stateDir: string; rows: Sessi
     <table aria-label="Watched sessions">
       <thead>
         <tr>
-          {["Session", "Last active", "Turns", "Compactions", "Findings"].map((heading) => (
+          {["Session", "Last active", "Turns", "Compactions", "Cost", "Findings"].map((heading) => (
             <th key={heading}>{heading}</th>
           ))}
         </tr>
@@ -40,6 +41,7 @@ function Row({ stateDir, row }: { stateDir: string; row: Grouped<SessionRow> }):
       <td>{isRunning ? <span className="badge tone-info">running</span> : formatTime(lastActiveAt)}</td>
       <td>{read ? formatCount(read.turns) : "–"}</td>
       <td>{read ? formatCount(read.compactions) : "–"}</td>
+      <td>{read?.usage.requests ? describeCost(read.usage) : "–"}</td>
       <td>
         <FindingLinks file={file} findings={read?.findings ?? []} />
         {!problem && !read?.findings[0] && (

@@ -57,3 +57,4 @@ console.log(changes.join("\n") || "nothing that the probe can see has changed.")
 play("starter.ts");
 play("watch.ts");
 play("pressure.ts");
+play("bill.ts");

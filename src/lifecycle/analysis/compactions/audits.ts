@@ -20,6 +20,8 @@ export interface AuditSummary {
   counts: Record<Fate, number>;
   /** The totals come from sizes in bytes, in a file that is too large to tokenize. */
   estimated?: true;
+  /** The totals are the provider's counts of the requests on either side, with their instructions. */
+  isProviders?: true;
   /** What the engine itself reported. */
   claimed?: { tokensBefore?: number; tokensAfter?: number };
 }

@@ -4,6 +4,7 @@ import { numberOf, type Conversation, type Entry, type Turn } from "../conversat
 import { derived } from "../conversation/derived.ts";
 import { revealingStep } from "./assemblies.ts";
 import { auditOf, summarizeAudit, type AuditedStep, type AuditSummary } from "./audits.ts";
+import { countedSizes } from "./counted-sizes.ts";
 import type { LayerOutcome } from "./layers.ts";
 import { sincePreviousTurn } from "./own-compaction.ts";
 import { countedSaving, reportedSaving } from "./saving.ts";
@@ -130,9 +131,17 @@ function withReportedSavings(conversation: Conversation, compaction: Compaction)
   const layers = compaction.layers.map((outcome) => {
     const { layer, spanId, saving } = outcome;
     const next = layer === "codex" ? turnAfter(conversation, compaction) : undefined;
-    return saving && next && !next.isRunning ? { ...outcome, saving: reportedSaving(next, spanId, saving) } : outcome;
+    const best = saving && next && !next.isRunning ? reportedSaving(next, spanId, saving) : saving;
+    return best
+      ? { ...outcome, saving: { ...best, reported: best.reported ?? countedSizes(conversation, spanId) } }
+      : outcome;
   });
-  return { ...compaction, layers };
+  const audits = compaction.audits.map((audit) => {
+    const counted = countedSizes(conversation, audit.spanId);
+    const sizes = counted && { tokensBefore: counted.before, tokensAfter: counted.after };
+    return sizes ? { ...audit, ...sizes, estimated: undefined, isProviders: true as const } : audit;
+  });
+  return { ...compaction, layers, audits };
 }
 
 /** Every compaction of a session, by whichever layer, in order. */

@@ -30,6 +30,9 @@ function describeSaving(saving: Saving): string {
   const change = (from: number, to: number): string => `${formatCount(from)} → ${formatCount(to)}`;
   const verdict = freedLittle(saving) ? `, but freed ${freed > 0 ? "next to nothing" : "nothing"}` : "";
   const summary = encrypted ? `, plus an encrypted summary${reported ? "" : " of unknown size"}` : "";
+  // Our count of the text is of no use where the model cannot have had it all.
+  if (reported && before > reported.before)
+    return `${verdict}: ${change(reported.before, reported.after)} tokens in the requests on either side`;
   const requests = reported ? `; ${change(reported.before, reported.after)} in the requests on either side` : "";
   return `${verdict}: ${change(before, after)} tokens of conversation${summary}${requests}`;
 }

@@ -7,9 +7,8 @@ import { sum } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { bodyOf } from "../conversation/steps.ts";
-import { anatomyOf } from "../requests/anatomy.ts";
-import { partsOf } from "../requests/parts.ts";
+import { bodyOf, reportedTokens } from "../conversation/steps.ts";
+import { partsOf, tokensInText } from "../requests/parts.ts";
 
 /** A provider that reports less than this share of our count has cut the input, or does not count it. */
 const CREDIBLE_SHARE = 0.8;
@@ -60,7 +59,8 @@ interface Sent {
 
 /** A request as the provider counted it, and how much of that its text does not account for. */
 function measure({ turn, request }: Sent): { reported: number; unseen: number } | undefined {
-  const { counted = 0, reported } = anatomyOf(turn, request) ?? {};
+  const counted = tokensInText(turn, request) ?? 0;
+  const reported = counted > 0 ? reportedTokens(request) : undefined;
   return reported && reported >= counted * CREDIBLE_SHARE ? { reported, unseen: reported - counted } : undefined;
 }
 

@@ -1,5 +1,4 @@
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
-import { totalOf, type Tokens } from "../../domain/pricing.ts";
 import type { ModelApiId } from "../../domain/requests/apis.ts";
 import { readBody } from "../../domain/requests/bodies.ts";
 import { isPartial, type ModelRequest } from "../../domain/requests/responses.ts";
@@ -30,16 +29,10 @@ export function bodyOf(request: Step<"request"> | undefined): ModelRequest | und
 /** Its input as the provider counted it. */
 export function reportedTokens(request: Step<"request"> | undefined): number | undefined {
   const usage = request?.output?.usage;
-  return usage && promptTokens(usage);
+  return usage ? promptTokens(usage) : request?.output?.promptTokens;
 }
 
 /** Of those, the ones that it read from its cache. ollama keeps a cache too, and does not say. */
 export function cachedTokens({ input, output }: Step<"request">): number | undefined {
   return input.api === "ollama" ? undefined : output?.usage?.cacheRead;
-}
-
-/** Undefined when the provider counted none of them. It reads no request's body. */
-export function spentOn(requests: Step<"request">[]): Tokens | undefined {
-  const counted = requests.flatMap(({ output }) => output?.usage ?? []);
-  return counted.length > 0 ? totalOf(counted) : undefined;
 }

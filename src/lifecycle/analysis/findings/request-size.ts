@@ -1,14 +1,11 @@
 import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
 import { sum } from "../../support/basics.ts";
 import { summer } from "../../support/growing-lists.ts";
-import { countTokens, estimateTokensIn } from "../../support/tokens.ts";
+import { countTokens } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { originOfInstruction } from "../requests/contributions.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
-
-/** Without the tokenizer. Going by UTF-8 keeps it fair to CJK text. */
-export const roughTokens = (text: string): number => estimateTokensIn(Buffer.byteLength(text));
 
 /** The model's own, where the runtime reported it. A session file does not. */
 export const windowOf = (turn: Turn): number | undefined => turn.last("model-turn")?.output?.contextWindow;

@@ -1,9 +1,10 @@
+import type { TopicKind } from "../../domain/topics.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { Evidence, PinAtTurn } from "../../domain/views/pin.ts";
-import { patternOf } from "../../domain/views/presence.ts";
+import { finderOf, patternOf } from "../../domain/views/presence.ts";
 import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
 import { derived } from "../conversation/derived.ts";
-import { workspaceFileAt } from "./workspace-files.ts";
+import { sectionsOf } from "../requests/sections.ts";
 
 /** Some instructions, a summary, a message, or one of the messages in a projection. */
 export interface Part {
@@ -15,6 +16,11 @@ export interface Part {
   /** The model wrote it in answer to this call. */
   isReply?: boolean;
   role: string;
+  /** Of instructions, where that is known: who wrote what is in no file and no skill. */
+  author?: TopicKind;
+  /** Of a tool's result. */
+  tool?: string;
+  callId?: string;
   encrypted?: boolean;
   readonly tokens: number;
   /** The same in every turn that holds it. */
@@ -114,7 +120,9 @@ export class Context {
     return {
       state: holders.every(({ isSummary }) => isSummary) ? "summary" : "present",
       keptBy: [...new Set(holders.map(({ layer }) => layer))].filter((layer) => layer !== undefined),
-      file: instructions && workspaceFileAt(instructions, instructions.search(patternOf(text))),
+      file:
+        instructions &&
+        sectionsOf(instructions, "openclaw").find((each) => each.kind === "file" && finderOf(text)(each.text))?.name,
     };
   }
 
@@ -131,3 +139,6 @@ export class Context {
 }
 
 export const ENCRYPTED = "It may be in an encrypted summary";
+
+export const lacksInstructions = ({ evidence }: { evidence?: Evidence }): boolean =>
+  evidence === "inferred" || evidence === "assembled";

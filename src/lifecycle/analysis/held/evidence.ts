@@ -1,6 +1,12 @@
-import type { Turn } from "../conversation/conversation.ts";
+import type { CallRecord } from "../../domain/calls.ts";
+import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { TOKEN_KINDS } from "../../domain/pricing.ts";
+import { readBody } from "../../domain/requests/bodies.ts";
+import type { Step } from "../../domain/source.ts";
+import { Entry, type Turn } from "../conversation/conversation.ts";
+import { partsOfBody } from "../requests/parts.ts";
 import { assembledContext } from "./assembled.ts";
-import { capturedContext } from "./captured.ts";
+import { capturedContext, contextOfParts, contextOfRequest } from "./captured.ts";
 import type { Context } from "./context.ts";
 import { indexedContext } from "./indexed.ts";
 
@@ -21,4 +27,34 @@ export function whyBlank(turn: Turn): Blank {
   if (sent?.output?.replayed) return "replayed";
   // A crash can lose a turn's last steps.
   return turn.root.output && !sent ? "not sent" : "not captured";
+}
+
+/** The request that a call of the ledger is. A file's is known by its counts. */
+export function isRequestOf({ stepId, usage }: CallRecord, { id, output }: Step<"request">): boolean {
+  if (stepId !== undefined || usage === "incomplete") return stepId === id;
+  return output?.usage !== undefined && TOKEN_KINDS.every((kind) => output.usage?.[kind] === usage[kind]);
+}
+
+/** Of a call that the recorder kept, and that no turn made. */
+export function contextOfStray(call: CallRecord): Context | undefined {
+  const { api, body } = call.request?.() ?? {};
+  const read = body && readBody({ api, body });
+  return read && contextOfParts(partsOfBody(read, "openclaw"), () => undefined);
+}
+
+/** What the model held in one call, without its reply. */
+export function contextOfCall(entry: Entry, call: CallRecord): Context | undefined {
+  const request = entry.steps("request").find((step) => isRequestOf(call, step));
+  const [captured, held] = [request && contextOfRequest(entry, request), entry.root.indexed?.heldIn?.(call)];
+  if (captured || !held) return captured;
+  const assembled = !held.ofThread && entry.is("turn") ? assembledContext(entry, saidBefore(entry, call)) : undefined;
+  return assembled ?? indexedContext(entry, held, true);
+}
+
+/** The replies in a transcript and the calls that it has counts of are in the same order. */
+function saidBefore(turn: Turn, call: CallRecord): AgentMessage[] {
+  const replies =
+    turn.last("mirror")?.indexed?.outlines?.flatMap(({ role }, at) => (role === "assistant" ? at : [])) ?? [];
+  const later = turn.root.indexed?.calls?.filter(({ sent, at }) => sent && at >= call.at).length ?? 1;
+  return turn.said.slice(0, replies.at(-later));
 }

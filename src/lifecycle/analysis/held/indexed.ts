@@ -1,13 +1,13 @@
 import { MAX_RESULT_BYTES, shortened } from "../../domain/codex/conventions.ts";
 import type { HeldItems, ItemReader } from "../../domain/held.ts";
-import { isSummarySection, parsePrompt, type ParsedPrompt } from "../../domain/projection/format.ts";
+import { isSummarySection, parsePrompt, resultNamer, type ParsedPrompt } from "../../domain/projection/format.ts";
 import { printOf, type Sized } from "../../domain/sized.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
+import { countTokens } from "../../support/tokens.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { roughTokens } from "../findings/request-size.ts";
 import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
 import { inTranscript } from "./text-parts.ts";
 
@@ -51,12 +51,20 @@ class ItemPart implements Part {
     return this.#item.role;
   }
 
+  get tool(): string | undefined {
+    return this.#item.tool;
+  }
+
+  get callId(): string | undefined {
+    return this.#item.answers;
+  }
+
   get encrypted(): boolean {
     return isSealed(this.#item);
   }
 
   get tokens(): number {
-    return estimateTokensIn(this.#isShortened ? MAX_RESULT_BYTES : this.#item.bytes);
+    return this.#item.tokens ?? estimateTokensIn(this.#isShortened ? MAX_RESULT_BYTES : this.#item.bytes);
   }
 
   get key(): Part["key"] {
@@ -81,15 +89,20 @@ const parsedBy = derived((reader: ItemReader) =>
 /** The messages that OpenClaw projected into a prompt, and then the prompt's own words. */
 function partsOfProjection(prompt: Sized, { reader }: HeldItems, isNew: boolean): Part[] | undefined {
   const parsed = (): ParsedPrompt | undefined => parsedBy(reader)(prompt);
+  const nameResult = resultNamer();
   const piece = (layer: TokenGroup, role: string, read: () => string | undefined, isSummary = false): Part => {
     const [source, text] = [isSummary ? "engine-summary" : layer, read() ?? ""] as const;
-    const outline = { tokens: roughTokens(text), key: printOf(text.trim()) };
+    const outline = { key: printOf(text.trim()), ...nameResult({ role, text }) };
+    let tokens: number | undefined;
     return {
       source,
       layer: source,
       isSummary,
       role,
       ...outline,
+      get tokens() {
+        return (tokens ??= countTokens(read() ?? ""));
+      },
       get text() {
         return read() ?? "";
       },
@@ -116,7 +129,7 @@ function stretchOf(
   // A turn's own items can still change.
   const made = isNew ? { parts: [] as Part[][] } : madeBy(reader)(items);
   const partsOf = (item: Sized): Part[] =>
-    item.isExcluded
+    item.isExcluded || item.isAbandoned
       ? []
       : (item.projection && partsOfProjection(item, held, isNew)) || [new ItemPart(item, held, isNew)];
   return {
@@ -147,7 +160,8 @@ function inAudit(entry: Entry, item: Sized | undefined): ViewLink | undefined {
     : undefined;
 }
 
-export function indexedContext(entry: Entry, held: HeldItems): Context {
+/** `isSent`: a call was given it. Otherwise, outside a turn, it is only what the next would be. */
+export function indexedContext(entry: Entry, held: HeldItems, isSent = false): Context {
   const { ofThread, fixed, earlier, own, isResumed, doubt } = held;
   const rootId = entry.id;
   // A session that is paired with its rollout lists the transcript, and not the thread.
@@ -159,7 +173,7 @@ export function indexedContext(entry: Entry, held: HeldItems): Context {
     stretchOf(held, { items: own, length: own.length }, true, (index) => listed(index - own.length)),
   ];
   const unreadable = doubt?.isBlind ? doubt.cause : ofThread && hasSealedSummary(held) ? ENCRYPTED : undefined;
-  return new Context(!entry.is("turn") ? "modelled" : ofThread ? "thread" : "inferred", stretches, {
+  return new Context(!entry.is("turn") && !isSent ? "modelled" : ofThread ? "thread" : "inferred", stretches, {
     doubt,
     unreadable,
   });

@@ -6,13 +6,17 @@ import type { Projection } from "../../domain/projection/plan.ts";
 import { isEncrypted } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import type { Step } from "../../domain/source.ts";
+import type { SpanInput } from "../../domain/spans.ts";
+import type { TopicKind } from "../../domain/topics.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
+import { firstWhere, sum } from "../../support/basics.ts";
 import { flatMapper } from "../../support/growing-lists.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { bodyOf } from "../conversation/steps.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
-import { segmentsOf, type Segment } from "./segments.ts";
+import { authorOnThread, sectionsOf } from "./sections.ts";
+import { segmentsOf, tokensOf, type Segment } from "./segments.ts";
 import { mergeAdjacent, splitByKnownText } from "./split-text.ts";
 
 export interface RequestPart extends Segment, Author {
@@ -23,6 +27,8 @@ export interface RequestPart extends Segment, Author {
 
 /** What is known of the turn that sent a request. */
 interface Sender {
+  /** Whose the instructions are. Codex's come first, and the host's follow. */
+  author: TopicKind;
   mode?: Projection["mode"];
   promptText?: string;
   instructions: Contribution[];
@@ -37,6 +43,12 @@ const CODEX_TEXTS: [RegExp, TokenCategory][] = [
   [/^<skill(?:s_instructions)?>/, "skills"],
   [/^<tools>/, "tools"],
 ];
+const ORIGINS: Partial<Record<TopicKind, TokenCategory>> = {
+  file: "docs",
+  skill: "skills",
+  openclaw: "openclaw",
+  plugin: "hook",
+};
 const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
 /** What OpenClaw puts before the summary of its own compaction. */
 const SUMMARY_LEAD = /^(?:\[[^\]\n]*\] )?The conversation history before this point was compacted[^\n]*\n/;
@@ -58,7 +70,7 @@ const earlierTalk = flatMapper((segment: Segment, index, speaker: Speaker) =>
 );
 
 /** Takes a request apart by where each piece came from. Every character of it is in exactly one part. */
-function dissect(request: ModelRequest, sender: Sender = { instructions: [], prompt: [] }): RequestPart[] {
+function dissect(request: ModelRequest, sender: Sender): RequestPart[] {
   const segments = segmentsOf(request);
   const promptAt = promptPosition(segments, sender.promptText);
   const promptItem = segments[promptAt]?.item;
@@ -82,14 +94,12 @@ function interleave(many: RequestPart[], few: RequestPart[]): RequestPart[] {
   const runs: RequestPart[][] = [];
   let start = 0;
   for (const part of few) {
-    let [low, high] = [start, many.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (Number(many[middle]?.segment) < part.segment) low = middle + 1;
-      else high = middle;
-    }
-    runs.push(many.slice(start, low), [part]);
-    start = low;
+    const end = Math.max(
+      start,
+      firstWhere(many.length, (at) => Number(many[at]?.segment) >= part.segment),
+    );
+    runs.push(many.slice(start, end), [part]);
+    start = end;
   }
   return ([] as RequestPart[]).concat(...runs, many.slice(start));
 }
@@ -102,14 +112,29 @@ function instructionParts(segments: Segment[], sender: Sender): RequestPart[] {
   }));
   const newest = new Map(instructing.map(({ block, index }) => [block?.tag, index]));
   return instructing.flatMap(({ segment, index, block }, nth) => {
-    const { text } = segment;
+    const { role, text } = segment;
+    const own = nth === 0 ? "base" : (codexOriginOf(text) ?? "environment");
+    const author = sender.author === "codex" && nth > 0 ? authorOnThread(role, text) : sender.author;
     const slices: Slice[] = !block
-      ? labelled(text, sender.instructions, nth === 0 ? "base" : (codexOriginOf(text) ?? "environment"))
+      ? labelled(text, sender.instructions, own).flatMap((slice) =>
+          slice.origin === own ? byHeadings(slice, author) : slice,
+        )
       : newest.get(block.tag) === index
         ? blockSlices(text, originOfInstruction(block.source), sender)
         : [{ origin: "replaced", text }];
     return partsFrom(segment, index, slices);
   });
+}
+
+/** All skills stay one slice, so that a request's list of parts stays short. */
+function byHeadings({ text, origin: own }: Slice, author: TopicKind): Slice[] {
+  const slices: Slice[] = [];
+  for (const { kind, name, text: section } of sectionsOf(text, author)) {
+    const [origin, last] = [ORIGINS[kind] ?? own, slices.at(-1)];
+    if (last?.origin === origin && kind !== "file") last.text += section;
+    else slices.push({ origin, text: section, ...(kind === "file" && { detail: name }) });
+  }
+  return slices;
 }
 
 /** `position` is negative before the turn's prompt, zero in its item, and positive after it. */
@@ -178,11 +203,20 @@ function modeInGateway({ assembly }: Entry, { input }: Step<"request">): Sender[
   return assembly?.contextProjection?.mode === "thread_bootstrap" ? "thread-bootstrap" : undefined;
 }
 
+/** Of a request of which nothing else is known. */
+export const partsOfBody = (body: ModelRequest, author: TopicKind): RequestPart[] =>
+  dissect(body, { author, instructions: [], prompt: [] });
+
 const partsOfRequest = derived(
   (entry: Entry, _id: number, request: Step<"request">): RequestPart[] | undefined => {
     const body = bodyOf(request);
-    if (!body || request.input.purpose !== "turn") return body && dissect(body);
+    const { purpose } = request.input;
+    const isOnCodex =
+      entry.last("thread") ?? (entry.root.input as Partial<SpanInput<"turn">>).setup?.runtime === "codex";
+    const author = purpose === "llm" ? "plugin" : isOnCodex || body?.client_metadata ? "codex" : "openclaw";
+    if (!body || purpose !== "turn") return body && partsOfBody(body, author);
     return dissect(body, {
+      author,
       mode: entry.projection?.mode ?? modeInGateway(entry, request),
       promptText: entry.prepared?.promptText ?? entry.last("model-turn")?.input.promptText,
       ...contributionsOf(entry),
@@ -194,6 +228,12 @@ const partsOfRequest = derived(
 /** Of one of an entry's requests or, by default, of a turn's last, which holds all of it. Undefined if not captured. */
 export function partsOf(entry: Entry, request = entry.requests.at(-1)): RequestPart[] | undefined {
   return request && partsOfRequest(entry, request.id, request);
+}
+
+/** The tokens of its text alone. */
+export function tokensInText(entry: Entry, request: Step<"request">): number | undefined {
+  const parts = partsOf(entry, request);
+  return parts && sum(parts, (part) => tokensOf(part));
 }
 
 export const labelOf = ({ origin, detail }: Author): string =>

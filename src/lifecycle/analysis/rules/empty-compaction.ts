@@ -1,6 +1,6 @@
 import type { ViewLink } from "../../domain/views/link.ts";
 import { formatCount, sum } from "../../support/basics.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
 import { compactionsOf, turnAfter, type Compaction } from "../compactions/compactions.ts";
 import { freedLittle, type LayerOutcome } from "../compactions/layers.ts";
 import { outlookAfter } from "../compactions/outlook.ts";

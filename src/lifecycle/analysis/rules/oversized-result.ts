@@ -2,12 +2,13 @@ import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import type { Sized } from "../../domain/sized.ts";
 import { formatCount } from "../../support/basics.ts";
+import { estimateTokensOf } from "../../support/estimate.ts";
 import { wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRow } from "../findings/links.ts";
 import { countedIn, outlinesOf } from "../findings/outlines.ts";
-import { roomIn, roughTokens } from "../findings/request-size.ts";
+import { roomIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { quote } from "../findings/wording.ts";
 
@@ -24,7 +25,7 @@ function judge(turn: Turn, row: number): Hit[] {
   const room = roomIn(turn);
   const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
   const result = (outlines[row]?.bytes ?? 0) >= limit ? turn.said[row] : undefined;
-  const tokens = result ? roughTokens(wordsOf(result)) : 0;
+  const tokens = result ? (outlines[row]?.tokens ?? estimateTokensOf(wordsOf(result))) : 0;
   if (!result || tokens < limit) return [];
   // Runtimes cut a result on its way to the model, and write down the whole of it.
   const wasAnswered =
@@ -55,7 +56,7 @@ function judge(turn: Turn, row: number): Hit[] {
 
 export const oversizedResult: Rule = {
   id: "oversized-result",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "turn",
   check({ turn }) {

@@ -1,6 +1,7 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
+import { estimateTokensOf } from "../../support/estimate.ts";
 import { stableJson } from "../../support/values.ts";
 import { tally, wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
@@ -10,7 +11,6 @@ import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRow } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
-import { roughTokens } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { listed, quote } from "../findings/wording.ts";
 
@@ -94,7 +94,7 @@ export const repeatedWork: Rule = {
     const repeats = repeatsAfter(cut) ?? [];
     const [first] = repeats;
     if (!first || (repeats.length < MIN_REPEATS && !(cut.previous && repeatsAfter(cut.previous)))) return undefined;
-    const tokens = sum(repeats, (call) => roughTokens(read(call).result));
+    const tokens = sum(repeats, (call) => estimateTokensOf(read(call).result));
     return {
       severity: "warning",
       blame: cut.blame,

@@ -1,11 +1,11 @@
 import type { Sized } from "../../domain/sized.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { estimateTokensIn, estimateTokensOf } from "../../support/estimate.ts";
 import { cutsOf, itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { countedIn } from "../findings/outlines.ts";
-import { roomIn, roughTokens, windowOf } from "../findings/request-size.ts";
+import { roomIn, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeSize, quote } from "../findings/wording.ts";
 
@@ -65,7 +65,7 @@ function reportedAround({ entry: { conversation }, turn, step }: Cut): { before?
 const textTokensOf = perCut((cut): Map<Survivor, number> => {
   const { read } = itemsOf(cut);
   const tokensOf = ({ bytes, row }: Survivor): number =>
-    bytes >= HEAVY_BYTES ? roughTokens(read[row]?.after?.text ?? "") : estimateTokensIn(bytes);
+    bytes >= HEAVY_BYTES ? estimateTokensOf(read[row]?.after?.text ?? "") : estimateTokensIn(bytes);
   return new Map(survivorsOf(cut).map((survivor) => [survivor, tokensOf(survivor)]));
 });
 

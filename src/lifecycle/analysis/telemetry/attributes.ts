@@ -1,11 +1,13 @@
 import { textOf } from "../../domain/engine/messages.ts";
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
+import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import type { Step } from "../../domain/source.ts";
 import type { Attributes, TelemetrySpan } from "../../domain/telemetry.ts";
+import { totalsOf } from "../../domain/totals.ts";
 import { head } from "../../support/basics.ts";
 import { summarizeAudit } from "../compactions/audits.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { cachedTokens, reportedTokens } from "../conversation/steps.ts";
+import { callsIn } from "../ledger/ledger.ts";
 
 // The `gen_ai.*` names are those of OpenTelemetry's semantic conventions.
 
@@ -35,6 +37,7 @@ function providerIn(entry: Entry): string | undefined {
 
 function ofTurn(entry: Entry, { turn, input, output }: Step<"turn">): Description {
   const { engine, host, model, tokenBudget } = input.setup;
+  const { cost, listCost } = totalsOf(callsIn(entry));
   return {
     name: "invoke_agent",
     attributes: {
@@ -47,6 +50,8 @@ function ofTurn(entry: Entry, { turn, input, output }: Step<"turn">): Descriptio
       "turnscope.engine": entry.engine?.id ?? (engine || undefined),
       "turnscope.host": host,
       "turnscope.token_budget": tokenBudget || undefined,
+      "turnscope.cost": cost ?? undefined,
+      "turnscope.list_cost": listCost ?? undefined,
     },
     content: () => ({
       "gen_ai.input.messages": said("user", input.prompt),
@@ -62,7 +67,9 @@ function ofRequest(entry: Entry, step: Step<"request">): Description {
   const usual = setupOf(entry).model || undefined;
   const { purpose, model: named, body } = step.input;
   const model = named ?? (body as { model?: string } | undefined)?.model ?? usual;
-  const usage = step.output?.usage;
+  // Without its rollout, a Codex turn is one request that stands for all of its calls.
+  const summed = callsIn(entry).find(({ sumOf }) => sumOf !== undefined)?.usage;
+  const usage = step.output?.usage ?? (summed === "incomplete" ? undefined : summed);
   return {
     name: model ? `chat ${model}` : "chat",
     isClient: true,
@@ -71,9 +78,9 @@ function ofRequest(entry: Entry, step: Step<"request">): Description {
       // An engine may have asked another provider than the session's.
       "gen_ai.provider.name": model === usual ? providerIn(entry) : undefined,
       "gen_ai.request.model": model,
-      "gen_ai.usage.input_tokens": reportedTokens(step),
+      "gen_ai.usage.input_tokens": usage && promptTokens(usage),
       "gen_ai.usage.output_tokens": usage?.output,
-      "gen_ai.usage.cache_read.input_tokens": cachedTokens(step),
+      "gen_ai.usage.cache_read.input_tokens": step.input.api === "ollama" ? undefined : usage?.cacheRead,
       "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWrite || undefined,
       "turnscope.purpose": purpose,
     },

@@ -1,11 +1,10 @@
 import type { Fate } from "../../domain/audit.ts";
-import type { Tokens } from "../../domain/pricing.ts";
-import type { Step } from "../../domain/source.ts";
-import { AUDITED } from "../compactions/audits.ts";
-import { compactionsOf, turnAfter } from "../compactions/compactions.ts";
+import { totalsOf, type Totals } from "../../domain/totals.ts";
+import { AUDITED, type AuditedStep } from "../compactions/audits.ts";
+import { compactionsOf } from "../compactions/compactions.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
-import { spentOn } from "../conversation/steps.ts";
 import { fateAt } from "../held/losses.ts";
+import { callsIn, ledgerOf } from "../ledger/ledger.ts";
 import { auditGroups } from "./audit-order.ts";
 
 /** What one layer of a compaction did to the conversation, and what that cost. */
@@ -16,13 +15,27 @@ export interface CompactionEffect {
   /** Those that the layer held beforehand. `unknown`: it may be in an encrypted summary. */
   pins: { text: string; fate: "kept" | "summary" | "lost" | "unknown" }[];
   /** The calls that wrote the summary. */
-  calls?: Tokens;
+  calls?: Totals;
   /** The first request afterwards, which pays for the broken cache. */
-  next?: Tokens;
+  next?: Totals;
 }
 
-function requestsUnder(entry: Entry, parent: { id: number }): Step<"request">[] {
-  return entry.under(parent).flatMap((step) => (step.kind === "request" ? [step] : requestsUnder(entry, step)));
+/** A summary is asked for before the step that it is for ends: in that entry or, by an engine, after the one before. */
+function callsAround(entry: Entry, step: AuditedStep): Pick<CompactionEffect, "calls" | "next"> {
+  const { entries } = entry.conversation;
+  const at = entries.indexOf(entry);
+  const [near, until] = [entries.slice(Math.max(0, at - 1), at + 1), step.endedAt ?? Infinity];
+  const ends = compactionsOf(entry.conversation)
+    .filter(({ rootId }) => near.some(({ id }) => id === rootId))
+    .flatMap(({ layers }) => layers.map(({ spanId }) => entry.conversation.find(spanId)?.step.endedAt ?? 0));
+  const since = Math.max(0, ...ends.filter((end) => end < until));
+  const calls = near
+    .flatMap((each) => callsIn(each))
+    .filter((call) => call.kind === "compaction" && call.at > since && call.at <= until);
+  const next = ledgerOf(entry.conversation).find(
+    (call) => call.turn !== undefined && call.kind !== "compaction" && call.rootId >= entry.id && call.at >= until,
+  );
+  return { calls: calls.length > 0 ? totalsOf(calls) : undefined, next: next && totalsOf([next]) };
 }
 
 export function compactionEffect(
@@ -34,8 +47,6 @@ export function compactionEffect(
   if (!entry || !step || !compaction) return undefined;
   const encrypted = compaction.audits.some((audit) => audit.spanId === spanId && audit.encrypted);
   const { dropped, truncated, added, kept, rewritten } = auditGroups(conversation, spanId);
-  const turn = turnAfter(conversation, compaction);
-  const next = turn?.requests.find(({ startedAt }) => turn !== entry || startedAt >= step.startedAt);
   return {
     counts: { dropped: dropped.length, truncated: truncated.length, added: added.length, kept: kept.length },
     rewritten: rewritten.length,
@@ -43,7 +54,6 @@ export function compactionEffect(
       const fate = fateAt(conversation.unmasked, spanId, text);
       return fate ? { text, fate: fate === "lost" && encrypted ? "unknown" : fate } : [];
     }),
-    calls: spentOn(requestsUnder(entry, step)),
-    next: next && spentOn([next]),
+    ...callsAround(entry, step),
   };
 }

@@ -1,7 +1,7 @@
 import { compactionsOf, turnAfter, type Compaction } from "../compactions/compactions.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { spendingOf, type Providers, type Spending } from "./spending.ts";
+import { billOf, type SessionBill } from "../ledger/session-bill.ts";
 import { failureOf } from "./steps.ts";
 
 export interface OverviewCompaction extends Compaction {
@@ -9,8 +9,9 @@ export interface OverviewCompaction extends Compaction {
   leavesThread: boolean;
 }
 
-export interface Overview extends Partial<Spending> {
+export interface Overview {
   turns: number;
+  bill: SessionBill;
   /** The turns that failed, which need break no rule, and the newest of them. */
   failed?: { count: number; turn: number; rootId: number };
   compactionCount: number;
@@ -20,17 +21,14 @@ export interface Overview extends Partial<Spending> {
 
 const hasFailed = derived(({ root }: Turn) => failureOf(root) !== undefined);
 
-export function overviewOf(
-  conversation: Conversation,
-  { offset, limit, providers = {} }: { offset: number; limit: number; providers?: Providers },
-): Overview {
+export function overviewOf(conversation: Conversation, { offset, limit }: { offset: number; limit: number }): Overview {
   const failed = conversation.turns.filter((turn) => hasFailed(turn));
   const newest = failed.at(-1);
   const compactions = compactionsOf(conversation);
   return {
     turns: conversation.turns.length,
     failed: newest && { count: failed.length, turn: numberOf(newest), rootId: newest.id },
-    ...spendingOf(conversation, providers),
+    bill: billOf(conversation),
     compactionCount: compactions.length,
     compactions: compactions.slice(offset, offset + limit).map((compaction) => {
       const next = compaction.trigger === "manual" ? turnAfter(conversation, compaction) : undefined;

@@ -4,7 +4,7 @@ import type { SpanInput } from "../../domain/spans.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { bodyOf, cachedTokens, reportedTokens, storedBodyOf } from "../conversation/steps.ts";
-import { anatomyOf } from "../requests/anatomy.ts";
+import { tokensInText } from "../requests/parts.ts";
 import { segmentsOf } from "../requests/segments.ts";
 
 export interface RequestListing extends Omit<SpanInput<"request">, "body"> {
@@ -50,8 +50,6 @@ export function inRequest(
 
 /** The size of the turn's largest request: the provider's count or, without one, ours. */
 export function largestRequest(entry: Entry): number | undefined {
-  const sizes = entry.requests.flatMap(
-    (request) => reportedTokens(request) || (anatomyOf(entry, request)?.counted ?? []),
-  );
+  const sizes = entry.requests.flatMap((request) => reportedTokens(request) || (tokensInText(entry, request) ?? []));
   return sizes.length > 0 ? Math.max(...sizes) : undefined;
 }

@@ -2,16 +2,19 @@ import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Step } from "../../domain/source.ts";
 import type { TurnResult } from "../../domain/spans.ts";
-import { kindOfTurn, wordsIn, type TurnKind } from "../../domain/turn/origin.ts";
+import { totalsOf, type Totals } from "../../domain/totals.ts";
+import { wordsIn, type TurnKind } from "../../domain/turn/origin.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { formatCount, head, plural } from "../../support/basics.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
-import { describeLayer } from "../compactions/layers.ts";
-import type { Conversation, Entry } from "../conversation/conversation.ts";
+import { describeLayer, type LayerOutcome } from "../compactions/layers.ts";
+import type { Conversation, Entry, Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { durationOf } from "../conversation/steps.ts";
+import { kindOf } from "../conversation/turn-kind.ts";
+import { callsIn } from "../ledger/ledger.ts";
 import { partsOf } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 import { chatOf, type ChatLine } from "./chat.ts";
@@ -48,6 +51,8 @@ export interface TimelineEntry {
   tokens?: Partial<Record<TokenGroup, number>>;
   /** The last request as the provider counted it. */
   reported?: { input: number; cached: number };
+  /** All the calls that were paid for in it. */
+  spent?: Totals;
   compactedBy: AuditSummary["backend"][];
   /** What the compactions during a turn did. */
   compacted?: string;
@@ -58,7 +63,8 @@ type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
 const clip = (text?: string): string | undefined =>
   text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
 
-function turnOutcome(entry: Entry, root: Step<"turn">): Outcome {
+function turnOutcome(entry: Turn): Outcome {
+  const { root } = entry;
   const { prompt, setup } = root.input;
   const { status, reply, error, threadId, heartbeat, yielded } = root.output ?? {};
   const project = entry.last("project");
@@ -66,7 +72,7 @@ function turnOutcome(entry: Entry, root: Step<"turn">): Outcome {
   const usage = entry.requests.at(-1)?.output?.usage;
   return {
     text: root.indexed ? wordsIn(prompt) : prompt,
-    turnKind: root.input.heartbeat ? "heartbeat" : root.indexed?.isDelegated ? "subagent" : kindOfTurn(prompt),
+    turnKind: kindOf(entry),
     status,
     reply,
     error,
@@ -87,7 +93,7 @@ function outcomeOf(entry: Entry): Outcome {
   const root = entry.root as ShownRoot;
   switch (root.kind) {
     case "turn":
-      return turnOutcome(entry, root);
+      return turnOutcome(entry as Turn);
     case "compaction": {
       const { instructions = "", delegated, setup } = root.input;
       const result = root.output;
@@ -116,8 +122,10 @@ function outcomeOf(entry: Entry): Outcome {
 }
 
 /** A file that is too large to tokenize has no saving to describe. */
-const estimateOf = (audit?: AuditSummary): string =>
-  audit?.estimated ? ` About ${formatCount(audit.tokensBefore)} → ${formatCount(audit.tokensAfter)} tokens.` : "";
+function sizesOf({ saving }: LayerOutcome, audit?: AuditSummary): string {
+  if (saving || !(audit?.estimated ?? audit?.isProviders)) return "";
+  return ` ${audit.estimated ? "About " : ""}${formatCount(audit.tokensBefore)} → ${formatCount(audit.tokensAfter)} tokens.`;
+}
 
 /** What each layer did in a compaction, with those that failed set apart. */
 function layersOf({ layers, audits, ok, reason }: Compaction): Pick<TimelineEntry, "reply" | "error"> {
@@ -125,7 +133,14 @@ function layersOf({ layers, audits, ok, reason }: Compaction): Pick<TimelineEntr
     clip(
       layers
         .filter((layer) => layer.ok === succeeded)
-        .map((layer) => describeLayer(layer) + estimateOf(audits.find(({ spanId }) => spanId === layer.spanId)))
+        .map(
+          (layer) =>
+            describeLayer(layer) +
+            sizesOf(
+              layer,
+              audits.find(({ spanId }) => spanId === layer.spanId),
+            ),
+        )
         .join(" "),
     ) || undefined;
   return { reply: told(true), error: told(false) ?? (ok ? undefined : clip(reason)) };
@@ -150,6 +165,7 @@ const describeEntry = derived((entry: Entry): Omit<TimelineEntry, "compactedBy">
     ...outcome,
     ...shown,
     chat: chatOf(entry),
+    spent: callsIn(entry).length > 0 ? totalsOf(callsIn(entry)) : undefined,
     id: root.id,
     kind: root.kind,
     turn: root.turn,

@@ -10,7 +10,7 @@ import { withoutUndefined } from "../../support/values.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { ENCRYPTED } from "../held/context.ts";
+import { ENCRYPTED, lacksInstructions } from "../held/context.ts";
 import { follow, trailOf, type TrailStop } from "../held/trail.ts";
 import { saidIn, type Said } from "./said.ts";
 import { matchOf, type Match } from "./search.ts";
@@ -154,12 +154,11 @@ export function traceOf(
   }
 
   const isNowhere = !said && events.length === 0;
-  const lacksInstructions = all.some(({ evidence }) => evidence === "inferred" || evidence === "assembled");
   return withoutUndefined({
     text: shown({ text, said }),
     first: said && matchOf(said, searchPattern(text)),
     mayBeMasked: (!said && saidIn(conversation, MASK).some((each) => each.text.includes(MASK))) || undefined,
-    mayBeInInstructions: (isNowhere && lacksInstructions) || undefined,
+    mayBeInInstructions: (isNowhere && all.some(lacksInstructions)) || undefined,
     inferredFrom: all.find(({ inferredFrom, upcoming }) => inferredFrom && !upcoming)?.inferredFrom,
     events,
   });

@@ -4,6 +4,9 @@ import { reportOn } from "../../analysis/examination.ts";
 import { reported } from "../../analysis/findings/reported.ts";
 import type { RuleReport } from "../../analysis/findings/rule.ts";
 import { lastTallyOf, type Tally } from "../../analysis/held/tally.ts";
+import { ledgerOf } from "../../analysis/ledger/ledger.ts";
+import { partRowsOf, purchasesOf, type PartRow } from "../../analysis/ledger/purchases.ts";
+import { billOf, type SessionBill } from "../../analysis/ledger/session-bill.ts";
 import { queries } from "../../analysis/queries.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
@@ -28,12 +31,14 @@ export interface InspectReport extends Pick<
   /** Of a recording's last turn. */
   host?: HostId;
   held?: Tally;
+  /** What it cost, and the parts that cost the most. */
+  usage: SessionBill & { parts: PartRow[] };
   /** In a large file, tokens are estimated from sizes, and the audits have no `entries`. */
   tokens: "counted" | "estimated";
   compactions: (Omit<Reported, "trigger" | "policy" | "audits"> & {
     trigger: Reported["trigger"] | "unknown";
     turn: number;
-    audits: (Reported["audits"][number] & Pick<Compaction["audits"][number], "counts">)[];
+    audits: (Reported["audits"][number] & Pick<Compaction["audits"][number], "counts" | "estimated" | "isProviders">)[];
   })[];
   findings: RunReport["findings"];
   rules: RuleReport[];
@@ -74,7 +79,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
     );
   const { weight } = status;
   const tokens = estimated ? "estimated" : "counted";
-  const last = conversation.turns.at(-1);
+  const [last, bill] = [conversation.turns.at(-1), billOf(conversation)];
   return {
     version: 1,
     format,
@@ -82,6 +87,7 @@ function inspection({ status, source }: OpenFile, askedPins: string[]): InspectR
     messageCount,
     contextMessageCount,
     held: lastTallyOf(conversation),
+    usage: { ...bill, parts: partRowsOf(purchasesOf(ledgerOf(conversation), conversation), bill.totals) },
     tokens,
     compactions,
     findings: findings.map(reported),

@@ -4,17 +4,15 @@ import { RULE_IDS } from "../../analysis/rules/index.ts";
 import type { Match } from "../../analysis/views/search.ts";
 import { bySeverity, type Severity } from "../../domain/views/blame.ts";
 import { plural } from "../../support/basics.ts";
-import { parseTime } from "../../support/dates.ts";
 import { InputError } from "../../support/errors.ts";
 import { Scan } from "../../workflows/scan/scan.ts";
 import type { ScannedSession, ScanProgress, ScanResult } from "../../workflows/scan/scanned.ts";
 import { tableOf, type RuleTotal, type ScanFilter } from "../../workflows/scan/table.ts";
+import { periodOf, requireAgents, type PeriodOptions } from "./scope.ts";
 
 const PROGRESS_MS = 200;
 
-export interface ScanOptions {
-  since?: string;
-  until?: string;
+export interface ScanOptions extends PeriodOptions {
   rule?: string[];
   mute?: string[];
   agent?: string[];
@@ -42,28 +40,10 @@ export interface ScanReport extends Omit<ScanResult, "sessions"> {
   rules: RuleTotal[];
 }
 
-function timeOf(flag: "since" | "until", text: string | undefined): number | undefined {
-  const time = text === undefined ? undefined : parseTime(text, flag === "since" ? "start" : "end");
-  if (text === undefined || time !== undefined) return time;
-  throw new InputError(
-    `--${flag} "${text}" is neither an age such as 30m, 12h, 7d or 2w, nor a date such as 2026-03-01`,
-  );
-}
-
 function filterOf({ since, until, rule: rules = [], mute: muted = [], agent: agents }: ScanOptions): ScanFilter {
   const unknown = [...rules, ...muted].find((id) => !RULE_IDS.includes(id));
   if (unknown !== undefined) throw new InputError(`There is no rule "${unknown}". Choose from ${RULE_IDS.join(", ")}.`);
-  const filter = { rules, muted, agents, since: timeOf("since", since), until: timeOf("until", until) };
-  if ((filter.since ?? -Infinity) >= (filter.until ?? Infinity)) throw new InputError("--since must be before --until");
-  return filter;
-}
-
-/** A misspelt name must not pass for an agent with nothing wrong. */
-function requireAgents(wanted: string[], sessions: ScannedSession[]): void {
-  const known = new Set(sessions.flatMap(({ agent }) => agent ?? []));
-  const unknown = wanted.find((agent) => !known.has(agent));
-  if (unknown === undefined) return;
-  throw new InputError(`No session is of the agent "${unknown}". The agents: ${[...known].join(", ") || "none"}.`);
+  return { rules, muted, agents, ...periodOf({ since, until }) };
 }
 
 function reportedSession(scanned: ScannedSession): ReportedSession {

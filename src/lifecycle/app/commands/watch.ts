@@ -3,6 +3,7 @@ import { compactionsOf } from "../../analysis/compactions/compactions.ts";
 import { reported, type ReportedFinding } from "../../analysis/findings/reported.ts";
 import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
 import type { TelemetrySpan } from "../../domain/telemetry.ts";
+import type { Totals } from "../../domain/totals.ts";
 import type { TraceDestination } from "../../formats/otel/destination.ts";
 import { usualPaths } from "../../formats/usual-folders.ts";
 import { requireStateFolder } from "../../formats/watch/state-folder.ts";
@@ -43,7 +44,9 @@ export interface WatchReport {
 type Happening = Pick<TimelineEntry, "turnKind" | "status" | "durationMs" | "text" | "reply" | "error"> & {
   type: "turn" | "compaction" | "command";
   turn?: number;
+  /** Of its last request. `usage` has all its calls. */
   inputTokens?: number;
+  usage?: Totals;
 };
 
 /** A line of `watch --json`. */
@@ -126,9 +129,20 @@ function happeningsOf({ conversation, entry }: Ended): Happening[] {
     error,
     compacted,
     reported: tokens,
+    spent: usage,
   } = entries.find(({ id }) => id === entry.id) as TimelineEntry;
   const during: Happening = { type: "compaction", status: "completed", text: `During turn ${turn}`, reply: compacted };
-  const own = { turn: turn ?? undefined, turnKind, status, durationMs, text, reply, error, inputTokens: tokens?.input };
+  const own = {
+    turn: turn ?? undefined,
+    turnKind,
+    status,
+    durationMs,
+    text,
+    reply,
+    error,
+    inputTokens: tokens?.input,
+    usage,
+  };
   return [...(compacted ? [during] : []), { type: kind as Happening["type"], ...own }];
 }
 

@@ -175,6 +175,8 @@ export interface Usage {
   output: number;
   cacheRead: number;
   cacheWrite: number;
+  /** The part of `cacheWrite` that is kept for an hour, at a higher price. */
+  cacheWrite1h?: number;
   total: number;
 }
 

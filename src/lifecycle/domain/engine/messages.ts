@@ -130,3 +130,7 @@ export function toolExchange(
     { role: "toolResult", toolCallId: call.id, toolName: call.name, content: result.content, isError: result.isError },
   ];
 }
+
+/** OpenClaw's built-in runtime does not send a reply again that failed or was stopped. */
+export const isAbandoned = ({ role, stopReason }: AgentMessage): boolean =>
+  role === "assistant" && (stopReason === "error" || stopReason === "aborted");

@@ -64,3 +64,21 @@ export function parsePrompt(text: string): ParsedPrompt | undefined {
 
 export const isSummarySection = ({ role, text }: ParsedPrompt["sections"][number]): boolean =>
   role.endsWith("Summary") || isSummaryText(text);
+
+const fieldsIn = (text: string, names: string): string[] =>
+  [...text.matchAll(new RegExp(String.raw`^ {2}"(?:${names})": "([^"\n]+)"`, "gm"))].map(([, value = ""]) => value);
+
+/**
+ * Is given a projection's sections in order, and says of each result which tool and call it is of. Ours name both in
+ * the heading. OpenClaw's have the tool in the result's JSON, and the id only in that of the call before it.
+ */
+export function resultNamer(): (section: ParsedPrompt["sections"][number]) => { tool?: string; callId?: string } {
+  let waiting: string[] = [];
+  return ({ role, text }) => {
+    if (role === "assistant") waiting = fieldsIn(text, "id");
+    if (role !== "toolResult") return {};
+    const [, tool = fieldsIn(text, "name|toolName")[0], callId = waiting.shift()] =
+      /^tool result: (\S+) id=(\S+)/.exec(text) ?? [];
+    return { tool, callId };
+  };
+}

@@ -27,7 +27,7 @@ export const TOKEN_CATEGORIES = {
   base: { label: "Base instructions", source: "runtime" },
   tools: { label: "Tools", source: "runtime" },
   environment: { label: "Codex's environment", source: "runtime" },
-  docs: { label: "Project docs", source: "runtime" },
+  docs: { label: "Workspace file", source: "runtime" },
   skills: { label: "Skills", source: "runtime" },
   openclaw: { label: "OpenClaw's instructions", source: "runtime" },
   addition: { label: "Engine's addition", source: "addition" },

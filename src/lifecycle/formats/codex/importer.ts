@@ -40,15 +40,21 @@ const isBareItem = ({ type, payload }: Fields): boolean =>
 
 /** The instructions and the host's tools, which a thread's header holds and each of its requests begins with. */
 function fixedIn({ payload }: Fields): HistoryItem[] {
-  const { base_instructions: base, dynamic_tools: tools } = fieldsOf(payload);
-  const text = textIn(fieldsOf(base).text);
+  const { base_instructions: base, dynamic_tools: offered } = fieldsOf(payload);
+  const [text, tools] = [textIn(fieldsOf(base).text), sentAmong(offered)];
   return [
     ...(text
       ? [{ type: "message", role: "system", content: [{ type: "input_text", text }] } satisfies HistoryItem]
       : []),
-    ...(Array.isArray(tools) && tools.length > 0 ? [{ type: "additional_tools", tools } satisfies HistoryItem] : []),
+    ...(tools.length > 0 ? [{ type: "additional_tools", tools } satisfies HistoryItem] : []),
   ];
 }
+
+/** A deferred tool is sent only once the model has searched for it. */
+const sentAmong = (tools: unknown): Fields[] =>
+  (Array.isArray(tools) ? tools : [])
+    .map(fieldsOf)
+    .flatMap((tool): Fields[] => (tool.deferLoading ? [] : Array.isArray(tool.tools) ? sentAmong(tool.tools) : [tool]));
 
 function threadItemAt(lines: LineFile, item: Item): HistoryItem {
   const record = lines.read(item);
@@ -72,6 +78,8 @@ export class RolloutImporter implements Importer {
   #totalTokens?: unknown;
   /** Of a response that no token count has claimed for a turn. Only a remote compaction's stays so. */
   #unclaimedUsage?: Usage;
+  /** By the id of a call that has had no result yet. */
+  readonly #tools = new Map<string | undefined, string>();
   #hasRebuiltHistory = false;
 
   /** `lines` is the text of the rollout at `path`. */
@@ -145,6 +153,7 @@ export class RolloutImporter implements Importer {
     this.#time = Date.parse(textIn(timestamp) ?? "") || this.#time;
 
     this.#checkPlace(record, place, source.lines);
+    if (type === "session_meta") this.#noteTerms(payload, source === this.#sources[0]);
 
     if (type === "response_item" || isBareItem(record)) {
       const threadItem = asThreadItem(record.payload ?? record);
@@ -154,7 +163,7 @@ export class RolloutImporter implements Importer {
       this.#thread.add(item);
     } else if (type === "compacted") this.#compact(payload, place, source);
     else if (type === "event_msg") this.#notice(payload, place, source);
-    else if (type === "token_usage_record") this.#unclaimedUsage = usageOfCounts(fieldsOf(payload.usage));
+    else if (type === "token_usage_record") this.#noteResponse(fieldsOf(payload.usage));
     else if (type === "turn_context") settings.model = textIn(payload.model) ?? settings.model;
     else if (place.position === 0) {
       const fixed = fixedIn(record).map((item, part) => this.#index(item, place, source, part));
@@ -165,6 +174,15 @@ export class RolloutImporter implements Importer {
       });
     }
     return undefined;
+  }
+
+  #noteTerms(header: Fields, isOldestFile: boolean): void {
+    const { terms } = this.#thread.calls;
+    const [provider, parent] = [textIn(header.model_provider), !header.history_base && header.forked_from_id];
+    if (isOldestFile) terms.ancestor = textIn(parent || header.id);
+    if (header.parent_thread_id ?? fieldsOf(header.source).subagent) terms.kind = "subagent";
+    // Codex and OpenClaw agree on the names of only these.
+    terms.provider = provider === "ollama" || provider === "lmstudio" ? provider : undefined;
   }
 
   /** Codex itself repeats a thread's header, and an earlier version copied the parent's into a fork. */
@@ -182,7 +200,9 @@ export class RolloutImporter implements Importer {
 
   #index(item: HistoryItem, place: LineRange, source: ItemSource, part?: number): Item {
     const [role, text, callId] = [itemRole(item), itemText(item), callIdOf(item)];
-    const kind = kindOfItem(item, text);
+    const [kind, tool] = [kindOfItem(item, text), role === "toolResult" ? this.#tools.get(callId) : undefined];
+    if ("name" in item) this.#tools.set(callId, item.name);
+    else if (tool) this.#tools.delete(callId);
     return {
       source,
       start: place.start,
@@ -197,6 +217,7 @@ export class RolloutImporter implements Importer {
       time: this.#time,
       calls: role === "toolCall" && callId ? [callId] : undefined,
       answers: role === "toolResult" ? callId : undefined,
+      tool,
       isEmpty: !/\S/.test(text),
       images: imageSizesIn(item),
       callPrints: role === "toolCall" && callId ? [printOf(text)] : undefined,
@@ -235,6 +256,8 @@ export class RolloutImporter implements Importer {
       case "thread_rolled_back":
         return thread.rollBack(this.#index({ type: "other" }, place, source), countOf(event.num_turns));
       case "token_count":
+        // Only a sign-in has a plan, with its windows.
+        if (fieldsOf(event.rate_limits).plan_type ?? fieldsOf(event.rate_limits).primary) thread.calls.noteSignIn();
         return this.#count(info);
       default:
     }
@@ -246,8 +269,15 @@ export class RolloutImporter implements Importer {
     const { total_tokens: totalTokens } = fieldsOf(total);
     if (!countOf(counts.input_tokens) || (totalTokens !== undefined && totalTokens === this.#totalTokens)) return;
     this.#totalTokens = totalTokens;
+    const usage = usageOfCounts(counts);
+    if (!this.#unclaimedUsage) this.#thread.noteCall(this.#time, usage);
     this.#unclaimedUsage = undefined;
-    this.#thread.noteUsage(this.#time, usageOfCounts(counts));
+    this.#thread.noteUsage(this.#time, usage);
+  }
+
+  #noteResponse(counts: Fields): void {
+    this.#unclaimedUsage = countOf(counts.input_tokens) ? usageOfCounts(counts) : undefined;
+    if (this.#unclaimedUsage) this.#thread.noteCall(this.#time, this.#unclaimedUsage);
   }
 
   #compact({ replacement_history: history, message: scanned }: Fields, place: LineRange, source: ItemSource): void {
@@ -257,7 +287,9 @@ export class RolloutImporter implements Importer {
     const message = (): string => (hasMessage && textIn(fieldsOf(source.lines.read(place).payload).message)) || "";
     const last = thread.context.at(-1);
     const reply = last?.role === "assistant" ? textOf(last.source.message(last)) : "";
-    if (reply !== "" && message().endsWith(reply)) thread.forgetLastReply();
+    const isSummaryLogged = reply !== "" && message().endsWith(reply);
+    if (isSummaryLogged) thread.forgetLastReply();
+    thread.calls.noteCompaction(isSummaryLogged || this.#unclaimedUsage !== undefined);
 
     const summary: Item = { ...this.#index(messageItem("user", message()), place, source), kind: "summary" };
     const checksum = textIn(scanned) ? crc32(scanned as string) : NaN;

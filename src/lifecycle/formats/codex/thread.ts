@@ -1,3 +1,4 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import type { Usage } from "../../domain/engine/contract.ts";
 import { plural } from "../../support/basics.ts";
 import {
@@ -9,6 +10,7 @@ import {
   type Item,
   type Turn,
 } from "../index/file-index.ts";
+import { ThreadCalls } from "./thread-calls.ts";
 
 /** A Codex thread, rebuilt from what its rollout says happened to it. */
 export class Thread {
@@ -17,6 +19,9 @@ export class Thread {
   context: Item[] = [];
   /** What the next turn runs with. */
   settings: Pick<Turn, "threadId" | "turnId" | "provider" | "model" | "contextWindow" | "fixed"> = {};
+  readonly calls = new ThreadCalls();
+  /** Those of a task without a prompt, which wait for the compaction that it makes. */
+  #unplaced: CallRecord[] = [];
   #turn?: Turn;
   #isOver = false;
   /** Codex writes its instructions ahead of the prompt that they come with. */
@@ -36,10 +41,12 @@ export class Thread {
   endTask(time: number, outcome: Pick<Turn, "status" | "error">): void {
     const turn = this.#running;
     if (turn) Object.assign(turn, outcome, { endedAt: Math.max(turn.endedAt, time) });
+    this.#place(this.events.at(-1));
     [this.#task, this.#earlyCompaction, this.#isOver] = ["ended", undefined, true];
   }
 
   add(item: Item): void {
+    this.calls.noteItem(item, this.context.length);
     this.context.push(item);
     this.#waiting.push(item);
     if (item.kind === "instructions") return;
@@ -51,6 +58,11 @@ export class Thread {
     if (this.#running) resume(turn, { items: this.context, length: this.context.length - this.#waiting.length });
     for (const waiting of this.#waiting.splice(0)) turn.items.push(waiting);
     if (this.#running) Object.assign(turn, this.settings, { endedAt: Math.max(turn.endedAt, item.time) });
+  }
+
+  noteCall(time: number, usage: Usage): void {
+    this.#unplaced.push(this.calls.record(time, usage, this.context, this.settings));
+    if (this.#task !== "without-prompt") this.#place(this.#running ?? this.events.at(-1));
   }
 
   noteUsage(time: number, usage: Usage): void {
@@ -86,8 +98,9 @@ export class Thread {
     };
     if (this.#task === "with-prompt") this.#turn?.compactions.push(compaction);
     else this.events.push(compaction);
+    this.#place(compaction);
     if (this.#task === "without-prompt") this.#earlyCompaction = compaction;
-    [this.context, this.#waiting] = [[...outcome.after], []];
+    [this.context, this.#waiting] = [(compaction.continuedIn = [...outcome.after]), []];
   }
 
   rollBack(opening: Item, turns: number): void {
@@ -107,12 +120,17 @@ export class Thread {
     return this.#isOver || this.#task === "without-prompt" ? undefined : this.#turn;
   }
 
+  #place(event: Event | undefined): void {
+    if (event && this.#unplaced.length > 0) (event.calls ??= []).push(...this.#unplaced.splice(0));
+  }
+
   #beginTurn(item: Item, isPrompt: boolean): Turn {
     const turn = beginTurn(item, { items: this.context, length: this.context.length - this.#waiting.length });
     if (isPrompt) turn.prompt = item;
     // A compaction that a prompt follows within one task is Codex making room for it.
     if (isPrompt && this.#earlyCompaction && this.events.at(-1) === this.#earlyCompaction) {
       turn.compactions.push(this.#earlyCompaction);
+      turn.calls = this.#earlyCompaction.calls;
       this.events.pop();
     }
     if (isPrompt && this.#task === "without-prompt") this.#task = "with-prompt";

@@ -1,3 +1,4 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import type { Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { Doubt } from "../../domain/held.ts";
@@ -47,6 +48,8 @@ interface Happening {
   /** The line that it began with. */
   opening: Item;
   breaks?: BrokenLink[];
+  /** All that was paid for from its start to that of the next. */
+  calls?: CallRecord[];
   /** Of the transcript's account of the context, once it has happened. */
   doubt?: Doubt;
   /** In a session that is being watched, it has not ended yet. */
@@ -67,6 +70,8 @@ export interface ModelCall {
   startedAt: number;
   endedAt: number;
   usage?: Usage;
+  /** Its size, where no more than that is known of its usage. */
+  promptTokens?: number;
   error?: string;
   traced?(veil: Veil): SpanInput<"request">;
 }
@@ -99,6 +104,8 @@ export interface Compaction extends Happening {
   /** An `engine` that keeps its own state compacts neither of the others. */
   layer: "transcript" | "thread" | "engine";
   after: Item[];
+  /** The list that began as a copy of `after`, and went on growing. */
+  continuedIn?: Item[];
   /** Where that is known. */
   trigger?: Indexed["trigger"];
   /** It is known to have happened, but not what it kept. */

@@ -9,6 +9,8 @@ export interface Importer extends Disposable {
   readonly warnings: string[];
   /** Of the session or the thread, as its first line gives it. */
   readonly id?: string;
+  /** It begins with a copy of another session's entries. */
+  readonly isFork?: boolean;
   /** The Codex threads that a session's turns ran on, as far as it has been read. */
   readonly threadIds?: ReadonlySet<string>;
   /** Reads on. False when nothing is left, until the file grows. */

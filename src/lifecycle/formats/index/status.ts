@@ -1,4 +1,4 @@
-import { NEEDS } from "../../domain/source.ts";
+import { NEEDS, type ConversationSource } from "../../domain/source.ts";
 import type { Weight } from "./weight.ts";
 
 export interface FileRequest {
@@ -27,6 +27,7 @@ export interface Readable {
   /** What to call a line of `readable` in a warning. */
   nameLine?: (line: number) => string;
   store?: { session: StoredSession; sessions: StoredSession[] };
+  promptReport?: ConversationSource["promptReport"];
   /** The files of the recorder's spool that `readable` was made from. */
   spool?: string[];
 }

@@ -1,8 +1,9 @@
 import type { Doubt } from "../../domain/held.ts";
 import { formatCount } from "../../support/basics.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
 import type { Item, Turn } from "../index/file-index.ts";
-import type { Node, Reply } from "./nodes.ts";
+import type { Node } from "./nodes.ts";
+import type { Reply } from "./replies.ts";
 
 /** Hardly any text takes fewer tokens than this, with any tokenizer. */
 const MOST_BYTES_PER_TOKEN = 6;

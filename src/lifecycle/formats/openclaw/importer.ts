@@ -1,4 +1,6 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import { sum } from "../../support/basics.ts";
+import { withCalls } from "../index/calls.ts";
 import type { Event, IndexedFile, ItemSource } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
 import { requireFitsTranscript } from "../index/limits.ts";
@@ -7,7 +9,7 @@ import { brokenLinksIn } from "../transcript/broken-links.ts";
 import { messageOfEntry, type Entry } from "../transcript/entries.ts";
 import { faultInEntry, requireKnownVersion, upgradeEntry } from "../transcript/session-file.ts";
 import { activeBranch } from "../transcript/tree.ts";
-import { nodeOf, type Node } from "./nodes.ts";
+import { callOf, nodeOf, type Node } from "./nodes.ts";
 import { Replay } from "./replay.ts";
 
 const JOINED =
@@ -19,6 +21,7 @@ export class SessionImporter implements Importer {
   readonly files: LineFile[];
   readonly threadIds = new Set<string>();
   id?: string;
+  isFork = false;
   readonly #lines: LineFile;
   readonly #source: ItemSource;
   readonly #nodes: Node[] = [];
@@ -40,6 +43,7 @@ export class SessionImporter implements Importer {
       if (record.type === "session") {
         if (this.#nodes.length > 0) this.#lines.remark(JOINED);
         if (typeof record.id === "string") this.id ??= record.id;
+        this.isFork ||= Boolean(record.parentSession);
         this.#hasHeader = true;
         return void requireKnownVersion(record);
       }
@@ -58,7 +62,7 @@ export class SessionImporter implements Importer {
       if (event) (event.breaks ??= []).push(link);
     }
     const contextMessageCount = sum(context, ({ isExcluded }) => (isExcluded ? 0 : 1));
-    return { events, messageCount: this.#messageCount, contextMessageCount };
+    return { events: withCalls(events, this.#callsOff(branch)), messageCount: this.#messageCount, contextMessageCount };
   }
 
   /** For a copy of a store's rows, in which later lines take the place of these. */
@@ -80,6 +84,13 @@ export class SessionImporter implements Importer {
 
   [Symbol.dispose](): void {
     this.#lines[Symbol.dispose]();
+  }
+
+  /** What was said on a branch that was then left was paid for too. */
+  #callsOff(branch: Node[]): CallRecord[] {
+    if (branch.length === this.#nodes.length) return [];
+    const taken = new Set(branch.map(({ start }) => start));
+    return this.#nodes.flatMap((node) => (!taken.has(node.start) && callOf(node)) || []);
   }
 
   #entryAt(place: LineRange): Entry {

@@ -1,39 +1,29 @@
-import type { Usage } from "../../domain/engine/contract.ts";
+import type { CallRecord } from "../../domain/calls.ts";
 import {
   blocksOf,
+  isAbandoned,
   isSummaryText,
   outlineOf,
   type AgentMessage,
   type ContentBlock,
   type Outline,
 } from "../../domain/engine/messages.ts";
-import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
 import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
-import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import { sum } from "../../support/basics.ts";
 import { fieldsOf, isRecord } from "../../support/values.ts";
-import { countOf, type Item, type ItemSource } from "../index/file-index.ts";
+import { callIdFrom } from "../index/calls.ts";
+import type { Item, ItemSource } from "../index/file-index.ts";
 import type { Fields, LineRange } from "../index/line-file.ts";
 import { messageOfEntry, type Entry } from "../transcript/entries.ts";
 import type { Link } from "../transcript/tree.ts";
 import { PRUNING } from "./pruning.ts";
+import { replyOf, type Reply } from "./replies.ts";
 import { wakeRoleOf, type WakeRole } from "./wakes.ts";
-
-export interface Reply {
-  status: TurnStatus;
-  provider?: string;
-  model?: string;
-  usage?: Usage;
-  /** The size of the request that it answers, where the provider's counts can be trusted for that. */
-  counted?: number;
-  /** The provider compacted the context while it wrote this. */
-  isCompacted?: true;
-}
 
 /** A session's entry in the index. `role` is empty for one that is no message. */
 export interface Node extends Item, Link {
-  /** Of an assistant's message, or of OpenClaw's note that none came. */
+  /** Of an assistant's message, of OpenClaw's note that none came, or of a summary that says what it cost. */
   reply?: Reply;
   /** Codex's ids for the turn that it is of. */
   threadId?: string;
@@ -46,10 +36,6 @@ export interface Node extends Item, Link {
 const NO_MESSAGE: Outline = { role: "", isEmpty: true };
 const MIRROR_KEY = /^codex-app-server:([^:]+):([^:]+)/;
 const PROMPT_IDENTITY = /^([^:]+):prompt$/;
-const STATUSES = new Map<unknown, TurnStatus>([
-  ["error", "failed"],
-  ["aborted", "interrupted"],
-]);
 
 export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previous: Node | undefined): Node {
   const { type, id, parentId } = entry;
@@ -80,7 +66,7 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
     sentAt: role === "user" ? message?.timestamp : undefined,
     isMalformed: blocks.some(isMalformed),
     isExcluded: message?.excludeFromContext === true || note !== undefined,
-    reply: message?.role === "assistant" ? replyOf(message) : undefined,
+    reply: undefined,
   };
   if (type !== "message" || entry.appendMode) {
     const { appendMode, targetId, appendParentId, firstKeptEntryId } = entry;
@@ -94,7 +80,11 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
   if (threadId) node.threadId = threadId;
   if (turnId) node.turnId = turnId;
   if (wake) node.wake = wake;
-  if (message.customType === RUN_FAILED) node.reply = { status: "failed" };
+  if (typeof message.toolName === "string") node.tool = message.toolName;
+  if (isAbandoned(message)) node.isAbandoned = true;
+  if (role === "assistant") node.reply = replyOf(message, threadId !== undefined);
+  else if (message.customType === RUN_FAILED) node.reply = { status: "failed" };
+  else if (isSummary && "usage" in entry) node.reply = replyOf({ usage: entry.usage }, false);
   return node;
 }
 
@@ -137,36 +127,10 @@ function sizeOfValue(value: unknown): number {
   return size;
 }
 
-function replyOf({
-  stopReason,
-  provider,
-  model,
-  usage: counts,
-  idempotencyKey: key,
-  providerReplay,
-}: AgentMessage): Reply {
-  const usage = isRecord(counts) ? usageOf(counts) : undefined;
-  // A mirrored reply has the sum of its turn's calls. One without any output was not counted in full.
-  const isOneCall = usage && usage.output > 0 && !MIRROR_KEY.test(String(key));
-  const lastCall = countOf(fieldsOf(fieldsOf(counts).contextUsage).promptTokens);
-  return {
-    status: STATUSES.get(stopReason) ?? "completed",
-    provider: typeof provider === "string" ? provider : undefined,
-    model: typeof model === "string" ? model : undefined,
-    usage,
-    counted: lastCall || (isOneCall ? promptTokens(usage) : undefined),
-    ...(String(fieldsOf(providerReplay).type).endsWith("-compaction") && { isCompacted: true }),
-  };
-}
-
-function usageOf({ input, output, cacheRead, cacheWrite }: Fields): Usage | undefined {
-  const usage = {
-    input: countOf(input),
-    output: countOf(output),
-    cacheRead: countOf(cacheRead),
-    cacheWrite: countOf(cacheWrite),
-    total: 0,
-  };
-  usage.total = promptTokens(usage) + usage.output;
-  return promptTokens(usage) > 0 ? usage : undefined;
+/** The call that an entry answers, or that wrote its summary. */
+export function callOf({ id, time, reply, threadId, role }: Node): CallRecord | undefined {
+  if (!reply?.paid) return undefined;
+  const { paid, provider, model = "" } = reply;
+  const kind = role === "assistant" ? undefined : "compaction";
+  return { id: callIdFrom(`${id} ${time}`, paid.usage), at: time, kind, provider, model, sumOf: threadId, ...paid };
 }

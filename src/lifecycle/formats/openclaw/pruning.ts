@@ -49,5 +49,5 @@ export function pruned<T extends Item>(result: T, prunes: Prune[]): T {
   if (!prune) return result;
   const message = (): AgentMessage => ({ ...whole(), content: [textBlock(prune.text ?? endsOf(textOf(whole())))] });
   const bytes = Buffer.byteLength(textOf(message()));
-  return { ...result, bytes, images: undefined, source: { lines: result.source.lines, message } };
+  return { ...result, bytes, tokens: undefined, images: undefined, source: { lines: result.source.lines, message } };
 }

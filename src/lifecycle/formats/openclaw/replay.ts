@@ -1,3 +1,4 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import { textOf } from "../../domain/engine/messages.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import { plural, sum } from "../../support/basics.ts";
@@ -13,15 +14,19 @@ import {
   type Event,
   type Turn,
 } from "../index/file-index.ts";
+import { Measuring } from "../index/measuring.ts";
 import { messageAt } from "../index/reading.ts";
 import type { Entry } from "../transcript/entries.ts";
 import { keptBy } from "../transcript/tree.ts";
 import { CountCheck } from "./count-check.ts";
-import type { Node } from "./nodes.ts";
+import { callOf, type Node } from "./nodes.ts";
 import { pruned, prunesIn } from "./pruning.ts";
 import { isSilent } from "./wakes.ts";
 
-const bytesIn = (nodes: Node[]): number => sum(nodes, ({ bytes, isExcluded }) => (isExcluded ? 0 : bytes));
+const NOTHING: Node[] = [];
+
+const bytesIn = (nodes: Node[]): number =>
+  sum(nodes, ({ bytes, isExcluded, isAbandoned }) => (isExcluded || isAbandoned ? 0 : bytes));
 
 /** Goes through a session's branch as OpenClaw does to build each history, and notes what happened. */
 export class Replay {
@@ -31,6 +36,7 @@ export class Replay {
   readonly #branch: Node[];
   readonly #entryAt: (node: Node) => Entry;
   readonly #check = new CountCheck();
+  readonly #measuring = new Measuring();
   /** What stands in the context for a node: a pruned copy or, for one that is left out, null. */
   readonly #standIns = new Map<Node, Node | null>();
   /** Of the context, and of a wake that has yet to show whether it stays. */
@@ -55,7 +61,16 @@ export class Replay {
     // Where no command was given, an answer stands for the model's reply, such as one that was stopped.
     else if (node.note === "answer") void (this.#turn && addToTurn(this.#turn, node));
     else if (node.type === "compaction" || node.type === "reset") this.#startAgain(node, index);
-    else if (node.role !== "") this.#say(node);
+    else if (node.role !== "") return this.#say(node);
+    this.#pay(node);
+  }
+
+  #pay(node: Node, sent?: CallRecord["sent"]): void {
+    const [call, event] = [callOf(node), (sent && this.#turn) ?? this.events.at(-1)];
+    if (!call || !event) return;
+    // A summary does not name the model that wrote it.
+    const { provider, model = "" } = call.model ? call : (this.#turn ?? {});
+    (event.calls ??= []).push(Object.assign(call, { provider, model, sent }));
   }
 
   #say(node: Node): void {
@@ -68,6 +83,11 @@ export class Replay {
     const turn = this.#turn;
     resume(turn, historyNow(this.context));
     addToTurn(turn, node);
+    if (node.reply?.paid) {
+      const [earlier, { usage, model = "" }] = [historyNow(this.context), node.reply];
+      this.#pay(node, { ofThread: false, fixed: NOTHING, earlier, own: this.#wake?.slice() ?? NOTHING });
+      if (usage && !this.#wake && !node.threadId) this.#measuring.note(earlier, usage, model);
+    }
     this.#check.note(turn, this.#turns, node, this.#bytes);
     (this.#wake ?? this.context).push(node);
     this.#bytes += bytesIn([node]);
@@ -135,6 +155,7 @@ export class Replay {
       .filter(({ role, note }) => role !== "" && !note)
       .flatMap((each) => (this.#standIns.has(each) ? (this.#standIns.get(each) ?? []) : each));
     const happening = { ...this.#happening(node), doubt: this.#check.doubt };
+    const next = node.type === "reset" ? [...kept] : [node, ...kept];
     if (node.type === "reset") {
       const outcome = `The context starts again, with ${plural(kept.length, "message")} kept.`;
       const { reason } = this.#entryAt(node);
@@ -144,9 +165,16 @@ export class Replay {
       this.#turn = undefined;
     } else {
       const describe = (): ReturnType<Compaction["describe"]> => describeCompaction(this.#entryAt(node));
-      this.events.push({ kind: "compaction", ...happening, layer: "transcript", after: [node, ...kept], describe });
+      this.events.push({
+        kind: "compaction",
+        ...happening,
+        layer: "transcript",
+        after: [...next],
+        continuedIn: next,
+        describe,
+      });
     }
-    this.#replace(node.type === "reset" ? [...kept] : [node, ...kept]);
+    this.#replace(next);
   }
 
   #replace(context: Node[]): void {
@@ -168,7 +196,8 @@ function isEffectOf(command: string, event: Event | undefined): boolean {
 function addToTurn(turn: Turn, node: Node): void {
   const { reply, time } = node;
   if (turn.items.length === 0 && node.role === "user") turn.prompt = node;
-  if (reply?.usage) turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage });
+  if (reply?.usage ?? reply?.counted)
+    turn.requests.push({ startedAt: turn.endedAt, endedAt: time, usage: reply.usage, promptTokens: reply.counted });
   turn.status = reply?.status ?? turn.status;
   turn.provider = reply?.provider ?? turn.provider;
   turn.model = reply?.model ?? turn.model;

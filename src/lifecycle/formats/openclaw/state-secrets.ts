@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../support/errors.ts";
-import { stampOf } from "../../support/files.ts";
+import { foldersAround, stampOf } from "../../support/files.ts";
 import { readJson5Sync } from "../../support/json-files.ts";
 import { isRecord } from "../../support/values.ts";
 import { learnSecrets } from "./config-secrets.ts";
@@ -41,10 +41,6 @@ function learnFrom(file: string): Learnt {
     now.fault = `Its secrets may show unmasked, since ${messageOf(error)}`;
   }
   return now;
-}
-
-function* foldersAround(path: string): Generator<string> {
-  for (let dir = path, below = ""; dir !== below; [dir, below] = [dirname(dir), dir]) yield dir;
 }
 
 export interface StateSecrets {

@@ -6,6 +6,7 @@ import type { Snapshots } from "../index/snapshots.ts";
 import type { Readable, StoredSession } from "../index/status.ts";
 import { archivedIn, archivedLinesOf } from "./archives.ts";
 import { columnsOf } from "./columns.ts";
+import { promptReportIn } from "./prompt-report.ts";
 
 // OpenClaw's SQLite store, whose `transcript_events` holds one line of a session file in each row.
 
@@ -78,7 +79,8 @@ export function chooseSession<Session extends StoredSession>(sessions: Session[]
 }
 
 export async function extractSession(db: DatabaseSync, sessionId: string, snapshots: Snapshots): Promise<Readable> {
-  return { readable: await snapshots.write(linesOfSession(db, sessionId)), nameLine: (line) => `Row ${line}` };
+  const [report, readable] = [promptReportIn(db, sessionId), await snapshots.write(linesOfSession(db, sessionId))];
+  return { readable, nameLine: (line) => `Row ${line}`, promptReport: () => report };
 }
 
 function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {

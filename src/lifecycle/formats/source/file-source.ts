@@ -1,3 +1,4 @@
+import type { PriceList } from "../../domain/pricing.ts";
 import type { ConversationSource, Indexed, Need, Step } from "../../domain/source.ts";
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
@@ -68,6 +69,7 @@ class FileStep implements Span {
     if (!compaction) return known;
     let fates: ReturnType<typeof fatesOf> | undefined;
     return {
+      histories: { before: compaction.before.items, after: compaction.continuedIn },
       fates: () => (fates ??= fatesOf(compaction)),
       audit: () => lazyAudit((fates ??= fatesOf(compaction)), this.#reading.veil),
       estimate: this.#reading.estimates(compaction) ? () => estimateAudit(compaction) : undefined,
@@ -91,6 +93,7 @@ function stampOf(event: Event): string {
     endedAt,
     isRunning,
     breaks?.length,
+    event.calls?.map((call) => call.kind),
     doubt,
     "trigger" in event,
     ofTurn,
@@ -101,6 +104,8 @@ function stampOf(event: Event): string {
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
+  readonly prices?: PriceList;
+  readonly promptReport?: ConversationSource["promptReport"];
   readonly #bytes: number;
   readonly #reading: Reading;
   readonly #recorded = new WeakMap<Step, Step[]>();
@@ -115,11 +120,13 @@ export class FileSource implements ConversationSource {
 
   /** With `onlyToJudge`, tokens are counted only where a finding may depend on them. */
   constructor(
-    { events }: Pick<IndexedFile, "events">,
+    { events, prices, promptReport }: Pick<IndexedFile, "events"> & Pick<ConversationSource, "prices" | "promptReport">,
     bytes: number,
     { onlyToJudge = false, veil = masked as Veil } = {},
   ) {
     this.isLarge = FileSource.isLarge(bytes);
+    this.prices = prices;
+    this.promptReport = promptReport;
     this.#bytes = bytes;
     this.#reading = { veil, estimates: (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction)) };
     this.#events = events;
@@ -138,7 +145,8 @@ export class FileSource implements ConversationSource {
 
   get unmasked(): FileSource {
     if (this.#reading.veil === AS_WRITTEN) return this;
-    return (this.#unmasked ??= new FileSource({ events: this.#events }, this.#bytes, {
+    const { prices, promptReport } = this;
+    return (this.#unmasked ??= new FileSource({ events: this.#events, prices, promptReport }, this.#bytes, {
       onlyToJudge: true,
       veil: AS_WRITTEN,
     }));
@@ -176,7 +184,9 @@ export class FileSource implements ConversationSource {
 
   has(need: Need): boolean {
     if (need === "usage")
-      return this.#events.some((event) => event.kind === "turn" && event.requests.some(({ usage }) => usage));
+      return this.#events.some(
+        (event) => event.kind === "turn" && event.requests.some((each) => each.usage ?? each.promptTokens),
+      );
     if (need === "request")
       return this.#events.some((event) => event.kind === "turn" && event.requests.some(({ traced }) => traced));
     if (need === "assembly")

@@ -1,3 +1,4 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import { fullTextOf } from "../../domain/engine/messages.ts";
 import { UNTOLD, type Doubt, type HeldItems, type ItemReader } from "../../domain/held.ts";
 import { itemText } from "../../domain/requests/items.ts";
@@ -12,6 +13,7 @@ const readerFor = (veil: Veil): ItemReader => ({
   prefilter: prefilterFor as ItemReader["prefilter"],
 });
 const READERS = { masked: readerFor(masked), asWritten: readerFor(AS_WRITTEN) };
+const readerThrough = (veil: Veil): ItemReader => (veil === AS_WRITTEN ? READERS.asWritten : READERS.masked);
 
 const OPAQUE: Doubt = { cause: UNTOLD, isBlind: true, covers: () => true };
 
@@ -24,7 +26,7 @@ const hasReachedModel = ({ opening, requests, items, status, isRunning }: Turn):
 
 /** The context as an event left it. Undefined for one that did nothing to it. */
 export function heldAfter(event: Event, veil: Veil): HeldItems | undefined {
-  const reader = veil === AS_WRITTEN ? READERS.asWritten : READERS.masked;
+  const reader = readerThrough(veil);
   if (event.kind === "turn") {
     const turn = event.onThread ?? event;
     const { opening, fixed = [], before, items, resumed, doubt } = turn;
@@ -39,3 +41,7 @@ export function heldAfter(event: Event, veil: Veil): HeldItems | undefined {
   const ofThread = event.opening.source.threadItem !== undefined;
   return { ofThread, fixed: [], earlier: historyNow(event.after), own: [], isResumed: false, doubt, reader };
 }
+
+/** What one of an event's calls was sent. */
+export const heldIn = ({ sent }: CallRecord, { doubt }: Event, veil: Veil): HeldItems | undefined =>
+  sent && { ...sent, isResumed: false, doubt: sent.ofThread ? undefined : doubt, reader: readerThrough(veil) };

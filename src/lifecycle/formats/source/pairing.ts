@@ -1,3 +1,4 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import { isAnswered, type Event, type IndexedFile, type Turn } from "../index/file-index.ts";
 import { promptAt } from "./prompts.ts";
 
@@ -43,6 +44,14 @@ function matchAlike(ours: Turn[], theirs: Turn[]): Map<Turn, Turn> {
   return matches;
 }
 
+/** The rollout has each call, and the transcript has OpenClaw's name for their provider. */
+function callsOnThread({ calls = [] }: Turn, { provider, calls: mirrored = [] }: Turn): CallRecord[] {
+  const isCovered = mirrored.some((call) => call.isCovered);
+  return calls.length === 0
+    ? mirrored.filter(({ sent }) => sent)
+    : calls.map((call) => ({ ...call, provider, isCovered: isCovered || call.isCovered }));
+}
+
 /** A fork repeats the events of its parent, which may be among them too. */
 function eventsOfAll(rollouts: IndexedFile[]): Event[] {
   const events = rollouts.flatMap((rollout) => rollout.events);
@@ -76,6 +85,7 @@ export function pair(
   const others = ran.filter((event) => !matched.has(event)).toReversed();
   const events: Event[] = [];
   for (const event of session.events.filter((each) => !isTold(each))) {
+    const unsummed = event.calls?.filter(({ sumOf }) => sumOf === undefined || !threads.has(sumOf));
     const codex = isTurn(event) ? matches.get(event) : undefined;
     const { startedAt } = codex ?? event;
     while ((others.at(-1)?.startedAt ?? Infinity) < startedAt) events.push(others.pop() as Event);
@@ -83,8 +93,9 @@ export function pair(
       const { requests, compactions, threadId, contextWindow, status, error } = codex;
       // Of a turn that failed on Codex, the session may have no more than the prompt.
       const outcome = status !== "completed" && !isAnswered(event) && { status, error: error ?? event.error };
-      events.push({ ...event, ...outcome, onThread: codex, requests, compactions, threadId, contextWindow });
-    } else events.push(event);
+      const calls = [...(unsummed ?? []).filter(({ sent }) => !sent), ...callsOnThread(codex, event)];
+      events.push({ ...event, ...outcome, onThread: codex, requests, calls, compactions, threadId, contextWindow });
+    } else events.push(unsummed?.length === event.calls?.length ? event : { ...event, calls: unsummed });
   }
   return { conversation: { ...session, events: [...events, ...others.toReversed()] }, pairedTurns: matches.size };
 }

@@ -17,7 +17,7 @@ import {
   type Veil,
 } from "../index/file-index.ts";
 import { lazyItems, messageAt } from "../index/reading.ts";
-import { heldAfter } from "./held.ts";
+import { heldAfter, heldIn } from "./held.ts";
 import { promptAt } from "./prompts.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
@@ -85,6 +85,8 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
     get held() {
       return heldAfter(event, veil);
     },
+    calls: event.calls,
+    heldIn: (call) => heldIn(call, event, veil),
   };
   if (event.kind === "change") {
     const [input, output] = [{ text: event.title }, { text: event.outcome }];
@@ -224,12 +226,12 @@ const OF_TURN: StepsOf<Turn> = {
     ];
   },
   request: ({ requests }, veil) =>
-    requests.map(({ startedAt, endedAt, usage, error, traced }) => ({
+    requests.map(({ startedAt, endedAt, usage, promptTokens, error, traced }) => ({
       startedAt,
       endedAt: Math.max(startedAt, endedAt),
       error: error === undefined ? null : { name: "Error", message: error },
       input: () => traced?.(veil) ?? { purpose: "turn", missing: NO_REQUEST },
-      output: () => ({ usage }),
+      output: () => (usage || !promptTokens ? { usage } : { promptTokens }),
     })),
   "tool-call": toolCallSteps,
   "native-compaction": ({ compactions }, veil) => compactions.map((compaction) => nativeStep(compaction, "auto", veil)),

@@ -1,4 +1,5 @@
 import { parseCommand } from "../../domain/turn/commands.ts";
+import { firstWhere } from "../../support/basics.ts";
 import { isAnswered, opaqueCompaction, type Compaction, type Event, type Item } from "../index/file-index.ts";
 import type { Run } from "./spool.ts";
 import { setupOfRun, stepsOfRun } from "./steps.ts";
@@ -22,15 +23,8 @@ function triggerOf(run: Run): Compaction["trigger"] {
 }
 
 /** Where in `events` the first one is that had not ended at `time`. */
-function firstAfter(events: Event[], time: number): number {
-  let [low, high] = [0, events.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((events[middle] as Event).endedAt < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const firstAfter = (events: Event[], time: number): number =>
+  firstWhere(events.length, (at) => (events[at] as Event).endedAt >= time);
 
 /** The event that a run was for. `until` is when the next run began. */
 function ownerOf(events: Event[], run: Run, until: number): Event | undefined {

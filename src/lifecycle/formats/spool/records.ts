@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import type { Usage } from "../../domain/engine/contract.ts";
 import type { ModelApiId } from "../../domain/requests/apis.ts";
 import type { ErrorData } from "../../support/errors.ts";
 
@@ -47,6 +48,8 @@ export interface RequestInput {
   fields?: Record<string, unknown>;
   long?: string[];
   history?: string;
+  /** The provider's counts, from its answer. */
+  usage?: Usage;
   /** Why there is no body. */
   missing?: string;
 }

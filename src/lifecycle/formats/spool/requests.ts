@@ -1,13 +1,20 @@
 import { z } from "zod";
+import type { CallKind, CallRecord } from "../../domain/calls.ts";
 import { MODEL_APIS } from "../../domain/requests/apis.ts";
+import type { CapturedRequest } from "../../domain/requests/responses.ts";
 import type { SpanInput } from "../../domain/spans.ts";
 import { isRecord } from "../../support/values.ts";
 import { asThreadItem } from "../codex/thread-items.ts";
+import { callIdFrom } from "../index/calls.ts";
 import { isAnswered, type Event, type ModelCall, type Turn } from "../index/file-index.ts";
 import type { Fields } from "../index/line-file.ts";
-import type { RequestInput } from "./records.ts";
-import type { Call } from "./spool.ts";
+import { NO_SESSION, type RequestInput } from "./records.ts";
+import { Spool, type Call } from "./spool.ts";
 
+/** A flush's prompt is the last of its request, but for OpenClaw's notes. */
+const FLUSH_PROMPT_CHARS = 20_000;
+
+const count = z.number().nonnegative();
 const inputShape: z.ZodType<RequestInput> = z
   .object({
     api: z.enum(MODEL_APIS),
@@ -16,6 +23,14 @@ const inputShape: z.ZodType<RequestInput> = z
     long: z.array(z.string()),
     history: z.string(),
     missing: z.string(),
+    usage: z.object({
+      input: count,
+      output: count,
+      cacheRead: count,
+      cacheWrite: count,
+      cacheWrite1h: count.optional(),
+      total: count,
+    }),
   })
   .partial()
   .extend({ purpose: z.enum(["turn", "llm"]) })
@@ -60,23 +75,35 @@ function errorOf(call: Call): string | undefined {
   return status >= 400 ? `HTTP ${status}` : undefined;
 }
 
-function modelCallOf(call: Call, purpose: RequestInput["purpose"], counted?: ModelCall): ModelCall {
+function capturedOf(call: Call): CapturedRequest<object> {
   const { api, model, missing } = outlineOf(call);
-  const traced = (): SpanInput<"request"> => ({
-    purpose,
+  return {
     api,
     model,
     missing,
     get body() {
       return bodyOf(call);
     },
-  });
+  };
+}
+
+function modelCallOf(call: Call, purpose: RequestInput["purpose"], counted?: ModelCall): ModelCall {
+  const traced = (): SpanInput<"request"> => Object.assign(capturedOf(call), { purpose });
   const { startedAt, endedAt } = call;
-  return { startedAt, endedAt: endedAt ?? startedAt, usage: counted?.usage, error: errorOf(call), traced };
+  const usage = counted?.usage ?? outlineOf(call).usage;
+  return { startedAt, endedAt: endedAt ?? startedAt, usage, error: errorOf(call), traced };
+}
+
+/** Of a call that no transcript has. One that was refused cost nothing. */
+export function recordOf(call: Call, kind?: CallKind): CallRecord[] {
+  const { model = "", usage = errorOf(call) ? undefined : "incomplete" } = outlineOf(call);
+  if (!usage) return [];
+  const [id, at] = [callIdFrom(`${call.startedAt} ${model}`, usage), call.endedAt ?? call.startedAt];
+  return [{ id, at, kind, model, usage, isWatched: true, request: () => capturedOf(call) }];
 }
 
 /** Each reply answers the last of the session's calls before it. Any other that succeeded was for a summary. */
-function requestsOf(turn: Turn, calls: Call[]): ModelCall[] {
+function joined(turn: Turn, calls: Call[]): Turn {
   const announced = calls.filter((call) => outlineOf(call).purpose === "turn");
   const replies = turn.items
     .filter(({ role, isExcluded }) => role === "assistant" && !isExcluded)
@@ -93,20 +120,50 @@ function requestsOf(turn: Turn, calls: Call[]): ModelCall[] {
   const isOwn = (call: Call): boolean =>
     answered.has(call) || (announced.includes(call) && errorOf(call) !== undefined && call.startedAt < turn.endedAt);
   const seen = new Set(answered.values());
-  return [
+  const requests = [
     ...turn.requests.filter((counted) => !seen.has(counted)),
     ...calls.map((call) => modelCallOf(call, isOwn(call) ? "turn" : "llm", answered.get(call))),
-  ].toSorted((a, b) => a.endedAt - b.endedAt);
+  ];
+  // Where a reply has no counts to trust, the recorder's take their place.
+  const added = calls.flatMap((call) =>
+    answered.get(call) ? [] : recordOf(call, isOwn(call) ? undefined : "compaction"),
+  );
+  const isRecounted = added.some(({ kind }) => kind === undefined);
+  const written = (turn.calls ?? []).flatMap((call) =>
+    isRecounted && call.usage === "incomplete" ? [] : { ...call, isWatched: true },
+  );
+  return {
+    ...turn,
+    requests: requests.toSorted((a, b) => a.endedAt - b.endedAt),
+    calls: [...written, ...added].toSorted((a, b) => a.at - b.at),
+  };
 }
 
 /** Gives each turn the model calls that the recorder saw from its start to that of the next. */
 export function withRequests(events: Event[], calls: Call[]): Event[] {
   let end = calls.length;
-  const joined = events.toReversed().map((event) => {
+  const first = events.find(({ kind }) => kind === "turn");
+  const all = events.toReversed().map((event) => {
     if (event.kind !== "turn") return event;
     const until = end;
-    while ((calls[end - 1]?.startedAt ?? -Infinity) >= event.startedAt) end -= 1;
-    return end === until ? event : { ...event, requests: requestsOf(event, calls.slice(end, until)) };
+    while (end > 0 && (event === first || (calls[end - 1]?.startedAt ?? 0) >= event.startedAt)) end -= 1;
+    return end === until ? event : joined(event, calls.slice(end, until));
   });
-  return joined.toReversed();
+  return all.toReversed();
 }
+
+/** The calls in a file of the spool that belongs to no transcript: a memory flush's, or those tied to no session. */
+export function strayCallsIn({ session, requests }: Spool): CallRecord[] {
+  const key = session?.key ?? "";
+  const isFlush = (call: Call): boolean =>
+    /memory flush/i.test(JSON.stringify(call.input().messages).slice(-FLUSH_PROMPT_CHARS));
+  const kind = key.includes(":internal-session-effects:")
+    ? requests.some(isFlush)
+      ? "memory-flush"
+      : "utility"
+    : kindOfKey(key);
+  return requests.flatMap((call) => recordOf(call, session?.id === NO_SESSION ? "utility" : kind));
+}
+
+const kindOfKey = (key: string): CallKind =>
+  (["cron", "subagent"] as const).find((kind) => key.includes(`:${kind}:`)) ?? "chat";

@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
+import type { PromptReport } from "../../domain/topics.ts";
 import { InputError } from "../../support/errors.ts";
 import { DatabaseInPlace } from "../index/in-place.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { archivedIn, archivedLinesOf } from "../openclaw/archives.ts";
 import { columnsOf } from "../openclaw/columns.ts";
+import { promptReportIn } from "../openclaw/prompt-report.ts";
 import { keysIn, labelsIn, tablesIn, withoutRewound } from "../openclaw/store.ts";
 import { StoredRows } from "./stored-rows.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
@@ -53,16 +55,18 @@ export class LiveStore implements Transcripts {
   follow(sessionId: string, scratch: () => string): FollowedLines {
     if (this.#isArchived(sessionId)) return this.#followArchive(sessionId, scratch());
     const rows = new StoredRows(sessionId, scratch());
-    const catchUp = (db: DatabaseSync): CaughtUp =>
-      rows.catchUp(
-        db,
-        db.prepare(`SELECT ${generationIn(db, ":id")} AS generation, :id`).get({ id: sessionId })?.generation,
-      );
+    let report: PromptReport | undefined;
+    const catchUp = (db: DatabaseSync): CaughtUp => {
+      report = promptReportIn(db, sessionId);
+      const head = db.prepare(`SELECT ${generationIn(db, ":id")} AS generation, :id`).get({ id: sessionId });
+      return rows.catchUp(db, head?.generation);
+    };
     return {
       readable: rows.path,
       rowAt: (position) => rows.rowAt(position),
       nameLine: (line) => `Row ${rows.rowAt(line - 1) + 1}`,
       catchUp: () => this.#read(catchUp),
+      promptReport: () => report,
       discard: () => rows.discard(),
     };
   }

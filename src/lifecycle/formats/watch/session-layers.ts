@@ -20,6 +20,8 @@ export interface LayerPlaces {
   /** Outside a state folder, a session can have only rollouts. */
   stateDir?: string;
   rolloutsOf(threadId: string): string[];
+  /** For a reader that needs no request's body. The trace is by far the largest layer. */
+  skipsTrace?: boolean;
 }
 
 /** The files in which the recorder and Codex's trace have something of a session. */
@@ -84,7 +86,7 @@ export class SessionLayers implements Disposable {
     for (const path of threadIds.flatMap((id) => this.#places.rolloutsOf(id))) await this.#readRollout(noted(path));
     if (stateDir !== undefined) {
       noted(placesIn(stateDir).spool);
-      const { spool, traces } = recordsOf(stateDir, sessionId, threadIds);
+      const { spool, traces } = recordsOf(stateDir, sessionId, this.#places.skipsTrace ? [] : threadIds);
       for (const _ of this.#spool.read(spool.map(noted))) await this.#pause();
       for (const { dir } of traces) noted(join(dir, "trace.jsonl"));
       await this.#requests.read(traces);

@@ -7,6 +7,7 @@ import { LineFile } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { cannotShowWatched, type FileRequest, type FileStatus } from "../index/status.ts";
 import { SessionImporter } from "../openclaw/importer.ts";
+import { priceListOf } from "../openclaw/price-list.ts";
 import { learnSecretsAround } from "../openclaw/state-secrets.ts";
 import { chooseSession } from "../openclaw/store.ts";
 import type { CopiedHistory, OpenFile } from "../opened.ts";
@@ -161,8 +162,13 @@ export class WatchedSession implements OpenFile {
     if (last && until > now) events[events.length - 1] = { ...last, isRunning: true };
 
     const bytes = sum([...transcript.files, ...this.#layers.files], ({ scanned }) => scanned);
-    if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes))
-      this.source = new FileSource({ events: [] }, bytes);
+    if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes)) {
+      const [prices, promptReport] = [
+        priceListOf(this.#folder.dir, this.#listed.agent),
+        this.#transcript?.lines.promptReport,
+      ];
+      this.source = new FileSource({ events: [], prices, promptReport }, bytes);
+    }
     this.source.update(events);
     const watched = (["assembly", "request"] as const).filter((need) => this.source.has(need));
     this.status = {

@@ -1,5 +1,6 @@
 import { commitsTurns } from "../../domain/engine/capabilities.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
+import { pricesIn } from "../../domain/pricing.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
 import { apiOf, harnessIdFor } from "../../domain/settings/selection.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
@@ -126,9 +127,10 @@ export class Runner {
     await this.engineHost.maintained();
     const isRepeated = kind === "turn" || kind === "compaction" || kind === "command";
     const settings = isRepeated ? await shownSettings(this.#store.setup) : undefined;
+    const prices = isRepeated ? pricesIn(this.#store.setup.providers) : undefined;
     await this.#fence.opened();
     return this.#recorder.under(undefined, () =>
-      this.#recorder.record(kind, { ...input, settings }, (span) => {
+      this.#recorder.record(kind, { ...input, settings, prices }, (span) => {
         this.lastJob = span;
         return work();
       }),

@@ -3,10 +3,11 @@ import { existsSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
-import { configuredPricing, costOf, describePricing, UNPRICED, type Pricing } from "../../domain/pricing.ts";
+import { costOf, describePricing, UNPRICED, type Pricing } from "../../domain/pricing.ts";
 import { isOffline } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
+import { worthOf } from "../../domain/totals.ts";
 import type { PinAtTurn } from "../../domain/views/pin.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
@@ -174,7 +175,8 @@ async function measure(
   const layers = entries.flatMap((entry) => entry.compactedBy);
   const engineCompactions = layers.filter((layer) => layer === "engine").length;
   const costs = await session.query("costs", undefined);
-  const pricing = configuredPricing(session.store.setup.providers, session.store.setup) ?? UNPRICED;
+  const { totals: paid, rates } = await session.query("bill", undefined);
+  const pricing = (paid.unpriced === paid.uncounted && rates) || UNPRICED;
   const diffs: ComparedRun["diffs"] = [];
   if (base) {
     const sides = { base, session: session.id, of: "request" } as const;
@@ -188,7 +190,7 @@ async function measure(
     modelLabel: modelLabel(session.store.setup),
     turns,
     totals: { ...costs, engineCompactions, nativeCompactions: layers.length - engineCompactions },
-    cost: costOf(costs.spent, pricing),
+    cost: pricing.unit === "usd" ? worthOf(paid) : costOf(costs.spent, pricing),
     pricing,
     pins: trails.map(({ text, turns: trail }) => {
       const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked, doubt, file } = trail.at(-1) ?? {};

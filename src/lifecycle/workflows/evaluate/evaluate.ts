@@ -61,7 +61,7 @@ interface Outcome extends Candidate {
   failure?: string;
 }
 
-/** The chosen model's price; else that of the model which the sessions ran on, from the config or from their usage. */
+/** A price in the evaluation's own config asks what the sessions would cost at that. Otherwise their ledgers say. */
 function pricingOf(setup: Setup, sessions: ReadSession[]): Pricing {
   const longestFirst = sessions.toSorted((a, b) => b.turns - a.turns);
   const known = [

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { fullTextOf, textBlock, toolExchange, type AgentMessage } from "../../domain/engine/messages.ts";
 import { costOf, NO_TOKENS, type Pricing, type Tokens } from "../../domain/pricing.ts";
-import { estimateTokensIn } from "../../support/tokens.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
 import { digestText } from "../../support/values.ts";
 
 // A long day's work on an invented bookshop. Each bug takes four turns, which go back to earlier bugs for names that

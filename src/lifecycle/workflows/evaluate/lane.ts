@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { conversationOf } from "../../analysis/conversation/conversation.ts";
-import { pricingFromUsage, type Pricing } from "../../domain/pricing.ts";
+import { goingRatesOf } from "../../analysis/ledger/session-bill.ts";
+import type { Pricing } from "../../domain/pricing.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { SpanEvent } from "../../domain/spans.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
@@ -46,7 +47,7 @@ export interface ReadSession extends EvaluatedSession {
   /** It was stored with credentials masked. */
   hasMasks: boolean;
   warnings: string[];
-  /** The model that it last ran on, and what its replies say that they cost. */
+  /** The model that it last ran on, and the rates that its ledger shows. */
   model: string;
   pricing?: Pricing;
   /** The other sessions of the same store. */
@@ -110,7 +111,7 @@ export class Lane {
       warnings,
       turns: turns.length,
       model: conversation.turns.at(-1)?.root.input.setup.model ?? "",
-      pricing: pricingFromUsage(turns.flatMap(({ messages }) => messages)),
+      pricing: goingRatesOf(conversation),
       siblings: sessions.map(({ id }) => id).filter((id) => id !== session),
     };
   }

@@ -1,47 +1,45 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { Rule } from "../../analysis/findings/rule.ts";
-import { RULES } from "../../analysis/rules/index.ts";
 import { VERSION } from "../../support/installation.ts";
 import { digest, digestText, parseRecord } from "../../support/values.ts";
-import type { ScannedSession } from "./scanned.ts";
 
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
-export interface KnownSession {
+export interface KnownSession<Session> {
   /** Of the session itself, and of the rollouts that it was paired with. */
   version: string;
   partners: string;
-  scanned: ScannedSession;
+  scanned: Session;
 }
 
-export interface KnownFile {
+export interface KnownFile<Session> {
   /** Absent for a file that could not be read, and for a store of which some sessions were left out. */
   version?: string;
   /** None for a file of another kind. */
-  sessions: KnownSession[];
+  sessions: KnownSession<Session>[];
 }
 
 /**
  * What earlier scans found, by path. The file is a header line and then the entries. Whatever does not match its
  * header is dropped whole, which costs only the time to scan again.
  */
-export class ScanCache {
+export class ScanCache<Session> {
   readonly #file: string;
   readonly #edition: string;
   readonly #used = new Set<string>();
-  #files = new Map<string, KnownFile>();
+  #files = new Map<string, KnownFile<Session>>();
   #hasChanged = false;
 
-  static async read(home: string, rules: Pick<Rule, "id" | "version">[] = RULES): Promise<ScanCache> {
-    const edition = digest([VERSION, rules.map(({ id, version }) => [id, version])]);
-    const cache = new ScanCache(join(home, "scan.cache"), edition);
+  /** `basis` is all that the entries depend on, besides this release. */
+  static async read<Session>(file: string, basis: unknown): Promise<ScanCache<Session>> {
+    const edition = digest([VERSION, basis]);
+    const cache = new ScanCache<Session>(file, edition);
     const [header = "", body = ""] = (await readFile(cache.#file, "utf8").catch(() => "")).split("\n");
     const stored = parseRecord(header);
     if (stored?.version === FORMAT_VERSION && stored.edition === edition && stored.checksum === digestText(body))
-      cache.#files = new Map(JSON.parse(body) as [string, KnownFile][]);
+      cache.#files = new Map(JSON.parse(body) as [string, KnownFile<Session>][]);
     else cache.#hasChanged = header !== "";
     return cache;
   }
@@ -51,12 +49,12 @@ export class ScanCache {
     this.#edition = edition;
   }
 
-  get(path: string): KnownFile | undefined {
+  get(path: string): KnownFile<Session> | undefined {
     this.#used.add(path);
     return this.#files.get(path);
   }
 
-  set(path: string, file: KnownFile): void {
+  set(path: string, file: KnownFile<Session>): void {
     this.#files.set(path, file);
     this.#hasChanged = true;
   }

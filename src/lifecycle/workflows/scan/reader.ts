@@ -1,7 +1,10 @@
 import { basename } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
-import { conversationOf } from "../../analysis/conversation/conversation.ts";
+import { Conversation, conversationOf } from "../../analysis/conversation/conversation.ts";
+import { ledgerOf, priced } from "../../analysis/ledger/ledger.ts";
+import { purchasesOf, type Purchases } from "../../analysis/ledger/purchases.ts";
 import { search } from "../../analysis/views/search.ts";
+import type { Call } from "../../domain/calls.ts";
 import { detect, ForeignFileError, requireRegularFile, type Detected } from "../../formats/detect.ts";
 import type { Importer } from "../../formats/index/importer.ts";
 import { DatabaseInPlace } from "../../formats/index/in-place.ts";
@@ -9,16 +12,22 @@ import { Snapshots } from "../../formats/index/snapshots.ts";
 import type { StoredSession } from "../../formats/index/status.ts";
 import { Candidate } from "../../formats/known/candidate.ts";
 import { openclawStore } from "../../formats/known/openclaw-store.ts";
+import { turnscopeSpool } from "../../formats/known/turnscope-spool.ts";
 import { importerOf } from "../../formats/open-file.ts";
 import { checksumOf, extractSession, sessionsIn, withoutRewound } from "../../formats/openclaw/store.ts";
 import { FileSource } from "../../formats/source/file-source.ts";
+import { NO_SESSION } from "../../formats/spool/records.ts";
+import { strayCallsIn } from "../../formats/spool/requests.ts";
+import { Spool } from "../../formats/spool/spool.ts";
 import { SessionLayers } from "../../formats/watch/session-layers.ts";
 import { sum } from "../../support/basics.ts";
 import { InputError } from "../../support/errors.ts";
 import { addSecret, masked } from "../../support/secrets.ts";
+import { switchesIn, type BilledSession } from "./billed.ts";
+import { packed } from "./packed-calls.ts";
 import { reasonOf } from "./reason.ts";
-import type { ScannedSession } from "./scanned.ts";
-import { summaryOf } from "./summary.ts";
+import type { FoundSession, ScannedSession } from "./scanned.ts";
+import { summaryOf, titleOf } from "./summary.ts";
 import type { FoundFile } from "./walk.ts";
 
 const LISTED_MATCHES = 5;
@@ -41,10 +50,16 @@ export interface ReaderContext {
 export interface Job {
   file: FoundFile;
   /** For a session of a store, with where that can be read. */
-  stored?: StoredSession & { path: string };
+  stored?: Pick<StoredSession, "id" | "key" | "label"> & { path: string };
 }
 
-/** Reads sessions one at a time, and examines each with its rollouts. Its errors are reasons to list. */
+interface OpenSession extends Pick<ScannedSession, "messages" | "bytes"> {
+  found: Omit<FoundSession, "title">;
+  conversation: Conversation;
+  isFork?: boolean;
+}
+
+/** Reads sessions one at a time, each with its layers. Its errors are reasons to list. */
 export class SessionReader {
   readonly #stopping = new AbortController();
   #context!: ReaderContext;
@@ -73,13 +88,82 @@ export class SessionReader {
     return listing;
   }
 
-  /** Undefined for a file of another kind. */
-  async examine(job: Job): Promise<ScannedSession | undefined> {
-    const { file } = job;
+  /** Undefined for a file of another kind, as with the others. */
+  examine(job: Job): Promise<ScannedSession | undefined> {
+    return this.#read(job, ({ found, conversation, messages, bytes }) => {
+      const { search: text } = this.#context;
+      const { lastActiveAt = Math.floor(job.file.modifiedAt), ...summary } = summaryOf(conversation, job.stored?.label);
+      const matches = text === undefined ? undefined : search(conversation, { text, limit: LISTED_MATCHES });
+      return { ...found, lastActiveAt, messages, bytes, ...masked({ ...summary, matches }) };
+    });
+  }
+
+  async bill(job: Job): Promise<BilledSession | undefined> {
+    const { stateDir, isSpool } = job.file;
+    if (isSpool)
+      return this.#readStrays(job, (found, calls) => ({ ...found, stateDir, calls: packed(calls), switches: [] }));
+    // Little of its text is shown, and masking all its prompts would take as long as the rest.
+    return this.#read(
+      job,
+      ({ found, conversation: { unmasked }, isFork }) => ({
+        ...found,
+        title: titleOf(unmasked, job.stored?.label),
+        stateDir,
+        isFork,
+        calls: packed(ledgerOf(unmasked), isFork),
+        switches: switchesIn(unmasked),
+      }),
+      { onlyCounts: true },
+    );
+  }
+
+  /** What the calls with these ids bought. */
+  async purchases(job: Job, ids: number[]): Promise<Purchases | undefined> {
+    const wanted = new Set(ids);
+    const among = (calls: Call[]): Call[] => calls.filter(({ id }) => wanted.has(id));
+    const bought = job.file.isSpool
+      ? this.#readStrays(job, (_found, calls) => purchasesOf(among(calls)))
+      : await this.#read(job, ({ conversation }) => purchasesOf(among(ledgerOf(conversation)), conversation));
+    return bought && masked(bought);
+  }
+
+  async #read<T>(job: Job, take: (session: OpenSession) => T, { onlyCounts = false } = {}): Promise<T | undefined> {
+    const { file, stored } = job;
+    const { path, prices } = file;
     await using snapshots = new Snapshots(this.#context.snapshotsDir, this.#stopping.signal);
+    using opened = new DisposableStack();
     try {
       const detected = await detectIn(job, snapshots);
-      return detected.format.holds === "recording" ? undefined : await this.#examine(job, detected, snapshots);
+      if (detected.format.holds === "recording") return undefined;
+      const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
+      const [session, key] = [stored?.id ?? own.id ?? basename(path), stored?.key || undefined];
+      // A rollout that cannot be read is left unpaired, and so is tried alone and listed with its reason.
+      const rolloutsOf = (id: string): string[] => this.#context.rollouts.get(id) ?? [];
+      const layers = opened.use(
+        new SessionLayers({ stateDir: file.stateDir, rolloutsOf, skipsTrace: onlyCounts }, snapshots),
+      );
+      await layers.readOn(session, own);
+      const warnings = [...file.secrets.warnings, ...own.warnings, ...layers.warnings].slice(0, LISTED_WARNINGS);
+      const [alone, bytes] = [own.conversation(), sum([own, layers], bytesReadBy)];
+      const source = new FileSource({ ...layers.over(alone), prices, promptReport: detected.promptReport }, bytes, {
+        onlyToJudge: true,
+      });
+      const found = {
+        path,
+        session,
+        format: detected.format.id,
+        agent: agentOf(key, path),
+        threadIds: [...(own.threadIds ?? [])],
+        pairedWith: [...layers.rollouts.keys()],
+        ...masked({ key, warnings }),
+      };
+      return take({
+        found,
+        conversation: conversationOf(source),
+        messages: alone.messageCount,
+        bytes,
+        isFork: own.isFork,
+      });
     } catch (error) {
       if (error instanceof ForeignFileError && !file.mustHoldSession) return undefined;
       throw new InputError(reasonOf(error));
@@ -88,41 +172,21 @@ export class SessionReader {
     }
   }
 
-  async #examine({ file, stored }: Job, detected: Detected, snapshots: Snapshots): Promise<ScannedSession> {
-    const { path } = file;
-    const { rollouts, search: text } = this.#context;
-    using opened = new DisposableStack();
-    const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
-    const threadIds = [...(own.threadIds ?? [])];
-    const session = stored?.id ?? own.id ?? basename(path);
-    // A rollout that cannot be read is left unpaired, and so is tried alone and listed with its reason.
-    const places = { stateDir: file.stateDir, rolloutsOf: (id: string) => rollouts.get(id) ?? [] };
-    const layers = opened.use(new SessionLayers(places, snapshots));
-    await layers.readOn(session, own);
-    const warnings = [...file.secrets.warnings, ...own.warnings, ...layers.warnings];
-
-    const alone = own.conversation();
-    const bytes = sum([own, layers], bytesReadBy);
-    const conversation = conversationOf(new FileSource(layers.over(alone), bytes, { onlyToJudge: true }));
-    const { lastActiveAt = Math.floor(file.modifiedAt), ...summary } = summaryOf(conversation, stored?.label);
-    const key = stored?.key || undefined;
-    return {
+  /** A file of the spool whose calls are in no transcript. */
+  #readStrays<T>({ file: { path, prices } }: Job, take: (found: FoundSession, calls: Call[]) => T): T {
+    using spool = Spool.of([path]);
+    const { id: session = NO_SESSION, key } = spool.session ?? {};
+    const about = {
       path,
       session,
-      format: detected.format.id,
-      agent: AGENT_IN_KEY.exec(key ?? "")?.[1] ?? AGENT_IN_PATH.exec(path)?.[1],
-      threadIds,
-      pairedWith: [...layers.rollouts.keys()],
-      lastActiveAt,
-      messages: alone.messageCount,
-      bytes,
-      ...masked({
-        key,
-        ...summary,
-        warnings: warnings.slice(0, LISTED_WARNINGS),
-        matches: text === undefined ? undefined : search(conversation, { text, limit: LISTED_MATCHES }),
-      }),
+      format: turnscopeSpool.id,
+      agent: agentOf(key, ""),
+      title: "",
+      threadIds: [],
+      pairedWith: [],
     };
+    const calls = strayCallsIn(spool).map((record) => priced(record, prices, { kind: "utility", rootId: 0 }));
+    return take({ ...about, ...masked({ key, warnings: spool.warnings.slice(0, LISTED_WARNINGS) }) }, calls);
   }
 
   async #readAll(importer: Importer): Promise<Importer> {
@@ -138,6 +202,9 @@ export class SessionReader {
     return importer;
   }
 }
+
+const agentOf = (key: string | undefined, path: string): string | undefined =>
+  AGENT_IN_KEY.exec(key ?? "")?.[1] ?? AGENT_IN_PATH.exec(path)?.[1];
 
 const bytesReadBy = ({ files }: Pick<Importer, "files">): number => sum(files, ({ scanned }) => scanned);
 

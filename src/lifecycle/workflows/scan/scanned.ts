@@ -1,8 +1,10 @@
 import type { Finding } from "../../analysis/findings/finding.ts";
 import type { Match } from "../../analysis/views/search.ts";
+import type { Totals } from "../../domain/totals.ts";
+import type { FileRequest } from "../../formats/index/status.ts";
 
-/** What examining one session gave. All text from the session is masked. */
-export interface ScannedSession {
+/** A session in a folder. All text from it is masked. */
+export interface FoundSession {
   path: string;
   /** The id of the session or of the thread. */
   session: string;
@@ -15,6 +17,12 @@ export interface ScannedSession {
   /** The Codex threads that it ran on, and those of their rollouts that were found. */
   threadIds: string[];
   pairedWith: string[];
+  /** About lines that could not be read. */
+  warnings: string[];
+}
+
+/** What examining one session gave. */
+export interface ScannedSession extends FoundSession {
   /** Epoch milliseconds. */
   startedAt: number;
   lastActiveAt: number;
@@ -25,11 +33,10 @@ export interface ScannedSession {
   compactions: number;
   /** The share of its input tokens that were cached. Null where the file has no token counts. */
   cacheHitRate: number | null;
+  usage: Totals;
   findings: Finding[];
   rulesRan: string[];
   rulesFailed: { id: string; error?: string }[];
-  /** About lines that could not be read. */
-  warnings: string[];
   /** The first places that hold the text of a search. */
   matches?: Match[];
   /** Other files that hold the same session, or only its start. */
@@ -43,9 +50,9 @@ export interface Unreadable {
   reason: string;
 }
 
-export interface ScanResult {
+export interface ScanResult<Session = ScannedSession> {
   folders: string[];
-  sessions: ScannedSession[];
+  sessions: Session[];
   unreadable: Unreadable[];
   /** How many sessions had to be read, since they were new, had changed or were searched. */
   read: number;
@@ -60,3 +67,10 @@ export interface ScanProgress {
   /** Of their bytes, from 0 to 1. */
   share: number;
 }
+
+/** What opens it with all that it was read with. */
+export const fileOf = ({ path, format, session, pairedWith }: FoundSession): FileRequest => ({
+  path,
+  session: format === "openclaw-store" ? session : undefined,
+  pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
+});

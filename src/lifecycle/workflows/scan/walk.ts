@@ -1,11 +1,15 @@
 import { existsSync, type Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { PriceList } from "../../domain/pricing.ts";
 import { threadOfRollout } from "../../formats/codex/rollout-finder.ts";
 import { versionOf } from "../../formats/index/snapshots.ts";
-import { agentOfFile, agentsIn, SIDE_FILES } from "../../formats/openclaw/state-paths.ts";
+import { priceListOf, pricesAround } from "../../formats/openclaw/price-list.ts";
+import { agentOfFile, agentsIn, SIDE_FILES, type AgentPlaces } from "../../formats/openclaw/state-paths.ts";
 import { learnSecretsAround, type StateSecrets } from "../../formats/openclaw/state-secrets.ts";
-import { isInside, stampOf } from "../../support/files.ts";
+import { placesIn, SPOOL_SUFFIX } from "../../formats/spool/records.ts";
+import { isInside, namesIn, stampOf } from "../../support/files.ts";
+import { digest } from "../../support/values.ts";
 import { reasonOf } from "./reason.ts";
 import type { Unreadable } from "./scanned.ts";
 
@@ -24,7 +28,7 @@ export interface FoundFile {
   modifiedAt: number;
   /** Of the secrets of the state folder that it is in. */
   secrets: StateSecrets;
-  /** Changes whenever the file does, or the secrets that are masked in it. */
+  /** Changes whenever the file does, the secrets that are masked in it, or its prices. */
   version: string;
   isDatabase: boolean;
   /** Its name says that it holds a session, so it is a fault if it does not. */
@@ -33,6 +37,9 @@ export interface FoundFile {
   threadId?: string;
   /** Of the OpenClaw that keeps sessions in it. */
   stateDir?: string;
+  prices?: PriceList;
+  /** It is in the recorder's spool. */
+  isSpool?: boolean;
 }
 
 const mayHoldSessions = (name: string): boolean =>
@@ -43,11 +50,13 @@ class Walk {
   readonly files: FoundFile[] = [];
   readonly unreadable: Unreadable[] = [];
   readonly links: string[] = [];
+  /** The state folders that were walked whole. */
+  readonly entered = new Set<string>();
   readonly #seen = new Set<string>();
   /** By folder. */
-  readonly #secrets = new Map<string, StateSecrets>();
+  readonly #settings = new Map<string, Pick<FoundFile, "secrets" | "prices" | "version">>();
   /** By each store and each folder of sessions that one has. */
-  readonly #stateDirs = new Map<string, string>();
+  readonly #agents = new Map<string, AgentPlaces>();
   readonly #signal: AbortSignal;
 
   constructor(signal: AbortSignal) {
@@ -59,9 +68,9 @@ class Walk {
     const isWanted = named || mayHoldSessions(basename(path));
     try {
       const real = await realpath(path);
-      const { stateDir, codexHomes = [] } = (named && agentOfFile(real)) || {};
-      if (stateDir) this.#stateDirs.set(real, stateDir);
-      this.links.push(...codexHomes.map((home) => join(home, "sessions")));
+      const agent = named ? agentOfFile(real) : undefined;
+      if (agent) this.#agents.set(real, agent);
+      this.links.push(...(agent?.codexHomes ?? []).map((home) => join(home, "sessions")));
       if ((await stat(real)).isDirectory()) await this.#folder(path, real);
       else if (isWanted) await this.#file(path, real, named);
     } catch (error) {
@@ -89,37 +98,58 @@ class Walk {
     if (!stats?.isFile()) return;
     const name = basename(path);
     const isDatabase = DATABASE.test(name);
-    const secrets = this.#secretsIn(dirname(real));
+    const agent = this.#agents.get(real) ?? this.#agents.get(dirname(real));
+    const { secrets, prices, version } = this.#settingsIn(dirname(real), agent);
     this.files.push({
       path,
       bytes: stats.size,
       modifiedAt: stats.mtimeMs,
       secrets,
-      version: `${isDatabase ? versionOf(path) : stampOf(path)} ${secrets.version}`,
+      version: `${isDatabase ? versionOf(path) : stampOf(path)} ${version}`,
       isDatabase,
       mustHoldSession: named || NAMED_AS_SESSION.test(name),
       threadId: threadOfRollout(name),
-      stateDir: this.#stateDirOf(real),
+      stateDir: agent?.stateDir,
+      prices,
     });
+  }
+
+  /** The recorder's files in the state folders that were walked. */
+  async spools(): Promise<FoundFile[]> {
+    const files: FoundFile[] = [];
+    for (const stateDir of this.entered) {
+      const { spool } = placesIn(stateDir);
+      const { secrets, prices, version } = this.#settingsIn(spool);
+      for (const path of namesIn(spool).flatMap((name) => (name.endsWith(SPOOL_SUFFIX) ? join(spool, name) : []))) {
+        const { size: bytes = 0, mtimeMs: modifiedAt = 0 } = (await stat(path).catch(() => undefined)) ?? {};
+        const about = { isDatabase: false, mustHoldSession: true, isSpool: true, stateDir, secrets, prices };
+        if (bytes > 0) files.push({ path, bytes, modifiedAt, version: `${stampOf(path)} ${version}`, ...about });
+      }
+    }
+    return files;
   }
 
   /** A state folder's config can put its stores and rollouts outside it. */
   #enter(stateDir: string): void {
-    for (const { stores, sessionDirs, codexHomes } of agentsIn(stateDir)) {
-      for (const place of [...stores, ...sessionDirs]) this.#stateDirs.set(place, stateDir);
+    this.entered.add(stateDir);
+    for (const agent of agentsIn(stateDir)) {
+      const { stores, sessionDirs, codexHomes } = agent;
+      for (const place of [...stores, ...sessionDirs]) this.#agents.set(place, agent);
       const places = [...stores, ...sessionDirs, ...codexHomes.map((home) => join(home, "sessions"))];
       this.links.push(...places.filter((place) => !isInside(stateDir, place) && existsSync(place)));
     }
   }
 
-  #stateDirOf(real: string): string | undefined {
-    return this.#stateDirs.get(real) ?? this.#stateDirs.get(dirname(real));
-  }
-
-  #secretsIn(dir: string): StateSecrets {
-    const secrets = this.#secrets.get(dir) ?? learnSecretsAround(dir);
-    this.#secrets.set(dir, secrets);
-    return secrets;
+  #settingsIn(dir: string, agent?: AgentPlaces): Pick<FoundFile, "secrets" | "prices" | "version"> {
+    let settings = this.#settings.get(dir);
+    if (!settings) {
+      const [secrets, prices] = [
+        learnSecretsAround(dir),
+        agent ? priceListOf(agent.stateDir, agent.agent) : pricesAround(dir),
+      ];
+      this.#settings.set(dir, (settings = { secrets, prices, version: `${secrets.version} ${digest(prices)}` }));
+    }
+    return settings;
   }
 
   #isNew(real: string): boolean {
@@ -133,11 +163,14 @@ class Walk {
 }
 
 /** The largest file comes first, so that no core is left alone with it at the end. */
-export async function walk(roots: string[], signal: AbortSignal): Promise<Pick<Walk, "files" | "unreadable">> {
+export async function walk(
+  roots: string[],
+  signal: AbortSignal,
+): Promise<Pick<Walk, "files" | "unreadable" | "entered" | "spools">> {
   const found = new Walk(signal);
   for (const root of roots) await found.follow(root, true);
   // Links go last, so that a file is listed under its own path. The list grows meanwhile.
   for (const link of found.links) await found.follow(link, false);
   const files = found.files.toSorted((a, b) => b.bytes - a.bytes || (a.path < b.path ? -1 : 1));
-  return { files, unreadable: found.unreadable };
+  return { files, unreadable: found.unreadable, entered: found.entered, spools: () => found.spools() };
 }

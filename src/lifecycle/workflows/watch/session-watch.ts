@@ -1,6 +1,7 @@
 import { compactionsOf } from "../../analysis/compactions/compactions.ts";
 import { conversationOf, type Conversation, type Entry } from "../../analysis/conversation/conversation.ts";
 import type { Finding } from "../../analysis/findings/finding.ts";
+import type { Totals } from "../../domain/totals.ts";
 import type { Snapshots } from "../../formats/index/snapshots.ts";
 import type { StateFolder } from "../../formats/watch/state-folder.ts";
 import type { ListedSession } from "../../formats/watch/transcripts.ts";
@@ -25,7 +26,7 @@ export interface SessionRow extends SessionName {
   lastActiveAt: number;
   isRunning: boolean;
   /** Absent until it has been read. */
-  read?: { title: string; turns: number; compactions: number; findings: Finding[]; warnings: string[] };
+  read?: { title: string; turns: number; compactions: number; usage: Totals; findings: Finding[]; warnings: string[] };
   problem?: string;
 }
 
@@ -124,14 +125,14 @@ export class SessionWatch {
   #examine(watched: WatchedSession): Finding[] {
     const conversation = conversationOf(watched.source);
     const { entries } = conversation;
-    const { title, turns, compactions, rulesFailed, findings: all } = summaryOf(conversation, this.listed.label);
+    const { title, turns, compactions, usage, rulesFailed, findings: all } = summaryOf(conversation, this.listed.label);
     // What a rule makes of half a turn may not hold for the whole.
     const findings = masked(all.filter(({ rootIds }) => rootIds.some((id) => !conversation.entry(id)?.isRunning)));
     const failures = rulesFailed.map(
       ({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`,
     );
     const warnings = [...failures, ...watched.status.warnings].slice(0, LISTED_WARNINGS).map(mask);
-    const read = { title, turns, compactions: compactionCount(conversation, compactions), findings, warnings };
+    const read = { title, turns, compactions: compactionCount(conversation, compactions), usage, findings, warnings };
     this.#state = { read, isRunning: entries.at(-1)?.isRunning ?? false };
     return findings;
   }

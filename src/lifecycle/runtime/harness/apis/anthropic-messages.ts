@@ -7,7 +7,7 @@ import type {
   ToolResultBlockParam,
   ToolUseBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
-import type { Usage } from "../../../domain/engine/contract.ts";
+import { countsAfter } from "../../../domain/requests/counts.ts";
 import { Answer, incomplete } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { turnsOf, type Part, type SpeakerTurn } from "./turns.ts";
@@ -16,7 +16,6 @@ import { turnsOf, type Part, type SpeakerTurn } from "./turns.ts";
 const DEFAULT_MAX_TOKENS = 8192;
 
 type Block = TextBlockParam | ImageBlockParam | ToolUseBlockParam | ToolResultBlockParam;
-type Counts = Extract<RawMessageStreamEvent, { type: "message_delta" }>["usage"];
 
 function blockOf(part: Part): Block {
   if ("text" in part) return { type: "text", text: part.text };
@@ -33,15 +32,6 @@ const blocksOf = ({ results, messages, calls }: SpeakerTurn): Block[] => [
   ...messages.flat().map(blockOf),
   ...calls.map(({ id, name, args }): Block => ({ type: "tool_use", id, name, input: args })),
 ];
-
-/** A later event repeats only the counts that have changed. */
-function usageOf(counts: Omit<Counts, "server_tool_use">, earlier?: Usage): Usage {
-  const input = counts.input_tokens ?? earlier?.input ?? 0;
-  const cacheRead = counts.cache_read_input_tokens ?? earlier?.cacheRead ?? 0;
-  const cacheWrite = counts.cache_creation_input_tokens ?? earlier?.cacheWrite ?? 0;
-  const output = counts.output_tokens;
-  return { input, output, cacheRead, cacheWrite, total: input + cacheRead + cacheWrite + output };
-}
 
 export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
   // Many servers of this API know only this header, and not the bearer token that its client would send.
@@ -81,9 +71,9 @@ export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
   async read(events, onText) {
     const answer = new Answer(onText);
     for await (const event of events) {
+      answer.usage = countsAfter("anthropic-messages", event, answer.usage);
       if (event.type === "message_start") {
         answer.model = event.message.model;
-        answer.usage = usageOf(event.message.usage);
       } else if (event.type === "content_block_start" && event.content_block.type === "tool_use") {
         answer.call(event.content_block, event.index);
       } else if (event.type === "content_block_delta") {
@@ -94,7 +84,6 @@ export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
       } else if (event.type === "message_delta") {
         const reason = event.delta.stop_reason;
         if (reason === "refusal") throw incomplete(reason);
-        answer.usage = usageOf(event.usage, answer.usage);
         answer.stopReason = reason === "max_tokens" || reason === "model_context_window_exceeded" ? "length" : "stop";
       }
     }

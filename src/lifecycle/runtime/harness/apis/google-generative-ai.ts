@@ -8,7 +8,7 @@ import type {
   Tool,
 } from "@google/genai";
 import { LRUCache } from "lru-cache";
-import { toUsage } from "../../../domain/requests/responses.ts";
+import { countsAfter } from "../../../domain/requests/counts.ts";
 import { Answer, incomplete } from "./answer.ts";
 import type { ModelApi, ModelCall } from "./api.ts";
 import { turnsOf, type SpeakerTurn } from "./turns.ts";
@@ -74,7 +74,8 @@ export const googleGenerativeAi: ModelApi<Body, GenerateContentResponse> = {
 
   async read(chunks, onText) {
     const answer = new Answer(onText);
-    for await (const { candidates, usageMetadata: counts, modelVersion, promptFeedback } of chunks) {
+    for await (const chunk of chunks) {
+      const { candidates, modelVersion, promptFeedback } = chunk;
       if (promptFeedback?.blockReason) throw incomplete(promptFeedback.blockReason);
       const { content, finishReason } = candidates?.[0] ?? {};
       for (const { text, thought, functionCall, thoughtSignature } of content?.parts ?? []) {
@@ -87,9 +88,7 @@ export const googleGenerativeAi: ModelApi<Body, GenerateContentResponse> = {
       if (reason && reason !== "STOP" && reason !== "MAX_TOKENS") throw incomplete(reason);
       if (reason) answer.stopReason = reason === "STOP" ? "stop" : "length";
       answer.model = modelVersion ?? answer.model;
-      if (counts?.promptTokenCount === undefined) continue;
-      const output = (counts.candidatesTokenCount ?? 0) + (counts.thoughtsTokenCount ?? 0);
-      answer.usage = toUsage({ input: counts.promptTokenCount, output, cached: counts.cachedContentTokenCount });
+      answer.usage = countsAfter("google-generative-ai", chunk, answer.usage);
     }
     return answer.reply;
   },

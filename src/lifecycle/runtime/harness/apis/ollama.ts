@@ -1,5 +1,5 @@
 import type { ChatRequest, ChatResponse, Message, ToolCall } from "ollama";
-import { toUsage } from "../../../domain/requests/responses.ts";
+import { countsAfter } from "../../../domain/requests/counts.ts";
 import { Answer } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { imagesIn, textIn, turnsOf, type SpeakerTurn } from "./turns.ts";
@@ -56,8 +56,7 @@ export const ollama: ModelApi<Body, ChatResponse> = {
       if (!done) continue;
       answer.model = model;
       answer.stopReason = reason === "length" ? "length" : "stop";
-      if (counts.prompt_eval_count)
-        answer.usage = toUsage({ input: counts.prompt_eval_count, output: counts.eval_count || 0 });
+      answer.usage = countsAfter("ollama", counts);
     }
     return answer.reply;
   },

@@ -4,7 +4,7 @@ import type {
   ChatCompletionCreateParamsStreaming as Body,
   ChatCompletionMessageParam as Message,
 } from "openai/resources/chat/completions";
-import { toUsage } from "../../../domain/requests/responses.ts";
+import { countsAfter } from "../../../domain/requests/counts.ts";
 import { Answer, incomplete } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { effortOf, openAiClient } from "./openai-client.ts";
@@ -65,7 +65,8 @@ export const openaiCompletions: ModelApi<Body, ChatCompletionChunk> = {
 
   async read(chunks, onText) {
     const answer = new Answer(onText);
-    for await (const { choices, usage, model } of chunks) {
+    for await (const chunk of chunks) {
+      const { choices, model } = chunk;
       const { delta = {}, finish_reason: reason } = choices?.[0] ?? {};
       // Not OpenAI's own fields: llama.cpp uses the first, and ollama the second.
       const thought = delta as { reasoning_content?: string; reasoning?: string };
@@ -75,9 +76,7 @@ export const openaiCompletions: ModelApi<Body, ChatCompletionChunk> = {
       for (const { index, id, function: called } of delta.tool_calls ?? []) answer.call({ id, ...called }, index);
       if (reason === "content_filter") throw incomplete(reason);
       if (reason) answer.stopReason = reason === "length" ? "length" : "stop";
-      if (!usage) continue;
-      const cached = usage.prompt_tokens_details?.cached_tokens;
-      answer.usage = toUsage({ input: usage.prompt_tokens, output: usage.completion_tokens, cached });
+      answer.usage = countsAfter("openai-completions", chunk, answer.usage);
     }
     return answer.reply;
   },

@@ -3,8 +3,8 @@ import type {
   ResponseInput,
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
+import { countsAfter } from "../../../domain/requests/counts.ts";
 import type { HistoryItem } from "../../../domain/requests/items.ts";
-import { toUsage } from "../../../domain/requests/responses.ts";
 import { incomplete } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { effortOf, openAiClient } from "./openai-client.ts";
@@ -56,11 +56,10 @@ export const openaiResponses: ModelApi<Body, ResponseStreamEvent> = {
       }
       if (event.type !== "response.completed" && event.type !== "response.incomplete") continue;
 
-      const { usage: counts, incomplete_details: details, model } = event.response;
+      const { incomplete_details: details, model } = event.response;
       const isCut = event.type === "response.incomplete";
       if (isCut && details?.reason !== "max_output_tokens") throw incomplete(details?.reason);
-      const cached = counts?.input_tokens_details?.cached_tokens;
-      const usage = counts ? toUsage({ input: counts.input_tokens, output: counts.output_tokens, cached }) : undefined;
+      const usage = countsAfter("openai-responses", event);
       return { items, usage, model, stopReason: isCut ? "length" : "stop" };
     }
     return undefined;

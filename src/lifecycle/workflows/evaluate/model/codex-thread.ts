@@ -4,7 +4,7 @@ import { itemText } from "../../../domain/requests/items.ts";
 import { configuredWindowOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
 import { sum } from "../../../support/basics.ts";
-import { estimateTokensIn } from "../../../support/tokens.ts";
+import { estimateTokensIn } from "../../../support/estimate.ts";
 import type { Part, PartMaker } from "../measure/parts.ts";
 
 // What Codex does with a thread, as measured on the pinned version with gpt-5.5. A test holds this to the real one.

@@ -1,0 +1,10 @@
+import { kindOfTurn, type TurnKind } from "../../domain/turn/origin.ts";
+import type { Turn } from "./conversation.ts";
+import { derived } from "./derived.ts";
+
+/** Who or what began a turn. */
+export const kindOf = derived(({ root }: Turn): TurnKind => {
+  if (root.indexed?.isDelegated) return "subagent";
+  const { heartbeat, prompt } = root.input;
+  return heartbeat ? "heartbeat" : kindOfTurn(prompt);
+});

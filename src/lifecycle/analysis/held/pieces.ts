@@ -1,0 +1,45 @@
+import type { ConversationSource } from "../../domain/source.ts";
+import type { Topic } from "../../domain/topics.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
+import { countTokens } from "../../support/tokens.ts";
+import { fieldsOf, parseRecord } from "../../support/values.ts";
+import { derived } from "../conversation/derived.ts";
+import { authorOnThread, sectionsOf } from "../requests/sections.ts";
+import type { Part } from "./context.ts";
+
+/** A part of a context or, of instructions, one file, skill or tool. */
+export interface Piece extends Topic {
+  tokens: number;
+  part?: Part;
+}
+
+function toolsIn(tools: unknown): Piece[] {
+  return [tools].flat().flatMap((tool): Piece[] => {
+    const { name, type, function: described, tools: members, functionDeclarations = members } = fieldsOf(tool);
+    if (Array.isArray(functionDeclarations)) return toolsIn(functionDeclarations);
+    return [
+      {
+        kind: "tool",
+        name: String(name ?? fieldsOf(described).name ?? type),
+        tokens: countTokens(JSON.stringify(tool)),
+      },
+    ];
+  });
+}
+
+export function piecesOf(part: Part): Piece[] {
+  const { layer, role, isSummary, tool } = part;
+  if (isSummary) return [{ kind: "summary", tokens: part.tokens, part }];
+  if (role === "toolResult") return [{ kind: "tool-result", name: tool, tokens: part.tokens, part }];
+  if (layer !== "runtime" && layer !== "addition") return [{ kind: "conversation", tokens: part.tokens, part }];
+  const { text } = part;
+  const tools = role === "tools" || role === "additional_tools" ? parseRecord(`{"all":${text}}`)?.all : undefined;
+  if (tools) return toolsIn(tools);
+  const author = part.author ?? (layer === "addition" ? "plugin" : authorOnThread(role, text));
+  return sectionsOf(text, author).map(({ text: section, ...topic }) => ({ ...topic, tokens: countTokens(section) }));
+}
+
+/** By OpenClaw's report, which has only their sizes, and only for the session's last run. */
+export const reportedPiecesOf = derived((source: ConversationSource): Piece[] =>
+  (source.promptReport?.() ?? []).map(({ chars, ...topic }) => ({ ...topic, tokens: estimateTokensIn(chars) })),
+);

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { z } from "zod";
+import { pricesShape, type PriceList } from "../../domain/pricing.ts";
+import { foldersAround } from "../../support/files.ts";
+import { readJson5Sync } from "../../support/json-files.ts";
+import { fieldsOf, isRecord } from "../../support/values.ts";
+import { configFileOf } from "./state-paths.ts";
+
+const MAX_INCLUDE_DEPTH = 10;
+
+const modelShape = z.object({ id: z.string(), cost: pricesShape.optional().catch(undefined) }).catch({ id: "" });
+const providersShape = z.record(z.string(), z.object({ models: z.array(modelShape).optional() }).catch({})).catch({});
+const profilesShape = z.record(z.string(), z.object({ provider: z.string(), mode: z.string() })).catch({});
+
+/** With each `$include` in its place. One that cannot be read has no prices: learning its secrets says why. */
+function read(file: string, depth = 0): Record<string, unknown> {
+  const expand = (value: unknown): unknown => {
+    if (!isRecord(value)) return value;
+    const { $include: included = [], ...own } = value;
+    const parts = [included].flat().map((path) => read(resolve(dirname(file), String(path)), depth + 1));
+    return Object.assign({}, ...parts, ...Object.entries(own).map(([key, each]) => ({ [key]: expand(each) })));
+  };
+  try {
+    return depth > MAX_INCLUDE_DEPTH || !existsSync(file) ? {} : fieldsOf(expand(readJson5Sync(file)));
+  } catch {
+    return {};
+  }
+}
+
+/** An agent's own `models.json` comes before the config, as in OpenClaw. */
+export function priceListOf(stateDir: string, agent: string | undefined): PriceList {
+  const { models, auth } = read(configFileOf(stateDir));
+  const own = agent === undefined ? {} : read(join(stateDir, "agents", agent, "agent", "models.json"));
+  const providers = providersShape.parse(fieldsOf(models).providers);
+  for (const [id, { models: first = [] }] of Object.entries(providersShape.parse(own.providers)))
+    providers[id] = { models: [...first, ...(providers[id]?.models ?? [])] };
+
+  const profiles = Map.groupBy(Object.values(profilesShape.parse(fieldsOf(auth).profiles)), ({ provider }) => provider);
+  // Anthropic's `token` is one that a subscription gave out.
+  const isSignIn = ({ provider, mode }: { provider: string; mode: string }): boolean =>
+    mode === "oauth" || (mode === "token" && provider === "anthropic");
+  return { providers, signIns: [...profiles].flatMap(([id, all]) => (all.every(isSignIn) ? id : [])) };
+}
+
+/** Those of the state folder that a file or a folder is in. */
+export function pricesAround(path: string): PriceList | undefined {
+  const stateDir = foldersAround(resolve(path)).find((dir) => existsSync(configFileOf(dir)));
+  const [folder, agent] = stateDir ? relative(stateDir, path).split(sep) : [];
+  return stateDir === undefined ? undefined : priceListOf(stateDir, folder === "agents" ? agent : undefined);
+}
