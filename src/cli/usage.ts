@@ -1,8 +1,9 @@
-import type { PartRow } from "../lifecycle/analysis/ledger/purchases.ts";
+import type { PartRow } from "../lifecycle/analysis/purchases/purchases.ts";
 import { usage, type UsageOptions, type UsageReport } from "../lifecycle/app/commands/usage.ts";
 import { describeCost, describeTokens, groundsOf } from "../lifecycle/domain/totals.ts";
 import { formatCount, formatTime } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
+import { keepMainHeapSmall } from "../lifecycle/support/spawn.ts";
 import {
   cellsOf,
   describeEffect,
@@ -22,6 +23,7 @@ export interface UsageFlags extends UsageOptions, OutputFlags {
 const LISTED = { rows: 20, results: 5, changes: 5 };
 
 export async function usageCommand(folders: string[], flags: UsageFlags): Promise<number> {
+  keepMainHeapSmall();
   const around = { home: defaultHome(), signal: catchInterruption() };
   const report = await withProgress((onProgress) => usage(folders, flags, { ...around, onProgress }));
   if (flags.json) printJson(report);

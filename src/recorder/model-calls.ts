@@ -97,7 +97,7 @@ export class ModelCalls {
   }
 
   onEnded(event: unknown): void {
-    const { callId, requestPayloadBytes } = Object(event) as Record<string, unknown>;
+    const { callId, requestPayloadBytes, outcome } = Object(event) as Record<string, unknown>;
     const call = this.#announced.get(callId);
     if (!call) return;
     const endedAt = Date.now();
@@ -105,7 +105,8 @@ export class ModelCalls {
     for (const request of this.#waiting) this.#tie(request);
     this.#later(() => {
       this.#announced.delete(callId);
-      if (call.isSeen) return;
+      // One that failed unseen was most likely stopped before it was sent.
+      if (call.isSeen || outcome === "error") return;
       const input: RequestInput = { purpose: "turn", missing: UNSEEN };
       new Run(this.#spool).start("request", { ...input }, call.session, call.startedAt)({ output: {} }, endedAt);
     });

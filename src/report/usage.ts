@@ -1,4 +1,4 @@
-import type { DearResult, PartRow } from "../lifecycle/analysis/ledger/purchases.ts";
+import type { DearResult, PartRow } from "../lifecycle/analysis/purchases/purchases.ts";
 import { formatDollars } from "../lifecycle/domain/pricing.ts";
 import { describeCost, worthOf, type Totals } from "../lifecycle/domain/totals.ts";
 import { formatCount, formatShare, plural, sum } from "../lifecycle/support/basics.ts";

@@ -310,3 +310,10 @@ test("the bill has a turn's call once, and with it the summary and the memory fl
   ]);
   expect([bill.unseen, Object.keys(bill.by("agent"))]).toEqual([[], ["main"]]);
 });
+
+test("a summary's call is not taken for that of a turn which then failed", async ({ home }) => {
+  const { call, requestsOf } = await listening(home);
+  (await call("s", { ...asking("Hi"), tools: [{ name: "read" }] }))();
+  (await call("s", asking("Summarize.")))();
+  expect(requestsOf("s")).toMatchObject([{ purpose: "llm" }, { purpose: "llm" }]);
+});

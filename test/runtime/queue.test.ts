@@ -57,8 +57,8 @@ test("a call that a steer cuts short is not counted as the call before it again,
   )();
 
   const [first, , last] = witness.requests;
-  const { spent } = await session.query("overview", { offset: 0, limit: 1 });
-  expect(spent.input + spent.cacheRead).toBe(first.tokens + last.tokens);
+  const { bill } = await session.query("overview", { offset: 0, limit: 1 });
+  expect(bill.totals.inputTokens).toBe(first.tokens + last.tokens);
   const { columns } = await session.query("contextMap", {});
   expect(columns[1].bands.map(({ preview }) => preview)).toContain("A");
 });

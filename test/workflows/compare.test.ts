@@ -33,14 +33,16 @@ test.for(COMPARISON_SCENARIOS)(
     }));
     const { runs, notes } = await compare(host, scenario, contenders);
 
-    expect(notes.join("\n")).toMatch(/^.*not a real model's summaries.*\nOpenClaw has no structured.*\nNo price.*$/);
+    expect(notes.join("\n")).toMatch(
+      /^.*not a real model's summaries.*\nOpenClaw has no structured.*\nPrices are .* from a catalog.*$/,
+    );
     expect(runs.map(({ turns }) => [...new Set(turns.flatMap(({ compactedBy }) => compactedBy))])).toEqual([
       ["codex-app-server"],
       ["engine"],
     ]);
     for (const { turns, totals, failures, cost } of runs) {
-      const { inputTokens, cachedTokens, compactionInputTokens, spent } = totals;
-      expect(cost).toBeCloseTo(inputTokens - 0.9 * cachedTokens + compactionInputTokens + spent.output);
+      const { input, cacheRead, output } = totals.spent;
+      expect(cost).toBeCloseTo((input * 5 + cacheRead * 0.5 + output * 30) / 1e6, 8);
       expect(failures).toEqual([]);
       expect(totals.compactionCalls).toBe(totals.nativeCompactions + totals.engineCompactions);
       expect(totals.compactionCalls).toBeLessThanOrEqual(3);

@@ -40,7 +40,7 @@ export interface CallRecord {
   /** What it was sent, by a file's index. */
   sent?: Pick<HeldItems, "ofThread" | "fixed" | "earlier" | "own">;
   /** Of one that no turn made, where the recorder kept its body. */
-  request?(): CapturedRequest<object>;
+  request?: () => CapturedRequest<object>;
 }
 
 /** One line of the ledger. */

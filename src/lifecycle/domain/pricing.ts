@@ -6,13 +6,14 @@ import type { Usage } from "./engine/contract.ts";
 
 const MILLION = 1_000_000;
 export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
-const amount = z.number().nonnegative().catch(0);
+const amount = z.number().nonnegative().default(0);
 const ratesShape = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
 
 /** As OpenClaw writes a model's `cost`, in US dollars for a million tokens. A tier's range is of a request's input. */
 export const pricesShape = ratesShape.extend({
   tieredPricing: z
     .array(ratesShape.extend({ range: z.tuple([z.number()], z.number().nullable()) }))
+    .overwrite((tiers) => tiers.toSorted((a, b) => a.range[0] - b.range[0]))
     .optional()
     .catch(undefined),
 });
@@ -62,10 +63,7 @@ function dollarsAt(rates: Amounts, { input, output, cacheRead, cacheWrite, cache
 
 /** Of one call, whose input chooses the tier for all its tokens. */
 export function dollarsOfCall(tokens: Tokens, prices: Prices): Amounts {
-  const [input, tiers] = [
-    allOf(tokens) - tokens.output,
-    prices.tieredPricing?.toSorted((a, b) => a.range[0] - b.range[0]),
-  ];
+  const [input, tiers] = [allOf(tokens) - tokens.output, prices.tieredPricing];
   return dollarsAt(tiers?.findLast(({ range }) => input >= range[0]) ?? tiers?.[0] ?? prices, tokens);
 }
 

@@ -5,6 +5,7 @@ import type { PriceList } from "./pricing.ts";
 import type { Sized } from "./sized.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
 import type { PromptReport } from "./topics.ts";
+import type { TurnKind } from "./turn/origin.ts";
 
 /** What a source may or may not hold. A rule says which of these it cannot do without. */
 export const NEEDS = {
@@ -45,8 +46,8 @@ export interface Indexed {
   heldIn?(call: CallRecord): HeldItems | undefined;
   /** Of a compaction's root, where the file says. */
   trigger?: "manual" | "auto";
-  /** Of a turn's root: another agent's message began it. */
-  isDelegated?: boolean;
+  /** Of a turn's root, where that is known without reading its prompt. */
+  turnKind?: TurnKind;
   /** Of a command that started the context again: why, and how many messages it kept. */
   reset?: { reason?: string; kept: number };
   /** Of an engine in a gateway: the record of its calls has gaps, or ends before it was disposed of. */

@@ -6,6 +6,7 @@ import { RolloutImporter } from "./codex/importer.ts";
 import { RolloutFinder } from "./codex/rollout-finder.ts";
 import { detect, requireRegularFile, type Detected } from "./detect.ts";
 import { openRecording } from "./exported-recording.ts";
+import { withoutBulk } from "./index/abridging.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";
 import type { Snapshots } from "./index/snapshots.ts";
@@ -78,10 +79,15 @@ function layersIn({ stateDir, codexHomes }: AgentPlaces, snapshots: Snapshots): 
   );
 }
 
-/** Of a session or a rollout. */
-export async function importerOf(path: string, detected: Detected, snapshots: Snapshots): Promise<Importer> {
+/** Of a session or a rollout. With `onlyCounts`, its index knows nothing of the tools' results. */
+export async function importerOf(
+  path: string,
+  detected: Detected,
+  snapshots: Snapshots,
+  onlyCounts = false,
+): Promise<Importer> {
   const { format, readable, nameLine } = detected;
-  const lines = new LineFile(readable, { nameLine });
+  const lines = new LineFile(readable, { nameLine, abridge: onlyCounts ? withoutBulk : undefined });
   if (format.holds !== "rollout") return new SessionImporter(lines);
   return RolloutImporter.open(path, lines, (file) =>
     file === path ? Promise.resolve(readable) : unpack(file, snapshots),

@@ -32,10 +32,18 @@ export function lowerPriority(pid: number): void {
 }
 
 /**
- * For a command that runs sessions. Its main thread's room for short-lived garbage stops growing, and every thread
+ * For a command that makes much garbage. Its main thread's room for short-lived garbage stops growing, and every thread
  * collects its old garbage when that is half of what is alive, and not three times as much.
  */
 export function keepHeapsSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=50");
+}
+
+/** The same, except that the workers that it starts have their room from the start. */
+export function keepMainHeapSmall(): void {
+  keepHeapsSmall();
+  // Every core has a reader, so helpers would only wait for one.
+  setFlagsFromString("--no-parallel-scavenge");
+  setFlagsFromString(`--min-semi-space-size=${2 * SEMI_SPACE_MB}`);
 }

@@ -57,10 +57,10 @@ async function expectAlike({ host, home }, scenario, own) {
   const errors = real.map(({ requestTokens }, index) =>
     Math.abs(runs[0].turns[index].requestTokens / requestTokens - 1),
   );
-  if (process.env.THREAD_MODEL) console.log(scenario.title, own, Math.max(...errors), runs[0].cost / cost);
+  if (process.env.THREAD_MODEL) console.log(scenario.title, own, Math.max(...errors), runs[0].weightedTokens / cost);
   expect(changesOf(runs[0].turns)).toEqual(changesOf(real));
   expect(Math.max(...errors)).toBeLessThan(0.05);
-  return { real, costError: Math.abs(runs[0].cost / cost - 1) };
+  return { real, costError: Math.abs(runs[0].weightedTokens / cost - 1) };
 }
 
 test.for(CASES)(

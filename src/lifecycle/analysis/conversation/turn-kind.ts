@@ -4,7 +4,7 @@ import { derived } from "./derived.ts";
 
 /** Who or what began a turn. */
 export const kindOf = derived(({ root }: Turn): TurnKind => {
-  if (root.indexed?.isDelegated) return "subagent";
+  if (root.indexed?.turnKind) return root.indexed.turnKind;
   const { heartbeat, prompt } = root.input;
   return heartbeat ? "heartbeat" : kindOfTurn(prompt);
 });

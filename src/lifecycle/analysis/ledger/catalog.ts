@@ -33,10 +33,12 @@ function pricesOf(listed: Catalog.ModelPrice): Prices {
   const starts = Object.values(listed).flatMap((price) =>
     typeof price === "object" ? price.tiers.map(({ start }) => start + 1) : [],
   );
-  const tieredPricing = [...new Set([0, ...starts])].map((start) => ({
-    ...ratesFrom(start),
-    range: [start] as [number],
-  }));
+  const tieredPricing = [...new Set([0, ...starts])]
+    .toSorted((a, b) => a - b)
+    .map((start) => ({
+      ...ratesFrom(start),
+      range: [start] as [number],
+    }));
   return { ...ratesFrom(0), ...(starts.length > 0 && { tieredPricing }) };
 }
 

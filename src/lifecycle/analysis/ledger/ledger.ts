@@ -14,22 +14,50 @@ export const pricingOf = (
   called: Pick<CallRecord, "provider" | "model" | "at">,
 ): Pricing | undefined => configuredPricing(prices?.providers ?? {}, called) ?? listedPricing(called, called.at);
 
-function costOf(record: CallRecord, prices: PriceList | undefined): Call["cost"] {
-  const { billed, usage } = record;
+function costOf({ billed, usage }: CallRecord, pricing: () => Pricing | undefined): Call["cost"] {
   if (billed) return { dollars: allOf(billed), from: "billed", shares: billed };
-  const pricing = pricingOf(prices, record);
-  if (usage === "incomplete" || pricing?.unit !== "usd") return undefined;
-  const shares = dollarsOfCall(usage, pricing.prices);
-  return { dollars: allOf(shares), from: pricing.from === "config" ? "config" : "catalog", shares };
+  const found = pricing();
+  if (usage === "incomplete" || found?.unit !== "usd") return undefined;
+  const shares = dollarsOfCall(usage, found.prices);
+  return { dollars: allOf(shares), from: found.from === "config" ? "config" : "catalog", shares };
 }
 
+/** The records are of one entry, and so nearly always of one model and one day. */
 export function priced(
-  record: CallRecord,
+  records: CallRecord[],
   prices: PriceList | undefined,
-  place: Pick<Call, "kind" | "rootId" | "turn">,
-): Call {
-  const isCovered = record.isCovered || prices?.signIns?.includes(record.provider ?? "");
-  return { ...record, ...place, kind: record.kind ?? place.kind, isCovered, cost: costOf(record, prices) };
+  { kind, rootId, turn }: Pick<Call, "kind" | "rootId" | "turn">,
+): Call[] {
+  let last: { record: CallRecord; pricing?: Pricing } | undefined;
+  return records.map((record) => {
+    const { id, mayBeCopy, at, provider, model, usage, billed, sumOf, isWatched, stepId, sent, request } = record;
+    const cost = costOf(record, () => {
+      if (last?.record.model !== model || last.record.provider !== provider)
+        last = { record, pricing: pricingOf(prices, record) };
+      return last.pricing;
+    });
+    const isCovered = record.isCovered || prices?.signIns?.includes(provider ?? "");
+    // Field by field, since spreading takes several times as long, and a folder can have a million.
+    return {
+      id,
+      mayBeCopy,
+      at,
+      kind: record.kind ?? kind,
+      provider,
+      model,
+      usage,
+      billed,
+      isCovered,
+      sumOf,
+      isWatched,
+      stepId,
+      sent,
+      request,
+      rootId,
+      turn,
+      cost,
+    };
+  });
 }
 
 /** A file has its gateway's. Our own sessions note those of their config with each turn. */
@@ -50,8 +78,7 @@ export const callsIn = derived((entry: Entry): Call[] => {
   const records = indexed ? (indexed.calls ?? []) : recordedCallsIn(entry);
   if (records.length === 0) return [];
   const place = { kind: kindIn(entry), rootId: entry.id, turn: entry.is("turn") ? numberOf(entry) : undefined };
-  const prices = priceListFor(entry);
-  return records.map((record) => priced(record, prices, place));
+  return priced(records, priceListFor(entry), place);
 });
 
 export const ledgerOf = derived(({ entries }: Conversation): Call[] => entries.flatMap((entry) => callsIn(entry)));

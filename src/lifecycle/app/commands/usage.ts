@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { PartRow } from "../../analysis/ledger/purchases.ts";
+import type { PartRow } from "../../analysis/purchases/purchases.ts";
 import type { UsageGrouping } from "../../domain/calls.ts";
 import type { ScanProgress, ScanResult } from "../../workflows/scan/scanned.ts";
 import type { Change } from "../../workflows/usage/changes.ts";

@@ -9,9 +9,9 @@ const KINDS: [RegExp, TurnKind][] = [
   [/^Pre-compaction memory flush/, "memory-flush"],
   [/^\[OpenClaw (?:session event|exec completion)\]/, "event"],
 ];
-/** What OpenClaw puts before a person's words: blocks about the chat and the sender, and the time. */
+/** What OpenClaw puts before a person's words: blocks about the chat and the sender, and the time. It fits undecoded text too. */
 const ENVELOPE =
-  /^(?:\s*(?:[^\n]{1,120}(?:\(untrusted[^\n)]*\):|⟦openclaw:ctx⟧)\n```json\n[^]*?\n```|\[OpenClaw conversation info:[^\n]*\]|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]))+/;
+  /^(?:\s*(?:[^\n]{1,120}(?:\(untrusted[^\n)]*\):|openclaw:ctx.{1,3})\n```json\n[^]*?\n```|\[OpenClaw conversation info:[^\n]*\]|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]))+/;
 const CRON_NAME = /^\[cron:[\w-]+ ([^\]\n]+)\]/;
 
 /** A prompt without its envelope. */

@@ -19,6 +19,7 @@ import {
   asThreadItem,
   callIdOf,
   ENCRYPTED_SUMMARY,
+  kindBegunBy,
   messageOfThreadItem,
   projectionIn,
   withoutProjection,
@@ -221,6 +222,7 @@ export class RolloutImporter implements Importer {
       isEmpty: !/\S/.test(text),
       images: imageSizesIn(item),
       callPrints: role === "toolCall" && callId ? [printOf(text)] : undefined,
+      begins: kindBegunBy(role, text),
       projection: role === "user" ? projectionIn(text) : undefined,
     };
   }

@@ -1,6 +1,7 @@
 import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { textBlock, type AgentMessage } from "../../domain/engine/messages.ts";
 import { isEncryptedSummary, itemText, type HistoryItem } from "../../domain/requests/items.ts";
+import { kindOfTurn, type TurnKind } from "../../domain/turn/origin.ts";
 import { isRecord, parseRecord } from "../../support/values.ts";
 import type { Item } from "../index/file-index.ts";
 
@@ -78,4 +79,10 @@ export function projectionIn(prompt: string): Item["projection"] {
 /** The user's own words in a prompt, without the context that OpenClaw projected before them. */
 export function withoutProjection(prompt: string): string {
   return prompt.split(END_OF_PROJECTION).at(-1) ?? prompt;
+}
+
+/** After a projection, the user's words may be in a part of the line that the scan left out. */
+export function kindBegunBy(role: string, text: string): TurnKind | undefined {
+  if (role === "agent_message") return "subagent";
+  return role === "user" && !text.includes("OpenClaw assembled context") ? kindOfTurn(text) : undefined;
 }

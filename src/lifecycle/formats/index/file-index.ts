@@ -7,6 +7,7 @@ import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Sized } from "../../domain/sized.ts";
 import type { BrokenLink, Indexed } from "../../domain/source.ts";
 import type { Span, SpanInput } from "../../domain/spans.ts";
+import type { TurnKind } from "../../domain/turn/origin.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { LineFile, LineRange } from "./line-file.ts";
 
@@ -29,6 +30,8 @@ export interface Item extends LineRange, Sized {
   /** Its place in a line that holds a whole history. */
   part?: number;
   time: number;
+  /** Of a prompt, where the scan could tell: what kind of turn it begins. */
+  begins?: TurnKind;
 }
 
 /** The first `length` of `items`. Turns share one list, which only grows, until a compaction starts the next. */

@@ -32,7 +32,8 @@ export function withoutImages(blockAt: BlockAt, limit: number): Buffer | undefin
   const pieces: Buffer[] = [];
   let [offset, size] = [0, 0];
   for (let block = blockAt(0, SEARCHED_BYTES); block.length > 0; block = blockAt(offset, SEARCHED_BYTES)) {
-    const image = IMAGE_START.exec(block.toString("latin1"));
+    const mayHaveImage = block.includes('"data"') || block.includes("data:image/");
+    const image = mayHaveImage ? IMAGE_START.exec(block.toString("latin1")) : null;
     // An image may begin where the block ends, so its end is looked at again.
     const sure = block.length > MAX_START_CHARS ? block.length - MAX_START_CHARS : block.length;
     const length = image ? image.index + image[0].length : sure;

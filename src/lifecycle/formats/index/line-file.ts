@@ -44,6 +44,8 @@ interface LineFileOptions {
   nameLine?: (line: number) => string;
   /** Has `read` and `bytesAt` give each line as it is, unless it is over the limit. */
   keepsImages?: boolean;
+  /** Shortens a line, or the start of one, for a visitor that needs no more. `read` still gives all of it. */
+  abridge?: (line: string) => string;
 }
 
 /**
@@ -55,6 +57,7 @@ export class LineFile {
   readonly #fd: number;
   readonly #end: number;
   readonly #maxWholeBytes: number;
+  readonly #abridge: LineFileOptions["abridge"];
   readonly #limit = new LineLimit(() => this.size);
   readonly #warnings: LineWarnings;
   readonly #records = new LRUCache<number, Fields>({ maxSize: CACHED_BYTES });
@@ -75,6 +78,7 @@ export class LineFile {
     this.#fd = openSync(path, "r");
     this.#end = options.end ?? Infinity;
     this.#maxWholeBytes = options.keepsImages ? MAX_LINE_BYTES : BLOCK_BYTES;
+    this.#abridge = options.abridge;
     this.#warnings = new LineWarnings(options.nameLine);
   }
 
@@ -174,7 +178,8 @@ export class LineFile {
       if (found >= 0) end = start + offset + found;
       return found < 0 ? block : block.subarray(0, found);
     };
-    const line = this.#soughtTo > start ? undefined : withoutImages(blockAt, MAX_LINE_BYTES);
+    const short = this.#abridgedStart(start);
+    const line = short !== undefined || this.#soughtTo > start ? undefined : withoutImages(blockAt, MAX_LINE_BYTES);
     const from = line ? end : Math.max(start, this.#soughtTo);
     for (let at = from; at < end; at += BLOCK_BYTES) {
       // A line can be gigabytes, and its reader must get the chance to give up.
@@ -184,15 +189,22 @@ export class LineFile {
       }
       blockAt(at - start);
     }
-    const bytes = line?.toString("latin1");
+    const bytes = short ?? line?.toString("latin1");
     // Its writer may yet finish it, so an unfinished last line is left for the next scan.
     this.#isTorn = end === size && bytes !== undefined && !nestsTooDeeply(bytes) && !isWhole(bytes);
     if (this.#isTorn) return false;
-    this.#visited = { start, line };
+    if (short === undefined) this.#visited = { start, line };
     this.#take(bytes, !line || isUtf8(line), start, end - start, visit);
     this.#visited = undefined;
     this.#offset = end;
     return true;
+  }
+
+  /** Of a long line, where its first bytes are enough for `abridge`. */
+  #abridgedStart(start: number): string | undefined {
+    const [first = ""] = this.#abridge ? this.#bytes(start, FIRST_BLOCK_BYTES).split("\n") : [];
+    const short = this.#abridge?.(first);
+    return short === first ? undefined : short;
   }
 
   /** Undefined if it is over the limit even without its images. */
@@ -205,7 +217,8 @@ export class LineFile {
     );
   }
 
-  #take(bytes: string | undefined, isSound: boolean, start: number, length: number, visit: Visitor): void {
+  #take(line: string | undefined, isSound: boolean, start: number, length: number, visit: Visitor): void {
+    const bytes = line && (this.#abridge?.(line) ?? line);
     this.#limit.note(this.#line, start);
     if (bytes !== undefined && isBlank(bytes)) return;
     const position = this.#position++;
@@ -246,11 +259,15 @@ function recordIn(line: Buffer | undefined): Fields {
 const isBlank = (bytes: string): boolean => bytes[0] !== "{" && !/[^ \t\r]/.test(bytes);
 const isWhole = (bytes: string): boolean => isBlank(bytes) || parseRecord(bytes) !== undefined;
 
-/** The first few records of a file, decoded, without scanning the rest. */
-export function firstRecords(path: string, count: number): { record: Fields; position: number }[] {
-  using lines = new LineFile(path, { end: MAX_LINE_BYTES });
-  const places: LineRange[] = [];
-  const enough = (): boolean => places.length >= count || lines.warnings.length >= count;
-  while (!enough() && lines.scan((_record, place) => void places.push(place), FIRST_BLOCK_BYTES));
-  return places.slice(0, count).map((place) => ({ record: lines.read(place), position: place.position }));
+/** The first few records of a file, without scanning the rest. As in a scan, their strings hold undecoded bytes. */
+export function firstRecords(
+  path: string,
+  count: number,
+  abridge?: LineFileOptions["abridge"],
+): ({ record: Fields } & LineRange)[] {
+  using lines = new LineFile(path, { end: MAX_LINE_BYTES, abridge });
+  const found: ReturnType<typeof firstRecords> = [];
+  const enough = (): boolean => found.length >= count || lines.warnings.length >= count;
+  while (!enough() && lines.scan((record, place) => void found.push({ record, ...place }), FIRST_BLOCK_BYTES));
+  return found.slice(0, count);
 }

@@ -1,7 +1,8 @@
 import { InputError, messageOf } from "../../support/errors.ts";
 import { startOf } from "../../support/files.ts";
+import { withoutBulk } from "../index/abridging.ts";
 import { DatabaseInPlace } from "../index/in-place.ts";
-import { firstRecords, type Fields } from "../index/line-file.ts";
+import { firstRecords, LineFile, type Fields } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { tablesIn } from "../openclaw/store.ts";
 import { parseDocument, readDocument } from "./documents.ts";
@@ -75,7 +76,8 @@ export class Candidate {
     if (!this.text.startsWith("{")) return undefined;
     const [first, second] = this.#firstRecords();
     try {
-      return (this.#document ??= (second && first?.record) ?? parseDocument(await readDocument(this.path)));
+      using lines = second && new LineFile(this.path);
+      return (this.#document ??= (first && lines?.read(first)) ?? parseDocument(await readDocument(this.path)));
     } catch (error) {
       throw error instanceof SyntaxError ? new InputError(`it is neither JSON nor JSONL: ${messageOf(error)}`) : error;
     }
@@ -90,6 +92,6 @@ export class Candidate {
   }
 
   #firstRecords(): ReturnType<typeof firstRecords> {
-    return (this.#records ??= firstRecords(this.path, TELLING_LINES));
+    return (this.#records ??= firstRecords(this.path, TELLING_LINES, withoutBulk));
   }
 }

@@ -4,12 +4,14 @@ import {
   isAbandoned,
   isSummaryText,
   outlineOf,
+  textOf,
   type AgentMessage,
   type ContentBlock,
   type Outline,
 } from "../../domain/engine/messages.ts";
 import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
 import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
+import { kindOfTurn } from "../../domain/turn/origin.ts";
 import { sum } from "../../support/basics.ts";
 import { fieldsOf, isRecord } from "../../support/values.ts";
 import { callIdFrom } from "../index/calls.ts";
@@ -80,6 +82,7 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
   if (threadId) node.threadId = threadId;
   if (turnId) node.turnId = turnId;
   if (wake) node.wake = wake;
+  if (role === "user") node.begins = kindOfTurn(textOf(message));
   if (typeof message.toolName === "string") node.tool = message.toolName;
   if (isAbandoned(message)) node.isAbandoned = true;
   if (role === "assistant") node.reply = replyOf(message, threadId !== undefined);

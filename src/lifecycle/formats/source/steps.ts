@@ -81,7 +81,7 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
     breaks,
     reset: event.kind === "change" ? event.reset : undefined,
     trigger: event.kind === "compaction" ? event.trigger : undefined,
-    isDelegated: event.opening.role === "agent_message",
+    turnKind: event.opening.begins,
     get held() {
       return heldAfter(event, veil);
     },

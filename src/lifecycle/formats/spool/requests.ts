@@ -69,6 +69,8 @@ function bodyOf(call: Call): object | undefined {
   return bodies.get(payload);
 }
 
+const offersTools = (call: Call): boolean | undefined => outlineOf(call).long?.includes("tools");
+
 function errorOf(call: Call): string | undefined {
   const { status } = Object(call.output()) as { status?: number };
   if (status === undefined) return outlineOf(call).missing ? undefined : "No answer came";
@@ -95,7 +97,7 @@ function modelCallOf(call: Call, purpose: RequestInput["purpose"], counted?: Mod
 }
 
 /** Of a call that no transcript has. One that was refused cost nothing. */
-export function recordOf(call: Call, kind?: CallKind): CallRecord[] {
+function recordOf(call: Call, kind?: CallKind): CallRecord[] {
   const { model = "", usage = errorOf(call) ? undefined : "incomplete" } = outlineOf(call);
   if (!usage) return [];
   const [id, at] = [callIdFrom(`${call.startedAt} ${model}`, usage), call.endedAt ?? call.startedAt];
@@ -103,7 +105,7 @@ export function recordOf(call: Call, kind?: CallKind): CallRecord[] {
 }
 
 /** Each reply answers the last of the session's calls before it. Any other that succeeded was for a summary. */
-function joined(turn: Turn, calls: Call[]): Turn {
+function joined(turn: Turn, calls: Call[], isSummary: (call: Call) => boolean): Turn {
   const announced = calls.filter((call) => outlineOf(call).purpose === "turn");
   const replies = turn.items
     .filter(({ role, isExcluded }) => role === "assistant" && !isExcluded)
@@ -111,7 +113,8 @@ function joined(turn: Turn, calls: Call[]): Turn {
   const answered = new Map<Call | undefined, ModelCall | undefined>();
   [...replies, ...(isAnswered(turn) ? [] : [Infinity])].forEach((time, index, times) => {
     const call = announced.findLast(({ startedAt }) => startedAt <= time && startedAt >= (times[index - 1] ?? 0));
-    if (call)
+    // A turn can fail in the compaction before its first call.
+    if (call && (time < Infinity || !isSummary(call)))
       answered.set(
         call,
         turn.requests.find(({ endedAt }) => endedAt === time),
@@ -142,12 +145,14 @@ function joined(turn: Turn, calls: Call[]): Turn {
 /** Gives each turn the model calls that the recorder saw from its start to that of the next. */
 export function withRequests(events: Event[], calls: Call[]): Event[] {
   let end = calls.length;
+  const hasTools = calls.some(offersTools);
+  const isSummary = (call: Call): boolean => hasTools && offersTools(call) === false;
   const first = events.find(({ kind }) => kind === "turn");
   const all = events.toReversed().map((event) => {
     if (event.kind !== "turn") return event;
     const until = end;
     while (end > 0 && (event === first || (calls[end - 1]?.startedAt ?? 0) >= event.startedAt)) end -= 1;
-    return end === until ? event : joined(event, calls.slice(end, until));
+    return end === until ? event : joined(event, calls.slice(end, until), isSummary);
   });
   return all.toReversed();
 }
@@ -156,7 +161,7 @@ export function withRequests(events: Event[], calls: Call[]): Event[] {
 export function strayCallsIn({ session, requests }: Spool): CallRecord[] {
   const key = session?.key ?? "";
   const isFlush = (call: Call): boolean =>
-    /memory flush/i.test(JSON.stringify(call.input().messages).slice(-FLUSH_PROMPT_CHARS));
+    /memory flush/i.test(JSON.stringify(call.input().messages ?? []).slice(-FLUSH_PROMPT_CHARS));
   const kind = key.includes(":internal-session-effects:")
     ? requests.some(isFlush)
       ? "memory-flush"

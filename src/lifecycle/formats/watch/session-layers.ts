@@ -3,6 +3,7 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { messageOf } from "../../support/errors.ts";
 import { stampOf } from "../../support/files.ts";
 import { RolloutImporter } from "../codex/importer.ts";
+import { withoutBulk } from "../index/abridging.ts";
 import type { Event, IndexedFile } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
 import { LineFile } from "../index/line-file.ts";
@@ -20,8 +21,8 @@ export interface LayerPlaces {
   /** Outside a state folder, a session can have only rollouts. */
   stateDir?: string;
   rolloutsOf(threadId: string): string[];
-  /** For a reader that needs no request's body. The trace is by far the largest layer. */
-  skipsTrace?: boolean;
+  /** For a reader that needs no text, and so neither the tools' results nor Codex's trace. */
+  onlyCounts?: boolean;
 }
 
 /** The files in which the recorder and Codex's trace have something of a session. */
@@ -86,7 +87,7 @@ export class SessionLayers implements Disposable {
     for (const path of threadIds.flatMap((id) => this.#places.rolloutsOf(id))) await this.#readRollout(noted(path));
     if (stateDir !== undefined) {
       noted(placesIn(stateDir).spool);
-      const { spool, traces } = recordsOf(stateDir, sessionId, this.#places.skipsTrace ? [] : threadIds);
+      const { spool, traces } = recordsOf(stateDir, sessionId, this.#places.onlyCounts ? [] : threadIds);
       for (const _ of this.#spool.read(spool.map(noted))) await this.#pause();
       for (const { dir } of traces) noted(join(dir, "trace.jsonl"));
       await this.#requests.read(traces);
@@ -108,9 +109,10 @@ export class SessionLayers implements Disposable {
 
   async #readRollout(path: string): Promise<void> {
     const unpacked = (file: string): Promise<string> => unpack(file, this.#snapshots);
-    const known = this.#rollouts.get(path);
+    const [known, abridge] = [this.#rollouts.get(path), this.#places.onlyCounts ? withoutBulk : undefined];
     try {
-      const importer = known ?? (await RolloutImporter.open(path, new LineFile(await unpacked(path)), unpacked));
+      const importer =
+        known ?? (await RolloutImporter.open(path, new LineFile(await unpacked(path), { abridge }), unpacked));
       this.#rollouts.set(path, importer);
       if (typeof importer === "string") return;
       while (importer.scan()) await this.#pause();

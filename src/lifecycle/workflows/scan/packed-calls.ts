@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { CALL_KINDS, COST_SOURCES, type Call, type CallKind, type CostSource } from "../../domain/calls.ts";
 import { NO_TOKENS } from "../../domain/pricing.ts";
 import { mask } from "../../support/secrets.ts";
@@ -12,7 +13,7 @@ export interface Line extends Pick<Call, "id" | "at" | "rootId" | "turn" | "kind
 
 export interface PackedCalls {
   models: string[];
-  /** In base64. */
+  /** Compressed, and in base64. */
   rows: string;
 }
 
@@ -39,32 +40,33 @@ export function packed(calls: Call[], isFork = false): PackedCalls {
       index * WIDTH,
     );
   }
-  return { models: models.map(mask), rows: Buffer.from(rows.buffer).toString("base64") };
+  return { models: models.map(mask), rows: deflateRawSync(rows, { level: 1 }).toString("base64") };
 }
 
-export function unpacked({ models, rows: text }: PackedCalls): Line[] {
-  const rows = new Float64Array(new Uint8Array(Buffer.from(text, "base64")).buffer);
-  return Array.from({ length: rows.length / WIDTH }, (_unused, index): Line => {
-    let place = index * WIDTH;
-    const next = (): number => rows[place++] ?? 0;
-    const [id, at, rootId, turn] = [next(), next(), next(), next() || undefined];
-    const [kind = "chat", model = "", from] = [KINDS[next()], models[next()], SOURCES[next()]] as const;
-    const tokens = { input: next(), output: next(), cacheRead: next(), cacheWrite: next() };
-    const [dollars, flags] = [next(), next()];
-    const has = (bit: number): boolean => (flags & bit) !== 0;
-    return {
-      id,
-      at,
-      rootId,
-      turn,
-      kind,
-      model,
-      usage: has(BITS.isIncomplete) ? "incomplete" : tokens,
-      cost: from && { dollars, from },
-      mayBeCopy: has(BITS.mayBeCopy),
-      isCovered: has(BITS.isCovered),
-      isWatched: has(BITS.isWatched),
-      isSum: has(BITS.isSum),
-    };
-  });
+/** Gives a session's lines each time that it is called, and keeps only their numbers meanwhile. */
+export function unpacked({ models, rows: text }: PackedCalls): () => Line[] {
+  const rows = new Float64Array(new Uint8Array(inflateRawSync(Buffer.from(text, "base64"))).buffer);
+  const at = (place: number): number => rows[place] as number;
+  return () => {
+    const lines: Line[] = [];
+    for (let row = 0; row < rows.length; row += WIDTH) {
+      const [from, flags] = [SOURCES[at(row + 6)], at(row + 12)];
+      const tokens = { input: at(row + 7), output: at(row + 8), cacheRead: at(row + 9), cacheWrite: at(row + 10) };
+      lines.push({
+        id: at(row),
+        at: at(row + 1),
+        rootId: at(row + 2),
+        turn: at(row + 3) || undefined,
+        kind: KINDS[at(row + 4)] ?? "chat",
+        model: models[at(row + 5)] ?? "",
+        usage: flags & BITS.isIncomplete ? "incomplete" : tokens,
+        cost: from && { dollars: at(row + 11), from },
+        mayBeCopy: Boolean(flags & BITS.mayBeCopy),
+        isCovered: Boolean(flags & BITS.isCovered),
+        isWatched: Boolean(flags & BITS.isWatched),
+        isSum: Boolean(flags & BITS.isSum),
+      });
+    }
+    return lines;
+  };
 }

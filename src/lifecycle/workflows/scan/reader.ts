@@ -2,12 +2,13 @@ import { basename } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { Conversation, conversationOf } from "../../analysis/conversation/conversation.ts";
 import { ledgerOf, priced } from "../../analysis/ledger/ledger.ts";
-import { purchasesOf, type Purchases } from "../../analysis/ledger/purchases.ts";
+import { purchasesOf, type Purchases } from "../../analysis/purchases/purchases.ts";
 import { search } from "../../analysis/views/search.ts";
 import type { Call } from "../../domain/calls.ts";
 import { detect, ForeignFileError, requireRegularFile, type Detected } from "../../formats/detect.ts";
 import type { Importer } from "../../formats/index/importer.ts";
 import { DatabaseInPlace } from "../../formats/index/in-place.ts";
+import { AS_WRITTEN } from "../../formats/index/reading.ts";
 import { Snapshots } from "../../formats/index/snapshots.ts";
 import type { StoredSession } from "../../formats/index/status.ts";
 import { Candidate } from "../../formats/known/candidate.ts";
@@ -102,16 +103,15 @@ export class SessionReader {
     const { stateDir, isSpool } = job.file;
     if (isSpool)
       return this.#readStrays(job, (found, calls) => ({ ...found, stateDir, calls: packed(calls), switches: [] }));
-    // Little of its text is shown, and masking all its prompts would take as long as the rest.
     return this.#read(
       job,
-      ({ found, conversation: { unmasked }, isFork }) => ({
+      ({ found, conversation, isFork }) => ({
         ...found,
-        title: titleOf(unmasked, job.stored?.label),
+        title: titleOf(conversation, job.stored?.label),
         stateDir,
         isFork,
-        calls: packed(ledgerOf(unmasked), isFork),
-        switches: switchesIn(unmasked),
+        calls: packed(ledgerOf(conversation), isFork),
+        switches: switchesIn(conversation),
       }),
       { onlyCounts: true },
     );
@@ -135,18 +135,18 @@ export class SessionReader {
     try {
       const detected = await detectIn(job, snapshots);
       if (detected.format.holds === "recording") return undefined;
-      const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots)));
+      const own = await this.#readAll(opened.use(await importerOf(path, detected, snapshots, onlyCounts)));
       const [session, key] = [stored?.id ?? own.id ?? basename(path), stored?.key || undefined];
       // A rollout that cannot be read is left unpaired, and so is tried alone and listed with its reason.
       const rolloutsOf = (id: string): string[] => this.#context.rollouts.get(id) ?? [];
-      const layers = opened.use(
-        new SessionLayers({ stateDir: file.stateDir, rolloutsOf, skipsTrace: onlyCounts }, snapshots),
-      );
+      const layers = opened.use(new SessionLayers({ stateDir: file.stateDir, rolloutsOf, onlyCounts }, snapshots));
       await layers.readOn(session, own);
       const warnings = [...file.secrets.warnings, ...own.warnings, ...layers.warnings].slice(0, LISTED_WARNINGS);
       const [alone, bytes] = [own.conversation(), sum([own, layers], bytesReadBy)];
       const source = new FileSource({ ...layers.over(alone), prices, promptReport: detected.promptReport }, bytes, {
         onlyToJudge: true,
+        // Only its title is shown, and masking all its prompts would take as long as the rest.
+        veil: onlyCounts ? AS_WRITTEN : masked,
       });
       const found = {
         path,
@@ -185,7 +185,7 @@ export class SessionReader {
       threadIds: [],
       pairedWith: [],
     };
-    const calls = strayCallsIn(spool).map((record) => priced(record, prices, { kind: "utility", rootId: 0 }));
+    const calls = priced(strayCallsIn(spool), prices, { kind: "utility", rootId: 0 });
     return take({ ...about, ...masked({ key, warnings: spool.warnings.slice(0, LISTED_WARNINGS) }) }, calls);
   }
 

@@ -21,29 +21,28 @@ const originalFirst = (a: BilledSession, b: BilledSession): number =>
 /** The ledgers of many sessions, with each call once. */
 export class Bill {
   readonly sessions: BilledSession[];
-  /** The places of the calls that an earlier session has. */
-  readonly #copies = new Map<BilledSession, Set<number>>();
+  /** Without those that an earlier session has. */
+  readonly #linesOf = new Map<BilledSession, () => Line[]>();
 
   constructor(sessions: BilledSession[]) {
     this.sessions = sessions.toSorted(originalFirst);
     const owners = new Map<number, BilledSession>();
     for (const session of this.sessions) {
-      const copies = new Set<number>();
-      for (const [place, { id, mayBeCopy }] of unpacked(session.calls).entries()) {
+      const [all, copies] = [unpacked(session.calls), new Set<number>()];
+      for (const { id, mayBeCopy } of all()) {
         const owner = owners.get(id);
         if (!owner) owners.set(id, session);
-        else if (owner !== session && (mayBeCopy || areRelated(owner, session))) copies.add(place);
+        else if (owner !== session && (mayBeCopy || areRelated(owner, session))) copies.add(id);
       }
-      if (copies.size > 0) this.#copies.set(session, copies);
+      this.#linesOf.set(session, copies.size === 0 ? all : () => all().filter(({ id }) => !copies.has(id)));
     }
   }
 
   /** Each session that has calls in scope, with those. */
   *within({ since = -Infinity, until = Infinity, agents = [] }: Scope): Generator<[BilledSession, Line[]]> {
-    for (const session of this.sessions) {
+    for (const [session, all] of this.#linesOf) {
       if (agents.length > 0 && !agents.includes(session.agent ?? "")) continue;
-      const copies = this.#copies.get(session);
-      const lines = unpacked(session.calls).filter(({ at }, place) => at >= since && at < until && !copies?.has(place));
+      const lines = all().filter(({ at }) => at >= since && at < until);
       if (lines.length > 0) yield [session, lines];
     }
   }

@@ -4,7 +4,7 @@ import {
   type DearResult,
   type PartRow,
   type Purchases,
-} from "../../analysis/ledger/purchases.ts";
+} from "../../analysis/purchases/purchases.ts";
 import { addCall, noTotals, type Totals } from "../../domain/totals.ts";
 import { Snapshots } from "../../formats/index/snapshots.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
