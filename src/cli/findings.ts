@@ -1,8 +1,9 @@
 import type { RunReport } from "../lifecycle/app/commands/run-report.ts";
+import { describeHarm } from "../lifecycle/domain/views/cost.ts";
 
 /** One line for each, with an effect set in under its cause. Each names its engine, since a session may switch. */
 export const describeFindings = (findings: RunReport["findings"]): string[] =>
-  findings.map(({ severity, rule, turn, engine, message, causedBy }) => {
+  findings.map(({ severity, rule, turn, engine, message, causedBy, cost }) => {
     const notes = [turn && `turn ${turn}`, engine, causedBy && `because of ${causedBy}`].filter(Boolean).join(", ");
-    return `${causedBy ? "  " : ""}${severity} ${rule}${notes && ` (${notes})`}: ${message}`;
+    return `${causedBy ? "  " : ""}${severity} ${rule}${notes && ` (${notes})`}: ${message}${cost ? ` Cost: ${describeHarm(cost)}.` : ""}`;
   });

@@ -1,11 +1,14 @@
+import { basename } from "node:path";
 import { scan, type ReportedSession, type ScanOptions, type ScanReport } from "../lifecycle/app/commands/scan.ts";
 import { describeCost } from "../lifecycle/domain/totals.ts";
 import { describeRuns, withRunsGrouped, type Grouped } from "../lifecycle/domain/turn/cron-runs.ts";
+import { describeHarm } from "../lifecycle/domain/views/cost.ts";
 import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { describeFindings } from "./findings.ts";
 import { withProgress } from "./progress.ts";
+import { WIDTH, wrapped } from "./table.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
 export interface ScanFlags extends ScanOptions, OutputFlags {
@@ -33,17 +36,38 @@ const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate, usage }:
   usage.requests > 0 ? describeCost(usage) : "-",
 ];
 
-function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSession): string[] {
+function describeCause({
+  severity,
+  rule,
+  sessions,
+  cost,
+  effects,
+  worst,
+  in: place,
+}: ScanReport["causes"][number]): string[] {
+  const explains = effects.length > 0 ? `; it explains ${effects.join(", ")}` : "";
+  return [
+    `${severity} ${rule}: ${plural(sessions, "session")}, ${describeHarm(cost)}${explains}`,
+    ...[
+      `${sessions > 1 ? "Worst in" : "In"} ${place.key ?? basename(place.path)}: ${worst.message}`,
+      `Fix: ${worst.fix}`,
+    ].flatMap((text) => wrapped(text, WIDTH - 2).map((line) => `  ${line}`)),
+  ];
+}
+
+/** `inFull` is for a table that was asked about some sessions. Otherwise the causes above it have said it all. */
+function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSession, inFull: boolean): string[] {
+  const named = findings.length > 0 ? [[...new Set(findings.map(({ rule }) => rule))].join(", ")] : [];
   const at = (turn?: number): string => (turn ? ` (turn ${turn})` : "");
   return [
-    ...describeFindings(findings),
+    ...(inFull ? describeFindings(findings) : named),
     ...matches.map(({ role, turn, preview }) => `${role}${at(turn)}: ${oneLine(preview)}`),
     ...rulesFailed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
     ...warnings,
   ];
 }
 
-function tableOf(sessions: Grouped<ReportedSession>[]): string[] {
+function tableOf(sessions: Grouped<ReportedSession>[], inFull: boolean): string[] {
   const rows = sessions.map(cellsOf);
   const widths = HEADINGS.map(({ length }, at) =>
     rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), length),
@@ -56,25 +80,27 @@ function tableOf(sessions: Grouped<ReportedSession>[]): string[] {
     const paired = pairedWith.length > 0 ? `, with ${plural(pairedWith.length, "rollout")}` : "";
     return [
       line(rows[at] ?? [], `${path}${inStore}${paired} ${describeRuns(each)}`.trimEnd()),
-      ...notesOn(each).map((note) => `  ${note}`),
+      ...notesOn(each, inFull).map((note) => `  ${note}`),
     ];
   });
   return lines.length > 0 ? [line(HEADINGS, "Session"), ...lines] : [];
 }
 
 function describe(
-  { folders, sessions, rules, unreadable, read, interrupted, failure }: ScanReport,
-  { all }: ScanFlags,
+  { folders, sessions, causes, rules, unreadable, read, interrupted, failure }: ScanReport,
+  { all, search, rule }: ScanFlags,
 ): string {
-  const hasNews = (each: ReportedSession): boolean => all === true || notesOn(each).length > 0;
+  const inFull = all === true || search !== undefined || Boolean(rule?.length);
+  const hasNews = (each: ReportedSession): boolean => all === true || notesOn(each, inFull).length > 0;
   const rows = withRunsGrouped(sessions, hasNews);
   const shown = rows.filter((each, at) => at < MIN_ROWS || hasNews(each));
   const left = rows.length - shown.length;
   const flagged = sessions.filter(({ findings }) => findings.length > 0).length;
-  const ran = rules.filter((rule) => rule.ran > 0).length;
+  const ran = rules.filter((each) => each.ran > 0).length;
   const sections = [
-    [...tableOf(shown), ...(left > 0 ? [`${formatCount(left)} more without findings; --all lists them.`] : [])],
-    rules.flatMap(({ id, severity, found }) => (found > 0 ? `${severity} ${id}: ${plural(found, "session")}` : [])),
+    inFull ? [] : causes.flatMap(describeCause),
+    [...tableOf(shown, inFull), ...(left > 0 ? [`${formatCount(left)} more without findings; --all lists them.`] : [])],
+    inFull ? causes.flatMap((cause) => describeCause(cause).slice(0, 1)) : [],
     unreadable.map(({ path, session, reason }) => `Could not read ${path}${session ? ` (${session})` : ""}: ${reason}`),
     [
       `${interrupted ? "Interrupted after " : ""}${plural(sessions.length, "session")} in ${folders.join(", ")}: ` +

@@ -59,7 +59,6 @@ test.for([
       says: expect.stringMatching(/“ops\/42” has not reached the model since .*compaction/),
       at: "pins: turn",
     },
-    { is: "info input", says: "The turn already has 1 tool call without a result.", at: "transcript: read {}" },
   ]);
   expect(new Set(rules.flatMap(({ missing = [] }) => missing))).toEqual(new Set(lacks));
   expect(rules.filter(({ status }) => status === "failed")).toEqual([]);

@@ -62,7 +62,26 @@ test("an audit does not list as gone a path that the summary keeps inside a long
     .turn();
   const [{ spanId }] = conversation.query("compactions")[0].audits;
   const paths = conversation.query("facts", { spanId }).kinds.find(({ kind }) => kind === "file paths");
-  expect(paths).toMatchObject({ lost: ["src/b.ts"], lostFromLayer: ["src/b.ts"] });
+  expect(paths).toMatchObject({ lost: ["src/b.ts"] });
+});
+
+test("an audit's losses come in the order in which they matter, without what only looks like a name", () => {
+  const log = { run: "tail", gives: "I/O at 0.0000 for image/png in var/spool.log, then etc/berths.toml" };
+  const { query } = inSession(
+    { say: "Our account is ACC-17.", work: [log] },
+    { summary: "Nothing." },
+    { say: "Go on", work: [{ run: "cat etc/berths.toml", gives: "none" }] },
+  );
+  const [{ spanId }] = query("compactions")[0].audits;
+  expect(query("facts", { spanId }).losses.slice(0, 2)).toEqual([
+    { text: "etc/berths.toml", why: "needed" },
+    { text: "ACC-17", why: "said" },
+  ]);
+  expect(
+    query("facts", { spanId })
+      .losses.slice(2)
+      .map(({ text }) => text),
+  ).toEqual(["var/spool.log", "tail"]);
 });
 
 test("a pin that is lost twice is reported as lost, and not as having come back", () => {

@@ -102,7 +102,6 @@ test("calls that share an id each have their own result", async ({ home }) => {
       .map(({ input, output }) => input.arguments.path + output.content[0].text),
   );
   expect(pairs).toEqual(["aA", "bB", "cC"]);
-  expect((await read(...turn("A", "B"))).report.findings).toMatchObject([{ rule: "broken-tool-pair" }]);
 });
 
 test("what the config moves is found, and so are a topic's file and a reverted thread's rollouts", async ({ home }) => {

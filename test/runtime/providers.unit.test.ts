@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { messageItem } from "../../src/lifecycle/domain/projection/items.ts";
 import { readBody } from "../../src/lifecycle/domain/requests/bodies.ts";
+import { isOverflow } from "../../src/lifecycle/domain/requests/overflow.ts";
 import { requireModelRights } from "../../src/lifecycle/domain/settings/completion-rights.ts";
 import { keyVariableOf, withModel } from "../../src/lifecycle/domain/settings/providers.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
-import { isOverflow } from "../../src/lifecycle/runtime/harness/apis/overflow.ts";
 import { turnsOf } from "../../src/lifecycle/runtime/harness/apis/turns.ts";
 import { configShape, setupFromConfig } from "../../src/lifecycle/runtime/session/config-file.ts";
 import { maskCredentials } from "../../src/lifecycle/support/credentials.ts";

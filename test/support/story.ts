@@ -25,6 +25,8 @@ interface Tool {
 interface Compaction {
   summary: string | null;
   keeps?: number;
+  /** What a session's entry says of itself. */
+  claims?: { tokensBefore?: number; tokensAfter?: number };
 }
 type Part = Exchange | Compaction | { reset: string; keeps?: number } | { line: object };
 export type Story = (Part | Story)[];
@@ -49,7 +51,7 @@ export function sessionOf(story: Story) {
   for (const part of partsOf(story)) {
     if ("line" in part) add(part.line);
     else if ("reset" in part) cut({ type: "reset", reason: part.reset }, part.keeps);
-    else if ("summary" in part) cut({ type: "compaction", summary: part.summary }, part.keeps);
+    else if ("summary" in part) cut({ type: "compaction", summary: part.summary, ...part.claims }, part.keeps);
     else {
       const { say, images = [], work = [], reply = "Done.", fails, model = "m1", pause = 0, sentAt } = part;
       const counts = ([input, cacheRead = 0] = part.usage ?? [0]) => ({
@@ -61,7 +63,7 @@ export function sessionOf(story: Story) {
       message("user", [{ type: "text", text: say }, ...pictures], { timestamp: sentAt });
       for (const step of work) {
         const id = `call_${lines.length}`;
-        if ("summary" in step) cut({ type: "compaction", summary: step.summary }, step.keeps);
+        if ("summary" in step) cut({ type: "compaction", summary: step.summary, ...step.claims }, step.keeps);
         else {
           message(
             "assistant",
@@ -78,10 +80,9 @@ export function sessionOf(story: Story) {
   return lines;
 }
 
-export function rolloutOf(story: Story) {
+export function rolloutOf(story: Story, threadId = "thread-1", now = 0) {
   const lines: object[] = [];
   const prompts: object[] = [];
-  let now = 0;
   const add = (line: object) => lines.push({ timestamp: at((now += 1)), ...line });
   const said = (payload: object) => add({ type: "response_item", payload });
   const count = ([input_tokens, cached_input_tokens] = [0] as NonNullable<Exchange["usage"]>) =>
@@ -92,7 +93,7 @@ export function rolloutOf(story: Story) {
     add({ type: "compacted", payload: { message: summary ?? "", replacement_history: [...prompts, last] } });
   };
 
-  add({ type: "session_meta", payload: { id: "thread-1" } });
+  add({ type: "session_meta", payload: { id: threadId } });
   for (const part of partsOf(story)) {
     if ("line" in part) add(part.line);
     else if ("summary" in part) compact(part);

@@ -209,7 +209,7 @@ describe("with the recorder", () => {
         "engine",
         ...(thread ? ["codex-app-server"] : []),
       ]);
-      expect(report.rules).toContainEqual({ id: "thread-churn", status: "skipped", missing: ["host"] });
+      expect(report.rules).toContainEqual({ id: "failure-only-logged", status: "skipped", missing: ["host"] });
     },
   );
 

@@ -26,7 +26,7 @@ export interface FindingsQuery {
 }
 
 export interface Report {
-  /** The worst first, and then in order, except that a cause comes just before its effects. */
+  /** The worst first, and of those the dearest, except that a cause comes just before its effects. */
   findings: Finding[];
   rules: RuleReport[];
 }

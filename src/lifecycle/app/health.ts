@@ -1,6 +1,7 @@
 import { withRunsGrouped, type Grouped } from "../domain/turn/cron-runs.ts";
 import { usualPaths } from "../formats/usual-folders.ts";
 import { messageOf } from "../support/errors.ts";
+import type { Cause } from "../workflows/scan/causes.ts";
 import { Scan } from "../workflows/scan/scan.ts";
 import type { ScannedSession, ScanProgress, ScanResult, Unreadable } from "../workflows/scan/scanned.ts";
 import { tableOf, type RuleTotal, type ScanFilter, type ScanTable } from "../workflows/scan/table.ts";
@@ -19,6 +20,7 @@ export interface HealthPage {
   total: number;
   scanned: number;
   rows: Grouped<ScannedSession>[];
+  causes: Cause[];
   rules: RuleTotal[];
   agents: string[];
   unreadable: Unreadable[];
@@ -129,7 +131,7 @@ export class Health {
     const filter = { ...chosen, muted: this.#preferences.values.setup.mutedRules };
     const key = JSON.stringify(filter);
     if (this.#table?.key !== key) this.#table = { key, ...tableOf(all, filter) };
-    const { rules } = this.#table;
+    const { rules, causes } = this.#table;
     const sessions = withRunsGrouped(
       this.#table.sessions,
       ({ findings, matches = [] }) => findings.length + matches.length > 0,
@@ -139,6 +141,7 @@ export class Health {
       scanned: all.length,
       rows: sessions.slice(offset, offset + limit),
       rules,
+      causes,
       agents: [...new Set(all.flatMap(({ agent }) => agent ?? []))].toSorted(),
       unreadable: unreadable.slice(0, LISTED_UNREADABLE),
       unreadableCount: unreadable.length,

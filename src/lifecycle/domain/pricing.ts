@@ -30,7 +30,7 @@ export interface PriceList {
 }
 
 /** Without a price, a cached token counts as this share of any other. */
-const CACHED_WEIGHT = 0.1;
+export const CACHED_WEIGHT = 0.1;
 /** Of the price of input, for a write to the cache that lasts an hour. */
 const LONG_WRITE_FACTOR = 2;
 

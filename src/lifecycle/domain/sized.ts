@@ -18,6 +18,8 @@ export interface Sized extends Outline {
   images?: number[];
   /** For each of `calls`, a number that equal calls share. */
   callPrints?: number[];
+  /** When it was written down, in a file. */
+  time?: number;
   /** When a prompt was sent, by its own word. A copy of it has the same. */
   sentAt?: number;
   /** In a thread's prompt, the context that OpenClaw projected before the user's words. */

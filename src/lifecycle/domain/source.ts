@@ -1,10 +1,9 @@
 import type { AuditEntry, Fate } from "./audit.ts";
 import type { CallRecord } from "./calls.ts";
+import type { Surroundings } from "./gateway.ts";
 import type { HeldItems } from "./held.ts";
-import type { PriceList } from "./pricing.ts";
 import type { Sized } from "./sized.ts";
 import type { Span, SpanInput, SpanKind, SpanOutput } from "./spans.ts";
-import type { PromptReport } from "./topics.ts";
 import type { TurnKind } from "./turn/origin.ts";
 
 /** What a source may or may not hold. A rule says which of these it cannot do without. */
@@ -80,10 +79,7 @@ export interface ConversationSource {
   stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[];
   step(id: number): Step | undefined;
   has(need: Need): boolean;
-  /** Those of the gateway that it is from. */
-  readonly prices?: PriceList;
-  /** OpenClaw's own account of the instructions in the session's last run. */
-  readonly promptReport?: () => PromptReport | undefined;
+  readonly around?: Surroundings;
   /** The same steps with their credentials, where those were not masked before they were stored. */
   readonly unmasked?: ConversationSource;
   /** Keeps costly results between launches, where the source is our own. */

@@ -20,8 +20,8 @@ export interface Topic {
   name?: string;
 }
 
-/** The sizes in characters that OpenClaw noted of its instructions. */
-export type PromptReport = (Topic & { chars: number })[];
+/** The sizes in characters that OpenClaw noted of its instructions. `cutFrom` is that of a file that it cut short. */
+export type PromptReport = (Topic & { chars: number; cutFrom?: number })[];
 
 const ONE: Partial<Record<TopicKind, string>> = {
   tool: "Tool",

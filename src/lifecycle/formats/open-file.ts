@@ -13,8 +13,8 @@ import type { Snapshots } from "./index/snapshots.ts";
 import { CANNOT_SHOW, cannotShowWatched, partnersOf, type FileRequest, type FileStatus } from "./index/status.ts";
 import { weigh } from "./index/weight.ts";
 import { unpack } from "./known/candidate.ts";
+import { gatewaySetupAround } from "./openclaw/gateway-setup.ts";
 import { SessionImporter } from "./openclaw/importer.ts";
-import { pricesAround } from "./openclaw/price-list.ts";
 import { agentOfFile, isStateFolder, type AgentPlaces } from "./openclaw/state-paths.ts";
 import { learnSecretsAround } from "./openclaw/state-secrets.ts";
 import type { CopiedHistory, OpenFile } from "./opened.ts";
@@ -208,8 +208,7 @@ class ImportedFile implements OpenFile {
     this.source = new FileSource(
       {
         events: spool ? withRuns(withRequests(events, spool.requests), spool.runs, Infinity) : events,
-        prices: pricesAround(first.path),
-        promptReport: first.detected.promptReport,
+        around: { ...first.detected.around, gateway: gatewaySetupAround(first.path) },
       },
       sum(files, ({ size }) => size),
     );

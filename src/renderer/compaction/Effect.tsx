@@ -61,22 +61,23 @@ export function Counts({ counts }: Pick<CompactionEffect, "counts">): ReactNode 
   );
 }
 
-/** The names, paths and numbers that a layer no longer has. Each leads to its trace. */
+/** The names, paths and numbers that a layer no longer has, those that matter first. Each leads to its trace. */
 export function LostFacts({ facts, audit, most }: { facts: Survival; audit: AuditSummary; most: number }): ReactNode {
-  const lost = facts.kinds.flatMap(({ lostFromLayer }) => lostFromLayer).slice(0, most);
+  const lost = facts.losses.slice(0, most);
   const more = facts.kinds.reduce((total, { before, inLayer }) => total + before - inLayer, -lost.length);
   return (
     lost.length > 0 && (
       <p className="lost-facts">
         <span className="muted">{audit.encrypted ? "Gone, unless the summary has it" : "Gone"}:</span>
-        {lost.map((fact, index) => (
+        {lost.map(({ text, why }) => (
           <button
-            key={index}
+            key={text}
             type="button"
-            title={`Trace ${fact}`}
-            onClick={() => update({ tab: "pins", traced: fact })}
+            title={`Trace ${text}`}
+            onClick={() => update({ tab: "pins", traced: text })}
           >
-            <code className="clip">{fact}</code>
+            <code className="clip">{text}</code>
+            {why === "needed" && <small className="tone-warning"> needed later</small>}
           </button>
         ))}
         {more > 0 && <span className="muted">and {formatCount(more)} more</span>}

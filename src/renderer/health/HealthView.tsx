@@ -9,6 +9,7 @@ import { Pager } from "../common/Pager.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
 import { useLive } from "../queries.ts";
 import { act } from "../store.ts";
+import { Causes } from "./Causes.tsx";
 import { ALL, clearFilters, filterBy, useFilters } from "./filters.ts";
 import "./health.css";
 import { RuleTotals } from "./RuleTotals.tsx";
@@ -106,7 +107,7 @@ function SearchField({ searched = "" }: { searched?: string }): ReactElement {
 }
 
 function Results({ page }: { page: HealthPage }): ReactElement {
-  const { total, scanned, rows, rules, agents, read, interrupted, search, endedAt } = page;
+  const { total, scanned, rows, rules, causes, agents, read, interrupted, search, endedAt } = page;
   const { rule, agent, from, to, offset } = useFilters();
   const isFiltered = [rule, agent, from, to].some(Boolean);
   const count = total < scanned ? `${formatCount(total)} of ${plural(scanned, "session")}` : plural(total, "session");
@@ -131,6 +132,7 @@ function Results({ page }: { page: HealthPage }): ReactElement {
       </div>
       {interrupted && <p className="notice">The scan was cancelled. These are the sessions that it had read.</p>}
       <UnreadableList {...page} />
+      <Causes causes={causes} />
       <RuleTotals rules={rules} />
       <div className="bar">
         <output className="grow muted">

@@ -1,5 +1,6 @@
 import type { ReactElement, ReactNode } from "react";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
+import { describeHarm } from "../../lifecycle/domain/views/cost.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { FileRequest } from "../../lifecycle/formats/index/status.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
@@ -33,11 +34,11 @@ export function Link({ file, place, title, children }: LinkProps): ReactElement 
 export function FindingLinks({ file, findings }: { file: FileRequest; findings: Finding[] }): ReactElement {
   return (
     <>
-      {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place, causedBy }, index) => (
+      {findings.slice(0, LISTED_FINDINGS).map(({ rule, severity, message, place, causedBy, cost }, index) => (
         <Link key={index} file={file} place={place} title={`${severity}: ${message}`}>
           <span className="evidence">
             {causedBy && <span title={`Because of ${causedBy}`}>↳ </span>}
-            <span className={`badge tone-${severity}`}>{rule}</span> {message}
+            <span className={`badge tone-${severity}`}>{rule}</span> <strong>{describeHarm(cost)}</strong> {message}
           </span>
         </Link>
       ))}

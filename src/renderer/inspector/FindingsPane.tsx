@@ -4,6 +4,7 @@ import { coverageOf } from "../../lifecycle/analysis/findings/coverage.ts";
 import type { Finding } from "../../lifecycle/analysis/findings/finding.ts";
 import type { RuleReport } from "../../lifecycle/analysis/findings/rule.ts";
 import { BLAMES, worstOf } from "../../lifecycle/domain/views/blame.ts";
+import { describeHarm } from "../../lifecycle/domain/views/cost.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
@@ -98,13 +99,14 @@ export function RuleCoverage({ rules }: { rules: RuleReport[] }): ReactElement {
 }
 
 function FindingCard({ finding, onMute }: { finding: Finding; onMute: () => void }): ReactElement {
-  const { rule, severity, blame, message, evidence, fix, place, count, causedBy, engine } = finding;
+  const { rule, severity, blame, message, evidence, fix, place, count, causedBy, engine, cost } = finding;
   const notes = [causedBy && `because of ${causedBy}`, BLAMES[blame], count > 1 && plural(count, "time"), engine];
   return (
     <section className={`finding tone-${severity}${causedBy ? " effect" : ""}`} aria-label={rule}>
       <div className="bar">
         <span className="badge">{severity}</span>
         <h3>{rule}</h3>
+        <strong>{describeHarm(cost)}</strong>
         <span className="muted">{notes.filter(Boolean).join(" · ")}</span>
       </div>
       <p>{message}</p>

@@ -16,14 +16,11 @@ export default {
       says: /the call call_1 has no result after it/,
       at: "context: read {}",
     },
-    "half a pair that was imported": {
-      given: () => sketch({ history: [...STOPPED_TURN, ...TOOL_TURN] }).turn(),
-      is: "info input",
-      says: /^The imported history already has 1 tool call without a result/,
-      at: "transcript: read {}",
-    },
   },
   nearMisses: {
+    "what a stopped turn left in an imported history": {
+      given: () => sketch({ history: [...STOPPED_TURN, ...TOOL_TURN] }).turn(),
+    },
     "half a pair that the transcript has too": {
       given: () =>
         sketch()

@@ -1,3 +1,4 @@
+import { assistant, user, words } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
 import { inRollout, inSession } from "../../support/story-files.ts";
@@ -10,6 +11,19 @@ const recovering = asked(49_000, { work: [{ run: "ls", gives: "a", usage: [50_00
 
 export default {
   triggers: {
+    "an engine that drops the oldest exchange in every turn": {
+      given: () =>
+        sketch({
+          steps: { turn: { output: { status: "completed" } } },
+          history: times(4, (n) => [user(`Part ${n} ${words(9000)}`), assistant("Read.")]).flat(),
+          assemble: (messages, { turn }) => messages.slice(2 * turn - 2),
+        })
+          .turn("Hi", { usage: { input: 15_000, cached: 14_000 } })
+          .turns(3, { usage: { input: 15_000, cached: 0 } }),
+      is: "warning engine",
+      says: /The oldest messages were dropped each time.*Part 3/,
+      at: /^request: request/,
+    },
     "a cache that stops": {
       given: () =>
         inSession(

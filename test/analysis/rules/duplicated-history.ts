@@ -2,9 +2,20 @@ import { assistant, user } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
 import { inSession } from "../../support/story-files.ts";
+import { times } from "../../support/story.ts";
 
 export default {
   triggers: {
+    "a prompt stored on each retry": {
+      given: () =>
+        inSession(
+          times(3, () => ({ say: "送って", sentAt: 5, fails: "529" })),
+          { say: "送って", sentAt: 5 },
+        ),
+      is: "error input",
+      says: /stored 4 times, once for each retry after “529”/,
+      at: "transcript: 送って",
+    },
     "a message sent twice": {
       given: () =>
         sketch({
@@ -23,6 +34,14 @@ export default {
     },
   },
   nearMisses: {
+    "a person who tries again": {
+      given: () =>
+        inSession(
+          times(3, () => ({ say: "Hello?", fails: "529" })),
+          { say: "Hello?" },
+        ),
+      turns: ["failed", "failed", "failed", "completed"],
+    },
     "the same words at another time, and a retry": {
       given: () => inSession({ say: "Pay", sentAt: 1 }, { say: "Pay", sentAt: 2 }, { say: "Pay", sentAt: 2 }),
     },

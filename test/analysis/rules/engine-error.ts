@@ -19,10 +19,19 @@ export default {
       says: /^The before_prompt_build hook failed: no index\.$/,
       at: "step: hook",
     },
+    "a call whose Codex died": {
+      given: () =>
+        sketch({ history: chat(2) }).compact({
+          steps: { compact: { error: "No answer" }, llm: { error: "Codex was killed by SIGKILL" } },
+        }),
+      is: "error codex",
+      says: /^compact failed/,
+      at: "step: compact",
+    },
     "a call whose model failed": {
       given: () =>
         sketch({ history: chat(2) }).compact({ steps: { compact: { error: "No answer" }, llm: { error: "Down" } } }),
-      is: "error codex",
+      is: "error model",
       says: /^compact failed: No answer\.$/,
       at: "step: compact",
     },

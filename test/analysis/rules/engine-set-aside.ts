@@ -8,11 +8,21 @@ export default {
   triggers: {
     "a compact that threw": {
       given: () =>
-        sketch({ steps: { compact: { error: "no index" } } })
+        sketch({ setup: { host: "openclaw" }, steps: { compact: { error: "no index" } } })
           .turn()
           .compact(),
       is: "warning engine",
       says: /OpenClaw sets fixture aside: until it restarts, \/compact goes to legacy/,
+      at: "step: compact",
+    },
+    "a compact that threw, after which the engine was asked again": {
+      given: () =>
+        sketch({ setup: { host: "openclaw" } })
+          .turn()
+          .compact({ steps: { compact: { error: "no index" } } })
+          .compact(),
+      is: "warning engine",
+      says: /OpenClaw would then set fixture aside.*still asks it/,
       at: "step: compact",
     },
     "a turn that waited for a commit": {

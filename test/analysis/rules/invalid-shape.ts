@@ -25,14 +25,11 @@ export default {
       says: /^assemble returned an invalid result: messages\.$/,
       at: "step: assemble",
     },
-    "an empty message that was imported": {
-      given: () => sketch({ history: [...STOPPED_TURN, ...TOOL_TURN] }).turn(),
-      is: "info input",
-      says: /^The imported history already has 1 empty message/,
-      at: "transcript: ",
-    },
   },
   nearMisses: {
+    "what a stopped turn left in an imported history": {
+      given: () => sketch({ history: [...STOPPED_TURN, ...TOOL_TURN] }).turn(),
+    },
     "an empty reply that the transcript has too": { given: () => sketch().turn("Hello", { reply: "" }).turn() },
     "a call that only threw": { given: () => failingWith("no index") },
     "an imported tool call, which has no words": { given: () => sketch({ history: TOOL_TURN }).turn() },

@@ -14,6 +14,15 @@ export default {
     },
   },
   nearMisses: {
+    "an engine that had the transcript already": {
+      given: () =>
+        sketch({
+          history: chat(20),
+          steps: {
+            bootstrap: { output: { bootstrapped: false, importedMessages: 0, reason: "already bootstrapped" } },
+          },
+        }).turn(),
+    },
     "half imported, and nothing the next time": {
       given: () =>
         sketch({ history: chat(20) })

@@ -2,6 +2,7 @@ import { words } from "../../support/messages.ts";
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
 import { inLargeRollout, inRollout, inSession } from "../../support/story-files.ts";
+import { times } from "../../support/story.ts";
 
 const cut = { summary: "Worked on the screenshots." };
 const after = (input: number) => ({ say: "Go on", usage: [input] as [number] });
@@ -10,6 +11,17 @@ const SPEC = "仕様書の本文です。".repeat(8000);
 
 export default {
   triggers: {
+    "one huge prompt through the compactions of one turn": {
+      given: () =>
+        inRollout({
+          say: SPEC,
+          usage: [190_000],
+          work: times(3, (n) => [{ run: `make ${n}`, gives: "ok" }, cut]).flat(),
+        }),
+      is: "warning codex",
+      says: /^3 compactions in a row kept .* 1 long message/,
+      at: /^compaction: 仕様書/,
+    },
     "images that keep a thread full": {
       given: () => inRollout(shots, cut, after(170_000), cut, after(172_000)),
       is: "warning codex",

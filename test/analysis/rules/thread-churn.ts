@@ -1,5 +1,7 @@
 import type { RuleCases } from "../../support/rule-cases.ts";
 import { sketch } from "../../support/sketch.ts";
+import { onThreads } from "../../support/story-files.ts";
+import { times } from "../../support/story.ts";
 
 const inEpochs = (...epochs: string[]) =>
   sketch({
@@ -7,8 +9,25 @@ const inEpochs = (...epochs: string[]) =>
     assemble: (_messages, { turn }) => ({ contextProjection: { mode: "thread_bootstrap", epoch: epochs[turn - 1] } }),
   }).turns(epochs.length);
 
+const filling = (tokens: number, projected = 0) => ({
+  say: `Go on${" and".repeat(projected)}`,
+  usage: [tokens] as [number],
+});
+
 export default {
   triggers: {
+    "a gateway whose limit ends every thread": {
+      given: () => onThreads(times(5, () => [filling(120_000, 90_000)])),
+      is: "warning projection",
+      says: /^4 of 5 turns left .* OpenClaw's limit.* 20,000 must together fit the window of 200,000/,
+      at: "step: model-turn",
+    },
+    "a gateway with room to spare": {
+      given: () => onThreads(times(5, () => [filling(40_000)])),
+      is: "warning input",
+      says: /^4 of 5 turns left .* no reset or compaction/,
+      at: "step: model-turn",
+    },
     "a new epoch in three turns running": {
       given: () => inEpochs("a", "b", "c", "d"),
       is: "warning engine",
@@ -23,6 +42,16 @@ export default {
     },
   },
   nearMisses: {
+    "threads that last a few turns": { given: () => onThreads(times(12, () => [filling(9000), filling(9000)])) },
+    "a few cheap new threads": { given: () => onThreads(times(4, () => [filling(9000)])) },
+    "assemblies that the user edited": {
+      given: () =>
+        sketch({
+          setup: { projection: "auto" },
+          steps: { "read-mirror": { kind: "edit", output: { messages: [] } } },
+          assemble: (_messages, { turn }) => ({ contextProjection: { mode: "thread_bootstrap", epoch: `${turn}` } }),
+        }).turns(4),
+    },
     "a new epoch in two turns running": { given: () => inEpochs("a", "b", "c", "c") },
     "a thread left for new tools": {
       given: () =>

@@ -38,6 +38,10 @@ export default {
     },
   },
   nearMisses: {
+    "a sub-agent's report on a gateway": {
+      given: () =>
+        sketch({ lacks: ["host"], steps: { commitTurn: false } }).turn("[Inter-session message] The task is done."),
+    },
     "a failed turn, which is not committed": {
       given: () => sketch().turn("It fails", { ends: "failed" }).turn(),
       turns: ["failed", "completed"],

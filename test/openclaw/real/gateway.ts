@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { networkInterfaces } from "node:os";
@@ -25,6 +25,9 @@ export function configure(config: object) {
   const meta = existsSync(configFile) ? readJson(configFile).meta : undefined;
   writeFiles(dir, { "state/openclaw.json": { ...config, meta } });
 }
+
+export const runOpenClaw = (...args: string[]) =>
+  spawnSync(process.execPath, [program, ...args], { stdio: ["ignore", 2, 2] });
 
 /** Each run starts from a copy of the state that installing left, so that no earlier run shows in it. */
 export function freshState() {

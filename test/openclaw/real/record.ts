@@ -54,6 +54,7 @@ const changes = differencesBetween(earlier.lines, lines).map(describeDifference)
 writeLog({ versions, requestBytes, lines });
 console.log(`\nFrom OpenClaw ${earlier.versions.openclaw} to ${versions.openclaw}:`);
 console.log(changes.join("\n") || "nothing that the probe can see has changed.");
+play("settings.ts");
 play("starter.ts");
 play("watch.ts");
 play("pressure.ts");

@@ -1,25 +1,46 @@
 import { bySeverity, worstOf } from "../../domain/views/blame.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Finding } from "./finding.ts";
-import { turnAt } from "./fold.ts";
+
+/** What can make a provider refuse a request. */
+const REFUSALS = [
+  "window-mismatch",
+  "thinking-altered",
+  "broken-tool-pair",
+  "invalid-shape",
+  "oversized-result",
+  "budget-over-window",
+  "over-budget",
+  "survives-compaction",
+];
 
 /** For each effect, the rules that can explain it, the likeliest first. There is no cycle among them. */
 const CAUSES: Record<string, string[]> = {
-  "dead-session": [
-    "thinking-altered",
-    "broken-tool-pair",
-    "invalid-shape",
-    "oversized-result",
-    "budget-over-window",
-    "over-budget",
+  "dead-session": REFUSALS,
+  outage: REFUSALS,
+  "compaction-loop": [
+    "thread-churn",
     "survives-compaction",
+    "empty-compaction",
+    "needless-compaction",
+    "growing-summary",
+    "no-progress",
+    "oversized-result",
+    "accumulating-context",
   ],
-  "compaction-loop": ["survives-compaction", "empty-compaction", "oversized-result", "accumulating-context"],
-  "empty-compaction": ["survives-compaction", "not-a-summary"],
-  "repeated-work": ["hollow-summary", "broken-transcript", "compaction-loop"],
+  "empty-compaction": ["thread-churn", "survives-compaction", "not-a-summary"],
+  "needed-again": ["hollow-summary", "broken-transcript", "needless-compaction", "compaction-loop", "unexplained-cut"],
+  "duplicated-history": ["outage"],
+  "unstable-prefix": ["thread-churn"],
   "pinned-fact-lost": ["hollow-summary", "broken-transcript", "projection-loss", "contextless-thread"],
-  "over-budget": ["budget-over-window", "failure-only-logged", "oversized-result", "accumulating-context"],
-  "cache-miss": ["unstable-prefix", "thread-churn", "history-reordered"],
+  "over-budget": [
+    "window-mismatch",
+    "budget-over-window",
+    "failure-only-logged",
+    "oversized-result",
+    "accumulating-context",
+  ],
+  "cache-miss": ["thread-churn", "unstable-prefix", "history-reordered"],
   "declined-under-pressure": ["failure-only-logged"],
   "input-truncated": ["budget-over-window"],
   "turn-not-committed": ["engine-error"],
@@ -27,11 +48,10 @@ const CAUSES: Record<string, string[]> = {
 
 /** Marks each finding that another explains, and puts it under that one. `findings` come with the worst first. */
 export function causesFirst(conversation: Conversation, findings: Finding[]): Finding[] {
-  // A cause is at work in the turn in which its effect begins, or in the one before.
+  // A cause is at work in the turn that speaks for its effect, or in the one before.
   const isAtWork = (cause: Finding, effect: Finding): boolean => {
-    const begins = turnAt(conversation, effect.rootIds[0] ?? 0) ?? 0;
-    const since = conversation.turn(begins - 1)?.id ?? 0;
-    const until = conversation.turn(begins + 1)?.id ?? Infinity;
+    const since = conversation.turn((effect.turn ?? 0) - 1)?.id ?? 0;
+    const until = conversation.turn((effect.turn ?? 0) + 1)?.id ?? Infinity;
     return cause.severity !== "info" && cause.rootIds.some((id) => id >= since && id < until);
   };
   const causeOf = (effect: Finding): Finding | undefined =>

@@ -4,12 +4,15 @@ import { parsePrompt } from "../../domain/projection/format.ts";
 import { imageSizesIn, type Sized } from "../../domain/sized.ts";
 import type { Step } from "../../domain/source.ts";
 import type { Blame } from "../../domain/views/blame.ts";
+import type { Cost } from "../../domain/views/cost.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { auditOf, AUDITED, type AuditedStep } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
 import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
+import { callsIn } from "../ledger/ledger.ts";
 import { atAudit } from "./links.ts";
+import { sizedCallsIn, spentOn, type SizedCall } from "./spending.ts";
 
 /** One layer's part in a compaction that took place. Unlike a `Compaction`, it costs a file no count of tokens. */
 export interface Cut {
@@ -120,3 +123,18 @@ export const sizesOf = perCut((cut): { before: number; dropped: number; after: n
   }
   return sizes;
 });
+
+/** The calls of the conversation on either side of it, the nearest last and first. */
+export function callsAround({ entry: { conversation }, turn, step }: Cut): { before: SizedCall[]; after: SizedCall[] } {
+  const near = conversation.turns.slice(Math.max(0, turn - 2), turn + 1).flatMap((each) => sizedCallsIn(each));
+  const isAfter = ({ at }: SizedCall): boolean => at > step.startedAt;
+  return { before: near.filter((call) => !isAfter(call)), after: near.filter(isAfter) };
+}
+
+/** Of the summaries that some compactions asked for. */
+export const spentOnCuts = (cuts: Cut[]): Cost =>
+  spentOn(
+    [...new Set(cuts.map(({ entry }) => entry))].flatMap((entry) =>
+      callsIn(entry).filter(({ kind }) => kind === "compaction"),
+    ),
+  );

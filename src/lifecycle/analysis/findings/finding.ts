@@ -1,4 +1,5 @@
 import type { Blame, Severity } from "../../domain/views/blame.ts";
+import type { Cost } from "../../domain/views/cost.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 
 interface Statement {
@@ -18,11 +19,14 @@ interface Statement {
 export interface Hit extends Statement {
   /** Among repeats, the heaviest speaks for all. Without weights, the first does. */
   weight?: number;
+  /** Those of repeats add up. Without one, it cost the turn that it is in. */
+  cost?: Cost;
 }
 
 export interface Finding extends Statement {
   rule: string;
   turn?: number;
+  cost: Cost;
   /** The engine that was chosen when it happened. Absent in another program's file. */
   engine?: string;
   /** How many hits were folded into it, and the entries that they are in. */

@@ -1,4 +1,5 @@
 import { bySeverity } from "../../domain/views/blame.ts";
+import { byHarm, costOfAll } from "../../domain/views/cost.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import type { Finding, Hit } from "./finding.ts";
@@ -20,7 +21,7 @@ const engineIn = derived((entry: Entry): string | undefined => {
   return noted?.input.standIn?.engineId ?? noted?.output?.info.id ?? entry.last("load-plugin")?.output?.engineIds[0];
 });
 
-/** Makes one finding of the hits that repeat each other: the worst first, and then in order. */
+/** Makes one finding of the hits that repeat each other: the worst first, and of those the dearest. */
 export function fold(conversation: Conversation, hits: RuledHit[]): Finding[] {
   const inOrder = hits.toSorted((a, b) => a.place.rootId - b.place.rootId);
   const engineOf = ({ place }: Hit): string | undefined => {
@@ -35,7 +36,8 @@ export function fold(conversation: Conversation, hits: RuledHit[]): Finding[] {
     const { weight: _weight, ...statement } = speaker;
     const rootIds = [...new Set(group.map(({ place }) => place.rootId))];
     const turn = turnAt(conversation, speaker.place.rootId);
-    return { ...statement, turn, engine: engineOf(speaker), count: group.length, rootIds };
+    const cost = { turns: rootIds.length, ...costOfAll(group.flatMap((hit) => hit.cost ?? [])) };
+    return { ...statement, cost, turn, engine: engineOf(speaker), count: group.length, rootIds };
   });
-  return findings.toSorted(bySeverity);
+  return findings.toSorted(byHarm);
 }

@@ -41,5 +41,9 @@ export function piecesOf(part: Part): Piece[] {
 
 /** By OpenClaw's report, which has only their sizes, and only for the session's last run. */
 export const reportedPiecesOf = derived((source: ConversationSource): Piece[] =>
-  (source.promptReport?.() ?? []).map(({ chars, ...topic }) => ({ ...topic, tokens: estimateTokensIn(chars) })),
+  (source.around?.promptReport?.() ?? []).map(({ kind, name, chars }) => ({
+    kind,
+    name,
+    tokens: estimateTokensIn(chars),
+  })),
 );

@@ -62,13 +62,13 @@ export function priced(
 
 /** A file has its gateway's. Our own sessions note those of their config with each turn. */
 export const priceListFor = ({ root, conversation }: Entry): PriceList | undefined =>
-  root.indexed ? conversation.source.prices : (root.input as { prices?: PriceList }).prices;
+  root.indexed ? conversation.source.around?.gateway?.prices : (root.input as { prices?: PriceList }).prices;
 
 function kindIn(entry: Entry): CallKind {
   if (!entry.is("turn")) return entry.is("compaction") ? "compaction" : entry.root.indexed ? "chat" : "utility";
   const kind = kindOf(entry);
   // OpenClaw tells an agent of an event by way of a heartbeat.
-  if (kind !== "chat") return kind === "event" ? "heartbeat" : kind;
+  if (kind !== "chat" && kind !== "report") return kind === "event" ? "heartbeat" : kind;
   return kindOf(entry.conversation.turns[0] ?? entry) === "subagent" ? "subagent" : "chat";
 }
 

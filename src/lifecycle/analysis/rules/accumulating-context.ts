@@ -12,6 +12,7 @@ import { atRequest, atRow } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import { windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
+import { costOfCarrying, sizedCallsIn } from "../findings/spending.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
@@ -35,6 +36,7 @@ function staleHit(turn: Turn, count: number, tokens: number, place: ViewLink): H
     severity: severityOf(turn, tokens),
     blame: "projection",
     weight: tokens,
+    cost: costOfCarrying(tokens, sizedCallsIn(turn)),
     message: `Codex's thread still holds ${plural(count, "earlier projection")}, which add${count === 1 ? "s" : ""} ${amount} tokens to the request.`,
     fix: "Use the structured projection, or have the engine ask for thread_bootstrap with an epoch.",
     place,
@@ -82,6 +84,7 @@ function repeatedWrapper({ turn }: TurnEvidence): Hit | undefined {
     severity: severityOf(turn, tokens),
     blame: "engine",
     weight: tokens,
+    cost: costOfCarrying(tokens, sizedCallsIn(turn)),
     message: `The text of ${copies[0].detail} stays in Codex's thread with each prompt: the request has it ${copies.length} times, for ${formatCount(tokens)} tokens.`,
     fix: "Return text that does not change as prependSystemContext, which is sent once.",
     place: atRequest(
@@ -93,7 +96,7 @@ function repeatedWrapper({ turn }: TurnEvidence): Hit | undefined {
 
 const id = "accumulating-context";
 export const accumulatingContext: Rule[] = [
-  { id, version: 2, needs: ["request", "host"], scope: "turn", check: earlierProjections },
-  { id, version: 2, needs: ["request", "host"], scope: "turn", check: repeatedWrapper },
+  { id, version: 3, needs: ["request", "host"], scope: "turn", check: earlierProjections },
+  { id, version: 3, needs: ["request", "host"], scope: "turn", check: repeatedWrapper },
   { id, version: 1, needs: ["thread"], scope: "session", check: inRollout },
 ];

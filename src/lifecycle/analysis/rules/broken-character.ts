@@ -5,7 +5,6 @@ import { malformedTextIn } from "../../support/values.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { INHERITED } from "../findings/inherited.ts";
 import { atMessage, atRow, atStep } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -69,7 +68,8 @@ function inFile({ turn }: TurnEvidence): Hit | undefined {
   const row = outlines.findIndex(({ isMalformed }) => isMalformed);
   if (row < 0) return undefined;
   return {
-    ...INHERITED,
+    severity: "info",
+    blame: "input",
     message: `A ${outlines[row]?.role} message of the turn has half a character, which some providers refuse.`,
     fix: FIX,
     place: atRow(turn.id, row - outlines.length),

@@ -1,8 +1,6 @@
-import { halfPairsIn } from "../../domain/engine/tool-pairs.ts";
 import { plural } from "../../support/basics.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { INHERITED, inheritedBy } from "../findings/inherited.ts";
 import { atMessage } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 import { listed } from "../findings/wording.ts";
@@ -24,25 +22,10 @@ function inAssembly({ turn, assembled, transcript }: TurnEvidence): Hit | undefi
   };
 }
 
-function inInput({ turn }: TurnEvidence): Hit | undefined {
-  const input = inheritedBy(turn);
-  const halves = halfPairsIn(input?.outlines ?? []);
-  if (!input || !halves[0]) return undefined;
-  const calls = halves.filter(({ has }) => has === "call").length;
-  const counts = [
-    calls > 0 && `${plural(calls, "tool call")} without a result`,
-    halves.length > calls && `${plural(halves.length - calls, "tool result")} without a call`,
-  ];
-  return {
-    ...INHERITED,
-    message: `${input.holder} already has ${counts.filter(Boolean).join(" and ")}.`,
-    fix: "A stopped turn leaves these behind. An engine may keep, drop or answer them.",
-    place: input.at(halves[0].index),
-  };
-}
-
-const id = "broken-tool-pair";
-export const brokenToolPair: Rule[] = [
-  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 2, needs: [], scope: "turn", check: inInput },
-];
+export const brokenToolPair: Rule = {
+  id: "broken-tool-pair",
+  version: 2,
+  needs: ["assembly"],
+  scope: "turn",
+  check: inAssembly,
+};

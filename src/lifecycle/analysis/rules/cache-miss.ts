@@ -1,15 +1,15 @@
-import { formatCount, plural, sum } from "../../support/basics.ts";
-import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
+import { costOfAll } from "../../domain/views/cost.ts";
+import { formatCount, plural } from "../../support/basics.ts";
+import { Conversation, Entry, type Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
-import { countedIn, type Counted } from "../findings/outlines.ts";
+import { prefixChangeBetween, type PrefixChange } from "../findings/prefix-change.ts";
 import type { Rule } from "../findings/rule.ts";
+import { costOfMiss, missedBy, sizedCallsOf, type SizedCall } from "../findings/spending.ts";
 import { describeTurns, listed } from "../findings/wording.ts";
-import { breaksPrefix } from "../requests/prefix.ts";
-
+import { isRequestOf } from "../held/evidence.ts";
 const LARGE_TOKENS = 10_000;
 /** The shortest time for which a provider keeps a prefix. */
 const CACHE_LIFE_MS = 5 * 60_000;
@@ -21,47 +21,38 @@ const MIN_MISSED_TURNS = 8;
 const SHRUNK = 0.8;
 
 interface Miss {
-  before: Counted;
-  now: Counted;
-  /** What the request before had left in the cache, and this one did not read. */
-  lost: number;
+  before: SizedCall;
+  now: SizedCall;
   /** No request hit the cache since the miss before it. */
   isUnbroken: boolean;
 }
 
-const modelOf = derived((turn: Turn) => turn.root.input.setup.model);
-
-function isExplained({ before, now }: Miss): boolean {
-  const { conversation } = now.turn;
-  const [from, to] = [before.request.endedAt ?? 0, now.request.endedAt ?? Infinity];
-  if (to - from > CACHE_LIFE_MS || now.tokens < before.tokens * SHRUNK || modelOf(before.turn) !== modelOf(now.turn))
+function isExplained({ before, now }: Miss, conversation: Conversation): boolean {
+  if (now.at - before.at > CACHE_LIFE_MS || now.tokens < before.tokens * SHRUNK || before.model !== now.model)
     return true;
-  const isBetween = ({ id }: { id: number }): boolean => id >= before.turn.id && id < now.turn.id;
+  const isBetween = ({ id }: Entry): boolean => id > before.rootId && id < now.rootId;
   return (
     resetsIn(conversation).some(({ entry }) => isBetween(entry)) ||
-    cutsOf(conversation).some(({ entry, step }) =>
-      entry === before.turn || entry === now.turn || before.turn === now.turn
-        ? step.startedAt >= before.request.startedAt && step.startedAt <= to
-        : isBetween(entry),
+    cutsOf(conversation).some(
+      ({ entry, step }) => isBetween(entry) || (step.startedAt >= before.at && step.startedAt <= now.at),
     )
   );
 }
 
 /** Runs of misses, in requests that follow each other or at the start of turns that do. */
-function runsOfMisses({ turns }: Conversation): Miss[][] {
-  const requests = turns.flatMap(countedIn);
+function runsOfMisses(conversation: Conversation): Miss[][] {
+  const calls = sizedCallsOf(conversation);
   const runs: Miss[][] = [];
   /** The models that have been seen to cache. Many providers never report it. */
   const caching = new Set<string>();
   let hasHitSince = true;
-  requests.forEach((now, index) => {
-    const before = requests[index - 1];
+  calls.forEach((now, index) => {
+    const before = calls[index - 1];
     if (!before) return;
-    if (before.usage.cacheRead + before.usage.cacheWrite > 0) caching.add(modelOf(before.turn));
-    const reusable = Math.min(before.tokens, now.tokens);
-    const miss = { before, now, lost: reusable - now.usage.cacheRead, isUnbroken: !hasHitSince };
-    if (reusable < LARGE_TOKENS || miss.lost <= reusable / 2 || !caching.has(modelOf(now.turn))) hasHitSince = true;
-    else if (!isExplained(miss)) {
+    if (before.usage.cacheRead + before.usage.cacheWrite > 0) caching.add(before.model);
+    const [reusable, miss] = [Math.min(before.tokens, now.tokens), { before, now, isUnbroken: !hasHitSince }];
+    if (reusable < LARGE_TOKENS || missedBy(now, before) <= reusable / 2 || !caching.has(now.model)) hasHitSince = true;
+    else if (!isExplained(miss, conversation)) {
       const run = runs.at(-1);
       const startsNextTurn = before.turn !== now.turn && run?.at(-1)?.now.turn === before.turn;
       if (run && (!hasHitSince || startsNextTurn)) run.push(miss);
@@ -77,27 +68,43 @@ function runsOfMisses({ turns }: Conversation): Miss[][] {
   return runs.filter((run) => run.length >= MIN_MISSED_TURNS || hasStopped(run));
 }
 
-function hitOf(run: Miss[]): Hit {
-  const [{ before, now }, last] = [run[0], run.at(-1)] as [Miss, Miss];
-  const lost = sum(run, (miss) => miss.lost);
+const FIXES: Record<PrefixChange["kind"], string> = {
+  thread: "Have the session stay on one thread.",
+  instructions: "Keep times, counts and whatever else changes out of the instructions and the list of tools.",
+  dropped:
+    "Have the engine drop old messages in rare, large steps: lower its threshold or its tail, so that it compacts before it is full.",
+  rewritten: "Have the engine only append between compactions.",
+  none: "Ask the provider, or whatever stands between you and it, why it does not cache.",
+  unseen:
+    "Look for what changes early in the request, such as a time in the instructions or the order of tools. The recorder would show it.",
+};
+
+function hitOf(run: Miss[], conversation: Conversation): Hit {
+  const [{ now }, last] = [run[0], run.at(-1)] as [Miss, Miss];
+  const cost = costOfAll(run.map((miss) => costOfMiss(miss.now, miss.before)));
   const line = ({ now: { turn, usage, tokens } }: Miss): string =>
-    `Turn ${numberOf(turn)}: ${formatCount(usage.cacheRead)} of ${formatCount(tokens)} tokens were cached`;
-  const isLive = now.turn.engine !== undefined;
+    `Turn ${turn}: ${formatCount(usage.cacheRead)} of ${formatCount(tokens)} tokens were cached`;
+  const turn = conversation.turn(now.turn) as Turn;
+  const { kind, what } = prefixChangeBetween(conversation, last.before, last.now);
+  const request = turn.requests.find((step) => isRequestOf(now, step));
+  const hasEngine = turn.engine ?? conversation.source.around?.gateway?.engine;
   return {
     severity: "warning",
-    blame: !isLive ? "input" : breaksPrefix(before.request, now.request) ? "engine" : "model",
-    weight: lost,
-    message: `${plural(run.length, "request")} in ${describeTurns(numberOf(now.turn), numberOf(last.now.turn))} missed the prompt cache with no compaction, change of model or pause, which cost ${formatCount(lost)} uncached tokens.`,
+    blame: kind === "none" ? "model" : hasEngine && kind !== "unseen" ? "engine" : "input",
+    subject: kind,
+    weight: cost.tokens,
+    cost: { ...cost, turns: last.now.turn - now.turn + 1 },
+    message: `${plural(run.length, "request")} in ${describeTurns(now.turn, last.now.turn)} missed the prompt cache, which cost ${formatCount(cost.tokens ?? 0)} uncached tokens. ${what}.`,
     evidence: listed(run, line),
-    fix: "Look for what changes early in the request, such as a time in the instructions, the order of tools or a rewritten old message. If nothing does, ask the provider.",
-    place: isLive ? atRequest(now.request) : atStep(now.request),
+    fix: FIXES[kind],
+    place: request && turn.engine ? atRequest(request) : atStep(request ?? turn.root),
   };
 }
 
 export const cacheMiss: Rule = {
   id: "cache-miss",
-  version: 1,
+  version: 2,
   needs: ["usage"],
   scope: "session",
-  check: ({ conversation }) => runsOfMisses(conversation).map(hitOf),
+  check: ({ conversation }) => runsOfMisses(conversation).map((run) => hitOf(run, conversation)),
 };

@@ -3,7 +3,7 @@ import { head } from "../../support/basics.ts";
 import { tally } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
-import { cutsOf, type Cut } from "../findings/cuts.ts";
+import { cutsOf, spentOnCuts, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeTurns, quote } from "../findings/wording.ts";
@@ -27,7 +27,7 @@ const toolCallsIn = derived((entry: Entry): string[] =>
 
 export const compactionLoop: Rule = {
   id: "compaction-loop",
-  version: 2,
+  version: 3,
   needs: [],
   scope: "session",
   check({ conversation }) {
@@ -42,6 +42,7 @@ export const compactionLoop: Rule = {
         return {
           severity: "warning",
           blame: last.blame,
+          cost: { ...spentOnCuts(run), turns: entries.length },
           weight: run.length * (1 + times),
           message:
             `${layer === "engine" ? "The engine" : "Codex"} compacted ${run.length} times in ${describeTurns(first.turn, last.turn)}` +

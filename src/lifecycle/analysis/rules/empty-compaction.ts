@@ -7,7 +7,7 @@ import { outlookAfter } from "../compactions/outlook.ts";
 import type { Saving } from "../compactions/saving.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { eachAttempt, type Attempt } from "../findings/attempts.ts";
-import { itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
+import { itemsOf, perCut, sizesOf, spentOnCuts, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atAudit } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -56,7 +56,7 @@ function emptyThreadHit({ before, after, encrypted, projections, reported }: Sav
     weight: before,
     message: `Codex's compaction freed less than a tenth: the thread's conversation went ${change(before, after)}${summary}${requests}; ${survivors}.`,
     fix: isProjected
-      ? "Project with thread_bootstrap and change the epoch when you compact, or use the structured projection."
+      ? "Codex cannot shorten a projection. Have the engine project less, and only once for each thread, as thread_bootstrap does."
       : "Compacting again will not help. Start over with /new, or use an engine that compacts and begins a new thread.",
     place,
   };
@@ -78,7 +78,9 @@ function byCodex(cut: Cut): Hit | undefined {
     projections: estimateTokensIn(sum(itemsOf(cut).fates, (each) => each.after?.projection?.bytes ?? 0)),
   };
   const isEmpty = compaction && saving.before >= MIN_THREAD_TOKENS && freedLittle(saving);
-  return isEmpty && !isLeftBehind(conversation, compaction) ? emptyThreadHit(saving, cut.place) : undefined;
+  return isEmpty && !isLeftBehind(conversation, compaction)
+    ? { ...emptyThreadHit(saving, cut.place), cost: spentOnCuts([cut]) }
+    : undefined;
 }
 
 /** A session file's compaction that claims no figures still shows what it kept. */

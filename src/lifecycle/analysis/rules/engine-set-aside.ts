@@ -1,3 +1,4 @@
+import { policyOf } from "../../domain/settings/hosts.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { failedCalls, returnedInvalid } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
@@ -6,14 +7,20 @@ import type { Rule } from "../findings/rule.ts";
 
 /** Any other call that throws costs only itself. */
 function afterCompactThrew(entry: Entry): Hit | undefined {
+  if (!entry.is("compaction")) return undefined;
   const step = failedCalls(entry).find((each) => each.kind === "compact" && !returnedInvalid(each));
   const id = entry.engine?.id;
-  if (!step || !entry.is("compaction") || id === undefined || id === "legacy") return undefined;
+  if (!step || id === undefined || id === "legacy") return undefined;
+  const next = entry.conversation.ofKind("compaction").find((each) => each.id > entry.id);
+  // The other host never does, and loading the plugin anew counts as a restart.
+  const isSetAside = next ? next.engine?.id === "legacy" : policyOf(entry.root.input.setup).setsAsideAfterCompact;
   return {
     severity: "warning",
     blame: "engine",
     subject: id,
-    message: `compact threw, so OpenClaw sets ${id} aside: until it restarts, /compact goes to legacy in every session. Turns still go to the engine.`,
+    message: isSetAside
+      ? `compact threw, so OpenClaw sets ${id} aside: until it restarts, /compact goes to legacy in every session. Turns still go to the engine.`
+      : `compact threw. OpenClaw would then set ${id} aside until it restarts, although this session still asks it to compact.`,
     fix: "Catch errors in compact, and return ok: false with a reason.",
     place: atStep(step),
   };
@@ -35,8 +42,9 @@ function whileUncommitted(entry: Entry): Hit | undefined {
 
 export const engineSetAside: Rule = {
   id: "engine-set-aside",
-  version: 3,
+  version: 4,
   needs: ["assembly"],
-  scope: "entry",
-  check: (entry) => afterCompactThrew(entry) ?? whileUncommitted(entry),
+  scope: "session",
+  check: ({ conversation }) =>
+    conversation.entries.flatMap((entry) => afterCompactThrew(entry) ?? whileUncommitted(entry) ?? []),
 };

@@ -7,6 +7,8 @@ import { isProjected, overheadOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const MAX_DRIFT = 0.3;
+/** An estimate that is this much too high only has an engine compact sooner, which its author can mend and no operator. */
+const HARMLESS_ON_GATEWAY = 2;
 /** Under both of these, framing may outweigh the text, and no host decides anything by the figure. */
 const SMALL = { count: 200, estimate: 1000 };
 /** What an engine may fairly add for a message's framing. */
@@ -19,7 +21,7 @@ const imageCount = summer((message: AgentMessage) => blocksOf(message).filter(({
 
 export const estimateDrift: Rule = {
   id: "estimate-drift",
-  version: 2,
+  version: 3,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {
@@ -34,6 +36,8 @@ export const estimateDrift: Rule = {
     const extras = thinkingTokens(messages) + countTokens(systemPromptAddition ?? "");
     const most = counted + extras + messages.length * TOKENS_PER_MESSAGE;
     if (estimate > counted && (imageCount(messages) > 0 || estimate <= most || !isFar(most))) return undefined;
+
+    if (estimate > counted && estimate < most * HARMLESS_ON_GATEWAY && !turn.conversation.has("host")) return undefined;
 
     const overhead = overheadOf(turn);
     return {

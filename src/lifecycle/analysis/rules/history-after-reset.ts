@@ -1,5 +1,6 @@
 import { isSummary, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { head, plural } from "../../support/basics.ts";
+import { factsIn } from "../context/facts.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import { numberOf, type Turn } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
@@ -9,7 +10,6 @@ import type { Hit } from "../findings/finding.ts";
 import { atMessage, atRow, atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeMessage, listed, quote } from "../findings/wording.ts";
-import { factsIn } from "../views/facts.ts";
 
 /** Enough of a text's start to recognise it once it has been cut or wrapped. Less than the least is there by chance. */
 const RECOGNISABLE = { chars: 48, leastBytes: 12 };

@@ -1,11 +1,12 @@
 import { withoutSummaryPreamble } from "../../domain/codex/conventions.ts";
 import { formatCount, head, plural, sum } from "../../support/basics.ts";
-import { itemsOf, perCut, type Cut } from "../findings/cuts.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
+import { factsIn } from "../context/facts.ts";
+import { itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
 import { kinshipOf, termsIn, type Kinship } from "../findings/terms.ts";
 import { listed, quote } from "../findings/wording.ts";
-import { factsIn } from "../views/facts.ts";
 
 // A real summary keeps only a small share of the facts, and a short one may keep none. So a summary is hollow only
 // when it has neither the facts of what it replaced, nor the words that kept coming up there.
@@ -129,7 +130,7 @@ const lost = (facts: string[]): string[] | undefined =>
 
 export const hollowSummary: Rule = {
   id: "hollow-summary",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "compaction",
   check: perCut((cut): Hit | undefined => {
@@ -143,6 +144,7 @@ export const hollowSummary: Rule = {
       severity: empty ? "error" : "warning",
       blame: cut.blame,
       ...flaw,
+      cost: { tokens: estimateTokensIn(sizesOf(cut).dropped) },
       fix: empty
         ? "Check the summarizer's model and what it is given, and have a compaction fail rather than store this. The messages are still in the transcript: tell the agent again what matters."
         : "Give the summarizer the previous summary with the new messages, and have it carry that forward.",

@@ -5,7 +5,6 @@ import type { Entry } from "../conversation/conversation.ts";
 import { describeFailedCall, failedCalls, returnedInvalid } from "../findings/calls.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { INHERITED, inheritedBy } from "../findings/inherited.ts";
 import { atMessage, atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 import { quote } from "../findings/wording.ts";
@@ -56,21 +55,8 @@ function inResults(entry: Entry): Hit[] {
     });
 }
 
-function inInput({ turn }: TurnEvidence): Hit | undefined {
-  const input = inheritedBy(turn);
-  const empties = input?.outlines.filter(isEmptyUtterance).length;
-  if (!input || !empties) return undefined;
-  return {
-    ...INHERITED,
-    message: `${input.holder} already has ${plural(empties, "empty message")}.`,
-    fix: "A failed or stopped turn leaves these behind. An engine may keep or drop them.",
-    place: input.at(input.outlines.findIndex(isEmptyUtterance)),
-  };
-}
-
 const id = "invalid-shape";
 export const invalidShape: Rule[] = [
   { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 2, needs: ["assembly"], scope: "entry", check: inResults },
-  { id, version: 1, needs: [], scope: "turn", check: inInput },
 ];

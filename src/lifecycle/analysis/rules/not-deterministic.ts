@@ -5,7 +5,18 @@ import { fieldOf } from "../findings/calls.ts";
 import { atMessage, atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 
-const CHANGES = ["load-plugin", "compaction", "command", "llm", "maintain"] as const;
+/** OpenClaw takes a silent heartbeat out of the history, though it has given it to the engine. */
+const CHANGES = [
+  "load-plugin",
+  "compaction",
+  "command",
+  "llm",
+  "maintain",
+  "commitTurn",
+  "afterTurn",
+  "ingestBatch",
+  "ingest",
+] as const;
 
 function differenceBetween(a: AssembleResult, b: AssembleResult): { what: string; index?: number } | undefined {
   const [keysA, keysB] = [a.messages.map(keyOf), b.messages.map(keyOf)];
@@ -17,7 +28,7 @@ function differenceBetween(a: AssembleResult, b: AssembleResult): { what: string
 
 export const notDeterministic: Rule = {
   id: "not-deterministic",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "turn",
   check({ turn, input, assembly, previous }) {

@@ -9,6 +9,9 @@ import { atMessage, atRequest } from "../findings/links.ts";
 import { isProjected, overheadOf, pluginTokensIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 
+/** Two fair counts of one text differ by this much. */
+const WITHIN_COUNTING = 1.05;
+
 /** An engine is at fault only for what it took on, and could have done. `fixed` is its instructions and tools. */
 function excuseFor(
   { turn, transcript }: TurnEvidence,
@@ -44,7 +47,7 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   const { instructions, tools } = pluginTokensIn(turn);
   const [total, budget, usable] = [context + instructions + tools, setup.tokenBudget, usableTokens(setup.tokenBudget)];
   // The reserve is there for instructions and tools.
-  if (context <= usable && total <= budget) return undefined;
+  if (context <= usable * WITHIN_COUNTING && total <= budget) return undefined;
 
   const limit = total > budget ? "" : `the ${formatCount(usable)} that are usable of `;
   const excuse = excuseFor(evidence, { context, fixed: instructions + tools, budget });
@@ -91,6 +94,6 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 
 const id = "over-budget";
 export const overBudget: Rule[] = [
-  { id, version: 4, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 5, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
 ];

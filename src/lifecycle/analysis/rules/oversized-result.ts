@@ -42,6 +42,7 @@ function judge(turn: Turn, row: number): Hit[] {
       severity: "warning",
       blame: "input",
       weight: tokens,
+      cost: { tokens },
       message:
         `One result of ${call?.name ?? result.toolName ?? "a tool"} has about ${formatCount(tokens)} tokens, ` +
         (room
@@ -56,7 +57,7 @@ function judge(turn: Turn, row: number): Hit[] {
 
 export const oversizedResult: Rule = {
   id: "oversized-result",
-  version: 2,
+  version: 3,
   needs: [],
   scope: "turn",
   check({ turn }) {

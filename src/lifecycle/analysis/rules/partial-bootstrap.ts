@@ -1,4 +1,5 @@
 import { formatCount, plural } from "../../support/basics.ts";
+import { tokensIn } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { derived } from "../conversation/derived.ts";
 import { fieldOf } from "../findings/calls.ts";
@@ -14,7 +15,7 @@ const pairingOf = derived((entry: Entry) => `${entry.engine?.id} ${entry.last("r
 
 export const partialBootstrap: Rule = {
   id: "partial-bootstrap",
-  version: 1,
+  version: 2,
   needs: ["assembly"],
   scope: "session",
   check({ conversation }) {
@@ -24,13 +25,19 @@ export const partialBootstrap: Rule = {
     return [...firsts.values()].flatMap((entry): Hit[] => {
       const step = entry.last("bootstrap");
       const imported = fieldOf(step?.output, "importedMessages");
-      if (!step || typeof imported !== "number") return [];
+      // On a gateway, the engine may have had the transcript long before the recorder was there to see it.
+      const hadItAlready =
+        fieldOf(step?.output, "bootstrapped") === false &&
+        /already|up to date/i.test(String(fieldOf(step?.output, "reason")));
+      const isResumed = !conversation.has("host") && entry.turnBefore !== undefined && imported === 0;
+      if (!step || typeof imported !== "number" || hadItAlready || isResumed) return [];
       const { length } = entry.history;
       if (imported >= length * MIN_BOOTSTRAP_SHARE || length - imported < MIN_MISSED_MESSAGES) return [];
       return [
         {
           severity: "warning",
           blame: "engine",
+          cost: { tokens: tokensIn(entry.history.slice(0, length - imported)) },
           message: `The first bootstrap imported ${formatCount(imported)} of the transcript's ${plural(length, "message")}.`,
           fix: "Raise the engine's import limit. What it never imports is lost at its first compaction, with no summary.",
           place: atStep(step),

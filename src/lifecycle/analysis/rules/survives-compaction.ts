@@ -1,12 +1,13 @@
 import type { Sized } from "../../domain/sized.ts";
+import type { Cost } from "../../domain/views/cost.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import { estimateTokensIn, estimateTokensOf } from "../../support/estimate.ts";
-import { cutsOf, itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
+import { callsAround, cutsOf, itemsOf, perCut, sizesOf, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
-import { countedIn } from "../findings/outlines.ts";
 import { roomIn, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
+import { costOfCarrying } from "../findings/spending.ts";
 import { describeSize, quote } from "../findings/wording.ts";
 
 const HEAVY_BYTES = 6000;
@@ -54,13 +55,6 @@ const keptAgain = perCut((cut): Survivor[] => {
   return own.filter((survivor) => oldest.has(survivor.row) && earlier.has(shapeOf(survivor)));
 });
 
-/** The provider's counts on either side of it. */
-function reportedAround({ entry: { conversation }, turn, step }: Cut): { before?: number; after?: number } {
-  const near = conversation.turns.slice(Math.max(0, turn - 2), turn + 1).flatMap(countedIn);
-  const isAfter = ({ request }: (typeof near)[number]): boolean => (request.endedAt ?? Infinity) > step.startedAt;
-  return { before: near.findLast((each) => !isAfter(each))?.tokens, after: near.find(isAfter)?.tokens };
-}
-
 /** The long texts are read, since the index counts a character that a file escapes as one byte. */
 const textTokensOf = perCut((cut): Map<Survivor, number> => {
   const { read } = itemsOf(cut);
@@ -70,10 +64,11 @@ const textTokensOf = perCut((cut): Map<Survivor, number> => {
 });
 
 /** The survivors that keep the context large after it, if it is, and what is left in words. */
-function burdenOf(cut: Cut): { culprits: Survivor[]; left: string } | undefined {
+function burdenOf(cut: Cut): { culprits: Survivor[]; left: string; cost: Cost } | undefined {
   const again = keptAgain(cut);
   if (again.length === 0) return undefined;
-  const [survivors, tokens, sizes, reported] = [survivorsOf(cut), textTokensOf(cut), sizesOf(cut), reportedAround(cut)];
+  const [survivors, tokens, sizes, calls] = [survivorsOf(cut), textTokensOf(cut), sizesOf(cut), callsAround(cut)];
+  const reported = { before: calls.before.at(-1)?.tokens, after: calls.after[0]?.tokens };
   const images = imagesIn(survivors);
   const text = sum([...tokens.values()], Number) + estimateTokensIn(sizes.after - sum(survivors, ({ bytes }) => bytes));
   const after = reported.after ?? text + images.length * TOKENS_PER_IMAGE;
@@ -92,7 +87,12 @@ function burdenOf(cut: Cut): { culprits: Survivor[]; left: string } | undefined 
   const culprits = survivors.filter((survivor) => (byImages && survivor.images) || (byText && long.includes(survivor)));
   if (!culprits.some((survivor) => again.includes(survivor))) return undefined;
   const left = `${reported.after ? "the next request still had" : "it left about"} ${formatCount(after)} tokens`;
-  return { culprits, left: room ? `${left} of the ${formatCount(room)} that fit` : left };
+  const weight = (byImages ? Math.max(0, ofImages) : 0) + (byText ? sum(long, (each) => tokens.get(each) ?? 0) : 0);
+  return {
+    culprits,
+    cost: costOfCarrying(weight, calls.after),
+    left: room ? `${left} of the ${formatCount(room)} that fit` : left,
+  };
 }
 
 function hitsOf(cut: Cut): Hit[] | undefined {
@@ -125,12 +125,12 @@ function hitsOf(cut: Cut): Hit[] | undefined {
         : "Have the compaction summarize or drop these too, or start over with /new.",
     place: { ...cut.place, row: { list: "audit", id: cut.step.id, index: culprits[0]?.row ?? 0 } },
   };
-  return [{ ...hit, weight: 1 }, ...run.slice(1).map(({ place }) => ({ ...hit, place }))];
+  return [{ ...hit, weight: 1, cost: burden.cost }, ...run.slice(1).map(({ place }) => ({ ...hit, place }))];
 }
 
 export const survivesCompaction: Rule = {
   id: "survives-compaction",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "session",
   check({ conversation }) {

@@ -1,7 +1,9 @@
 import { policyOf } from "../../domain/settings/hosts.ts";
+import { kindOf } from "../conversation/turn-kind.ts";
 import { fieldOf, metGap } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 
 const HANDOVERS = ["commitTurn", "afterTurn", "ingestBatch", "ingest"] as const;
@@ -10,7 +12,7 @@ const OFFERED_AGAIN =
 
 export const turnNotCommitted: Rule = {
   id: "turn-not-committed",
-  version: 3,
+  version: 4,
   needs: ["assembly"],
   scope: "turn",
   check({ turn }) {
@@ -29,6 +31,9 @@ export const turnNotCommitted: Rule = {
         place: atStep(last ?? turn.root),
       },
     ];
+    // OpenClaw commits only what a user's message began, and so not a sub-agent's report.
+    if (!last && (kindOf(turn) !== "chat" || outlinesOf(turn)[0]?.role !== "user") && !turn.conversation.has("host"))
+      return [];
     if (!last)
       return hit(
         "input",

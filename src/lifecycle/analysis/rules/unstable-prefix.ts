@@ -3,6 +3,7 @@ import { additionOf, keyOf, startsWith } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import { atMessage } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
+import { costOfMiss, sizedCallsIn } from "../findings/spending.ts";
 import { describeMessage } from "../findings/wording.ts";
 import { breaksPrefix, prefixOf, type Prefix } from "../requests/prefix.ts";
 
@@ -33,7 +34,7 @@ function describeCache({ broken, cachedTokens, sharedTokens, freshTokens }: Pref
 
 export const unstablePrefix: Rule = {
   id: "unstable-prefix",
-  version: 3,
+  version: 4,
   needs: ["assembly"],
   scope: "turn",
   check(evidence) {
@@ -56,12 +57,14 @@ export const unstablePrefix: Rule = {
       : rewritten >= 0
         ? `Message ${rewritten + 1} of the assembly changed to ${describeMessage(assembly.messages[rewritten])}`
         : `The request changed in “${broken?.label}”`;
+    const [before, call] = [sizedCallsIn(previous.turn).at(-1), sizedCallsIn(turn)[0]];
     const inInstructions = { rootId: turn.id, spanId: turn.last("assemble")?.id, view: "instructions" } as const;
     return {
       severity: "warning",
       blame: "engine",
       subject: String(additionChanged),
       weight: broken?.lostTokens,
+      cost: before && call && broken && costOfMiss(call, before),
       message: `${cause} with no compaction since the turn before${prefix ? `; ${describeCache(prefix)}` : ""}.`,
       fix: additionChanged
         ? "Keep times, counts and per-turn recall out of systemPromptAddition: most runtimes put it before the history."

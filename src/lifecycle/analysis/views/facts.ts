@@ -1,20 +1,11 @@
 import type { Span } from "../../domain/spans.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import { AUDITED, auditOf } from "../compactions/audits.ts";
+import { extractFacts, FACT_KINDS, type FactKind } from "../context/facts.ts";
 import { numberOf, type Conversation } from "../conversation/conversation.ts";
 import { contextOf } from "../held/evidence.ts";
+import { ranker, type LostFact } from "./lost-facts.ts";
 
-const PATTERNS = {
-  URLs: /\bhttps?:\/\/[^\s"'`<>)\]\\、。]*[\w/]/g,
-  "file paths":
-    /(?<![\w./~:-])(?:[\w.~-]{0,80}(?:\/[\w.@-]{1,80}){1,30}|[\w-]{1,80}\.(?:[jt]sx?|py|rs|go|json|ya?ml|toml|md|sql|sh|log|csv|txt))(?<![.-])(?!\w)/g,
-  commands:
-    /(?<=`)[a-z][\w.-]* [^`\n]{1,200}(?=`)|(?<="(?:cmd|command)":")(?:[^"\\]|\\.){1,400}(?=")|(?<=^\$ ).{1,200}$/gm,
-  identifiers:
-    /(?<![\w./-])(?:[a-z]+[A-Z]\w*|[A-Z][a-z]+[A-Z]\w*|[A-Za-z][A-Za-z\d]*_\w+|[A-Z]{2,}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40})(?![\w/])/g,
-  numbers: /(?<![\w./:-])\d(?:[\d,.:-]{0,30}\d)(?![\w/])/g,
-};
-export type FactKind = keyof typeof PATTERNS;
 const LISTED_FACTS = 40;
 /** More than any window holds. A file can have far more before its first compaction. */
 const MAX_TOKENS = 2_000_000;
@@ -28,8 +19,6 @@ export interface FactSurvival {
   inRequest?: number;
   /** The first of those that are gone from the request or, until there is one, from the layer. */
   lost: string[];
-  /** The first of those that are gone from the layer, whatever the request has. */
-  lostFromLayer: string[];
 }
 
 export interface Survival {
@@ -38,17 +27,8 @@ export interface Survival {
   /** That request has an encrypted summary, which may hold what seems to be gone. */
   encrypted?: boolean;
   kinds: FactSurvival[];
-}
-
-export function extractFacts(texts: string[], kind: FactKind): Set<string> {
-  // A projection writes `$name` with a full-width sigil.
-  return new Set(texts.flatMap((text) => text.replaceAll("＄", "$").match(PATTERNS[kind]) ?? []));
-}
-
-/** Facts of every kind, in any language. A number of one or two digits is in every text by chance. */
-export function factsIn(text: string): Set<string> {
-  const facts = (Object.keys(PATTERNS) as FactKind[]).flatMap((kind) => [...extractFacts([text], kind)]);
-  return new Set(facts.filter(({ length }) => length > 2));
+  /** The first of what is gone from the layer, whatever the request has. */
+  losses: LostFact[];
 }
 
 /** As a trace finds them, and so also inside a longer path. Most are found far quicker by being extracted again. */
@@ -60,7 +40,7 @@ function foundIn(texts: string[], facts: Set<string>, kind: FactKind): Set<strin
 /** Of the things that people care about and a compaction had before it, which are left. */
 export function factSurvival(conversation: Conversation, { spanId }: { spanId: number }): Survival {
   const { entry, step } = conversation.find(spanId, ...AUDITED) ?? {};
-  if (!entry || !step || (step.indexed?.estimate?.().tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [] };
+  if (!entry || !step || (step.indexed?.estimate?.().tokensBefore ?? 0) > MAX_TOKENS) return { kinds: [], losses: [] };
   const entries = (auditOf(entry, step) ?? []).filter(({ item }) => item.kind !== "instructions");
   const before = entries.filter(({ fate }) => fate !== "added").map(({ item }) => item.text);
   const after = entries.map((each) => each.after?.text ?? "");
@@ -70,17 +50,26 @@ export function factSurvival(conversation: Conversation, { spanId }: { spanId: n
   const context = next && contextOf(next);
   const sent = context?.doubt ? undefined : context?.parts.map(({ part }) => part.text);
 
-  const kinds = (Object.keys(PATTERNS) as FactKind[]).map((kind) => {
+  const said = entries.filter(({ item }) => item.role === "user").map(({ item }) => item.text);
+  const rank = ranker(
+    said,
+    conversation.turns.filter(({ id }) => id > step.rootId),
+  );
+  const gone: string[] = [];
+  const kinds = FACT_KINDS.map((kind) => {
     const facts = extractFacts(before, kind);
     const inLayer = foundIn(after, facts, kind);
     const inRequest = sent && foundIn(sent, facts, kind);
-    const missingFrom = (left: Set<string>): string[] => [...facts.difference(left)].slice(0, LISTED_FACTS);
-    const lists = { lost: missingFrom(inRequest ?? inLayer), lostFromLayer: missingFrom(inLayer) };
-    return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, ...lists };
+    for (const fact of facts.difference(inLayer)) gone.push(fact);
+    const lost = rank(facts.difference(inRequest ?? inLayer))
+      .slice(0, LISTED_FACTS)
+      .map(({ text }) => text);
+    return { kind, before: facts.size, inLayer: inLayer.size, inRequest: inRequest?.size, lost };
   });
   return {
     turn: next && numberOf(next),
     encrypted: context && context.unreadable !== undefined,
     kinds: kinds.filter((each) => each.before > 0),
+    losses: rank(new Set(gone)).slice(0, LISTED_FACTS),
   };
 }

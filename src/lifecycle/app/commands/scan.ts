@@ -5,6 +5,7 @@ import type { Match } from "../../analysis/views/search.ts";
 import { bySeverity, type Severity } from "../../domain/views/blame.ts";
 import { plural } from "../../support/basics.ts";
 import { InputError } from "../../support/errors.ts";
+import type { Cause } from "../../workflows/scan/causes.ts";
 import { Scan } from "../../workflows/scan/scan.ts";
 import type { ScannedSession, ScanProgress, ScanResult } from "../../workflows/scan/scanned.ts";
 import { tableOf, type RuleTotal, type ScanFilter } from "../../workflows/scan/table.ts";
@@ -37,6 +38,7 @@ export interface ScanReport extends Omit<ScanResult, "sessions"> {
   /** Why `failOn` fails it. */
   failure?: string;
   sessions: ReportedSession[];
+  causes: (Omit<Cause, "worst"> & { worst: ReportedFinding })[];
   rules: RuleTotal[];
 }
 
@@ -84,8 +86,9 @@ export async function scan(
   const result = await running.run().finally(() => clearInterval(ticking));
   if (!result.interrupted) requireAgents(filter.agents ?? [], result.sessions);
 
-  const { sessions, rules } = tableOf(result.sessions, filter);
+  const { sessions, rules, causes: all } = tableOf(result.sessions, filter);
+  const causes = all.map((cause) => ({ ...cause, worst: reported(cause.worst) }));
   const failure = failOn && failureOf(failOn, result, sessions);
   const ok = !failure && !result.interrupted;
-  return { version: 1, ok, failure, ...result, sessions: sessions.map(reportedSession), rules };
+  return { version: 1, ok, failure, ...result, sessions: sessions.map(reportedSession), causes, rules };
 }

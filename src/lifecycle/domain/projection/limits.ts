@@ -19,6 +19,10 @@ export function usableTokens(tokenBudget: number | undefined): number {
   return Math.max(tokenBudget - RESERVE_TOKENS, Math.min(MIN_USABLE_TOKENS, Math.floor(tokenBudget / 2)));
 }
 
+/** OpenClaw leaves a Codex thread that has this many tokens, when the turn would bring `projected` to a new one. */
+export const threadTokenLimit = (window: number, projected: number): number =>
+  Math.max(1, usableTokens(window) - projected);
+
 export function contextCharLimit(tokenBudget: number | undefined): number {
   return Math.min(MAX_CONTEXT_CHARS, usableTokens(tokenBudget) * CHARS_PER_TOKEN);
 }

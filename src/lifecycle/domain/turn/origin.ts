@@ -1,6 +1,7 @@
 // Who or what began a turn in a gateway, going by how OpenClaw words its prompt.
 
-export type TurnKind = "chat" | "heartbeat" | "cron" | "subagent" | "memory-flush" | "event";
+/** A `report` is what a sub-agent or another session sent. */
+export type TurnKind = "chat" | "heartbeat" | "cron" | "subagent" | "memory-flush" | "event" | "report";
 
 const KINDS: [RegExp, TurnKind][] = [
   [/^\[OpenClaw heartbeat poll\]|^Read HEARTBEAT\.md if it exists/, "heartbeat"],
@@ -8,6 +9,10 @@ const KINDS: [RegExp, TurnKind][] = [
   [/^\[Subagent (?:Context|Task)\]/, "subagent"],
   [/^Pre-compaction memory flush/, "memory-flush"],
   [/^\[OpenClaw (?:session event|exec completion)\]/, "event"],
+  [
+    /^\[(?:Inter-session message|Internal task completion event)\]|^<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>[^]{0,300}\[Internal task/,
+    "report",
+  ],
 ];
 /** What OpenClaw puts before a person's words: blocks about the chat and the sender, and the time. It fits undecoded text too. */
 const ENVELOPE =

@@ -1,4 +1,5 @@
-import { NEEDS, type ConversationSource } from "../../domain/source.ts";
+import type { Surroundings } from "../../domain/gateway.ts";
+import { NEEDS } from "../../domain/source.ts";
 import type { Weight } from "./weight.ts";
 
 export interface FileRequest {
@@ -27,7 +28,7 @@ export interface Readable {
   /** What to call a line of `readable` in a warning. */
   nameLine?: (line: number) => string;
   store?: { session: StoredSession; sessions: StoredSession[] };
-  promptReport?: ConversationSource["promptReport"];
+  around?: Surroundings;
   /** The files of the recorder's spool that `readable` was made from. */
   spool?: string[];
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../support/values.ts";
 import type { Fields } from "../index/line-file.ts";
-import { promptReportBeside } from "../openclaw/prompt-report.ts";
+import { surroundingsOfFile } from "../openclaw/surroundings.ts";
 import type { FileFormat } from "./format.ts";
 
 const isEntry = ({ type, message }: Fields): boolean => type === "session" || (type === "message" && isRecord(message));
@@ -9,9 +9,8 @@ export const openclawSession: FileFormat = {
   id: "openclaw-session",
   name: "OpenClaw session",
   holds: "session",
-  read: (file) => {
-    if (!file.hasLine(isEntry)) return undefined;
-    const [{ path }, id] = [file, file.firstField("id")];
-    return { readable: path, promptReport: () => promptReportBeside(path, id) };
-  },
+  read: (file) =>
+    file.hasLine(isEntry)
+      ? { readable: file.path, around: surroundingsOfFile(file.path, file.firstField("id")) }
+      : undefined,
 };

@@ -14,9 +14,14 @@ export function predecessorOf({ path, session, sessions }: FileStatus, startedAt
     const earlier = sessions.slice(at + 1).find(({ key }) => key !== "" && key === sessions[at]?.key);
     return earlier && { path, session: earlier.id };
   }
+  const archive = archiveBefore(path, startedAt);
+  return archive === undefined ? undefined : { path: archive };
+}
+
+export function archiveBefore(path: string, startedAt: number): string | undefined {
   const [archive, rival] = namesIn(dirname(path)).filter((name) => {
     const resetAt = Date.parse(RESET_ARCHIVE.exec(name)?.slice(1).join(":") ?? "");
     return name !== basename(path) && resetAt <= startedAt && startedAt - resetAt < HANDOVER_MS;
   });
-  return archive && !rival ? { path: join(dirname(path), archive) } : undefined;
+  return archive && !rival ? join(dirname(path), archive) : undefined;
 }

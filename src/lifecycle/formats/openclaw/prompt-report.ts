@@ -14,7 +14,7 @@ const listOf = <Shape extends z.ZodRawShape>(
   z.array(z.object({ ...shape, name: z.string() })).catch([]);
 const reportShape = z.object({
   systemPrompt: z.object({ chars }),
-  injectedWorkspaceFiles: listOf({ injectedChars: chars }),
+  injectedWorkspaceFiles: listOf({ injectedChars: chars, rawChars: chars, truncated: z.boolean().catch(false) }),
   skills: z.object({ entries: listOf({ blockChars: chars }) }),
   tools: z.object({ entries: listOf({ summaryChars: chars, schemaChars: chars }) }),
 });
@@ -25,10 +25,11 @@ function reportIn(entry: unknown): PromptReport | undefined {
   if (!report) return undefined;
   const named: PromptReport = [
     ...report.skills.entries.map(({ name, blockChars }) => ({ kind: "skill" as const, name, chars: blockChars })),
-    ...report.injectedWorkspaceFiles.map(({ name, injectedChars }) => ({
+    ...report.injectedWorkspaceFiles.map(({ name, injectedChars, rawChars, truncated }) => ({
       kind: "file" as const,
       name,
       chars: injectedChars,
+      cutFrom: truncated ? rawChars : undefined,
     })),
   ];
   return [

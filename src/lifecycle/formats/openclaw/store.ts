@@ -80,7 +80,7 @@ export function chooseSession<Session extends StoredSession>(sessions: Session[]
 
 export async function extractSession(db: DatabaseSync, sessionId: string, snapshots: Snapshots): Promise<Readable> {
   const [report, readable] = [promptReportIn(db, sessionId), await snapshots.write(linesOfSession(db, sessionId))];
-  return { readable, nameLine: (line) => `Row ${line}`, promptReport: () => report };
+  return { readable, nameLine: (line) => `Row ${line}`, around: { promptReport: () => report } };
 }
 
 function* linesOfSession(db: DatabaseSync, sessionId: string): Generator<string> {

@@ -1,4 +1,4 @@
-import type { PriceList } from "../../domain/pricing.ts";
+import type { Surroundings } from "../../domain/gateway.ts";
 import type { ConversationSource, Indexed, Need, Step } from "../../domain/source.ts";
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
@@ -104,8 +104,7 @@ function stampOf(event: Event): string {
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
-  readonly prices?: PriceList;
-  readonly promptReport?: ConversationSource["promptReport"];
+  readonly around?: Surroundings;
   readonly #bytes: number;
   readonly #reading: Reading;
   readonly #recorded = new WeakMap<Step, Step[]>();
@@ -120,13 +119,12 @@ export class FileSource implements ConversationSource {
 
   /** With `onlyToJudge`, tokens are counted only where a finding may depend on them. */
   constructor(
-    { events, prices, promptReport }: Pick<IndexedFile, "events"> & Pick<ConversationSource, "prices" | "promptReport">,
+    { events, around }: Pick<IndexedFile, "events"> & { around?: Surroundings },
     bytes: number,
     { onlyToJudge = false, veil = masked as Veil } = {},
   ) {
     this.isLarge = FileSource.isLarge(bytes);
-    this.prices = prices;
-    this.promptReport = promptReport;
+    this.around = around;
     this.#bytes = bytes;
     this.#reading = { veil, estimates: (compaction) => this.isLarge || (onlyToJudge && isEstimateEnough(compaction)) };
     this.#events = events;
@@ -145,8 +143,7 @@ export class FileSource implements ConversationSource {
 
   get unmasked(): FileSource {
     if (this.#reading.veil === AS_WRITTEN) return this;
-    const { prices, promptReport } = this;
-    return (this.#unmasked ??= new FileSource({ events: this.#events, prices, promptReport }, this.#bytes, {
+    return (this.#unmasked ??= new FileSource({ events: this.#events, around: this.around }, this.#bytes, {
       onlyToJudge: true,
       veil: AS_WRITTEN,
     }));

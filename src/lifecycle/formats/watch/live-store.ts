@@ -66,7 +66,7 @@ export class LiveStore implements Transcripts {
       rowAt: (position) => rows.rowAt(position),
       nameLine: (line) => `Row ${rows.rowAt(line - 1) + 1}`,
       catchUp: () => this.#read(catchUp),
-      promptReport: () => report,
+      around: { promptReport: () => report },
       discard: () => rows.discard(),
     };
   }

@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, stampOf } from "../../support/files.ts";
 import type { LineFile } from "../index/line-file.ts";
-import { promptReportBeside } from "../openclaw/prompt-report.ts";
 import { SIDE_FILES } from "../openclaw/state-paths.ts";
+import { surroundingsOfFile } from "../openclaw/surroundings.ts";
 import type { CaughtUp, FollowedLines, ListedSession, Transcripts } from "./transcripts.ts";
 
 /** An archive has more after that. */
@@ -50,6 +50,6 @@ export class SessionFiles implements Transcripts {
       stamp = stampOf(readable);
       return !read || stamp === before || read.isStill(readable) ? {} : "rewritten";
     };
-    return { readable, catchUp, promptReport: () => promptReportBeside(readable, sessionId) };
+    return { readable, catchUp, around: surroundingsOfFile(readable, sessionId) };
   }
 }

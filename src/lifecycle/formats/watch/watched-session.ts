@@ -6,8 +6,8 @@ import type { Importer } from "../index/importer.ts";
 import { LineFile } from "../index/line-file.ts";
 import type { Snapshots } from "../index/snapshots.ts";
 import { cannotShowWatched, type FileRequest, type FileStatus } from "../index/status.ts";
+import { gatewaySetupOf } from "../openclaw/gateway-setup.ts";
 import { SessionImporter } from "../openclaw/importer.ts";
-import { priceListOf } from "../openclaw/price-list.ts";
 import { learnSecretsAround } from "../openclaw/state-secrets.ts";
 import { chooseSession } from "../openclaw/store.ts";
 import type { CopiedHistory, OpenFile } from "../opened.ts";
@@ -163,11 +163,11 @@ export class WatchedSession implements OpenFile {
 
     const bytes = sum([...transcript.files, ...this.#layers.files], ({ scanned }) => scanned);
     if (isNew || this.source?.isLarge !== FileSource.isLarge(bytes)) {
-      const [prices, promptReport] = [
-        priceListOf(this.#folder.dir, this.#listed.agent),
-        this.#transcript?.lines.promptReport,
-      ];
-      this.source = new FileSource({ events: [], prices, promptReport }, bytes);
+      const around = {
+        ...this.#transcript?.lines.around,
+        gateway: gatewaySetupOf(this.#folder.dir, this.#listed.agent),
+      };
+      this.source = new FileSource({ events: [], around }, bytes);
     }
     this.source.update(events);
     const watched = (["assembly", "request"] as const).filter((need) => this.source.has(need));

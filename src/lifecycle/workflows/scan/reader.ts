@@ -129,7 +129,7 @@ export class SessionReader {
 
   async #read<T>(job: Job, take: (session: OpenSession) => T, { onlyCounts = false } = {}): Promise<T | undefined> {
     const { file, stored } = job;
-    const { path, prices } = file;
+    const { path, gateway } = file;
     await using snapshots = new Snapshots(this.#context.snapshotsDir, this.#stopping.signal);
     using opened = new DisposableStack();
     try {
@@ -143,7 +143,7 @@ export class SessionReader {
       await layers.readOn(session, own);
       const warnings = [...file.secrets.warnings, ...own.warnings, ...layers.warnings].slice(0, LISTED_WARNINGS);
       const [alone, bytes] = [own.conversation(), sum([own, layers], bytesReadBy)];
-      const source = new FileSource({ ...layers.over(alone), prices, promptReport: detected.promptReport }, bytes, {
+      const source = new FileSource({ ...layers.over(alone), around: { ...detected.around, gateway } }, bytes, {
         onlyToJudge: true,
         // Only its title is shown, and masking all its prompts would take as long as the rest.
         veil: onlyCounts ? AS_WRITTEN : masked,
@@ -173,7 +173,7 @@ export class SessionReader {
   }
 
   /** A file of the spool whose calls are in no transcript. */
-  #readStrays<T>({ file: { path, prices } }: Job, take: (found: FoundSession, calls: Call[]) => T): T {
+  #readStrays<T>({ file: { path, gateway } }: Job, take: (found: FoundSession, calls: Call[]) => T): T {
     using spool = Spool.of([path]);
     const { id: session = NO_SESSION, key } = spool.session ?? {};
     const about = {
@@ -185,7 +185,7 @@ export class SessionReader {
       threadIds: [],
       pairedWith: [],
     };
-    const calls = priced(strayCallsIn(spool), prices, { kind: "utility", rootId: 0 });
+    const calls = priced(strayCallsIn(spool), gateway?.prices, { kind: "utility", rootId: 0 });
     return take({ ...about, ...masked({ key, warnings: spool.warnings.slice(0, LISTED_WARNINGS) }) }, calls);
   }
 

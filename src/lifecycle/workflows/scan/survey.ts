@@ -204,7 +204,7 @@ export class Survey<Session extends FoundSession> {
     for (const { session: stored, checksum } of listing) {
       const [known, now] = [
         byId.get(stored.id),
-        digest([stored.key, stored.label, stored.entryCount, checksum, file.secrets.version, file.prices]),
+        digest([stored.key, stored.label, stored.entryCount, checksum, file.secrets.version, file.gateway]),
       ];
       if (known?.version === now) sessions.push(known);
       else changed.push({ stored, version: now });

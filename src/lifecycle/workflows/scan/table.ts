@@ -1,5 +1,7 @@
 import { RULE_IDS } from "../../analysis/rules/index.ts";
-import { bySeverity, SEVERITIES, type Severity } from "../../domain/views/blame.ts";
+import { bySeverity, SEVERITIES, worstOf, type Severity } from "../../domain/views/blame.ts";
+import { byCost, costOfAll } from "../../domain/views/cost.ts";
+import { causesIn, type Cause } from "./causes.ts";
 import type { ScannedSession } from "./scanned.ts";
 
 export interface ScanFilter {
@@ -26,19 +28,27 @@ export interface RuleTotal {
 export interface ScanTable {
   /** The worst first. */
   sessions: ScannedSession[];
-  /** Every rule, the worst first. They count the sessions that pass all filters but the one by rule. */
+  /** These and `rules` count the sessions that pass all filters but the one by rule. */
+  causes: Cause[];
+  /** Every rule, the worst first. */
   rules: RuleTotal[];
 }
 
-/** One error outweighs any number of warnings. Among equals, the one that was active last comes first. */
+/** By their worst finding, and then by what their findings cost. Among equals, the one that was active last comes first. */
 function worstFirst(sessions: ScannedSession[]): ScannedSession[] {
-  const ranked = sessions.map((session) => ({
-    session,
-    counts: SEVERITIES.map((severity) => session.findings.filter((each) => each.severity === severity).length),
-  }));
+  const ranked = sessions.map((session) => {
+    const causes = session.findings.filter(({ causedBy }) => !causedBy);
+    const { severity } = worstOf(session.findings) ?? {};
+    return {
+      session,
+      rank: severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length,
+      cost: costOfAll(causes.map(({ cost }) => cost)),
+    };
+  });
   const inOrder = ranked.toSorted(
     (a, b) =>
-      b.counts.reduce((order, count, at) => order || count - (a.counts[at] ?? 0), 0) ||
+      a.rank - b.rank ||
+      byCost(a.cost, b.cost) ||
       b.session.lastActiveAt - a.session.lastActiveAt ||
       (a.session.path + a.session.session < b.session.path + b.session.session ? -1 : 1),
   );
@@ -82,5 +92,5 @@ export function tableOf(all: ScannedSession[], filter: ScanFilter): ScanTable {
   const heard = keeping(inScope, (rule) => !muted.includes(rule));
   const chosen =
     rules.length === 0 ? heard : keeping(heard, (rule) => rules.includes(rule)).filter((each) => each.findings[0]);
-  return { sessions: worstFirst(chosen), rules: totalsOf(heard) };
+  return { sessions: worstFirst(chosen), causes: causesIn(heard), rules: totalsOf(heard) };
 }

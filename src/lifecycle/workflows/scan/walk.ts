@@ -1,10 +1,10 @@
 import { existsSync, type Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { PriceList } from "../../domain/pricing.ts";
+import type { GatewaySetup } from "../../domain/gateway.ts";
 import { threadOfRollout } from "../../formats/codex/rollout-finder.ts";
 import { versionOf } from "../../formats/index/snapshots.ts";
-import { priceListOf, pricesAround } from "../../formats/openclaw/price-list.ts";
+import { gatewaySetupOf, gatewaySetupAround } from "../../formats/openclaw/gateway-setup.ts";
 import { agentOfFile, agentsIn, SIDE_FILES, type AgentPlaces } from "../../formats/openclaw/state-paths.ts";
 import { learnSecretsAround, type StateSecrets } from "../../formats/openclaw/state-secrets.ts";
 import { placesIn, SPOOL_SUFFIX } from "../../formats/spool/records.ts";
@@ -28,7 +28,7 @@ export interface FoundFile {
   modifiedAt: number;
   /** Of the secrets of the state folder that it is in. */
   secrets: StateSecrets;
-  /** Changes whenever the file does, the secrets that are masked in it, or its prices. */
+  /** Changes whenever the file does, the secrets that are masked in it, or its gateway's set-up. */
   version: string;
   isDatabase: boolean;
   /** Its name says that it holds a session, so it is a fault if it does not. */
@@ -37,7 +37,7 @@ export interface FoundFile {
   threadId?: string;
   /** Of the OpenClaw that keeps sessions in it. */
   stateDir?: string;
-  prices?: PriceList;
+  gateway?: GatewaySetup;
   /** It is in the recorder's spool. */
   isSpool?: boolean;
 }
@@ -54,7 +54,7 @@ class Walk {
   readonly entered = new Set<string>();
   readonly #seen = new Set<string>();
   /** By folder. */
-  readonly #settings = new Map<string, Pick<FoundFile, "secrets" | "prices" | "version">>();
+  readonly #settings = new Map<string, Pick<FoundFile, "secrets" | "gateway" | "version">>();
   /** By each store and each folder of sessions that one has. */
   readonly #agents = new Map<string, AgentPlaces>();
   readonly #signal: AbortSignal;
@@ -99,7 +99,7 @@ class Walk {
     const name = basename(path);
     const isDatabase = DATABASE.test(name);
     const agent = this.#agents.get(real) ?? this.#agents.get(dirname(real));
-    const { secrets, prices, version } = this.#settingsIn(dirname(real), agent);
+    const { secrets, gateway, version } = this.#settingsIn(dirname(real), agent);
     this.files.push({
       path,
       bytes: stats.size,
@@ -110,7 +110,7 @@ class Walk {
       mustHoldSession: named || NAMED_AS_SESSION.test(name),
       threadId: threadOfRollout(name),
       stateDir: agent?.stateDir,
-      prices,
+      gateway,
     });
   }
 
@@ -119,10 +119,10 @@ class Walk {
     const files: FoundFile[] = [];
     for (const stateDir of this.entered) {
       const { spool } = placesIn(stateDir);
-      const { secrets, prices, version } = this.#settingsIn(spool);
+      const { secrets, gateway, version } = this.#settingsIn(spool);
       for (const path of namesIn(spool).flatMap((name) => (name.endsWith(SPOOL_SUFFIX) ? join(spool, name) : []))) {
         const { size: bytes = 0, mtimeMs: modifiedAt = 0 } = (await stat(path).catch(() => undefined)) ?? {};
-        const about = { isDatabase: false, mustHoldSession: true, isSpool: true, stateDir, secrets, prices };
+        const about = { isDatabase: false, mustHoldSession: true, isSpool: true, stateDir, secrets, gateway };
         if (bytes > 0) files.push({ path, bytes, modifiedAt, version: `${stampOf(path)} ${version}`, ...about });
       }
     }
@@ -140,14 +140,14 @@ class Walk {
     }
   }
 
-  #settingsIn(dir: string, agent?: AgentPlaces): Pick<FoundFile, "secrets" | "prices" | "version"> {
+  #settingsIn(dir: string, agent?: AgentPlaces): Pick<FoundFile, "secrets" | "gateway" | "version"> {
     let settings = this.#settings.get(dir);
     if (!settings) {
-      const [secrets, prices] = [
+      const [secrets, gateway] = [
         learnSecretsAround(dir),
-        agent ? priceListOf(agent.stateDir, agent.agent) : pricesAround(dir),
+        agent ? gatewaySetupOf(agent.stateDir, agent.agent) : gatewaySetupAround(dir),
       ];
-      this.#settings.set(dir, (settings = { secrets, prices, version: `${secrets.version} ${digest(prices)}` }));
+      this.#settings.set(dir, (settings = { secrets, gateway, version: `${secrets.version} ${digest(gateway)}` }));
     }
     return settings;
   }

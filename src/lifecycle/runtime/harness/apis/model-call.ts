@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Endpoint } from "../../../domain/requests/endpoint.ts";
+import { isOverflow } from "../../../domain/requests/overflow.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { MAX_RETRY_WAIT_MS, retryAfterMs } from "../../../support/retry-after.ts";
 import { isRecord, parseRecord } from "../../../support/values.ts";
 import { describeFailure, silenceFor, type ModelFailure } from "../model-failure.ts";
 import type { ModelApi, ModelReply } from "./api.ts";
-import { isOverflow } from "./overflow.ts";
 
 const RETRY_DELAYS_MS = [500, 1000];
 /** A client adds headers from the environment, which are meant for its own vendor. Only these of its are sent. */

@@ -7,12 +7,12 @@ import {
 } from "../../../domain/engine/messages.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
 import { itemText, type HistoryItem } from "../../../domain/requests/items.ts";
+import { isOverflow } from "../../../domain/requests/overflow.ts";
 import type { TurnOutcome } from "../../../domain/turn/outcome.ts";
 import type { PreparedTurn } from "../../../domain/turn/prepared.ts";
 import { messageOf } from "../../../support/errors.ts";
 import { parseRecord } from "../../../support/values.ts";
 import type { ModelCall, ModelReply } from "../apis/api.ts";
-import { isOverflow } from "../apis/overflow.ts";
 import type { TurnIo } from "../harness.ts";
 
 const MAX_CALLS = 100;

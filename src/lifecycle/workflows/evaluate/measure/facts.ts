@@ -1,4 +1,4 @@
-import { extractFacts } from "../../../analysis/views/facts.ts";
+import { extractFacts } from "../../../analysis/context/facts.ts";
 import { isRecord } from "../../../support/values.ts";
 import type { Miss } from "../report.ts";
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
-import { pricesShape, type PriceList } from "../../domain/pricing.ts";
+import type { GatewaySetup } from "../../domain/gateway.ts";
+import { pricesShape } from "../../domain/pricing.ts";
 import { foldersAround } from "../../support/files.ts";
 import { readJson5Sync } from "../../support/json-files.ts";
 import { fieldsOf, isRecord } from "../../support/values.ts";
@@ -9,11 +10,19 @@ import { configFileOf } from "./state-paths.ts";
 
 const MAX_INCLUDE_DEPTH = 10;
 
-const modelShape = z.object({ id: z.string(), cost: pricesShape.optional().catch(undefined) }).catch({ id: "" });
+const tokens = z.number().positive().optional().catch(undefined);
+const modelShape = z
+  .object({
+    id: z.string(),
+    cost: pricesShape.optional().catch(undefined),
+    contextWindow: tokens,
+    contextTokens: tokens,
+  })
+  .catch({ id: "", contextWindow: undefined, contextTokens: undefined });
 const providersShape = z.record(z.string(), z.object({ models: z.array(modelShape).optional() }).catch({})).catch({});
 const profilesShape = z.record(z.string(), z.object({ provider: z.string(), mode: z.string() })).catch({});
 
-/** With each `$include` in its place. One that cannot be read has no prices: learning its secrets says why. */
+/** With each `$include` in its place. One that cannot be read says nothing: learning its secrets says why. */
 function read(file: string, depth = 0): Record<string, unknown> {
   const expand = (value: unknown): unknown => {
     if (!isRecord(value)) return value;
@@ -28,9 +37,15 @@ function read(file: string, depth = 0): Record<string, unknown> {
   }
 }
 
+/** For a channel, one of its accounts or one direct chat. */
+const limitsHistory = (settings: unknown): boolean =>
+  Object.entries(fieldsOf(settings)).some(([key, value]) =>
+    /^(?:dmH|h)istoryLimit$/.test(key) ? Number(value) > 0 : limitsHistory(value),
+  );
+
 /** An agent's own `models.json` comes before the config, as in OpenClaw. */
-export function priceListOf(stateDir: string, agent: string | undefined): PriceList {
-  const { models, auth } = read(configFileOf(stateDir));
+export function gatewaySetupOf(stateDir: string, agent: string | undefined): GatewaySetup {
+  const { models, auth, plugins, agents, channels } = read(configFileOf(stateDir));
   const own = agent === undefined ? {} : read(join(stateDir, "agents", agent, "agent", "models.json"));
   const providers = providersShape.parse(fieldsOf(models).providers);
   for (const [id, { models: first = [] }] of Object.entries(providersShape.parse(own.providers)))
@@ -40,12 +55,22 @@ export function priceListOf(stateDir: string, agent: string | undefined): PriceL
   // Anthropic's `token` is one that a subscription gave out.
   const isSignIn = ({ provider, mode }: { provider: string; mode: string }): boolean =>
     mode === "oauth" || (mode === "token" && provider === "anthropic");
-  return { providers, signIns: [...profiles].flatMap(([id, all]) => (all.every(isSignIn) ? id : [])) };
+  const { contextEngine: engine } = fieldsOf(fieldsOf(plugins).slots);
+  const { mode: pruning } = fieldsOf(fieldsOf(fieldsOf(agents).defaults).contextPruning);
+  return {
+    prices: { providers, signIns: [...profiles].flatMap(([id, all]) => (all.every(isSignIn) ? id : [])) },
+    windows: Object.entries(providers).flatMap(([provider, { models: listed = [] }]) =>
+      listed.map(({ id: model, contextWindow, contextTokens }) => ({ provider, model, contextWindow, contextTokens })),
+    ),
+    engine: typeof engine === "string" && engine !== "legacy" ? engine : undefined,
+    prunes: pruning === undefined ? undefined : pruning !== "off",
+    limitsHistory: limitsHistory(channels),
+  };
 }
 
-/** Those of the state folder that a file or a folder is in. */
-export function pricesAround(path: string): PriceList | undefined {
+/** That of the state folder that a file or a folder is in. */
+export function gatewaySetupAround(path: string): GatewaySetup | undefined {
   const stateDir = foldersAround(resolve(path)).find((dir) => existsSync(configFileOf(dir)));
   const [folder, agent] = stateDir ? relative(stateDir, path).split(sep) : [];
-  return stateDir === undefined ? undefined : priceListOf(stateDir, folder === "agents" ? agent : undefined);
+  return stateDir === undefined ? undefined : gatewaySetupOf(stateDir, folder === "agents" ? agent : undefined);
 }

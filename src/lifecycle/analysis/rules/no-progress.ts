@@ -1,0 +1,80 @@
+import { settingTo } from "../../domain/settings/gateway-settings.ts";
+import { formatCount, plural } from "../../support/basics.ts";
+import { numberOf } from "../conversation/conversation.ts";
+import type { Rule } from "../findings/rule.ts";
+import { sizedCallsIn } from "../findings/spending.ts";
+import { placeOfUse, readUse, resultSizeOf, spentOnUses, toolUsesIn, type ToolUse } from "../findings/tool-uses.ts";
+import { listed, quote } from "../findings/wording.ts";
+/** A few tries are worth making, unless each is dear. */
+const MIN_REPEATS = { any: 10, dear: 5 };
+const DEAR_TOKENS = 400_000;
+/** A loop can go round several calls, and goes round more than twice. Work that is only done again is `needed-again`'s. */
+const LOOP = { longest: 6, rounds: 3 };
+/** Only results that are this short and this alike in size are read, unless their calls are the same. */
+const ALIKE_BYTES = { most: 4000, apart: 24 };
+/** A search that finds nothing fails too, and says no more than that. */
+const BARE_FAILURE = /^\S+ [^]{0,120}(?:code|status):? ?1\W*(?:Original\W*)?(?:Output:)?\W*$|"output":""/;
+
+function mayRepeat(use: ToolUse, earlier: ToolUse): boolean {
+  const [now = Infinity, then = 0] = [use, earlier].map(resultSizeOf);
+  return Math.abs(now - then) <= ALIKE_BYTES.apart && (use.print === earlier.print || now <= ALIKE_BYTES.most);
+}
+
+function isRepeat(use: ToolUse, earlier: ToolUse): boolean {
+  const [now, then] = [readUse(use), readUse(earlier)];
+  if (now.gist === then.gist) return now.result === then.result;
+  return now.failure !== undefined && now.failure === then.failure && !BARE_FAILURE.test(now.failure);
+}
+
+/** The longer stretches of calls of which each is like one just before it. */
+function runsIn(all: ToolUse[], among: ToolUse[], isLike: typeof isRepeat): ToolUse[][] {
+  const [candidates, runs] = [new Set(among), [[]] as ToolUse[][]];
+  for (const [at, use] of all.entries()) {
+    const repeats =
+      candidates.has(use) && all.slice(Math.max(0, at - LOOP.longest), at).some((each) => isLike(use, each));
+    if (repeats) runs.at(-1)?.push(use);
+    else if (runs.at(-1)?.length) runs.push([]);
+  }
+  return runs.filter(({ length }) => length >= LOOP.rounds);
+}
+
+export const noProgress: Rule = {
+  id: "no-progress",
+  version: 1,
+  needs: [],
+  scope: "turn",
+  check({ turn }) {
+    const uses = toolUsesIn(turn);
+    const suspects = uses.length > MIN_REPEATS.dear ? runsIn(uses, uses, mayRepeat).flat() : [];
+    if (suspects.length < MIN_REPEATS.dear) return undefined;
+    const kindOfUse = (use: ToolUse): string => readUse(use).failure ?? readUse(use).gist;
+    const repeats = runsIn(uses, suspects, isRepeat)
+      .filter((run) => run.length >= new Set(run.map(kindOfUse)).size * LOOP.rounds)
+      .flat();
+    const cost = spentOnUses(repeats);
+    const least = (cost.tokens ?? 0) >= DEAR_TOKENS ? MIN_REPEATS.dear : MIN_REPEATS.any;
+    const kinds = [...Map.groupBy(repeats, kindOfUse).values()].toSorted((a, b) => b.length - a.length);
+    const [first] = kinds[0] ?? [];
+    if (!first || repeats.length < least) return undefined;
+
+    const { call, result, failure } = readUse(first);
+    const size = sizedCallsIn(turn).at(-1)?.tokens;
+    return {
+      severity: "warning",
+      blame: "input",
+      weight: repeats.length,
+      cost,
+      message:
+        `${plural(repeats.length, "tool call")} in turn ${numberOf(turn)} brought nothing new: ${quote(call)} ${failure ? "kept failing with" : "kept giving"} ${quote(result)}` +
+        (size ? `, at up to ${formatCount(size)} tokens a request.` : "."),
+      evidence: listed(
+        kinds,
+        (alike) => `${plural(alike.length, "time")}: ${quote(readUse(alike[0] as ToolUse).call)}`,
+      ),
+      fix: turn.conversation.has("thread")
+        ? "Tell the agent to stop after a few equal results, and to wait for a long job in one call with a long time limit."
+        : `Set ${settingTo("tools.loopDetection.enabled", true)}, which stops such a loop. Have the agent wait for a long job in one call.`,
+      place: placeOfUse(first),
+    };
+  },
+};
