@@ -2,7 +2,8 @@ import { linkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { assistant, session, user } from "../test/support/histories.ts";
-import { chat, put, stateFolder } from "../test/support/state-folder.ts";
+import { named, chat, put, stateFolder } from "../test/support/state-folder.ts";
+import { sessionOf, times } from "../test/support/story.ts";
 import { sessionOn, sessionWith, test } from "./app.ts";
 
 test.beforeEach(({ home }) => {
@@ -93,4 +94,50 @@ test("a turn runs during a scan, which can be cancelled and whose folders outlas
   await second.button("Health").click();
   await second.button("Scan").click();
   await expect(second.region("Health")).toContainText("small.jsonl");
+});
+
+test("a folder's faults are listed by cause, with what each cost and the setting that mends it", async ({
+  launch,
+  home,
+}) => {
+  const dir = join(home, "openclaw");
+  const usage = [80_000] as [number];
+  const beats = [
+    { say: "Hello", usage: [12_000] as [number] },
+    times(12, () => ({ say: "[OpenClaw heartbeat poll]", pause: 1800, usage })),
+  ];
+  const loop = [
+    { say: "Deploy", usage: [9000] as [number], work: times(12, () => ({ run: "status", gives: "pending" })) },
+  ];
+  const forgetful = [
+    { say: "The door code is D-4471.", work: [{ run: "ls", gives: "image/png notes/a.md" }] },
+    { summary: "A door." },
+    { say: "What is the door code?" },
+  ];
+  put(
+    dir,
+    "openclaw.json",
+    '{ models: { providers: { p: { models: [{ id: "m1", cost: { input: 5, output: 20 } }] } } } }',
+  );
+  for (const [id, story] of Object.entries({ a: beats, b: beats, c: loop, d: forgetful }))
+    put(dir, `agents/main/sessions/${id}.jsonl`, named(id, sessionOf(story)));
+  const window = await launch(sessionWith());
+  const { page, pane, button, region, tab } = window;
+  await button("Health").click();
+  await button("Scan").click();
+  await expect(page.getByRole("list", { name: "What to act on" }).getByRole("listitem")).toHaveText([
+    /^idle-spend\$9\.602 sessions.*heartbeat\.isolatedSession to true/,
+    /^no-progress\$0\.50.*loopDetection/,
+    /^needed-again1 turn/,
+  ]);
+  await window.review("causes");
+  await region("Health").locator("tbody").getByRole("button", { name: "needed-again" }).click();
+  await tab("Findings");
+  await expect(region("needed-again")).toContainText("The user had said it in turn 1: “The door code is D-4471.”");
+  await window.review("needed-again");
+  await tab("Overview");
+  await expect(pane.locator(".lost-facts code").first()).toHaveText("D-4471");
+  await expect(pane.locator(".lost-facts")).toContainText("needed later");
+  await expect(pane.locator(".lost-facts")).not.toContainText("image/png");
+  await window.review("losses");
 });

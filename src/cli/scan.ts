@@ -45,11 +45,12 @@ function describeCause({
   worst,
   in: place,
 }: ScanReport["causes"][number]): string[] {
-  const explains = effects.length > 0 ? `; it explains ${effects.join(", ")}` : "";
+  const explains = effects.length > 0 ? [`It explains ${effects.join(", ")}.`] : [];
   return [
-    `${severity} ${rule}: ${plural(sessions, "session")}, ${describeHarm(cost)}${explains}`,
+    `${severity} ${rule}: ${plural(sessions, "session")}, ${describeHarm(cost)}`,
     ...[
       `${sessions > 1 ? "Worst in" : "In"} ${place.key ?? basename(place.path)}: ${worst.message}`,
+      ...explains,
       `Fix: ${worst.fix}`,
     ].flatMap((text) => wrapped(text, WIDTH - 2).map((line) => `  ${line}`)),
   ];

@@ -43,7 +43,9 @@ test("scan reports on the usual folders, and its exit status serves cron", async
     ...[["--since", "Tuesday"], ["--rule", "typo"], ["--agent", "typo"], ["nowhere"]].map((args) => scan(...args)),
   ]);
   expect([failing.status, muted.status, ofOps.status]).toEqual([1, 0, 0]);
-  expect(failing.stdout).toMatch(/--session broken.*\n {2}error empty-compaction/);
+  expect(failing.stdout).toMatch(
+    /^error empty-compaction: 1 session[^]*Fix: [^]*--session broken.*\n {2}empty-compaction/,
+  );
   expect(refused.map((each) => `${String(each.status)} ${each.stderr}`)).toEqual([
     expect.stringMatching(/^2 .*--since "Tuesday" is neither an age/),
     expect.stringMatching(/^2 .*no rule "typo"/),

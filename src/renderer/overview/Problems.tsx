@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
+import { describeHarm } from "../../lifecycle/domain/views/cost.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { Button } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
@@ -30,7 +31,7 @@ export function Problems({ loaded, failed }: { loaded: Loaded<Examination> } & P
                     {finding.severity}
                   </span>
                   <span>
-                    {finding.message}{" "}
+                    <strong>{describeHarm(finding.cost)}</strong> {finding.message}{" "}
                     <Button
                       label={describeLink(finding)}
                       group={finding.rule}

@@ -15,11 +15,11 @@ export default {
       given: () =>
         sketch({
           steps: { turn: { output: { status: "completed" } } },
-          history: times(4, (n) => [user(`Part ${n} ${words(9000)}`), assistant("Read.")]).flat(),
+          history: times(4, (n) => [user(`Part ${n} ${words(20_000)}`), assistant("Read.")]).flat(),
           assemble: (messages, { turn }) => messages.slice(2 * turn - 2),
         })
-          .turn("Hi", { usage: { input: 15_000, cached: 14_000 } })
-          .turns(3, { usage: { input: 15_000, cached: 0 } }),
+          .turn("Hi", { usage: { input: 35_000, cached: 34_000 } })
+          .turns(3, { usage: { input: 35_000, cached: 0 } }),
       is: "warning engine",
       says: /The oldest messages were dropped each time.*Part 3/,
       at: /^request: request/,

@@ -9,17 +9,14 @@ const inEpochs = (...epochs: string[]) =>
     assemble: (_messages, { turn }) => ({ contextProjection: { mode: "thread_bootstrap", epoch: epochs[turn - 1] } }),
   }).turns(epochs.length);
 
-const filling = (tokens: number, projected = 0) => ({
-  say: `Go on${" and".repeat(projected)}`,
-  usage: [tokens] as [number],
-});
+const filling = (tokens: number) => ({ say: "Go on", usage: [tokens] as [number] });
 
 export default {
   triggers: {
     "a gateway whose limit ends every thread": {
-      given: () => onThreads(times(5, () => [filling(120_000, 90_000)])),
+      given: () => onThreads(times(5, () => [filling(185_000)])),
       is: "warning projection",
-      says: /^4 of 5 turns left .* OpenClaw's limit.* 20,000 must together fit the window of 200,000/,
+      says: /^4 of 5 turns left .* OpenClaw's limit.*window of 200,000 .* about 180,000/,
       at: "step: model-turn",
     },
     "a gateway with room to spare": {

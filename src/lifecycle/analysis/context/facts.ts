@@ -7,7 +7,7 @@ const PATTERNS = {
   commands:
     /(?<=`)[a-z][\w.-]* [^`\n]{1,200}(?=`)|(?<="(?:cmd|command)":")(?:[^"\\]|\\.){1,400}(?=")|(?<=^\$ ).{1,200}$/gm,
   identifiers:
-    /(?<![\w./-])(?:[a-z]+[A-Z]\w*|[A-Z][a-z]+[A-Z]\w*|[A-Za-z][A-Za-z\d]*_\w+|[A-Z]{2,}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40})(?![\w/])/g,
+    /(?<![\w./-])(?:[a-z]+[A-Z]\w*|[A-Z][a-z]+[A-Z]\w*|[A-Za-z][A-Za-z\d]*_\w+|[A-Z]{2,}-\d+|[A-Z]-\d{3,}|(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40})(?![\w/])/g,
   numbers: /(?<![\w./:-])\d(?:[\d,.:-]{0,30}\d)(?![\w/])/g,
 };
 export type FactKind = keyof typeof PATTERNS;

@@ -9,7 +9,7 @@ export type RuledHit = Hit & { rule: string };
 const outweighs = (a: Hit, b: Hit): boolean => (bySeverity(a, b) || (b.weight ?? 0) - (a.weight ?? 0)) < 0;
 
 /** A compaction or a command between turns is dated to the turn before it. */
-export function turnAt(conversation: Conversation, rootId: number): number | undefined {
+function turnAt(conversation: Conversation, rootId: number): number | undefined {
   const entry = conversation.entry(rootId);
   const turn =
     entry?.is("compaction") || entry?.is("command") ? conversation.turns.findLast(({ id }) => id < rootId) : entry;

@@ -1,6 +1,6 @@
 import { formatCount, sum } from "../../support/basics.ts";
 import { Conversation, type Turn } from "../conversation/conversation.ts";
-import { Context, type Part } from "../held/context.ts";
+import type { Part } from "../held/context.ts";
 import { contextOfCall } from "../held/evidence.ts";
 import { sectionsOf } from "../requests/sections.ts";
 import { missedBy, type SizedCall } from "./spending.ts";
@@ -22,8 +22,8 @@ function changedInstructions(was: Part, now: Part): string {
 }
 
 /** With only the transcript, a context that stays the same size while messages are added has lost its oldest. */
-function inferredChange(context: Context | undefined, now: SizedCall, engine: string | undefined): PrefixChange {
-  if (context?.doubt?.tokens !== undefined)
+function inferredChange(wasCut: boolean, now: SizedCall, engine: string | undefined): PrefixChange {
+  if (wasCut)
     return {
       kind: "dropped",
       what: `The counts show that ${engine ?? "something"} drops old messages as new ones come`,
@@ -41,7 +41,11 @@ export function prefixChangeBetween(conversation: Conversation, before: SizedCal
     return { kind: "thread", what: "Each began a new Codex thread, with the history written anew" };
   const [was, is] = [contextOfCall(earlier, before), contextOfCall(later, now)];
   if (!was || !is || is.evidence === "inferred" || was.evidence !== is.evidence)
-    return inferredChange(is, now, conversation.source.around?.gateway?.engine);
+    return inferredChange(
+      is?.doubt?.tokens !== undefined && is.doubt.cause !== was?.doubt?.cause,
+      now,
+      conversation.source.around?.gateway?.engine,
+    );
 
   const [old, fresh] = [was, is].map(({ parts }) => parts.map(({ part }) => part)) as [Part[], Part[]];
   const at = old.findIndex(({ key }, index) => key !== fresh[index]?.key);

@@ -18,11 +18,11 @@ export interface SizedCall extends Call {
   turn: number;
 }
 
-/** Waste is worth a change of the config from either of these on. */
+/** Waste is worth a change of the config from so many dollars on or, where it has no price, from so many tokens. */
 const WORTH_ACTING = { dollars: 0.25, tokens: 100_000 };
 
-export const isWorthActing = ({ dollars = 0, tokens = 0 }: Cost): boolean =>
-  dollars >= WORTH_ACTING.dollars || tokens >= WORTH_ACTING.tokens;
+export const isWorthActing = ({ dollars, tokens = 0 }: Cost): boolean =>
+  dollars ? dollars >= WORTH_ACTING.dollars : tokens >= WORTH_ACTING.tokens;
 
 export function spentOn(calls: readonly Call[]): Cost {
   const totals = totalsOf(calls);

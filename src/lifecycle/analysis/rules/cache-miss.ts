@@ -1,4 +1,4 @@
-import { costOfAll } from "../../domain/views/cost.ts";
+import { costOfAll, type Cost } from "../../domain/views/cost.ts";
 import { formatCount, plural } from "../../support/basics.ts";
 import { Conversation, Entry, type Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
@@ -7,7 +7,7 @@ import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
 import { prefixChangeBetween, type PrefixChange } from "../findings/prefix-change.ts";
 import type { Rule } from "../findings/rule.ts";
-import { costOfMiss, missedBy, sizedCallsOf, type SizedCall } from "../findings/spending.ts";
+import { costOfMiss, isWorthActing, missedBy, sizedCallsOf, type SizedCall } from "../findings/spending.ts";
 import { describeTurns, listed } from "../findings/wording.ts";
 import { isRequestOf } from "../held/evidence.ts";
 const LARGE_TOKENS = 10_000;
@@ -79,9 +79,11 @@ const FIXES: Record<PrefixChange["kind"], string> = {
     "Look for what changes early in the request, such as a time in the instructions or the order of tools. The recorder would show it.",
 };
 
+const costOfRun = (run: Miss[]): Cost => costOfAll(run.map(({ now, before }) => costOfMiss(now, before)));
+
 function hitOf(run: Miss[], conversation: Conversation): Hit {
   const [{ now }, last] = [run[0], run.at(-1)] as [Miss, Miss];
-  const cost = costOfAll(run.map((miss) => costOfMiss(miss.now, miss.before)));
+  const cost = costOfRun(run);
   const line = ({ now: { turn, usage, tokens } }: Miss): string =>
     `Turn ${turn}: ${formatCount(usage.cacheRead)} of ${formatCount(tokens)} tokens were cached`;
   const turn = conversation.turn(now.turn) as Turn;
@@ -106,5 +108,8 @@ export const cacheMiss: Rule = {
   version: 2,
   needs: ["usage"],
   scope: "session",
-  check: ({ conversation }) => runsOfMisses(conversation).map((run) => hitOf(run, conversation)),
+  check({ conversation }) {
+    const runs = runsOfMisses(conversation);
+    return isWorthActing(costOfRun(runs.flat())) ? runs.map((run) => hitOf(run, conversation)) : [];
+  },
 };

@@ -12,7 +12,7 @@ import { ledgerOf } from "../ledger/ledger.ts";
 import { partRowsOf, purchasesOf, type PartRow } from "../purchases/purchases.ts";
 /** OpenClaw with a small workspace takes 12,000 tokens, or 16,000 on Codex, and little of that can be changed. */
 const HEAVY_TOKENS = 20_000;
-const MIN_REQUESTS = 5;
+const MIN_REQUESTS = 10;
 const MOST = 0.5;
 const LISTED_PARTS = 5;
 const FIXED: TopicKind[] = ["tool", "codex", "openclaw", "plugin", "skill", "file"];

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { MIN_USABLE_TOKENS, threadTokenLimit } from "../../domain/projection/limits.ts";
 import { contextTokensOf, settingTo } from "../../domain/settings/gateway-settings.ts";
-import type { Sized } from "../../domain/sized.ts";
 import { costOfAll, type Cost } from "../../domain/views/cost.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
@@ -13,13 +12,14 @@ import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import { windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
-import { costOfMiss, isWorthActing, itemsSentIn, sizedCallsIn, spentOn } from "../findings/spending.ts";
+import { costOfMiss, isWorthActing, itemsSentIn, sizedCallsIn, sizedCallsOf, spentOn } from "../findings/spending.ts";
 import { quote } from "../findings/wording.ts";
 import { callsIn } from "../ledger/ledger.ts";
 
 const CHURNING_TURNS = 3;
 /** So many are a fault even where the provider's cache hides what they cost. */
 const MANY_TURNS = 10;
+const WITHIN_ESTIMATE = 0.9;
 
 /** Whether a turn began a thread although it could have gone on with the one before. */
 function leftThread(turn: Turn | undefined): boolean {
@@ -70,31 +70,29 @@ function threadStartsIn(conversation: Conversation): Turn[] {
   });
 }
 
-/** Whether OpenClaw's limit on a thread explains a new one, and how large a context would stay under it. */
-function limitAt(turn: Turn): { window: number; fits: number } | undefined {
-  const [window, last, first] = [
-    windowOf(turn),
-    turn.turnBefore && sizedCallsIn(turn.turnBefore).at(-1),
-    sizedCallsIn(turn)[0],
-  ];
-  if (!window || !last || !first?.sent) return undefined;
-  const items = itemsSentIn(first);
-  const bytesOf = (kind: Sized["kind"]): number => sum(items, (item) => (item.kind === kind ? item.bytes : 0));
-  const [context, instructions] = [
-    estimateTokensIn(bytesOf("conversation")),
-    estimateTokensIn(bytesOf("instructions")),
-  ];
-  const limit = threadTokenLimit(window, context + instructions);
-  const fixed = Math.max(0, first.tokens - context);
-  return last.tokens + last.usage.output >= limit
-    ? { window, fits: (threadTokenLimit(window, instructions) - fixed) / 2 }
-    : undefined;
+interface Limit {
+  window: number;
+  /** Of a thread. */
+  tokens: number;
 }
 
-function fixFor(turn: Turn, { fits }: { fits: number }): string {
+/** OpenClaw's limit on a thread, if that explains a new one. */
+function limitAt(turn: Turn): Limit | undefined {
+  const [window, first] = [windowOf(turn), sizedCallsIn(turn)[0]];
+  const last = turn.turnBefore && sizedCallsIn(turn.turnBefore).at(-1);
+  if (!window || !last || !first) return undefined;
+  const instructions = sum(itemsSentIn(first), ({ role, bytes }) => (role === "developer" ? bytes : 0));
+  const tokens = threadTokenLimit(window, estimateTokensIn(instructions));
+  return last.tokens >= tokens * WITHIN_ESTIMATE ? { window, tokens } : undefined;
+}
+
+/** A context of half the room leaves the other half for the turns that follow. */
+function fixFor(turn: Turn, limit: Limit): string {
+  const fixed = sizedCallsOf(turn.conversation).reduce((least, { tokens }) => Math.min(least, tokens), Infinity);
+  const fits = Math.floor((limit.tokens - fixed) / 2000) * 1000;
   const smaller =
     fits >= MIN_USABLE_TOKENS
-      ? `Have the engine keep its context under about ${formatCount(Math.floor(fits / 1000) * 1000)} tokens, or raise`
+      ? `Have the engine keep its context under about ${formatCount(fits)} tokens, or raise`
       : "Raise";
   return `${smaller} ${contextTokensOf(turn.root.input.setup)} if the model has the room. Otherwise run this agent on the built-in runtime, or set ${settingTo("plugins.slots.contextEngine", "legacy")}.`;
 }
@@ -121,7 +119,7 @@ function onGateway({ conversation }: SessionEvidence): Hit[] {
     weight: costs[at]?.tokens,
     cost: costs[at],
     message: limit
-      ? `${count}, because of OpenClaw's limit: a thread, the context that it would project and a reserve of ${formatCount(limit.window - threadTokenLimit(limit.window, 0))} must together fit the window of ${formatCount(limit.window)} tokens.`
+      ? `${count}, because of OpenClaw's limit on a thread. That is the window of ${formatCount(limit.window)} less a reserve and the turn's instructions, or about ${formatCount(Math.round(limit.tokens / 1000) * 1000)} tokens, and each new thread soon reached it.`
       : `${count}, with no reset or compaction to call for it.`,
     fix: limit
       ? fixFor(last, limit)

@@ -6,7 +6,7 @@ import { readUse, toolUsesIn } from "../findings/tool-uses.ts";
 import { unansweredIn } from "../rules/needed-again/asked.ts";
 const WATCHED_TURNS = 30;
 /** Such as `image/png`, `I/O` and `0.0000`. */
-const CHAFF = /^\w+\/\w+$|^[\d,.:-]+$/;
+const CHAFF = /^\w+\/\w+$|^\d\d?$|^\d+[.:][\d.:]+$/;
 
 const REASONS = ["needed", "said"] as const;
 

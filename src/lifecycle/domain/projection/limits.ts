@@ -19,7 +19,7 @@ export function usableTokens(tokenBudget: number | undefined): number {
   return Math.max(tokenBudget - RESERVE_TOKENS, Math.min(MIN_USABLE_TOKENS, Math.floor(tokenBudget / 2)));
 }
 
-/** OpenClaw leaves a Codex thread that has this many tokens, when the turn would bring `projected` to a new one. */
+/** OpenClaw leaves a Codex thread that has this many tokens, when the next turn's prompt and instructions take `projected`. */
 export const threadTokenLimit = (window: number, projected: number): number =>
   Math.max(1, usableTokens(window) - projected);
 

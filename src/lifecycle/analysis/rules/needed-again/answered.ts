@@ -37,10 +37,22 @@ function wordsOfAgent(turn: Turn, cuts: Cut[]): Words[] {
   });
 }
 
-function isAlike(now: Words, then: Words): boolean {
-  if (Math.max(now.bytes, then.bytes) > 2 * Math.min(now.bytes, then.bytes)) return false;
-  const [a, b] = [phraseAt(now.turn, now.row), phraseAt(then.turn, then.row)];
-  return Math.min(a.shareIn(b), b.shareIn(a)) >= (now.turn === then.turn ? ALIKE.inSameTurn : ALIKE.inOtherTurn);
+const leastShare = (now: Words, then: Words): number => (now.turn === then.turn ? ALIKE.inSameTurn : ALIKE.inOtherTurn);
+
+/** Where the agent first said much the same. Words that also came twice with no compaction just before are its habit. */
+function firstSaying(now: Words, earlier: Words[]): Words | undefined {
+  const phrase = phraseAt(now.turn, now.row);
+  let first: { words: Words; followsCut: boolean } | undefined;
+  for (const [at, words] of [...earlier.entries()].toReversed()) {
+    const isNear = Math.max(now.bytes, words.bytes) <= 2 * Math.min(now.bytes, words.bytes);
+    if (!isNear || shareOfSet(phrase.pairs, phraseAt(words.turn, words.row).pairs) < ALIKE.inOtherTurn) continue;
+    if (first && !first.followsCut) return undefined;
+    first = { words, followsCut: earlier[at - 1]?.cuts !== words.cuts };
+  }
+  const then = first && phraseAt(first.words.turn, first.words.row);
+  return first && then && Math.min(phrase.shareIn(then), then.shareIn(phrase)) >= leastShare(now, first.words)
+    ? first.words
+    : undefined;
 }
 
 function isAskedAgain(now: Words, first: Words): boolean {
@@ -62,10 +74,8 @@ export function answeredAgain(cut: Cut): Hit | undefined {
   const earlier = [...turnsBefore(now.turn), now.turn]
     .flatMap((turn) => wordsOfAgent(turn, cuts))
     .filter((each) => each.cuts < now.cuts);
-  const [first, ...others] = earlier.filter((each) => isAlike(now, each));
-  // An answer that also came with no compaction just before it is the agent's habit.
-  const isHabit = others.some((each) => earlier[earlier.indexOf(each) - 1]?.cuts === each.cuts);
-  if (!first || isHabit || promptOf(first.turn).length === 0 || isAskedAgain(now, first)) return undefined;
+  const first = firstSaying(now, earlier);
+  if (!first || promptOf(first.turn).length === 0 || isAskedAgain(now, first)) return undefined;
   const { turn, row } = now;
   return {
     severity: "warning",

@@ -20,16 +20,14 @@ const isTelling = ({ pairs, facts }: Phrase): boolean =>
 /** The user told the agent something a second time, after the first had been lost. */
 export function saidAgain({ turn }: TurnEvidence): Hit | undefined {
   if (!followsLoss(turn, WATCHED_TURNS)) return undefined;
-  const told = promptOf(turn).filter(({ phrase }) => !phrase.isQuestion && isTelling(phrase));
-  const earlier =
-    told.length > 0
-      ? turnsBefore(turn)
-          .filter((each) => fateOf(each) === "answered")
-          .flatMap((each) => promptOf(each))
-      : [];
+  const told = promptOf(turn).filter(({ phrase }) => !phrase.isQuestion && phrase.pairs.size >= MIN_PAIRS.withFact);
+  const earlier = turnsBefore(turn).toReversed();
   for (const { phrase } of told) {
     // What is said more often than that is a habit, or a template.
-    const [first, second] = earlier.values().filter((each) => shareOfSet(each.phrase.pairs, phrase.pairs) >= ALIKE);
+    const [first, second] = earlier
+      .values()
+      .flatMap((each) => (fateOf(each) === "answered" ? promptOf(each) : []))
+      .filter((each) => shareOfSet(each.phrase.pairs, phrase.pairs) >= ALIKE);
     if (!first || second || !isTelling(first.phrase) || first.phrase.shareIn(phrase) < ALIKE) continue;
     const facts = [...first.phrase.facts.intersection(phrase.facts)];
     const marks = facts.length > 0 ? facts : [first.phrase.text];
