@@ -10,6 +10,7 @@ import { isScored } from "../lifecycle/workflows/evaluate/report.ts";
 import { readBaseline, regressionsIn } from "../lifecycle/workflows/evaluate/score/gates.ts";
 import { evaluationText } from "./evaluation-text.ts";
 import { catchInterruption, EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { applyRecommendation } from "./watch-changes.ts";
 
 const PROGRESS_STEPS = 10;
 
@@ -18,15 +19,15 @@ export interface EvaluateFlags extends EvaluateOptions, OutputFlags {
   maxCost?: number;
   minRecall?: number;
   baseline?: string;
+  apply?: boolean;
+  yes?: boolean;
 }
 
-async function agrees(signal: AbortSignal): Promise<boolean> {
-  if (!process.stdin.isTTY)
-    throw new InputError(
-      "There is no terminal to ask on. Give --max-cost to allow that, or --offline to spend nothing.",
-    );
+/** Undefined where there is no terminal to ask on. */
+async function answerTo(question: string, signal: AbortSignal): Promise<boolean | undefined> {
+  if (!process.stdin.isTTY) return undefined;
   using lines = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(?:es)?$/i.test((await lines.question("Go on? [y/N] ", { signal }).catch(() => "")).trim());
+  return /^y(?:es)?$/i.test((await lines.question(`${question} [y/N] `, { signal }).catch(() => "")).trim());
 }
 
 /** A line for each tenth, since this ends up in logs. */
@@ -50,15 +51,24 @@ export async function evaluateCommand(paths: string[], flags: EvaluateFlags): Pr
     onProgress: progressPrinter(),
     async allow(estimate, model) {
       progress(`This needs ${model} for about ${describeSpending(estimate)}.`);
-      return limit !== undefined || (await agrees(signal)) ? { limit } : undefined;
+      const isAllowed = limit !== undefined || (await answerTo("Go on?", signal));
+      if (isAllowed === undefined)
+        throw new InputError(
+          "There is no terminal to ask on. Give --max-cost to allow that, or --offline to spend nothing.",
+        );
+      return isAllowed ? { limit } : undefined;
     },
+    confirmFound: async ({ id, entry }) =>
+      flags.yes || (await answerTo(`Run the gateway's engine ${id}, from ${entry}?`, signal)) === true,
   });
   if (!evaluation) throw new Error("Stopped before anything was spent.");
 
   const regressions = regressionsIn(evaluation, { minRecall, baseline });
   const ok = !evaluation.cancelled && evaluation.runs.every(isScored) && regressions.length === 0;
   await page?.write((await import("../report/page.tsx")).evaluationPage(evaluation));
-  if (flags.json) printJson({ ...evaluation, ok, regressions });
-  else print(evaluationText(evaluation, regressions));
-  return ok ? EXIT.ok : EXIT.failed;
+  if (!flags.json) print(evaluationText(evaluation, regressions));
+  const { change } = evaluation;
+  const applied = flags.apply && change && !evaluation.cancelled ? await applyRecommendation(change, flags) : undefined;
+  if (flags.json) printJson({ ...evaluation, ok, regressions, applied });
+  return ok && applied !== false ? EXIT.ok : EXIT.failed;
 }

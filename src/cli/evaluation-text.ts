@@ -5,10 +5,13 @@ import { shortCount } from "../report/axis.ts";
 import {
   costHeading,
   describeBeyondTail,
+  describeCalibration,
   describeLost,
   describeMissed,
   describeRecall,
   describeScope,
+  describeSettings,
+  nameOf,
   shareOrDash,
   shortCost,
   SPEAKER_NAMES,
@@ -27,7 +30,7 @@ function scoreTable({ runs, pricing, ceiling }: Evaluation): string[] {
     isScored(run)
       ? [
           run.best ? "*" : "",
-          run.label,
+          nameOf(run),
           describeRecall(run),
           describeBeyondTail(run),
           shareOrDash(run.windowRecall),
@@ -69,16 +72,25 @@ function missesOf({ label, misses }: ScoredRun, { sessions }: Evaluation): strin
   return misses.length === 0 ? [] : [...wrapped(`${label} missed ${plural(misses.length, "name")}:`), ...listed];
 }
 
+function changeLines({ change }: Evaluation): string[] {
+  if (!change) return [];
+  const edits = change.edits.map(({ path, value }) => `  ${path.join(".")}: ${JSON.stringify(value)}`);
+  return change.diff
+    ? [`The change to ${change.file}, which --apply makes:`, ...change.diff.lines]
+    : [...wrapped(`${change.file} cannot be edited. ${change.obstacle}:`), ...edits];
+}
+
 export function evaluationText(evaluation: Evaluation, regressions: string[]): string {
   const { title, cancelled, verdict, runs, notes, skipped, spent } = evaluation;
   const scored = runs.filter(isScored);
   const lossy = scored.filter(({ misses }) => misses.length > 0);
   const isCut = lossy.some(({ misses }) => misses.length > LISTED_MISSES);
   const key =
-    "* A best trade-off. Beyond the tail: the names whose last mention was no longer there word for word. Window: the recall of a plain window of the same size.";
+    "* The one that is recommended. Beyond the tail: the names whose last mention was no longer there word for word. Window: the recall of a plain window of the same size.";
   const sections = [
     [...wrapped(`${title}${cancelled ? " (cancelled)" : ""}`), ...wrapped(describeScope(evaluation))],
-    wrapped(verdict),
+    [...wrapped(verdict), ...wrapped(describeCalibration(evaluation) ?? "").filter(Boolean)],
+    changeLines(evaluation),
     scoreTable(evaluation),
     scored.length > 0 ? wrapped(key) : [],
     lossy.length > 0
@@ -93,6 +105,7 @@ export function evaluationText(evaluation: Evaluation, regressions: string[]): s
     ],
     [
       ...(spent.calls > 0 ? [`The model was paid for ${describeSpending(spent)}.`] : []),
+      ...describeSettings(evaluation),
       ...notes,
       ...skipped.map(({ path, session, reason }) => `Skipped ${path}${session ? ` (${session})` : ""}: ${reason}`),
       ...scored.flatMap(({ label, warnings }) => warnings.map((warning) => `${label}: ${warning}`)),

@@ -73,9 +73,13 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
       "[file...]",
       "files or folders that `scan` reads, or stored sessions' ids; by default an invented session",
     )
-    .option("--engine <id|path>", "an engine to evaluate; repeat it. By default the built-in ones", collect)
+    .option(
+      "--engine <id|path>",
+      "an engine to evaluate; repeat it. By default a gateway's own, or the built-in ones",
+      collect,
+    )
     .option("--sweep <key=v1,v2>", "vary tokenBudget, projection or a plugin's config key; repeat it", collect)
-    .option("--session <id|key>", "only this session of OpenClaw's store")
+    .option("--session <id|key>", "only this session of OpenClaw's store or folder")
     .option("--pin <text>", "a text that must still be there at the end; repeat it", collect)
     .option("--questions <file>", "a JSON5 list of { ask, expect }, put at the end")
     .addOption(new Option("--offline", "take a config's prices, but not its model").conflicts(["baseUrl", "hosted"]))
@@ -84,6 +88,8 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
       "pay a real model up to this without asking: dollars, or tokens if it has no price",
       amount,
     )
+    .option("--apply", "show the recommended change to a gateway's config, ask, and make it")
+    .option("--yes", "run a gateway's engines, and make the change with --apply, without asking")
     .option("--min-recall <share>", "exit with 1 if a set-up's recall is lower", share)
     .option("--baseline <file>", "exit with 1 if a set-up does worse than in this earlier --json report")
     .option("--html <file>", "also write the report as one self-contained page")

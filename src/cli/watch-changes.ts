@@ -1,20 +1,22 @@
 import { createInterface } from "node:readline";
 import { plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
+import { editOfConfig } from "../lifecycle/workflows/evaluate/gateway/edits.ts";
+import type { Recommendation } from "../lifecycle/workflows/evaluate/report.ts";
 import { nextStepAfter, RecorderChange, type RecorderAction } from "../lifecycle/workflows/watch/installation.ts";
 import { removePayloads, spentPayloadsOf } from "../lifecycle/workflows/watch/layers.ts";
 import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 
 const RELOADS = "A running gateway loads its plugins again when this is saved, which takes some seconds.";
 
-// The only two things that `watch` ever changes. Each says what it will do, and asks.
+// The only things that Turnscope ever changes in a gateway. Each says what it will do, and asks.
 
 export interface ChangeFlags extends OutputFlags {
   yes?: boolean;
 }
 
 /** The end of the input is a no. */
-async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
+export async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
   if (yes) return true;
   process.stderr.write(`${question} [y/N] `);
   using lines = createInterface({ input: process.stdin });
@@ -51,4 +53,14 @@ export async function clearTrace(stateDir: string, flags: ChangeFlags): Promise<
   const done = paths.length === 0 || (await agrees(`Remove ${amount}? Their requests cannot be shown again.`, flags));
   if (done) await removePayloads(paths);
   return finish({ files: paths.length, bytes, done }, `Removed ${amount}.`, flags);
+}
+
+/** Whether it was made. */
+export async function applyRecommendation(change: Recommendation, flags: ChangeFlags): Promise<boolean> {
+  const edit = await editOfConfig(change);
+  progress([`The change to ${change.file}:`, ...edit.diff.lines].join("\n"));
+  const done = await agrees("Make this change?", flags);
+  if (done) await edit.apply();
+  progress(done ? "The config is changed. A running gateway takes that up by itself." : "Nothing was changed.");
+  return done;
 }

@@ -8,6 +8,6 @@ export function turnscope(home: string, args: string[], env: object = {}) {
   return new Promise<{ status: unknown; stdout: string; stderr: string; json: any }>((resolve) => {
     execFile(process.execPath, [join(ROOT, "bin", "turnscope.js"), ...args], options, (error, stdout, stderr) =>
       resolve({ status: error?.code ?? 0, stdout, stderr, json: args.includes("--json") && JSON.parse(stdout) }),
-    );
+    ).stdin?.end();
   });
 }

@@ -2,6 +2,8 @@ import { parse, type ArrayNode, type ObjectNode, type Token, type ValueNode } fr
 
 // Changes to a JSON5 text that leave every other character as it is, comments included.
 
+/** A number is a place in a list. */
+type Path = readonly (string | number)[];
 type Container = ObjectNode | ArrayNode;
 type Child = ObjectNode["members"][number] | ArrayNode["elements"][number];
 
@@ -17,14 +19,14 @@ function nameOf(child: Child): string | undefined {
 }
 
 /** The containers along a path, from the root, for as far as it exists; and what it ends at if all of it does. */
-function follow(text: string, path: string[]): { containers: Container[]; found?: Child; tokens: Token[] } {
+function follow(text: string, path: Path): { containers: Container[]; found?: Child; tokens: Token[] } {
   const { body, tokens = [] } = parse(text.replace(/^\uFEFF/, " "), { mode: "json5", ranges: true, tokens: true });
   const containers: Container[] = [];
   let [node, found]: [ValueNode | undefined, Child?] = [body];
   for (const name of path) {
     if (!isContainer(node)) return { containers, tokens };
     containers.push(node);
-    found = childrenOf(node).findLast((child) => nameOf(child) === name);
+    found = childrenOf(node).findLast((child, at) => (typeof name === "number" ? at : nameOf(child)) === name);
     node = found?.value;
   }
   return { containers, found, tokens };
@@ -34,11 +36,11 @@ function follow(text: string, path: string[]): { containers: Container[]; found?
  * Adds a member, or without a `value` puts the path's last name into a list. What leads to it is made as needed, and
  * what is there already stays. It goes first, where no comma or comment is in the way.
  */
-export function withAdded(text: string, path: string[], value?: unknown): string {
+export function withAdded(text: string, path: Path, value?: unknown): string {
   const { containers, found } = follow(text, path);
   const parent = containers.at(-1);
   if (found || !parent) return text;
-  const [name = "", ...below] = path.slice(containers.length - 1);
+  const [name = "", ...below] = path.slice(containers.length - 1).map(String);
   const nested = (names: string[]): unknown =>
     names.length === 1 && value === undefined ? names : names[0] ? { [names[0]]: nested(names.slice(1)) } : value;
 
@@ -50,16 +52,24 @@ export function withAdded(text: string, path: string[], value?: unknown): string
   return `${text.slice(0, at)}${space}${added}${first ? "," : ""}${space || !first ? "" : " "}${text.slice(at)}`;
 }
 
-export const isPresent = (text: string, path: string[]): boolean => follow(text, path).found !== undefined;
+/** Gives a member a value, in the place of any that it has. */
+export function withSet(text: string, path: Path, value: unknown): string {
+  const { found } = follow(text, path);
+  if (!found) return withAdded(text, path, value);
+  const [start, end] = rangeOf(found.value);
+  return text.slice(0, start) + JSON.stringify(value) + text.slice(end);
+}
+
+export const isPresent = (text: string, path: Path): boolean => follow(text, path).found !== undefined;
 
 /** Whether a path ends at a container that holds nothing, not even a comment. */
-export function isEmpty(text: string, path: string[]): boolean {
+export function isEmpty(text: string, path: Path): boolean {
   const node = follow(text, path).found?.value;
   return isContainer(node) && text.slice(rangeOf(node)[0] + 1, rangeOf(node)[1] - 1).trim() === "";
 }
 
 /** Removes what a path ends at. */
-export function withRemoved(text: string, path: string[]): string {
+export function withRemoved(text: string, path: Path): string {
   const { found, tokens } = follow(text, path);
   if (!found) return text;
   const [start, end] = rangeOf(found);

@@ -1,6 +1,13 @@
 import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
 import { formatCount, formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
-import type { Evaluation, Miss, ScoredRun, Speaker, Tally } from "../../lifecycle/workflows/evaluate/report.ts";
+import type {
+  EvaluatedRun,
+  Evaluation,
+  Miss,
+  ScoredRun,
+  Speaker,
+  Tally,
+} from "../../lifecycle/workflows/evaluate/report.ts";
 import { shortCount } from "../axis.ts";
 
 // The words and figures of an evaluation, for the terminal, the window and the exported page alike.
@@ -37,3 +44,18 @@ export function describeScope({ sessions, runs, model }: Evaluation): string {
   const budget = budgets.size === 1 ? [`a budget of ${formatCount([...budgets][0] ?? 0)} tokens`] : [];
   return [plural(turns, "turn"), ...needed.slice(0, 1), ...budget, `summaries by: ${model}`].join(" · ");
 }
+
+export const nameOf = ({ label, isCurrent }: EvaluatedRun): string => (isCurrent ? `${label} (now)` : label);
+
+export function describeCalibration({ calibration, pricing }: Evaluation): string | undefined {
+  if (!calibration) return undefined;
+  const [modelled, real] = [calibration.modelled, calibration.real].map((cost) => formatCost(cost, pricing));
+  return `For the set-up that runs now, and the calls that its files show, the model gives ${modelled}. They really cost ${real}.`;
+}
+
+export const describeSettings = ({ runs }: Evaluation): string[] =>
+  runs.flatMap(({ label, settings }) =>
+    settings
+      ? `${label} ran with ${Object.keys(settings).length > 0 ? JSON.stringify(settings) : "its default settings"}.`
+      : [],
+  );

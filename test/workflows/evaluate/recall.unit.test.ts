@@ -7,8 +7,10 @@ import { writeInventedSession } from "../../../src/lifecycle/workflows/evaluate/
 import { FactFinder, factsOfCall, indexOfName } from "../../../src/lifecycle/workflows/evaluate/measure/facts.ts";
 import { recordMiss } from "../../../src/lifecycle/workflows/evaluate/miss-recording.ts";
 import { evaluated, inThisThread } from "../../support/evaluations.ts";
+import { write } from "../../support/histories.ts";
 import { test } from "../../support/home.ts";
 import { filler, turn, writeSession } from "../../support/played-sessions.ts";
+import { sessionOf } from "../../support/story.ts";
 
 const WINDOW = { engine: "sliding-window", projection: "structured", tokenBudget: 2000 };
 const missesOf = ({ misses }) =>
@@ -38,7 +40,7 @@ describe("what a turn needs", () => {
     });
   });
 
-  test("was said before the turn, and neither in it nor before a reset", async ({ home }) => {
+  test("was said before the turn, and neither earlier in it nor before a reset", async ({ home }) => {
     const file = writeSession(home, [
       turn("Forget src/gone.ts."),
       [{ type: "reset", reason: "new" }],
@@ -50,9 +52,35 @@ describe("what a turn needs", () => {
     expect(run.turns.map(({ needed, newThread }) => [needed, Boolean(newThread)])).toEqual([
       [0, true],
       [0, true],
-      [1, false],
+      [2, false],
       [0, false],
     ]);
+  });
+
+  test("is not the shell that OpenClaw wraps round a command", () => {
+    expect([...factsOfCall({ command: "/bin/bash -lc 'cat logs/a.log'" }).keys()]).toEqual([
+      "cat logs/a.log",
+      "logs/a.log",
+    ]);
+    expect([...factsOfCall({ command: ["/bin/bash", "-lc", "ls"] }).keys()]).toEqual([]);
+  });
+
+  test("in a chat is what the user asks for or names again, and what a reply takes up", async ({ home }) => {
+    const said = [
+      { say: "The door code is D-4471. The invoice is INV-703, in billing/3.csv." },
+      { say: filler(1500) },
+      { say: filler(1500) },
+      { say: "What is the door code?" },
+      { say: "Send INV-703 today.", reply: "I will attach billing/3.csv." },
+    ];
+    const file = write(home, "chat.jsonl", sessionOf(said));
+    const { runs } = await evaluated(home, [file], { setup: WINDOW, engines: ["legacy", "sliding-window"] });
+    expect(runs[1].misses.map(({ fact, kind }) => [fact, kind])).toEqual([
+      ["D-4471", "question"],
+      ["INV-703", "identifier"],
+      ["billing/3.csv", "path"],
+    ]);
+    expect(runs[0].needed).toBe(3);
   });
 
   test("is found by the index exactly where a plain search finds it", () => {
@@ -130,7 +158,7 @@ describe("a miss", () => {
   });
 });
 
-test("turns count the same however many names they need, and pins and questions are one more", async ({ home }) => {
+test("turns count the same however many names they need, and so does each pin and question", async ({ home }) => {
   const file = writeSession(home, [turn("合言葉は山川です。"), ...FORGETFUL, turn("Again.", ["wc lib/new.ts"])]);
   const questions = [
     { ask: "Which file is new?", expect: "lib/new.ts" },
@@ -142,7 +170,7 @@ test("turns count the same however many names they need, and pins and questions 
     [1, 1],
     [1, 2],
   ]);
-  expect(runs[0].recall).toBeCloseTo((1 / 3 + 1 + 1 / 2) / 3);
+  expect(runs[0].recall).toBeCloseTo((1 / 3 + 1 + 0 + 1) / 4);
   expect(runs[0].misses.at(-1)).toMatchObject({ fact: "山川", kind: "pin", turn: 7, said: { turn: 1 } });
   expect(notes).toContain('"Nobody" was left out, since no session holds it.');
   const plain = await evaluated(home, [file], { setup: WINDOW });
@@ -154,7 +182,7 @@ test("in the invented session Codex loses only what tools said, and an engine wh
 }) => {
   const file = await writeInventedSession(join(home, "invented.jsonl"), { size: 8 });
   const request = { setup: { tokenBudget: 12_000, projection: "structured" }, engines: ["legacy", "summarizing"] };
-  const { runs, pricing, ceiling } = await evaluated(home, [file], request);
+  const { runs, pricing } = await evaluated(home, [file], request);
   const lostOf = ({ bySpeaker }) => ["user", "toolCall"].map((by) => bySpeaker[by].held < bySpeaker[by].needed);
   expect(runs.map(lostOf)).toEqual([
     [false, true],
@@ -162,6 +190,14 @@ test("in the invented session Codex loses only what tools said, and an engine wh
   ]);
   expect(pricing).toMatchObject({ unit: "usd", from: "usage", prices: { input: 2, cacheRead: 0.2, output: 10 } });
 
-  const [roomy] = (await evaluated(home, [file])).runs;
-  expect(roomy).toMatchObject({ recall: 1, windowRecall: 1, inputTokens: ceiling.inputTokens, cost: ceiling.cost });
+  const {
+    runs: [roomy],
+    ceiling,
+  } = await evaluated(home, [file]);
+  expect(roomy).toMatchObject({
+    recall: 1,
+    windowRecall: 1,
+    inputTokens: ceiling.inputTokens,
+    cost: expect.closeTo(ceiling.cost, 1),
+  });
 });

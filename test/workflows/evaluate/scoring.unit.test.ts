@@ -6,7 +6,7 @@ import { DEFAULT_SETUP } from "../../../src/lifecycle/domain/settings/setup.ts";
 import { KeptEvaluations } from "../../../src/lifecycle/workflows/evaluate/kept.ts";
 import { readBaseline, regressionsIn } from "../../../src/lifecycle/workflows/evaluate/score/gates.ts";
 import { intervalOf, meanOf } from "../../../src/lifecycle/workflows/evaluate/score/statistics.ts";
-import { ranked, verdictOn } from "../../../src/lifecycle/workflows/evaluate/score/verdict.ts";
+import { decide } from "../../../src/lifecycle/workflows/evaluate/score/verdict.ts";
 import { candidatesOf } from "../../../src/lifecycle/workflows/evaluate/sweep.ts";
 import { evaluationPage } from "../../../src/report/page.tsx";
 import { evaluated } from "../../support/evaluations.ts";
@@ -22,37 +22,75 @@ const SESSION = [
 ];
 
 describe("the verdict", () => {
-  /** It misses everything in the first `missed` of 30 turns. */
-  function run(label: string, missed: number, cost: number): any {
-    const turns = Array.from({ length: 30 }, (_unused, at) => ({ needed: 2, held: at < missed ? 0 : 2 }));
-    return { label, cost, turns, recall: 1 - missed / 30 };
+  /** It misses everything in the first `missed` of its turns. */
+  function run(label: string, missed: number, cost: number, more = {}, length = 30): any {
+    const turns = Array.from({ length }, (_unused, at) => ({ needed: 2, held: at < missed ? 0 : 2 }));
+    const misses = turns.slice(0, missed).map((_turn, at) => ({ fact: `name-${at}` }));
+    return { label, cost, turns, misses, recall: 1 - missed / length, ...more };
   }
-  const judged = (...runs) => {
-    const all = ranked(runs);
-    return [
-      verdictOn(all, { unit: "usd" } as any),
-      all
-        .filter((each: any) => each.best)
-        .map(({ label }) => label)
-        .join(),
-    ];
+  const judged = (runs, gateway?) => {
+    const decision = decide(runs, { pricing: { unit: "usd" } as any, gateway });
+    return [decision.verdict, decision.runs.flatMap((each: any) => (each.best ? each.label : [])).join()];
   };
+  const now = (missed: number, cost: number) => run("now", missed, cost, { isCurrent: true }, 100);
+  const other = (label: string, missed: number, cost: number) => run(label, missed, cost, {}, 100);
+  const checked = (modelled: number) => ({
+    calibration: { modelled, real: 10 },
+    days: 10,
+    canBeSet: ({ label }) => label !== "ours",
+  });
 
-  test("calls a tie a tie", () => {
-    expect(judged(run("a", 0, 1), run("b", 1, 1.02))).toEqual([
+  test("calls a tie only what is shown to be one", () => {
+    expect(judged([run("a", 0, 1), run("b", 0, 1.02)])).toEqual([
       expect.stringMatching(/^It is a tie: a has .* and b has/),
-      "a,b",
+      "",
     ]);
-    expect(judged(run("a", 0, 3), run("b", 2, 1))).toEqual([
-      "Use b: 93% recall for $1.00; a ties with it on recall, and costs 3.0 times as much.",
-      "b",
+    expect(judged([run("a", 0, 1, {}, 3), run("b", 0, 1.02, {}, 3)])).toEqual([
+      expect.stringMatching(/^Cannot tell/),
+      "",
+    ]);
+    expect(judged([run("a", 0, 3), run("b", 3, 1)])).toEqual([
+      expect.stringMatching(/^Use a: .* b has 90% recall for \$1.00, and there is too little evidence/),
+      "a",
     ]);
   });
 
-  test("offers the cheaper trade-off, and never one that is worse in both", () => {
-    expect(judged(run("a", 0, 4), run("b", 12, 1), run("c", 24, 2), { label: "d", failure: "Broken" })).toEqual([
-      "Use a: 100% recall for $4.00; to save 75%, use b, which has 60%.",
-      "a,b",
+  test("takes each pin as a sample of its own", () => {
+    const pinned = (label: string, held: number, cost: number) => {
+      const probes = Array.from({ length: 5 }, () => ({ held }));
+      return { ...run(label, 0, cost), recall: held, turns: [{ needed: 5, held: 5 * held, probes }] };
+    };
+    expect(judged([pinned("keeps", 1, 2), pinned("drops", 0, 1)])).toEqual([
+      "Use keeps: 100% recall for $2.00. drops has 0% recall for $1.00, and recalls less.",
+      "keeps",
+    ]);
+  });
+
+  test("marks the one that it names, names those that failed, and never names what OpenClaw lacks", () => {
+    const runs = [
+      run("a", 0, 4),
+      run("b", 0, 2),
+      run("c", 0, 1, { isOursAlone: true }),
+      { label: "d", failure: "Broken" },
+    ];
+    expect(judged(runs)).toEqual([expect.stringMatching(/^Use b: 100% recall for \$2.00\..* Failed: d\.$/), "b"]);
+  });
+
+  test("on a gateway is a change, with its saving for a month and what it forgets", () => {
+    expect(judged([now(0, 10), other("b", 1, 6), other("c", 40, 2), other("ours", 0, 1)], checked(11))).toEqual([
+      expect.stringMatching(/^Change to b: it saves 40%, or \$12.00 a month .* forget 1 more name, such as name-0\.$/),
+      "b",
+    ]);
+    expect(judged([now(0, 10), other("b", 0, 9.8), other("c", 40, 2)], checked(9))).toEqual([
+      expect.stringMatching(/^Keep what you have/),
+      "now",
+    ]);
+  });
+
+  test("says first that the model is off, and then recommends nothing", () => {
+    expect(judged([now(0, 8), other("b", 0, 1)], checked(8))).toEqual([
+      expect.stringMatching(/^The model is 20% off.*nothing is recommended/),
+      "",
     ]);
   });
 
@@ -72,9 +110,9 @@ describe("a sweep", () => {
       ["token-budget = 8K", "tail.size=4, all", "projection=Structured"],
     );
     expect(
-      all.map(({ label, setup }) => [label, setup.tokenBudget, setup.projection, setup.plugins.fixture.config]),
+      all.map(({ label, setup }) => [label, setup.tokenBudget, setup.projection, setup.plugins.fixture?.config]),
     ).toEqual([
-      ["legacy, tokenBudget=8K", 8000, "auto", { other: 1 }],
+      ["legacy, tokenBudget=8K", 8000, "auto", undefined],
       ["fixture, tokenBudget=8K, tail.size=4, Structured", 8000, "structured", { other: 1, tail: { size: 4 } }],
       ["fixture, tokenBudget=8K, tail.size=all, Structured", 8000, "structured", { other: 1, tail: { size: "all" } }],
     ]);

@@ -21,15 +21,7 @@ const SETUPS = {
   sliding: { engine: "sliding-window", projection: "structured" },
   "built-in runtime": { engine: "summarizing", host: "openclaw", runtime: "openclaw" },
 };
-// THREAD_MODEL=all runs every scenario under every set-up.
-const CASES =
-  process.env.THREAD_MODEL === "all"
-    ? COMPARISON_SCENARIOS.flatMap((name) => Object.keys(SETUPS).map((setup) => [name, setup]))
-    : [
-        ["coding-task", "per-turn"],
-        ["long-chat", "structured"],
-        ["japanese", "native"],
-      ];
+const CASES = COMPARISON_SCENARIOS.flatMap((name) => Object.keys(SETUPS).map((setup) => [name, setup]));
 
 /** Runs a scenario for real, evaluates the stored session under the same set-up, and holds the one to the other. */
 async function expectAlike({ host, home }, scenario, own) {
@@ -57,7 +49,6 @@ async function expectAlike({ host, home }, scenario, own) {
   const errors = real.map(({ requestTokens }, index) =>
     Math.abs(runs[0].turns[index].requestTokens / requestTokens - 1),
   );
-  if (process.env.THREAD_MODEL) console.log(scenario.title, own, Math.max(...errors), runs[0].weightedTokens / cost);
   expect(changesOf(runs[0].turns)).toEqual(changesOf(real));
   expect(Math.max(...errors)).toBeLessThan(0.05);
   return { real, costError: Math.abs(runs[0].weightedTokens / cost - 1) };
@@ -73,23 +64,49 @@ test.for(CASES)(
   },
 );
 
+const long = (...sizes: number[]) => ({
+  title: "Long",
+  setup: {},
+  files: {},
+  steps: sizes.map((size, at) => ({
+    say: `Turn ${at + 1}. ${filler(size)}`,
+    ...(at === 1 && { model: [{ tool: "dump" }, { text: "Dumped." }] }),
+  })),
+});
+const dumping = (home: string) => {
+  const tool = `api.registerTool({ name: "dump", description: "Dumps", parameters: { type: "object" }, execute: async () => ${JSON.stringify(filler(30_000))} });`;
+  return { pluginPaths: [writePlugin(home, tool + engineWith())] };
+};
+
 // Here the conversation is most of each request, and not Codex's own instructions.
 test.for(["offline", "offline-hosted"])(
   "%s: a long result is cut, and a full window compacted, as by Codex",
   async (modelSource, { host, home }) => {
-    const tool = `api.registerTool({ name: "dump", description: "Dumps", parameters: { type: "object" }, execute: async () => ${JSON.stringify(filler(30_000))} });`;
-    const steps = [
-      { say: `One. ${filler(15_000)}` },
-      { say: `Two. ${filler(15_000)}`, model: [{ tool: "dump" }, { text: "Dumped." }] },
-      { say: `Three. ${filler(8000)}` },
-      { say: "Four." },
-    ];
-    const own = {
-      modelSource,
-      pluginPaths: [writePlugin(home, tool + engineWith())],
-      codexConfig: { model_context_window: 64_000 },
-    };
-    const { real } = await expectAlike({ host, home }, { title: "Long", setup: {}, files: {}, steps }, own);
+    const own = { ...dumping(home), modelSource, host: "spec", codexConfig: { model_context_window: 64_000 } };
+    const { real } = await expectAlike({ host, home }, long(15_000, 15_000, 8000, 0), own);
     expect(real.map(({ compactions }) => compactions)).toEqual([0, 0, 0, 1]);
   },
 );
+
+test("under OpenClaw a thread is left before Codex would compact it", async ({ host, home }) => {
+  const own = { ...dumping(home), codexConfig: { model_context_window: 64_000 } };
+  const { real } = await expectAlike({ host, home }, long(3000, 3000, 6000, 0), own);
+  expect(real.map(({ newThread }) => newThread)).toEqual([
+    "the first turn",
+    undefined,
+    "the thread had reached OpenClaw's limit",
+    undefined,
+  ]);
+  expect(real.flatMap(({ compactions }) => compactions || [])).toEqual([]);
+});
+
+test("under OpenClaw the built-in runtime caps a result, and compacts before a turn that would not leave its reserve", async ({
+  host,
+  home,
+}) => {
+  const own = { ...dumping(home), runtime: "openclaw", tokenBudget: 48_000 };
+  const { real } = await expectAlike({ host, home }, long(9000, 9000, 3000, 3000, 0), own);
+  expect(real[1]!.requestTokens).toBeLessThan(26_000);
+  expect(real.map(({ compactions }) => compactions)).toEqual([0, 0, 0, 1, 0]);
+  expect(real[3]!.requestTokens).toBeLessThan(real[2]!.requestTokens);
+});

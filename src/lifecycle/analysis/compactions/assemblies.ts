@@ -51,7 +51,7 @@ const conversationIn = (assembly: AssembleResult | undefined): AssembleResult | 
 
 export function assembliesAround(entry: Entry, step: Step<"compact">): AssembliesAround {
   const asked = entry.steps("assemble").findLast(({ id }) => id < step.id);
-  const inferred = !asked && entry.is("compaction") && entry.engine !== undefined;
+  const inferred = !asked && entry.engine !== undefined;
   return {
     before: conversationIn(inferred ? heldBefore(entry) : asked?.output),
     after: conversationIn(revealingStep(entry, step)?.output),

@@ -42,16 +42,27 @@ function pricesOf(listed: Catalog.ModelPrice): Prices {
   return { ...ratesFrom(0), ...(starts.length > 0 && { tieredPricing }) };
 }
 
-function lookUp(provider: string | undefined, model: string, timestamp: Date): Pricing | undefined {
+function entryOf(
+  provider: string | undefined,
+  model: string,
+  timestamp?: Date,
+): Catalog.PriceCalculationResult | undefined {
   if (model === "" || LOCAL.test(provider ?? "")) return undefined;
   catalog ??= createRequire(import.meta.url)("@pydantic/genai-prices") as typeof Catalog;
   // A provider that it does not know is taken to pass the model's maker's price on.
   const providerId = provider === undefined ? undefined : catalog.findProvider({ providerId: provider })?.id;
-  const listed = catalog.calcPrice({}, model, { providerId, timestamp })?.model_price;
+  return catalog.calcPrice({}, model, { providerId, timestamp });
+}
+
+function lookUp(provider: string | undefined, model: string, timestamp: Date): Pricing | undefined {
+  const listed = entryOf(provider, model, timestamp)?.model_price;
   return listed && Object.keys(listed).length > 0
     ? { unit: "usd", prices: pricesOf(listed), model, from: "catalog" }
     : undefined;
 }
+
+export const listedWindow = ({ provider, model }: { provider?: string; model: string }): number | undefined =>
+  entryOf(provider, model)?.model.context_window;
 
 /** As they stood on that day. */
 export function listedPricing(

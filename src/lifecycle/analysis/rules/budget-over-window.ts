@@ -1,12 +1,9 @@
-import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
+import { CODEX_REPORTED_SHARE, DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import { formatCount } from "../../support/basics.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { atStep } from "../findings/links.ts";
 import { windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
-
-/** Codex reports only this share of a model's window, and a budget may well be the whole of it. */
-const REPORTED_SHARE = 0.95;
 
 /** With no budget configured, a turn gets the window that was last reported. */
 function defaultBudgetOf(turn: Turn): number {
@@ -22,7 +19,8 @@ export const budgetOverWindow: Rule = {
   scope: "turn",
   check({ turn, input: { setup } }) {
     const [budget, window] = [setup.tokenBudget, windowOf(turn)];
-    if (!window || Math.floor(budget * REPORTED_SHARE) <= window || budget === defaultBudgetOf(turn)) return undefined;
+    if (!window || Math.floor(budget * CODEX_REPORTED_SHARE) <= window || budget === defaultBudgetOf(turn))
+      return undefined;
     return {
       severity: "warning",
       blame: "input",

@@ -4,8 +4,10 @@ import { resolveEngineName } from "../../runtime/engines/names.ts";
 import { InputError } from "../../support/errors.ts";
 import { DEFAULT_ENGINES, DEMO } from "../../workflows/evaluate/defaults.ts";
 import type { EvaluationRequest } from "../../workflows/evaluate/evaluate.ts";
+import { gatewayOf } from "../../workflows/evaluate/gateway/gateway.ts";
 import { writeInventedSession } from "../../workflows/evaluate/invented-session.ts";
 import { readQuestions } from "../../workflows/evaluate/questions.ts";
+import type { Input } from "../../workflows/evaluate/sources.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
 
 export interface EvaluateOptions extends Omit<SetupFlags, "engine"> {
@@ -19,10 +21,10 @@ export interface EvaluateOptions extends Omit<SetupFlags, "engine"> {
 
 export const writeDemoSession = (home: string): Promise<string> => writeInventedSession(join(home, DEMO.file));
 
-/** The config's own engine is set against the built-in ones. */
-function enginesOf(named: string[], { engine }: Partial<Setup>): string[] {
+/** The engine of a config that was given is set against the built-in ones, or against what a gateway runs. */
+async function enginesOf(named: string[], { engine }: Partial<Setup>, inputs: Input[]): Promise<string[]> {
   if (named.length > 0) return named.map((name) => resolveEngineName(name, process.cwd()));
-  return engine ? [...DEFAULT_ENGINES, engine] : DEFAULT_ENGINES;
+  return engine === undefined ? [] : [...((await gatewayOf(inputs)) ? [] : DEFAULT_ENGINES), engine];
 }
 
 /** With no path, it is of the invented session. */
@@ -33,10 +35,12 @@ export async function planEvaluation(
 ): Promise<EvaluationRequest> {
   const { engine = [], sweep = [], session, pin: pins = [], questions, offline, ...flags } = options;
   if (pins.some((pin) => pin.trim() === "")) throw new InputError("--pin needs some text");
-  if (session !== undefined && paths.length !== 1) throw new InputError("--session needs one store to choose from");
-  const given = await setupFromFlags(flags);
+  if (session !== undefined && paths.length !== 1)
+    throw new InputError("--session needs one store or folder to choose from");
+  const given = await setupFromFlags(flags, { offline });
   const isDemo = paths.length === 0;
   const isBareDemo = isDemo && engine.length + sweep.length === 0 && !given.projection;
+  const inputs = (isDemo ? [await writeDemoSession(home)] : paths).map((path) => ({ path, session }));
   return {
     setup: {
       ...DEFAULT_SETUP,
@@ -44,10 +48,10 @@ export async function planEvaluation(
       ...given,
       ...(offline && { modelSource: "offline" }),
     },
-    engines: enginesOf(engine, given),
+    engines: await enginesOf(engine, given, inputs),
     sweeps: isBareDemo ? [DEMO.sweep] : sweep,
     pins,
     questions: questions === undefined ? [] : await readQuestions(questions),
-    inputs: (isDemo ? [await writeDemoSession(home)] : paths).map((path) => ({ path, session })),
+    inputs,
   };
 }

@@ -35,10 +35,10 @@ function modelFromFlags(flags: SetupFlags, { providers = {} }: Partial<Setup>): 
 }
 
 /** The settings of the config file, with those of the flags on top. */
-export async function setupFromFlags(flags: SetupFlags): Promise<Partial<Setup>> {
+export async function setupFromFlags(flags: SetupFlags, reading?: { offline?: boolean }): Promise<Partial<Setup>> {
   const { engine, host, runtime, projection, compaction, baseUrl, tokenBudget, state, workspace, config } = flags;
   const cwd = process.cwd();
-  const configured = config === undefined ? {} : await readConfigFile(config);
+  const configured = config === undefined ? {} : await readConfigFile(config, reading);
   return {
     ...configured,
     ...withoutUndefined({

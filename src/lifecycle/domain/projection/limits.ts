@@ -10,6 +10,9 @@ const MAX_PART_CHARS = 128_000;
 /** What Codex assumes of a model that it does not know. It stands in until Codex has reported the real window. */
 export const DEFAULT_CONTEXT_WINDOW = 258_400;
 
+/** Codex reports only this share of a model's window. */
+export const CODEX_REPORTED_SHARE = 0.95;
+
 /** Codex refuses a longer turn input. */
 export const MAX_INPUT_CHARS = 1_048_576;
 
@@ -22,6 +25,10 @@ export function usableTokens(tokenBudget: number | undefined): number {
 /** OpenClaw leaves a Codex thread that has this many tokens, when the next turn's prompt and instructions take `projected`. */
 export const threadTokenLimit = (window: number, projected: number): number =>
   Math.max(1, usableTokens(window) - projected);
+
+/** A transcript that is carried over to a new thread gets at most half of the budget, at three characters a token. */
+export const budgetForCarryingOver = (tokenBudget: number): number =>
+  RESERVE_TOKENS + (Math.min(usableTokens(tokenBudget), tokenBudget / 2) * 3) / CHARS_PER_TOKEN;
 
 export function contextCharLimit(tokenBudget: number | undefined): number {
   return Math.min(MAX_CONTEXT_CHARS, usableTokens(tokenBudget) * CHARS_PER_TOKEN);

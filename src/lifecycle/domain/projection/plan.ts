@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { estimateTokensIn } from "../../support/estimate.ts";
 import { digest } from "../../support/values.ts";
 import type { AssembleResult } from "../engine/contract.ts";
 import type { AgentMessage } from "../engine/messages.ts";
 import type { HistoryItem } from "../requests/items.ts";
 import { projectAsItems } from "./items.ts";
-import { contextCharLimit, type ProjectionLoss } from "./limits.ts";
+import { budgetForCarryingOver, contextCharLimit, type ProjectionLoss } from "./limits.ts";
 import type { ProjectionMode } from "./modes.ts";
 import { projectContextEngineAssemblyForCodex, withoutTrailingPrompt } from "./text.ts";
 
@@ -30,6 +31,8 @@ export interface ProjectionRequest {
   /** `auto` follows what the engine asks for. */
   requested: ProjectionMode | "auto";
   tokenBudget: number;
+  /** How many tokens the prompt may have, before the host leaves the bound thread. */
+  roomInThread?: number;
 }
 
 /** The bound thread's contents, or the reason why there is no thread to go on with. */
@@ -49,10 +52,22 @@ export interface Projection {
 }
 
 const CONVERSATION: ThreadContents = { mode: "conversation" };
+const THREAD_FULL = "the thread had reached OpenClaw's limit";
 const MODE_CHANGED = "the engine or its projection changed";
 
 /** Decides what Codex is sent for a turn, and on which thread. */
 export function planProjection(request: ProjectionRequest, thread: BoundThread): Projection {
+  const { roomInThread = Infinity, history, tokenBudget } = request;
+  const planned = planOn(request, thread);
+  if (planned.newThread !== undefined || estimateTokensIn(planned.promptText.length) < roomInThread) return planned;
+  const anew = planOn(request, { unusable: THREAD_FULL });
+  if (anew.mode !== "none") return anew;
+  // With no engine's context to project, OpenClaw carries the transcript over as text, and takes more care of the room.
+  const carried = { ...request, tokenBudget: budgetForCarryingOver(tokenBudget) };
+  return { ...anew, ...asText({ messages: history, estimatedTokens: 0 }, carried, "elide") };
+}
+
+function planOn(request: ProjectionRequest, thread: BoundThread): Projection {
   const { assembly, engineId, requested } = request;
   if (!assembly) return unprojected(request, thread);
   // `legacy` asks for a projection only when the user has edited its assembly.

@@ -89,7 +89,7 @@ function renderParts(message: AgentMessage, mode: ToolPayloadMode): string[] {
 
 function renderBlock(block: ContentBlock, mode: ToolPayloadMode): string {
   if (block.type === "text") return block.text;
-  if (block.type === "toolResult" && mode === "preserve") return block.text ?? "";
+  if (block.type === "toolResult" && mode === "preserve") return textOf({ role: "toolResult", content: [block] });
   if (block.type !== "toolCall") return `[${block.type} omitted]`;
   if (mode === "elide") return `tool call: ${block.name} [input omitted]`;
   return `tool call: ${block.name} id=${block.id} input=${stableJson(shapeOf(block.arguments))}`;

@@ -44,10 +44,14 @@ export interface HostPolicy {
   /** The history leaves out replies to commands, and the empty replies of turns that failed. */
   cleansHistory: boolean;
   /**
-   * The first `assemble` gets the budget less a reserve and these tokens of instructions. An engine that owns
-   * compaction is then asked again before each model call, on its own output.
+   * The first `assemble` gets the budget less a reserve and `instructionTokens`. An engine that owns compaction is
+   * then asked again before each model call, on its own output.
    */
-  modelLoop?: { instructionTokens: number };
+  hasModelLoop: boolean;
+  /** The host's own estimate of its instructions. */
+  instructionTokens: number;
+  /** As a context fills, it leaves a Codex thread, or compacts before a turn and caps a tool's result. */
+  feelsPressure: boolean;
   /** The shell tool is `bash`, and a result's text is in a block of the type `toolResult`. */
   wrapsToolResults: boolean;
   /** How much more of each request the host's own instructions and tools take than Turnscope's do. */
@@ -74,6 +78,9 @@ const SPEC: HostPolicy = {
   withheldFromHooks: {},
   bootstrapsFirstTurn: false,
   cleansHistory: false,
+  hasModelLoop: false,
+  instructionTokens: 0,
+  feelsPressure: false,
   wrapsToolResults: false,
   extraRequestTokens: 0,
 };
@@ -93,6 +100,7 @@ const OPENCLAW = {
   modelOverrideNeedsPermission: true,
   failedCompletionThrows: false,
   persistsAtOnce: true,
+  feelsPressure: true,
 } as const;
 
 const WITHHELD = { llm_input: ["sessionKey"], llm_output: ["sessionKey"] };
@@ -108,6 +116,8 @@ const POLICIES: Record<HostId, Record<"codex" | "openclaw", HostPolicy>> = {
       withheldFromHooks: WITHHELD,
       bootstrapsFirstTurn: false,
       cleansHistory: false,
+      hasModelLoop: false,
+      instructionTokens: 4200,
       wrapsToolResults: true,
       extraRequestTokens: 8000,
     },
@@ -118,7 +128,8 @@ const POLICIES: Record<HostId, Record<"codex" | "openclaw", HostPolicy>> = {
       withheldFromHooks: { ...WITHHELD, before_prompt_build: ["currentUserMessage"] },
       bootstrapsFirstTurn: true,
       cleansHistory: true,
-      modelLoop: { instructionTokens: 9500 },
+      hasModelLoop: true,
+      instructionTokens: 9500,
       wrapsToolResults: false,
       extraRequestTokens: 10_000,
     },

@@ -92,6 +92,16 @@ export const setupShape = z.object({
   projection: choice(["auto", ...PROJECTION_MODES]),
   compaction: choice(COMPACTION_POLICIES),
   tokenBudget: z.int().min(100).max(100_000_000).optional(),
+  /** As OpenClaw's `agents.defaults` has them. An evaluation models all four, and a session uses the first. */
+  upkeep: z
+    .object({
+      keepRecentTokens: z.int().nonnegative(),
+      flushesMemory: z.boolean(),
+      prunesAfterMs: z.number().nonnegative(),
+      isolatesHeartbeats: z.boolean(),
+    })
+    .partial()
+    .optional(),
   citationsMode: z.string(),
   workspace: z.string().optional(),
   /** Leaves out project docs, profile files, skills and memory, as OpenClaw does for cron runs. */

@@ -37,6 +37,8 @@ function read(file: string, depth = 0): Record<string, unknown> {
   }
 }
 
+export const gatewayConfigOf = (stateDir: string): Record<string, unknown> => read(configFileOf(stateDir));
+
 /** For a channel, one of its accounts or one direct chat. */
 const limitsHistory = (settings: unknown): boolean =>
   Object.entries(fieldsOf(settings)).some(([key, value]) =>
@@ -45,7 +47,7 @@ const limitsHistory = (settings: unknown): boolean =>
 
 /** An agent's own `models.json` comes before the config, as in OpenClaw. */
 export function gatewaySetupOf(stateDir: string, agent: string | undefined): GatewaySetup {
-  const { models, auth, plugins, agents, channels } = read(configFileOf(stateDir));
+  const { models, auth, plugins, agents, channels } = gatewayConfigOf(stateDir);
   const own = agent === undefined ? {} : read(join(stateDir, "agents", agent, "agent", "models.json"));
   const providers = providersShape.parse(fieldsOf(models).providers);
   for (const [id, { models: first = [] }] of Object.entries(providersShape.parse(own.providers)))

@@ -14,6 +14,7 @@ const LIKELY_ENTRIES = "{,src/,dist/}{index,plugin}.{ts,mts,js,mjs,cjs}";
 const hint = z.object({ label: z.string().optional(), help: z.string().optional(), sensitive: z.boolean().optional() });
 const manifestShape = z.object({
   id: z.string().regex(/^[\w@][\w@./-]*$/, "expected a name of letters, digits and . _ - / @"),
+  kind: z.unknown().optional(),
   configSchema: z.record(z.string(), z.unknown()).optional(),
   contracts: z.object({ tools: z.array(z.string()).optional() }).optional(),
   uiHints: z.record(z.string(), hint).optional(),

@@ -21,7 +21,7 @@ import {
 } from "../../domain/engine/lifecycle.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { narrowedContext, narrowedSettings, type Caller } from "../../domain/engine/narrowed-params.ts";
-import { buildHarnessContextEngineRuntimeContextFromUsage } from "../../domain/engine/runtime-context.ts";
+import { buildHarnessContextEngineRuntimeContextFromUsage, promptTokens } from "../../domain/engine/runtime-context.ts";
 import { llmRequestShape, rewriteRequestShape } from "../../domain/engine/shapes.ts";
 import { deltaOf, deltaRequestShape } from "../../domain/engine/transcript-delta.ts";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
@@ -147,6 +147,12 @@ export class EngineHost {
     const previousCacheRead = this.#promptCache?.lastCallUsage?.cacheRead;
     const observation = { broke: cacheRead < (previousCacheRead ?? 0), previousCacheRead, cacheRead };
     this.#promptCache = { lastCallUsage, observation, lastCacheTouchAt: Date.now() };
+  }
+
+  /** The context's size after the last call, as it would be with the host's own instructions. */
+  get contextTokens(): number | undefined {
+    const usage = this.#promptCache?.lastCallUsage;
+    return usage && promptTokens(usage) + usage.output + this.#store.policy.extraRequestTokens;
   }
 
   /** After a reset or a compaction, the last call no longer describes the context. */

@@ -1,5 +1,6 @@
 import type { LlmRequest, StopReason, Usage } from "../../domain/engine/contract.ts";
 import type { AgentMessage, ImageBlock } from "../../domain/engine/messages.ts";
+import type { KeptTail } from "../../domain/pressure.ts";
 import type { Projection, ProjectionRequest } from "../../domain/projection/plan.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { ScriptAction } from "../../domain/settings/script.ts";
@@ -83,7 +84,7 @@ export interface Harness {
   project(request: ProjectionRequest): Projection;
   openThread(turn: PreparedTurn): Promise<OpenedThread>;
   runTurn(turn: PreparedTurn, io: TurnIo): Promise<TurnOutcome>;
-  compact(options: { signal: AbortSignal; script?: ScriptAction[] }): Promise<NativeCompaction>;
+  compact(options: { signal: AbortSignal; script?: ScriptAction[]; tail?: KeptTail }): Promise<NativeCompaction>;
   /** One call to the model that `setup` names, outside the session's thread. */
   complete(request: CompletionRequest, setup: Setup): Promise<Completion>;
   close(): Promise<void>;

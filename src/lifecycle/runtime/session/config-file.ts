@@ -29,7 +29,10 @@ export const configShape = z.object({
       workspace: z.string().optional(),
       memorySearch: optionalObject({ enabled: z.boolean().optional() }),
       contextTokens: shape.tokenBudget,
-      compaction: optionalObject({ timeoutSeconds: shape.compactionTimeoutSeconds.optional() }),
+      compaction: optionalObject({
+        timeoutSeconds: shape.compactionTimeoutSeconds.optional(),
+        keepRecentTokens: z.int().nonnegative().optional(),
+      }),
     }),
   }),
   models: optionalObject({
@@ -97,6 +100,7 @@ export function setupFromConfig(config: Config, file: string): Partial<Setup> {
   const { appServer = {}, ...codex } = parseInput(codexShape, codexEntry?.config ?? {}, codexKey);
   const relay = config.nativeHookRelay ?? codex.nativeHookRelay ?? appServer.nativeHookRelay;
   const { command, url } = appServer;
+  const keepRecentTokens = defaults?.compaction?.keepRecentTokens;
   const engine = plugins?.slots?.contextEngine;
   const memoryIsOff = plugins?.slots?.memory === "none" || defaults?.memorySearch?.enabled === false;
   const denied = [tools?.deny, codex.codexDynamicToolsExclude, memoryIsOff ? MEMORY_TOOLS : []].flatMap(
@@ -106,6 +110,7 @@ export function setupFromConfig(config: Config, file: string): Partial<Setup> {
   return withoutUndefined({
     engine: engine && resolveEngineName(engine, base),
     tokenBudget: defaults?.contextTokens,
+    upkeep: keepRecentTokens === undefined ? undefined : { keepRecentTokens },
     citationsMode: config.memory?.citations,
     workspace: defaults?.workspace && resolvePath(defaults.workspace, base),
     deniedTools: denied.length > 0 ? denied : undefined,
@@ -155,8 +160,15 @@ function modelFromConfig({ agents, models }: Config, file: string): Partial<Setu
   });
 }
 
-export async function readConfigFile(file: string): Promise<Partial<Setup>> {
+/** `offline`: nothing will be sent, so its keys are left out, however they are written. */
+export async function readConfigFile(file: string, { offline = false } = {}): Promise<Partial<Setup>> {
   const content = readJson5Sync(file);
   learnSecrets(content);
-  return setupFromConfig(parseInput(configShape, content, file), file);
+  const config = parseInput(configShape, content, file);
+  for (const provider of offline ? Object.values(config.models?.providers ?? {}) : []) {
+    delete provider.apiKey;
+    delete provider.headers;
+  }
+  if (offline) delete config.plugins?.entries?.codex;
+  return setupFromConfig(config, file);
 }

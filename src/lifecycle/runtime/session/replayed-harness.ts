@@ -17,10 +17,10 @@ export function replayedHarness(live: Harness, mirror: Mirror, { outcome, summar
       io.onSteered(outcome?.messages.filter(({ role }) => role === "user") ?? []);
       return { status: "interrupted", messages: [], ...outcome, replayed: true };
     },
-    compact: async (): Promise<NativeCompaction> =>
+    compact: async ({ tail }): Promise<NativeCompaction> =>
       summary === undefined
         ? { ok: true, compacted: false, reason: REPLAYED }
-        : compactTranscript(mirror, async () => summary),
+        : compactTranscript(mirror, tail, async () => summary),
     complete: (request, setup) => live.complete(request, setup),
     close: async () => undefined,
   };

@@ -88,6 +88,8 @@ export function listSessions(parentDir: string): SessionListing[] {
 
 /** A session's folder, held by one process at a time. */
 export class SessionStore {
+  /** What a real gateway has shown, in place of the usual figures. */
+  measured?: Pick<HostPolicy, "instructionTokens" | "extraRequestTokens">;
   readonly dir: string;
   readonly inbox: Inbox;
   readonly #lock: DatabaseSync;
@@ -139,7 +141,7 @@ export class SessionStore {
   }
 
   get policy(): HostPolicy {
-    return policyOf({ ...this.setup, host: this.host });
+    return { ...policyOf({ ...this.setup, host: this.host }), ...this.measured };
   }
 
   get workspace(): string {

@@ -2,29 +2,35 @@ import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import type { CompactParams, CompactResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { InvalidResultError } from "../../domain/engine/shapes.ts";
+import { compactionThreshold } from "../../domain/pressure.ts";
 import type { SpanInput } from "../../domain/spans.ts";
 import { threadCompactedMessage } from "../../domain/turn/command-messages.ts";
 import type { NativeCompaction } from "../../domain/turn/outcome.ts";
 import { messageOf } from "../../support/errors.ts";
+import { estimateTokensOf } from "../../support/estimate.ts";
 import { isRecord } from "../../support/values.ts";
 import type { LifecycleParams } from "../engines/engine-host.ts";
 import type { TurnContext } from "./context.ts";
 import { assemble, readAndBootstrap, readMirror, recordedBy } from "./engine-steps.ts";
+import { tailIn, windowUnderPressure } from "./pressure.ts";
 import { adoptSuccessor } from "./successor.ts";
 import { toolCatalog } from "./tool-catalog.ts";
 
 /** The runtime's own compaction. A failure is a result: it is never retried, least of all as a prompt. */
 export async function compactNatively(
-  { step, harness, signal, script, store, plugins, engine, engineHost }: TurnContext,
+  context: TurnContext,
   cause: SpanInput<"native-compaction">,
 ): Promise<NativeCompaction> {
+  const { step, harness, signal, script, store, plugins, engine, engineHost } = context;
   const { compactionHooks, keepsCommands } = store.policy;
   const announces = compactionHooks === "around-compactor" && harness.id === "openclaw" && !engine.info.ownsCompaction;
   try {
     const before = announces ? await engineHost.history() : [];
     if (announces)
       await plugins.announceCompaction("started", undefined, { messageCount: before.length, sessionFile: undefined });
-    const outcome = await step("native-compaction", cause, () => harness.compact({ signal, script }));
+    const outcome = await step("native-compaction", cause, () =>
+      harness.compact({ signal, script, tail: cause.trigger === "auto" ? tailIn(context) : undefined }),
+    );
     if (!outcome.compacted) return outcome;
     if (announces) {
       const after = await engineHost.history();
@@ -54,7 +60,7 @@ export function runCompaction(context: TurnContext, customInstructions?: string)
   );
 }
 
-/** For the built-in runtime, once the model has said that the context is too long. */
+/** For the built-in runtime, once the context is too long or nearly so. */
 export function compactForOverflow(context: TurnContext): Promise<CompactResult> {
   return fenced(context, "auto", async (native) =>
     context.store.setup.compaction === "native-only"
@@ -182,4 +188,11 @@ async function engineThenNative(
     codexNativeCompaction: { ok, compacted, reason, threadId },
   };
   return { ...primary, result: { tokensBefore: 0, ...primary.result, details } };
+}
+
+/** The built-in runtime compacts before a turn that would leave less than its reserve. */
+export async function compactIfFull(context: TurnContext, prompt: string): Promise<void> {
+  const [window, { contextTokens = 0 }] = [windowUnderPressure(context, "openclaw"), context.engineHost];
+  const isFull = window && contextTokens > 0 && contextTokens + estimateTokensOf(prompt) >= compactionThreshold(window);
+  if (isFull && (await compactForOverflow(context)).compacted) context.engineHost.forgetUsage();
 }

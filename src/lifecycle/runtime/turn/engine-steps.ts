@@ -3,7 +3,7 @@ import type { AssembleResult } from "../../domain/engine/contract.ts";
 import { estimateTokens } from "../../domain/engine/estimate.ts";
 import { assembleHarnessContextEngine, bootstrapHarnessContextEngine } from "../../domain/engine/lifecycle.ts";
 import { userMessageOf, type AgentMessage } from "../../domain/engine/messages.ts";
-import { usableTokens } from "../../domain/projection/limits.ts";
+import { compactionThreshold, reserveIn } from "../../domain/pressure.ts";
 import { DEFAULT_SETUP } from "../../domain/settings/setup.ts";
 import type { ToolSpec } from "../../domain/turn/tools.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -58,13 +58,13 @@ function limited(params: LifecycleParams, promptTokenBudget: number, maxOutputTo
 export function assemble(context: TurnContext, input: AssemblyInput): Promise<AssembleResult | undefined> {
   const { engine, engineHost, store } = context;
   const { tokenBudget: whole } = engineHost;
-  const { modelLoop } = store.policy;
-  if (!modelLoop) return ask(context, limited(engineHost.paramsFor(engine), whole, null), input);
+  const { hasModelLoop, instructionTokens } = store.policy;
+  if (!hasModelLoop) return ask(context, limited(engineHost.paramsFor(engine), whole, null), input);
 
-  const taken = modelLoop.instructionTokens + estimateTokens([userMessageOf(input.prompt ?? "")]);
-  const tokenBudget = Math.max(1, usableTokens(whole) - taken);
+  const taken = instructionTokens + estimateTokens([userMessageOf(input.prompt ?? "")]);
+  const tokenBudget = Math.max(1, compactionThreshold(whole) - taken);
   const params = { ...engineHost.paramsFor(engine, { caller: "loop" }), tokenBudget };
-  return ask(context, limited(params, tokenBudget, whole - usableTokens(whole)), input);
+  return ask(context, limited(params, tokenBudget, reserveIn(whole)), input);
 }
 
 /** Before a model call of the built-in runtime. `pending` is what the turn has added so far, which follows the answer. */

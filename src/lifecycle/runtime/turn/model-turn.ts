@@ -142,7 +142,7 @@ export class ModelTurn {
     const { engine, store } = this.#context;
     const { assembly, history, prompt } = input;
     // An engine with a store of its own would undo the user's edit.
-    if (!store.policy.modelLoop || !engine.info.ownsCompaction || isEdited(assembly)) return undefined;
+    if (!store.policy.hasModelLoop || !engine.info.ownsCompaction || isEdited(assembly)) return undefined;
     const again = await reassemble(this.#context, { ...input, history: assembly?.messages ?? history }, pending);
     return again && projectAsItems(withoutTrailingPrompt(again.messages, prompt)).items;
   }

@@ -9,6 +9,7 @@ import type { ToolSpec } from "../../domain/turn/tools.ts";
 import { messageOf } from "../../support/errors.ts";
 import { workspaceContext } from "../workspace/context.ts";
 import type { TurnContext } from "./context.ts";
+import { roomInThread } from "./pressure.ts";
 
 const text = z.string().optional().catch(undefined);
 const hookResultShape = z
@@ -71,7 +72,15 @@ export async function buildPrompt(context: TurnContext, input: PromptInput): Pro
   const { step, harness, plugins, engine, engineHost, store } = context;
   const settings = { engineId: engine.info.id, requested: store.setup.projection, tokenBudget: engineHost.tokenBudget };
   const project = (projected?: AssembleResult): Promise<PreparedTurn["projection"]> =>
-    step("project", settings, () => harness.project({ ...settings, prompt, history, assembly: projected }));
+    step("project", settings, () =>
+      harness.project({
+        ...settings,
+        prompt,
+        history,
+        assembly: projected,
+        roomInThread: roomInThread(context, projected),
+      }),
+    );
   const projection = await project(assembly).catch((error: unknown) => {
     engineHost.paramsFor(engine).warn(`context projection failed; using the original prompt: ${messageOf(error)}`);
     return project();

@@ -1,4 +1,5 @@
 import { imagesOf, textBlock, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { withinResultCap } from "../../domain/pressure.ts";
 import { allows, type Approval, type Verdict } from "../../domain/turn/approvals.ts";
 import { TOOLS } from "../../domain/turn/tool-names.ts";
 import type { ToolCall, ToolResult, ToolSpec } from "../../domain/turn/tools.ts";
@@ -6,9 +7,10 @@ import { messageOf } from "../../support/errors.ts";
 import type { Chat } from "../tools/chat.ts";
 import type { TurnContext } from "./context.ts";
 import type { TurnHooks } from "./hooks.ts";
+import { windowUnderPressure } from "./pressure.ts";
 import { HOST_TOOLS } from "./tool-catalog.ts";
 
-export interface ToolboxHost extends Pick<TurnContext, "plugins" | "recorder" | "store"> {
+export interface ToolboxHost extends Pick<TurnContext, "plugins" | "recorder" | "store" | "engineHost" | "harness"> {
   chat: Chat;
   hooks: TurnHooks;
   approve(approval: Approval): Promise<Verdict>;
@@ -29,8 +31,10 @@ export class Toolbox {
     const { recorder, hooks, chat, store } = this.#host;
     this.#ownCalls.set(call.id, undefined);
     let ran = call;
+    const window = windowUnderPressure(this.#host, "openclaw");
     const result = await recorder
       .record("tool-call", call, async () => this.#run((ran = await this.#permitted(call, catalog))))
+      .then((whole) => (window ? withinResultCap(whole, window) : whole))
       .catch((error: unknown): ToolResult => ({ content: [textBlock(messageOf(error))], isError: true }));
 
     const message = { role: "toolResult", ...result };

@@ -1,6 +1,7 @@
 import { requireCapabilities } from "../../domain/engine/capabilities.ts";
 import { finalizeHarnessContextEngineTurn } from "../../domain/engine/lifecycle.ts";
 import type { TurnResult } from "../../domain/spans.ts";
+import { compactIfFull } from "./compact.ts";
 import type { TurnContext } from "./context.ts";
 import { assemble, readAndBootstrap } from "./engine-steps.ts";
 import { mirrorTurn } from "./mirror-turn.ts";
@@ -21,6 +22,8 @@ export async function runTurn(job: TurnContext, request: TurnRequest): Promise<T
   requireCapabilities(engine.info, "agent-run", harness.capabilities);
   const modelTurn = new ModelTurn(context, request);
   const { userMessage, hooks, toolbox, chat } = modelTurn;
+
+  await compactIfFull(context, prompt);
 
   // 1-3: read the mirror; bootstrap and maintain the engine if there is one.
   const history = await readAndBootstrap(context);

@@ -10,19 +10,23 @@ import { messageOf } from "../../support/errors.ts";
 import { idAt } from "../../support/kept-results.ts";
 import { masked } from "../../support/secrets.ts";
 import { askedOf, askedOfAll, spelledIn } from "./asked.ts";
+import { DEFAULT_ENGINES } from "./defaults.ts";
+import { gatewayOf } from "./gateway/gateway.ts";
+import { candidatesOn } from "./gateway/options.ts";
+import { termsOf, type Footing } from "./jobs.ts";
 import { KeptEvaluations } from "./kept.ts";
 import type { Job, ReadSession } from "./lane.ts";
 import { Lanes, type StartLane } from "./lanes.ts";
-import type { Performance } from "./play/player.ts";
+import type { PlayedSession } from "./play/player.ts";
 import type { Question } from "./questions.ts";
 import { REPORT_VERSION, type EvaluatedRun, type Evaluation, type Spending } from "./report.ts";
+import { conclude, notesOnGateway } from "./score/conclusion.ts";
 import { notesOn } from "./score/notes.ts";
 import { ceilingOf, scoresOf } from "./score/scores.ts";
-import { ranked, verdictOn } from "./score/verdict.ts";
 import { readSessions, type Input } from "./sources.ts";
 import { newTill, spendingIn, spendingPricingOf, type Allowance } from "./summaries/purse.ts";
 import { candidatesOf, type Candidate } from "./sweep.ts";
-import { trustedIn } from "./trusted.ts";
+import { admitted } from "./trusted.ts";
 
 const PROGRESS_MS = 200;
 
@@ -30,6 +34,7 @@ export interface EvaluationRequest {
   inputs: Input[];
   /** What the set-ups have in common. */
   setup: Setup;
+  /** Without any, the built-in ones or, for a gateway, whatever its operator can set. */
   engines: string[];
   /** Each as `KEY=V1,V2`. */
   sweeps: string[];
@@ -48,6 +53,8 @@ export interface Surroundings extends PluginPolicy {
   signal: AbortSignal;
   /** Asked before a real model is paid anything. With no allowance, the evaluation ends there. */
   allow(estimate: Spending, model: string): Promise<Allowance | undefined>;
+  /** Asked before an engine runs that a gateway has and the user did not name. By default it is `confirmPlugin`. */
+  confirmFound?: PluginPolicy["confirmPlugin"];
   onProgress?(progress: EvaluationProgress): void;
   startLane?: StartLane;
 }
@@ -56,8 +63,8 @@ export const describeSpending = ({ calls, cost, unit }: Spending): string =>
   `${plural(calls, "call")}, for ${formatCost(cost, { unit })}`;
 
 /** By session, as far as it came. */
-interface Outcome extends Candidate {
-  performances: Performance[];
+export interface Outcome extends Candidate {
+  plays: PlayedSession[];
   failure?: string;
 }
 
@@ -66,51 +73,65 @@ function pricingOf(setup: Setup, sessions: ReadSession[]): Pricing {
   const longestFirst = sessions.toSorted((a, b) => b.turns - a.turns);
   const known = [
     configuredPricing(setup.providers, setup),
-    ...longestFirst.map(({ model }) => configuredPricing(setup.providers, { model })),
+    ...longestFirst.map(({ ranOn: { model } }) => configuredPricing(setup.providers, { model })),
     ...longestFirst.map(({ pricing }) => pricing),
   ];
   return known.find((pricing) => pricing !== undefined) ?? UNPRICED;
 }
 
-function runOf({ label, setup, performances, failure }: Outcome, sessions: number, pricing: Pricing): EvaluatedRun {
-  const { engine, tokenBudget = configuredWindowOf(setup) ?? DEFAULT_CONTEXT_WINDOW } = setup;
-  const named = { label, engine, tokenBudget };
-  if (failure === undefined && sessions > 0 && performances.flat().length === sessions)
-    return { ...named, ...scoresOf(performances, pricing) };
+function runOf(
+  { label, setup, plugin, isCurrent, plays, failure }: Outcome,
+  sessions: ReadSession[],
+  footing: Footing,
+): EvaluatedRun {
+  const played = sessions[0] ? termsOf(setup, sessions[0], footing).setup : setup;
+  const { engine, tokenBudget = configuredWindowOf(setup) ?? DEFAULT_CONTEXT_WINDOW } = played;
+  const named = { label, engine, tokenBudget, isCurrent, settings: plugin && (setup.plugins[plugin.id]?.config ?? {}) };
+  if (failure === undefined && sessions.length > 0 && plays.flat().length === sessions.length)
+    return { ...named, ...scoresOf(plays) };
   return { ...named, failure: failure ?? "Cancelled", recall: null, cost: null, misses: [] };
 }
 
 /** Plays sessions through each set-up, side by side, and keeps the result. Undefined if spending was refused. */
 export async function evaluate(request: EvaluationRequest, around: Surroundings): Promise<Evaluation | undefined> {
   const { home, signal } = around;
-  const { setup, pins, questions } = request;
-  const candidates = await candidatesOf(checkSetup(setup), request.engines, request.sweeps);
-  const setups = candidates.map((candidate) => candidate.setup);
+  const { setup, pins, questions, engines, sweeps } = request;
+  const gateway = await gatewayOf(request.inputs);
+  // A mistake in the request is refused before any session is read.
+  const asked = gateway
+    ? []
+    : await candidatesOf(checkSetup(setup), engines.length > 0 ? engines : DEFAULT_ENGINES, sweeps);
   await using lanes = new Lanes(home, signal, around.startLane);
   const sought = [...pins, ...questions.map(({ expect }) => expect)];
   const { sessions, skipped } = await readSessions(request.inputs, sought, lanes, around);
+  const offered = gateway ? await candidatesOn(gateway, sessions, request) : asked;
+  const { candidates, trusted, declined } = await admitted(offered, gateway ? engines : undefined, around);
   const pricing = pricingOf(setup, sessions);
-  const common = { pricing, trusted: await trustedIn(setups, around) };
+  const footing: Footing = { isOfGateway: gateway !== undefined, pricing };
+
+  const jobOf = (candidate: Candidate, session: number): Omit<Job, "till"> => {
+    const read = sessions[session] as ReadSession;
+    return { session, trusted, ...askedOf(read, request), ...termsOf(candidate.setup, read, footing) };
+  };
+  const current = candidates.find(({ isCurrent }) => isCurrent);
+  // Its first turn shows what the engine adds. If that fails, so does its run, which says why.
+  await lanes.each(current?.plugin && sessions.length > 0 ? [current] : [], async (lane, candidate) => {
+    const first = await lane.play({ ...jobOf(candidate, 0), till: newTill() }, 1).catch(() => undefined);
+    footing.additionTokens = first?.additionTokens;
+  });
 
   async function playAll(allowance?: Allowance): Promise<{ outcomes: Outcome[]; spent: Spending }> {
-    const outcomes = candidates.map((candidate): Outcome => ({ ...candidate, performances: [] }));
+    const outcomes = candidates.map((candidate): Outcome => ({ ...candidate, plays: [] }));
     const [till, progress] = [newTill(), new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))];
     const total = sum(sessions, ({ turns }) => turns) * outcomes.length;
     using _ticking = setInterval(() => around.onProgress?.({ done: Atomics.load(progress, 0), total }), PROGRESS_MS);
-    const pairs = outcomes.flatMap((outcome) => sessions.map((read, session) => ({ outcome, read, session })));
-    await lanes.each(pairs, async (lane, { outcome, read, session }) => {
+    const pairs = outcomes.flatMap((outcome) => sessions.map(({ title }, session) => ({ outcome, title, session })));
+    await lanes.each(pairs, async (lane, { outcome, title, session }) => {
       if (outcome.failure !== undefined) return;
-      const own = {
-        session,
-        digest: read.digest,
-        path: read.path,
-        ...askedOf(read, request),
-        setup: outcome.setup,
-      };
       try {
-        outcome.performances[session] = await lane.play({ ...common, ...own, till, allowance, progress } satisfies Job);
+        outcome.plays[session] = await lane.play({ ...jobOf(outcome, session), till, allowance, progress });
       } catch (error) {
-        if (!signal.aborted) outcome.failure ??= `${sessions.length > 1 ? `${read.title}: ` : ""}${messageOf(error)}`;
+        if (!signal.aborted) outcome.failure ??= `${sessions.length > 1 ? `${title}: ` : ""}${messageOf(error)}`;
       }
     });
     return { outcomes, spent: spendingIn(till, spendingPricingOf(setup)) };
@@ -124,8 +145,10 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
     ({ outcomes, spent } = await playAll(allowance));
   }
 
-  const runs = ranked(outcomes.map((outcome) => runOf(outcome, sessions.length, pricing)));
-  const whole = outcomes.find((_outcome, index) => runs[index]?.failure === undefined)?.performances;
+  const played = outcomes.map((outcome) => runOf(outcome, sessions, footing));
+  const ended = outcomes.filter((_outcome, index) => played[index]?.failure === undefined);
+  const { runs, ...conclusion } = await conclude(played, ended, { gateway, sessions, pricing });
+  const whole = ended[0]?.plays;
   const found = new Set(whole?.flatMap((each) => each.found));
   const neverSaid = sought.filter((text) => !sessions.some((read) => found.has(spelledIn(read, text))));
   const now = new Date();
@@ -135,19 +158,23 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
     title: sessions.length === 1 ? (sessions[0]?.title ?? "") : plural(sessions.length, "session"),
     createdAt: now.toISOString(),
     cancelled: signal.aborted,
-    verdict: verdictOn(runs, pricing),
+    ...conclusion,
     sessions: sessions.map(({ title, path, session, turns, digest }) => ({ title, path, session, turns, digest })),
     skipped,
     model: modelLabel(setup),
     pricing,
     spent,
-    ceiling: whole ? ceilingOf(whole, pricing) : null,
+    ceiling: whole ? ceilingOf(whole) : null,
     runs,
-    notes: notesOn({ runs, sessions, setup, pricing, neverSaid }),
+    notes: [
+      ...(gateway ? notesOnGateway(gateway, { sessions, offered, declined }) : []),
+      ...notesOn({ runs, sessions, setup, pricing, neverSaid }),
+    ],
   });
-  if (signal.aborted && !whole) return evaluation;
+  if (signal.aborted && !whole && spent.calls === 0) return evaluation;
+  const recipe = { setups: candidates.map((each) => each.setup), footing, ...askedOfAll(sessions, request) };
   await new KeptEvaluations(home)
-    .keep(evaluation, { setups, ...askedOfAll(sessions, request) }, lanes.scratch)
+    .keep(evaluation, recipe, lanes.scratch)
     .catch((error: unknown) => evaluation.notes.push(`This result could not be kept: ${messageOf(error)}`));
   return evaluation;
 }

@@ -10,6 +10,7 @@ import { InputError } from "../../support/errors.ts";
 import { parseVersioned, readVersioned, writeVersioned } from "../../support/json-files.ts";
 import { idsIn, listingOf, MAX_KEPT, type KeptListing } from "../../support/kept-results.ts";
 import { parseRecord } from "../../support/values.ts";
+import type { Footing } from "./jobs.ts";
 import { questionsShape, type Question } from "./questions.ts";
 import { REPORT_VERSION, type Evaluation, type Miss } from "./report.ts";
 
@@ -21,12 +22,16 @@ const aboutShape = z.object({
   paths: z.array(z.string()),
   pins: z.array(z.string()),
   questions: questionsShape,
+  footing: z
+    .object({ isOfGateway: z.boolean(), additionTokens: z.number().optional() })
+    .default({ isOfGateway: false }),
 });
 const reportShape = z.looseObject({ verdict: z.string(), sessions: z.array(z.unknown()), runs: z.array(z.unknown()) });
 
 /** What it takes to play a run again. */
 export interface Recipe {
   setups: Setup[];
+  footing: Omit<Footing, "pricing">;
   pins: string[];
   questions: Question[];
 }
@@ -74,8 +79,8 @@ export class KeptEvaluations {
   recipeOf(id: string, run: number): Omit<Recipe, "setups"> & { setup: Setup } {
     const file = join(this.dirOf(id), `setup-${run}.json`);
     const stored = readVersioned(file, FORMAT_VERSION, z.object({ setup: storedSetupShape }), "JSON");
-    const { pins, questions } = this.#about(id);
-    return { ...withSecrets(file, stored), pins, questions };
+    const { pins, questions, footing } = this.#about(id);
+    return { ...withSecrets(file, stored), pins, questions, footing };
   }
 
   /** It is written in `scratch`, which is on the same disk, and then moved. */

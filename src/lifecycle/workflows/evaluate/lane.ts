@@ -18,10 +18,12 @@ import { InputError, messageOf } from "../../support/errors.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { addSecret, mask, masked } from "../../support/secrets.ts";
 import { digestText } from "../../support/values.ts";
-import { Player, type Performance, type Stage } from "./play/player.ts";
+import { conditionsOf, type Conditions } from "./conditions.ts";
+import { Player, type PlayedSession, type Stage } from "./play/player.ts";
 import { WatchingRecorder } from "./play/watching-recorder.ts";
 import { playbookOf, turnsOf, type Playbook } from "./playbook.ts";
-import type { EvaluatedSession, Loss } from "./report.ts";
+import { ranOn, realCostOf, type RanOn, type RealCost } from "./ran-on.ts";
+import type { EvaluatedSession, Loss, Miss } from "./report.ts";
 import { StandIns, unnumbered } from "./stand-ins.ts";
 import { AnswerCache } from "./summaries/answer-cache.ts";
 import { Purse, type Allowance } from "./summaries/purse.ts";
@@ -47,14 +49,16 @@ export interface ReadSession extends EvaluatedSession {
   /** It was stored with credentials masked. */
   hasMasks: boolean;
   warnings: string[];
-  /** The model that it last ran on, and the rates that its ledger shows. */
-  model: string;
+  ranOn: RanOn;
+  conditions?: Conditions;
+  real: RealCost;
+  /** The rates that its ledger shows. */
   pricing?: Pricing;
   /** The other sessions of the same store. */
   siblings: string[];
 }
 
-export interface Job extends Pick<Stage, "session" | "pins" | "questions"> {
+export interface Job extends Pick<Stage, "session" | "pins" | "questions" | "gateway"> {
   /** Of a session that some lane has read. */
   digest: string;
   path: string;
@@ -99,7 +103,7 @@ export class Lane {
     const json = JSON.stringify(standIns.mask(playbook));
     const digest = digestText(unnumbered(json));
     writeFileSync(this.#fileOf(digest), json);
-    const turns = turnsOf(playbook);
+    const [turns, conditions] = [turnsOf(playbook), conditionsOf(conversation, playbook)];
     return {
       path,
       session,
@@ -110,25 +114,33 @@ export class Lane {
       hasMasks: json.includes(MASK),
       warnings,
       turns: turns.length,
-      model: conversation.turns.at(-1)?.root.input.setup.model ?? "",
+      ranOn: ranOn(conversation, conditions?.runtime ?? "codex"),
+      conditions,
+      real: realCostOf(conversation),
       pricing: goingRatesOf(conversation),
       siblings: sessions.map(({ id }) => id).filter((id) => id !== session),
     };
   }
 
-  async play(job: Job): Promise<Performance> {
+  async play(job: Job, lastTurn?: number): Promise<PlayedSession> {
     const onTurn = (): void => void (job.progress && Atomics.add(job.progress, 0, 1));
-    return masked(await this.#withPlayer(job, new WatchingRecorder(), (player) => player.play(onTurn)));
+    return masked(await this.#withPlayer(job, new WatchingRecorder(), (player) => player.play(onTurn, lastTurn)));
   }
 
   /** Plays as far as a loss, into a recording, and returns where in it that is. */
-  async record(job: Job, { turn, step }: Loss, file: string): Promise<ViewLink> {
+  async record(job: Job, { fact, lost: { turn, step } }: Miss, file: string): Promise<ViewLink> {
     const recording = new StoredRecording(file);
     const events: SpanEvent[] = [];
     const store = (): void => recording.append(events.splice(0));
     try {
       const recorder = new WatchingRecorder((event) => events.push(event));
-      await this.#withPlayer(job, recorder, (player) => player.play(store, turn));
+      const isHeld = await this.#withPlayer(job, recorder, (player) =>
+        player.play(store, turn).then(() => player.holds(fact)),
+      );
+      if (isHeld && step !== "model-turn")
+        throw new InputError(
+          `Played again, turn ${turn} keeps ${fact}. The engine or the session has changed since, so evaluate again.`,
+        );
       store();
       const { rootId = 0, id: spanId } = recorder.latest.get(step) ?? {};
       return { rootId, spanId, view: VIEWS[step] };

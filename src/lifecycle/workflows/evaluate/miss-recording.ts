@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
 import type { Surroundings } from "./evaluate.ts";
+import { termsOf } from "./jobs.ts";
 import { KeptEvaluations, type MissRef } from "./kept.ts";
 import { Lanes } from "./lanes.ts";
 import { newTill } from "./summaries/purse.ts";
@@ -33,9 +34,8 @@ export async function recordMiss(
   let place: ViewLink | undefined;
   const playing = lanes.each([join(lanes.scratch, "recording.sqlite")], async (lane, draft) => {
     // A session that has gone on since still begins with the same turns.
-    const { digest } = await lane.read(file);
-    const job = { ...recipe, session, digest, path: file.path, pricing, trusted, till: newTill() };
-    const link = await lane.record(job, lost, draft);
+    const terms = termsOf(recipe.setup, await lane.read(file), { ...recipe.footing, pricing });
+    const link = await lane.record({ ...recipe, ...terms, session, trusted, till: newTill() }, miss, draft);
     await rename(draft, path);
     place = link;
   });

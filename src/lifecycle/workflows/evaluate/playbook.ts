@@ -67,7 +67,8 @@ function moveOf(entry: Entry): Move | undefined {
   if (entry.is("compaction")) {
     // Only a recording tells a compaction that the user asked for from one that the budget forced.
     const { setup, delegated, instructions } = entry.root.input;
-    return setup.engine === "" || delegated ? undefined : { kind: "compact", instructions };
+    const isForced = setup.engine === "" || (entry.root.indexed && entry.root.indexed.trigger !== "manual");
+    return isForced || delegated ? undefined : { kind: "compact", instructions };
   }
   if (!entry.is("command") || entry.root.error) return undefined;
   const isReset =

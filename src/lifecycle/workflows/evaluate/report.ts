@@ -1,5 +1,6 @@
 import type { Pricing } from "../../domain/pricing.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
+import type { Diff } from "../../support/diff.ts";
 
 // What `evaluate --json` prints, and what is kept.
 
@@ -44,12 +45,16 @@ export interface EvaluatedTurn extends Tally {
   newThread?: string;
   /** By Codex or the built-in runtime. */
   compactions: number;
+  /** In the turn of the pins and questions, how each fared. */
+  probes?: Pick<EvaluatedTurn, "held" | "inWindow">[];
 }
 
 export interface Scores {
   host: HostId;
   /** As it came out. `none` leaves the history to the runtime. */
   projection: string;
+  /** On Codex it was projected as `structured`, which OpenClaw lacks. */
+  isOursAlone?: boolean;
   /** The mean over the turns that needed something, from 0 to 1. Null when none did. */
   recall: number | null;
   /** Its 95% interval. */
@@ -71,9 +76,13 @@ export interface Scores {
   /** The engine's model calls, and those of compactions. */
   summaries: { calls: number; inputTokens: number; outputTokens: number; cost: number };
   threads: number;
-  /** No other set-up is as good for less. */
+  /** Those of OpenClaw's memory flushes. They are in `cost` and the tokens too. */
+  flushCost?: number;
+  /** The names that the user gave and that the last request lacks. */
+  forgotten?: string[];
+  /** It is the one that the verdict recommends. */
   best: boolean;
-  /** The set-ups whose recall cannot be told from this one's. */
+  /** The set-ups whose recall is shown to be the same as this one's. */
   tiesWith: string[];
   turns: EvaluatedTurn[];
   misses: Miss[];
@@ -86,6 +95,10 @@ interface Named {
   label: string;
   engine: string;
   tokenBudget: number;
+  /** The engine's own, masked. */
+  settings?: Record<string, unknown>;
+  /** It is what the gateway runs now. */
+  isCurrent?: boolean;
 }
 
 export type ScoredRun = Named & Scores & { failure?: undefined };
@@ -104,6 +117,34 @@ export interface EvaluatedSession {
   digest: string;
 }
 
+/** The set-up that the sessions really had, over the calls that their files show. In the unit of `pricing`. */
+export interface Calibration {
+  modelled: number;
+  real: number;
+}
+
+/** Sets what a path in `openclaw.json` leads to or, with `adds`, puts a text into that list. */
+export interface ConfigEdit {
+  path: (string | number)[];
+  value: unknown;
+  adds?: true;
+}
+
+export interface Recommendation {
+  /** Of the set-up that it leads to. */
+  label: string;
+  file: string;
+  edits: ConfigEdit[];
+  /** Masked. Absent where the file cannot be edited, and `obstacle` says why. */
+  diff?: Diff;
+  obstacle?: string;
+  /** Over these sessions, and for a month at their rate. */
+  saving: number;
+  monthlySaving: number;
+  /** The names that are needed or that the user gave, which it loses and today's set-up keeps. */
+  forgets: string[];
+}
+
 export interface Evaluation {
   version: number;
   /** Names it among the kept results. */
@@ -114,6 +155,9 @@ export interface Evaluation {
   cancelled: boolean;
   /** One sentence to act on. */
   verdict: string;
+  /** These two are of a gateway. There is no change where the verdict is to keep what runs, or cannot tell. */
+  calibration?: Calibration | null;
+  change?: Recommendation | null;
   sessions: EvaluatedSession[];
   skipped: { path: string; session?: string; reason: string }[];
   /** The model that wrote the summaries. */

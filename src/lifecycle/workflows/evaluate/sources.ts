@@ -1,16 +1,23 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { worthOf } from "../../domain/totals.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
+import { codexRollout } from "../../formats/known/codex-rollout.ts";
 import { openclawStore } from "../../formats/known/openclaw-store.ts";
+import { isStateFolder } from "../../formats/openclaw/state-paths.ts";
 import { isSessionDir, readSessionState, recordingFileIn } from "../../runtime/store/store.ts";
+import { plural } from "../../support/basics.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { sessionsDirIn } from "../../support/installation.ts";
 import { Scan } from "../scan/scan.ts";
+import type { ScannedSession } from "../scan/scanned.ts";
 import type { ReadSession } from "./lane.ts";
 import type { Lanes } from "./lanes.ts";
 import type { Evaluation } from "./report.ts";
 
 const MAX_SESSIONS = 200;
+/** A gateway can have thousands, of which a few make most of the bill. */
+const DEAREST_OF_GATEWAY = 20;
 
 /** A file, a folder to scan, or a stored session's id. */
 export type Input = Pick<FileRequest, "path" | "session">;
@@ -33,10 +40,29 @@ async function sourcesOf({ path, session }: Input, around: Surroundings, skipped
   // A scan leaves out copies, and the rollouts of the sessions that it lists.
   const { sessions, unreadable } = await new Scan({ folders: [dir] }, around).run();
   skipped.push(...unreadable);
-  return sessions.map((each) => ({
+  const asSource = (each: ScannedSession): Source => ({
     path: each.path,
     session: each.format === openclawStore.id ? each.session : undefined,
-  }));
+  });
+  if (session !== undefined) {
+    const [chosen] = sessions
+      .filter(({ key, session: id }) => key === session || id === session)
+      .toSorted((a, b) => b.lastActiveAt - a.lastActiveAt);
+    if (!chosen) throw new InputError(`${path} holds no session ${session}`);
+    return [{ ...asSource(chosen), isNamed: true }];
+  }
+  if (!isStateFolder(dir)) return sessions.map(asSource);
+
+  const own = sessions
+    .filter(({ format }) => format !== codexRollout.id)
+    .toSorted((a, b) => worthOf(b.usage) - worthOf(a.usage) || b.usage.inputTokens - a.usage.inputTokens);
+  const left = own.length - DEAREST_OF_GATEWAY;
+  if (left > 0)
+    skipped.push({
+      path: dir,
+      reason: `Only its ${DEAREST_OF_GATEWAY} dearest sessions were played, and ${plural(left, "other")} not`,
+    });
+  return own.slice(0, DEAREST_OF_GATEWAY).map(asSource);
 }
 
 function requireFew(sources: Source[]): void {

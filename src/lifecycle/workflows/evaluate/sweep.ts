@@ -7,11 +7,15 @@ import { InputError } from "../../support/errors.ts";
 import { parseInput } from "../../support/validation.ts";
 import { isRecord } from "../../support/values.ts";
 
-const MAX_SETUPS = 24;
+export const MAX_SETUPS = 24;
 
 export interface Candidate {
   label: string;
   setup: Setup;
+  /** Of an engine that is a plugin. */
+  plugin?: PluginSource;
+  /** It is what the gateway runs now. */
+  isCurrent?: boolean;
 }
 
 interface Sweep {
@@ -69,13 +73,24 @@ function varied(setup: Setup, plugin: PluginSource | undefined, key: string, tex
   return { ...setup, plugins: { ...setup.plugins, [plugin.id]: { ...settings, config } } };
 }
 
+/** A config's other plugins are not under test, and may want a gateway of their own. */
+function alone(setup: Setup, plugin: PluginSource | undefined): Setup {
+  const own = plugin && setup.plugins[plugin.id];
+  const engine = plugin && !isAbsolute(setup.engine) ? plugin.root : setup.engine;
+  return { ...setup, engine, pluginPaths: [], plugins: plugin && own ? { [plugin.id]: own } : {} };
+}
+
 /** Each engine under each combination of the values that mean something to it. */
 export async function candidatesOf(base: Setup, engines: string[], sweeps: string[]): Promise<Candidate[]> {
-  let all: (Candidate & { plugin?: PluginSource })[] = [];
+  let all: Candidate[] = [];
   for (const engine of new Set(engines)) {
     const setup = { ...base, engine };
     const plugin = (await declaredPlugins(setup)).find(({ isEngine }) => isEngine)?.source;
-    all.push({ label: plugin?.id ?? (isAbsolute(engine) ? basename(engine) : engine), setup, plugin });
+    all.push({
+      label: plugin?.id ?? (isAbsolute(engine) ? basename(engine) : engine),
+      setup: alone(setup, plugin),
+      plugin,
+    });
   }
   // Two copies of one plugin, as before and after a change, go by their paths.
   const names = all.map(({ label }) => label);
@@ -100,5 +115,5 @@ export async function candidatesOf(base: Setup, engines: string[], sweeps: strin
     if (all.length > MAX_SETUPS) break;
   }
   if (all.length > MAX_SETUPS) throw new InputError(`That makes more than the limit of ${MAX_SETUPS} set-ups`);
-  return all.map(({ label, setup }) => ({ label, setup }));
+  return all;
 }

@@ -1,17 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
 import { configFileOf } from "../../formats/openclaw/state-paths.ts";
 import { placesIn, RECORDER_EDITION, RECORDER_ID } from "../../formats/spool/records.ts";
-import { diffTexts, type Diff } from "../../support/diff.ts";
+import type { Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
 import { ROOT, VERSION } from "../../support/installation.ts";
 import { readJson5, readVersioned, writeVersioned } from "../../support/json-files.ts";
-import { mask } from "../../support/secrets.ts";
 import {
   configShape,
   pathsToRecorder,
@@ -21,9 +18,9 @@ import {
   type Added,
   type Config,
 } from "./config-edits.ts";
+import { ConfigFileEdit } from "./config-file-edit.ts";
 
 const ADDED_VERSION = 1;
-const MAX_SHOWN_LINE = 200;
 const CAP = { type: "number", exclusiveMinimum: 0 };
 const PLUGIN_FILES = {
   "package.json": {
@@ -97,56 +94,47 @@ export const nextStepAfter = ({ action, pluginDir }: RecorderPlan): string =>
     ? "The recorder is installed. Restart the gateway to attach it."
     : `The recorder is uninstalled. Restart the gateway to detach it. What it recorded is still in ${dirname(pluginDir)}.`;
 
-/** A change to an OpenClaw's config, worked out so that it can be shown before it is made. */
+/** Installs or uninstalls the recorder, once that has been shown. */
 export class RecorderChange {
   readonly plan: RecorderPlan;
-  readonly #before: string;
-  readonly #after: string;
+  readonly #edit: ConfigFileEdit;
   readonly #added: Added;
 
   static async of(stateDir: string, action: RecorderAction): Promise<RecorderChange> {
     const [configFile, { plugin: pluginDir }] = [configFileOf(stateDir), placesIn(stateDir)];
     const config = await readJson5(configFile, configShape);
-    learnSecrets(config);
     // OpenClaw loads no plugin that another user owns.
     if (statSync(stateDir).uid !== (process.getuid?.() ?? 0))
       throw new InputError(`${stateDir} is another user's. Run this as the user that runs the gateway.`);
-    const before = await readFile(configFile, "utf8");
     const earlier = addedEarlier(pluginDir);
     if (action === "install") requireInstallable(config, configFile, pluginDir);
-    const { text: after, added } =
-      action === "install"
-        ? withRecorder(before, config, pluginDir)
-        : { text: withoutRecorder(before, config, pluginDir, earlier ?? USUALLY_ADDED), added: [] };
-    // A diff shows only the start of a long line, and the change may be anywhere in it.
-    const isPacked = before.split("\n").some(({ length }) => length > MAX_SHOWN_LINE);
-    const shown = (text: string): string => mask(isPacked ? JSON.stringify(JSON5.parse(text), undefined, 2) : text);
-    const diff = diffTexts(shown(before), shown(after));
-    return new RecorderChange({ action, configFile, pluginDir, diff }, before, after, [
-      ...new Set([...(earlier ?? []), ...added]),
-    ]);
+    const added = new Set(earlier);
+    const edit = await ConfigFileEdit.of(configFile, (before) => {
+      if (action === "uninstall") return withoutRecorder(before, config, pluginDir, earlier ?? USUALLY_ADDED);
+      const installed = withRecorder(before, config, pluginDir);
+      for (const path of installed.added) added.add(path);
+      return installed.text;
+    });
+    return new RecorderChange({ action, configFile, pluginDir, diff: edit.diff }, edit, [...added]);
   }
 
-  private constructor(plan: RecorderPlan, before: string, after: string, added: Added) {
+  private constructor(plan: RecorderPlan, edit: ConfigFileEdit, added: Added) {
     this.plan = plan;
-    this.#before = before;
-    this.#after = after;
+    this.#edit = edit;
     this.#added = added;
   }
 
   /** The config never names a plugin that is not there. What was recorded stays. */
   async apply(program = join(ROOT, "out", "main", "recorder.js")): Promise<void> {
-    const { action, configFile, pluginDir } = this.plan;
-    if ((await readFile(configFile, "utf8")) !== this.#before)
-      throw new InputError(`${configFile} has changed meanwhile, so nothing was written. Try again.`);
-    if (action === "install") {
+    const { action, pluginDir } = this.plan;
+    await this.#edit.apply(async () => {
+      if (action !== "install") return;
       await mkdir(pluginDir, { recursive: true, mode: 0o700 });
       await writeVersioned(addedFileIn(pluginDir), ADDED_VERSION, { added: this.#added }, 0o600);
       await writeFileAtomic(join(pluginDir, "index.js"), await readFile(program), { mode: 0o600 });
       for (const [name, content] of Object.entries(PLUGIN_FILES))
         await writeFile(join(pluginDir, name), JSON.stringify(content, undefined, 2), { mode: 0o600 });
-    }
-    if (this.#after !== this.#before) await writeFileAtomic(configFile, this.#after);
+    });
     if (action === "uninstall" && existsSync(pluginDir)) await rm(pluginDir, { recursive: true });
   }
 }

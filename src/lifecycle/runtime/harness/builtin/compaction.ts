@@ -1,21 +1,23 @@
 import { estimateTokens } from "../../../domain/engine/estimate.ts";
 import type { AgentMessage } from "../../../domain/engine/messages.ts";
+import { startOfTail, type KeptTail } from "../../../domain/pressure.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
 import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { Mirror } from "../../store/mirror.ts";
 
 export const SUMMARIZE = "Summarize this conversation so that it can be continued. Keep facts and constraints exact.";
 
-/** OpenClaw's own compaction: a summary entry in the transcript stands for everything before the newest turn. */
+/** OpenClaw's own compaction: a summary entry in the transcript stands for everything before a `tail` or, if that is all there is, the newest turn. */
 export async function compactTranscript(
   mirror: Mirror,
+  tail: KeptTail | undefined,
   summarize: (older: AgentMessage[]) => Promise<string>,
 ): Promise<NativeCompaction> {
   const context = await mirror.context();
-  const cut = context.findLastIndex(({ message }) => message.role === "user");
+  const before = context.map(({ message }) => message);
+  const cut = (tail && startOfTail(before, tail)) || before.findLastIndex(({ role }) => role === "user");
   if (cut <= 0) return { ok: true, compacted: false, reason: "nothing is older than the newest turn" };
 
-  const before = context.map(({ message }) => message);
   const summary = await summarize(before.slice(0, cut));
   if (!summary.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
 

@@ -1,5 +1,6 @@
 import { COMMON_CAPABILITIES } from "../../../domain/engine/capabilities.ts";
 import { quoteConversation } from "../../../domain/engine/messages.ts";
+import type { KeptTail } from "../../../domain/pressure.ts";
 import { messageItem, projectAsItems } from "../../../domain/projection/items.ts";
 import type { Projection, ProjectionRequest } from "../../../domain/projection/plan.ts";
 import { withoutTrailingPrompt } from "../../../domain/projection/text.ts";
@@ -49,10 +50,10 @@ export class BuiltinHarness implements Harness {
     ).run();
   }
 
-  compact({ signal }: { signal: AbortSignal }): Promise<NativeCompaction> {
+  compact({ signal, tail }: { signal: AbortSignal; tail?: KeptTail }): Promise<NativeCompaction> {
     const { mirror, setup } = this.#host.store;
     const limited = withDeadline(setup.compactionTimeoutSeconds, signal);
-    return compactTranscript(mirror, async (older) => {
+    return compactTranscript(mirror, tail, async (older) => {
       const call = { instructions: SUMMARIZE, input: [messageItem("user", quoteConversation(older))] };
       const reply = await askModel(this.#host, call, { purpose: "compaction", setup, signal: limited });
       if (reply.stopReason === "length") throw incomplete("the summary reached the model's output limit");

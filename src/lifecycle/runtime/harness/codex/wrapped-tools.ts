@@ -12,6 +12,7 @@ export function asOpenClawMirrors(message: AgentMessage, cwd: string): AgentMess
         : block;
     return message.role === "assistant" ? { ...message, content: blocksOf(message).map(renamed) } : message;
   }
+  if (blocksOf(message).some(({ type }) => type === "toolResult")) return message;
   const { toolCallId: id } = message;
   const [name, text] = [message.toolName === SHELL ? "bash" : message.toolName, textOf(message)];
   const aliases = { toolName: name, toolCallId: id, toolUseId: id, tool_use_id: id, content: text };
@@ -20,4 +21,13 @@ export function asOpenClawMirrors(message: AgentMessage, cwd: string): AgentMess
     toolName: name,
     content: [{ type: "toolResult", id, name, text, ...aliases }, ...imagesOf(message)],
   };
+}
+
+/** A shell call as the model wrote it, without the folder that the mirror adds. */
+export function asCodexCalls(message: AgentMessage): AgentMessage {
+  const unwrapped = (block: ContentBlock): ContentBlock =>
+    block.type === "toolCall" && block.name === "bash" && isRecord(block.arguments) && "cwd" in block.arguments
+      ? { ...block, name: SHELL, arguments: { cmd: block.arguments.command } }
+      : block;
+  return message.role === "assistant" ? { ...message, content: blocksOf(message).map(unwrapped) } : message;
 }

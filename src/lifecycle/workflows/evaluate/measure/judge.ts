@@ -1,7 +1,9 @@
 import { NO_TOKENS, totalOf, type Tokens } from "../../../domain/pricing.ts";
+import { itemText } from "../../../domain/requests/items.ts";
+import { wordsIn } from "../../../domain/turn/origin.ts";
 import { parseRecord } from "../../../support/values.ts";
 import { SPEAKERS, type EvaluatedTurn, type Loss, type Miss, type Speaker, type Tally } from "../report.ts";
-import { factsOfCall, indexOfName } from "./facts.ts";
+import { factsOfCall, factsOfTexts, indexOfName } from "./facts.ts";
 import { sizeOf, type ModelledRequest } from "./meter.ts";
 import { factsOf, tokensOf, type Part } from "./parts.ts";
 
@@ -37,7 +39,7 @@ function excerptOf(text: string, fact: string): string {
   return `${before}${fact}${after}`;
 }
 
-/** Follows one session: which earlier facts each tool call used, and whether the request before it held them. */
+/** Follows one session: which earlier facts each prompt, reply and tool call took up, and whether the request before it held them. */
 export class Judge {
   readonly turns: EvaluatedTurn[] = [];
   readonly misses: Miss[] = [];
@@ -50,6 +52,10 @@ export class Judge {
   readonly #session: number;
   readonly #mentions = new Map<string, Mention>();
   readonly #losses = new Map<string, Loss>();
+  /** The names that the user gave, and the needs of a prompt that no request has followed yet. */
+  readonly #given = new Set<string>();
+  #takenUp: Pick<Need, "fact" | "kind" | "mention">[] = [];
+  #lastRequest?: ModelledRequest;
   #turn: EvaluatedTurn;
   #entry?: number;
   #position = 0;
@@ -68,14 +74,45 @@ export class Judge {
     this.whole.requestTokens.push(0);
   }
 
+  /** For the pins and questions, of which each counts on its own. */
+  beginProbes(number: number): void {
+    this.beginTurn(number);
+    this.#turn.probes = [];
+  }
+
   /** After a reset, nothing from before is expected to be known. */
   startOver(): void {
     this.#mentions.clear();
+    this.#given.clear();
     this.#position = this.#wholeTokens = this.#wholeCached = 0;
   }
 
   hasHeard(fact: string): boolean {
     return this.#mentions.has(fact);
+  }
+
+  /** The names that the user gave, and that the last request no longer held. */
+  get forgotten(): string[] {
+    return [...this.#given.difference(factsOf(this.#lastRequest?.parts ?? []))];
+  }
+
+  /** Whether the last request held a fact that nothing has been seen to take. */
+  holds(fact: string): boolean {
+    return this.#losses.get(fact)?.turn !== this.#turn.turn && factsOf(this.#lastRequest?.parts ?? []).has(fact);
+  }
+
+  /** A prompt needs what it asks for, and what was said before of the names that it takes up again. */
+  hearPrompt(prompt: Part, text: string, askedFor: string[] = []): void {
+    const named = factsOfTexts([wordsIn(text)]);
+    const wanted = new Map([...named, ...askedFor.map((fact) => [fact, "question"] as const)]);
+    this.#takenUp = [...wanted].flatMap(([fact, kind]) => {
+      const mention = this.#mentions.get(fact);
+      return mention && (kind === "question" || mention.by === "user" || mention.by === "assistant")
+        ? { fact, kind, mention }
+        : [];
+    });
+    for (const fact of named.keys()) this.#given.add(fact);
+    this.hear([prompt]);
   }
 
   /** Takes in what was said in the session, whatever the set-up makes of it. */
@@ -94,11 +131,16 @@ export class Judge {
   async weigh(request: ModelledRequest, answer: Part[], isAssembled: (fact: string) => boolean): Promise<void> {
     const position = this.#position;
     const judge = (fact: string, kind: Miss["kind"], verdict?: boolean): void =>
-      this.#judge({ fact, kind, verdict, request, position, isAssembled });
+      this.#judge({ fact, kind, mention: this.#mentions.get(fact), verdict, request, position, isAssembled });
     this.#measure(request, answer);
+    this.#lastRequest = request;
+    for (const need of this.#takenUp.splice(0))
+      this.#judge({ ...need, request: withoutPrompt(request), position, isAssembled });
     for (const { fact, kind, verify } of this.expectations.splice(0)) judge(fact, kind, await verify?.(request));
     for (const part of answer) {
-      const used = part.item.type === "function_call" ? factsOfCall(parseRecord(part.item.arguments)) : [];
+      const { item } = part;
+      const used =
+        item.type === "function_call" ? factsOfCall(parseRecord(item.arguments)) : factsOfTexts([itemText(item)]);
       for (const [fact, kind] of used) {
         const said = this.#mentions.get(fact)?.turn;
         if (said !== undefined && said !== this.#turn.turn) judge(fact, kind);
@@ -137,8 +179,7 @@ export class Judge {
   }
 
   #judge(need: Need): void {
-    const { fact, kind, request, position } = need;
-    const mention = this.#mentions.get(fact);
+    const { fact, kind, mention, request, position } = need;
     if (!mention) return;
     const holders = request.parts.flatMap(({ passages }) => passages.filter(({ facts }) => facts.has(fact)));
     const excerpt = excerptOf(mention.text, fact);
@@ -149,7 +190,9 @@ export class Judge {
       tally.needed += 1;
       if (isHeld) tally.held += 1;
     }
-    if (position - mention.position <= tokensOf(request.parts)) this.#turn.inWindow += 1;
+    const isInWindow = position - mention.position <= tokensOf(request.parts);
+    if (isInWindow) this.#turn.inWindow += 1;
+    this.#turn.probes?.push({ held: Number(isHeld), inWindow: Number(isInWindow) });
     if (isHeld) return;
     const { session, turn } = this.#turn;
     const lost = holders.length > 0 ? unanswered(turn) : this.#lossOf(need);
@@ -176,12 +219,20 @@ export class Judge {
 interface Need {
   fact: string;
   kind: Miss["kind"];
+  /** Its last before the need. */
+  mention?: Mention;
   /** In place of looking for the fact. */
   verdict?: boolean;
   request: ModelledRequest;
   /** The size of the whole history when the request was sent. */
   position: number;
   isAssembled(fact: string): boolean;
+}
+
+/** A turn's first request ends in its prompt. */
+function withoutPrompt({ parts, ...request }: ModelledRequest): ModelledRequest {
+  const last = parts.at(-1);
+  return { ...request, parts: last ? parts.with(-1, { ...last, passages: last.passages.slice(0, -1) }) : parts };
 }
 
 const unanswered = (turn: number): Loss => ({

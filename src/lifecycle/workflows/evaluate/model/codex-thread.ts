@@ -1,5 +1,5 @@
 import { MAX_RESULT_BYTES, shortened } from "../../../domain/codex/conventions.ts";
-import { DEFAULT_CONTEXT_WINDOW, usableTokens } from "../../../domain/projection/limits.ts";
+import { CODEX_REPORTED_SHARE, DEFAULT_CONTEXT_WINDOW, usableTokens } from "../../../domain/projection/limits.ts";
 import { itemText } from "../../../domain/requests/items.ts";
 import { configuredWindowOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
@@ -23,13 +23,14 @@ export const BLOCK_TOKENS = 25;
 const BYTES_PER_TOKEN = 4;
 const KEPT_PROMPT_TOKENS = { local: 20_000, hosted: 64_000 };
 const MAX_RESULT_TOKENS = MAX_RESULT_BYTES / BYTES_PER_TOKEN;
-/** Shares of the model's window: where Codex compacts, and what it reports as the window. */
+/** The share of the window at which Codex compacts. */
 const COMPACT_AT = 0.9;
-const REPORTED = 0.95;
 
 export interface ThreadTerms {
   /** The provider refuses a larger request. */
   window: number;
+  /** What Codex takes the window to be. */
+  believed: number;
   limit: number;
   /** Whether `limit` counts only what was added since the thread's first request, or its first after a compaction. */
   countsGrowth: boolean;
@@ -40,18 +41,21 @@ export interface ThreadTerms {
  * OpenClaw gives Codex the configured budget as the model's window. One that Codex's own instructions would fill is
  * widened to leave the conversation the room that an engine gets. A `codexConfig` that sets either limit has its way.
  */
-export function threadTermsOf(setup: Setup): ThreadTerms {
+export function threadTermsOf(setup: Setup, modelWindow = Infinity): ThreadTerms {
   const { codexConfig, modelSource, tokenBudget = configuredWindowOf(setup) } = setup;
   const numberAt = (key: string): number | undefined =>
     typeof codexConfig[key] === "number" ? codexConfig[key] : undefined;
   const ownLimit = numberAt("model_auto_compact_token_limit");
   const budget = ownLimit === undefined ? tokenBudget : undefined;
-  const window =
+  const believed =
     numberAt("model_context_window") ??
-    (budget ? Math.max(budget, (OWN_TOKENS + usableTokens(budget)) / COMPACT_AT) : DEFAULT_CONTEXT_WINDOW / REPORTED);
+    (budget
+      ? Math.max(budget, (OWN_TOKENS + usableTokens(budget)) / COMPACT_AT)
+      : DEFAULT_CONTEXT_WINDOW / CODEX_REPORTED_SHARE);
   return {
-    window,
-    limit: Math.min(ownLimit ?? Infinity, window * COMPACT_AT),
+    window: Math.min(believed, modelWindow),
+    believed,
+    limit: Math.min(ownLimit ?? Infinity, believed * COMPACT_AT),
     countsGrowth: codexConfig.model_auto_compact_token_limit_scope === "body_after_prefix",
     isHosted: modelSource === "offline-hosted" || modelSource === "sign-in",
   };
@@ -76,8 +80,8 @@ export class CodexThread {
   get isFull(): boolean {
     if (!this.#counted) return false;
     const { first, total } = this.#counted;
-    const { limit, countsGrowth, window } = this.#terms;
-    return total - (countsGrowth ? first : 0) >= limit || total >= window * REPORTED;
+    const { limit, countsGrowth, believed } = this.#terms;
+    return total - (countsGrowth ? first : 0) >= limit || total >= believed * CODEX_REPORTED_SHARE;
   }
 
   /** Returns the tool results that were too long to go in whole. */

@@ -1,7 +1,7 @@
 import { commitsTurns } from "../../../domain/engine/capabilities.ts";
 import { estimateTokens } from "../../../domain/engine/estimate.ts";
-import { textBlock, toolCallsOf } from "../../../domain/engine/messages.ts";
-import type { Tokens } from "../../../domain/pricing.ts";
+import { textBlock, textOf, toolCallsOf } from "../../../domain/engine/messages.ts";
+import type { Pricing, Tokens } from "../../../domain/pricing.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
 import { entryOfMessage } from "../../../formats/transcript/entries.ts";
 import type { Harness } from "../../../runtime/harness/harness.ts";
@@ -10,15 +10,16 @@ import { Runner } from "../../../runtime/session/runner.ts";
 import type { RunnerServices } from "../../../runtime/session/services.ts";
 import type { SessionStore } from "../../../runtime/store/store.ts";
 import { compactForOverflow } from "../../../runtime/turn/compact.ts";
+import { windowUnderPressure } from "../../../runtime/turn/pressure.ts";
 import { plural } from "../../../support/basics.ts";
 import { messageOf } from "../../../support/errors.ts";
-import { FactFinder, factsOfCall } from "../measure/facts.ts";
+import { answersAskedIn, FactFinder, factsOfCall, factsOfTexts } from "../measure/facts.ts";
 import { Judge, type Expectation } from "../measure/judge.ts";
 import type { ModelledRequest } from "../measure/meter.ts";
 import { PartMaker } from "../measure/parts.ts";
 import { BuiltinModel } from "../model/builtin-model.ts";
 import { CodexModel } from "../model/codex-model.ts";
-import type { ModelledHarness } from "../model/modelled-harness.ts";
+import type { ModelledGateway, ModelledHarness } from "../model/modelled-harness.ts";
 import { turnsOf, type Move, type Playbook, type PlayedTurn } from "../playbook.ts";
 import type { Question } from "../questions.ts";
 import type { Scores } from "../report.ts";
@@ -33,6 +34,8 @@ export interface Stage {
   /** Its place among the sessions. */
   session: number;
   playbook: Playbook;
+  gateway?: ModelledGateway;
+  pricing: Pricing;
   pins: string[];
   questions: Question[];
   store: SessionStore;
@@ -43,11 +46,15 @@ export interface Stage {
 }
 
 /** One session under one set-up. */
-export interface Performance
+export interface PlayedSession
   extends
     Pick<Scores, "host" | "projection" | "turns" | "misses" | "bySpeaker" | "answers" | "warnings">,
-    Pick<Judge, "beyondTail" | "whole"> {
+    Pick<Judge, "beyondTail" | "whole" | "forgotten">,
+    Pick<Summarizer, "ofThreads" | "flushes"> {
+  pricing: Pricing;
   conversation: Tokens;
+  /** Of the engine's own instructions. */
+  additionTokens: number;
   summaries: Summarizer["bill"];
   /** The pins and expected answers that the session holds. */
   found: string[];
@@ -62,25 +69,34 @@ export class Player implements AsyncDisposable {
   readonly #model: ModelledHarness;
   readonly #live: Harness;
   readonly #answers: Scores["answers"] = [];
+  readonly #asked: Map<number, string[]>;
 
   constructor(stage: Stage) {
-    const { store, recorder, services, playbook, summarizer, pins, questions, signal } = stage;
-    const calls = turnsOf(playbook).flatMap(({ messages }) => messages.flatMap(toolCallsOf));
-    const facts = calls.flatMap((call) => [...factsOfCall(call.arguments).keys()]);
+    const { store, recorder, services, playbook, gateway, summarizer, pins, questions, signal } = stage;
+    const turns = turnsOf(playbook);
+    const said = turns.flatMap(({ messages }) => messages.filter(({ role }) => role === "assistant"));
+    const facts = [
+      ...said.flatMap(toolCallsOf).flatMap((call) => [...factsOfCall(call.arguments).keys()]),
+      ...factsOfTexts([...turns.map(({ prompt }) => prompt), ...said.map((message) => textOf(message))]).keys(),
+    ];
     this.#stage = stage;
-    this.#maker = new PartMaker(new FactFinder(facts, [...pins, ...questions.map(({ expect }) => expect)]));
+    this.#asked = answersAskedIn(turns);
+    const literals = [...pins, ...questions.map(({ expect }) => expect), ...[...this.#asked.values()].flat()];
+    this.#maker = new PartMaker(new FactFinder(facts, [...new Set(literals)]), gateway);
+    if (gateway)
+      store.measured = { instructionTokens: gateway.instructionTokens ?? gateway.fixedTokens, extraRequestTokens: 0 };
     this.#judge = new Judge(stage.session);
     this.#runner = new Runner(store, recorder, services, { onChange() {}, onSourceSaved() {} });
     this.#live = this.#runner.liveHarness;
-    const host = { store, recorder, summarizer, maker: this.#maker, judge: this.#judge };
+    const host = { store, recorder, summarizer, gateway, maker: this.#maker, judge: this.#judge };
     this.#model = new (this.#live.id === "codex" ? CodexModel : BuiltinModel)(this.#live, host);
     this.#runner.standIn = this.#model;
     signal.addEventListener("abort", () => this.#runner.engineHost.cancel());
   }
 
   /** Plays the session, up to and with `lastTurn` if that is given. */
-  async play(onTurn: () => void, lastTurn = Infinity): Promise<Performance> {
-    const { playbook, store, summarizer, signal } = this.#stage;
+  async play(onTurn: () => void, lastTurn = Infinity): Promise<PlayedSession> {
+    const { playbook, store, summarizer, pricing, signal } = this.#stage;
     await this.#runner.load(signal);
     this.#runner.plugins.require(() => true);
     await store.mirror.append(playbook.seed.map(entryOfMessage));
@@ -93,12 +109,26 @@ export class Player implements AsyncDisposable {
     }
 
     // What the questions cost is not the set-up's.
-    const { turns, misses, beyondTail, bySpeaker, whole } = this.#judge;
-    const costs = { conversation: this.#model.meter.total, summaries: summarizer.bill, whole: structuredClone(whole) };
+    const { turns, misses, beyondTail, bySpeaker, whole, forgotten } = this.#judge;
+    const [{ meter, additionTokens }, { bill: summaries, ofThreads, flushes }] = [this.#model, summarizer];
+    const costs = {
+      pricing,
+      conversation: meter.total,
+      summaries,
+      ofThreads,
+      flushes,
+      additionTokens,
+      whole: structuredClone(whole),
+    };
     const closingTurn = (turnsOf(playbook).at(-1)?.number ?? 0) + 1;
     const found = closingTurn <= lastTurn ? await this.#close(closingTurn) : [];
     const outcome = { host: store.host, projection: this.#model.mode, warnings: this.#warnings() };
-    return { ...outcome, ...costs, turns, misses, beyondTail, bySpeaker, answers: this.#answers, found };
+    return { ...outcome, ...costs, turns, misses, beyondTail, bySpeaker, forgotten, answers: this.#answers, found };
+  }
+
+  /** As far as the session has been played. */
+  holds(fact: string): boolean {
+    return this.#judge.holds(fact);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -124,17 +154,23 @@ export class Player implements AsyncDisposable {
   }
 
   async #turn(turn: PlayedTurn): Promise<void> {
-    const { prompt, sentAt, heartbeat } = turn;
-    this.#model.next = turn;
-    this.#judge.hear([this.#maker.ofText("user", prompt)]);
+    const { number, prompt, sentAt, heartbeat } = turn;
+    this.#model.expect(turn);
+    const { isHeartbeat } = this.#model.circumstances ?? {};
+    if (isHeartbeat && this.#stage.store.setup.upkeep?.isolatesHeartbeats) return this.#model.beatAlone();
+    const part = this.#maker.ofText("user", prompt);
+    if (isHeartbeat || this.#judge.expectations.length > 0) this.#judge.hear([part]);
+    else this.#judge.hearPrompt(part, prompt, this.#asked.get(number));
     const { error } = await this.#runner.turn(prompt, this.#stage.signal, { sentAt, heartbeat });
     await this.#settle(error);
   }
 
-  /** Codex sees to its own thread, so nothing else would tell an engine that waits to be asked. */
+  /** Without OpenClaw's new threads, nothing else would tell an engine that waits to be asked. */
   get #isOverBudget(): boolean {
     const { plugins, engineHost } = this.#runner;
-    const isAsked = this.#live.id === "codex" && this.#stage.store.setup.compaction === "engine-first";
+    const { store } = this.#stage;
+    const isPressed = windowUnderPressure({ store, engineHost, harness: this.#live }, "codex") !== undefined;
+    const isAsked = this.#live.id === "codex" && store.setup.compaction === "engine-first" && !isPressed;
     if (!isAsked || !plugins.engine.info.ownsCompaction || this.#model.mode === "none") return false;
     return estimateTokens(this.#model.assembly?.messages ?? []) > engineHost.tokenBudget;
   }
@@ -159,7 +195,7 @@ export class Player implements AsyncDisposable {
     const questions = this.#stage.questions.filter(({ expect }) => judge.hasHeard(expect));
     const probes: [prompt: string, Expectation[]][] = questions.map((each) => [each.ask, [this.#expectationOf(each)]]);
     if (pins.length > 0) probes.unshift([PIN_PROMPT, pins.map((fact) => ({ fact, kind: "pin" }))]);
-    if (probes.length > 0) judge.beginTurn(number);
+    if (probes.length > 0) judge.beginProbes(number);
     for (const [prompt, expectations] of probes) {
       judge.expectations = expectations;
       const messages = [{ role: "assistant", content: [textBlock("Noted.")], stopReason: "stop" }];

@@ -23,9 +23,9 @@ export function notesOn({ runs, sessions, setup, pricing, neverSaid }: Circumsta
   const unless = sessions.some(({ hasMasks }) => hasMasks) ? ", unless as a credential that was stored masked" : "";
   return [
     "Sizes and costs are modelled: the engines really ran, but Codex did not, and replies came from the session.",
-    "Recall measures names at hand, not understanding: the share of the earlier paths, identifiers, URLs and commands in each turn's tool calls that the request held. A bare list of names would score well.",
+    "Recall measures names at hand, not understanding: the share of the earlier paths, identifiers, URLs and commands in each turn's prompt, replies and tool calls that the request held. A bare list of names would score well.",
     describePricing(pricing),
-    scored.some(({ projection, threads }) => projection === "structured" && threads > 0) &&
+    scored.some(({ isOursAlone }) => isOursAlone) &&
       "OpenClaw has no structured projection, so those figures cannot be had there.",
     isOffline(setup.modelSource) &&
       "The offline model summarizes by picking sentences. A real model's summaries keep other things, and cost more.",

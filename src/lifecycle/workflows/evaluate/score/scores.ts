@@ -1,13 +1,16 @@
 import { promptTokens } from "../../../domain/engine/runtime-context.ts";
 import { costOf, totalOf, UNPRICED, type Pricing } from "../../../domain/pricing.ts";
 import { sum } from "../../../support/basics.ts";
-import type { Performance } from "../play/player.ts";
-import { SPEAKERS, type EvaluatedTurn, type Evaluation, type Scores, type Tally } from "../report.ts";
+import type { ReadSession } from "../lane.ts";
+import type { PlayedSession } from "../play/player.ts";
+import { SPEAKERS, type Calibration, type EvaluatedTurn, type Evaluation, type Scores, type Tally } from "../report.ts";
 import { intervalOf, meanOf } from "./statistics.ts";
 
-/** For each turn that needed something, the share that was there. */
+/** For each turn that needed something, and for each pin and question, the share that was there. */
 export const sharesOf = (turns: EvaluatedTurn[], of: "held" | "inWindow" = "held"): number[] =>
-  turns.filter(({ needed }) => needed > 0).map((turn) => turn[of] / turn.needed);
+  turns
+    .filter(({ needed }) => needed > 0)
+    .flatMap((turn) => turn.probes?.map((probe) => probe[of]) ?? turn[of] / turn.needed);
 
 const addUp = (tallies: Tally[]): Tally => ({
   needed: sum(tallies, ({ needed }) => needed),
@@ -15,18 +18,22 @@ const addUp = (tallies: Tally[]): Tally => ({
 });
 
 /** One set-up over all sessions. How it stands against the others is left open. */
-export function scoresOf(performances: Performance[], pricing: Pricing): Scores {
-  const turns = performances.flatMap((each) => each.turns);
-  const beyondTail = addUp(performances.map((each) => each.beyondTail));
-  const bills = performances.map((each) => each.summaries);
-  const conversation = totalOf(performances.map((each) => each.conversation));
+export function scoresOf(plays: PlayedSession[]): Scores {
+  const turns = plays.flatMap((each) => each.turns);
+  const beyondTail = addUp(plays.map((each) => each.beyondTail));
+  const bills = plays.map((each) => each.summaries);
+  const conversation = totalOf(plays.map((each) => each.conversation));
   const summaries = totalOf(bills.map(({ tokens }) => tokens));
-  const all = totalOf([conversation, summaries]);
+  const all = totalOf([conversation, summaries, ...plays.map((each) => each.flushes)]);
   const summariesCost = sum(bills, ({ cost }) => cost);
-  const bySpeaker = SPEAKERS.map((by) => [by, addUp(performances.map((each) => each.bySpeaker[by]))]);
+  const flushCost = sum(plays, ({ flushes, pricing }) => costOf(flushes, pricing));
+  const bySpeaker = SPEAKERS.map((by) => [by, addUp(plays.map((each) => each.bySpeaker[by]))]);
   return {
-    host: performances[0]?.host ?? "spec",
-    projection: [...new Set(performances.map(({ projection }) => projection))].join(", "),
+    host: plays[0]?.host ?? "spec",
+    projection: [...new Set(plays.map(({ projection }) => projection))].join(", "),
+    isOursAlone: plays.some(
+      (each) => each.projection === "structured" && each.turns.some(({ newThread }) => newThread),
+    ),
     recall: meanOf(sharesOf(turns)),
     interval: intervalOf(sharesOf(turns)),
     needed: sum(turns, ({ needed }) => needed),
@@ -37,7 +44,9 @@ export function scoresOf(performances: Performance[], pricing: Pricing): Scores 
     uncachedTokens: promptTokens(all) - all.cacheRead,
     outputTokens: all.output,
     weightedTokens: Math.round(costOf(all, UNPRICED)),
-    cost: costOf(conversation, pricing) + summariesCost,
+    cost: sum(plays, (each) => costOf(each.conversation, each.pricing)) + summariesCost + flushCost,
+    flushCost,
+    forgotten: [...new Set(plays.flatMap((each) => each.forgotten))],
     summaries: {
       calls: sum(bills, ({ calls }) => calls),
       inputTokens: promptTokens(summaries),
@@ -48,18 +57,47 @@ export function scoresOf(performances: Performance[], pricing: Pricing): Scores 
     best: false,
     tiesWith: [],
     turns,
-    misses: performances.flatMap((each) => each.misses),
-    answers: performances.flatMap((each) => each.answers),
-    warnings: [...new Set(performances.flatMap((each) => each.warnings))],
+    misses: plays.flatMap((each) => each.misses),
+    answers: plays.flatMap((each) => each.answers),
+    warnings: [...new Set(plays.flatMap((each) => each.warnings))],
   };
 }
 
 /** It is the same whichever set-up these are of. */
-export function ceilingOf(performances: Performance[], pricing: Pricing): Evaluation["ceiling"] {
-  const total = totalOf(performances.map(({ whole }) => whole.total));
+export function ceilingOf(plays: PlayedSession[]): Evaluation["ceiling"] {
+  const total = totalOf(plays.map(({ whole }) => whole.total));
   // The turn of the pins and questions is as large as the one before.
-  const requestTokens = performances.flatMap(({ whole: { requestTokens: sizes }, turns }) =>
+  const requestTokens = plays.flatMap(({ whole: { requestTokens: sizes }, turns }) =>
     turns.map((_turn, index) => sizes[index] ?? sizes.at(-1) ?? 0),
   );
-  return { cost: costOf(total, pricing), inputTokens: promptTokens(total), requestTokens };
+  return {
+    cost: sum(plays, ({ whole, pricing }) => costOf(whole.total, pricing)),
+    inputTokens: promptTokens(total),
+    requestTokens,
+  };
+}
+
+/** Like with like: a memory flush is in no session's files, and a summary only in some. */
+export function calibrationOf(
+  plays: PlayedSession[],
+  sessions: ReadSession[],
+  { unit }: Pricing,
+): Calibration | undefined {
+  const pairs = sessions.map(({ real, pricing: own }, at) => {
+    const { conversation, ofThreads, summaries } = plays[at] as PlayedSession;
+    const pricing = unit === "usd" ? (own ?? (plays[at] as PlayedSession).pricing) : UNPRICED;
+    const ofSummaries = real.showsSummaries
+      ? unit === "usd"
+        ? summaries.cost
+        : costOf(summaries.tokens, pricing)
+      : costOf(ofThreads, pricing);
+    return {
+      modelled: costOf(conversation, pricing) + ofSummaries,
+      real: (unit === "usd" && real.dollars) || costOf(real.tokens, pricing),
+    };
+  });
+  const known = pairs.filter(({ real }) => real > 0);
+  return known.length > 0
+    ? { modelled: sum(known, ({ modelled }) => modelled), real: sum(known, ({ real }) => real) }
+    : undefined;
 }

@@ -19,11 +19,19 @@ export function intervalOf(shares: number[]): [low: number, high: number] | null
   return [bound(-1), bound(1)];
 }
 
-/** Whether two set-ups' shares of the same turns differ by no more than chance would make them: a paired t-test. */
-export function isTie(ours: number[], theirs: number[]): boolean {
+export type Standing = "better" | "worse" | "tie" | "cannot tell";
+
+/** Even five that all go one way do so by chance once in sixteen times. */
+const LEAST_SAMPLES = { toDiffer: 5, toTie: 10 };
+const TIE_WITHIN = 0.1;
+
+/** How one set-up's shares of some turns stand to another's, by a paired t-test. A tie has to be shown too. */
+export function standingOf(ours: number[], theirs: number[]): Standing {
   const gaps = ours.map((share, turn) => share - (theirs[turn] ?? 0));
+  if (gaps.length < LEAST_SAMPLES.toDiffer) return "cannot tell";
   const [mean, freedom] = [meanOf(gaps) ?? 0, gaps.length - 1];
-  if (freedom < 1) return true;
   const error = Math.sqrt(sum(gaps, (gap) => (gap - mean) ** 2) / freedom / gaps.length);
-  return Math.abs(mean) <= (T[freedom - 1] ?? Z + 2.5 / freedom) * error;
+  const reach = (T[freedom - 1] ?? Z + 2.5 / freedom) * error;
+  if (Math.abs(mean) > reach) return mean > 0 ? "better" : "worse";
+  return gaps.length >= LEAST_SAMPLES.toTie && Math.abs(mean) + reach <= TIE_WITHIN ? "tie" : "cannot tell";
 }

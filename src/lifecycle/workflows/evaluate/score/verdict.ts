@@ -1,55 +1,164 @@
 import { formatCost, type Pricing } from "../../../domain/pricing.ts";
-import { formatShare } from "../../../support/basics.ts";
-import { isScored, type EvaluatedRun, type ScoredRun } from "../report.ts";
+import { formatShare, plural } from "../../../support/basics.ts";
+import { isScored, type Calibration, type EvaluatedRun, type Recommendation, type ScoredRun } from "../report.ts";
 import { sharesOf } from "./scores.ts";
-import { isTie } from "./statistics.ts";
-
-/** The model of the thread is no more exact than this. */
+import { standingOf, type Standing } from "./statistics.ts";
+/** The model is no more exact than this. */
 export const COST_TOLERANCE = 0.05;
+/** A model that is further from the sessions' real cost says nothing of what a change would save. */
+const MAX_CALIBRATION_ERROR = 0.15;
+const LISTED_NAMES = 3;
 
-const recallOf = ({ recall }: ScoredRun): number => recall ?? 1;
-const ties = (a: ScoredRun, b: ScoredRun): boolean => a.tiesWith.includes(b.label);
-const isCheaper = (a: ScoredRun, b: ScoredRun): boolean => a.cost * (1 + COST_TOLERANCE) < b.cost;
-const recallsMore = (a: ScoredRun, b: ScoredRun): boolean => recallOf(a) > recallOf(b) && !ties(a, b);
-const beats = (a: ScoredRun, b: ScoredRun): boolean =>
-  (isCheaper(a, b) && !recallsMore(b, a)) || (recallsMore(a, b) && !isCheaper(b, a));
-
-/** Says of each run which others it ties with, and whether it is one of the best trade-offs. */
-export function ranked(runs: EvaluatedRun[]): EvaluatedRun[] {
-  const tiesOf = (run: ScoredRun): string[] =>
-    runs.flatMap((other) =>
-      other !== run && isScored(other) && isTie(sharesOf(run.turns), sharesOf(other.turns)) ? other.label : [],
-    );
-  const tied = runs.map((run) => (isScored(run) ? { ...run, tiesWith: tiesOf(run) } : run));
-  const scored = tied.filter(isScored);
-  return tied.map((run) => (isScored(run) ? { ...run, best: !scored.some((other) => beats(other, run)) } : run));
+export interface Grounds {
+  pricing: Pricing;
+  /** Of a gateway. Without `calibration`, what it runs now could not be played. */
+  gateway?: { calibration?: Calibration; days: number; canBeSet(run: ScoredRun): boolean };
 }
 
-/** Names the cheapest set-up whose recall cannot be told from the highest, and its nearest rival. */
-export function verdictOn(runs: EvaluatedRun[], pricing: Pricing): string {
-  const scored = runs.filter(isScored).toSorted((a, b) => a.cost - b.cost);
-  const [cheapest] = scored;
-  const [top] = scored.toSorted((a, b) => recallOf(b) - recallOf(a));
-  if (!cheapest || !top) return "No set-up ran to the end.";
-  const price = ({ cost }: ScoredRun): string => formatCost(cost, pricing);
-  const figures = (run: ScoredRun): string => `${formatShare(recallOf(run))} recall for ${price(run)}`;
-  if (top.recall === null)
-    return `No tool call here used a name from an earlier turn, so add pins or questions to measure recall; ${cheapest.label} is cheapest, at ${price(cheapest)}.`;
-  if (scored.length === 1) return `${top.label} has ${figures(top)}.`;
+export interface Decision {
+  /** With `best` and `tiesWith` filled in. */
+  runs: EvaluatedRun[];
+  verdict: string;
+  /** On a gateway, a set-up to change to. */
+  change?: Pick<Recommendation, "label" | "saving" | "monthlySaving" | "forgets">;
+}
 
-  const choice = scored.find((run) => run === top || ties(run, top)) ?? top;
-  const others = scored.filter((run) => run !== choice);
-  const equal = others.find((run) => ties(run, choice) && !isCheaper(choice, run) && !isCheaper(run, choice));
-  if (equal) return `It is a tie: ${choice.label} has ${figures(choice)}, and ${equal.label} has ${figures(equal)}.`;
+const recallOf = ({ recall }: ScoredRun): number => recall ?? 1;
+const isCheaper = (a: ScoredRun, b: ScoredRun): boolean => a.cost * (1 + COST_TOLERANCE) < b.cost;
+const standing = (a: ScoredRun, b: ScoredRun): Standing => standingOf(sharesOf(a.turns), sharesOf(b.turns));
 
-  const lead = `Use ${choice.label}: ${figures(choice)}`;
-  const thriftier = others.findLast((run) => run.best && isCheaper(run, choice));
-  if (thriftier) {
-    const saving = formatShare(1 - thriftier.cost / choice.cost);
-    return `${lead}; to save ${saving}, use ${thriftier.label}, which has ${formatShare(recallOf(thriftier))}.`;
+function forgottenBy(run: ScoredRun, other: ScoredRun): string[] {
+  const lostBy = ({ misses, forgotten = [] }: ScoredRun): Set<string> =>
+    new Set([...misses.map(({ fact }) => fact), ...forgotten]);
+  return [...lostBy(run).difference(lostBy(other))];
+}
+
+/** Where the figures cannot tell, only one that loses nothing more is as good. */
+function isAsGood(run: ScoredRun, other: ScoredRun): boolean {
+  const stands = standing(run, other);
+  return stands === "cannot tell"
+    ? recallOf(run) >= recallOf(other) && forgottenBy(run, other).length === 0
+    : stands !== "worse";
+}
+
+/** The one rule: the cheapest set-up that recalls as well as `reference`, unless that saves nothing and gains nothing. */
+function choiceAmong(cheapestFirst: ScoredRun[], reference: ScoredRun): ScoredRun {
+  const gains = (run: ScoredRun): boolean =>
+    isCheaper(run, reference) || (standing(run, reference) === "better" && !isCheaper(reference, run));
+  const sound = cheapestFirst.filter((run) => isAsGood(run, reference) && gains(run));
+  const asCheap = sound.filter((run) => !isCheaper(sound[0] ?? run, run));
+  return asCheap.toSorted((a, b) => recallOf(b) - recallOf(a))[0] ?? reference;
+}
+
+class Wording {
+  readonly #pricing: Pricing;
+
+  constructor(pricing: Pricing) {
+    this.#pricing = pricing;
   }
-  const [rival = top] = others.toSorted((a, b) => recallOf(b) - recallOf(a));
-  return ties(rival, choice)
-    ? `${lead}; ${rival.label} ties with it on recall, and costs ${(rival.cost / choice.cost).toFixed(1)} times as much.`
-    : `${lead}; the next best, ${rival.label}, has ${figures(rival)}.`;
+
+  price(cost: number): string {
+    return formatCost(cost, this.#pricing);
+  }
+
+  figures({ recall, cost }: ScoredRun): string {
+    return recall === null ? this.price(cost) : `${formatShare(recall)} recall for ${this.price(cost)}`;
+  }
+
+  /** Why the nearest other set-up was not chosen. */
+  rival(choice: ScoredRun, cheapestFirst: ScoredRun[]): string {
+    const others = cheapestFirst.filter((run) => run !== choice);
+    const rival = others.findLast((run) => isCheaper(run, choice)) ?? others[0];
+    if (!rival) return "";
+    const outcomes: Record<Standing, string> = {
+      better: "recalls more",
+      worse: "recalls less",
+      tie: "ties on recall",
+      "cannot tell": "there is too little evidence to tell their recall apart",
+    };
+    const outcome = outcomes[standing(rival, choice)];
+    return ` ${rival.label} has ${this.figures(rival)}${choice.recall === null ? "" : `, and ${outcome}`}.`;
+  }
+}
+
+function amongEngines(eligible: ScoredRun[], words: Wording): { choice?: ScoredRun; verdict: string } {
+  const [[cheapest], [top]] = [eligible, eligible.toSorted((a, b) => recallOf(b) - recallOf(a))];
+  if (!cheapest || !top) return { verdict: "No set-up that OpenClaw can run came to the end." };
+  if (top.recall === null)
+    return {
+      verdict: `Cannot tell: no turn took up a name from an earlier one, so add pins or questions to measure recall. ${cheapest.label} is cheapest, at ${words.price(cheapest.cost)}.`,
+    };
+  if (eligible.length === 1) return { choice: top, verdict: `${top.label} has ${words.figures(top)}.` };
+  const choice = choiceAmong(eligible, top);
+  const equal = eligible.find(
+    (run) => run !== choice && !isCheaper(choice, run) && !isCheaper(run, choice) && standing(run, choice) !== "worse",
+  );
+  if (!equal)
+    return { choice, verdict: `Use ${choice.label}: ${words.figures(choice)}.${words.rival(choice, eligible)}` };
+  const lead = standing(equal, choice) === "tie" ? "It is a tie" : "Cannot tell, for too little evidence";
+  return {
+    verdict: `${lead}: ${choice.label} has ${words.figures(choice)}, and ${equal.label} has ${words.figures(equal)}.`,
+  };
+}
+
+function onGateway(
+  eligible: ScoredRun[],
+  words: Wording,
+  { calibration, days }: NonNullable<Grounds["gateway"]>,
+): Omit<Decision, "runs"> & { choice?: ScoredRun } {
+  const current = eligible.find(({ isCurrent }) => isCurrent);
+  if (!current || !calibration)
+    return {
+      verdict:
+        "Cannot tell: what the gateway runs now could not be played, or its sessions have no token counts, so nothing checks the model. Nothing is recommended.",
+    };
+  const { modelled, real } = calibration;
+  const error = Math.abs(modelled / real - 1);
+  if (error > MAX_CALIBRATION_ERROR)
+    return {
+      verdict: `The model is ${formatShare(error)} off for these sessions: it gives ${words.price(modelled)}, and they really cost ${words.price(real)}. So nothing is recommended on cost.`,
+    };
+
+  const choice = choiceAmong(eligible, current);
+  if (choice === current)
+    return { choice, verdict: `Keep what you have: ${words.figures(current)}.${words.rival(current, eligible)}` };
+  const saving = current.cost - choice.cost;
+  const change = {
+    label: choice.label,
+    saving,
+    monthlySaving: (saving * 30) / days,
+    forgets: forgottenBy(choice, current),
+  };
+  const { forgets } = change;
+  const gain = isCheaper(choice, current)
+    ? `saves ${formatShare(saving / current.cost)}, or ${words.price(change.monthlySaving)} a month at the present rate`
+    : "costs the same";
+  const loss =
+    forgets.length === 0
+      ? "It forgets nothing that is kept now"
+      : `It would forget ${plural(forgets.length, "more name")}, such as ${forgets.slice(0, LISTED_NAMES).join(", ")}`;
+  return {
+    choice,
+    change,
+    verdict: `Change to ${choice.label}: it ${gain}. It has ${words.figures(choice)}, against ${words.figures(current)}. ${loss}.`,
+  };
+}
+
+/** The sentence, the table and the plot all follow from this. */
+export function decide(runs: EvaluatedRun[], { pricing, gateway }: Grounds): Decision {
+  const scored = runs.filter(isScored).toSorted((a, b) => a.cost - b.cost);
+  const eligible = scored.filter((run) => !run.isOursAlone && (run.isCurrent || (gateway?.canBeSet(run) ?? true)));
+  const words = new Wording(pricing);
+  const { choice, verdict, ...rest } = gateway ? onGateway(eligible, words, gateway) : amongEngines(eligible, words);
+  const failed = runs.flatMap((run) => (isScored(run) ? [] : run.label));
+  const tiesOf = (run: ScoredRun): string[] =>
+    scored.flatMap((other) => (other !== run && standing(run, other) === "tie" ? other.label : []));
+  return {
+    ...rest,
+    runs: runs.map((run) => (isScored(run) ? { ...run, best: run === choice, tiesWith: tiesOf(run) } : run)),
+    verdict:
+      scored.length === 0
+        ? "No set-up ran to the end."
+        : verdict + (failed.length > 0 ? ` Failed: ${failed.join("; ")}.` : ""),
+  };
 }

@@ -48,6 +48,9 @@ function offlineAnswer(request: LlmRequest): string {
 export class Summarizer {
   /** What the set-up would pay for its summaries, whether or not they were cached here. */
   bill = { calls: 0, tokens: NO_TOKENS, cost: 0 };
+  /** Of those calls, Codex's own, which its rollouts show. */
+  ofThreads = NO_TOKENS;
+  flushes = NO_TOKENS;
   /** An engine may hide this, and go on with something worse than it would have had. */
   failure?: unknown;
   readonly #terms: SummarizerTerms;
@@ -76,8 +79,15 @@ export class Summarizer {
       signal: withDeadline(setup.compactionTimeoutSeconds),
     };
     const { text, usage } = this.isReal ? await this.#answer(request, setup, live, offline) : { text: offline() };
-    this.#charge({ ...NO_TOKENS, ...sent, output: usage?.output ?? countTokens(text) }, setup);
+    const tokens = { ...NO_TOKENS, ...sent, output: usage?.output ?? countTokens(text) };
+    this.ofThreads = totalOf([this.ofThreads, tokens]);
+    this.#charge(tokens, setup);
     return text;
+  }
+
+  /** Nothing is asked of a model for a memory flush, whose answer the session does not see. */
+  noteFlush(tokens: Tokens): void {
+    this.flushes = totalOf([this.flushes, tokens]);
   }
 
   /** It is no part of the set-up's cost. */
