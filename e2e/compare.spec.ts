@@ -13,12 +13,13 @@ test("two clicks lead from the demo to native against engine compaction", async 
   const { page, button } = window;
   await window.demo();
   await button("Compare").click();
-  await expect(page.getByLabel("Model of the comparison")).toHaveText("Offline model");
+  await expect(page.getByLabel("Runs on")).toHaveText("Offline model");
+  await page.getByLabel("Sweep").fill("projection=structured");
   await window.review("compare-form");
-  await button("Run comparison").click();
+  await button("Run evaluation").click();
 
   const figures = page.getByRole("table", { name: "Figures" });
-  await expect(figures.getByRole("columnheader")).toHaveText(["Figure", "legacy", "summarizing"]);
+  await expect(figures.getByRole("columnheader")).toHaveText(["Figure", /legacy/, /summarizing/]);
   const cells = (name: RegExp) => figures.getByRole("row", { name }).getByRole("cell");
   await expect(cells(/^Model/)).toHaveText(["Offline model", "Offline model"]);
   expect(witness.requests).toEqual([]);
@@ -49,10 +50,12 @@ test("a session's prompts are compared with progress, and the run can be cancell
 
   witness.plan({}, { hold: FOR_EVER });
   await button("Compare").click();
-  await expect(page.getByLabel("Model of the comparison")).toHaveText(`gpt-5.5 at ${new URL(witness.baseUrl).host}`);
-  await window.choose("Scenario", "session");
-  await button("Run comparison").click();
-  await expect(page.getByText("legacy: step 1 of 4")).toBeVisible();
+  await expect(page.getByLabel("Runs on").locator(":checked")).toHaveText(
+    `gpt-5.5 at ${new URL(witness.baseUrl).host}`,
+  );
+  await window.choose("Sessions to play", "scenario:session");
+  await button("Run evaluation").click();
+  await expect(page.getByText("1 of 4 turns played")).toBeVisible();
   await expect.poll(() => witness.requests.length).toBe(4);
   await button("Cancel").click();
   await expect(page.getByText("Cancelled.")).toBeVisible();
@@ -66,14 +69,14 @@ test("a session's prompts are compared with progress, and the run can be cancell
 
   const kept = again.page.getByRole("combobox", { name: "Result" }).getByRole("option");
   witness.plan({ hold: FOR_EVER });
-  await again.choose("Scenario", "session");
-  await again.button("Run comparison").click();
+  await again.choose("Sessions to play", "scenario:session");
+  await again.button("Run evaluation").click();
   await expect.poll(() => witness.requests.length).toBe(5);
   await again.button("Cancel").click();
   await expect(again.page.getByText("Cancelled.")).toBeVisible();
   await expect(kept).toHaveCount(1);
 
-  await again.button("Run comparison").click();
+  await again.button("Run evaluation").click();
   await expect(kept).toHaveCount(2);
   await expect(again.page.getByText("Cancelled.")).toBeHidden();
   await again.button("Delete this result").click();

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { beatingGateway } from "../test/support/evaluated-gateway.ts";
 import { filler, turn, writeSession } from "../test/support/played-sessions.ts";
 import { writePlugin } from "../test/support/plugins.ts";
 import { sessionOn, test } from "./app.ts";
@@ -67,4 +68,30 @@ test("an evaluation asks before it spends, names a broken plugin, opens a miss a
   await second.button("Delete this result").click();
   await second.button("Delete").click();
   await expect(misses).toBeHidden();
+});
+
+test("a gateway's evaluation checks itself, and Apply changes its config after asking", async ({ launch, home }) => {
+  const { dir, configFile } = beatingGateway(home);
+  const window = await launch();
+  const { page, button } = window;
+  await button("Evaluate").click();
+  await window.answerFileDialog(dir);
+  await button("Choose a folder…").click();
+  await expect(page.getByLabel("Budget")).toHaveValue("");
+  await button("Run evaluation").click();
+  await expect(page.getByText(/^Change to legacy, isolated heartbeats/)).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByText(/They really cost \$/)).toBeVisible();
+  await expect(page.getByRole("row", { name: /recommended/ })).toContainText("isolated heartbeats");
+  await window.review("evaluate-gateway");
+
+  const dialog = page.getByRole("dialog");
+  await button("Apply…").click();
+  await expect(dialog).toContainText("isolatedSession");
+  await window.review("evaluate-apply");
+  await dialog.getByRole("button", { name: "Cancel" }).click();
+  expect(readFileSync(configFile, "utf8")).not.toContain("isolatedSession");
+  await button("Apply…").click();
+  await dialog.getByRole("button", { name: "Apply" }).click();
+  await expect(page.getByText("The config is changed.")).toBeVisible();
+  expect(readFileSync(configFile, "utf8")).toMatch(/\/\/ Ours[^]*isolatedSession"?: true/);
 });

@@ -23,18 +23,18 @@ for (const { name, restore } of RELEASES) {
       await expect(page.getByRole("combobox", { name: "Host", exact: true })).toHaveValue(host);
     }
 
-    if (expected.comparison) {
-      await button("Compare").click();
-      const labels = expected.comparison.runs.map(({ label }) => label);
-      await expect(page.getByRole("table", { name: "Figures" }).getByRole("columnheader")).toHaveText([
-        "Figure",
-        ...labels,
-      ]);
-    }
+    await button("Evaluate").click();
     if (expected.evaluation) {
-      await button("Evaluate").click();
+      await page.getByRole("combobox", { name: "Result" }).selectOption(expected.evaluation.id);
       for (const { label } of expected.evaluation.runs)
         await expect(page.getByRole("table", { name: "Set-ups" })).toContainText(label);
+    }
+    if (expected.comparison) {
+      const results = page.getByRole("combobox", { name: "Result" });
+      await results.selectOption({ index: 0 });
+      await expect(results.getByRole("option")).toHaveCount(2);
+      for (const { label } of expected.comparison.runs)
+        await expect(page.getByRole("table", { name: "Figures" })).toContainText(label);
     }
   });
 }

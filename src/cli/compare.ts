@@ -1,10 +1,12 @@
 import { planComparison, runComparison, type CompareOptions } from "../lifecycle/app/commands/compare.ts";
 import { OUTPUTS } from "../lifecycle/app/outputs.ts";
 import { Output } from "../lifecycle/support/output.ts";
-import type { Comparison } from "../lifecycle/workflows/compare/compare.ts";
-import { describePin, failuresOf, FIGURES } from "../report/figures.ts";
-import { tableOf, wrapped } from "./table.ts";
-import { EXIT, oneLine, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { evaluationOf } from "../lifecycle/workflows/compare/scoring.ts";
+import { KeptEvaluations } from "../lifecycle/workflows/evaluate/kept.ts";
+import { isWorthKeeping } from "../lifecycle/workflows/evaluate/report.ts";
+import { failuresOf } from "../report/evaluation/figures.ts";
+import { evaluationText } from "./evaluation-text.ts";
+import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 import { withManager } from "./with-manager.ts";
 
 export interface CompareFlags extends CompareOptions, OutputFlags {
@@ -22,24 +24,11 @@ export async function compareCommand(name: string | undefined, flags: CompareFla
       onProgress: ({ label, done, total }) => progress(`[${done}/${total}] ${label}`),
     });
 
-    await page?.write((await import("../report/page.tsx")).comparisonPage(comparison));
-    if (flags.json) printJson(comparison);
-    else print(describe(comparison));
-    return comparison.cancelled || failuresOf(comparison).length > 0 ? EXIT.failed : EXIT.ok;
+    const evaluation = evaluationOf(comparison);
+    if (isWorthKeeping(evaluation)) await new KeptEvaluations(manager.home).keep(evaluation);
+    await page?.write((await import("../report/page.tsx")).evaluationPage(evaluation));
+    if (flags.json) printJson({ ...comparison, verdict: evaluation.verdict });
+    else print(evaluationText(evaluation));
+    return comparison.cancelled || failuresOf(evaluation).length > 0 ? EXIT.failed : EXIT.ok;
   });
-}
-
-function describe(comparison: Comparison): string {
-  const { scenario, runs, notes, cancelled } = comparison;
-  const rows = [
-    ["", ...runs.map(({ label }) => label)],
-    ...FIGURES.map(({ label, of }) => [label, ...runs.map(of)]),
-    ...(runs[0]?.pins ?? []).map(({ text }, index) => [
-      `"${oneLine(text)}"`,
-      ...runs.map(({ pins }) => describePin(pins[index])),
-    ]),
-  ];
-  const failures = failuresOf(comparison).map((failure) => `FAILED ${failure}`);
-  const title = `${scenario}${cancelled ? " (cancelled)" : ""}`;
-  return [title, "", ...tableOf(rows), "", ...notes.flatMap((note) => wrapped(note)), ...failures].join("\n");
 }

@@ -1,21 +1,24 @@
 import { head, plural } from "../lifecycle/support/basics.ts";
-import { describeSpending } from "../lifecycle/workflows/evaluate/evaluate.ts";
 import { isScored, SPEAKERS, type Evaluation, type ScoredRun } from "../lifecycle/workflows/evaluate/report.ts";
 import { shortCount } from "../report/axis.ts";
 import {
   costHeading,
   describeBeyondTail,
   describeCalibration,
+  describeEdit,
   describeLost,
   describeMissed,
   describeRecall,
   describeScope,
-  describeSettings,
+  failuresOf,
   nameOf,
+  remarksOn,
   shareOrDash,
   shortCost,
   SPEAKER_NAMES,
 } from "../report/evaluation/figures.ts";
+import { REAL_FIGURES, realRunsOf } from "../report/evaluation/real-figures.ts";
+import { describePin } from "../report/pins.ts";
 import { tableOf, wrapped, WIDTH } from "./table.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -62,6 +65,18 @@ function scoreTable({ runs, pricing, ceiling }: Evaluation): string[] {
   return tableOf([heading, ...rows, ...(whole ? [whole] : [])]);
 }
 
+function realTable(evaluation: Evaluation): string[] {
+  const runs = realRunsOf(evaluation);
+  return tableOf([
+    ["", ...runs.map(({ label }) => label)],
+    ...REAL_FIGURES.map(({ label, of }) => [label, ...runs.map((run) => of(run, evaluation.pricing))]),
+    ...(runs[0]?.pins ?? []).map(({ text }, at) => [
+      `"${oneLine(text)}"`,
+      ...runs.map(({ pins }) => describePin(pins[at])),
+    ]),
+  ]);
+}
+
 function missesOf({ label, misses }: ScoredRun, { sessions }: Evaluation): string[] {
   const listed = misses.slice(0, LISTED_MISSES).flatMap((miss) => {
     const where = sessions.length > 1 ? ` of ${sessions[miss.session]?.title}` : "";
@@ -74,14 +89,13 @@ function missesOf({ label, misses }: ScoredRun, { sessions }: Evaluation): strin
 
 function changeLines({ change }: Evaluation): string[] {
   if (!change) return [];
-  const edits = change.edits.map(({ path, value }) => `  ${path.join(".")}: ${JSON.stringify(value)}`);
   return change.diff
     ? [`The change to ${change.file}, which --apply makes:`, ...change.diff.lines]
-    : [...wrapped(`${change.file} cannot be edited. ${change.obstacle}:`), ...edits];
+    : [...wrapped(`${change.file} cannot be edited. ${change.obstacle}:`), ...change.edits.map(describeEdit)];
 }
 
-export function evaluationText(evaluation: Evaluation, regressions: string[]): string {
-  const { title, cancelled, verdict, runs, notes, skipped, spent } = evaluation;
+export function evaluationText(evaluation: Evaluation, regressions: string[] = []): string {
+  const { title, cancelled, verdict, runs, isReal } = evaluation;
   const scored = runs.filter(isScored);
   const lossy = scored.filter(({ misses }) => misses.length > 0);
   const isCut = lossy.some(({ misses }) => misses.length > LISTED_MISSES);
@@ -91,8 +105,8 @@ export function evaluationText(evaluation: Evaluation, regressions: string[]): s
     [...wrapped(`${title}${cancelled ? " (cancelled)" : ""}`), ...wrapped(describeScope(evaluation))],
     [...wrapped(verdict), ...wrapped(describeCalibration(evaluation) ?? "").filter(Boolean)],
     changeLines(evaluation),
-    scoreTable(evaluation),
-    scored.length > 0 ? wrapped(key) : [],
+    isReal ? realTable(evaluation) : scoreTable(evaluation),
+    scored.length > 0 && !isReal ? wrapped(key) : [],
     lossy.length > 0
       ? tableOf([
           ["Lost, by who last said it", ...SPEAKERS.map((by) => SPEAKER_NAMES[by])],
@@ -103,17 +117,8 @@ export function evaluationText(evaluation: Evaluation, regressions: string[]): s
       ...lossy.flatMap((run) => missesOf(run, evaluation)),
       ...(isCut ? ["Every miss is in --html and --json, and under Evaluate in the window."] : []),
     ],
-    [
-      ...(spent.calls > 0 ? [`The model was paid for ${describeSpending(spent)}.`] : []),
-      ...describeSettings(evaluation),
-      ...notes,
-      ...skipped.map(({ path, session, reason }) => `Skipped ${path}${session ? ` (${session})` : ""}: ${reason}`),
-      ...scored.flatMap(({ label, warnings }) => warnings.map((warning) => `${label}: ${warning}`)),
-    ].flatMap((note) => indented(note, "- ")),
-    [
-      ...runs.flatMap(({ label, failure }) => (failure === undefined ? [] : `${label}: ${failure}`)),
-      ...regressions,
-    ].flatMap((failure) => indented(failure, "FAILED ")),
+    remarksOn(evaluation).flatMap((remark) => indented(remark, "- ")),
+    [...failuresOf(evaluation), ...regressions].flatMap((failure) => indented(failure, "FAILED ")),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }

@@ -16,7 +16,7 @@ export type DialogState =
   | { kind: "replay"; turn: number }
   | { kind: "preview"; draft: string }
   | { kind: "delete"; sessionId: string; title: string }
-  | { kind: "delete-result"; of: "Comparison" | "Evaluation"; id: string; name: string }
+  | { kind: "delete-result"; id: string; name: string }
   | { kind: "export"; sessionId: string }
   | { kind: "traces"; sessionId: string }
   | { kind: "browse" }
@@ -24,7 +24,7 @@ export type DialogState =
 
 export interface State {
   app?: ApplicationState;
-  view: "session" | "compare" | "codex" | "health" | "usage" | "evaluate" | "watch" | "start";
+  view: "session" | "codex" | "health" | "usage" | "evaluate" | "watch" | "start";
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;

@@ -5,7 +5,9 @@ import { afterEach, expect, vi } from "vitest";
 import { main } from "../../src/cli/index.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import { compare } from "../../src/lifecycle/workflows/compare/compare.ts";
-import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../../src/lifecycle/workflows/compare/defaults.ts";
+import { COMPARED_ENGINES } from "../../src/lifecycle/workflows/compare/defaults.ts";
+import { evaluationOf } from "../../src/lifecycle/workflows/compare/scoring.ts";
+import { KeptEvaluations } from "../../src/lifecycle/workflows/evaluate/kept.ts";
 import { replay } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { bundledScenario, COMPARISON_SCENARIOS } from "../../src/lifecycle/workflows/scenario/bundled.ts";
 import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
@@ -28,13 +30,15 @@ test.for(COMPARISON_SCENARIOS)(
   "%s compacts natively under legacy, and in the engine under summarizing",
   async (name, { host }) => {
     const scenario = await bundledScenario(name);
-    const contenders = DEFAULT_CONTENDERS.map((own) => ({
-      setup: { ...DEFAULT_SETUP, ...scenario.setup, ...FAIR_SETUP, ...own },
+    const contenders = COMPARED_ENGINES.map((engine) => ({
+      setup: { ...DEFAULT_SETUP, ...scenario.setup, projection: "structured", engine },
     }));
-    const { runs, notes } = await compare(host, scenario, contenders);
+    const comparison = await compare(host, scenario, contenders);
+    const { runs, notes } = comparison;
+    expect(evaluationOf(comparison).runs.map(({ best }) => best)).toEqual([true, false]);
 
     expect(notes.join("\n")).toMatch(
-      /^.*not a real model's summaries.*\nOpenClaw has no structured.*\nPrices are .* from a catalog.*$/,
+      /^.*not a real model's summaries.*\n.*structured, which OpenClaw lacks.*\nPrices are .* from a catalog.*$/,
     );
     expect(runs.map(({ turns }) => [...new Set(turns.flatMap(({ compactedBy }) => compactedBy))])).toEqual([
       ["codex-app-server"],
@@ -67,7 +71,17 @@ test("the command takes engines and set-up files, and its JSON and page hold the
   });
   witness.plan(...[100, 200, 300, 110, 210, 310].map((inputTokens) => ({ inputTokens, text: "Fine." })));
   const setups = ["--engine", "sliding-window", "--setup", join(home, "as-text.json5")];
-  const flags = ["--base-url", witness.baseUrl, "--token-budget", "200", "--json", "--html", join(home, "report.html")];
+  const flags = [
+    "--projection",
+    "structured",
+    "--base-url",
+    witness.baseUrl,
+    "--token-budget",
+    "200",
+    "--json",
+    "--html",
+    join(home, "report.html"),
+  ];
   const { status, stdout, stderr } = await turnscopeCompare(home, join(home, "scenario.json5"), ...setups, ...flags);
 
   expect(status).toBe(0);
@@ -123,7 +137,16 @@ test("a session is repeated with its steered messages, and its switches override
 
   await host.closeSession(session.id);
   writeFiles(home, { "saved.json5": saved });
-  const flags = ["--runtime", "codex", "--model", "gpt-5.5", "--base-url", witness.baseUrl];
+  const flags = [
+    "--projection",
+    "structured",
+    "--runtime",
+    "codex",
+    "--model",
+    "gpt-5.5",
+    "--base-url",
+    witness.baseUrl,
+  ];
   for (const source of [["--session", session.id], [join(home, "saved.json5")]]) {
     witness.requests.length = 0;
     const { stdout } = await turnscopeCompare(home, ...source, ...flags);
@@ -157,8 +180,8 @@ test("an unmet expectation and a broken plugin are named under the table, and fa
   expect(status).toBe(1);
   expect(stdout).toMatch(/^Cumulative input, tokens +900 +900$/m);
   expect(stdout.match(/^FAILED.*/gm)).toEqual([
-    expect.stringMatching(/^FAILED fixture: .*No database/),
     'FAILED summarizing: Step 1: "reply 1" is not in the reply',
+    expect.stringMatching(/^FAILED fixture: .*No database/),
   ]);
 });
 
@@ -175,11 +198,40 @@ test.for([
 
 test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ host }) => {
   const cancellation = new AbortController();
-  const contenders = DEFAULT_CONTENDERS.map((own) => ({ setup: { ...DEFAULT_SETUP, ...own } }));
+  const contenders = COMPARED_ENGINES.map((engine) => ({ setup: { ...DEFAULT_SETUP, engine } }));
   const comparison = await compare(host, await bundledScenario("long-chat"), contenders, {
     signal: cancellation.signal,
     onProgress: ({ done }) => done === 1 && cancellation.abort(),
   });
   expect(comparison).toMatchObject({ cancelled: true, runs: [{ label: "legacy", turns: [{ turn: 1 }] }] });
   expect(host.list()).toHaveLength(1);
+});
+
+test("a session that ends in /new is judged by its last request, without the pins that were removed", async ({
+  home,
+  host,
+  start,
+  witness,
+}) => {
+  const session = await start();
+  await say(session, "/pin KEPT-1", "/pin DROPPED-2", "KEPT-1 and DROPPED-2.", "Two.", "/new");
+  await session.setPins(["KEPT-1"]);
+  await host.closeSession(session.id);
+  const { stdout } = await turnscopeCompare(home, "--session", session.id, "--base-url", witness.baseUrl, "--json");
+  const { runs } = JSON.parse(stdout);
+  const held = { setup: { projection: "auto" }, pins: [{ text: "KEPT-1", state: "present" }] };
+  expect(runs).toMatchObject([held, held]);
+
+  const kept = new KeptEvaluations(home);
+  const diffsKept = () =>
+    kept.list().flatMap(({ id }) => kept.read(id).runs.map(({ recall, real }) => [recall, real.diffs.length]));
+  expect(diffsKept()).toEqual([
+    [1, 0],
+    [1, 2],
+  ]);
+  await kept.forget(runs[0].sessionId);
+  expect(diffsKept()).toEqual([
+    [1, 0],
+    [1, 0],
+  ]);
 });

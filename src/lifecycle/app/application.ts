@@ -6,12 +6,12 @@ import { parseCommand } from "../domain/turn/commands.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
 import type { Session } from "../runtime/session/session.ts";
+import { setupToRepeat } from "../runtime/store/protection.ts";
 import { toImage } from "../runtime/workspace/images.ts";
 import { replay } from "../workflows/replay/replay.ts";
 import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
 import { Billing } from "./billing.ts";
-import { Comparisons } from "./comparisons.ts";
 import type { Dialogs } from "./dialogs.ts";
 import { Evaluations } from "./evaluations.ts";
 import { Health } from "./health.ts";
@@ -40,7 +40,6 @@ export class Application {
   readonly trust: Trust;
   readonly viewedFile: ViewedFile;
   readonly previews: Previews;
-  readonly comparisons: Comparisons;
   readonly setups: Setups;
   readonly health: Health;
   readonly billing: Billing;
@@ -87,20 +86,18 @@ export class Application {
       open: (request) => this.openFile(request),
     });
     this.evaluations = new Evaluations({
-      home,
-      onChange,
-      confirmPlugin: (plugin) => this.trust.confirm(plugin),
-      setup: async () => (await this.state()).current?.setup ?? this.preferences.values.setup,
-    });
-    this.previews = new Previews(this.manager, this.viewedFile);
-    this.comparisons = new Comparisons({
-      manager: this.manager,
+      manager,
       dialogs: screen.dialogs,
       onChange,
-      shown: async () => ({ current: (await this.state()).current, defaults: this.preferences.values.setup }),
+      confirmPlugin: (plugin) => this.trust.confirm(plugin),
+      shown: async () => {
+        const { current } = await this.state();
+        return { id: current?.id, setup: current ? setupToRepeat(current) : preferences.values.setup };
+      },
       onSessionsAdded: () => this.refreshList(),
       keepingSessionsOpen: (job) => this.#keepingSessionsOpen(job),
     });
+    this.previews = new Previews(this.manager, this.viewedFile);
   }
 
   async state(): Promise<ApplicationState> {
@@ -120,7 +117,6 @@ export class Application {
       problem: this.#problem,
       breakpoints: [...this.#breakpoints],
       untrusted: this.trust.pending,
-      comparing: this.comparisons.progress,
     };
   }
 
@@ -215,7 +211,6 @@ export class Application {
     if (wasCurrent) this.#currentId = undefined;
     try {
       await this.manager.delete(id, { thoroughly: true });
-      await this.comparisons.kept.forgetTextOf(id);
       await this.evaluations.forget({ id, createdAt });
     } finally {
       this.refreshList();

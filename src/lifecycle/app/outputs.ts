@@ -26,7 +26,6 @@ export const OUTPUTS = {
   junit: beginning("a JUnit report", /^(?:<\?xml[^>]*>\s*)?<testsuites?\b/),
   baseline: jsonWith("a baseline", "version", "known"),
   scenario: jsonWith("a scenario that Turnscope saved", "version", "steps"),
-  comparison: beginning("a comparison", /^\{\s*"version": \d+,\s*"scenario":/),
   evaluation: beginning("an evaluation", /^\{\s*"version": \d+,\s*"id": "[^"]*",\s*"title":/),
   /** A session's own recording has no title in it. */
   recording: {

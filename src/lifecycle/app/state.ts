@@ -17,12 +17,6 @@ export interface OpenRequest {
 
 export type RecentFile = FileRequest & { title: string };
 
-export interface ComparisonProgress {
-  label: string;
-  done: number;
-  total: number;
-}
-
 export interface ApplicationState {
   sessions: ListedSession[];
   /** The session on show. */
@@ -41,7 +35,6 @@ export interface ApplicationState {
   breakpoints: Breakpoint[];
   /** A plugin that waits for the user's consent. */
   untrusted?: PluginSource;
-  comparing?: ComparisonProgress;
 }
 
 /** Stands in a notice for the window's scan. */

@@ -1,6 +1,7 @@
 import type { Application } from "../../lifecycle/app/application.ts";
 import { openMiss } from "../../lifecycle/app/open-miss.ts";
 import { OUTPUTS } from "../../lifecycle/app/outputs.ts";
+import { scenarioChoices } from "../../lifecycle/app/scenario-choices.ts";
 import type { evaluationRequests } from "../../preload/calls/evaluation.ts";
 import type { Handlers } from "../../preload/contract.ts";
 import { choosePaths, saveAs } from "../dialogs.ts";
@@ -16,6 +17,9 @@ export function evaluationHandlers(application: Application): Handlers<typeof ev
   return {
     evaluations: () => evaluations.status(),
     evaluation: ({ id }) => evaluations.kept.read(id),
+    scenarios: scenarioChoices,
+    planChange: ({ id }) => evaluations.planChange(id),
+    applyChange: () => evaluations.applyChange(),
     chooseToEvaluate: ({ what }) => choosePaths(CHOICES[what]),
     evaluate: (form) => evaluations.run(form),
     allowSpending: (allowance) => evaluations.answer(allowance),

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { EvaluationStatus } from "../../lifecycle/app/evaluations.ts";
+import type { ScenarioChoice } from "../../lifecycle/app/scenario-choices.ts";
 import { setupShape } from "../../lifecycle/domain/settings/setup.ts";
 import type { ViewLink } from "../../lifecycle/domain/views/link.ts";
+import type { Diff } from "../../lifecycle/support/diff.ts";
 import type { Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
 import { none } from "./shapes.ts";
 
@@ -12,10 +14,14 @@ const place = z.int().min(0);
 export const evaluationRequests = {
   evaluations: none,
   evaluation: z.object({ id }),
+  scenarios: none,
+  planChange: z.object({ id }),
+  applyChange: none,
   chooseToEvaluate: z.object({ what: z.enum(["files", "folder", "questions"]) }),
   evaluate: z.object({
     inputs: z.array(z.object({ path: z.string().min(1), session: z.string().optional() })),
-    engines: texts.min(1),
+    scenario: z.string().optional(),
+    engines: texts,
     sweeps: texts,
     pins: texts,
     tokenBudget: setupShape.shape.tokenBudget,
@@ -32,6 +38,8 @@ export const evaluationRequests = {
 export interface EvaluationResponses {
   evaluations: EvaluationStatus;
   evaluation: Evaluation;
+  scenarios: ScenarioChoice[];
+  planChange: Diff;
   chooseToEvaluate: string[];
   evaluate: string | undefined;
   openMiss: { sessionId: string; place: ViewLink } | undefined;

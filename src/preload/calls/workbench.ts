@@ -1,12 +1,9 @@
 import { z } from "zod";
-import type { ScenarioChoice } from "../../lifecycle/app/comparison-plan.ts";
 import type { PluginDescription } from "../../lifecycle/app/describe-plugin.ts";
 import type { Preview } from "../../lifecycle/app/previews.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import { assemblyEditShape } from "../../lifecycle/domain/turn/assembly-edit.ts";
 import type { Diff } from "../../lifecycle/support/diff.ts";
-import type { KeptListing } from "../../lifecycle/support/kept-results.ts";
-import type { Comparison } from "../../lifecycle/workflows/compare/compare.ts";
 import { change, none, ofSession, sessionId } from "./shapes.ts";
 
 export const workbenchRequests = {
@@ -27,15 +24,6 @@ export const workbenchRequests = {
   preview: z.object({ sessionId, draft: z.string() }),
   replay: z.object({ sessionId, turn: z.int(), change }),
   replayDiffs: ofSession,
-
-  scenarios: none,
-  comparedModel: none,
-  compare: z.object({ scenario: z.string(), setups: z.array(change) }),
-  cancelComparison: none,
-  comparisons: none,
-  comparison: z.object({ id: z.string() }),
-  deleteComparison: z.object({ id: z.string() }),
-  exportComparison: z.object({ id: z.string(), format: z.enum(["html", "json"]) }),
 };
 
 export interface WorkbenchResponses {
@@ -44,8 +32,4 @@ export interface WorkbenchResponses {
   describePlugin: PluginDescription;
   preview: Preview;
   replayDiffs: { turn: number; diff?: Diff }[];
-  scenarios: ScenarioChoice[];
-  comparedModel: string;
-  comparisons: KeptListing[];
-  comparison: Comparison;
 }

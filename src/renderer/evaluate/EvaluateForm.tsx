@@ -8,8 +8,9 @@ import { Button, IconButton } from "../common/buttons.tsx";
 import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
 import { nameOf } from "../files/paths.ts";
+import { useOnce } from "../queries.ts";
 import { act, useStore } from "../store.ts";
-import { choose, fill, reporting, useForm, type Form } from "./form.ts";
+import { choose, fill, reporting, scenarioIn, setSource, useForm, type Form } from "./form.ts";
 
 const piecesOf = (text: string, separator: RegExp): string[] =>
   text
@@ -32,7 +33,14 @@ function run(): Promise<void> {
       throw new Error("The budget must be a whole number of at least 100 tokens");
     const typed = { tokenBudget, sweeps: piecesOf(sweeps, /;|\s+(?=[\w.-]+\s*=)/), pins: piecesOf(pins, /\n/) };
     const inputs = inputsOf(form, useStore.getState().app);
-    const resultId = await call("evaluate", { ...typed, inputs, engines, questionsFile, usesModel });
+    const resultId = await call("evaluate", {
+      ...typed,
+      inputs,
+      scenario: scenarioIn(form.source),
+      engines,
+      questionsFile,
+      usesModel,
+    });
     if (resultId) fill({ resultId });
   });
 }
@@ -40,21 +48,26 @@ function run(): Promise<void> {
 function addPlugin(): Promise<void> {
   return reporting(async () => {
     const path = await call("choosePlugin", undefined);
-    if (path) fill({ engines: [...new Set([...useForm.getState().engines, path])] });
+    const { engines, added } = useForm.getState();
+    if (path) fill({ engines: [...new Set([...engines, path])], added: [...added, path] });
   });
 }
 
 export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus): ReactElement {
-  const { source, paths, engines, budget, sweeps, pins, questionsFile, usesModel } = useForm();
+  const { source, paths, engines, added, budget, sweeps, pins, questionsFile, usesModel } = useForm();
   const current = useStore((state) => state.app?.current);
-  const known = useEngines(...engines);
-  const sources = {
+  const known = useEngines(...added, ...engines);
+  const scenarios = useOnce("scenarios", undefined).data ?? [];
+  const scenario = scenarios.find(({ id }) => id === scenarioIn(source));
+  const modelsPart = scenario ? "Runs on" : "Summaries by";
+  const sources: Partial<Record<Form["source"], string>> = {
     invented: "An invented coding session",
     ...((current ?? source === "shown") && { shown: `On show: ${current?.title || "this session"}` }),
     ...(paths.length > 0 && { chosen: paths.length > 1 ? plural(paths.length, "file") : paths.map(nameOf).join() }),
+    ...Object.fromEntries(scenarios.map(({ id, title }) => [`scenario:${id}`, `Really run: ${title}`])),
   };
   const toggle = (engine: string): void =>
-    fill({ engines: known.options.filter((each) => engines.includes(each) !== (each === engine)) });
+    fill({ engines: engines.includes(engine) ? engines.filter((each) => each !== engine) : [...engines, engine] });
 
   return (
     <div className="evaluate-form">
@@ -65,7 +78,7 @@ export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus)
           value={source}
           options={Object.keys(sources) as Form["source"][]}
           nameOf={(name) => sources[name] ?? name}
-          onChange={(chosen) => fill({ source: chosen })}
+          onChange={setSource}
         />
         <Button label="Choose files…" run={() => void choose("files")} />
         <Button label="Choose a folder…" run={() => void choose("folder")} />
@@ -74,10 +87,17 @@ export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus)
         <Button
           label="Run evaluation"
           className="primary"
-          disabled={progress !== undefined || isReplaying || engines.length === 0}
+          disabled={progress !== undefined || isReplaying}
           run={() => void run()}
         />
       </div>
+      {scenario && <p className="muted">{scenario.description} Each set-up runs it in a session of its own.</p>}
+      {engines.length === 0 && !scenario && (
+        <p className="muted">
+          With no engine chosen, a gateway's folder is tried under all that its config can set, and other sessions under
+          the built-in engines.
+        </p>
+      )}
       <div className="bar">
         <span className="muted">Engines</span>
         {known.options.map((engine) => (
@@ -96,9 +116,9 @@ export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus)
         <Button label="Add a plugin…" className="link" run={() => void addPlugin()} />
         <span className="grow" />
         <span className="bar">
-          <span className="muted">Summaries by</span>
+          <span className="muted">{modelsPart}</span>
           <Select
-            label="Summaries by"
+            label={modelsPart}
             value={usesModel && model ? "model" : "offline"}
             options={model ? ["offline", "model"] : ["offline"]}
             nameOf={(choice) => (choice === "model" && model) || "Offline model"}
@@ -135,7 +155,12 @@ export function EvaluateForm({ model, progress, isReplaying }: EvaluationStatus)
             onChange={({ target }) => fill({ pins: target.value })}
           />
         </label>
-        <Button label="Choose questions…" title={questionsFile} run={() => void choose("questions")}>
+        <Button
+          label="Choose questions…"
+          disabled={scenario !== undefined}
+          title={questionsFile}
+          run={() => void choose("questions")}
+        >
           {questionsFile ? nameOf(questionsFile) : "Questions…"}
         </Button>
         {questionsFile && (

@@ -2,20 +2,22 @@ import { useState, type ReactElement } from "react";
 import type { EvaluationStatus } from "../../lifecycle/app/evaluations.ts";
 import { formatCost } from "../../lifecycle/domain/pricing.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
-import "../../report/evaluation/evaluation.css";
 import { EvaluationReport } from "../../report/evaluation/EvaluationReport.tsx";
 import { Button } from "../common/buttons.tsx";
-import { KeptResults } from "../common/KeptResults.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
+import "../../report/evaluation/evaluation.css";
 import { useLive, useOnce } from "../queries.ts";
 import { APPLICATION } from "../query-client.ts";
+import { openSession } from "../sessions/Sessions.tsx";
 import { act } from "../store.ts";
-import "./evaluate.css";
+import { ApplyButton } from "./ApplyButton.tsx";
 import { EvaluateForm } from "./EvaluateForm.tsx";
+import "./evaluate.css";
 import { fill, useForm } from "./form.ts";
+import { KeptResults } from "./KeptResults.tsx";
 import { Misses } from "./Misses.tsx";
 
-/** Real sessions, played through several set-ups. */
+/** Real sessions played, or a scenario run, under several set-ups. */
 export function EvaluateView(): ReactElement {
   const loaded = useLive(APPLICATION, "evaluations", undefined);
   return (
@@ -83,7 +85,7 @@ function Result({ kept, progress, isReplaying }: EvaluationStatus): ReactElement
   const isBusy = progress !== undefined || isReplaying;
   return (
     <>
-      <KeptResults of="Evaluation" {...{ kept, id, isBusy }} onChoose={(resultId) => fill({ resultId })} />
+      <KeptResults {...{ kept, id, isBusy }} onChoose={(resultId) => fill({ resultId })} />
       <Report key={id} id={id} isBusy={isBusy} />
     </>
   );
@@ -97,6 +99,10 @@ function Report({ id, isBusy }: { id: string; isBusy: boolean }): ReactElement {
         <EvaluationReport
           evaluation={evaluation}
           renderMisses={(placed) => <Misses {...{ ...placed, evaluation, isBusy }} />}
+          renderLabel={({ label, sessionId }) => (
+            <Button label={label} className="link" title="Open this run's session" run={() => openSession(sessionId)} />
+          )}
+          applyButton={<ApplyButton id={id} />}
         />
       )}
     </WhenReady>

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { describePin } from "../../report/figures.ts";
+import { describePin } from "../../report/pins.ts";
 import { useCommands } from "../commands/commands.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";

@@ -4,7 +4,6 @@ import { CommandGroup, useCommands } from "../commands/commands.ts";
 import { PART_COMMANDS } from "../commands/parts.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { Empty } from "../common/states.tsx";
-import { CompareView } from "../compare/CompareView.tsx";
 import { EvaluateView } from "../evaluate/EvaluateView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
@@ -26,7 +25,6 @@ import { ViewButton } from "./ViewButton.tsx";
 
 /** Those that stand in place of a session, each with its name in the palette. */
 const VIEWS: Partial<Record<State["view"], { name: string; View: ComponentType }>> = {
-  compare: { name: "Compare", View: CompareView },
   codex: { name: "Your Codex threads", View: CodexView },
   watch: { name: "Watch OpenClaw", View: WatchView },
   evaluate: { name: "Evaluate", View: EvaluateView },

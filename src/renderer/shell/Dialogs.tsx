@@ -54,7 +54,7 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
       return (
         <Modal
           title="Delete this result?"
-          confirm={{ label: "Delete", run: () => call(`delete${dialog.of}`, { id: dialog.id }) }}
+          confirm={{ label: "Delete", run: () => call("deleteEvaluation", { id: dialog.id }) }}
         >
           <p>“{dialog.name}” is deleted for good. The sessions that it was made from stay.</p>
         </Modal>

@@ -11,9 +11,10 @@ import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
 import { meaningOf } from "../common/terms.ts";
 import { DebugControls } from "../debugger/DebugControls.tsx";
+import { prepareComparison } from "../evaluate/form.ts";
 import { FileControls } from "../files/FileControls.tsx";
 import { Finders } from "../palette/Finders.tsx";
-import { act, showDialog, update, useStore } from "../store.ts";
+import { act, showDialog, update } from "../store.ts";
 
 const LOAD_PLUGIN = "Load a plugin…";
 const nameWithVersion = (runtime: string, version: string): string =>
@@ -21,7 +22,6 @@ const nameWithVersion = (runtime: string, version: string): string =>
 const openSettings = (): void => showDialog({ kind: "settings" });
 
 export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
-  const comparing = useStore((state) => state.view === "compare");
   const sessionId = (file ?? status)?.id;
   return (
     <header className="toolbar bar">
@@ -29,12 +29,7 @@ export function Toolbar({ status, file }: { status?: SessionStatus; file?: Shown
       {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
       <span className="toolbar-end">
         <Finders />
-        <IconButton
-          icon={GitCompareArrows}
-          label="Compare"
-          aria-pressed={comparing}
-          run={() => update({ view: comparing ? "session" : "compare" })}
-        />
+        <IconButton icon={GitCompareArrows} label="Compare" run={prepareComparison} />
         <IconButton
           icon={Waypoints}
           label="Export as OpenTelemetry traces…"

@@ -7,6 +7,7 @@ import {
   describeBeyondTail,
   describeLost,
   describeRecall,
+  nameOf,
   shareOrDash,
   shortCost,
   SPEAKER_NAMES,
@@ -34,7 +35,7 @@ export function ScoreTable({ runs, pricing, ceiling }: Evaluation): ReactElement
           <tr key={run.label}>
             <th scope="row">
               <Mark index={index} />
-              {run.label} {isScored(run) && run.best && <span className="best">best trade-off</span>}
+              {nameOf(run)} {isScored(run) && run.best && <span className="best">recommended</span>}
               {isScored(run) && (
                 <div className="muted">
                   {run.projection === "none" ? "Not projected" : run.projection}, host {run.host}

@@ -29,10 +29,11 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
   const [bottom = 0] = shares;
   const y = (share: number | null): number =>
     MARGIN.top + ((1 - (share ?? 1)) / (1 - bottom)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
-  const best = placed.filter(({ run }) => run.best).toSorted((a, b) => a.run.cost - b.run.cost);
+  const hasWindows = placed.some(({ run }) => run.windowRecall !== null);
 
   return (
     <figure className="line-chart trade-off">
+      <h2>Recall against cost</h2>
       <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Recall against cost for each set-up">
         {shares.map((share) => (
           <g key={share}>
@@ -53,7 +54,6 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
         <text transform={`translate(10 ${y((bottom + 1) / 2)}) rotate(-90)`} textAnchor="middle">
           Recall
         </text>
-        <polyline className="frontier" points={best.map(({ run }) => `${x(run.cost)},${y(run.recall)}`).join(" ")} />
         {whole !== undefined && (
           <path className="whole" d={`M${x(whole)},${y(1)}m0,-7l7,7l-7,7l-7,-7z`}>
             <title>{`The whole history: ${formatCost(whole, pricing)}`}</title>
@@ -64,7 +64,7 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
             {interval && (
               <line className="interval" x1={x(cost)} x2={x(cost)} y1={y(interval[0])} y2={y(interval[1])} />
             )}
-            <rect className="window" x={x(cost) - 8} y={y(windowRecall) - 1} width={16} height={2} />
+            {hasWindows && <rect className="window" x={x(cost) - 8} y={y(windowRecall) - 1} width={16} height={2} />}
           </g>
         ))}
         {placed.toReversed().map(({ run, index }) => (
@@ -83,9 +83,9 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
         ))}
       </svg>
       <figcaption className="legend">
-        <span>◎ a best trade-off</span>
+        {placed.some(({ run }) => run.best) && <span>◎ recommended</span>}
         <span>│ 95% interval</span>
-        <span>━ a plain window of the same size</span>
+        {hasWindows && <span>━ a plain window of the same size</span>}
         {whole !== undefined && <span>◆ the whole history</span>}
       </figcaption>
     </figure>

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
 import type { EvaluatedTurn, Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount, ticksUpTo } from "../axis.ts";
+import { shortCount, ticksBetween } from "../axis.ts";
 import { placedOf, seriesOf } from "./Mark.tsx";
 
 const [WIDTH, SIZE_HEIGHT, ROW_HEIGHT] = [1000, 170, 17];
@@ -20,14 +20,16 @@ function columnsOf<T>(turns: T[]): T[][] {
 const largest = (turns: EvaluatedTurn[]): number => Math.max(...turns.map(({ requestTokens }) => requestTokens));
 
 /** Each turn's largest request and, under it on the same axis, each turn's recall. */
-export function TurnCharts({ runs, ceiling, sessions }: Evaluation): ReactElement {
+export function TurnCharts({ runs, ceiling, sessions, isReal }: Evaluation): ReactElement {
   const rows = placedOf(runs).map((placed) => ({ ...placed, columns: columnsOf(placed.run.turns) }));
   const firsts = rows[0]?.columns.flatMap((column) => column.slice(0, 1)) ?? [];
-  const ticks = ticksUpTo(Math.max(...rows.flatMap(({ columns }) => columns.map(largest))), 4);
-  const top = ticks.at(-1) ?? 1;
+  const sizes = rows.flatMap(({ columns }) => columns.map(largest)).filter((size) => size > 0);
+  // A scenario is short, so from zero the runtime's fixed instructions would flatten every line.
+  const ticks = ticksBetween(isReal && sizes.length > 0 ? Math.min(...sizes) : 0, Math.max(1, ...sizes), 4);
+  const [low = 0, top = 1] = [ticks[0], ticks.at(-1)];
   const step = (WIDTH - MARGIN.left - MARGIN.right) / firsts.length;
   const x = (column: number): number => MARGIN.left + (column + 0.5) * step;
-  const y = (tokens: number): number => MARGIN.top + (1 - tokens / top) * SIZE_HEIGHT;
+  const y = (tokens: number): number => MARGIN.top + (1 - (Math.max(tokens, low) - low) / (top - low)) * SIZE_HEIGHT;
   const rowTop = (row: number): number => y(0) + 24 + row * ROW_HEIGHT;
   const whole = columnsOf(ceiling?.requestTokens ?? []).map((sizes) => Math.max(...sizes));
   const nameOf = ({ session, turn }: EvaluatedTurn): string =>
@@ -36,7 +38,7 @@ export function TurnCharts({ runs, ceiling, sessions }: Evaluation): ReactElemen
   return (
     <figure className="line-chart turn-charts">
       <svg
-        viewBox={`0 0 ${WIDTH} ${rowTop(rows.length)}`}
+        viewBox={`0 0 ${WIDTH} ${rowTop(isReal ? 0 : rows.length)}`}
         role="img"
         aria-label="Request size and recall, turn by turn"
       >
@@ -95,17 +97,17 @@ export function TurnCharts({ runs, ceiling, sessions }: Evaluation): ReactElemen
         ))}
       </svg>
       <figcaption className="legend">
-        <span>Lines: tokens in the turn's largest request</span>
-        <span>◆ a compaction by the runtime</span>
-        <span>┄ the whole history</span>
-        <span>
-          <i className="swatch held" />
-          names held
-        </span>
-        <span>
-          <i className="swatch missed" />
-          names missed
-        </span>
+        <span>Lines: tokens in the turn's {isReal ? "last" : "largest"} request</span>
+        <span>◆ a compaction{!isReal && " by the runtime"}</span>
+        {low > 0 && <span>The axis starts at {shortCount(low)}.</span>}
+        {ceiling && <span>┄ the whole history</span>}
+        {!isReal &&
+          ["held", "missed"].map((fate) => (
+            <span key={fate}>
+              <i className={`swatch ${fate}`} />
+              names {fate}
+            </span>
+          ))}
       </figcaption>
     </figure>
   );

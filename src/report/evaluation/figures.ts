@@ -1,12 +1,14 @@
 import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
 import { formatCount, formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
-import type {
-  EvaluatedRun,
-  Evaluation,
-  Miss,
-  ScoredRun,
-  Speaker,
-  Tally,
+import {
+  isScored,
+  type ConfigEdit,
+  type EvaluatedRun,
+  type Evaluation,
+  type Miss,
+  type ScoredRun,
+  type Speaker,
+  type Tally,
 } from "../../lifecycle/workflows/evaluate/report.ts";
 import { shortCount } from "../axis.ts";
 
@@ -37,7 +39,8 @@ export const describeLost = ({ needed, held }: Tally): string =>
 
 export const describeMissed = ({ lost }: Miss): string => `${lost.step} in turn ${lost.turn}`;
 
-export function describeScope({ sessions, runs, model }: Evaluation): string {
+export function describeScope({ sessions, runs, model, isReal }: Evaluation): string {
+  if (isReal) return `${plural(runs.find(isScored)?.turns.length ?? 0, "turn")}, really run for each set-up · ${model}`;
   const turns = sum(sessions, (session) => session.turns);
   const needed = runs.flatMap((run) => (run.failure === undefined ? [`${plural(run.needed, "name")} needed`] : []));
   const budgets = new Set(runs.map(({ tokenBudget }) => tokenBudget));
@@ -53,9 +56,26 @@ export function describeCalibration({ calibration, pricing }: Evaluation): strin
   return `For the set-up that runs now, and the calls that its files show, the model gives ${modelled}. They really cost ${real}.`;
 }
 
-export const describeSettings = ({ runs }: Evaluation): string[] =>
-  runs.flatMap(({ label, settings }) =>
-    settings
-      ? `${label} ran with ${Object.keys(settings).length > 0 ? JSON.stringify(settings) : "its default settings"}.`
-      : [],
+const describeSettings = ({ label, settings }: EvaluatedRun): string | never[] =>
+  settings
+    ? `${label} ran with ${Object.keys(settings).length > 0 ? JSON.stringify(settings) : "its default settings"}.`
+    : [];
+
+/** What a reader has to know to read the figures fairly. */
+export const remarksOn = ({ runs, notes, skipped, spent }: Evaluation): string[] => [
+  ...(spent.calls > 0
+    ? [`The model was paid ${formatCost(spent.cost, spent)} for ${plural(spent.calls, "call")}.`]
+    : []),
+  ...runs.flatMap(describeSettings),
+  ...notes,
+  ...skipped.map(({ path, session, reason }) => `Skipped ${path}${session ? ` (${session})` : ""}: ${reason}`),
+  ...runs.filter(isScored).flatMap(({ label, warnings }) => warnings.map((warning) => `${label}: ${warning}`)),
+];
+
+/** What failed, each with its set-up's name. */
+export const failuresOf = ({ runs }: Evaluation): string[] =>
+  runs.flatMap((run) =>
+    (isScored(run) ? (run.real?.failures ?? []) : [run.failure]).map((failure) => `${run.label}: ${failure}`),
   );
+
+export const describeEdit = ({ path, value }: ConfigEdit): string => `  ${path.join(".")}: ${JSON.stringify(value)}`;

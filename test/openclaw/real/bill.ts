@@ -6,14 +6,13 @@ import { usage } from "../../../src/lifecycle/app/commands/usage.ts";
 import { sum } from "../../../src/lifecycle/support/basics.ts";
 import { ROOT, writeFiles } from "../../support/folders.ts";
 import { startModel } from "../model.ts";
-import { probingConfig } from "./config.ts";
+import { pricedConfig, PRICES } from "./config.ts";
 import { configure, dir, freshState, startGateway } from "./gateway.ts";
 
 // Fills a small window on both runtimes, with the recorder, and holds `usage` to the model server's own bill.
 
 const TURNS = 12;
 const WINDOW = 48_000;
-const COST = { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 0 };
 /** A utility call comes a moment after its turn, and the recorder waits three seconds for a call's session. */
 const QUIET_MS = 8000;
 const state = join(dir, "state");
@@ -21,16 +20,7 @@ const state = join(dir, "state");
 using model = await startModel({ counts: true });
 
 freshState();
-const config = probingConfig(dir, model.baseUrl);
-for (const provider of Object.values(config.models.providers))
-  provider.models = provider.models.map((each) => ({
-    ...each,
-    contextWindow: WINDOW,
-    contextTokens: WINDOW,
-    cost: COST,
-  }));
-const plugins = { allow: ["codex", "memory-core"], entries: { codex: config.plugins.entries.codex } };
-configure({ ...config, plugins, memory: { search: { provider: "none" } } });
+configure(pricedConfig(dir, model.baseUrl, WINDOW));
 execFileSync(process.execPath, [join(ROOT, "bin", "turnscope.js"), "watch", state, "--install", "--yes"]);
 {
   await using gateway = await startGateway();
@@ -50,7 +40,7 @@ const { rows, totals, unseen } = await usage(
 const ours = Object.fromEntries(rows.map(({ key, requests, inputTokens }) => [key, { requests, inputTokens }]));
 const billed = sum(
   Object.values(model.bill),
-  (line) => (line.inputTokens * COST.input + line.requests * 5 * COST.output) / 1e6,
+  (line) => (line.inputTokens * PRICES.input + line.requests * 5 * PRICES.output) / 1e6,
 );
 console.log({ ours, server: model.bill, cost: totals.cost, billed, unseen });
 assert.deepEqual(Object.keys(model.bill).toSorted(), ["chat", "compaction", "memory-flush", "utility"]);

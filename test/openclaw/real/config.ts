@@ -79,3 +79,19 @@ export function probingConfig(dir: string, baseUrl: string) {
     },
   };
 }
+
+export const PRICES = { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 0 };
+
+/** The same two agents with no engine, as most gateways are: with memory, and with a price for each model. */
+export function pricedConfig(dir: string, baseUrl: string, window: number) {
+  const config = probingConfig(dir, baseUrl);
+  for (const provider of Object.values(config.models.providers))
+    provider.models = provider.models.map((each) => ({
+      ...each,
+      contextWindow: window,
+      contextTokens: window,
+      cost: PRICES,
+    }));
+  const plugins = { allow: ["codex", "memory-core"], entries: { codex: config.plugins.entries.codex } };
+  return { ...config, plugins, memory: { search: { provider: "none" } } };
+}

@@ -59,3 +59,4 @@ play("starter.ts");
 play("watch.ts");
 play("pressure.ts");
 play("bill.ts");
+play("recommendation.ts");

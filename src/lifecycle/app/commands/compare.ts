@@ -5,7 +5,7 @@ import { readConfigFile } from "../../runtime/session/config-file.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import { InputError } from "../../support/errors.ts";
 import { compare, type Comparison, type Contender } from "../../workflows/compare/compare.ts";
-import { DEFAULT_CONTENDERS, FAIR_SETUP } from "../../workflows/compare/defaults.ts";
+import { COMPARED_ENGINES } from "../../workflows/compare/defaults.ts";
 import { bundledScenario, COMPARISON_SCENARIOS, findScenario } from "../../workflows/scenario/bundled.ts";
 import { promptsOf } from "../../workflows/scenario/from-session.ts";
 import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
@@ -42,7 +42,7 @@ export async function planComparison(name: string | undefined, options: CompareO
       files.map(async (file) => ({ own: await readConfigFile(file), label: basename(file, extname(file)) })),
     )),
   ];
-  const entries = named.length > 0 ? named : DEFAULT_CONTENDERS.map((own) => ({ own }));
+  const entries = named.length > 0 ? named : COMPARED_ENGINES.map((engine) => ({ own: { engine } }));
   return { name, session, from, common, entries };
 }
 
@@ -57,7 +57,7 @@ export async function runComparison(
   if (from) scenario.history = resolve(from);
   const contenders = entries.map(({ own, label }): Contender => ({
     label,
-    setup: { ...DEFAULT_SETUP, ...layered(scenario.setup, FAIR_SETUP, common, own) },
+    setup: { ...DEFAULT_SETUP, ...layered(scenario.setup, common, own) },
   }));
   const comparison = await compare(manager, scenario, contenders, events);
   if (from) comparison.notes.push(`None of the turns of ${from} was played. \`turnscope evaluate\` plays them.`);

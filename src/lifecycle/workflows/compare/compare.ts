@@ -4,7 +4,7 @@ import { basename, isAbsolute } from "node:path";
 import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
 import { costOf, describePricing, UNPRICED, type Pricing } from "../../domain/pricing.ts";
-import { isOffline } from "../../domain/settings/choices.ts";
+import { isOffline, type HostId } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { worthOf } from "../../domain/totals.ts";
@@ -18,7 +18,7 @@ import { diffTurn } from "../replay/replay.ts";
 import { playScenario } from "../scenario/play.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { isEngineSwitch, isSwitch } from "../scenario/switches.ts";
-import { MAX_SETUPS } from "./defaults.ts";
+import { MAX_COMPARED } from "./defaults.ts";
 
 const REPORT_VERSION = 1;
 const COMPARED = ["engine", "host", "projection", "compaction", "runtime", "model", "modelSource"] as const;
@@ -43,7 +43,7 @@ export interface ComparedTurn {
 export interface ComparedRun {
   label: string;
   sessionId: string;
-  setup: Pick<Setup, (typeof COMPARED)[number]>;
+  setup: Pick<Setup, (typeof COMPARED)[number]> & { host: HostId };
   /** The model, and where its requests went. */
   modelLabel: string;
   turns: ComparedTurn[];
@@ -81,8 +81,8 @@ export async function compare(
   contenders: Contender[],
   options: CompareOptions = {},
 ): Promise<Comparison> {
-  if (contenders.length < 2 || contenders.length > MAX_SETUPS)
-    throw new InputError(`A comparison takes 2 to ${MAX_SETUPS} set-ups, and was given ${contenders.length}`);
+  if (contenders.length < 2 || contenders.length > MAX_COMPARED)
+    throw new InputError(`A comparison takes 2 to ${MAX_COMPARED} set-ups, and was given ${contenders.length}`);
   if (scenario.steps.some(({ say }) => isEngineSwitch(say))) {
     throw new InputError("This scenario switches engines with /engine, which would undo the set-ups being compared");
   }
@@ -193,7 +193,8 @@ async function measure(
     cost: pricing.unit === "usd" ? worthOf(paid) : costOf(costs.spent, pricing),
     pricing,
     pins: trails.map(({ text, turns: trail }) => {
-      const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked, doubt, file } = trail.at(-1) ?? {};
+      const lastSent = trail.findLast(({ upcoming, state }) => !upcoming && state !== "not-sent") ?? trail[0];
+      const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked, doubt, file } = lastSent ?? {};
       return { text, state, keptBy, goneSince, inferredFrom, isMasked, doubt, file };
     }),
     failures,
@@ -210,19 +211,14 @@ function notesOnSwitches({ steps }: Scenario): string[] {
 function notesOn(runs: ComparedRun[]): string[] {
   const offline = runs.some(({ setup }) => isOffline(setup.modelSource));
   const projected = runs.filter(({ setup }) => setup.engine !== "legacy" && setup.runtime !== "openclaw");
-  const unfair = projected.filter(({ setup }) => setup.projection !== "structured");
   return [
     ...(offline
       ? ["The offline model summarizes by picking sentences. This shows the mechanics, not a real model's summaries."]
       : []),
-    ...(projected.length > unfair.length
-      ? [
-          "OpenClaw has no structured projection, and under its own an engine can cost several times as much. An evaluation gives each engine the one that it would get there.",
-        ]
-      : []),
-    ...unfair.map(
-      ({ label }) =>
-        `${label} is not projected as structured, so Codex's thread may still hold what its engine dropped.`,
+    ...projected.map(({ label, setup }) =>
+      setup.projection === "structured"
+        ? `${label} is projected as structured, which OpenClaw lacks, so its figures cannot be had there.`
+        : `${label} is projected as in OpenClaw, so Codex's thread may still hold what its engine dropped.`,
     ),
     ...new Set(runs.map(({ pricing }) => describePricing(pricing))),
   ];

@@ -7,7 +7,6 @@ import type { PluginPolicy } from "../../runtime/plugins/plugin-host.ts";
 import { checkSetup } from "../../runtime/session/setup-change.ts";
 import { plural, sum } from "../../support/basics.ts";
 import { messageOf } from "../../support/errors.ts";
-import { idAt } from "../../support/kept-results.ts";
 import { masked } from "../../support/secrets.ts";
 import { askedOf, askedOfAll, spelledIn } from "./asked.ts";
 import { DEFAULT_ENGINES } from "./defaults.ts";
@@ -19,7 +18,15 @@ import type { Job, ReadSession } from "./lane.ts";
 import { Lanes, type StartLane } from "./lanes.ts";
 import type { PlayedSession } from "./play/player.ts";
 import type { Question } from "./questions.ts";
-import { REPORT_VERSION, type EvaluatedRun, type Evaluation, type Spending } from "./report.ts";
+import {
+  failedRun,
+  idAt,
+  isWorthKeeping,
+  REPORT_VERSION,
+  type EvaluatedRun,
+  type Evaluation,
+  type Spending,
+} from "./report.ts";
 import { conclude, notesOnGateway } from "./score/conclusion.ts";
 import { notesOn } from "./score/notes.ts";
 import { ceilingOf, scoresOf } from "./score/scores.ts";
@@ -89,7 +96,7 @@ function runOf(
   const named = { label, engine, tokenBudget, isCurrent, settings: plugin && (setup.plugins[plugin.id]?.config ?? {}) };
   if (failure === undefined && sessions.length > 0 && plays.flat().length === sessions.length)
     return { ...named, ...scoresOf(plays) };
-  return { ...named, failure: failure ?? "Cancelled", recall: null, cost: null, misses: [] };
+  return failedRun(named, failure ?? "Cancelled");
 }
 
 /** Plays sessions through each set-up, side by side, and keeps the result. Undefined if spending was refused. */
@@ -171,10 +178,10 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
       ...notesOn({ runs, sessions, setup, pricing, neverSaid }),
     ],
   });
-  if (signal.aborted && !whole && spent.calls === 0) return evaluation;
+  if (!isWorthKeeping(evaluation)) return evaluation;
   const recipe = { setups: candidates.map((each) => each.setup), footing, ...askedOfAll(sessions, request) };
   await new KeptEvaluations(home)
-    .keep(evaluation, recipe, lanes.scratch)
+    .keep(evaluation, recipe)
     .catch((error: unknown) => evaluation.notes.push(`This result could not be kept: ${messageOf(error)}`));
   return evaluation;
 }

@@ -1,6 +1,7 @@
 import type { Pricing } from "../../domain/pricing.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
 import type { Diff } from "../../support/diff.ts";
+import type { ComparedRun } from "../compare/compare.ts";
 
 // What `evaluate --json` prints, and what is kept.
 
@@ -89,12 +90,15 @@ export interface Scores {
   /** What the model said to each question, where one was asked. */
   answers: { session: number; ask: string; answer: string; correct: boolean }[];
   warnings: string[];
+  /** Where the turns really ran, in a session of their own. Such a run has no misses, and only pins count as needed. */
+  real?: Pick<ComparedRun, "sessionId" | "modelLabel" | "totals" | "pins" | "failures" | "diffs">;
 }
 
 interface Named {
   label: string;
   engine: string;
-  tokenBudget: number;
+  /** Absent in a comparison. */
+  tokenBudget?: number;
   /** The engine's own, masked. */
   settings?: Record<string, unknown>;
   /** It is what the gateway runs now. */
@@ -106,6 +110,17 @@ export type FailedRun = Named & { failure: string; recall: null; cost: null; mis
 export type EvaluatedRun = ScoredRun | FailedRun;
 
 export const isScored = (run: EvaluatedRun): run is ScoredRun => run.failure === undefined;
+
+export const failedRun = (named: Named, failure: string): FailedRun => ({
+  ...named,
+  failure,
+  recall: null,
+  cost: null,
+  misses: [],
+});
+
+/** Names a result after the time at which it was made. */
+export const idAt = (time: Date): string => time.toISOString().replace(/[:.]/g, "-");
 
 export interface EvaluatedSession {
   title: string;
@@ -153,6 +168,8 @@ export interface Evaluation {
   /** In ISO 8601. */
   createdAt: string;
   cancelled: boolean;
+  /** It is a comparison: a scenario's turns ran on the real runtime, and nothing is modelled. */
+  isReal?: boolean;
   /** One sentence to act on. */
   verdict: string;
   /** These two are of a gateway. There is no change where the verdict is to keep what runs, or cannot tell. */
@@ -177,3 +194,7 @@ export interface Spending {
   cost: number;
   unit: Pricing["unit"];
 }
+
+/** A result that was cancelled before it had any figures, and that cost nothing, is not. */
+export const isWorthKeeping = ({ cancelled, runs, spent }: Evaluation): boolean =>
+  !cancelled || spent.calls > 0 || runs.some((run) => isScored(run) && run.inputTokens > 0);

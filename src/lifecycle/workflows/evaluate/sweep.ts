@@ -60,6 +60,10 @@ function takes({ configSchema }: PluginSource, key: string): boolean {
   return !isRecord(properties) || Object.hasOwn(properties, key.split(".")[0] ?? "");
 }
 
+/** With any other value, such a key is a plugin's. */
+const isOwnChoice = (key: string, text: string): boolean =>
+  (key === "runtime" || key === "compaction") && setupShape.shape[key].safeParse(text).success;
+
 /** Undefined where the key means nothing to this engine. */
 function varied(setup: Setup, plugin: PluginSource | undefined, key: string, text: string): Setup | undefined {
   if (key === "tokenBudget") return { ...setup, tokenBudget: budgetOf(text) };
@@ -67,6 +71,7 @@ function varied(setup: Setup, plugin: PluginSource | undefined, key: string, tex
     const projection = parseInput(setupShape.shape.projection, text, `The sweep's projection ${text}`);
     return setup.engine === "legacy" ? undefined : { ...setup, projection };
   }
+  if (isOwnChoice(key, text)) return { ...setup, [key]: text };
   if (!plugin || !takes(plugin, key)) return undefined;
   const settings = setup.plugins[plugin.id];
   const config = withValue(settings?.config, key.split("."), valueOf(text));
@@ -111,7 +116,9 @@ export async function candidatesOf(base: Setup, engines: string[], sweeps: strin
       return variants.length > 0 ? variants : [candidate];
     });
     if (!isUsed && key !== "projection")
-      throw new InputError(`None of these engines has ${key}. Sweep tokenBudget, projection or a plugin's config key.`);
+      throw new InputError(
+        `None of these engines has ${key}. Sweep tokenBudget, projection, runtime, compaction or a plugin's config key.`,
+      );
     if (all.length > MAX_SETUPS) break;
   }
   if (all.length > MAX_SETUPS) throw new InputError(`That makes more than the limit of ${MAX_SETUPS} set-ups`);

@@ -13,7 +13,9 @@ export const isEngineSwitch = (text: string): boolean => parseCommand(text)?.nam
 export const isSwitch = (text: string): boolean =>
   ["engine", "model", "runtime", "settings"].includes(parseCommand(text)?.name ?? "");
 
-export const isRepeated = ({ text, changed }: Action): boolean => !changed && !isSwitch(text);
+/** A repeat starts with the pins that the session ended with, so `/pin` would only bring back those that were removed. */
+export const isRepeated = ({ text, changed }: Action): boolean =>
+  !changed && !isSwitch(text) && parseCommand(text)?.name !== "pin";
 
 export const modelReferenceOf = ({ provider, model }: Switched): string => (provider ? `${provider}/${model}` : model);
 

@@ -1,5 +1,5 @@
 import { promptTokens } from "../../../domain/engine/runtime-context.ts";
-import { costOf, totalOf, UNPRICED, type Pricing } from "../../../domain/pricing.ts";
+import { costOf, totalOf, UNPRICED, type Pricing, type Tokens } from "../../../domain/pricing.ts";
 import { sum } from "../../../support/basics.ts";
 import type { ReadSession } from "../lane.ts";
 import type { PlayedSession } from "../play/player.ts";
@@ -17,33 +17,51 @@ const addUp = (tallies: Tally[]): Tally => ({
   held: sum(tallies, ({ held }) => held),
 });
 
-/** One set-up over all sessions. How it stands against the others is left open. */
+const bySpeakerIn = (plays: PlayedSession[]): Scores["bySpeaker"] =>
+  Object.fromEntries(SPEAKERS.map((by) => [by, addUp(plays.map((each) => each.bySpeaker[by]))])) as Scores["bySpeaker"];
+
+/** What follows from a run's turns and tokens alone. How it stands against the others is left open. */
+export function figuresOf(turns: EvaluatedTurn[], all: Tokens): Omit<Scores, "host" | "projection" | "cost"> {
+  return {
+    recall: meanOf(sharesOf(turns)),
+    interval: intervalOf(sharesOf(turns)),
+    needed: sum(turns, ({ needed }) => needed),
+    windowRecall: null,
+    beyondTail: { ...addUp([]), recall: null },
+    bySpeaker: bySpeakerIn([]),
+    inputTokens: promptTokens(all),
+    uncachedTokens: promptTokens(all) - all.cacheRead,
+    outputTokens: all.output,
+    weightedTokens: Math.round(costOf(all, UNPRICED)),
+    summaries: { calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 },
+    threads: turns.filter(({ newThread }) => newThread !== undefined).length,
+    best: false,
+    tiesWith: [],
+    turns,
+    misses: [],
+    answers: [],
+    warnings: [],
+  };
+}
+
+/** One set-up over all sessions. */
 export function scoresOf(plays: PlayedSession[]): Scores {
   const turns = plays.flatMap((each) => each.turns);
   const beyondTail = addUp(plays.map((each) => each.beyondTail));
   const bills = plays.map((each) => each.summaries);
-  const conversation = totalOf(plays.map((each) => each.conversation));
   const summaries = totalOf(bills.map(({ tokens }) => tokens));
-  const all = totalOf([conversation, summaries, ...plays.map((each) => each.flushes)]);
   const summariesCost = sum(bills, ({ cost }) => cost);
   const flushCost = sum(plays, ({ flushes, pricing }) => costOf(flushes, pricing));
-  const bySpeaker = SPEAKERS.map((by) => [by, addUp(plays.map((each) => each.bySpeaker[by]))]);
   return {
+    ...figuresOf(turns, totalOf([summaries, ...plays.flatMap((each) => [each.conversation, each.flushes])])),
     host: plays[0]?.host ?? "spec",
     projection: [...new Set(plays.map(({ projection }) => projection))].join(", "),
     isOursAlone: plays.some(
       (each) => each.projection === "structured" && each.turns.some(({ newThread }) => newThread),
     ),
-    recall: meanOf(sharesOf(turns)),
-    interval: intervalOf(sharesOf(turns)),
-    needed: sum(turns, ({ needed }) => needed),
     windowRecall: meanOf(sharesOf(turns, "inWindow")),
     beyondTail: { ...beyondTail, recall: beyondTail.needed > 0 ? beyondTail.held / beyondTail.needed : null },
-    bySpeaker: Object.fromEntries(bySpeaker) as Scores["bySpeaker"],
-    inputTokens: promptTokens(all),
-    uncachedTokens: promptTokens(all) - all.cacheRead,
-    outputTokens: all.output,
-    weightedTokens: Math.round(costOf(all, UNPRICED)),
+    bySpeaker: bySpeakerIn(plays),
     cost: sum(plays, (each) => costOf(each.conversation, each.pricing)) + summariesCost + flushCost,
     flushCost,
     forgotten: [...new Set(plays.flatMap((each) => each.forgotten))],
@@ -53,10 +71,6 @@ export function scoresOf(plays: PlayedSession[]): Scores {
       outputTokens: summaries.output,
       cost: summariesCost,
     },
-    threads: turns.filter(({ newThread }) => newThread !== undefined).length,
-    best: false,
-    tiesWith: [],
-    turns,
     misses: plays.flatMap((each) => each.misses),
     answers: plays.flatMap((each) => each.answers),
     warnings: [...new Set(plays.flatMap((each) => each.warnings))],

@@ -86,7 +86,7 @@ function amongEngines(eligible: ScoredRun[], words: Wording): { choice?: ScoredR
   if (!cheapest || !top) return { verdict: "No set-up that OpenClaw can run came to the end." };
   if (top.recall === null)
     return {
-      verdict: `Cannot tell: no turn took up a name from an earlier one, so add pins or questions to measure recall. ${cheapest.label} is cheapest, at ${words.price(cheapest.cost)}.`,
+      verdict: `Cannot tell: nothing that was said earlier was needed later, so add pins to measure recall. ${cheapest.label} is cheapest, at ${words.price(cheapest.cost)}.`,
     };
   if (eligible.length === 1) return { choice: top, verdict: `${top.label} has ${words.figures(top)}.` };
   const choice = choiceAmong(eligible, top);
@@ -146,11 +146,12 @@ function onGateway(
 
 /** The sentence, the table and the plot all follow from this. */
 export function decide(runs: EvaluatedRun[], { pricing, gateway }: Grounds): Decision {
-  const scored = runs.filter(isScored).toSorted((a, b) => a.cost - b.cost);
+  const isWhole = (run: EvaluatedRun): run is ScoredRun => isScored(run) && !run.real?.failures.length;
+  const scored = runs.filter(isWhole).toSorted((a, b) => a.cost - b.cost);
   const eligible = scored.filter((run) => !run.isOursAlone && (run.isCurrent || (gateway?.canBeSet(run) ?? true)));
   const words = new Wording(pricing);
   const { choice, verdict, ...rest } = gateway ? onGateway(eligible, words, gateway) : amongEngines(eligible, words);
-  const failed = runs.flatMap((run) => (isScored(run) ? [] : run.label));
+  const failed = runs.flatMap((run) => (isWhole(run) ? [] : run.label));
   const tiesOf = (run: ScoredRun): string[] =>
     scored.flatMap((other) => (other !== run && standing(run, other) === "tie" ? other.label : []));
   return {

@@ -1,13 +1,12 @@
 import { Trash2 } from "lucide-react";
 import type { ReactElement } from "react";
 import { formatTime } from "../../lifecycle/support/basics.ts";
-import type { KeptListing } from "../../lifecycle/support/kept-results.ts";
+import type { KeptListing } from "../../lifecycle/workflows/evaluate/kept.ts";
+import { Button, IconButton } from "../common/buttons.tsx";
+import { Select } from "../common/fields.tsx";
 import { act, showDialog } from "../store.ts";
-import { Button, IconButton } from "./buttons.tsx";
-import { Select } from "./fields.tsx";
 
 interface Props {
-  of: "Comparison" | "Evaluation";
   kept: KeptListing[];
   /** The one on show. */
   id: string;
@@ -16,7 +15,7 @@ interface Props {
 }
 
 /** Chooses among the results that are kept, and exports or deletes the one on show. */
-export function KeptResults({ of, kept, id, isBusy, onChoose }: Props): ReactElement {
+export function KeptResults({ kept, id, isBusy, onChoose }: Props): ReactElement {
   const nameOf = (wanted: string): string => {
     const { title, createdAt = "" } = kept.find((each) => each.id === wanted) ?? {};
     return createdAt ? `${title} · ${formatTime(Date.parse(createdAt))}` : `${title}`;
@@ -26,13 +25,17 @@ export function KeptResults({ of, kept, id, isBusy, onChoose }: Props): ReactEle
       <Select label="Result" value={id} options={kept.map((each) => each.id)} nameOf={nameOf} onChange={onChoose} />
       <span className="grow" />
       {(["html", "json"] as const).map((format) => (
-        <Button key={format} label={`Export ${format.toUpperCase()}`} run={() => act(`export${of}`, { id, format })} />
+        <Button
+          key={format}
+          label={`Export ${format.toUpperCase()}`}
+          run={() => act("exportEvaluation", { id, format })}
+        />
       ))}
       <IconButton
         icon={Trash2}
         label="Delete this result"
         disabled={isBusy}
-        run={() => showDialog({ kind: "delete-result", of, id, name: nameOf(id) })}
+        run={() => showDialog({ kind: "delete-result", id, name: nameOf(id) })}
       />
     </div>
   );
