@@ -16,7 +16,7 @@ export interface ChangeFlags extends OutputFlags {
 }
 
 /** The end of the input is a no. */
-export async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
+async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
   if (yes) return true;
   process.stderr.write(`${question} [y/N] `);
   using lines = createInterface({ input: process.stdin });

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import { compare } from "../../src/lifecycle/workflows/compare/compare.ts";
-import { describePin, FIGURES } from "../../src/report/figures.ts";
+import { REAL_FIGURES } from "../../src/report/evaluation/real-figures.ts";
+import { describePin } from "../../src/report/pins.ts";
 import { compactingRemotely } from "../support/remote-compaction.ts";
 import { say, test } from "../support/sessions.ts";
 
@@ -102,7 +103,7 @@ test("a comparison that ends in /compact does not count what that dropped as hav
   const scenario = { title: "Ends in /compact", setup: {}, files: {}, pins: ["ops/42"], steps };
   const contenders = ["sliding-window", "legacy"].map((engine) => ({ setup: { ...DEFAULT_SETUP, engine } }));
   const { runs } = await compare(host, scenario, contenders);
-  expect(runs.map((run) => FIGURES.find(({ label }) => label.startsWith("Pinned"))!.of(run))).toEqual([
+  expect(runs.map((run) => REAL_FIGURES.find(({ label }) => label.startsWith("Pinned"))!.of(run))).toEqual([
     "1 of 1",
     "0 of 1",
   ]);

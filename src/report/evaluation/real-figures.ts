@@ -1,8 +1,13 @@
 import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
 import { formatCount, formatDuration, plural } from "../../lifecycle/support/basics.ts";
-import { isScored, type Evaluation, type ScoredRun } from "../../lifecycle/workflows/evaluate/report.ts";
+import {
+  isScored,
+  type Evaluation,
+  type RealFigures,
+  type ScoredRun,
+} from "../../lifecycle/workflows/evaluate/report.ts";
 
-export type RealRun = ScoredRun & NonNullable<ScoredRun["real"]>;
+export type RealRun = ScoredRun & RealFigures;
 type Pin = Omit<RealRun["pins"][number], "text">;
 
 export const realRunsOf = ({ runs }: Evaluation): RealRun[] =>

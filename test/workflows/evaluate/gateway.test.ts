@@ -31,6 +31,8 @@ test("a gateway is played as it is, and the verdict ends in a change that --appl
   ]);
   expect(json.runs[0]).toMatchObject({ isCurrent: true, tokenBudget: 100_000, threads: 0 });
   expect(json.calibration.modelled / json.calibration.real).toBeCloseTo(1, 1);
+  // Nothing was compacted, so this set-up is the whole history, with the same pauses.
+  expect(json.ceiling.cost / json.runs[0].cost).toBeCloseTo(1, 1);
   expect(json.verdict).toMatch(/^Change to legacy, isolated heartbeats: it saves \d\d%, or \$[\d.]+ a month/);
   expect(json.change.edits).toEqual([{ path: ["agents", "defaults", "heartbeat", "isolatedSession"], value: true }]);
   expect(JSON.stringify(json)).not.toContain("sk-written-out");

@@ -50,8 +50,8 @@ describe("the verdict", () => {
       "",
     ]);
     expect(judged([run("a", 0, 3), run("b", 3, 1)])).toEqual([
-      expect.stringMatching(/^Use a: .* b has 90% recall for \$1.00, and there is too little evidence/),
-      "a",
+      expect.stringMatching(/^Cannot tell, .* b has 90% recall for \$1.00/),
+      "",
     ]);
   });
 
@@ -78,7 +78,9 @@ describe("the verdict", () => {
 
   test("on a gateway is a change, with its saving for a month and what it forgets", () => {
     expect(judged([now(0, 10), other("b", 1, 6), other("c", 40, 2), other("ours", 0, 1)], checked(11))).toEqual([
-      expect.stringMatching(/^Change to b: it saves 40%, or \$12.00 a month .* forget 1 more name, such as name-0\.$/),
+      expect.stringMatching(
+        /^Change to b: it saves 40%, or \$12.00 a month .* forget 1 more name, such as name-0\. Left out.*: ours\.$/,
+      ),
       "b",
     ]);
     expect(judged([now(0, 10), other("b", 0, 9.8), other("c", 40, 2)], checked(9))).toEqual([

@@ -1,19 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
-import type { Costs } from "../../analysis/views/costs.ts";
 import type { TimelineEntry } from "../../analysis/views/timeline.ts";
 import { costOf, describePricing, UNPRICED, type Pricing } from "../../domain/pricing.ts";
 import { isOffline, type HostId } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { worthOf } from "../../domain/totals.ts";
-import type { PinAtTurn } from "../../domain/views/pin.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
-import type { Diff } from "../../support/diff.ts";
 import { InputError } from "../../support/errors.ts";
 import { masked } from "../../support/secrets.ts";
+import type { RealFigures } from "../evaluate/report.ts";
 import { diffTurn } from "../replay/replay.ts";
 import { playScenario } from "../scenario/play.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -40,22 +38,13 @@ export interface ComparedTurn {
   compactedBy: TimelineEntry["compactedBy"];
 }
 
-export interface ComparedRun {
+export interface ComparedRun extends RealFigures {
   label: string;
-  sessionId: string;
   setup: Pick<Setup, (typeof COMPARED)[number]> & { host: HostId };
-  /** The model, and where its requests went. */
-  modelLabel: string;
   turns: ComparedTurn[];
-  totals: Costs & { nativeCompactions: number; engineCompactions: number };
   /** Of every model call, those of the engine and of compactions included, in the unit of `pricing`. */
   cost: number;
   pricing: Pricing;
-  /** Each pinned text in the last request. */
-  pins: ({ text: string } & Omit<PinAtTurn, "turn">)[];
-  failures: string[];
-  /** For each turn, this run's request against the first run's. The first run has none. */
-  diffs: (Diff | null)[];
 }
 
 export interface Comparison {

@@ -1,7 +1,8 @@
+import type { Costs } from "../../analysis/views/costs.ts";
 import type { Pricing } from "../../domain/pricing.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
+import type { PinAtTurn } from "../../domain/views/pin.ts";
 import type { Diff } from "../../support/diff.ts";
-import type { ComparedRun } from "../compare/compare.ts";
 
 // What `evaluate --json` prints, and what is kept.
 
@@ -50,6 +51,19 @@ export interface EvaluatedTurn extends Tally {
   probes?: Pick<EvaluatedTurn, "held" | "inWindow">[];
 }
 
+/** What only turns that really ran can show. */
+export interface RealFigures {
+  sessionId: string;
+  /** The model, and where its requests went. */
+  modelLabel: string;
+  totals: Costs & { nativeCompactions: number; engineCompactions: number };
+  /** Each pinned text in the last request. */
+  pins: ({ text: string } & Omit<PinAtTurn, "turn">)[];
+  failures: string[];
+  /** For each turn, this run's request against the first run's. The first run has none. */
+  diffs: (Diff | null)[];
+}
+
 export interface Scores {
   host: HostId;
   /** As it came out. `none` leaves the history to the runtime. */
@@ -91,7 +105,7 @@ export interface Scores {
   answers: { session: number; ask: string; answer: string; correct: boolean }[];
   warnings: string[];
   /** Where the turns really ran, in a session of their own. Such a run has no misses, and only pins count as needed. */
-  real?: Pick<ComparedRun, "sessionId" | "modelLabel" | "totals" | "pins" | "failures" | "diffs">;
+  real?: RealFigures;
 }
 
 interface Named {

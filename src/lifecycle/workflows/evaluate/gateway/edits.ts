@@ -7,7 +7,6 @@ import { ConfigFileEdit } from "../../watch/config-file-edit.ts";
 import type { ReadSession } from "../lane.ts";
 import type { RanOn } from "../ran-on.ts";
 import type { ConfigEdit, Recommendation } from "../report.ts";
-import type { Decision } from "../score/verdict.ts";
 import type { Candidate } from "../sweep.ts";
 import type { Gateway, GatewayConfig } from "./gateway.ts";
 const DEFAULTS = ["agents", "defaults"];
@@ -77,7 +76,7 @@ export function editsFor(gateway: Gateway, candidate: Candidate, sessions: ReadS
 }
 
 /** It refuses a place that is in another file, since an edit here would not count or would hide that. */
-export function withEdits(before: string, edits: ConfigEdit[]): string {
+function withEdits(before: string, edits: ConfigEdit[]): string {
   return edits.reduce((text, { path, value, adds }) => {
     const included = path.findIndex((_name, at) => isPresent(text, [...path.slice(0, at), "$include"]));
     if (included >= 0)
@@ -94,7 +93,7 @@ export const editOfConfig = ({ file, edits }: Pick<Recommendation, "file" | "edi
 /** With its diff, or with why there is none. */
 export async function changeOf(
   gateway: Gateway,
-  decided: NonNullable<Decision["change"]>,
+  decided: Omit<Recommendation, "file" | "edits">,
   edits: ConfigEdit[],
 ): Promise<Recommendation> {
   const change = { ...decided, file: gateway.configFile, edits };

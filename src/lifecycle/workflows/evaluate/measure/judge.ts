@@ -149,6 +149,10 @@ export class Judge {
     }
   }
 
+  noteColdCache(): void {
+    this.#wholeCached = 0;
+  }
+
   noteNewThread(reason: string): void {
     this.#turn.newThread = reason;
   }

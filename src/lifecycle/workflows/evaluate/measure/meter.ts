@@ -30,11 +30,17 @@ export class Meter {
   total: Tokens = NO_TOKENS;
   /** By the session's own clock. */
   now = 0;
+  #billedAt = -Infinity;
   readonly #terms: CacheTerms;
   readonly #recent = new Map<ModelledRequest["kind"], { at: number; parts: Part[] }[]>();
 
   constructor(terms: CacheTerms) {
     this.#terms = terms;
+  }
+
+  /** Whether the pause since the last request is short enough for anything to be cached still. */
+  get isWarm(): boolean {
+    return this.now - this.#billedAt < this.#terms.lifeMs;
   }
 
   /** For a new thread, which has a prompt-cache key of its own. */
@@ -63,6 +69,7 @@ export class Meter {
 
   bill(request: ModelledRequest, output: number): Usage {
     const { cacheRead, fresh } = this.read(request);
+    this.#billedAt = this.now;
     this.total = totalOf([this.total, { cacheRead, cacheWrite: fresh, output }]);
     return { input: fresh, cacheRead, cacheWrite: 0, output, total: fresh + cacheRead + output };
   }

@@ -146,6 +146,7 @@ export abstract class ModelledHarness implements Harness {
   protected async send(request: ModelledRequest, { answer, sequel }: Exchange): Promise<void> {
     const { judge } = this.host;
     const { isHeartbeat, outputTokens } = this.circumstances ?? {};
+    if (!this.meter.isWarm) judge.noteColdCache();
     this.#lastCallUsage = this.meter.bill(
       { ...request, kind: isHeartbeat ? "heartbeat" : undefined },
       Math.round(outputTokens === undefined ? tokensOf(answer) : outputTokens / this.#exchangeCount),

@@ -90,9 +90,8 @@ function amongEngines(eligible: ScoredRun[], words: Wording): { choice?: ScoredR
     };
   if (eligible.length === 1) return { choice: top, verdict: `${top.label} has ${words.figures(top)}.` };
   const choice = choiceAmong(eligible, top);
-  const equal = eligible.find(
-    (run) => run !== choice && !isCheaper(choice, run) && !isCheaper(run, choice) && standing(run, choice) !== "worse",
-  );
+  // One that costs no more stays in the running until it is shown to recall less.
+  const equal = eligible.find((run) => run !== choice && !isCheaper(choice, run) && standing(run, choice) !== "worse");
   if (!equal)
     return { choice, verdict: `Use ${choice.label}: ${words.figures(choice)}.${words.rival(choice, eligible)}` };
   const lead = standing(equal, choice) === "tie" ? "It is a tie" : "Cannot tell, for too little evidence";
@@ -144,6 +143,9 @@ function onGateway(
   };
 }
 
+const naming = (lead: string, runs: EvaluatedRun[]): string =>
+  runs.length > 0 ? ` ${lead}: ${runs.map(({ label }) => label).join("; ")}.` : "";
+
 /** The sentence, the table and the plot all follow from this. */
 export function decide(runs: EvaluatedRun[], { pricing, gateway }: Grounds): Decision {
   const isWhole = (run: EvaluatedRun): run is ScoredRun => isScored(run) && !run.real?.failures.length;
@@ -151,7 +153,7 @@ export function decide(runs: EvaluatedRun[], { pricing, gateway }: Grounds): Dec
   const eligible = scored.filter((run) => !run.isOursAlone && (run.isCurrent || (gateway?.canBeSet(run) ?? true)));
   const words = new Wording(pricing);
   const { choice, verdict, ...rest } = gateway ? onGateway(eligible, words, gateway) : amongEngines(eligible, words);
-  const failed = runs.flatMap((run) => (isWhole(run) ? [] : run.label));
+  const [barred, failed] = [scored.filter((run) => !eligible.includes(run)), runs.filter((run) => !isWhole(run))];
   const tiesOf = (run: ScoredRun): string[] =>
     scored.flatMap((other) => (other !== run && standing(run, other) === "tie" ? other.label : []));
   return {
@@ -160,6 +162,6 @@ export function decide(runs: EvaluatedRun[], { pricing, gateway }: Grounds): Dec
     verdict:
       scored.length === 0
         ? "No set-up ran to the end."
-        : verdict + (failed.length > 0 ? ` Failed: ${failed.join("; ")}.` : ""),
+        : verdict + naming("Left out, since OpenClaw cannot be set so", barred) + naming("Failed", failed),
   };
 }
