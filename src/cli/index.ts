@@ -146,10 +146,12 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     });
 
   withFileFlags(program.command("export"))
-    .description("send a session to a tracing system, as OpenTelemetry traces")
+    .description("write a conversation as one masked recording, or send it to a tracing system")
     .argument("<file>", "any file that `inspect` opens, or a stored session's id")
-    .requiredOption("--otlp <url|file>", "a collector's OTLP/HTTP address, or a file for OTLP JSON lines")
-    .option("--content", "send the conversation's text too")
+    .addOption(new Option("--out <file>", "the recording to write").conflicts(["otlp", "content"]))
+    .addOption(new Option("--mask <text>", "with --out: mask this too; repeat it").argParser(collect).conflicts("otlp"))
+    .option("--otlp <url|file>", "a collector's OTLP/HTTP address, or a file for OTLP JSON lines")
+    .option("--content", "with --otlp: send the conversation's text too")
     .action(async (file: string, flags: ExportFlags) => {
       const { exportCommand } = await import("./export.ts");
       status = await exportCommand(file, flags);

@@ -30,10 +30,11 @@ export const OUTPUTS = {
   /** A session's own recording has no title in it. */
   recording: {
     name: "an exported recording",
+    mode: 0o600,
     holds: (_start, path) =>
       passes(() => {
         using db = new DatabaseSync(new URL(`${pathToFileURL(path).href}?immutable=1`), { readOnly: true });
-        return db.prepare("SELECT 1 FROM about, spans").get() !== undefined;
+        return db.prepare("SELECT 1 FROM about LEFT JOIN spans").get() !== undefined;
       }),
   },
 } satisfies Record<string, OutputKind>;

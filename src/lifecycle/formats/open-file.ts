@@ -5,7 +5,7 @@ import { InputError, messageOf } from "../support/errors.ts";
 import { RolloutImporter } from "./codex/importer.ts";
 import { RolloutFinder } from "./codex/rollout-finder.ts";
 import { detect, requireRegularFile, type Detected } from "./detect.ts";
-import { openRecording } from "./exported-recording.ts";
+import { openRecording } from "./exported/open-recording.ts";
 import { withoutBulk } from "./index/abridging.ts";
 import type { Importer } from "./index/importer.ts";
 import { LineFile } from "./index/line-file.ts";

@@ -35,3 +35,6 @@ export interface ExportPreview {
   remains: Remainder[];
   textsWithCredentials: number;
 }
+
+export const describeRemainder = ({ mask, texts }: Remainder): string =>
+  `“${mask}” remains among the recording's own words: ${texts.join(", ")}.`;

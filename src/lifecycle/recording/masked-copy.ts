@@ -1,27 +1,31 @@
-import type { DatabaseSync, SQLInputValue } from "node:sqlite";
+import type { DatabaseSync } from "node:sqlite";
 import { textOf } from "../domain/engine/messages.ts";
-import type { ConversationSource, Step } from "../domain/source.ts";
-import type { SpanKind } from "../domain/spans.ts";
+import type { ConversationSource } from "../domain/source.ts";
 import { labelOf } from "../domain/title.ts";
 import { isSecretName, MASK } from "../support/credentials.ts";
 import { digestText } from "../support/values.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
 import type { ExportRequest } from "./export-request.ts";
-import { SCHEMA } from "./stored.ts";
+import { SCHEMA } from "./schema.ts";
 import { messagesByTurn } from "./turn-messages.ts";
 import type { UserMasks } from "./user-masks.ts";
-import { shapesOf, USER_DATA, type Shape } from "./vocabulary.ts";
+import { USER_DATA, type Shape } from "./vocabulary.ts";
 
 /** The place of a value whose field is named like a credential. */
 const SECRET: Shape = {};
 
-/** A reply that streams in is cut at any point, so no mask would match it. Its whole text is in a later frame. */
-const isFragment = (step: Step | undefined): boolean =>
-  step?.kind === "frame" && /delta$/i.test(step.input.method ?? "");
+/** A conversation, as whatever can write it into an export. */
+export interface Exportable {
+  source: ConversationSource;
+  /** Of the content that it has packed. */
+  blobOf(hash: string): string | undefined;
+  /** Adds its rows, each payload by way of `copy`. */
+  write(into: DatabaseSync, copy: (packed: string, shape: Shape) => string): void;
+}
 
-/** Writes a recording into an empty database, with all but its own vocabulary masked. */
+/** Writes a conversation into an empty database, with all but a recording's own vocabulary masked. */
 export class MaskedCopy implements Rewrite<Shape> {
-  readonly #from: DatabaseSync;
+  readonly #from: Exportable;
   readonly #into: DatabaseSync;
   readonly #masks: UserMasks;
   /** One blob can stand both where it is ours and where it is the user's, so it is rewritten for each shape. */
@@ -29,7 +33,7 @@ export class MaskedCopy implements Rewrite<Shape> {
   /** By the digest of what was written, so that equal results are still shared. */
   readonly #names = new Map<string, string>();
 
-  constructor(from: DatabaseSync, into: DatabaseSync, masks: UserMasks) {
+  constructor(from: Exportable, into: DatabaseSync, masks: UserMasks) {
     this.#from = from;
     this.#into = into;
     this.#masks = masks;
@@ -43,11 +47,11 @@ export class MaskedCopy implements Rewrite<Shape> {
   }
 
   key(name: string, shape: Shape): string {
-    return shape.fields?.has(name) ? name : this.#masks.apply(name);
+    return (shape.others ?? shape.fields?.has(name)) ? name : this.#masks.apply(name);
   }
 
   enter(name: string, shape: Shape): Shape {
-    return shape.fields?.get(name) ?? (isSecretName(name) ? SECRET : USER_DATA);
+    return shape.fields?.get(name) ?? shape.others ?? (isSecretName(name) ? SECRET : USER_DATA);
   }
 
   ref(hash: string, shape: Shape): string {
@@ -58,25 +62,17 @@ export class MaskedCopy implements Rewrite<Shape> {
     return name;
   }
 
-  write(recording: ConversationSource, { title, pins }: ExportRequest): void {
+  write({ title, pins }: ExportRequest): void {
     this.#into.exec(`PRAGMA journal_mode = OFF; BEGIN; ${SCHEMA}`);
-    const about = { title: this.#title(recording, title), pins: pins.map((pin) => this.#masks.apply(pin)) };
+    const about = { title: this.#title(title), pins: pins.map((pin) => this.#masks.apply(pin)) };
     this.#into.prepare("INSERT INTO about VALUES (?)").run(JSON.stringify(about));
-
-    for (const row of this.#from.prepare("SELECT * FROM spans ORDER BY id").iterate()) {
-      if (row.kind === "frame" && isFragment(recording.step(Number(row.id)))) continue;
-      for (const [column, shape] of Object.entries(shapesOf(row.kind as SpanKind)))
-        row[column] &&= rewriteStored(String(row[column]), this, shape);
-      const values: SQLInputValue[] = Object.values(row);
-      this.#into.prepare(`INSERT INTO spans VALUES (${values.map(() => "?").join()})`).run(...values);
-    }
+    this.#from.write(this.#into, (packed, shape) => rewriteStored(packed, this, shape));
     this.#into.exec("COMMIT");
   }
 
   /** Blobs are numbered afresh, since the hash of a short text would give away what was masked in it. */
   #copyBlob(hash: string, shape: Shape): string {
-    const stored = this.#from.prepare("SELECT json FROM content WHERE hash = ?").get(hash)?.json;
-    const json = rewriteStored(String(stored), this, shape);
+    const json = rewriteStored(String(this.#from.blobOf(hash)), this, shape);
     const digest = digestText(json);
     const name = this.#names.get(digest) ?? String(this.#names.size);
     this.#names.set(digest, name);
@@ -85,8 +81,8 @@ export class MaskedCopy implements Rewrite<Shape> {
   }
 
   /** A title that was cut from the first message may end in half a name, so it is cut again from the masked message. */
-  #title(recording: ConversationSource, title: string): string {
-    const [turn] = messagesByTurn(recording);
+  #title(title: string): string {
+    const [turn] = messagesByTurn(this.#from.source);
     const openings = turn ? [turn.prompt, ...(turn.history ?? []).slice(0, 1).map(textOf)] : [];
     for (const opening of openings) {
       const [start = ""] = labelOf(opening).split(MASK);

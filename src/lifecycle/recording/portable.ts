@@ -3,22 +3,17 @@ import { MASK } from "../support/credentials.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "./export-request.ts";
-import { MaskedCopy } from "./masked-copy.ts";
-import type { About, StoredRecording } from "./stored.ts";
+import { MaskedCopy, type Exportable } from "./masked-copy.ts";
+import { aboutIn, INDEXED_VERSION, versionOfRecording } from "./schema.ts";
 import { textsHolding, UserMasks } from "./user-masks.ts";
 import { isEncoded } from "./vocabulary.ts";
 
 const SHOWN_CHARS = 2000;
 const NAMED_REMAINS = 5;
 
-interface Source {
-  file: string;
-  recording: StoredRecording;
-}
-
 /** Every distinct text of a finished export, the names of fields and spans last. It trusts nothing about the masking. */
 function textsIn(db: DatabaseSync): string[] {
-  const { title, pins } = JSON.parse(String(db.prepare("SELECT json FROM about").get()?.json)) as About;
+  const { title, pins } = aboutIn(db);
   const [texts, names] = [new Set([title, ...pins]), new Set<string>()];
   const blobs = db.prepare("SELECT hash, json FROM content").all();
   const unread = new Map(blobs.map(({ hash, json }) => [hash, json]));
@@ -45,6 +40,8 @@ function textsIn(db: DatabaseSync): string[] {
     names.add(String(kind));
     for (const stored of [input, output, error]) collect(stored);
   }
+  if (versionOfRecording(db) === INDEXED_VERSION)
+    for (const { packed } of db.prepare("SELECT packed FROM payloads ORDER BY id").iterate()) collect(packed);
   for (const stored of unread.values()) collect(stored);
   return [...texts.union(names)].filter((text) => text.trim() !== "");
 }
@@ -52,13 +49,12 @@ function textsIn(db: DatabaseSync): string[] {
 /** Writes the export to `target`, and then reads it back for what remains. */
 function exportTo(
   target: string,
-  { file, recording }: Source,
+  source: Exportable,
   request: ExportRequest,
 ): Pick<ExportPreview, "texts" | "matches" | "remains"> {
-  using from = new DatabaseSync(file, { readOnly: true });
   using into = new DatabaseSync(target);
   const masks = new UserMasks(request.masks);
-  new MaskedCopy(from, into, masks).write(recording, request);
+  new MaskedCopy(source, into, masks).write(request);
 
   const texts = textsIn(into);
   const readable = texts.filter((text) => !isEncoded(text));
@@ -69,7 +65,7 @@ function exportTo(
 }
 
 /** Every distinct text that the export would hold, as it would hold it. */
-export function previewExport(source: Source, request: ExportRequest, range: PreviewRange): ExportPreview {
+export function previewExport(source: Exportable, request: ExportRequest, range: PreviewRange): ExportPreview {
   const { texts, matches, remains } = exportTo(":memory:", source, request);
   const wanted = range.filter.toLowerCase();
   const found = texts.filter((text) => text.toLowerCase().includes(wanted));
@@ -87,7 +83,7 @@ export function previewExport(source: Source, request: ExportRequest, range: Pre
 }
 
 /** `target` is an empty file, so that no unmasked text is left in a free page. */
-export function writeExport(source: Source, request: ExportRequest, target: string): Remainder[] {
+export function writeExport(source: Exportable, request: ExportRequest, target: string): Remainder[] {
   try {
     return exportTo(target, source, request).remains;
   } catch (error) {

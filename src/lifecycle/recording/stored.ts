@@ -1,33 +1,21 @@
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import type { ConversationSource, Step } from "../domain/source.ts";
 import { STOPPED, type SpanEvent, type SpanKind } from "../domain/spans.ts";
 import { InputError } from "../support/errors.ts";
-import { parseRecord } from "../support/values.ts";
 import { ContentStore } from "./content.ts";
 import { DamagedRecordingError } from "./damage.ts";
+import type { Exportable } from "./masked-copy.ts";
+import { FORMAT_VERSION, SCHEMA, versionOfRecording } from "./schema.ts";
 import { StoredSteps } from "./stored-steps.ts";
+import { shapesOf } from "./vocabulary.ts";
 
-const FORMAT_VERSION = 1;
-export const SCHEMA = `
-  CREATE TABLE spans (
-    id INTEGER PRIMARY KEY, parentId INTEGER, rootId INTEGER NOT NULL, turn INTEGER, kind TEXT NOT NULL,
-    background INTEGER NOT NULL, startedAt REAL NOT NULL, endedAt REAL, input TEXT NOT NULL, output TEXT, error TEXT
-  );
-  CREATE INDEX spans_by_root ON spans (rootId, kind);
-  CREATE INDEX spans_by_kind ON spans (kind, turn);
-  CREATE TABLE content (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
-  CREATE TABLE kept (key TEXT PRIMARY KEY, json TEXT NOT NULL);
-  CREATE TABLE about (json TEXT NOT NULL);
-  PRAGMA user_version = ${FORMAT_VERSION};
-`;
 /** A worker may crash between storing a batch and saying so, and the batch then comes again. */
 const START_SPAN = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, NULL)";
 const END_SPAN = "UPDATE spans SET endedAt = ?, output = ?, error = ? WHERE id = ? RETURNING rootId";
 
-export interface About {
-  title: string;
-  pins: string[];
-}
+/** A reply that streams in is cut at any point, so no mask would match it. Its whole text is in a later frame. */
+const isFragment = (step: Step | undefined): boolean =>
+  step?.kind === "frame" && /delta$/i.test(step.input.method ?? "");
 
 /** One session's spans, in SQLite. It is synchronous, so it lives in a worker. */
 export class StoredRecording implements ConversationSource {
@@ -36,18 +24,20 @@ export class StoredRecording implements ConversationSource {
   readonly #statements = new Map<string, StatementSync>();
   readonly #content: ContentStore;
   readonly #steps: StoredSteps;
+  readonly #blobOf = (hash: string): string | undefined =>
+    this.#sql("SELECT json FROM content WHERE hash = ?").get(hash)?.json as string | undefined;
 
   /** A `foreign` one is a private copy of someone's export. */
   constructor(file: string, { foreign = false } = {}) {
     if (!foreign) this.kept = { get: (key) => this.#kept(key), set: (key, value) => this.#keep(key, value) };
     this.#db = new DatabaseSync(file, { timeout: 5000 });
     this.#content = new ContentStore({
-      get: (hash) => this.#sql("SELECT json FROM content WHERE hash = ?").get(hash)?.json as string | undefined,
+      get: this.#blobOf,
       putIfAbsent: (hash, json) => void this.#sql("INSERT OR IGNORE INTO content VALUES (?, ?)").run(hash, json),
     });
     this.#steps = new StoredSteps((text) => this.#sql(text), this.#content);
     try {
-      const version = Number(this.#sql("PRAGMA user_version").get()?.user_version);
+      const version = versionOfRecording(this.#db);
       if (version > FORMAT_VERSION)
         throw new InputError(`${foreign ? "it" : file} was written by a newer Turnscope (format ${version})`);
       this.#db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
@@ -56,16 +46,6 @@ export class StoredRecording implements ConversationSource {
       this.#db.close();
       throw error;
     }
-  }
-
-  /** Only an exported recording says this itself; a session keeps it beside its recording. */
-  get about(): About {
-    const hasTable = this.#sql("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'about'").get();
-    const { title, pins } = parseRecord(String(hasTable && this.#sql("SELECT json FROM about").get()?.json)) ?? {};
-    return {
-      title: typeof title === "string" ? title : "",
-      pins: Array.isArray(pins) ? pins.filter((pin): pin is string => typeof pin === "string" && pin !== "") : [],
-    };
   }
 
   /** Ends the spans that a crash left open, and says where the numbering goes on. Throws if the file is damaged. */
@@ -110,6 +90,19 @@ export class StoredRecording implements ConversationSource {
 
   has(): boolean {
     return true;
+  }
+
+  get exportable(): Exportable {
+    const write: Exportable["write"] = (into, copy) => {
+      for (const row of this.#db.prepare("SELECT * FROM spans ORDER BY id").iterate()) {
+        if (row.kind === "frame" && isFragment(this.step(Number(row.id)))) continue;
+        for (const [column, shape] of Object.entries(shapesOf(row.kind as SpanKind)))
+          row[column] &&= copy(String(row[column]), shape);
+        const values: SQLInputValue[] = Object.values(row);
+        into.prepare(`INSERT INTO spans VALUES (${values.map(() => "?").join()})`).run(...values);
+      }
+    };
+    return { source: this, blobOf: this.#blobOf, write };
   }
 
   close(): void {

@@ -12,6 +12,8 @@ import { LIST_NAMES } from "../domain/views/list-names.ts";
 /** What is the recording's own at one place in a span. A list has the shape of its items. */
 export interface Shape {
   fields?: ReadonlyMap<string, Shape>;
+  /** That of any other field, where all names are ours. */
+  others?: Shape;
   spares?(value: string | number): boolean;
 }
 
@@ -282,3 +284,19 @@ export function shapesOf(kind: SpanKind): Record<"input" | "output" | "error", S
   const [input = USER_DATA, output = USER_DATA] = SPANS[kind] ?? [];
   return { input, output, error: ERROR };
 }
+
+/** A file's index. Its names and numbers are all ours, and so is the word in each of these fields. */
+const index: Shape = { ...PLAIN };
+const word: Shape = { spares: (value) => /^[a-z-]{1,20}$/i.test(String(value)), others: index };
+index.others = index;
+index.fields = new Map(
+  split("kind layer status role trigger begins runtime host compaction watched").map((name) => [name, word]),
+).set("usage", { ...oneOf("incomplete"), others: index });
+
+/** What an export of another program's session holds beside the payloads of spans. */
+export const INDEXED_SHAPES = {
+  index,
+  message: messages,
+  threadItem: items,
+  compaction: object("summary tokensBefore tokensAfter details"),
+};

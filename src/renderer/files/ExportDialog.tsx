@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { MARKS, MIN_MASK_CHARS, type Remainder } from "../../lifecycle/recording/export-request.ts";
+import { describeRemainder, MARKS, MIN_MASK_CHARS } from "../../lifecycle/recording/export-request.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
 import { call } from "../api.ts";
 import { useDraft } from "../common/drafts.ts";
@@ -13,9 +13,6 @@ const PAGE_SIZE = 100;
 
 const linesOf = (text: string): string[] =>
   [...new Set(text.split(/\r?\n/).map((line) => line.trim()))].filter(Boolean);
-
-const describeRemainder = ({ mask, texts }: Remainder): string =>
-  `“${mask}” remains among the recording's own words: ${texts.join(", ")}.`;
 
 /** Shows every text that an export would hold, and takes more to mask. */
 export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement {

@@ -1,10 +1,10 @@
-import { FlaskConical, Link2, Unlink2 } from "lucide-react";
+import { FlaskConical, Link2, Share, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { partnersOf } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
-import { Button } from "../common/buttons.tsx";
+import { Button, IconButton } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
@@ -49,6 +49,11 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
           <Button label="Cancel" run={() => act("closeFile", { path })} />
         </>
       )}
+      <IconButton
+        icon={Share}
+        label="Export the recording"
+        run={() => showDialog({ kind: "export", sessionId: file.id })}
+      />
       {pairedWith !== undefined && (
         <Button
           label="Unpair"

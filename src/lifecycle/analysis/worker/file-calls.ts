@@ -1,6 +1,9 @@
+import { exportableOf } from "../../formats/exported/open-recording.ts";
 import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileStatus, HistoryPoint } from "../../formats/index/status.ts";
 import type { CopiedHistory } from "../../formats/opened.ts";
+import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
+import { previewExport, writeExport } from "../../recording/portable.ts";
 import type { QueryName } from "../queries.ts";
 import { traceAcrossResets } from "./key-trace.ts";
 import type { FilePlace } from "./open-files.ts";
@@ -21,6 +24,10 @@ export const fileCalls = {
     const file = fileAt(place);
     return (await file.advance()) ? file.current.status : undefined;
   },
+  previewFileExport: async (place: FilePlace, request: ExportRequest, range: PreviewRange): Promise<ExportPreview> =>
+    previewExport(exportableOf(await fileAt(place).readAll()), request, range),
+  writeFileExport: async (place: FilePlace, request: ExportRequest, target: string): Promise<Remainder[]> =>
+    writeExport(exportableOf(await fileAt(place).readAll()), request, target),
   async queryFile(place: FilePlace, name: QueryName, args: unknown): Promise<unknown> {
     const file = fileAt(place);
     const open = file.isOpen ? file.current : await file.readAll();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
+import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { messageOf } from "../../support/errors.ts";
 import { WorkerEndedError } from "../../support/rpc.ts";
 import type { QueryName } from "../queries.ts";
@@ -65,6 +66,14 @@ export class OpenFiles {
     return this.#worker.api.queryFile(this.#placeOf(id), name, args);
   }
 
+  previewExport(id: string, masks: string[], range: PreviewRange): Promise<ExportPreview> {
+    return this.#worker.api.previewFileExport(this.#placeOf(id), this.#exportRequest(id, masks), range);
+  }
+
+  writeExport(id: string, masks: string[], target: string): Promise<Remainder[]> {
+    return this.#worker.api.writeFileExport(this.#placeOf(id), this.#exportRequest(id, masks), target);
+  }
+
   setPins(id: string, pins: string[]): void {
     this.#update(id, { pins: [...new Set(pins)] });
   }
@@ -86,6 +95,11 @@ export class OpenFiles {
 
   usualFolders(): Promise<UsualFolder[]> {
     return this.#worker.api.usualFolders();
+  }
+
+  #exportRequest(id: string, masks: string[]): ExportRequest {
+    const { title = "", pins = [] } = this.get(id) ?? {};
+    return { title, pins, masks };
   }
 
   #placeOf(id: string): FilePlace {

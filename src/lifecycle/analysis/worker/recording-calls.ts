@@ -59,7 +59,7 @@ export const recordingCalls = {
   query: (file: string, name: QueryName, args: unknown): unknown =>
     withRecording(file, (recording) => runQuery(recording, name, args)),
   previewExport: (file: string, request: ExportRequest, range: PreviewRange): ExportPreview =>
-    withRecording(file, (recording) => previewExport({ file, recording }, request, range)),
+    withRecording(file, (recording) => previewExport(recording.exportable, request, range)),
   writeExport: (file: string, request: ExportRequest, target: string): Remainder[] =>
-    withRecording(file, (recording) => writeExport({ file, recording }, request, target)),
+    withRecording(file, (recording) => writeExport(recording.exportable, request, target)),
 };

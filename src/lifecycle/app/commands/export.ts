@@ -1,11 +1,18 @@
-import { basename } from "node:path";
+import { statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { conversationOf } from "../../analysis/conversation/conversation.ts";
 import { telemetryOf } from "../../analysis/telemetry/traces.ts";
 import { isFileId } from "../../analysis/worker/open-files.ts";
+import { exportableOf } from "../../formats/exported/open-recording.ts";
 import type { FileStatus } from "../../formats/index/status.ts";
 import { withDestination } from "../../formats/otel/destination.ts";
+import { MIN_MASK_CHARS, type Remainder } from "../../recording/export-request.ts";
+import { writeExport } from "../../recording/portable.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
+import { readSessionState } from "../../runtime/store/store.ts";
 import { InputError } from "../../support/errors.ts";
+import { Output } from "../../support/output.ts";
+import { OUTPUTS } from "../outputs.ts";
 import { fileOrRecording, readWhole, type FileOptions, type Surroundings } from "./read-whole.ts";
 
 export interface OtlpOptions {
@@ -77,4 +84,34 @@ export function exportShownTraces(
     throw new InputError("The file is still being read. Try again when that is done.");
   const page: Exported["page"] = (query) => manager.query(id, "telemetry", query);
   return send({ conversationId: status ? idOf(status) : id, status, page }, options, signal);
+}
+
+/** What `export --out FILE --json` prints. */
+export interface RecordingReport {
+  version: 1;
+  file: string;
+  title: string;
+  bytes: number;
+  /** The masks that still match some of the recording's own words. */
+  remains: Remainder[];
+  warnings: string[];
+}
+
+/** `name` is a file or a stored session. */
+export async function exportRecording(
+  name: string,
+  { out, mask: masks = [], ...options }: FileOptions & { out: string; mask?: string[] },
+  around: Surroundings,
+): Promise<RecordingReport> {
+  const unfit = masks.find((text) => text.trim().length < MIN_MASK_CHARS || /[\r\n]/.test(text));
+  if (unfit !== undefined) throw new InputError(`--mask takes one line of at least ${MIN_MASK_CHARS} characters`);
+  const [path, output] = [fileOrRecording(name, around.home), new Output(out, OUTPUTS.recording)];
+  return readWhole(path, options, around, async (file) => {
+    const { title, pins = [] } = path === name ? file.status : readSessionState(dirname(path));
+    const remains = await output.replace(async (draft) =>
+      writeExport(exportableOf(file), { title, pins, masks }, draft),
+    );
+    const { warnings } = file.status;
+    return { version: 1, file: resolve(out), title, bytes: statSync(out).size, remains, warnings };
+  });
 }

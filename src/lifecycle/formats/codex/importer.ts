@@ -11,20 +11,13 @@ import { mask } from "../../support/secrets.ts";
 import { fieldsOf } from "../../support/values.ts";
 import { countOf, historyNow, type Event, type IndexedFile, type Item, type ItemSource } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
-import { requireFitsTranscript } from "../index/limits.ts";
 import { LineFile, type Fields, type LineRange } from "../index/line-file.ts";
-import { entryOfMessage } from "../transcript/entries.ts";
 import { openAncestors, type Unpack } from "./forks.ts";
-import {
-  asThreadItem,
-  callIdOf,
-  ENCRYPTED_SUMMARY,
-  kindBegunBy,
-  messageOfThreadItem,
-  projectionIn,
-  withoutProjection,
-} from "./thread-items.ts";
+import { historyOfItems } from "./history.ts";
+import { asThreadItem, callIdOf, kindBegunBy, messageOfThreadItem, projectionIn } from "./thread-items.ts";
 import { Thread } from "./thread.ts";
+
+type RolloutSource = ItemSource & { lines: LineFile };
 
 /** Codex keeps about 20,000 tokens of the user's messages, at four bytes each. */
 const KEPT_PROMPT_BYTES = 80_000;
@@ -71,7 +64,7 @@ export class RolloutImporter implements Importer {
   readonly files: LineFile[];
   /** Why the history before a fork is not there. */
   readonly missingParent?: string;
-  readonly #sources: ItemSource[];
+  readonly #sources: RolloutSource[];
   readonly #thread = new Thread();
   readonly #headers = new Map<LineFile, { id: unknown; isFork: boolean }>();
   #time = 0;
@@ -128,26 +121,14 @@ export class RolloutImporter implements Importer {
 
   history([next]: Event[]): ReturnType<Importer["history"]> {
     const { items, length } = next?.before ?? historyNow(this.#thread.context);
-    const kept = items.slice(0, length).filter(({ kind }) => kind !== "instructions");
-    requireFitsTranscript(kept);
-    // The first prompt's projection is all that the thread knew of what came before it. Later ones only repeat.
-    const messages = kept.map((item, index) => {
-      const message = item.source.message(item);
-      return message.role === "user" && index > 0
-        ? { ...message, content: withoutProjection(textOf(message)) }
-        : message;
-    });
-    const readable = messages.filter(({ summary }) => summary !== ENCRYPTED_SUMMARY);
-    const warnings =
-      readable.length < messages.length ? ["An encrypted summary was left out: only its provider can read it."] : [];
-    return { entries: readable.map(entryOfMessage), warnings };
+    return historyOfItems(items.slice(0, length));
   }
 
   [Symbol.dispose](): void {
     for (const file of this.files) file[Symbol.dispose]();
   }
 
-  #take(record: Fields, place: LineRange, source: ItemSource): string | undefined {
+  #take(record: Fields, place: LineRange, source: RolloutSource): string | undefined {
     const { type, timestamp } = record;
     const payload = fieldsOf(record.payload);
     const { settings } = this.#thread;
@@ -199,7 +180,7 @@ export class RolloutImporter implements Importer {
     }
   }
 
-  #index(item: HistoryItem, place: LineRange, source: ItemSource, part?: number): Item {
+  #index(item: HistoryItem, place: LineRange, source: RolloutSource, part?: number): Item {
     const [role, text, callId] = [itemRole(item), itemText(item), callIdOf(item)];
     const [kind, tool] = [kindOfItem(item, text), role === "toolResult" ? this.#tools.get(callId) : undefined];
     if ("name" in item) this.#tools.set(callId, item.name);
@@ -227,7 +208,7 @@ export class RolloutImporter implements Importer {
     };
   }
 
-  #notice(event: Fields, place: LineRange, source: ItemSource): void {
+  #notice(event: Fields, place: LineRange, source: RolloutSource): void {
     const thread = this.#thread;
     const info = fieldsOf(event.info);
     const contextWindow = countOf(event.model_context_window ?? info.model_context_window);
@@ -282,7 +263,7 @@ export class RolloutImporter implements Importer {
     if (this.#unclaimedUsage) this.#thread.noteCall(this.#time, this.#unclaimedUsage);
   }
 
-  #compact({ replacement_history: history, message: scanned }: Fields, place: LineRange, source: ItemSource): void {
+  #compact({ replacement_history: history, message: scanned }: Fields, place: LineRange, source: RolloutSource): void {
     const thread = this.#thread;
     // Most huge lines have no message, and need not be read again for it.
     const hasMessage = Boolean(scanned);

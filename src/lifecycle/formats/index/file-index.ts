@@ -18,7 +18,7 @@ export type Veil = <T extends object>(value: T) => T;
 
 /** Reads the items of one file. */
 export interface ItemSource {
-  lines: LineFile;
+  lines: Pick<LineFile, "bytesAt" | "imageBytesAt">;
   message(item: Item): AgentMessage;
   /** In a rollout, the item as Codex holds it. */
   threadItem?(item: Item): HistoryItem;

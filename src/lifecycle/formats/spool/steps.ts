@@ -39,7 +39,16 @@ export function stepsOfRun(run: Run, now: number): RecordedStep[] {
   let hasAssembled = false;
   return run.calls.map((call): RecordedStep => {
     const isGivenUp = call.endedAt === null && now - run.endedAt > SILENCE_MS;
-    const step = { ...call, ...(isGivenUp && { endedAt: call.startedAt, error: UNFINISHED }) };
+    const { kind, startedAt, endedAt, error, input, output } = call;
+    const step = {
+      kind,
+      startedAt,
+      endedAt,
+      error,
+      input,
+      output,
+      ...(isGivenUp && { endedAt: call.startedAt, error: UNFINISHED }),
+    };
     // Before each call of the model, the built-in runtime hands an engine its own assembly again.
     if (call.kind === "assemble" && hasAssembled) return { ...step, kind: "reassemble" };
     if (call.kind === "assemble" || call.kind === "compact") hasAssembled = call.kind === "assemble";

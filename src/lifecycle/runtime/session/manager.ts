@@ -141,13 +141,15 @@ export class SessionManager {
   }
 
   async previewExport(id: string, masks: string[], range: PreviewRange): Promise<ExportPreview> {
+    if (isFileId(id)) return this.files.previewExport(id, masks, range);
     const dir = this.#dirOf(id);
     const { title, pins } = readSessionState(dir);
     return this.#shared.recordings.previewExport(recordingFileIn(dir), { title, pins, masks }, range);
   }
 
-  /** Writes a session's recording into an empty file, without credentials or `masks`, and returns what remains of those. */
+  /** Writes a session or an open file into an empty file, without credentials or `masks`, and returns what remains of those. */
   async export(id: string, masks: string[], target: string): Promise<Remainder[]> {
+    if (isFileId(id)) return this.files.writeExport(id, masks, target);
     const dir = this.#dirOf(id);
     const { title, pins } = readSessionState(dir);
     return this.#shared.recordings.writeExport(recordingFileIn(dir), { title, pins, masks }, target);

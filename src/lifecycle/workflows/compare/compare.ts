@@ -7,6 +7,7 @@ import { isOffline, type HostId } from "../../domain/settings/choices.ts";
 import { modelLabel } from "../../domain/settings/model-label.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import { worthOf } from "../../domain/totals.ts";
+import { parseCommand } from "../../domain/turn/commands.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { InputError } from "../../support/errors.ts";
@@ -166,6 +167,10 @@ async function measure(
   const costs = await session.query("costs", undefined);
   const { totals: paid, rates } = await session.query("bill", undefined);
   const pricing = (paid.unpriced === paid.uncounted && rates) || UNPRICED;
+  // What a closing /compact drops is the set-up's doing. What a closing /new drops is the user's.
+  const endsAfresh = entries
+    .slice(entries.findLastIndex(({ turn }) => turn !== null) + 1)
+    .some(({ text }) => ["new", "reset"].includes(parseCommand(text)?.name ?? ""));
   const diffs: ComparedRun["diffs"] = [];
   if (base) {
     const sides = { base, session: session.id, of: "request" } as const;
@@ -182,7 +187,8 @@ async function measure(
     cost: pricing.unit === "usd" ? worthOf(paid) : costOf(costs.spent, pricing),
     pricing,
     pins: trails.map(({ text, turns: trail }) => {
-      const lastSent = trail.findLast(({ upcoming, state }) => !upcoming && state !== "not-sent") ?? trail[0];
+      const lastSent =
+        trail.findLast(({ upcoming, state }) => !(upcoming && endsAfresh) && state !== "not-sent") ?? trail[0];
       const { state = "unknown", keptBy = [], goneSince, inferredFrom, isMasked, doubt, file } = lastSent ?? {};
       return { text, state, keptBy, goneSince, inferredFrom, isMasked, doubt, file };
     }),
