@@ -19,6 +19,9 @@ const PROGRAMS = {
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
 const BUNDLED = ["commander", "diff", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
+const EXTERNAL = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
+  (name) => !BUNDLED.includes(name),
+);
 
 const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js", comments: { jsdoc: false } };
 
@@ -32,7 +35,7 @@ const programsApart: Plugin = {
         logLevel: "warn",
         ssr: {
           noExternal: true,
-          external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+          external: EXTERNAL,
         },
         build: {
           ssr: true,
@@ -63,7 +66,7 @@ export default defineConfig({
   main: {
     plugins: [programsApart],
     build: {
-      externalizeDeps: { exclude: BUNDLED },
+      externalizeDeps: { include: EXTERNAL, exclude: BUNDLED },
       rolldownOptions: { input: { main: "src/main/index.ts" }, output },
     },
   },

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { test as base, _electron as electron, expect, type ElectronApplication } from "@playwright/test";
+import { test as base, _electron as electron, expect, type ElectronApplication, type Page } from "@playwright/test";
 import { isBuildCurrent } from "../scripts/setup/build.js";
 import { newFolder, ROOT } from "../test/support/folders.ts";
 import { startWitness } from "../test/support/witness.ts";
@@ -19,6 +19,21 @@ async function launchWindow(home: string, open?: object) {
   // The page exists before it has a size or has drawn anything, and screenshots and keys wait for neither.
   await page.waitForFunction(() => innerWidth > 0 && document.querySelector(".app"));
 
+  return {
+    app,
+    errors,
+    ...controlsOf(page),
+    /** Answers the next native file dialog, which Playwright cannot reach. */
+    answerFileDialog: (path: string) =>
+      app.evaluate(({ dialog }, filePath) => {
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath });
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
+      }, path),
+  };
+}
+
+/** The same in the window and in a browser's tab. */
+export function controlsOf(page: Page) {
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
   const region = (name: string) => page.getByRole("region", { name, exact: true });
   const entries = region("Conversation").getByRole("article");
@@ -35,9 +50,7 @@ async function launchWindow(home: string, open?: object) {
   };
 
   return {
-    app,
     page,
-    errors,
     button,
     region,
     entries,
@@ -59,12 +72,6 @@ async function launchWindow(home: string, open?: object) {
       await button("See the demo").click();
       await idle(9);
     },
-    /** Answers the next native file dialog, which Playwright cannot reach. */
-    answerFileDialog: (path: string) =>
-      app.evaluate(({ dialog }, filePath) => {
-        dialog.showSaveDialog = async () => ({ canceled: false, filePath });
-        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
-      }, path),
     review: (name: string) => review(page, name),
   };
 }

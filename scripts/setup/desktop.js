@@ -4,6 +4,6 @@ import { exitWith } from "./shell.js";
 import { ensureSystemPackages } from "./system.js";
 
 await exitWith(() => {
-  ensureSystemPackages({ virtualDisplay: !hasDisplay });
+  ensureSystemPackages({ virtualDisplay: !hasDisplay, browser: true });
   ensureElectron();
 });

@@ -10,7 +10,7 @@ const LIBRARIES = {
 
 const CJK_FONTS = "fonts-noto-cjk";
 
-export function ensureSystemPackages({ virtualDisplay }) {
+export function ensureSystemPackages({ virtualDisplay, browser = false }) {
   if (process.platform !== "linux") return;
   const linkable = output("/sbin/ldconfig", ["-p"]);
   const missing = Object.entries(LIBRARIES)
@@ -22,6 +22,7 @@ export function ensureSystemPackages({ virtualDisplay }) {
     else progress(`No font here shows Chinese, Japanese or Korean. On Debian, ${CJK_FONTS} has one.`);
   }
   if (virtualDisplay && !(isOnPath("xvfb-run") && isOnPath("xauth"))) missing.push("xvfb", "xauth");
+  if (browser && !isOnPath("chromium")) missing.push("chromium");
   if (missing.length === 0) return;
 
   if (!isOnPath("apt-get")) {

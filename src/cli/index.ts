@@ -10,9 +10,10 @@ import type { DoctorFlags } from "./doctor.ts";
 import type { EvaluateFlags } from "./evaluate.ts";
 import type { ExportFlags } from "./export.ts";
 import type { InspectFlags } from "./inspect.ts";
-import { amount, collect, share, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
+import { amount, collect, portNumber, share, withFileFlags, withModelFlags, withSetupFlags } from "./options.ts";
 import type { RunFlags } from "./run.ts";
 import type { ScanFlags } from "./scan.ts";
+import type { ServeFlags } from "./serve.ts";
 import { EXIT, printJson, progress, type OutputFlags } from "./terminal.ts";
 import type { TraceFlags } from "./trace.ts";
 import type { UsageFlags } from "./usage.ts";
@@ -218,6 +219,17 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .action(async (stateDir: string | undefined, flags: WatchFlags) => {
       const { watchCommand } = await import("./watch.ts");
       status = await watchCommand(stateDir, flags);
+    });
+
+  program
+    .command("serve")
+    .description("show the window's page in a browser, for a gateway on a server or in a container")
+    .option("--port <number>", "0 takes any that is free", portNumber, 7878)
+    .option("--bind <address>", "in a container, listen on another address than loopback", "127.0.0.1")
+    .option("--json", "print one JSON line with the address")
+    .action(async (flags: ServeFlags) => {
+      const { serveCommand } = await import("./serve.ts");
+      status = await serveCommand(flags);
     });
 
   withModelFlags(program.command("doctor"))

@@ -56,3 +56,8 @@ export function withFileFlags(command: Command): Command {
     .option("--pair <file>", "the session's Codex rollout (repeat it for several), or the rollout's session", collect)
     .option("--json", "print one JSON object on stdout");
 }
+
+export function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}

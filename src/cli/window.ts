@@ -20,7 +20,9 @@ export interface Desktop extends Machine {
 
 export async function openWindow(file: string | undefined, flags: WindowFlags, desktop: Desktop): Promise<number> {
   if (!desktop.hasDisplay)
-    throw new InputError("There is no display for the window. `turnscope run` works in the terminal.");
+    throw new InputError(
+      "There is no display for the window. `turnscope serve` shows it in a browser, also through SSH, and `turnscope run` works in the terminal.",
+    );
   const { session, from, pair } = flags;
   if (file !== undefined && from !== undefined)
     throw new InputError("Give a file to look at, or --from to go on from one, but not both");

@@ -1,12 +1,13 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
 import { app, dialog, Menu } from "electron";
+import type { Answer } from "../handlers/answering.ts";
 import { startRecordingWorker } from "../lifecycle/analysis/worker/start-worker.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { PARSED_CHANNEL } from "../preload/bridge.ts";
 import { showMenu } from "./menu.ts";
 import { openAsRemembered } from "./placement.ts";
-import { createWindow, loadPage, onCall, type Answer } from "./window.ts";
+import { createWindow, loadPage, onCall } from "./window.ts";
 
 enableCompileCache();
 const home = defaultHome();

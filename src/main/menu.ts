@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from "electron";
-import type { MenuItem } from "../preload/calls/menu.ts";
+import type { MenuItem } from "../preload/calls/device.ts";
 import type { Request } from "../preload/contract.ts";
 
 const isMac = process.platform === "darwin";

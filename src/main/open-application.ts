@@ -1,33 +1,31 @@
 import type { Worker } from "node:worker_threads";
 import { app, type BrowserWindow } from "electron";
+import { answering, changeNotifier, type Answer } from "../handlers/answering.ts";
+import { createHandlers } from "../handlers/index.ts";
 import { Application } from "../lifecycle/app/application.ts";
+import { Page } from "../lifecycle/app/page.ts";
 import type { ChangeNotice, OpenRequest } from "../lifecycle/app/state.ts";
-import { dialogs } from "./dialogs.ts";
-import { createHandlers } from "./handlers/index.ts";
-import { answering, changeNotifier } from "./ipc.ts";
+import { CHANGED_CHANNEL } from "../preload/bridge.ts";
+import { DESKTOP, deviceHandlers } from "./desktop.ts";
 import { showNotification } from "./notifications.ts";
-import type { Answer } from "./window.ts";
 
 /** Puts the library behind a window. Resolves once there is something to show, with what answers its page. */
 export async function openApplication(home: string, window: BrowserWindow, worker: Worker): Promise<Answer> {
-  const notify = changeNotifier(window);
+  const notify = changeNotifier((notices) => window.isDestroyed() || window.webContents.send(CHANGED_CHANNEL, notices));
   const firstChange = Promise.withResolvers<void>();
   const onChange = (notice?: ChangeNotice): void => {
     firstChange.resolve();
     notify(notice);
   };
-  const application = new Application(
-    home,
-    { dialogs, onChange, notify: (notice) => showNotification(window, notice) },
-    worker,
-  );
+  const application = new Application(home, worker);
+  const page = new Page(application, { onChange, notify: (notice) => showNotification(window, notice) });
 
   // Quitting waits until Codex and the plugins have been ended.
   app.once("will-quit", (event) => {
     event.preventDefault();
     void application.close().finally(() => app.exit());
   });
-  void application.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest);
+  void page.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest);
   await firstChange.promise;
-  return answering(createHandlers(application, window));
+  return answering({ ...createHandlers(page, DESKTOP), ...deviceHandlers(window) });
 }

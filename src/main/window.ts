@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { BrowserWindow, nativeTheme, type Rectangle } from "electron";
+import type { Answer } from "../handlers/answering.ts";
 import { ROOT } from "../lifecycle/support/installation.ts";
 import { CALL_CHANNEL } from "../preload/bridge.ts";
 
@@ -44,9 +45,6 @@ export function createWindow(bounds?: Rectangle): BrowserWindow {
   reloadAfterCrash(window);
   return window;
 }
-
-/** Resolves with a `Reply` as JSON. */
-export type Answer = (method: unknown, request: unknown) => Promise<string>;
 
 /** Answers the window's own page, and nobody else. */
 export function onCall({ webContents }: BrowserWindow, answer: Answer): void {

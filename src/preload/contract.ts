@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
 import { billingRequests, type BillingResponses } from "./calls/billing.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
+import { deviceRequests, type DeviceResponses } from "./calls/device.ts";
 import { evaluationRequests, type EvaluationResponses } from "./calls/evaluation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
 import { healthRequests, type HealthResponses } from "./calls/health.ts";
-import { menuRequests } from "./calls/menu.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
 import { watchRequests, type WatchResponses } from "./calls/watch.ts";
@@ -20,7 +20,7 @@ export const requests = {
   ...fileRequests,
   ...healthRequests,
   ...billingRequests,
-  ...menuRequests,
+  ...deviceRequests,
   ...supervisionRequests,
   ...watchRequests,
   ...workbenchRequests,
@@ -31,6 +31,7 @@ type Responses = SessionResponses &
   ConversationResponses &
   AnalysisResponses &
   EvaluationResponses &
+  DeviceResponses &
   FileResponses &
   HealthResponses &
   BillingResponses &
@@ -46,3 +47,5 @@ export type Response<M extends Method> = M extends keyof Responses ? Responses[M
 export type Handlers<Group = typeof requests> = {
   [M in Method & keyof Group]: (request: Request<M>) => Response<M> | Promise<Response<M>>;
 };
+
+export type DeviceHandlers = Handlers<typeof deviceRequests>;

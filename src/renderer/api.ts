@@ -18,3 +18,12 @@ export async function call<M extends Method>(method: M, request: Request<M>): Pr
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Undefined when the user cancels. */
+export const choosePath = async (request: Request<"choosePaths">): Promise<string | undefined> =>
+  (await call("choosePaths", request))[0];
+
+export const choosePlugin = (): Promise<string | undefined> =>
+  choosePath({ title: "Choose a plugin's folder", of: "folder" });
+
+export const isServed = location.protocol !== "file:" && !import.meta.env.DEV;

@@ -4,7 +4,7 @@ import type { QueryArgs, QueryResult } from "../lifecycle/analysis/queries.ts";
 import type { Reply } from "../preload/bridge.ts";
 import type { WindowQuery } from "../preload/calls/analysis.ts";
 import type { Method, Request, Response } from "../preload/contract.ts";
-import { queryOf, type Answer } from "./query-client.ts";
+import { ONCE, queryOf, type Answer } from "./query-client.ts";
 
 export type Loaded<T> =
   | { state: "loading"; data?: undefined }
@@ -36,7 +36,7 @@ export function useLive<M extends Method>(
 
 /** For a call that is slow or has effects. Its subject is the component itself, which no notice names. */
 export function useOnce<M extends Method>(method: M, request: Request<M>, options?: Options): Loaded<Response<M>> {
-  return useLive(useId(), method, request, options);
+  return useLive(ONCE + useId(), method, request, options);
 }
 
 /** One of the library's views of a session or a file, kept up to date unless it is asked for `once`. */
@@ -48,5 +48,5 @@ export function useConversation<Name extends WindowQuery>(
 ): Loaded<QueryResult<Name>> {
   const componentId = useId();
   const request = { sessionId, name, args };
-  return useLive(once ? componentId : sessionId, "query", request, options) as Loaded<QueryResult<Name>>;
+  return useLive(once ? ONCE + componentId : sessionId, "query", request, options) as Loaded<QueryResult<Name>>;
 }

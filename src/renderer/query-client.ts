@@ -7,6 +7,9 @@ import { messageOf, replyTo } from "./api.ts";
 /** The subject of whatever is about no one conversation. */
 export const APPLICATION = "";
 
+/** Begins a subject that no notice names. */
+export const ONCE = "once ";
+
 export interface Answer<T> {
   /** That of its subject when it was asked for. */
   revision: number;
@@ -40,6 +43,15 @@ export function noteChange({ conversation, revision }: ChangeNotice): void {
 /** Asks again for the application's state, and for all else that is about no one conversation. */
 export function refresh(): void {
   noteChange({ conversation: APPLICATION, revision: revisionOf(APPLICATION) + 1 });
+}
+
+/** For when notices may have been missed. What was asked for only once is left as it is. */
+export function refreshAll(): void {
+  const subjects = queryClient
+    .getQueryCache()
+    .getAll()
+    .map(({ queryKey }) => String(queryKey[0]));
+  for (const subject of new Set(subjects)) if (!subject.startsWith(ONCE)) askAgain({ queryKey: [subject] });
 }
 
 /** A call as a query, which is asked again when its `subject` changes. */

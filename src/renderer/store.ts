@@ -22,9 +22,13 @@ export type DialogState =
   | { kind: "browse" }
   | { kind: "try"; fileId: string; entry: TimelineEntry };
 
+export const VIEW_NAMES = ["session", "codex", "health", "usage", "evaluate", "watch", "start"] as const;
+
+export type Choosing = Request<"choosePaths"> & { answer(paths: string[]): void };
+
 export interface State {
   app?: ApplicationState;
-  view: "session" | "codex" | "health" | "usage" | "evaluate" | "watch" | "start";
+  view: (typeof VIEW_NAMES)[number];
   /** The one selection that drives every pane. Without a `rootId` it follows the newest entry. */
   selection: Partial<Omit<ViewLink, "view">>;
   tab: PaneId;
@@ -37,6 +41,9 @@ export interface State {
   traced?: string;
   dialog?: DialogState;
   error?: string;
+  /** In a browser: the files that are being chosen, over any dialog, and why the server cannot be reached. */
+  choosing?: Choosing;
+  trouble?: string;
 }
 
 export const useStore = create<State>(() => ({

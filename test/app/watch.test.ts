@@ -36,7 +36,7 @@ test("--install shows its change and asks, and puts there a plugin that needs on
   expect(config()).toBe(before);
   expect(String(answer("y\n"))).toContain("Restart the gateway");
   expect(config()).toContain("turnscope-recorder");
-  const imports = readFileSync(join(home, "turnscope", "plugin", "index.js"), "utf8").match(
+  const imports = readFileSync(join(home, "extensions", "turnscope-recorder", "index.js"), "utf8").match(
     /(?<=^import .*")[^"]+(?=";$)/gm,
   );
   expect(imports!.filter((name) => !name.startsWith("node:"))).toEqual(["openclaw/plugin-sdk/plugin-runtime"]);

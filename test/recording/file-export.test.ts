@@ -28,11 +28,11 @@ const answersOf = (home: string, path: string, key?: string) =>
 
 test("a gateway's session gives the same answers from its export, with the recorder's calls", async ({ home }) => {
   const dir = join(home, "state");
-  const gateway = startGateway(dir, summarizer);
-  for (const text of ["The vault is ops/42.", "Two.", "Three."]) await gateway.send("agent:main:main", text);
+  const gateway = startGateway(dir, summarizer());
+  for (const text of ["The vault is ops/42.", "Two.", "Three."]) await gateway.turn("agent:main:main", text);
   await gateway.compact("agent:main:main");
-  await gateway.send("agent:main:main", "Four.");
-  await gateway.stop();
+  await gateway.turn("agent:main:main", "Four.");
+  gateway[Symbol.dispose]();
   const { status, json } = await turnscope(home, ["export", dir, "--out", "chat.turnscope", "--json"]);
   expect([status, json.file, statSync(json.file).mode & 0o077]).toEqual([0, join(home, "chat.turnscope"), 0]);
   const answers = await answersOf(home, dir);
@@ -55,7 +55,8 @@ test("an export has a session's Codex thread, and a session can go on from it", 
   await turnscope(home, ["export", write(home, "incident.jsonl", INCIDENT), "--out", "one.turnscope"]);
   const from = (name: string) => host.start({ setup: DEFAULT_SETUP }, join(home, name));
   const [original, copy] = [await from("incident.jsonl"), await from("one.turnscope")];
-  expect(copy.store.mirror.messages.map(textOf)).toEqual(original.store.mirror.messages.map(textOf));
+  const textsOf = async ({ store }) => (await store.mirror.messages()).map((message) => textOf(message));
+  expect(await textsOf(copy)).toEqual(await textsOf(original));
 });
 
 test("credentials and named texts are in no byte of an export, whatever they match", async ({ home }) => {

@@ -11,9 +11,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import JSON5 from "json5";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
+import { agentsIn } from "../../src/lifecycle/formats/openclaw/state-paths.ts";
 import { RecorderChange } from "../../src/lifecycle/workflows/watch/installation.ts";
 import { layersOf } from "../../src/lifecycle/workflows/watch/layers.ts";
+import { writeFiles } from "../support/folders.ts";
 import { loadRecorder } from "../support/gateway.ts";
 import { test } from "../support/home.ts";
 
@@ -61,7 +63,7 @@ test.for([
     ...original,
     plugins: {
       allow: allow?.length ? ["turnscope-recorder", ...allow] : allow,
-      load: { paths: [pluginDir, ...(load?.paths ?? [])] },
+      load,
       entries: { ...entries, "turnscope-recorder": { enabled: true, hooks: { allowConversationAccess: true } } },
     },
   });
@@ -143,3 +145,48 @@ test("the recorder's layer follows it from installing to the gateway's end", asy
   fire("gateway_stop");
   expect(await layer()).toMatch(/^partly: .*in no running gateway/);
 });
+
+test("an earlier release's recorder is moved to where any gateway finds it, and can then be taken back", async ({
+  home,
+}) => {
+  const plugins = {
+    load: { paths: ["/home/node/.openclaw/turnscope/plugin", "~/notes"] },
+    entries: { "turnscope-recorder": {} },
+  };
+  writeFiles(home, { "openclaw.json": { plugins }, "turnscope/plugin/package.json": {} });
+  expect((await layersOf(home))[1]).toMatchObject({ state: "partly", offer: "install" });
+  expect(JSON5.parse((await change(home, "install")).text).plugins.load.paths).toEqual(["~/notes"]);
+  expect([readdirSync(join(home, "turnscope")), readdirSync(join(home, "extensions"))]).toEqual([
+    [],
+    ["turnscope-recorder"],
+  ]);
+  expect((await change(home, "uninstall")).text).not.toContain("turnscope");
+});
+
+test.for(["OPENCLAW_CONFIG_READONLY", "OPENCLAW_NIX_MODE"])(
+  "%s keeps the config and its folder as they are",
+  async (name, { home }) => {
+    writeFileSync(join(home, "openclaw.json"), "{}");
+    vi.stubEnv(name, "1");
+    await expect(change(home, "install")).rejects.toThrow(`${name}=1 says`);
+    expect(readdirSync(home)).toEqual(["openclaw.json"]);
+    vi.stubEnv(name, "0");
+    expect((await change(home, "install")).text).toContain("turnscope-recorder");
+    writeFileSync(join(home, ".env"), `${name}=1`);
+    await expect(change(home, "uninstall")).rejects.toThrow(`${name}=1 says`);
+  },
+);
+
+test.for(["/home/node/.openclaw", "~/.openclaw", "/data/state"])(
+  "what the gateway keeps under %s is found under our name for that",
+  (theirs, { home }) => {
+    const config = {
+      session: { store: `${theirs}/moved/{agentId}/sessions.json` },
+      agents: { entries: { ops: { agentDir: `${theirs}/ops` } } },
+    };
+    writeFiles(home, { "openclaw.json": config, "moved/ops/.keep": "", "ops/.keep": "" });
+    expect(agentsIn(home)[0].stores).toEqual(
+      ["agents/ops/agent", "ops", "moved/ops"].map((dir) => join(home, dir, "openclaw-agent.sqlite")),
+    );
+  },
+);

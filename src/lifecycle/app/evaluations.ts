@@ -20,12 +20,11 @@ import { deleteUnsortedAnswers } from "../workflows/evaluate/summaries/answer-ca
 import type { Allowance } from "../workflows/evaluate/summaries/purse.ts";
 import { ConfigFileEdit } from "../workflows/watch/config-file-edit.ts";
 import { writeDemoSession } from "./commands/evaluate.ts";
-import type { Dialogs } from "./dialogs.ts";
 import { chosenScenario, contendersOf } from "./scenario-choices.ts";
 
 /** What the window's form asks for. With neither inputs nor a scenario, it is of the invented session. */
 export interface EvaluationForm extends Pick<EvaluationRequest, "inputs" | "engines" | "sweeps" | "pins"> {
-  /** One of `scenarioChoices`, whose turns really run. */
+  /** One of `scenarioChoices` or a file's path, whose turns really run. */
   scenario?: string;
   tokenBudget?: number;
   questionsFile?: string;
@@ -45,13 +44,16 @@ export interface EvaluationStatus {
   isReplaying: boolean;
 }
 
+/** The session that a page shows, and its set-up or else that of a new one. */
+export interface Shown {
+  id?: string;
+  setup: Setup;
+}
+
 interface Surroundings extends PluginPolicy {
   manager: SessionManager;
-  dialogs: Dialogs;
   onChange(): void;
   onSessionsAdded(): void;
-  /** The session on show, and its set-up or else that of a new one. */
-  shown(): Promise<{ id?: string; setup: Setup }>;
   keepingSessionsOpen<T>(job: () => Promise<T>): Promise<T>;
 }
 
@@ -72,8 +74,8 @@ export class Evaluations {
     this.#upgraded = upgradeComparison(surroundings.manager.home).catch(() => undefined);
   }
 
-  async status(): Promise<EvaluationStatus> {
-    const [{ setup }] = await Promise.all([this.#around.shown(), this.#upgraded]);
+  async status({ setup }: Shown): Promise<EvaluationStatus> {
+    await this.#upgraded;
     return {
       kept: this.kept.list(),
       model: isOffline(setup.modelSource) ? undefined : modelLabel(setup),
@@ -84,11 +86,10 @@ export class Evaluations {
   }
 
   /** Resolves with the id of the result, if there is one. */
-  run(form: EvaluationForm): Promise<string | undefined> {
+  run(form: EvaluationForm, { id, setup: shown }: Shown): Promise<string | undefined> {
     return this.#alone(async (signal) => {
       this.#playing = form.inputs;
       this.#noteProgress({ done: 0, total: 0 });
-      const { id, setup: shown } = await this.#around.shown();
       const modelSource = form.usesModel || isOffline(shown.modelSource) ? shown.modelSource : "offline";
       const setup = { ...shown, modelSource };
       return form.scenario ? this.#compare(form, { id, setup }, signal) : this.#evaluate(form, setup, signal);
@@ -165,17 +166,9 @@ export class Evaluations {
     throw new InputError(`${evaluation.verdict} ${evaluation.notes.at(-1)}`);
   }
 
-  async #compare(
-    form: EvaluationForm,
-    shown: { id?: string; setup: Setup },
-    signal: AbortSignal,
-  ): Promise<string | undefined> {
-    const { manager, dialogs, onSessionsAdded, keepingSessionsOpen } = this.#around;
-    const scenario = await chosenScenario(form.scenario ?? "", {
-      session: () => manager.open(shown.id ?? ""),
-      file: () => dialogs.chooseScenario(),
-    });
-    if (!scenario) return undefined;
+  async #compare(form: EvaluationForm, shown: Shown, signal: AbortSignal): Promise<string | undefined> {
+    const { manager, onSessionsAdded, keepingSessionsOpen } = this.#around;
+    const scenario = await chosenScenario(form.scenario ?? "", () => manager.open(shown.id ?? ""));
     const contenders = await contendersOf(scenario, shown.setup, form);
     let running: string | undefined;
     const onProgress = ({ label, ...progress }: EvaluationProgress & { label: string }): void => {

@@ -29,6 +29,10 @@ export class Previews {
     return made;
   }
 
+  async discard(): Promise<void> {
+    for (const id of [this.#lastOfDraft, this.#lastOfFile]) if (id) await this.#manager.delete(id);
+  }
+
   async ofFile(trial: Trial, prompt: string): Promise<Preview> {
     if (evidentCommand(prompt)) throw new InputError("A command assembles nothing. Type a message as the next prompt.");
     if (this.#lastOfFile) await this.#manager.delete(this.#lastOfFile);

@@ -32,15 +32,9 @@ export async function scenarioChoices(): Promise<ScenarioChoice[]> {
   ];
 }
 
-/** Undefined when the user chooses no file. */
-export async function chosenScenario(
-  id: string,
-  from: { session(): Promise<Session>; file(): Promise<string | undefined> },
-): Promise<Scenario | undefined> {
-  if (COMPARISON_SCENARIOS.some((bundled) => bundled === id)) return bundledScenario(id);
-  if (id === "session") return promptsOf(await from.session());
-  const file = await from.file();
-  return file === undefined ? undefined : readScenario(file);
+export async function chosenScenario(idOrPath: string, shown: () => Promise<Session>): Promise<Scenario> {
+  if (COMPARISON_SCENARIOS.some((bundled) => bundled === idOrPath)) return bundledScenario(idOrPath);
+  return idOrPath === "session" ? promptsOf(await shown()) : readScenario(idOrPath);
 }
 
 /** Where requests go. The form has named that, so no scenario may change it. */

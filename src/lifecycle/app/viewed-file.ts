@@ -93,6 +93,12 @@ export class ViewedFile {
     this.#opening?.abort.abort();
   }
 
+  /** For a page that goes. Its file stays on the list. */
+  async leave(): Promise<void> {
+    this.cancel();
+    if (this.#open) await this.#manager.files.close(this.#open.id);
+  }
+
   /** Takes a file off the list. The file itself stays as it is. */
   async close(path: string): Promise<void> {
     const open = this.#open?.request.path === path ? this.#open : undefined;

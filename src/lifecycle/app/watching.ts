@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ViewLink } from "../domain/views/link.ts";
 import type { FileRequest } from "../formats/index/status.ts";
+import { asSeenHere } from "../formats/openclaw/state-paths.ts";
 import { usualPaths } from "../formats/usual-folders.ts";
 import { recorderStatusIn } from "../formats/watch/recorder-status.ts";
 import { requireStateFolder } from "../formats/watch/state-folder.ts";
@@ -31,14 +32,14 @@ export interface WatchSummary {
   problems: string[];
   /** The errors that have come up since the list was last looked at. */
   unseenErrors: number;
-  /** Where the notification that was clicked leads, until the page has gone there. */
-  arrival?: { sessionId: string; place: ViewLink };
 }
 
 export interface Notice {
   title: string;
   body: string;
-  onClick(): void;
+  /** Where a click on it leads. */
+  file: FileRequest;
+  place: ViewLink;
 }
 
 interface Surroundings {
@@ -46,8 +47,6 @@ interface Surroundings {
   preferences: Preferences;
   onChange(): void;
   notify(notice: Notice): void;
-  /** Resolves with the id of what it opened. */
-  open(request: FileRequest): Promise<string | undefined>;
 }
 
 interface Running {
@@ -87,6 +86,8 @@ export class Watching {
   /** By default the folder that was watched last, or the usual one. */
   async start(stateDir = this.#stateDir): Promise<void> {
     if (this.#running?.stateDir === stateDir) return;
+    // A wrong choice must not end the watch that runs.
+    if (this.#running) requireStateFolder(stateDir);
     const stopped = this.close();
     this.#stateDir = stateDir;
     this.#begin();
@@ -99,7 +100,7 @@ export class Watching {
   }
 
   markSeen(): void {
-    this.#update({ unseenErrors: 0, arrival: undefined });
+    this.#update({ unseenErrors: 0 });
   }
 
   async planRecorder(action: RecorderAction): Promise<RecorderPlan> {
@@ -127,7 +128,10 @@ export class Watching {
   async #refreshLayers(): Promise<void> {
     const stateDir = this.#stateDir;
     const layers = await layersOf(stateDir);
-    if (stateDir === this.#stateDir) this.#update({ layers, engines: recorderStatusIn(stateDir)?.engines ?? {} });
+    const engines = Object.entries(recorderStatusIn(stateDir)?.engines ?? {}).map(
+      ([id, path]) => [id, asSeenHere(path, stateDir)] as const,
+    );
+    if (stateDir === this.#stateDir) this.#update({ layers, engines: Object.fromEntries(engines) });
   }
 
   /** Resolves once its private copies are gone. */
@@ -178,17 +182,13 @@ export class Watching {
 
   #announce(path: string, { session, finding }: Found): void {
     const { rule, severity, message, place, causedBy } = finding;
-    const { notify, open, preferences } = this.#around;
+    const { notify, preferences } = this.#around;
     if (severity !== "error" || preferences.values.setup.mutedRules.includes(rule)) return;
     this.#update({ unseenErrors: this.#state.unseenErrors + 1 });
     if (causedBy || Date.now() - (this.#notifiedAt.get(rule) ?? 0) < QUIET_MS_PER_RULE) return;
     this.#notifiedAt.set(rule, Date.now());
-    const arrive = async (): Promise<void> => {
-      const sessionId = await open({ path, session: session.sessionId });
-      if (sessionId !== undefined) this.#update({ arrival: { sessionId, place } });
-    };
-    const onClick = (): void => void arrive().catch((error: unknown) => this.#update({ problems: [messageOf(error)] }));
-    notify({ title: `${rule} in ${session.key || session.agent}`, body: message, onClick });
+    const file = { path, session: session.sessionId };
+    notify({ title: `${rule} in ${session.key || session.agent}`, body: message, file, place });
   }
 
   #update(change: Partial<WatchSummary>): void {

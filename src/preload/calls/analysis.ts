@@ -67,7 +67,6 @@ export const analysisRequests = {
   }),
   setPins: pins.extend({ sessionId }),
   search: z.object({ text: sought }),
-  copyText: z.object({ text: z.string() }),
 };
 
 export interface AnalysisResponses {

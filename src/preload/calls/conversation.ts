@@ -3,7 +3,7 @@ import { ACCOUNT_ACTIONS } from "../../lifecycle/app/account.ts";
 import { DECISIONS } from "../../lifecycle/domain/turn/approvals.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
-const attachment = z.object({ name: z.string(), bytes: z.instanceof(ArrayBuffer) });
+const attachment = z.object({ name: z.string(), base64: z.string() });
 
 export const conversationRequests = {
   submit: z.object({ sessionId, text: z.string(), attachments: z.array(attachment).optional() }),

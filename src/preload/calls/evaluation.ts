@@ -17,7 +17,6 @@ export const evaluationRequests = {
   scenarios: none,
   planChange: z.object({ id }),
   applyChange: none,
-  chooseToEvaluate: z.object({ what: z.enum(["files", "folder", "questions"]) }),
   evaluate: z.object({
     inputs: z.array(z.object({ path: z.string().min(1), session: z.string().optional() })),
     scenario: z.string().optional(),
@@ -40,7 +39,6 @@ export interface EvaluationResponses {
   evaluation: Evaluation;
   scenarios: ScenarioChoice[];
   planChange: Diff;
-  chooseToEvaluate: string[];
   evaluate: string | undefined;
   openMiss: { sessionId: string; place: ViewLink } | undefined;
 }

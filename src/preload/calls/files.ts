@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ExportReport } from "../../lifecycle/app/commands/export.ts";
+import type { FolderListing } from "../../lifecycle/app/folders.ts";
 import { fileRequestShape } from "../../lifecycle/app/preferences.ts";
 import type { Preview } from "../../lifecycle/app/previews.ts";
 import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
@@ -16,7 +17,8 @@ const masked = ofSession.extend({
 
 export const fileRequests = {
   openFile: fileRequestShape,
-  chooseFile: z.object({ to: z.enum(["open", "pair"]) }),
+  listFolder: z.object({ path: z.string(), filter: z.string() }),
+  resolvePath: z.object({ path: z.string() }),
   cancelOpening: none,
   closeFile: z.object({ path: z.string() }),
   usualFolders: none,
@@ -35,6 +37,8 @@ export const fileRequests = {
 export interface FileResponses {
   /** The file's id. Undefined when the user cancels. */
   openFile: string | undefined;
+  listFolder: FolderListing;
+  resolvePath: string;
   usualFolders: UsualFolder[];
   previewEngine: Preview;
   /** The new session's id. */

@@ -18,8 +18,8 @@ export const healthRequests = {
   }),
   scan: z.object({ search: z.string().trim().min(1).optional() }),
   cancelScan: none,
-  chooseScanFolders: none,
-  scanUsualFolders: none,
+  /** With none, the usual ones. */
+  setFolders: z.object({ folders: z.array(z.string().min(1)) }),
 };
 
 export interface HealthResponses {

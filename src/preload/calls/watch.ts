@@ -9,8 +9,7 @@ const MAX_PAGE = 200;
 export const watchRequests = {
   watchSummary: none,
   watchedSessions: z.object({ agent: z.string(), offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
-  startWatching: none,
-  chooseWatchedFolder: none,
+  startWatching: z.object({ folder: z.string().min(1).optional() }),
   stopWatching: none,
   markWatchSeen: none,
   planRecorder: z.object({ action: z.enum(["install", "uninstall"]) }),

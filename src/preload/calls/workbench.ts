@@ -4,12 +4,10 @@ import type { Preview } from "../../lifecycle/app/previews.ts";
 import { PAUSABLE_STEPS } from "../../lifecycle/domain/settings/choices.ts";
 import { assemblyEditShape } from "../../lifecycle/domain/turn/assembly-edit.ts";
 import type { Diff } from "../../lifecycle/support/diff.ts";
-import { change, none, ofSession, sessionId } from "./shapes.ts";
+import { change, ofSession, sessionId } from "./shapes.ts";
 
 export const workbenchRequests = {
-  chooseEngineFolder: none,
   newEngine: z.object({ dir: z.string() }),
-  choosePlugin: none,
   describePlugin: z.object({ path: z.string().min(1) }),
   reloadPlugins: ofSession,
   answerTrust: z.object({ allow: z.boolean() }),
@@ -27,8 +25,6 @@ export const workbenchRequests = {
 };
 
 export interface WorkbenchResponses {
-  chooseEngineFolder: string | undefined;
-  choosePlugin: string | undefined;
   describePlugin: PluginDescription;
   preview: Preview;
   replayDiffs: { turn: number; diff?: Diff }[];

@@ -1,4 +1,5 @@
 import type { RecentFile } from "../../lifecycle/app/state.ts";
+import { choosePath } from "../api.ts";
 import { act, showDialog, update } from "../store.ts";
 import type { Command } from "./commands.ts";
 
@@ -15,7 +16,10 @@ export const NEW_ENGINE: Command = { label: "New engine…", run: () => showDial
 export const OPEN_FILE: Command = {
   label: "Open a file",
   keys: ["Ctrl+O"],
-  run: () => act("chooseFile", { to: "open" }),
+  run: () =>
+    void choosePath({ title: "Open a session, store, export, rollout or recording", of: "file" }).then(
+      (path) => path && act("openFile", { path }),
+    ),
 };
 
 export const reopening = ({ title, ...request }: RecentFile): Command => ({

@@ -1,5 +1,5 @@
 import type { RecentFile } from "../../lifecycle/app/state.ts";
-import type { MenuItem } from "../../preload/calls/menu.ts";
+import type { MenuItem } from "../../preload/calls/device.ts";
 import { call } from "../api.ts";
 import { nameOf } from "../files/paths.ts";
 import { useStore } from "../store.ts";

@@ -50,3 +50,5 @@ export function Attachments({ files, onChange }: { files: File[]; onChange: (fil
     </div>
   );
 }
+
+export const base64Of = async (file: File): Promise<string> => new Uint8Array(await file.arrayBuffer()).toBase64();

@@ -6,7 +6,7 @@ import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { getDraft, useDraft } from "../common/drafts.ts";
 import { act, attempt, paneForTurn, showDialog, update } from "../store.ts";
-import { AttachButton, Attachments, isImage, withinLimit } from "./Attachments.tsx";
+import { AttachButton, Attachments, base64Of, isImage, withinLimit } from "./Attachments.tsx";
 import "./composer.css";
 import { Requests } from "./Requests.tsx";
 import { Waiting } from "./Waiting.tsx";
@@ -117,7 +117,7 @@ function run(sessionId: string, command: string): void {
 async function submit(sessionId: string, text: string, images: File[]): Promise<boolean> {
   lookAhead(text);
   try {
-    const reads = images.map(async (image) => ({ name: image.name, bytes: await image.arrayBuffer() }));
+    const reads = images.map(async (image) => ({ name: image.name, base64: await base64Of(image) }));
     return await attempt("submit", { sessionId, text, attachments: await Promise.all(reads) });
   } catch {
     update({ error: "An image could not be read. Has it moved or changed since it was attached?" });

@@ -3,7 +3,7 @@ import type { ReactElement } from "react";
 import type { EvaluationStatus } from "../../lifecycle/app/evaluations.ts";
 import type { ApplicationState } from "../../lifecycle/app/state.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
-import { call } from "../api.ts";
+import { call, choosePath, choosePlugin } from "../api.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
@@ -33,10 +33,13 @@ function run(): Promise<void> {
       throw new Error("The budget must be a whole number of at least 100 tokens");
     const typed = { tokenBudget, sweeps: piecesOf(sweeps, /;|\s+(?=[\w.-]+\s*=)/), pins: piecesOf(pins, /\n/) };
     const inputs = inputsOf(form, useStore.getState().app);
+    const named = scenarioIn(form.source);
+    const scenario = named === "file" ? await choosePath({ title: "Choose a scenario", of: "file" }) : named;
+    if (named && !scenario) return;
     const resultId = await call("evaluate", {
       ...typed,
       inputs,
-      scenario: scenarioIn(form.source),
+      scenario,
       engines,
       questionsFile,
       usesModel,
@@ -47,7 +50,7 @@ function run(): Promise<void> {
 
 function addPlugin(): Promise<void> {
   return reporting(async () => {
-    const path = await call("choosePlugin", undefined);
+    const path = await choosePlugin();
     const { engines, added } = useForm.getState();
     if (path) fill({ engines: [...new Set([...engines, path])], added: [...added, path] });
   });

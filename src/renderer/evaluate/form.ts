@@ -66,9 +66,15 @@ export async function reporting(work: () => Promise<void>): Promise<void> {
   refresh();
 }
 
-export function choose(what: "files" | "folder" | "questions"): Promise<void> {
+const CHOICES = {
+  files: { title: "Choose the sessions to play", of: "file", several: true },
+  folder: { title: "Choose a folder of sessions", of: "folder" },
+  questions: { title: "Choose a list of questions", of: "file" },
+} as const;
+
+export function choose(what: keyof typeof CHOICES): Promise<void> {
   return reporting(async () => {
-    const paths = await call("chooseToEvaluate", { what });
+    const paths = await call("choosePaths", CHOICES[what]);
     if (paths.length === 0) return;
     fill(what === "questions" ? { questionsFile: paths[0] } : { paths });
     if (what !== "questions") setSource("chosen", what === "folder" ? [] : undefined);

@@ -1,11 +1,17 @@
 import { useEffect, useState, type ReactNode } from "react";
+import { isServed } from "../api.ts";
 import { act, update } from "../store.ts";
 
 function open(files: File[]): void {
   const [path, pairedWith, ...more] = files.map((file) => window.turnscope.pathOf(file));
   if (more.length > 0) update({ error: "Drop one file, or a session together with its rollout." });
   else if (path) act("openFile", { path, pairedWith });
-  else update({ error: "That is not a file on this machine. Save it first." });
+  else
+    update({
+      error: isServed
+        ? "This page reads the server's files. Copy that one there, and choose Open a file."
+        : "That is not a file on this machine. Save it first.",
+    });
 }
 
 /** Opens a file that is dropped anywhere on the window. Two are opened as a pair. */

@@ -4,6 +4,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
 import { partnersOf } from "../../lifecycle/formats/index/status.ts";
 import { formatCount, plural, formatTime } from "../../lifecycle/support/basics.ts";
+import { choosePath } from "../api.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
@@ -16,6 +17,10 @@ import { WeightOfFile } from "./Weight.tsx";
 export function FileControls({ file }: { file: ShownFile }): ReactElement {
   const { path, format, formatName, session, sessions, pairedWith, pairedTurns, progress } = file;
   const partner = format === "codex-rollout" ? "session" : "rollout";
+  async function pair(): Promise<void> {
+    const chosen = await choosePath({ title: "Pair a session with its Codex rollout", of: "file" });
+    if (chosen) act("openFile", { path, session, pairedWith: chosen });
+  }
   const names = new Map(
     sessions?.map(({ id, key, updatedAt, entryCount }) => [
       id,
@@ -64,7 +69,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
         </Button>
       )}
       {pairedWith === undefined && format !== "turnscope-recording" && format !== "openclaw-state" && (
-        <Button label={`Pair with its ${partner}…`} run={() => act("chooseFile", { to: "pair" })}>
+        <Button label={`Pair with its ${partner}…`} run={() => void pair()}>
           <Link2 size={14} /> Pair with its {partner}…
         </Button>
       )}

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
 import type { ExportReport } from "../../lifecycle/app/commands/export.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
-import { call } from "../api.ts";
+import { call, isServed } from "../api.ts";
 import { Field, Segments } from "../common/fields.tsx";
 import { Modal } from "../common/Modal.tsx";
 import { act, closeDialog } from "../store.ts";
@@ -31,8 +31,8 @@ export function TracesDialog({ sessionId }: { sessionId: string }): ReactElement
     return (
       <Modal key="done" title={TITLE}>
         <p>
-          Exported {plural(report.traces, "trace")} of {plural(report.spans, "span")} in all, to {report.to}. To find
-          them, search for:
+          Exported {plural(report.traces, "trace")} of {plural(report.spans, "span")} in all, to{" "}
+          {toFile && isServed ? "your downloads" : report.to}. To find them, search for:
         </p>
         <pre>gen_ai.conversation.id={report.conversationId}</pre>
         {report.warnings.map((warning) => (

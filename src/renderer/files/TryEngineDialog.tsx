@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { Request } from "../../preload/contract.ts";
-import { call } from "../api.ts";
+import { call, choosePlugin } from "../api.ts";
 import { setDraft, useDraft } from "../common/drafts.ts";
 import { useEngines } from "../common/engines.ts";
 import { Field, Select } from "../common/fields.tsx";
@@ -41,7 +41,7 @@ export function TryEngineDialog({ fileId, entry }: { fileId: string; entry: Time
   const goOn = async (): Promise<void> => setDraft(messageDraftOf(await call("continueFile", trial)), prompt);
   const place = entry.turn ? `turn ${entry.turn}` : entry.kind === "compaction" ? "this compaction" : entry.text;
   const chooseEngine = async (choice: string): Promise<void> =>
-    setEngine(choice === CHOOSE_PLUGIN ? ((await call("choosePlugin", undefined)) ?? engine) : choice);
+    setEngine(choice === CHOOSE_PLUGIN ? ((await choosePlugin()) ?? engine) : choice);
 
   return (
     <Modal title="Try an engine here" wide confirm={{ label: "Go on as a new session", run: goOn }}>

@@ -10,7 +10,7 @@ import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
 import { useLive } from "../queries.ts";
 import { act } from "../store.ts";
 import { Causes } from "./Causes.tsx";
-import { ALL, clearFilters, filterBy, useFilters } from "./filters.ts";
+import { ALL, chooseFolders, clearFilters, filterBy, setFolders, useFilters } from "./filters.ts";
 import "./health.css";
 import { RuleTotals } from "./RuleTotals.tsx";
 import { SessionTable } from "./SessionTable.tsx";
@@ -57,19 +57,13 @@ function scan(search?: string): void {
 }
 
 function ScanBar({ folders, isChosen, progress, page }: HealthStatus): ReactElement {
-  const changeFolders = (how: "chooseScanFolders" | "scanUsualFolders"): void => {
-    clearFilters();
-    act(how, undefined);
-  };
   return (
     <div className="bar scan-bar">
       <h1>Health</h1>
       <span className="clip muted" title={folders.join("\n")}>
         {folders.join(", ")}
       </span>
-      {isChosen && (
-        <Button label="Use the usual folders" className="link" run={() => changeFolders("scanUsualFolders")} />
-      )}
+      {isChosen && <Button label="Use the usual folders" className="link" run={() => setFolders([])} />}
       <span className="grow" />
       {progress && (
         <>
@@ -80,7 +74,7 @@ function ScanBar({ folders, isChosen, progress, page }: HealthStatus): ReactElem
           <Button label="Cancel" run={() => act("cancelScan", undefined)} />
         </>
       )}
-      <Button label="Choose folders…" run={() => changeFolders("chooseScanFolders")} />
+      <Button label="Choose folders…" run={() => void chooseFolders()} />
       <Button label="Scan" className="primary" disabled={progress !== undefined} run={() => scan(page?.search)} />
     </div>
   );

@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { call } from "../api.ts";
+import { call, choosePath } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { update } from "../store.ts";
 
@@ -23,7 +23,11 @@ export function NewEngineDialog(): ReactElement {
         />
         <button
           type="button"
-          onClick={() => void call("chooseEngineFolder", undefined).then((chosen) => chosen && setDir(chosen))}
+          onClick={() =>
+            void choosePath({ title: "Choose an empty folder", of: "folder", mayBeNew: true }).then(
+              (chosen) => chosen && setDir(chosen),
+            )
+          }
         >
           Browse…
         </button>

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
 import type { PluginSource } from "../../lifecycle/formats/plugin/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { call } from "../api.ts";
+import { call, choosePlugin } from "../api.ts";
 import { Modal } from "../common/Modal.tsx";
 import { useOnce } from "../queries.ts";
 import { act } from "../store.ts";
@@ -25,10 +25,7 @@ export function PluginDialog({ status }: { status: SessionStatus }): ReactElemen
           value={path}
           onChange={(event) => setPath(event.target.value)}
         />
-        <button
-          type="button"
-          onClick={() => void call("choosePlugin", undefined).then((chosen) => chosen && setPath(chosen))}
-        >
+        <button type="button" onClick={() => void choosePlugin().then((chosen) => chosen && setPath(chosen))}>
           Browse…
         </button>
       </div>

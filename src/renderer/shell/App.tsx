@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import type { ComponentType, ReactElement } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { CommandGroup, useCommands } from "../commands/commands.ts";
 import { PART_COMMANDS } from "../commands/parts.ts";
 import { IconButton } from "../common/buttons.tsx";
@@ -32,12 +32,18 @@ const VIEWS: Partial<Record<State["view"], { name: string; View: ComponentType }
   usage: { name: "Usage", View: UsageView },
 };
 
-export function App(): ReactElement | null {
+export function App(): ReactNode {
   const app = useStore((state) => state.app);
   const view = useStore((state) => state.view);
   const error = useStore((state) => state.error);
   useCommands(PART_COMMANDS);
-  if (!app) return null;
+  const trouble = useStore((state) => state.trouble);
+  const unreachable = trouble && (
+    <div className="notice" role="alert">
+      {trouble}
+    </div>
+  );
+  if (!app) return unreachable;
   const { current, file, problem, sessions } = app;
   const other = VIEWS[view];
 
@@ -50,6 +56,7 @@ export function App(): ReactElement | null {
           <IconButton icon={X} label="Dismiss" run={() => act("dismissProblem", undefined)} />
         </div>
       )}
+      {unreachable}
       <Unattended />
       <Split name="session list" left={{ defaultSize: 230, minSize: 190, maxSize: 400 }}>
         <div className="sidebar">

@@ -1,6 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { call } from "../api.ts";
+import { PathDialog } from "../browser/PathDialog.tsx";
 import { useCommands } from "../commands/commands.ts";
 import { NEW_ENGINE } from "../commands/file-commands.ts";
 import { Modal } from "../common/Modal.tsx";
@@ -18,11 +19,13 @@ import { useStore, type DialogState } from "../store.ts";
 
 export function Dialogs(): ReactElement {
   const dialog = useStore((state) => state.dialog);
+  const choosing = useStore((state) => state.choosing);
   useCommands([NEW_ENGINE]);
   const { current, untrusted } = useStore((state) => state.app) ?? {};
   return (
     <>
       {dialog && <OpenDialog dialog={dialog} status={current} />}
+      {choosing && <PathDialog {...choosing} />}
       {untrusted && <TrustDialog key={untrusted.entry} plugin={untrusted} />}
     </>
   );

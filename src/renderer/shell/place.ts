@@ -1,20 +1,59 @@
-import { update, useStore } from "../store.ts";
+import type { OpenRequest } from "../../lifecycle/app/state.ts";
+import { partnersOf } from "../../lifecycle/formats/index/status.ts";
+import { PANES } from "../inspector/panes.ts";
+import { update, useStore, VIEW_NAMES, type State } from "../store.ts";
+// What is on show is kept in the page's address. There a reload, a crash and another tab find it again.
 
-type ViewLink = Pick<ReturnType<typeof useStore.getState>, "view" | "tab" | "selection"> & { id?: string };
+const inAddress = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
 
-/**
- * Keeps what is on show where a page that crashed or was reloaded finds it again: in its address, since web storage
- * makes the page wait for the main process.
- */
+export function openRequestInAddress(): OpenRequest {
+  const address = inAddress();
+  const [path, session, pairedWith] = [
+    address.get("file"),
+    address.get("session") ?? undefined,
+    address.getAll("pair"),
+  ];
+  return path ? { file: { path, session, ...(pairedWith.length > 0 && { pairedWith }) } } : { sessionId: session };
+}
+
+function addressOf({ app, view, tab, selection: { rootId, spanId } }: State): string {
+  const { file, current } = app ?? {};
+  const fields = {
+    view,
+    file: file?.path,
+    session: file ? file.session : current?.id,
+    pane: tab,
+    entry: rootId,
+    step: spanId,
+  };
+  const given = Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+  return `#${new URLSearchParams([...given, ...(file ? partnersOf(file) : []).map((path) => ["pair", path])])}`;
+}
+
+function placeIn(address: URLSearchParams): Partial<State> {
+  const numberAt = (name: string): number | undefined => Number(address.get(name)) || undefined;
+  return {
+    view: VIEW_NAMES.find((name) => name === address.get("view")) ?? "session",
+    tab: PANES.find(({ id }) => id === address.get("pane"))?.id ?? "overview",
+    selection: { rootId: numberAt("entry"), spanId: numberAt("step") },
+  };
+}
+
 export function keepPlace(): void {
-  const { id: keptId, ...kept } = JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") as ViewLink;
-  useStore.subscribe(({ app, view, tab, selection }, previous) => {
-    if (!app) return;
-    const id = app.current?.id;
-    if (!previous.app && keptId && keptId === id) return update(kept);
-    const hash = `#${encodeURIComponent(JSON.stringify({ id, view, tab, selection } satisfies ViewLink))}`;
-    if (hash !== location.hash) history.replaceState(null, "", hash);
-    const isNew = id !== previous.app?.current?.id;
+  let kept = location.hash ? inAddress() : undefined;
+  // Only the user changes it this way, by pasting another.
+  addEventListener("hashchange", () => location.reload());
+  useStore.subscribe((state, previous) => {
+    const { app, view } = state;
+    if (!app || (kept && app.isLaunching)) return;
+    if (kept) {
+      const place = placeIn(kept);
+      kept = undefined;
+      return update(place);
+    }
+    const address = addressOf(state);
+    if (address !== location.hash) history.replaceState(null, "", address);
+    const isNew = app.current?.id !== previous.app?.current?.id;
     if (isNew && (app.file || view === "start")) update({ view: "session" });
   });
 }

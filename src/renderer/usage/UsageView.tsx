@@ -8,6 +8,7 @@ import { describeEffect } from "../../report/usage.ts";
 import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { Empty, ErrorNotice, WhenReady } from "../common/states.tsx";
+import { chooseFolders } from "../health/filters.ts";
 import { Figures } from "../inspector/Figures.tsx";
 import { useLive, useOnce } from "../queries.ts";
 import { act } from "../store.ts";
@@ -38,7 +39,7 @@ export function UsageView(): ReactElement {
         <span className="clip muted">{named}</span>
         <span className="grow" />
         {progress && <progress aria-label="Reading" value={progress.total > 0 ? progress.share : undefined} />}
-        <Button label="Choose folders…" run={() => act("chooseScanFolders", undefined)} />
+        <Button label="Choose folders…" run={() => void chooseFolders()} />
         <Button label="Refresh" disabled={progress !== undefined} run={read} />
       </div>
       {problem && <ErrorNotice>{problem}</ErrorNotice>}

@@ -3,7 +3,7 @@ import { useState, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { WATCH } from "../../lifecycle/app/state.ts";
 import type { PausableStep } from "../../lifecycle/domain/settings/choices.ts";
-import { call } from "../api.ts";
+import { call, choosePlugin } from "../api.ts";
 import { Button } from "../common/buttons.tsx";
 import { useEngines } from "../common/engines.ts";
 import { Field, Select } from "../common/fields.tsx";
@@ -49,7 +49,7 @@ function ReplayHereDialog({ entry: { id: rootId, turn, setup }, own, onClose }: 
     ...(setup?.tokenBudget ? { tokenBudget: setup.tokenBudget } : {}),
   };
   const chooseEngine = async (choice: string): Promise<void> =>
-    setEngine(choice === CHOOSE_PLUGIN ? ((await call("choosePlugin", undefined)) ?? engine) : choice);
+    setEngine(choice === CHOOSE_PLUGIN ? ((await choosePlugin()) ?? engine) : choice);
 
   return (
     <Modal

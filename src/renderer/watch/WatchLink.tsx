@@ -10,18 +10,17 @@ export const WATCH_OPENCLAW: Command = {
   label: "Watch OpenClaw",
   run() {
     update({ view: "watch" });
-    act("startWatching", undefined);
+    act("startWatching", {});
   },
 };
 
-/** The sidebar's way to the view. It also follows a notification that was clicked. */
+/** The sidebar's way to the view. */
 export function WatchLink(): ReactElement {
   const shown = useStore((state) => state.view === "watch");
-  const { isOn, unseenErrors = 0, arrival } = useLive(WATCH, "watchSummary", undefined).data ?? {};
+  const { isOn, unseenErrors = 0 } = useLive(WATCH, "watchSummary", undefined).data ?? {};
   useEffect(() => {
-    if (arrival) update({ view: "session", arriving: arrival });
-    if (arrival || (shown && unseenErrors > 0)) act("markWatchSeen", undefined);
-  }, [arrival, shown, unseenErrors]);
+    if (shown && unseenErrors > 0) act("markWatchSeen", undefined);
+  }, [shown, unseenErrors]);
   return (
     <ViewButton view="watch" {...WATCH_OPENCLAW}>
       {unseenErrors > 0 ? (

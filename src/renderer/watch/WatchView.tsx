@@ -2,6 +2,7 @@ import { useState, type ReactElement } from "react";
 import { WATCH } from "../../lifecycle/app/state.ts";
 import type { WatchSummary } from "../../lifecycle/app/watching.ts";
 import { plural } from "../../lifecycle/support/basics.ts";
+import { choosePath } from "../api.ts";
 import { Button } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { Pager } from "../common/Pager.tsx";
@@ -52,11 +53,18 @@ function WatchBar({ stateDir, isOn }: WatchSummary): ReactElement {
         {stateDir}
       </span>
       <span className="grow" />
-      <Button label="Choose a state folder…" run={() => act("chooseWatchedFolder", undefined)} />
+      <Button
+        label="Choose a state folder…"
+        run={() =>
+          void choosePath({ title: "Choose OpenClaw's state folder", of: "folder" }).then(
+            (folder) => folder && act("startWatching", { folder }),
+          )
+        }
+      />
       {isOn ? (
         <Button label="Stop watching" run={() => act("stopWatching", undefined)} />
       ) : (
-        <Button label="Start watching" className="primary" run={() => act("startWatching", undefined)} />
+        <Button label="Start watching" className="primary" run={() => act("startWatching", {})} />
       )}
     </div>
   );

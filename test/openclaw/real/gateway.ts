@@ -46,11 +46,11 @@ export function freshState() {
   renameSync(`${pristine}.new`, pristine);
 }
 
-export async function startGateway(env = {}) {
+export async function startGateway(env = {}, [command, ...args] = [process.execPath, program]) {
   console.error("Starting the gateway");
   // It looks for a newer Codex plugin. If npm's cache says that there is none, it refuses the one that it has.
   const offline = { npm_config_cache: join(dir, "tmp", "npm") };
-  const gateway = spawn(process.execPath, [program, "gateway", "run"], {
+  const gateway = spawn(command, [...args, "gateway", "run"], {
     stdio: ["ignore", "pipe", "ignore"],
     env: { ...process.env, ...offline, ...env },
   });

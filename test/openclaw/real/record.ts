@@ -60,3 +60,4 @@ play("watch.ts");
 play("pressure.ts");
 play("bill.ts");
 play("recommendation.ts");
+play("container.ts");

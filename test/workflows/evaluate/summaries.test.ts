@@ -76,7 +76,7 @@ test("deleting a session deletes its summaries, and those that 051bad0 may have 
   await evaluated(home, [session.id], request, pays);
   expect(cachedIn(home).length).toBeGreaterThan(ofOthers.length);
   writeFiles(home, { "summaries/since.json": {} });
-  const application = new Application(home, { dialogs: {} as any, onChange() {} });
+  const application = new Application(home);
   onTestFinished(() => application.close());
   application.refreshList();
   await application.deleteSession(session.id);

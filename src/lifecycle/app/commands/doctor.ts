@@ -76,7 +76,7 @@ export async function checkInstallation(
     onCheck(result);
   };
 
-  const codex = versionOf(setup.codexCommand ?? bundledCodex());
+  const codex = Promise.try(() => versionOf(setup.codexCommand ?? bundledCodex()));
   await check("Codex", "failed", () => codex);
   const untried = await codex.then(
     (printed) => untriedWarning(versionIn(printed)),

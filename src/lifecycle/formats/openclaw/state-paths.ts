@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { namesIn, resolvePath } from "../../support/files.ts";
 import { readJson5Sync } from "../../support/json-files.ts";
@@ -40,6 +40,20 @@ export function configFileOf(stateDir: string): string {
   return named && stateDir === usualStateDir() ? resolvePath(named, ".") : join(stateDir, "openclaw.json");
 }
 
+/**
+ * A path that a gateway stored, as we see it. In a container, on a mount or in a copy, the gateway knew its folder by
+ * another name. Then the path ends in something that is under our name for it.
+ */
+export function asSeenHere(written: string, stateDir: string): string {
+  const path = resolvePath(written, stateDir);
+  if (path.startsWith(stateDir + sep)) return path;
+  const names = path.split(/[/\\]/);
+  const usual = names.findLastIndex((name) => /^\.(?:openclaw|clawdbot)(?:-|$)/.test(name));
+  // Under any other name it may well be a folder outside, so that goes first.
+  const starts = usual >= 0 ? [usual + 1] : existsSync(path) ? [] : [...names.keys()].slice(2);
+  return starts.map((start) => join(stateDir, ...names.slice(start))).find((here) => existsSync(here)) ?? path;
+}
+
 export interface AgentPlaces {
   stateDir: string;
   agent: string;
@@ -77,9 +91,12 @@ export function agentsIn(stateDir: string): AgentPlaces[] {
   return [...ids].map((agent) => {
     const home = join(stateDir, "agents", agent);
     const moved = (path?: string): string[] =>
-      path ? [resolvePath(path.replaceAll("{agentId}", agent), stateDir)] : [];
+      path ? [asSeenHere(path.replaceAll("{agentId}", agent), stateDir)] : [];
     const agentDirs = [join(home, "agent"), ...moved(agents?.entries?.[agent]?.agentDir)];
-    const [store] = moved(session?.store);
+    // The list of sessions that it names need not be there, but its folder is.
+    const [store] = moved(session?.store && dirname(session.store)).map((dir) =>
+      join(dir, basename(session?.store ?? "").replaceAll("{agentId}", agent)),
+    );
     const ofStore = store ? [store.endsWith(".sqlite") ? store : join(dirname(store), STORE)] : [];
     return {
       stateDir,

@@ -19,7 +19,9 @@ export const NO_SESSION = "gateway";
 /** All that Turnscope ever puts into a state folder. */
 export function placesIn(stateDir: string): Record<"plugin" | "spool" | "status" | "trace", string> {
   const at = (name: string): string => join(stateDir, "turnscope", name);
-  return { plugin: at("plugin"), spool: at("spool"), status: at("recorder.json"), trace: at("trace") };
+  // OpenClaw finds a plugin there by itself, under whatever path it sees the folder.
+  const plugin = join(stateDir, "extensions", RECORDER_ID);
+  return { plugin, spool: at("spool"), status: at("recorder.json"), trace: at("trace") };
 }
 
 /** How the names of a session's files begin. Their order by name is their order in time. */

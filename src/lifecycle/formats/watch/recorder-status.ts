@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { parseRecord } from "../../support/values.ts";
+import { asSeenHere } from "../openclaw/state-paths.ts";
 import { HEARTBEAT_MS, placesIn, type RecorderStatus } from "../spool/records.ts";
 
 const MISSED_BEATS = 3;
@@ -27,8 +28,9 @@ export function recorderStatusIn(stateDir: string): RecorderStatus | undefined {
   return status && Date.now() - stats.mtimeMs > MISSED_BEATS * HEARTBEAT_MS ? { ...status, mode: "stopped" } : status;
 }
 
-/** Where the gateway's Codex writes its traces. In a folder that was copied or mounted, the gateway's own path leads nowhere. */
+/** Where the gateway's Codex writes its traces. */
 export function traceRootOf(stateDir: string): string {
   const named = recorderStatusIn(stateDir)?.traceRoot;
-  return named && existsSync(named) ? named : placesIn(stateDir).trace;
+  const root = named && asSeenHere(named, stateDir);
+  return root && existsSync(root) ? root : placesIn(stateDir).trace;
 }

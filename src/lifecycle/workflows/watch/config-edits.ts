@@ -1,8 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { RECORDER_ID } from "../../formats/spool/records.ts";
-import { resolvePath } from "../../support/files.ts";
 import { isEmpty, isPresent, withAdded, withRemoved } from "../../support/json5-edits.ts";
 
 // What the recorder needs in an OpenClaw's config, and how exactly that is taken back.
@@ -37,20 +35,15 @@ export type Added = string[];
 /** An install that left no note added its entry and its name, if it found none. Which blocks it made is not known. */
 export const USUALLY_ADDED: Added = [PLACES.entry, PLACES.allowed].map((path) => path.join("."));
 
-/** The load paths that lead to the recorder, by whatever links, or that led to it before a link or a folder went. */
-export function pathsToRecorder({ plugins }: Config, pluginDir: string): string[] {
-  const real = existsSync(pluginDir) ? realpathSync(pluginDir) : pluginDir;
-  const ending = pluginDir.slice(resolve(pluginDir, "..", "..").length);
-  return (plugins?.load?.paths ?? []).filter((written) => {
-    const path = resolvePath(written, sep);
-    return existsSync(path) ? realpathSync(path) === real : path.endsWith(ending);
-  });
-}
+/** An install by 051bad0 put the recorder here, and named that in the config. */
+export const formerPluginDirIn = (stateDir: string): string => join(stateDir, "turnscope", "plugin");
 
-export function withRecorder(before: string, config: Config, pluginDir: string): { text: string; added: Added } {
-  let text = withAdded(before, PLACES.entry, ENTRY);
-  if (!pathsToRecorder(config, pluginDir).some((path) => existsSync(resolvePath(path, sep))))
-    text = withAdded(text, [...PLACES.paths, pluginDir]);
+export const formerPathsIn = ({ plugins }: Config): string[] =>
+  (plugins?.load?.paths ?? []).filter((path) => /[/\\]turnscope[/\\]plugin[/\\]?$/.test(path));
+
+export function withRecorder(before: string, config: Config): { text: string; added: Added } {
+  let text = formerPathsIn(config).reduce((each, path) => withRemoved(each, [...PLACES.paths, path]), before);
+  text = withAdded(text, PLACES.entry, ENTRY);
   // An empty list allows every plugin, and one with only ours would allow no other.
   if (config.plugins?.allow?.length) text = withAdded(text, PLACES.allowed);
   const added = [PLACES.entry, PLACES.allowed, ...BLOCKS].filter(
@@ -60,11 +53,11 @@ export function withRecorder(before: string, config: Config, pluginDir: string):
 }
 
 /** OpenClaw only warns of an entry or an allowed name with no plugin, but refuses a load path that leads nowhere. */
-export function withoutRecorder(before: string, config: Config, pluginDir: string, added: Added): string {
+export function withoutRecorder(before: string, config: Config, added: Added): string {
   const wasAdded = (path: string[]): boolean => added.includes(path.join("."));
   const allowsOthers = config.plugins?.allow?.some((id) => id !== RECORDER_ID);
   const leaves = [
-    ...pathsToRecorder(config, pluginDir).map((path) => [...PLACES.paths, path]),
+    ...formerPathsIn(config).map((path) => [...PLACES.paths, path]),
     ...(allowsOthers ? [PLACES.entry, PLACES.allowed] : [PLACES.entry]).filter(wasAdded),
   ];
   return BLOCKS.filter(wasAdded).reduce(

@@ -1,13 +1,31 @@
+import { accessSync, constants, existsSync, readFileSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
 import JSON5 from "json5";
 import writeFileAtomic from "write-file-atomic";
 import { learnSecrets } from "../../formats/openclaw/config-secrets.ts";
 import { diffTexts, type Diff } from "../../support/diff.ts";
-import { InputError } from "../../support/errors.ts";
+import { causeOf, InputError } from "../../support/errors.ts";
 import { readJson5Sync } from "../../support/json-files.ts";
 import { mask } from "../../support/secrets.ts";
 
 const MAX_SHOWN_LINE = 200;
+
+const MANAGED = ["OPENCLAW_CONFIG_READONLY", "OPENCLAW_NIX_MODE"];
+
+/** OpenClaw's own commands refuse a config that something else manages, which would undo the change or fight it. */
+function requireChangeable(file: string): void {
+  const beside = join(dirname(file), ".env");
+  const environments = [process.env, existsSync(beside) ? parseEnv(readFileSync(beside, "utf8")) : {}];
+  const variable = MANAGED.find((name) => environments.some((environment) => environment[name] === "1"));
+  if (variable) throw new InputError(`${variable}=1 says that ${file} is managed elsewhere, so make the change there`);
+  try {
+    for (const path of [file, dirname(realpathSync(file))]) accessSync(path, constants.W_OK);
+  } catch (error) {
+    throw new InputError(`${file} cannot be changed from here: ${causeOf(error)}`);
+  }
+}
 
 /** A change to an OpenClaw's config, worked out so that it can be shown before it is made. */
 export class ConfigFileEdit {
@@ -18,6 +36,7 @@ export class ConfigFileEdit {
   readonly #after: string;
 
   static async of(file: string, edit: (before: string) => string): Promise<ConfigFileEdit> {
+    requireChangeable(file);
     learnSecrets(readJson5Sync(file));
     const before = await readFile(file, "utf8");
     return new ConfigFileEdit(file, before, edit(before));

@@ -5,7 +5,7 @@ import type { Endpoint } from "../../../domain/requests/endpoint.ts";
 import { isOffline } from "../../../domain/settings/choices.ts";
 import { keyVariableOf, keyVariablesOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
-import { InputError } from "../../../support/errors.ts";
+import { missingPackage } from "../../../support/optional.ts";
 import { withoutUndefined } from "../../../support/values.ts";
 
 /** How to reach an app-server. Sessions with equal launches share one. */
@@ -60,7 +60,7 @@ function findBundledCodex(): string {
     ?.map((modules) => join(modules, platformPackage, "vendor"))
     .find(existsSync);
   const [target] = vendor ? readdirSync(vendor) : [];
-  if (!vendor || !target) throw new InputError(`${platformPackage} is not installed. Run \`npm run setup\`.`);
+  if (!vendor || !target) throw missingPackage(platformPackage);
   return join(vendor, target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
 }
 

@@ -3,10 +3,9 @@ import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { pluginSettingsShape, type Setup } from "../../../domain/settings/setup.ts";
 import { gatewayConfigOf, gatewaySetupOf } from "../../../formats/openclaw/gateway-setup.ts";
-import { agentOfFile, configFileOf, isStateFolder } from "../../../formats/openclaw/state-paths.ts";
+import { agentOfFile, asSeenHere, configFileOf, isStateFolder } from "../../../formats/openclaw/state-paths.ts";
 import { learnSecretsAround } from "../../../formats/openclaw/state-secrets.ts";
 import { readPluginSource, type PluginSource } from "../../../formats/plugin/source.ts";
-import { resolvePath } from "../../../support/files.ts";
 import { readJson5Sync } from "../../../support/json-files.ts";
 import { withoutUndefined } from "../../../support/values.ts";
 import type { Input } from "../sources.ts";
@@ -57,7 +56,7 @@ export interface Gateway {
 }
 
 async function enginesIn(stateDir: string, { plugins }: GatewayConfig): Promise<PluginSource[]> {
-  const named = (plugins?.load?.paths ?? []).map((path) => resolvePath(path, stateDir));
+  const named = (plugins?.load?.paths ?? []).map((path) => asSeenHere(path, stateDir));
   const installed = globSync(MANIFESTS, { cwd: stateDir }).map((file) => dirname(join(stateDir, file)));
   const sources = await Promise.all(
     [...named, ...installed].map((path) => readPluginSource(path).catch(() => undefined)),

@@ -1,22 +1,23 @@
-import type { BrowserWindow } from "electron";
 import type { ChangeNotice } from "../lifecycle/app/state.ts";
 import { fieldName, inUsersWords } from "../lifecycle/app/wording.ts";
 import { parseInput } from "../lifecycle/support/validation.ts";
-import { CHANGED_CHANNEL, type Reply } from "../preload/bridge.ts";
+import type { Reply } from "../preload/bridge.ts";
 import { requests, type Handlers, type Method } from "../preload/contract.ts";
-import type { Answer } from "./window.ts";
 
 /** Streaming and protocol traffic change things far faster than anyone reads. */
 const NOTIFY_INTERVAL_MS = 120;
 
 const isMethod = (name: unknown): name is Method => typeof name === "string" && Object.hasOwn(requests, name);
 
+/** Resolves with a `Reply` as JSON. */
+export type Answer = (method: unknown, request: unknown) => Promise<string>;
+
 /** Checks each call against the contract before its handler sees it. */
-export function answering(handlers: Handlers): Answer {
+export function answering(handlers: Partial<Handlers>): Answer {
   return async (method, request) => {
     let reply: Reply<unknown>;
     try {
-      if (!isMethod(method)) throw new Error("No such call");
+      if (!isMethod(method) || !handlers[method]) throw new Error("No such call");
       const handle = handlers[method] as (request: unknown) => unknown;
       reply = { value: await handle(parseInput<unknown>(requests[method], request, "That is not valid", fieldName)) };
     } catch (error) {
@@ -27,13 +28,13 @@ export function answering(handlers: Handlers): Answer {
 }
 
 /** Tells the page of changes, in batches that hold the newest notice about each conversation. */
-export function changeNotifier(window: BrowserWindow): (notice?: ChangeNotice) => void {
+export function changeNotifier(tell: (notices: ChangeNotice[]) => void): (notice?: ChangeNotice) => void {
   const unsent = new Map<string, ChangeNotice>();
   let pending: NodeJS.Timeout | undefined;
   let nextAt = 0;
   function send(): void {
     [pending, nextAt] = [undefined, performance.now() + NOTIFY_INTERVAL_MS];
-    if (!window.isDestroyed()) window.webContents.send(CHANGED_CHANNEL, [...unsent.values()]);
+    tell([...unsent.values()]);
     unsent.clear();
   }
   return (notice) => {

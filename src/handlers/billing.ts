@@ -1,6 +1,6 @@
-import type { Application } from "../../lifecycle/app/application.ts";
-import type { billingRequests } from "../../preload/calls/billing.ts";
-import type { Handlers } from "../../preload/contract.ts";
+import type { Application } from "../lifecycle/app/application.ts";
+import type { billingRequests } from "../preload/calls/billing.ts";
+import type { Handlers } from "../preload/contract.ts";
 
 export function billingHandlers({ billing }: Application): Handlers<typeof billingRequests> {
   return {

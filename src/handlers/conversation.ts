@@ -1,0 +1,19 @@
+import { manageAccount } from "../lifecycle/app/account.ts";
+import { Page } from "../lifecycle/app/page.ts";
+import type { conversationRequests } from "../preload/calls/conversation.ts";
+import type { Handlers } from "../preload/contract.ts";
+import type { FrontEnd } from "./front-end.ts";
+
+export function conversationHandlers(page: Page, frontEnd: FrontEnd): Handlers<typeof conversationRequests> {
+  const [{ manager, preferences }, { setups }] = [page.app, page];
+  return {
+    submit: ({ sessionId, text, attachments }) => page.submit(sessionId, text, attachments),
+    decide: async ({ sessionId, requestId, decision }) =>
+      (await manager.open(sessionId)).runner.operator.decide(requestId, decision),
+    stop: async ({ sessionId }) => (await manager.open(sessionId)).stop(),
+    configure: ({ sessionId, change }) => setups.configure(sessionId, change),
+    mute: ({ sessionId, rule, isMuted }) => setups.mute(sessionId, rule, isMuted),
+    withdraw: async ({ sessionId, waitingId }) => (await manager.open(sessionId)).waiting.withdraw(waitingId),
+    account: ({ action }) => manageAccount(manager, preferences.values.setup, action, frontEnd.openSignIn),
+  };
+}
