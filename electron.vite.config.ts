@@ -42,6 +42,8 @@ const programsApart: Plugin = {
           target: "node24",
           outDir,
           emptyOutDir: false,
+          // What is not a dependency is bundled, and the command line has all of that.
+          license: name === "cli" && { fileName: "LICENSES-BUNDLED.md" },
           rolldownOptions: {
             input: { [name]: entry },
             external: /^openclaw\//,

@@ -40,7 +40,7 @@ function extractFromCondaForge(version, destination) {
   if (process.platform !== "linux" || process.arch !== "x64" || !isOnPath("micromamba")) {
     throw new SetupError(
       "Electron could not be downloaded. Set ELECTRON_MIRROR to a mirror that you can reach or, on Linux x64, " +
-        "install micromamba so that it can come from conda-forge. Then install or run this again.",
+        "install micromamba so that it can come from conda-forge. Then install Turnscope again, without --omit=optional, or use `turnscope serve`.",
     );
   }
   const found = output("micromamba", ["search", "--override-channels", "-c", "conda-forge", "--json", CARRIER]);

@@ -90,7 +90,10 @@ export async function checkInstallation(
     async () => (await manager.withCodex(setup, describeAccount)) ?? "none; only needed for Codex's own provider",
   );
   await check("Window", "warning", async () => {
-    if (!electron) throw new Error("Electron is not downloaded yet. The first `turnscope` with a display does that.");
+    if (!electron)
+      throw new Error(
+        "Electron is not downloaded yet. The first `turnscope` with a display does that, and `turnscope serve` needs none.",
+      );
     const node = await versionOf(electron, { ...process.env, ELECTRON_RUN_AS_NODE: "1" });
     if (!hasDisplay) throw new Error("Electron runs, but there is no display");
     return `Electron runs, with Node ${node}`;
