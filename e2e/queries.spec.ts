@@ -54,7 +54,7 @@ test("a query is asked again only for its own conversation, and once for all tha
   await gate.evaluate(({ release }) => release());
   await expect(pane.locator(".trail")).toContainText("2 present");
 
-  const { id } = JSON.parse(decodeURIComponent(new URL(page.url()).hash.slice(1)));
+  const id = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("session")!;
   const askedAfter = async (conversation: string) => {
     await app.evaluate(
       ({ webContents }, [channel, name]) =>
