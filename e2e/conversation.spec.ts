@@ -15,7 +15,7 @@ test("the first launch offers the demo, which ends on its story, and the next la
 }) => {
   const first = await launch();
   const { pane, button, region, entries } = first;
-  await expect(region("Found of OpenClaw")).toContainText("no sessions");
+  await expect(region("Start page")).toBeVisible();
   await first.review("start");
   await first.demo();
   await expect(button("Offline model")).toBeVisible();

@@ -45,6 +45,15 @@ test("find the compaction that lost something, follow the file, and try an engin
   await expect(entries).toHaveCount(4);
   await expect(page.getByText("8 messages, 7 in its history")).toBeVisible();
   await expect(region("About this file")).toContainText("does not hold what an engine assembled");
+  await expect(page.getByRole("tab")).toHaveText([
+    /Overview/,
+    /Step/,
+    /Request/,
+    /Transcript/,
+    /Compaction/,
+    /Pins/,
+    /Findings/,
+  ]);
   await expect(region("The engine, after turn 2")).toContainText("ops/42");
   await window.review("file-overview");
   await entries.last().getByRole("button").first().click();
@@ -61,10 +70,10 @@ test("find the compaction that lost something, follow the file, and try an engin
   await expect(region("About this file")).toContainText("Line 12 was skipped");
 
   const before = readFileSync(path, "utf8");
-  await button("Try an engine here…").click();
-  await window.choose("Engine to try", "sliding-window");
+  await button("Go on from here…").click();
+  await window.choose("Engine", "sliding-window");
   await page.getByLabel("Next prompt").fill("Where is the key?");
-  await button("Show what it would assemble").click();
+  await button("Preview").click();
   await expect(region("What the engine would assemble")).toContainText("ops/42");
   await window.review("file-try");
   expect(witness.requests).toEqual([]);
@@ -72,7 +81,7 @@ test("find the compaction that lost something, follow the file, and try an engin
   await page.keyboard.press("Enter");
   await expect(region("What the engine would assemble")).toHaveCount(0);
 
-  await button("Go on as a new session").click();
+  await button("Go on in a new session").click();
   await expect(entries).toContainText([/ops\/42.*Imported 6 messages/s]);
   await expect(page.getByLabel("Message", { exact: true })).toHaveValue("Where is the key?");
   await window.review("continued");
@@ -118,10 +127,9 @@ test("every kind of file opens: from the usual folders, by dialog, by a drop and
   const { app, page, button, region, entries } = window;
   const shows = (format: string) => expect(page.getByRole("banner").getByText(format, { exact: true })).toBeVisible();
 
-  await button("Browse OpenClaw's and Codex's files").click();
-  await expect(region("Codex")).toContainText("Where is the key?");
-  await window.review("file-browse");
-  await region("OpenClaw").getByRole("button").click();
+  await button("My OpenClaw").click();
+  await expect(region("My OpenClaw")).toContainText("Where is the key?");
+  await region("My OpenClaw").getByRole("button", { name: "The newest session" }).click();
   await expect(entries).toContainText(["The newest session"]);
   await window.choose("Session", "old");
   await expect(entries).toHaveCount(4);

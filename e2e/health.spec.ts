@@ -19,14 +19,13 @@ test("scan the usual folders, filter and search them, and open a session at the 
   put(dir, "agents/ops/sessions/damaged.jsonl", "not a session");
   const window = await launch(sessionWith());
   const { page, pane, button, region } = window;
-  const rows = region("Health").locator("tbody tr");
+  const rows = region("My OpenClaw").locator("tbody tr");
 
-  await button("Health").click();
-  await button("Scan").dblclick();
+  await button("My OpenClaw").click();
   await expect(rows).toHaveCount(5);
   await expect(rows.first()).toContainText("empty-compaction");
   await page.getByText("1 could not be read").click();
-  await expect(region("Health")).toContainText("damaged.jsonl: it is not an OpenClaw session");
+  await expect(region("My OpenClaw")).toContainText("damaged.jsonl: it is not an OpenClaw session");
   await window.review("health");
 
   await button("empty-compaction: 1 session").click();
@@ -35,12 +34,12 @@ test("scan the usual folders, filter and search them, and open a session at the 
   await expect(page.getByRole("tab", { name: "Compaction", selected: true })).toBeVisible();
   await expect(pane).toContainText("Asked: Plan the release.");
 
-  await button("Health").click();
+  await button("My OpenClaw").click();
   await button("Clear the filters").click();
   await rows.getByRole("button", { name: "2 rollouts" }).click();
   await expect(page.getByText("Unpair (2 turns in both)")).toBeVisible();
 
-  await button("Health").click();
+  await button("My OpenClaw").click();
   await window.choose("Agent", "ops");
   await expect(rows).toHaveCount(2);
   await rows.getByRole("button", { name: "photo.jsonl" }).click();
@@ -49,8 +48,8 @@ test("scan the usual folders, filter and search them, and open a session at the 
   await expect(pane.locator("details[open]")).toContainText("Look.");
   await window.review("file-weight");
 
-  await button("Health").click();
-  await page.getByLabel("Active from").fill("2026-03-03");
+  await button("My OpenClaw").click();
+  await window.choose("Period", "Last 7 days");
   await expect(page.getByText("No session matches")).toBeVisible();
   await button("Clear the filters").click();
   await page.getByLabel("Search the sessions' text").fill("OPS/42");
@@ -73,27 +72,25 @@ test("a turn runs during a scan, which can be cancelled and whose folders outlas
   put(dir, "small.jsonl", chat("Hello."));
   const first = await launch(sessionOn(witness));
   await first.send("Hello.");
-  await first.button("Health").click();
-  await first.button("Scan").click();
-  await expect(first.page.getByRole("alert")).toContainText("Name a folder to scan");
+  await first.button("My OpenClaw").click();
+  await expect(first.region("My OpenClaw")).toContainText("Name a folder to scan");
   await first.answerFileDialog(dir);
   await first.button("Choose folders…").click();
   await expect(first.page.getByText(/^[1-9]\d* of 1,001 files/)).toBeVisible();
   await first.review("health-scanning");
   await first.page.getByRole("navigation", { name: "Sessions" }).getByRole("button", { name: "Hello." }).click();
   await first.send("Still there?");
-  await first.button("Health").click();
+  await first.button("My OpenClaw").click();
   await first.button("Cancel").click();
-  await expect(first.region("Health")).toContainText("The scan was cancelled");
-  await expect(first.region("Health").locator("tbody tr").first()).toContainText("5,000");
-  await first.button("Scan").click();
+  await expect(first.region("My OpenClaw")).toContainText("The reading was cancelled");
+  await expect(first.region("My OpenClaw").locator("tbody tr").first()).toContainText("5,000");
+  await first.button("Refresh").click();
   await first.app.close();
 
   rmSync(join(dir, "many"), { recursive: true });
   const second = await launch();
-  await second.button("Health").click();
-  await second.button("Scan").click();
-  await expect(second.region("Health")).toContainText("small.jsonl");
+  await second.button("My OpenClaw").click();
+  await expect(second.region("My OpenClaw")).toContainText("small.jsonl");
 });
 
 test("a folder's faults are listed by cause, with what each cost and the setting that mends it", async ({
@@ -123,15 +120,14 @@ test("a folder's faults are listed by cause, with what each cost and the setting
     put(dir, `agents/main/sessions/${id}.jsonl`, named(id, sessionOf(story)));
   const window = await launch(sessionWith());
   const { page, pane, button, region, tab } = window;
-  await button("Health").click();
-  await button("Scan").click();
+  await button("My OpenClaw").click();
   await expect(page.getByRole("list", { name: "What to act on" }).getByRole("listitem")).toHaveText([
     /^idle-spend\$9\.602 sessions.*heartbeat\.isolatedSession to true/,
     /^no-progress\$0\.50.*loopDetection/,
     /^needed-again1 turn/,
   ]);
   await window.review("causes");
-  await region("Health").locator("tbody").getByRole("button", { name: "needed-again" }).click();
+  await region("My OpenClaw").locator("tbody").getByRole("button", { name: "needed-again" }).click();
   await tab("Findings");
   await expect(region("needed-again")).toContainText("The user had said it in turn 1: “The door code is D-4471.”");
   await window.review("needed-again");

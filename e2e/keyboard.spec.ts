@@ -53,11 +53,10 @@ test("the demo is read, debugged and deleted with the keyboard alone", async ({ 
   await keyboard.press("F8");
   await idle(10);
 
-  await reach(page, button("Watch OpenClaw"), "F6");
-  await enter(button("Health"));
+  await reach(page, button("My OpenClaw"), "F6");
+  await keyboard.press("Enter");
   await reach(page, button("Choose folders…"), "F6");
-  await enter(button("Scan"));
-  await expect(region("Health")).toContainText("Neither");
+  await expect(region("My OpenClaw")).toContainText("Neither");
 
   await reach(page, page.getByRole("button", { name: /^Demo/ }), "F6");
   await keyboard.press("Enter");

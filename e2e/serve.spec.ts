@@ -55,9 +55,9 @@ test("through a tunnel: watch a gateway, follow a notification, keep an address,
     Object.assign(window, { Notification: Fake, shown });
   });
   const { page, button, region, entries, tab, review } = await openTab(laptop, tunnel.url);
-  await button("Watch OpenClaw").first().click();
+  await button("My OpenClaw").click();
   expect([page.url(), await page.evaluate(() => document.cookie)]).toEqual([expect.not.stringContaining("token"), ""]);
-  await expect(region("Watch OpenClaw")).toContainText(MAIN);
+  await expect(region("My OpenClaw")).toContainText(MAIN);
   isBroken = true;
   await gateway.turn(MAIN, "Three.");
   await expect.poll(() => page.evaluate(() => (window as any).shown.length)).toBe(1);

@@ -39,32 +39,33 @@ test("the bill fills by itself, and a bar leads to its sessions, their turns and
   );
   const window = await launch(sessionWith());
   const { page, button, region, pane } = window;
-  const [usage, rows] = [region("Usage"), region("Usage").locator("tbody tr")];
+  const [usage, rows] = [region("My OpenClaw"), region("My OpenClaw").locator("tbody tr")];
 
-  await button("Usage").click();
+  await button("My OpenClaw").click();
+  await button("Kinds").click();
   await expect(rows).toHaveText([/^Chat3.*\$7\.34/, /^Heartbeats1.*\$0\.60/]);
   await expect(usage).toContainText(/engine changed.*Before: \$4\.21 a turn over 1 turn\. After: \$3\.73/);
   await expect(usage).toContainText("Not in these figures: Memory flushes");
   await window.review("usage");
 
-  await button("Part").click();
+  await button("Parts").click();
   await expect(rows.first()).toHaveText(/^Results of read2.*\$4\.00/);
   await page.getByText("The dearest single results").click();
   await expect(usage).toContainText(/app\.log.*2,000 tokens, sent 2 times, for \$4\.00/);
   await window.review("usage-parts");
 
   appendFileSync(idle, jsonl(onDay(9, { ...paid(400), id: "e3", parentId: "e2" })));
-  await button("Refresh").click();
   await button(/^Mar 09 2026: Chat \$3\.13, Heartbeats \$1\.10/).click();
-  await expect(rows).toHaveText([/^chat/, /^idle/]);
-  await button("Turn").click();
+  await window.choose("Order", "dearest");
+  await expect(rows).toHaveText([/chat.jsonl/, /idle.jsonl/]);
+  await button("Turns").click();
   await button("Turn 2 of chat").click();
   await expect(pane.getByRole("table", { name: "Tokens by source" })).toContainText(/Tool results2,000read/);
   await window.review("anatomy-of-file");
   await window.tab("Overview");
   await expect(pane).toContainText(/Cost\$7\.34.*at the config's prices/);
 
-  await button("Usage").click();
+  await button("My OpenClaw").click();
   await button("Zoom out").click();
   await window.choose("Agent", "ops");
   await expect(rows).toHaveText([/^Turn 1 of idle/]);

@@ -13,7 +13,7 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   const state = (process.env.OPENCLAW_STATE_DIR = join(home, "openclaw"));
   const window = await launch(sessionWith());
   const { app, page, pane, button, region, entries } = window;
-  const view = region("Watch OpenClaw");
+  const view = region("My OpenClaw");
   const [rows, recorder] = [view.locator("tbody tr"), view.getByRole("listitem", { name: "Recorder" })];
   await app.evaluate(({ Notification }) => {
     Notification.prototype.show = function () {
@@ -21,13 +21,16 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
     };
   });
 
-  await button("Watch OpenClaw").dblclick();
-  await expect(view).toContainText("no such folder");
+  await button("My OpenClaw").dblclick();
+  await expect(view).toContainText("Nothing was read");
   {
     using before = startGateway(state);
     await before.turn("agent:ops:nightly", "Rotate the logs.", { thread: 9 });
   }
+  await button("Refresh").click();
   await button("Start watching").click();
+  await window.choose("Order", "newest");
+  await page.getByText("What is being read").click();
   await expect(rows).toContainText(["Rotate the logs."]);
   await expect(recorder).toContainText("Installing it would add every engine call");
   await button("Install the recorder…").click();
@@ -41,7 +44,7 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await gateway.turn(MAIN, "The deploy key is in vault path ops/42.", { thread: 1, traced: true });
   await expect(rows).toContainText([MAIN, "agent:ops:nightly"]);
   await expect(recorder).toContainText("It is attached");
-  await rows.first().getByRole("button").dblclick();
+  await rows.first().getByRole("button").first().dblclick();
   const reply = Promise.withResolvers();
   const slow = gateway.turn(MAIN, "And the ticket?", { thread: 1, hold: reply.promise });
   await expect(entries.last()).toContainText("running");
@@ -49,9 +52,9 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await slow.then(() => gateway.compact(MAIN, 1)).then(() => gateway.reset(MAIN));
   await window.idle(4);
 
-  await button("Health").click();
+  await button("Evaluate").click();
   await gateway.turn(MAIN, "Who are you?", { thread: 2, traced: true });
-  await expect(button("Watch OpenClaw")).toContainText("1 error");
+  await expect(button("My OpenClaw")).toContainText("1 error");
   expect(await app.evaluate(() => (globalThis as any).shown.map(({ title }) => title))).toEqual([
     `history-after-reset in ${MAIN}`,
   ]);
@@ -63,23 +66,25 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await expect(pane).toContainText("You are Codex.");
 
   await entries.nth(1).click();
-  await button("Replay here…").click();
-  await window.choose("Engine to replay with", "sliding-window");
+  await button("Go on from here…").click();
+  await window.choose("Engine", "sliding-window");
+  await window.choose("Pause after", "assemble");
   await window.review("replay-here");
-  await button("Replay").dblclick();
+  await button("Go on in a new session").dblclick();
   await expect(page.getByText(/Paused after assemble/)).toBeVisible();
   await page.keyboard.press("F8");
   await window.idle(2);
+  await expect(button("Breakpoints")).toHaveText("Breakpoints");
   await expect(entries.last()).toContainText("And the ticket?");
   await window.tab("Request");
   await expect(pane).toContainText("vault path ops/42");
-  await button("Watch OpenClaw").click();
+  await button("My OpenClaw").click();
   await expect(rows.first()).toContainText("history-after-reset");
   await window.review("watch");
 
   await app.close();
   const again = await launch();
-  await expect(again.button("Watch OpenClaw")).toContainText("OpenClawon");
+  await expect(again.button("My OpenClaw")).toContainText("OpenClawlive");
 });
 
 test("a gateway with nothing installed shows each thread, an unrecorded cut, and a job's runs as one", async ({
@@ -94,10 +99,11 @@ test("a gateway with nothing installed shows each thread, an unrecorded cut, and
   for (const number of [1, 2, 3]) await gateway.turn(MAIN, `Log ${number}. ${"All is well. ".repeat(200)}`);
   const window = await launch(sessionWith());
   const { page, pane, button, region, entries } = window;
-  const rows = region("Watch OpenClaw").locator("tbody tr");
+  const rows = region("My OpenClaw").locator("tbody tr");
 
-  await button("Watch OpenClaw").click();
-  await expect(rows).toContainText([MAIN, "agent:codex:main", "nightly · and 2 other runs"]);
+  await button("My OpenClaw").click();
+  await window.choose("Order", "newest");
+  await expect(rows).toContainText([MAIN, "agent:codex:main", "and 2 other runs"]);
   await rows.nth(1).getByRole("button").first().click();
   await expect(entries.last().locator(".badge")).toContainText(["heartbeat"]);
   await entries.last().click();
@@ -107,7 +113,7 @@ test("a gateway with nothing installed shows each thread, an unrecorded cut, and
   await expect(pane).not.toContainText("ops/42");
   await window.review("held-by-thread");
 
-  await button("Watch OpenClaw").click();
+  await button("My OpenClaw").click();
   await rows.first().getByRole("button").first().click();
   await expect(entries).toHaveCount(3);
   await entries.last().click();

@@ -177,10 +177,10 @@ test("a session starts from a file, replays under another engine, and is saved a
     expect(readFileSync(join(home, "saved.json5"), "utf8")).toContain("What is the locker code?"),
   ).toPass();
 
-  await button("Replay to this turn…").click();
+  await button("Go on from here…").click();
   await page.getByRole("dialog").getByRole("combobox", { name: "Engine" }).selectOption("summarizing");
   await window.review("replay-dialog");
-  await button("Replay").click();
+  await button("Go on in a new session").click();
   await expect(window.pane).toContainText("+[systemPromptAddition]");
 
   const sessions = page.getByRole("navigation", { name: "Sessions" }).getByRole("listitem");

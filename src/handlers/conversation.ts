@@ -1,4 +1,5 @@
 import { manageAccount } from "../lifecycle/app/account.ts";
+import { keepDraft, readDraft } from "../lifecycle/app/drafts.ts";
 import { Page } from "../lifecycle/app/page.ts";
 import type { conversationRequests } from "../preload/calls/conversation.ts";
 import type { Handlers } from "../preload/contract.ts";
@@ -8,6 +9,8 @@ export function conversationHandlers(page: Page, frontEnd: FrontEnd): Handlers<t
   const [{ manager, preferences }, { setups }] = [page.app, page];
   return {
     submit: ({ sessionId, text, attachments }) => page.submit(sessionId, text, attachments),
+    draft: async ({ sessionId }) => readDraft((await manager.open(sessionId)).store.dir),
+    keepDraft: async ({ sessionId, text }) => keepDraft((await manager.open(sessionId)).store.dir, text),
     decide: async ({ sessionId, requestId, decision }) =>
       (await manager.open(sessionId)).runner.operator.decide(requestId, decision),
     stop: async ({ sessionId }) => (await manager.open(sessionId)).stop(),

@@ -15,10 +15,6 @@ export function fileHandlers(page: Page, frontEnd: FrontEnd): Handlers<typeof fi
     resolvePath: ({ path }) => resolveTyped(path),
     cancelOpening: () => viewedFile.cancel(),
     closeFile: ({ path }) => page.closeFile(path),
-    usualFolders: () => manager.files.usualFolders(),
-
-    previewEngine: ({ prompt, ...trial }) => page.previews.ofFile(trial, prompt),
-    continueFile: async (trial) => (await page.select((await viewedFile.startSession(trial)).id)).id,
 
     previewExport: ({ sessionId, masks, ...range }) => manager.previewExport(sessionId, masks, range),
     exportRecording: ({ sessionId, masks }) =>

@@ -1,15 +1,13 @@
 import { Page } from "../lifecycle/app/page.ts";
 import type { DeviceHandlers, Handlers } from "../preload/contract.ts";
 import { analysisHandlers } from "./analysis.ts";
-import { billingHandlers } from "./billing.ts";
 import { conversationHandlers } from "./conversation.ts";
 import { evaluationHandlers } from "./evaluation.ts";
 import { fileHandlers } from "./files.ts";
 import type { FrontEnd } from "./front-end.ts";
-import { healthHandlers } from "./health.ts";
+import { homeHandlers } from "./home.ts";
 import { sessionHandlers } from "./sessions.ts";
 import { supervisionHandlers } from "./supervision.ts";
-import { watchHandlers } from "./watch.ts";
 import { workbenchHandlers } from "./workbench.ts";
 
 /** Connects each call of the contract to the library, but for those that are the device's. */
@@ -20,10 +18,8 @@ export function createHandlers(page: Page, frontEnd: FrontEnd): Omit<Handlers, k
     ...analysisHandlers(page),
     ...evaluationHandlers(page, frontEnd),
     ...fileHandlers(page, frontEnd),
-    ...healthHandlers(page.app),
-    ...billingHandlers(page.app),
+    ...homeHandlers(page.app),
     ...supervisionHandlers(page),
-    ...watchHandlers(page),
     ...workbenchHandlers(page),
   };
 }

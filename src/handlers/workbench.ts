@@ -15,8 +15,8 @@ export function workbenchHandlers(page: Page): Handlers<typeof workbenchRequests
     setBreakpoints: ({ breakpoints }) => page.app.setBreakpoints(breakpoints),
     resume: async ({ sessionId, how, edit, spanId }) =>
       (await manager.open(sessionId)).runner.stepper.resume(how, edit, spanId),
-    preview: ({ sessionId, draft }) => page.previews.ofDraft(sessionId, draft),
-    replay: ({ sessionId, turn, change }) => page.replay(sessionId, turn, change),
+    preview: (departure) => page.previews.of(departure),
+    goOn: ({ pauseAfter, ...departure }) => page.goOn(departure, pauseAfter),
     replayDiffs: async ({ sessionId }) => replayDiffs(manager, await manager.open(sessionId)),
   };
 }

@@ -1,14 +1,12 @@
 import type { z } from "zod";
 import { analysisRequests, type AnalysisResponses } from "./calls/analysis.ts";
-import { billingRequests, type BillingResponses } from "./calls/billing.ts";
 import { conversationRequests, type ConversationResponses } from "./calls/conversation.ts";
 import { deviceRequests, type DeviceResponses } from "./calls/device.ts";
 import { evaluationRequests, type EvaluationResponses } from "./calls/evaluation.ts";
 import { fileRequests, type FileResponses } from "./calls/files.ts";
-import { healthRequests, type HealthResponses } from "./calls/health.ts";
+import { homeRequests, type HomeResponses } from "./calls/home.ts";
 import { sessionRequests, type SessionResponses } from "./calls/sessions.ts";
 import { supervisionRequests, type SupervisionResponses } from "./calls/supervision.ts";
-import { watchRequests, type WatchResponses } from "./calls/watch.ts";
 import { workbenchRequests, type WorkbenchResponses } from "./calls/workbench.ts";
 
 /** Every call that the window can make. The main process checks each request against this. */
@@ -18,11 +16,9 @@ export const requests = {
   ...analysisRequests,
   ...evaluationRequests,
   ...fileRequests,
-  ...healthRequests,
-  ...billingRequests,
+  ...homeRequests,
   ...deviceRequests,
   ...supervisionRequests,
-  ...watchRequests,
   ...workbenchRequests,
 };
 
@@ -33,10 +29,8 @@ type Responses = SessionResponses &
   EvaluationResponses &
   DeviceResponses &
   FileResponses &
-  HealthResponses &
-  BillingResponses &
+  HomeResponses &
   SupervisionResponses &
-  WatchResponses &
   WorkbenchResponses;
 
 export type Method = keyof typeof requests;

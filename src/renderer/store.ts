@@ -13,16 +13,13 @@ export type DialogState =
   | { kind: "plugin" }
   | { kind: "new-engine" }
   | { kind: "edit"; spanId: number }
-  | { kind: "replay"; turn: number }
-  | { kind: "preview"; draft: string }
+  | { kind: "go-on"; entry?: TimelineEntry; draft?: string }
   | { kind: "delete"; sessionId: string; title: string }
   | { kind: "delete-result"; id: string; name: string }
   | { kind: "export"; sessionId: string }
-  | { kind: "traces"; sessionId: string }
-  | { kind: "browse" }
-  | { kind: "try"; fileId: string; entry: TimelineEntry };
+  | { kind: "traces"; sessionId: string };
 
-export const VIEW_NAMES = ["session", "codex", "health", "usage", "evaluate", "watch", "start"] as const;
+export const VIEW_NAMES = ["session", "codex", "home", "evaluate", "start"] as const;
 
 export type Choosing = Request<"choosePaths"> & { answer(paths: string[]): void };
 

@@ -3,12 +3,11 @@ import type { Breakpoint } from "../domain/settings/choices.ts";
 import type { PluginSource } from "../formats/plugin/source.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
 import { Session } from "../runtime/session/session.ts";
-import { Billing } from "./billing.ts";
 import { Evaluations } from "./evaluations.ts";
-import { Health } from "./health.ts";
+import { Home } from "./home.ts";
 import { Preferences } from "./preferences.ts";
 import { SessionList } from "./session-list.ts";
-import { HEALTH, WATCH, type ChangeNotice } from "./state.ts";
+import { HOME, WATCH, type ChangeNotice } from "./state.ts";
 import { Trust } from "./trust.ts";
 import { Watching, type Notice } from "./watching.ts";
 /** All that the application knows of a page. */
@@ -25,8 +24,7 @@ export class Application {
   readonly preferences: Preferences;
   readonly list: SessionList;
   readonly trust: Trust;
-  readonly health: Health;
-  readonly billing: Billing;
+  readonly home: Home;
   readonly evaluations: Evaluations;
   readonly watching: Watching;
   /** One set for all sessions, so that a change applies to a turn that is already running. */
@@ -43,14 +41,13 @@ export class Application {
     const confirmPlugin = (plugin: PluginSource): Promise<boolean> => this.trust.confirm(plugin);
     this.manager = new SessionManager(home, { draws: true, watchPlugins: true, confirmPlugin, onChange }, worker);
     this.list = new SessionList(this.manager);
-    this.health = new Health(home, preferences, () => onChange(HEALTH));
-    this.billing = new Billing(home, preferences, () => onChange(HEALTH));
     this.watching = new Watching({
       home,
       preferences,
       onChange: () => onChange(WATCH),
       notify: (notice) => this.#pages.forEach(({ screen }) => screen.notify(notice)),
     });
+    this.home = new Home(home, preferences, this.watching, () => onChange(HOME));
     this.evaluations = new Evaluations({
       manager: this.manager,
       onChange,
@@ -132,8 +129,7 @@ export class Application {
     this.trust.answer(false);
     await Promise.all([
       this.manager.close(),
-      this.health.close(),
-      this.billing.close(),
+      this.home.close(),
       this.evaluations.cancel(),
       this.watching.close(),
       this.preferences.saved(),

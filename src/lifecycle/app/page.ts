@@ -1,16 +1,19 @@
 import { isFileId } from "../analysis/worker/open-files.ts";
+import type { Breakpoint } from "../domain/settings/choices.ts";
 import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
-import { parseCommand } from "../domain/turn/commands.ts";
+import { evidentCommand, parseCommand } from "../domain/turn/commands.ts";
 import type { FileRequest } from "../formats/index/status.ts";
 import { Session } from "../runtime/session/session.ts";
 import { setupToRepeat } from "../runtime/store/protection.ts";
 import { toImage } from "../runtime/workspace/images.ts";
+import { InputError } from "../support/errors.ts";
 import { replay } from "../workflows/replay/replay.ts";
 import { bundledScenario } from "../workflows/scenario/bundled.ts";
 import { playScenario } from "../workflows/scenario/play.ts";
 import { Application } from "./application.ts";
+import { keepDraft } from "./drafts.ts";
 import type { Shown } from "./evaluations.ts";
-import { Previews } from "./previews.ts";
+import { Previews, type Departure } from "./previews.ts";
 import { Setups, unlessWithdrawn } from "./setups.ts";
 import type { ApplicationState, ChangeNotice, OpenRequest } from "./state.ts";
 import { ViewedFile } from "./viewed-file.ts";
@@ -65,6 +68,7 @@ export class Page {
       recentFiles,
       recentPlugins,
       layouts,
+      hasGateway: this.app.home.stateDir !== undefined,
       isLaunching: this.#isLaunching,
       problem: this.#problem,
       breakpoints: [...breakpoints],
@@ -162,21 +166,33 @@ export class Page {
     if (submitted && command?.name === "engine" && command.args) await this.setups.keepEngine(session);
   }
 
-  /** Resolves once the branch is on show, which then goes on to `turn`. */
-  async replay(id: string, turn: number, change: Partial<Setup>): Promise<void> {
+  /**
+   * Makes a new session that goes on from a point, and resolves once that is on show. The prompt waits in its composer
+   * or, with `pauseAfter`, is sent and held there. No other session stops at that step.
+   */
+  async goOn({ sessionId, at, change, prompt }: Departure, pauseAfter?: Breakpoint): Promise<void> {
+    const { manager } = this.app;
+    if (pauseAfter && (prompt.trim() === "" || evidentCommand(prompt)))
+      throw new InputError("To pause in a turn, give it a prompt");
     const { branch, done } = await this.app.keepingSessionsOpen(async () =>
-      replay(this.app.manager, await this.app.manager.open(id), turn, change),
+      isFileId(sessionId)
+        ? { branch: await this.viewedFile.startSession({ before: at, change }), done: Promise.resolve() }
+        : replay(manager, await manager.open(sessionId), at, change),
     );
+    if (!pauseAfter) await keepDraft(branch.store.dir, prompt);
     const shown = this.select(branch.id);
-    void this.app
-      .keepingSessionsOpen(() => done)
-      .catch(async (error: unknown) => {
-        await shown.catch(() => undefined);
-        // A branch whose engine did not load is not kept.
-        if (this.#currentId === branch.id && !this.app.manager.has(branch.id))
-          await this.#reporting(() => this.select(id));
-        this.#report(error);
-      });
+    const finish = async (): Promise<void> => {
+      await done;
+      if (!pauseAfter) return;
+      branch.runner.stepper.pauseOnceAfter = pauseAfter;
+      await this.submit(branch.id, prompt);
+    };
+    void this.app.keepingSessionsOpen(finish).catch(async (error: unknown) => {
+      await shown.catch(() => undefined);
+      // A branch whose engine did not load is not kept.
+      if (this.#currentId === branch.id && !manager.has(branch.id)) await this.#reporting(() => this.select(sessionId));
+      this.#report(error);
+    });
     await shown;
   }
 

@@ -28,7 +28,7 @@ const shape = z.object({
   lastSessionId: z.string().optional(),
   /** Newest first. */
   recentFiles: z.array(fileRequestShape.extend({ title: z.string() })).default([]),
-  /** What the Health view scans. Without any, the usual folders. */
+  /** What the home reads. Without any, the usual folders. */
   scanFolders: z.array(z.string()).default([]),
   /** The state folder that is being watched. */
   watchedFolder: z.string().optional(),

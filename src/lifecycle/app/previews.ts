@@ -1,8 +1,21 @@
+import { isFileId } from "../analysis/worker/open-files.ts";
+import type { Setup } from "../domain/settings/setup.ts";
 import { evidentCommand } from "../domain/turn/commands.ts";
-import type { SessionManager } from "../runtime/session/manager.ts";
+import { SessionManager } from "../runtime/session/manager.ts";
+import { Session } from "../runtime/session/session.ts";
 import { InputError } from "../support/errors.ts";
-import { preview } from "../workflows/replay/preview.ts";
-import type { Trial, ViewedFile } from "./viewed-file.ts";
+import { disposableCopyOf, previewIn } from "../workflows/replay/preview.ts";
+import { replay } from "../workflows/replay/replay.ts";
+import { ViewedFile } from "./viewed-file.ts";
+/** Where to go on from, with what set-up, and what to say next. */
+export interface Departure {
+  /** Of a stored session, or of the open file. */
+  sessionId: string;
+  /** In a file, the entry that the history ends before. In a session, the turn that it ends with. By default all. */
+  at?: number;
+  change: Partial<Setup>;
+  prompt: string;
+}
 
 /** A turn that went as far as its prompt, in a disposable session. */
 export interface Preview {
@@ -10,39 +23,41 @@ export interface Preview {
   rootId: number;
 }
 
-/** What an engine would assemble. A preview's session is kept for reading until the next of its kind replaces it. */
+/** What an engine would assemble. A preview's session is kept for reading until the next replaces it. */
 export class Previews {
   readonly #manager: SessionManager;
   readonly #viewedFile: ViewedFile;
-  #lastOfDraft?: string;
-  #lastOfFile?: string;
+  #lastId?: string;
 
   constructor(manager: SessionManager, viewedFile: ViewedFile) {
     this.#manager = manager;
     this.#viewedFile = viewedFile;
   }
 
-  async ofDraft(sessionId: string, draft: string): Promise<Preview> {
-    const made = await preview(this.#manager, await this.#manager.open(sessionId), draft);
-    if (this.#lastOfDraft) await this.#manager.delete(this.#lastOfDraft);
-    this.#lastOfDraft = made.sessionId;
+  async of(departure: Departure): Promise<Preview> {
+    const { sessionId, at, change, prompt } = departure;
+    if (evidentCommand(prompt))
+      throw new InputError("A command sends nothing to the model, so there is nothing to preview");
+    const copy = isFileId(sessionId)
+      ? await this.#viewedFile.startSession({ before: at, change }, true)
+      : await this.#copyOf(await this.#manager.open(sessionId), departure);
+    const made = await previewIn(this.#manager, copy, prompt);
+    await this.discard();
+    this.#lastId = made.sessionId;
     return made;
   }
 
   async discard(): Promise<void> {
-    for (const id of [this.#lastOfDraft, this.#lastOfFile]) if (id) await this.#manager.delete(id);
+    const id = this.#lastId;
+    this.#lastId = undefined;
+    if (id) await this.#manager.delete(id);
   }
 
-  async ofFile(trial: Trial, prompt: string): Promise<Preview> {
-    if (evidentCommand(prompt)) throw new InputError("A command assembles nothing. Type a message as the next prompt.");
-    if (this.#lastOfFile) await this.#manager.delete(this.#lastOfFile);
-    this.#lastOfFile = undefined;
-    const session = await this.#viewedFile.startSession(trial, true);
-    this.#lastOfFile = session.id;
-    try {
-      return { sessionId: session.id, rootId: (await session.submit(prompt, { dryRun: true, is: "message" })).spanId };
-    } finally {
-      await this.#manager.closeSession(session.id);
-    }
+  /** As it is now, a session can be copied with its engine's state. From any other point or set-up it is replayed. */
+  async #copyOf(session: Session, { at, change }: Departure): Promise<Session> {
+    if (at === undefined && Object.keys(change).length === 0) return disposableCopyOf(this.#manager, session);
+    const { branch, done } = await replay(this.#manager, session, at, change, { disposable: true });
+    await done;
+    return branch;
   }
 }

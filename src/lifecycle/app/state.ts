@@ -28,6 +28,8 @@ export interface ApplicationState {
   recentFiles: RecentFile[];
   recentPlugins: string[];
   layouts: Record<string, Layout>;
+  /** The usual or the chosen folders have a gateway. */
+  hasGateway: boolean;
   /** What the launch opens is not known yet. */
   isLaunching: boolean;
   /** What went wrong in work that the page was not waiting for, such as the launch. */
@@ -37,8 +39,8 @@ export interface ApplicationState {
   untrusted?: PluginSource;
 }
 
-/** Stands in a notice for the window's scan. */
-export const HEALTH = "health";
+/** Stands in a notice for the user's own folders. */
+export const HOME = "home";
 
 /** And this for its watch of an OpenClaw. */
 export const WATCH = "watch";

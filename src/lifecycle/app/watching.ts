@@ -2,8 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ViewLink } from "../domain/views/link.ts";
 import type { FileRequest } from "../formats/index/status.ts";
-import { asSeenHere } from "../formats/openclaw/state-paths.ts";
-import { usualPaths } from "../formats/usual-folders.ts";
+import { asSeenHere, usualPaths } from "../formats/openclaw/state-paths.ts";
 import { recorderStatusIn } from "../formats/watch/recorder-status.ts";
 import { requireStateFolder } from "../formats/watch/state-folder.ts";
 import { messageOf } from "../support/errors.ts";
@@ -19,17 +18,16 @@ const LAYERS_MS = 2000;
 /** A fault that hits every session at once is one piece of news. */
 const QUIET_MS_PER_RULE = 60_000;
 
-export type WatchQuery = Parameters<WatchWorker["page"]>[0];
-
-export type WatchPage = ReturnType<WatchWorker["page"]> & { stateDir: string };
-
 export interface WatchSummary {
-  stateDir: string;
   isOn: boolean;
   layers: Layer[];
   /** Where the gateway loaded each of its engines from, by id. */
   engines: Record<string, string>;
   problems: string[];
+  /** The ids of the sessions in which a turn runs. */
+  running: string[];
+  /** Goes up whenever a session has changed. */
+  changes: number;
   /** The errors that have come up since the list was last looked at. */
   unseenErrors: number;
 }
@@ -56,6 +54,15 @@ interface Running {
   ended?: Promise<void>;
 }
 
+const UNWATCHED: Omit<WatchSummary, "isOn"> = {
+  layers: [],
+  engines: {},
+  problems: [],
+  running: [],
+  changes: 0,
+  unseenErrors: 0,
+};
+
 /** The window's watch of one OpenClaw. It goes on whatever is on show, and again after a restart. */
 export class Watching {
   readonly #around: Surroundings;
@@ -64,7 +71,7 @@ export class Watching {
   #stateDir: string;
   #shownChange?: RecorderChange;
   #shownPayloads: string[] = [];
-  #state: Omit<WatchSummary, "stateDir" | "isOn"> = { layers: [], engines: {}, problems: [], unseenErrors: 0 };
+  #state: typeof UNWATCHED = UNWATCHED;
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -74,20 +81,11 @@ export class Watching {
   }
 
   get summary(): WatchSummary {
-    return { stateDir: this.#stateDir, isOn: this.#running !== undefined, ...this.#state };
+    return { isOn: this.#running !== undefined, ...this.#state };
   }
 
-  async page(query: WatchQuery): Promise<WatchPage | undefined> {
-    const running = this.#running;
-    const page = await running?.worker.api.page(query).catch(() => undefined);
-    return running && page && { ...page, stateDir: running.stateDir };
-  }
-
-  /** By default the folder that was watched last, or the usual one. */
-  async start(stateDir = this.#stateDir): Promise<void> {
+  async start(stateDir: string): Promise<void> {
     if (this.#running?.stateDir === stateDir) return;
-    // A wrong choice must not end the watch that runs.
-    if (this.#running) requireStateFolder(stateDir);
     const stopped = this.close();
     this.#stateDir = stateDir;
     this.#begin();
@@ -96,6 +94,7 @@ export class Watching {
 
   async stop(): Promise<void> {
     await Promise.all([this.close(), this.#around.preferences.update({ watchedFolder: undefined })]);
+    this.#state = UNWATCHED;
     this.#around.onChange();
   }
 
@@ -144,14 +143,14 @@ export class Watching {
   }
 
   #begin(): void {
-    this.#state = { layers: [], engines: {}, problems: [], unseenErrors: 0 };
+    this.#state = UNWATCHED;
     try {
       requireStateFolder(this.#stateDir);
       const worker = connectWorker<WatchWorker>(startWatchWorker());
       const running: Running = (this.#running = { stateDir: this.#stateDir, worker, stopping: new AbortController() });
       running.ended = this.#follow(running);
     } catch (error) {
-      this.#state.problems = [messageOf(error)];
+      this.#state = { ...UNWATCHED, problems: [messageOf(error)] };
     }
     queueMicrotask(this.#around.onChange);
   }
@@ -161,11 +160,10 @@ export class Watching {
     try {
       await worker.api.start(stateDir, this.#around.home);
       for (let layersAt = 0; !stopping.signal.aborted;) {
-        const { hasChanged, found, problems } = await worker.api.poll();
+        const { hasChanged, found, ...now } = await worker.api.poll();
         if (stopping.signal.aborted) break;
         for (const each of found) this.#announce(stateDir, each);
-        this.#update({ problems });
-        if (hasChanged) this.#around.onChange();
+        this.#update({ ...now, changes: this.#state.changes + Number(hasChanged) });
         if (Date.now() - layersAt > LAYERS_MS)
           [layersAt] = [Date.now(), await this.#refreshLayers().catch(() => undefined)];
         await sleep(POLL_MS, undefined, { signal: stopping.signal }).catch(() => undefined);

@@ -29,6 +29,8 @@ export interface Remainder {
 export interface ExportPreview {
   /** Of the texts that pass the filter. */
   total: number;
+  /** Those from `offset` on. */
+  offset: number;
   texts: string[];
   /** How often each mask applied. */
   matches: { mask: string; count: number }[];

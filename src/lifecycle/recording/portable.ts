@@ -1,4 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
+import { LRUCache } from "lru-cache";
+import type { ConversationSource } from "../domain/source.ts";
 import { MASK } from "../support/credentials.ts";
 import { InputError, messageOf } from "../support/errors.ts";
 import { rewriteStored, type Rewrite } from "./content.ts";
@@ -10,6 +12,8 @@ import { isEncoded } from "./vocabulary.ts";
 
 const SHOWN_CHARS = 2000;
 const NAMED_REMAINS = 5;
+
+type Draft = Pick<ExportPreview, "texts" | "matches" | "remains">;
 
 /** Every distinct text of a finished export, the names of fields and spans last. It trusts nothing about the masking. */
 function textsIn(db: DatabaseSync): string[] {
@@ -47,11 +51,7 @@ function textsIn(db: DatabaseSync): string[] {
 }
 
 /** Writes the export to `target`, and then reads it back for what remains. */
-function exportTo(
-  target: string,
-  source: Exportable,
-  request: ExportRequest,
-): Pick<ExportPreview, "texts" | "matches" | "remains"> {
+function exportTo(target: string, source: Exportable, request: ExportRequest): Draft {
   using into = new DatabaseSync(target);
   const masks = new UserMasks(request.masks);
   new MaskedCopy(source, into, masks).write(request);
@@ -64,9 +64,24 @@ function exportTo(
   return { texts, matches: masks.matches, remains };
 }
 
+/** Scrolling asks for the same export again and again. */
+const drafts = new LRUCache<ConversationSource, { key: string; roots: unknown; draft: Draft }>({
+  max: 1,
+  ttl: 60_000,
+  ttlAutopurge: true,
+});
+
+function draftOf(exportable: Exportable, request: ExportRequest): Draft {
+  const { source } = exportable;
+  const [known, key, roots] = [drafts.get(source), JSON.stringify(request), source.roots()];
+  const draft = known?.key === key && known.roots === roots ? known.draft : exportTo(":memory:", exportable, request);
+  drafts.set(source, { key, roots, draft });
+  return draft;
+}
+
 /** Every distinct text that the export would hold, as it would hold it. */
 export function previewExport(source: Exportable, request: ExportRequest, range: PreviewRange): ExportPreview {
-  const { texts, matches, remains } = exportTo(":memory:", source, request);
+  const { texts, matches, remains } = draftOf(source, request);
   const wanted = range.filter.toLowerCase();
   const found = texts.filter((text) => text.toLowerCase().includes(wanted));
   const excerptOf = (text: string): string => {
@@ -75,6 +90,7 @@ export function previewExport(source: Exportable, request: ExportRequest, range:
   };
   return {
     total: found.length,
+    offset: range.offset,
     texts: found.slice(range.offset, range.offset + range.limit).map(excerptOf),
     matches,
     remains,

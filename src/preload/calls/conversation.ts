@@ -7,6 +7,8 @@ const attachment = z.object({ name: z.string(), base64: z.string() });
 
 export const conversationRequests = {
   submit: z.object({ sessionId, text: z.string(), attachments: z.array(attachment).optional() }),
+  draft: ofSession,
+  keepDraft: z.object({ sessionId, text: z.string() }),
   decide: z.object({ sessionId, requestId: z.int(), decision: z.enum(DECISIONS) }),
   stop: ofSession,
   configure: z.object({ sessionId, change }),
@@ -16,5 +18,6 @@ export const conversationRequests = {
 };
 
 export interface ConversationResponses {
+  draft: string;
   account: string | undefined;
 }

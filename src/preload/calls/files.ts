@@ -2,15 +2,12 @@ import { z } from "zod";
 import type { ExportReport } from "../../lifecycle/app/commands/export.ts";
 import type { FolderListing } from "../../lifecycle/app/folders.ts";
 import { fileRequestShape } from "../../lifecycle/app/preferences.ts";
-import type { Preview } from "../../lifecycle/app/previews.ts";
-import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
 import { MIN_MASK_CHARS, type ExportPreview, type Remainder } from "../../lifecycle/recording/export-request.ts";
-import { change, none, ofSession } from "./shapes.ts";
+import { none, ofSession } from "./shapes.ts";
 
 const MAX_MASKS = 200;
 const MAX_PAGE = 500;
 
-const trial = z.object({ before: z.int().optional(), change });
 const masked = ofSession.extend({
   masks: z.array(z.string().min(MIN_MASK_CHARS).max(1000).regex(/^.*$/)).max(MAX_MASKS),
 });
@@ -21,9 +18,6 @@ export const fileRequests = {
   resolvePath: z.object({ path: z.string() }),
   cancelOpening: none,
   closeFile: z.object({ path: z.string() }),
-  usualFolders: none,
-  previewEngine: trial.extend({ prompt: z.string() }),
-  continueFile: trial,
   previewExport: masked.extend({ filter: z.string(), offset: z.int().min(0), limit: z.int().positive().max(MAX_PAGE) }),
   exportRecording: masked,
   /** Without an address, it asks for a file. */
@@ -39,10 +33,6 @@ export interface FileResponses {
   openFile: string | undefined;
   listFolder: FolderListing;
   resolvePath: string;
-  usualFolders: UsualFolder[];
-  previewEngine: Preview;
-  /** The new session's id. */
-  continueFile: string;
   previewExport: ExportPreview;
   /** What the saved file still holds of the masks. Undefined when the user cancels. */
   exportRecording: Remainder[] | undefined;

@@ -6,6 +6,8 @@ import { assemblyEditShape } from "../../lifecycle/domain/turn/assembly-edit.ts"
 import type { Diff } from "../../lifecycle/support/diff.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
+const departure = z.object({ sessionId, at: z.int().optional(), change, prompt: z.string() });
+
 export const workbenchRequests = {
   newEngine: z.object({ dir: z.string() }),
   describePlugin: z.object({ path: z.string().min(1) }),
@@ -19,8 +21,8 @@ export const workbenchRequests = {
     spanId: z.int(),
     edit: assemblyEditShape.optional(),
   }),
-  preview: z.object({ sessionId, draft: z.string() }),
-  replay: z.object({ sessionId, turn: z.int(), change }),
+  preview: departure,
+  goOn: departure.extend({ pauseAfter: z.enum(PAUSABLE_STEPS).optional() }),
   replayDiffs: ofSession,
 };
 

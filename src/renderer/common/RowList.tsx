@@ -1,18 +1,18 @@
 import { useEffect, useRef, useState, type ReactElement, type ReactNode } from "react";
 import type { PageQuery, RowView } from "../../lifecycle/analysis/views/rows.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
-import { formatCount } from "../../lifecycle/support/basics.ts";
+import { formatCount, plural } from "../../lifecycle/support/basics.ts";
 import { CommandGroup } from "../commands/commands.ts";
 import { useConversation } from "../queries.ts";
 import { marked, SearchBox } from "../search/SearchBox.tsx";
-import "./rows.css";
 import { useStore } from "../store.ts";
-import { Pager } from "./Pager.tsx";
+import "./rows.css";
 import { RowDetail, type ListRef } from "./RowDetail.tsx";
 import { WhenReady } from "./states.tsx";
 import { meaningOf } from "./terms.ts";
+import { LOADED_ROWS, VirtualRows } from "./VirtualRows.tsx";
 
-const PAGE_SIZE = 50;
+const ROW_HEIGHT = 26;
 
 interface Props extends ListRef {
   label: string;
@@ -26,28 +26,20 @@ interface Props extends ListRef {
   renderRow?: (row: RowView, preview: ReactNode) => ReactNode;
 }
 
-/** The page on show and the row that the user is at: by its `position` among the matches, or its index, `around`. */
+/** The row that the user is at: by its `position` among the matches, or its index, `around`. */
 interface Spot extends Pick<PageQuery, "offset" | "around" | "filter"> {
   position?: number;
   /** Whether that row opens. */
   opens?: boolean;
 }
 
-/** A paged, searchable list from the recording. A row opens to its whole text, with the raw JSON a click away. */
+/** A searchable list from the recording. A row opens to its whole text, with the raw JSON a click away. */
 export function RowList(props: Props): ReactElement {
-  // Rows stay up while another page or filter loads, but never in place of another list's.
-  return <PagedRows key={`${props.sessionId} ${props.list} ${props.id}`} {...props} />;
+  // Rows stay up while others load, but never in place of another list's.
+  return <Rows key={`${props.sessionId} ${props.list} ${props.id}`} {...props} />;
 }
 
-function PagedRows({
-  label,
-  empty,
-  fromStart,
-  unfolded,
-  heading,
-  renderRow = defaultRow,
-  ...ref
-}: Props): ReactElement {
+function Rows({ label, empty, fromStart, unfolded, heading, renderRow = defaultRow, ...ref }: Props): ReactElement {
   const { sessionId, list, id } = ref;
   const link = useStore(({ selection: { row } }) => (row?.list === list && row.id === id ? row : undefined));
   const opening: Spot = link ? { around: link.index, opens: true } : { offset: fromStart ? 0 : undefined };
@@ -60,29 +52,32 @@ function PagedRows({
   const section = useRef<HTMLElement>(null);
 
   const { filter = "", offset, around, position } = spot;
-  const range = { filter, offset, around, unfolded, limit: PAGE_SIZE };
+  const [scrolled, setScrolled] = useState<{ from: Spot; offset: number }>();
+  const scrolledTo = scrolled?.from === spot ? scrolled.offset : undefined;
+  const range = { filter, offset: scrolledTo ?? offset, around, unfolded, limit: LOADED_ROWS };
   const loaded = useConversation(sessionId, "rows", { list, id, ...range }, { keepPrevious: true });
   const { total = 0, unfiltered = 0, offset: first = 0, rows = [] } = loaded.data ?? {};
   const aroundIndex = around !== undefined && around < 0 ? unfiltered + around : around;
   const current = position === undefined ? aroundIndex : rows[position - first]?.index;
-  const isOnPage = rows.some(({ index }) => index === current);
+  const isOnPage = scrolledTo === undefined && rows.some(({ index }) => index === current);
   const isFiltered = total < unfiltered;
   useEffect(() => {
     if (isOnPage) section.current?.querySelector(".current > summary")?.scrollIntoView({ block: "nearest" });
-  }, [spot, isOnPage, isFiltered, first]);
+  }, [spot, isOnPage, isFiltered]);
+  const isAtSpot = scrolledTo === undefined && loaded.state === "ready" && !loaded.isPrevious;
+  const target = isOnPage ? first + rows.findIndex(({ index }) => index === current) : (offset ?? total - 1);
 
   function changeFilter(text: string): void {
     if (text.trim() !== "") return setSpot({ filter: text, offset: 0 });
     setSpot({ filter: text, around: current ?? rowBeingRead(section.current), opens: spot.opens });
   }
-  const turnPage = (to: number): void => setSpot({ filter, offset: to });
   const pattern = searchPattern(filter, "g");
 
   return (
     <section ref={section} className="rows" aria-label={label}>
       <header>
         <h3 className="clip">{label}</h3>
-        <Pager of="rows" offset={first} pageSize={PAGE_SIZE} total={total} onChange={turnPage} />
+        {total > LOADED_ROWS && <span className="muted">{plural(total, "row")}</span>}
         <SearchBox
           label={`Filter ${label}`}
           placeholder="Filter"
@@ -90,7 +85,9 @@ function PagedRows({
           total={total}
           position={position}
           onChange={changeFilter}
-          onStep={(next) => setSpot({ filter, offset: next - (next % PAGE_SIZE), position: next, opens: true })}
+          onStep={(next) =>
+            setSpot({ filter, offset: Math.max(0, next - LOADED_ROWS / 2), position: next, opens: true })
+          }
         />
       </header>
       {heading}
@@ -99,19 +96,26 @@ function PagedRows({
           rows.length === 0 ? (
             <p className="muted">{filter.trim() && unfiltered > 0 ? "Nothing matches." : empty}</p>
           ) : (
-            // By place, so that another page changes the rows' text and need not lay them out anew.
-            rows.map((row, place) => (
-              <Row
-                key={place}
-                {...ref}
-                row={row}
-                filter={filter}
-                current={row.index === current}
-                revealed={row.index === current && spot.opens === true}
-              >
-                {renderRow(row, marked(row.preview, pattern))}
-              </Row>
-            ))
+            <VirtualRows
+              {...{ total, rows }}
+              offset={first}
+              rowHeight={ROW_HEIGHT}
+              target={isAtSpot ? { position: target, cause: spot } : undefined}
+              onNeed={(to) => setScrolled({ from: spot, offset: to })}
+            >
+              {(row, place) => (
+                <Row
+                  key={place}
+                  {...ref}
+                  row={row}
+                  filter={filter}
+                  current={row.index === current}
+                  revealed={row.index === current && spot.opens === true}
+                >
+                  {renderRow(row, marked(row.preview, pattern))}
+                </Row>
+              )}
+            </VirtualRows>
           )
         }
       </WhenReady>

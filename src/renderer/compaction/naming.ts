@@ -11,4 +11,4 @@ export const layerName = ({ inFile }: Compaction, { backend }: AuditSummary): st
   inFile && backend === "engine" ? "Transcript" : LAYER_NAMES[backend];
 
 export const whenOf = ({ trigger, turn }: Pick<Compaction, "trigger" | "turn">): string =>
-  `${trigger === "auto" ? "in" : "after"} turn ${turn}`;
+  turn === 0 ? "before the first turn" : `${trigger === "auto" ? "in" : "after"} turn ${turn}`;

@@ -7,8 +7,9 @@ import { Button, IconButton } from "../common/buttons.tsx";
 import { getDraft, useDraft } from "../common/drafts.ts";
 import { act, attempt, paneForTurn, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, base64Of, isImage, withinLimit } from "./Attachments.tsx";
-import "./composer.css";
 import { Requests } from "./Requests.tsx";
+import "./composer.css";
+import { useKeptDraft } from "./use-kept-draft.ts";
 import { Waiting } from "./Waiting.tsx";
 
 const WHILE_BUSY: Record<QueueMode, string> = {
@@ -17,17 +18,17 @@ const WHILE_BUSY: Record<QueueMode, string> = {
   collect: "Queue a message; those that wait share the next turn",
 };
 
-export const messageDraftOf = (sessionId: string): string => `message ${sessionId}`;
-
 export function Composer({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, queue, commands, requests, setup } = status;
-  const [textKey, imagesKey] = [messageDraftOf(sessionId), `images ${sessionId}`];
+  const [textKey, imagesKey] = [`message ${sessionId}`, `images ${sessionId}`];
   const [draft, setDraft] = useDraft<string>(textKey, "");
   const [images, setImages] = useDraft<File[]>(imagesKey, []);
   const [running] = queue;
   const typed = /^\/([\w-]*)$/.exec(draft)?.[1]?.toLowerCase();
   const suggestions = typed === undefined ? [] : commands.filter(({ name }) => name.startsWith(typed));
   const questions = requests.find((request) => "questions" in request)?.questions;
+  const isSecret = questions?.some((question) => question.isSecret);
+  useKeptDraft(sessionId, textKey, isSecret);
   const hint = running === undefined ? "Send a message, or type / for commands" : WHILE_BUSY[setup.queueMode];
   const isEmpty = draft.trim() === "";
   const attach = (files: File[]): void => setImages([...images, ...files.filter(withinLimit)]);
@@ -71,7 +72,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
       {images.length > 0 && <Attachments files={images} onChange={setImages} />}
       <div className="bar">
         <textarea
-          className={questions?.some(({ isSecret }) => isSecret) ? "grow secret" : "grow"}
+          className={isSecret ? "grow secret" : "grow"}
           aria-label="Message"
           placeholder={questions ? "Answer the question" : hint}
           value={draft}
@@ -88,7 +89,7 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           label="Preview"
           disabled={isEmpty}
           title="See what the model would get, without sending it"
-          run={() => showDialog({ kind: "preview", draft })}
+          run={() => showDialog({ kind: "go-on", draft })}
         />
         {running !== undefined && (
           <Button label="Stop" title="Stop (Esc)" run={() => act("stop", { sessionId })}>

@@ -41,7 +41,7 @@ export function DebugBanner({ status, entries }: { status: SessionStatus; entrie
           </span>
           <Button
             label={`Replay turn ${turn} with the new code`}
-            run={() => act("replay", { sessionId, turn, change: {} })}
+            run={() => act("goOn", { sessionId, at: turn, change: {}, prompt: "" })}
           />
         </output>
       )}

@@ -4,12 +4,10 @@ import { plural } from "../../lifecycle/support/basics.ts";
 import { call } from "../api.ts";
 import { useDraft } from "../common/drafts.ts";
 import { Modal } from "../common/Modal.tsx";
-import { Pager } from "../common/Pager.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useSettled } from "../common/use-settled.ts";
+import { LOADED_ROWS, VirtualRows } from "../common/VirtualRows.tsx";
 import { useOnce } from "../queries.ts";
-
-const PAGE_SIZE = 100;
 
 const linesOf = (text: string): string[] =>
   [...new Set(text.split(/\r?\n/).map((line) => line.trim()))].filter(Boolean);
@@ -20,7 +18,7 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
   const [filter, setFilter] = useState("");
   const [offset, setOffset] = useState(0);
   const masks = linesOf(useSettled(typed)).filter(({ length }) => length >= MIN_MASK_CHARS);
-  const range = { filter: useSettled(filter), offset, limit: PAGE_SIZE };
+  const range = { filter: useSettled(filter), offset, limit: LOADED_ROWS };
   const loaded = useOnce("previewExport", { sessionId, masks, ...range }, { keepPrevious: true });
   const preview = loaded.data;
   const maskSelection = (): void => setTyped(linesOf(`${typed}\n${getSelection()?.toString() ?? ""}`).join("\n"));
@@ -74,7 +72,7 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
         <section aria-label="What the file will hold">
           <div className="bar">
             <h3 className="grow">Every text in the file, once</h3>
-            <Pager of="texts" offset={offset} pageSize={PAGE_SIZE} total={preview?.total ?? 0} onChange={setOffset} />
+            <span className="muted">{plural(preview?.total ?? 0, "text")}</span>
             <input
               type="search"
               aria-label="Find in the export"
@@ -88,8 +86,21 @@ export function ExportDialog({ sessionId }: { sessionId: string }): ReactElement
           </div>
           <div className="export-texts" tabIndex={0}>
             <WhenReady loaded={loaded}>
-              {({ texts }) =>
-                texts.length === 0 ? <p className="muted">The file will hold no such text.</p> : texts.map(markedText)
+              {({ texts, total, offset: first }) =>
+                total === 0 ? (
+                  <p className="muted">The file will hold no such text.</p>
+                ) : (
+                  <VirtualRows
+                    key={range.filter}
+                    total={total}
+                    rows={texts}
+                    offset={first}
+                    rowHeight={26}
+                    onNeed={setOffset}
+                  >
+                    {markedText}
+                  </VirtualRows>
+                )
               }
             </WhenReady>
           </div>

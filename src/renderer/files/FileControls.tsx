@@ -1,4 +1,4 @@
-import { FlaskConical, Link2, Share, Unlink2 } from "lucide-react";
+import { GitBranch, Link2, Share, Unlink2 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { ShownFile } from "../../lifecycle/analysis/worker/open-files.ts";
@@ -9,7 +9,6 @@ import { Button, IconButton } from "../common/buttons.tsx";
 import { Select } from "../common/fields.tsx";
 import { ErrorNotice } from "../common/states.tsx";
 import { act, showDialog } from "../store.ts";
-import { ReplayHere } from "../watch/ReplayHere.tsx";
 import { nameOf } from "./paths.ts";
 import { WeightOfFile } from "./Weight.tsx";
 
@@ -79,7 +78,7 @@ export function FileControls({ file }: { file: ShownFile }): ReactElement {
 
 /** What stands in place of the composer: what the file cannot show, and the way to go on from it. */
 export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntry }): ReactElement {
-  const { id: fileId, problem, warnings, cannotShow, estimated, progress, weight } = file;
+  const { format, problem, warnings, cannotShow, estimated, progress, weight } = file;
   return (
     <section className="file-bar" aria-label="About this file">
       {problem && <ErrorNotice>{problem}</ErrorNotice>}
@@ -95,16 +94,17 @@ export function FileBar({ file, entry }: { file: ShownFile; entry?: TimelineEntr
           {progress === undefined
             ? "Read-only, and followed as it grows."
             : "This is the file's start; the rest is being read."}{" "}
-          {cannotShow} {estimated && "It is large, so tokens are estimated from sizes."}
+          {cannotShow}{" "}
+          {format === "openclaw-state" && !file.watched?.includes("request") && "My OpenClaw says how to record more. "}
+          {estimated && "It is large, so tokens are estimated from sizes."}
         </span>
-        {file.watched && <ReplayHere entry={entry} />}
         <Button
-          label="Try an engine here…"
+          label="Go on from here…"
           className="primary"
           disabled={!entry}
-          run={() => entry && showDialog({ kind: "try", fileId, entry })}
+          run={() => showDialog({ kind: "go-on", entry })}
         >
-          <FlaskConical size={14} /> Try an engine here…
+          <GitBranch size={14} /> Go on from here…
         </Button>
       </div>
     </section>

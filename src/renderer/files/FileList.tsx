@@ -1,10 +1,10 @@
-import { FolderOpen, FolderSearch, X } from "lucide-react";
+import { FolderOpen, X } from "lucide-react";
 import type { ReactElement } from "react";
 import type { RecentFile } from "../../lifecycle/app/state.ts";
 import { OPEN_FILE, reopening } from "../commands/file-commands.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
 import "./files.css";
-import { act, showDialog, useStore } from "../store.ts";
+import { act, useStore } from "../store.ts";
 import { distinctEndings } from "./paths.ts";
 
 /** The sidebar's recent files. */
@@ -17,12 +17,7 @@ export function FileList(): ReactElement {
   return (
     <nav className="sessions files" aria-label="Files">
       <div className="bar">
-        <h2 className="grow">Files</h2>
-        <IconButton
-          icon={FolderSearch}
-          label="Browse OpenClaw's and Codex's files"
-          run={() => showDialog({ kind: "browse" })}
-        />
+        <h2 className="grow">Recent files</h2>
         <IconButton icon={FolderOpen} {...OPEN_FILE} />
       </div>
       {opening && (

@@ -99,7 +99,6 @@ export const contextPane: Pane<"context"> = {
   title: "Context",
   about: "What the engine picked from the transcript, and how that was handed to Codex",
   needs: "turn",
-  notInFiles: "what an engine assembled",
-  inWatched: "assembly",
+  isFor: (_status, has) => has("assembly"),
   View: ContextPane,
 };

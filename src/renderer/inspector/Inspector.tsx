@@ -1,14 +1,16 @@
 import type { KeyboardEvent, ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
+import type { Need } from "../../lifecycle/domain/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { CommandGroup, useCommands } from "../commands/commands.ts";
 import { Button } from "../common/buttons.tsx";
 import { Empty, Loading } from "../common/states.tsx";
 import { overviewPane } from "../overview/OverviewPane.tsx";
 import { TextFind } from "../search/TextFind.tsx";
-import "./inspector.css";
 import { update, useStore } from "../store.ts";
+import "./inspector.css";
 import { PANES } from "./panes.ts";
+import { requestPane } from "./RequestPane.tsx";
 import { useArrival, useFindings } from "./use-session.ts";
 
 const PANES_WITH_KEYS = 9;
@@ -43,8 +45,9 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
   useArrival(status.id);
   useCommands([{ label: "Find in the pane", keys: ["Ctrl+F"], run: focusSearchBox }]);
 
-  const pane = PANES.find(({ id }) => id === active) ?? overviewPane;
-  const tabs = PANES.filter(({ isFor }) => isFor?.(status) ?? true);
+  const has = (need: Need): boolean => !isImported || (watched ?? []).some((each) => each === need);
+  const tabs = PANES.filter(({ isFor }) => isFor?.(status, has) ?? true);
+  const pane = tabs.find(({ id }) => id === active) ?? (active === "diff" ? overviewPane : requestPane);
   return (
     <div className="inspector">
       <div role="tablist" aria-label="Views of the selection">
@@ -77,12 +80,7 @@ export function Inspector({ status, entry, isAwaited }: Props): ReactElement {
               initial={phrase}
             />
           )}
-          {isImported && pane.notInFiles && !(pane.inWatched && watched?.includes(pane.inWatched)) ? (
-            <Empty title={`This file does not hold ${pane.notInFiles}`}>
-              Choose “Try an engine here” to go on from its history in a session, which records everything.
-              {watched && pane.inWatched && " Watch OpenClaw says how to have the gateway record it."}
-            </Empty>
-          ) : isAwaited ? (
+          {isAwaited ? (
             <Loading />
           ) : !entry ||
             (pane.needs && entry.kind !== "turn" && !(pane.needs === "history" && entry.kind === "import")) ? (

@@ -22,7 +22,6 @@ export const instructionsPane: Pane<"instructions"> = {
   title: "Instructions",
   about: "Who added what to the instructions, and whether it reached the model",
   needs: "turn",
-  notInFiles: "the instructions by source",
-  inWatched: "request",
+  isFor: (_status, has) => has("request"),
   View: InstructionsPane,
 };

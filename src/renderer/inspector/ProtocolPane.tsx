@@ -5,7 +5,7 @@ export const protocolPane: Pane<"protocol"> = {
   id: "protocol",
   title: "Protocol",
   about: "The traffic between Turnscope and Codex",
-  notInFiles: "the traffic with Codex",
+  isFor: (_status, has) => has("host"),
   View: ({ sessionId, rootId }) => (
     <RowList
       sessionId={sessionId}

@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import type { Examination } from "../../lifecycle/analysis/examination.ts";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
+import type { Need } from "../../lifecycle/domain/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import type { Loaded } from "../queries.ts";
 
@@ -26,12 +27,8 @@ export interface Pane<Id extends string = string> {
   needs?: "turn" | "history";
   /** Its text is all on the page, where the others page theirs in lists with a filter of their own. */
   findable?: true;
-  /** What it shows, if another program's file cannot hold that. */
-  notInFiles?: string;
-  /** A session from a gateway can, if this is known of it. */
-  inWatched?: "assembly" | "request";
-  /** Whether a session has this tab. By default every one has. */
-  isFor?(status: SessionStatus): boolean;
+  /** Whether what is on show has this tab. By default everything has. */
+  isFor?(status: SessionStatus, has: (need: Need) => boolean): boolean;
   /** Follows the title. */
   Badge?: ComponentType;
   View: ComponentType<Selected>;

@@ -23,6 +23,14 @@ const LOOKS = {
 
 const isInside = (frame: Frame, x: number): boolean => x >= -1 && x <= frame.width + 1;
 
+/** Where there is room for little, each kind of compaction still shows. */
+function foremostOf<Mark extends { icon: unknown; tone: string }>(marks: Mark[]): Mark[] {
+  const compactions = new Map(marks.filter(({ icon }) => icon === Diamond).map((mark) => [mark.tone, mark]));
+  return compactions.size > 0
+    ? [...compactions.values()]
+    : ([marks.find(({ icon }) => icon === TriangleAlert) ?? marks[0] ?? []].flat() as Mark[]);
+}
+
 /** Compactions and new threads, between their turns, and findings, over theirs. */
 export function Marks({
   frame,
@@ -60,8 +68,8 @@ export function Marks({
   return (
     <div className="lane-marks">
       {[...spots].map(([spot, all]) => (
-        <span key={spot} style={{ left: all[0]?.x }}>
-          {(isCrowded ? all.slice(-1) : all)
+        <span key={spot} style={{ left: all[0]?.x, zIndex: all.some(({ icon }) => icon === Diamond) ? 1 : undefined }}>
+          {(isCrowded ? foremostOf(all) : all)
             .filter(({ icon }, index, shown) => icon !== TriangleAlert || shown[index - 1]?.icon !== TriangleAlert)
             .map(({ icon: Icon, tone, label, place }) => (
               <button

@@ -3,18 +3,18 @@ import type { Overview } from "../../lifecycle/analysis/views/overview.ts";
 import { CALL_KINDS } from "../../lifecycle/domain/calls.ts";
 import { describeCost, groundsOf } from "../../lifecycle/domain/totals.ts";
 import { formatCount, plural } from "../../lifecycle/support/basics.ts";
-import { Pager } from "../common/Pager.tsx";
+import { figuresOf, Unseen } from "../common/bill-figures.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
+import { VirtualRows } from "../common/VirtualRows.tsx";
 import { Figures } from "../inspector/Figures.tsx";
 import type { Pane, Selected } from "../inspector/pane.ts";
 import { useConversation } from "../queries.ts";
 import { useStore } from "../store.ts";
-import { figuresOf, Unseen } from "../usage/figures.tsx";
 import { CompactionCards } from "./CompactionCards.tsx";
 import "./overview.css";
 import { Problems } from "./Problems.tsx";
 
-const PAGE_SIZE = 6;
+const LOADED_CARDS = 10;
 
 function Bill({ turns, bill: { totals, kinds, unseen } }: Overview): ReactElement {
   const figures = totals.requests > 0 ? figuresOf(totals) : { Input: "not counted" };
@@ -36,29 +36,27 @@ function Bill({ turns, bill: { totals, kinds, unseen } }: Overview): ReactElemen
 /** What a session or a file opens on: what went wrong, what each compaction did, and what it all cost. */
 function OverviewPane({ status, findings }: Selected): ReactElement {
   const [offset, setOffset] = useState(0);
-  const loaded = useConversation(status.id, "overview", { offset, limit: PAGE_SIZE }, { keepPrevious: true });
+  const loaded = useConversation(status.id, "overview", { offset, limit: LOADED_CARDS }, { keepPrevious: true });
   return (
     <>
       {loaded.data && <Bill {...loaded.data} />}
       <Problems loaded={findings} failed={loaded.data?.failed} />
       <WhenReady loaded={loaded}>
-        {({ compactionCount: total, compactions }) => (
+        {({ compactionCount: total, compactions, offset: first }) => (
           <section aria-label="Compactions">
-            <div className="bar">
-              <h2 className="grow">What each compaction did</h2>
-              <Pager
-                of="compactions"
-                offset={offset}
-                pageSize={PAGE_SIZE}
-                total={total}
-                onChange={(to) => setOffset(Math.max(0, to))}
-              />
-            </div>
+            <h2>What each compaction did</h2>
             {total === 0 && <p className="muted">Nothing has been compacted.</p>}
             <div className="compaction-cards">
-              {compactions.map((compaction, index) => (
-                <CompactionCards key={offset + index} status={status} compaction={compaction} />
-              ))}
+              <VirtualRows
+                total={total}
+                rows={compactions}
+                offset={first}
+                loaded={LOADED_CARDS}
+                rowHeight={170}
+                onNeed={setOffset}
+              >
+                {(compaction, position) => <CompactionCards key={position} status={status} compaction={compaction} />}
+              </VirtualRows>
             </div>
           </section>
         )}

@@ -7,6 +7,7 @@ import type { SearchResults } from "../../lifecycle/workflows/search.ts";
 import { IconButton } from "../common/buttons.tsx";
 import { WhenReady } from "../common/states.tsx";
 import { useSettled } from "../common/use-settled.ts";
+import { distinctEndings } from "../files/paths.ts";
 import { showInFile } from "../files/show-in-file.ts";
 import { Picker } from "../palette/Picker.tsx";
 import { useOnce } from "../queries.ts";
@@ -53,6 +54,15 @@ export function SessionSearch({ initial = "", onChoose, onClose }: Props): React
   );
 }
 
+type Found = SearchResults["matches"][number];
+
+/** With where it is, if another file has the same name. */
+function headingOf(match: Found | undefined, all: Found[]): string {
+  const paths = [...new Set(all.flatMap(({ title, file }) => (title === match?.title && file?.path) || []))];
+  const place = paths.length > 1 && distinctEndings(paths)[paths.indexOf(match?.file?.path ?? "")];
+  return [match?.title || "New session", place].filter(Boolean).join(" · ");
+}
+
 function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">): ReactElement {
   const loaded = useOnce("search", { text });
   const pattern = searchPattern(text, "g");
@@ -70,7 +80,7 @@ function Results({ text, onChoose }: { text: string } & Pick<Props, "onChoose">)
               file ? `${file.path} ${file.session}` : sessionId,
             ),
           ].map(([sessionId, found]) => (
-            <Command.Group key={sessionId} value={sessionId} heading={found[0]?.[1].title || "New session"}>
+            <Command.Group key={sessionId} value={sessionId} heading={headingOf(found[0]?.[1], matches)}>
               {found.map(([position, { turn, role, preview }]) => (
                 <Command.Item
                   key={position}

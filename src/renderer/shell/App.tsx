@@ -7,17 +7,16 @@ import { Empty } from "../common/states.tsx";
 import { EvaluateView } from "../evaluate/EvaluateView.tsx";
 import { DropTarget } from "../files/DropTarget.tsx";
 import { FileList } from "../files/FileList.tsx";
-import { HealthView } from "../health/HealthView.tsx";
+import { HomeLink } from "../home/HomeLink.tsx";
+import { HomeView } from "../home/HomeView.tsx";
 import { Sessions } from "../sessions/Sessions.tsx";
 import { Unattended } from "../sessions/Unattended.tsx";
 import { StartPage } from "../start/StartPage.tsx";
 import { act, useStore, type State } from "../store.ts";
 import { CodexView } from "../supervision/CodexView.tsx";
-import { UsageView } from "../usage/UsageView.tsx";
-import { WatchLink } from "../watch/WatchLink.tsx";
-import { WatchView } from "../watch/WatchView.tsx";
-import "./shell.css";
 import { Dialogs } from "./Dialogs.tsx";
+import "./shell.css";
+import { Explanation } from "./Explanation.tsx";
 import { SessionView } from "./SessionView.tsx";
 import { Split } from "./Split.tsx";
 import { Toolbar } from "./Toolbar.tsx";
@@ -26,10 +25,8 @@ import { ViewButton } from "./ViewButton.tsx";
 /** Those that stand in place of a session, each with its name in the palette. */
 const VIEWS: Partial<Record<State["view"], { name: string; View: ComponentType }>> = {
   codex: { name: "Your Codex threads", View: CodexView },
-  watch: { name: "Watch OpenClaw", View: WatchView },
+  home: { name: "My OpenClaw", View: HomeView },
   evaluate: { name: "Evaluate", View: EvaluateView },
-  health: { name: "Health", View: HealthView },
-  usage: { name: "Usage", View: UsageView },
 };
 
 export function App(): ReactNode {
@@ -64,9 +61,7 @@ export function App(): ReactNode {
             <Sessions sessions={sessions} currentId={current?.id} />
           </CommandGroup>
           <nav className="views" aria-label="Views">
-            <WatchLink />
-            <ViewButton view="health" label="Health" />
-            <ViewButton view="usage" label="Usage" />
+            <HomeLink />
             <ViewButton view="evaluate" label="Evaluate" />
             <ViewButton view="codex" label="Your Codex threads" />
           </nav>
@@ -90,6 +85,7 @@ export function App(): ReactNode {
       </Split>
       <Dialogs />
       <DropTarget />
+      <Explanation />
     </div>
   );
 }

@@ -5,13 +5,10 @@ import { PathDialog } from "../browser/PathDialog.tsx";
 import { useCommands } from "../commands/commands.ts";
 import { NEW_ENGINE } from "../commands/file-commands.ts";
 import { Modal } from "../common/Modal.tsx";
-import { PreviewDialog } from "../composer/PreviewDialog.tsx";
 import { EditDialog } from "../debugger/EditDialog.tsx";
-import { ReplayDialog } from "../debugger/ReplayDialog.tsx";
-import { BrowseDialog } from "../files/BrowseDialog.tsx";
+import { GoOnDialog } from "../debugger/GoOnDialog.tsx";
 import { ExportDialog } from "../files/ExportDialog.tsx";
 import { TracesDialog } from "../files/TracesDialog.tsx";
-import { TryEngineDialog } from "../files/TryEngineDialog.tsx";
 import { NewEngineDialog } from "../settings/NewEngineDialog.tsx";
 import { PluginDialog, TrustDialog } from "../settings/PluginDialog.tsx";
 import { SettingsDialog } from "../settings/SettingsDialog.tsx";
@@ -41,18 +38,12 @@ function OpenDialog({ dialog, status }: { dialog: DialogState; status?: SessionS
       return <NewEngineDialog />;
     case "edit":
       return status && <EditDialog sessionId={status.id} spanId={dialog.spanId} />;
-    case "replay":
-      return status && <ReplayDialog status={status} turn={dialog.turn} />;
-    case "preview":
-      return status && <PreviewDialog status={status} draft={dialog.draft} />;
+    case "go-on":
+      return status && <GoOnDialog status={status} {...dialog} />;
     case "export":
       return <ExportDialog sessionId={dialog.sessionId} />;
     case "traces":
       return <TracesDialog sessionId={dialog.sessionId} />;
-    case "browse":
-      return <BrowseDialog />;
-    case "try":
-      return <TryEngineDialog {...dialog} />;
     case "delete-result":
       return (
         <Modal

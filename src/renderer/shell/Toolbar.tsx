@@ -14,19 +14,21 @@ import { DebugControls } from "../debugger/DebugControls.tsx";
 import { prepareComparison } from "../evaluate/form.ts";
 import { FileControls } from "../files/FileControls.tsx";
 import { Finders } from "../palette/Finders.tsx";
-import { act, showDialog, update } from "../store.ts";
+import { act, showDialog, update, useStore } from "../store.ts";
 
 const LOAD_PLUGIN = "Load a plugin…";
 const nameWithVersion = (runtime: string, version: string): string =>
   runtime === "auto" ? `auto: codex ${version}` : `codex ${version}`;
 const openSettings = (): void => showDialog({ kind: "settings" });
 
+/** It names a session or a file only while that is on show. */
 export function Toolbar({ status, file }: { status?: SessionStatus; file?: ShownFile }): ReactElement {
-  const sessionId = (file ?? status)?.id;
+  const isShown = useStore((state) => state.view === "session");
+  const sessionId = isShown ? (file ?? status)?.id : undefined;
   return (
     <header className="toolbar bar">
       <IconButton icon={House} label="Start page" run={() => update({ view: "start" })} />
-      {file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />}
+      {isShown && (file ? <FileControls file={file} /> : status && <SessionControls key={status.id} status={status} />)}
       <span className="toolbar-end">
         <Finders />
         <IconButton icon={GitCompareArrows} label="Compare" run={prepareComparison} />

@@ -51,6 +51,9 @@ export function keepPlace(): void {
       kept = undefined;
       return update(place);
     }
+    const hasLaunched = !app.isLaunching && previous.app?.isLaunching !== false;
+    if (hasLaunched && view === "session" && !app.current && app.hasGateway && state.app !== previous.app)
+      return update({ view: "home" });
     const address = addressOf(state);
     if (address !== location.hash) history.replaceState(null, "", address);
     const isNew = app.current?.id !== previous.app?.current?.id;

@@ -1,18 +1,11 @@
-import { Activity, Bug, Eye, FolderOpen, Play, Scale, type LucideIcon } from "lucide-react";
+import { Activity, Bug, FolderOpen, Play, Scale, type LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
-import type { UsualFolder } from "../../lifecycle/formats/index/status.ts";
-import { formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { CommandGroup, type Command } from "../commands/commands.ts";
-import { NEW_ENGINE, OPEN_FILE, reopening, RUN_DEMO } from "../commands/file-commands.ts";
+import { NEW_ENGINE, OPEN_FILE, RUN_DEMO } from "../commands/file-commands.ts";
 import { Button } from "../common/buttons.tsx";
-import { WhenReady } from "../common/states.tsx";
-import { nameOf } from "../files/paths.ts";
-import { useOnce } from "../queries.ts";
+import { SHOW_HOME } from "../home/HomeLink.tsx";
 import { attempt, showDialog, update } from "../store.ts";
-import { WATCH_OPENCLAW } from "../watch/WatchLink.tsx";
 import "./start.css";
-
-const NEWEST_FILES = 3;
 
 interface Task extends Command {
   icon: LucideIcon;
@@ -32,16 +25,10 @@ const TASKS: Task[] = [
     run: RUN_DEMO.run,
   },
   {
-    label: "Watch my OpenClaw",
-    icon: Eye,
-    about: "Follow its sessions as they run, and hear of a fault when it happens.",
-    run: WATCH_OPENCLAW.run,
-  },
-  {
-    label: "Check my sessions' health",
+    label: "Open my OpenClaw",
     icon: Activity,
-    about: "Scan every session for what went wrong, the worst first.",
-    run: () => update({ view: "health" }),
+    about: "Its sessions as they run, what they cost, and what went wrong. The folder is only read.",
+    run: SHOW_HOME.run,
   },
   {
     label: "Evaluate engines",
@@ -63,9 +50,8 @@ const TASKS: Task[] = [
   },
 ];
 
-/** What the window shows while no session is: the things that people come for, and what this machine has. */
+/** What the window shows while no session is: the things that people come for. */
 export function StartPage(): ReactElement {
-  const folders = useOnce("usualFolders", undefined);
   return (
     <section className="start" aria-label="Start page">
       <CommandGroup value="Start page">
@@ -83,33 +69,7 @@ export function StartPage(): ReactElement {
         <p className="muted">
           No engine of your own yet? <Button {...NEW_ENGINE} className="link" /> starts one that runs.
         </p>
-        <h2>On this machine</h2>
-        <WhenReady loaded={folders}>{(all) => all.map((each) => <Found key={each.name} folder={each} />)}</WhenReady>
       </CommandGroup>
-    </section>
-  );
-}
-
-function Found({ folder: { name, path, total, files } }: { folder: UsualFolder }): ReactElement {
-  return (
-    <section className="found" aria-label={`Found of ${name}`}>
-      <p>
-        <strong>{name}</strong>: {total === 0 ? "no sessions" : plural(total, "file")} in <code>{path}</code>{" "}
-        {total > NEWEST_FILES && (
-          <Button label={`Browse ${name}'s files`} className="link" run={() => showDialog({ kind: "browse" })} />
-        )}
-      </p>
-      {files.slice(0, NEWEST_FILES).map(({ path: file, firstPrompt, formatName, modifiedAt }) => {
-        const title = firstPrompt || nameOf(file);
-        return (
-          <Button key={file} {...reopening({ path: file, title })} className="line" title={file}>
-            <span className="clip grow">{title}</span>
-            <small className="muted">
-              {formatName} · {formatTime(modifiedAt)}
-            </small>
-          </Button>
-        );
-      })}
     </section>
   );
 }

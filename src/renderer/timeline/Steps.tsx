@@ -13,13 +13,8 @@ const ICONS = { ok: Check, failed: X, running: Ellipsis, paused: Pause };
 const INDENT_PX = 14;
 const INSTANTS = new Set<StepView["kind"]>(["log", "retry"]);
 
-export function Steps({
-  status,
-  entry: { id: rootId, turn, status: progress },
-}: {
-  status: SessionStatus;
-  entry: TimelineEntry;
-}): ReactElement {
+export function Steps({ status, entry }: { status: SessionStatus; entry: TimelineEntry }): ReactElement {
+  const { id: rootId, turn, status: progress } = entry;
   const isFile = useStore((state) => state.app?.file !== undefined);
   const { steps = [], total = 0 } = useConversation(status.id, "steps", { rootId }).data ?? {};
   const list = useRef<HTMLDivElement>(null);
@@ -66,12 +61,8 @@ export function Steps({
       )}
       {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
       {turn && !isFile && (
-        <Button
-          label="Replay to this turn…"
-          className="line step replay"
-          run={() => showDialog({ kind: "replay", turn })}
-        >
-          <GitBranch size={13} /> Replay to this turn…
+        <Button label="Go on from here…" className="line step replay" run={() => showDialog({ kind: "go-on", entry })}>
+          <GitBranch size={13} /> Go on from here…
         </Button>
       )}
     </div>

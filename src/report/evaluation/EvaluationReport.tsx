@@ -13,7 +13,7 @@ import { TurnCharts } from "./TurnCharts.tsx";
 
 interface Props {
   evaluation: Evaluation;
-  /** The window pages them, and links each. */
+  /** The window scrolls them, and links each. */
   renderMisses?: (placed: Placed) => ReactElement;
   renderLabel?: (run: RealRun) => ReactNode;
   /** What makes the recommended change. */

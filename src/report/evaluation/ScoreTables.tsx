@@ -21,10 +21,16 @@ export function ScoreTable({ runs, pricing, ceiling }: Evaluation): ReactElement
         <tr>
           <th>Set-up</th>
           <th>Recall (95%)</th>
-          <th title="Of the names whose last mention was no longer there word for word">Beyond the tail</th>
-          <th title="The recall of a plain window of the same size">Plain window</th>
+          <th tabIndex={0} title="Of the names whose last mention was no longer there word for word">
+            Beyond the tail
+          </th>
+          <th tabIndex={0} title="The recall of a plain window of the same size">
+            Plain window
+          </th>
           <th>{costHeading(pricing)}</th>
-          <th title="The model calls of the engine and of compactions, which the cost includes">In summaries</th>
+          <th tabIndex={0} title="The model calls of the engine and of compactions, which the cost includes">
+            In summaries
+          </th>
           <th>Input</th>
           <th>Uncached</th>
           <th>Threads</th>

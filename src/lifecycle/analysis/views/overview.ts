@@ -15,7 +15,8 @@ export interface Overview {
   /** The turns that failed, which need break no rule, and the newest of them. */
   failed?: { count: number; turn: number; rootId: number };
   compactionCount: number;
-  /** One page of them. */
+  /** Those from `offset` on. */
+  offset: number;
   compactions: OverviewCompaction[];
 }
 
@@ -30,6 +31,7 @@ export function overviewOf(conversation: Conversation, { offset, limit }: { offs
     failed: newest && { count: failed.length, turn: numberOf(newest), rootId: newest.id },
     bill: billOf(conversation),
     compactionCount: compactions.length,
+    offset,
     compactions: compactions.slice(offset, offset + limit).map((compaction) => {
       const next = compaction.trigger === "manual" ? turnAfter(conversation, compaction) : undefined;
       return { ...compaction, leavesThread: next?.projection?.newThread !== undefined };

@@ -88,6 +88,8 @@ export function stepsOf(entry: Entry): { total: number; steps: StepView[] } {
     for (const span of children.get(parent.id)?.toSorted((a, b) => a.startedAt - b.startedAt) ?? []) {
       const startsLane = span.background && !parent.background;
       if ((span.kind === "engine" && !span.input.standIn) || span.kind === "chat") continue;
+      // In a file these only hold the transcript. No such step ran.
+      if (entry.root.indexed && (span.kind === "read-mirror" || span.kind === "mirror")) continue;
       if (span.kind !== "log" || startsLane) all.push({ span, depth: startsLane ? 0 : depth });
       visit(span, startsLane ? 1 : depth + 1);
     }

@@ -79,7 +79,7 @@ function turnOutcome(entry: Turn): Outcome {
     setup,
     heartbeat,
     yielded,
-    engineId: project && project.input.engineId,
+    engineId: project && (entry.last("engine")?.input.standIn ? "legacy" : project.input.engineId),
     threadId: threadId ?? thread?.threadId,
     newThread: thread?.action === "started" ? thread.reason : undefined,
     edited: entry.last("edit") !== undefined,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { FileRequest, FileStatus, UsualFolder } from "../../formats/index/status.ts";
+import type { FileRequest, FileStatus } from "../../formats/index/status.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { messageOf } from "../../support/errors.ts";
 import { WorkerEndedError } from "../../support/rpc.ts";
@@ -91,10 +91,6 @@ export class OpenFiles {
 
   search(request: FileRequest, args: { text: string; limit: number }): Promise<FileMatch[]> {
     return this.#worker.api.searchFile(request, this.#snapshotsDir, args);
-  }
-
-  usualFolders(): Promise<UsualFolder[]> {
-    return this.#worker.api.usualFolders();
   }
 
   #exportRequest(id: string, masks: string[]): ExportRequest {

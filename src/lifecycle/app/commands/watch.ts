@@ -4,8 +4,8 @@ import { reported, type ReportedFinding } from "../../analysis/findings/reported
 import { timeline, type TimelineEntry } from "../../analysis/views/timeline.ts";
 import type { TelemetrySpan } from "../../domain/telemetry.ts";
 import type { Totals } from "../../domain/totals.ts";
+import { usualPaths } from "../../formats/openclaw/state-paths.ts";
 import type { TraceDestination } from "../../formats/otel/destination.ts";
-import { usualPaths } from "../../formats/usual-folders.ts";
 import { requireStateFolder } from "../../formats/watch/state-folder.ts";
 import { layersOf, type Layer } from "../../workflows/watch/layers.ts";
 import type { Ended, SessionName, SessionRow } from "../../workflows/watch/session-watch.ts";

@@ -74,23 +74,6 @@ export function cannotShowWatched(known: NonNullable<FileStatus["watched"]>): st
   return `It does not hold ${new Intl.ListFormat("en", { type: "disjunction" }).format([...lacks, "OpenClaw's own steps"])}.`;
 }
 
-export interface FoundFile {
-  path: string;
-  format: string;
-  formatName: string;
-  bytes: number;
-  modifiedAt: number;
-  firstPrompt?: string;
-}
-
-export interface UsualFolder {
-  name: string;
-  path: string;
-  total: number;
-  /** The newest of them. */
-  files: FoundFile[];
-}
-
 /** A place in a file's history: just before the entry with this id or, without one, its end. */
 export interface HistoryPoint extends FileRequest {
   before?: number;

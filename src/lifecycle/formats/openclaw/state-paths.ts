@@ -118,3 +118,5 @@ export function agentOfFile(path: string): AgentPlaces | undefined {
     basename(dirname(home)) === "agents" && (basename(real) === STORE || basename(dirname(real)) === "sessions");
   return isInPlace ? agentsIn(dirname(dirname(home))).find(({ agent }) => agent === basename(home)) : undefined;
 }
+
+export const usualPaths = (): [openclaw: string, codex: string] => [usualStateDir(), usualCodexHome()];

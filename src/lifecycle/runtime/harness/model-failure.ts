@@ -14,9 +14,13 @@ export function reasonOf({ said, status, waitMs }: ModelFailure): string {
   return status ? `HTTP ${status}${wait}: ${said}` : said;
 }
 
-export const silenceFor = (seconds: number, last?: ModelFailure): ModelFailure => ({
-  said: `The model sent nothing for ${seconds} s${last ? `. The last attempt ended in: ${reasonOf(last)}` : ""}`,
-});
+/** A server that refused at once has not been silent, though the time ran out while that was being tried again. */
+export function silenceFor(seconds: number, last?: ModelFailure): ModelFailure {
+  if (last?.status) return { ...last, said: `${last.said}. No attempt succeeded within ${seconds} s` };
+  return {
+    said: `The model sent nothing for ${seconds} s${last ? `. The last attempt ended in: ${reasonOf(last)}` : ""}`,
+  };
+}
 
 /** What a turn that the model failed ends with. */
 export function describeFailure(

@@ -6,7 +6,10 @@ import { MASK } from "../../support/credentials.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 
 /** A plugin's config, checked against its `configSchema` and with the defaults filled in. */
-export function resolvePluginConfig({ id, configSchema }: PluginSource, given: object = {}): Record<string, unknown> {
+export function resolvePluginConfig(
+  { id, configSchema, uiHints }: PluginSource,
+  given: object = {},
+): Record<string, unknown> {
   const masks = masksIn(given, ["config"]);
   if (masks.length > 0) {
     throw new InputError(
@@ -29,7 +32,10 @@ export function resolvePluginConfig({ id, configSchema }: PluginSource, given: o
     throw new InputError(`The configSchema of the plugin ${id} is invalid: ${messageOf(error)}`);
   }
   const faults = ajv.errors?.map(({ instancePath, message, params }) => {
-    const where = `config${instancePath.replaceAll("/", ".")}`;
+    const key = instancePath.replaceAll("/", ".");
+    // The window's form shows the label, and a config file has the key.
+    const label = uiHints?.[key.slice(1)]?.label;
+    const where = label ? `${label} (config${key})` : `config${key}`;
     if (params.additionalProperty) return `${where} has no setting ${JSON.stringify(params.additionalProperty)}`;
     return `${where} ${message}${params.allowedValues ? ` (${JSON.stringify(params.allowedValues)})` : ""}`;
   });

@@ -121,7 +121,7 @@ export class SessionManager {
   }
 
   async open(id: string): Promise<Session> {
-    if (isFileId(id)) throw new InputError("A file is only read. Choose “Try an engine here” to go on from it.");
+    if (isFileId(id)) throw new InputError("A file is only read. Choose “Go on from here” to go on from it.");
     do await Promise.all([this.#closing.get(id), this.#deleting.get(id)?.catch(() => undefined)]);
     while (this.#deleting.has(id));
     if (this.#closed) throw new InputError("Turnscope is closing");

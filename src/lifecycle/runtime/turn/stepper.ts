@@ -28,6 +28,8 @@ export interface Pause {
  */
 export class Stepper {
   breakpoints: ReadonlySet<Breakpoint> = new Set();
+  /** A breakpoint of this session alone, which goes once it has held. */
+  pauseOnceAfter?: Breakpoint;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
   #stepping = false;
@@ -52,8 +54,13 @@ export class Stepper {
       const running = this.#recorder.record(kind, input, (ref) => ((span = ref), work()));
       const [result] = await Promise.allSettled([running]);
       const failed = result.status === "rejected";
-      const wanted = this.#stepping || this.breakpoints.has(kind) || (failed && this.breakpoints.has("error"));
+      const wanted =
+        this.#stepping ||
+        kind === this.pauseOnceAfter ||
+        this.breakpoints.has(kind) ||
+        (failed && this.breakpoints.has("error"));
       if (!span || span.background || signal.aborted || this.#held) return running;
+      if (kind === this.pauseOnceAfter) this.pauseOnceAfter = undefined;
 
       const editable = kind === "assemble" && span.turn !== null && !failed;
       const pause = { spanId: span.id, rootId: span.rootId, kind, editable };

@@ -1,22 +1,12 @@
 import { existsSync } from "node:fs";
 import { cp, stat } from "node:fs/promises";
-import { evidentCommand } from "../../domain/turn/commands.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import type { Session } from "../../runtime/session/session.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 
-/**
- * Runs a draft as far as its prompt, in a disposable session that has a copy of the transcript and of the engine's
- * state. Nothing is sent. The caller reads the copy's recording and deletes it.
- */
-export async function preview(
-  host: SessionManager,
-  session: Session,
-  draft: string,
-): Promise<{ sessionId: string; rootId: number }> {
-  if (evidentCommand(draft))
-    throw new InputError("A command sends nothing to the model, so there is nothing to preview");
-  const copy = await session.enqueue("Preview", async (signal) => {
+/** A session that has a copy of the transcript and of the engine's state. */
+export function disposableCopyOf(host: SessionManager, session: Session): Promise<Session> {
+  return session.enqueue("Preview", async (signal) => {
     await session.runner.quiet(signal);
     const { store } = session;
     const made = await host.create({
@@ -29,6 +19,14 @@ export async function preview(
     if (store.mirror.exists) await cp(store.mirror.file, made.store.mirror.file);
     return made;
   });
+}
+
+/** Runs a draft as far as its prompt. Nothing is sent. The caller reads the copy's recording and deletes it. */
+export async function previewIn(
+  host: SessionManager,
+  copy: Session,
+  draft: string,
+): Promise<{ sessionId: string; rootId: number }> {
   try {
     const { spanId } = await copy.submit(draft, { dryRun: true, is: "message" });
     copy.runner.plugins.require(({ isEngine }) => isEngine);

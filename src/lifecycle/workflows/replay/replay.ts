@@ -41,18 +41,21 @@ function setupAt(then: TurnSetup, settings: ContextSettings | undefined, setup: 
 
 /**
  * Makes a branch with fresh engine state and drives it through the original's turns and compactions, up to and
- * including `turn`, each under the set-up that it had. Replies and tool results come from the recording. The original
+ * including the turn `upTo` or the last, each under the set-up that it had. Replies and tool results come from the recording. The original
  * is only read. `change` holds for every turn, and names only the plugins whose settings it replaces.
  */
 export async function replay(
   host: SessionManager,
   original: Session,
-  turn: number,
+  upTo: number | undefined,
   change: Partial<Setup> = {},
+  { disposable }: { disposable?: true } = {},
 ): Promise<Replay> {
   const all = await original.query("actions", undefined);
-  const actions = all.slice(0, all.findIndex((action) => action.turn === turn) + 1).filter(isRepeated);
-  if (actions.length === 0) throw new InputError(`The session has no turn ${turn}`);
+  const turn = upTo ?? all.findLast((action) => action.turn)?.turn ?? 0;
+  const end = upTo === undefined ? all.length : all.findIndex((action) => action.turn === turn) + 1;
+  const actions = all.slice(0, end).filter(isRepeated);
+  if (upTo !== undefined && actions.length === 0) throw new InputError(`The session has no turn ${turn}`);
 
   const { id, title, pins, transcript } = original.store.state;
   const setup = setupToRepeat(original.store.state);
@@ -70,7 +73,8 @@ export async function replay(
   const branch = await host.create({
     title,
     pins,
-    setup: setups[0] ?? setup,
+    setup: setups[0] ?? { ...setup, ...asked },
+    disposable,
     transcript: { baseId: transcript.baseId, number: 1 },
     binding: { unusable: "the earlier turns were replayed" },
     replayOf: { sessionId: id, turn },

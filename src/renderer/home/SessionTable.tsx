@@ -1,42 +1,78 @@
 import type { ReactElement } from "react";
+import type { ScannedPage } from "../../lifecycle/app/scanned.ts";
 import { describeCost } from "../../lifecycle/domain/totals.ts";
 import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
 import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { fileOf, type ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
-import { nameOf } from "../files/paths.ts";
+import { VirtualRows } from "../common/VirtualRows.tsx";
+import { distinctEndings, nameOf } from "../files/paths.ts";
 import { marked } from "../search/SearchBox.tsx";
 import { FindingLinks, Link } from "./SessionLinks.tsx";
 
-export function SessionTable({ rows, search }: { rows: ScannedSession[]; search?: string }): ReactElement {
+export interface SessionTableProps {
+  page: ScannedPage;
+  /** The ids of the sessions in which a turn runs. */
+  running: string[];
+  onNeed(offset: number): void;
+}
+
+export function SessionTable({
+  page: { total, rows, offset, search },
+  running,
+  onNeed,
+}: SessionTableProps): ReactElement {
+  const headings = [
+    "Session",
+    "Last active",
+    "Turns",
+    "Size",
+    "Compactions",
+    "Cache hits",
+    "Cost",
+    search ? "Matches and findings" : "Findings",
+  ];
+  const head = (
+    <tr>
+      {headings.map((heading) => (
+        <th key={heading}>{heading}</th>
+      ))}
+    </tr>
+  );
+  /** Enough of its path to tell it from another file of that name. */
+  const placeOf = ({ path }: ScannedSession): string =>
+    distinctEndings([path, ...rows.flatMap((other) => (nameOf(other.path) === nameOf(path) ? other.path : []))])[0] ??
+    path;
   return (
-    <table aria-label="Scanned sessions">
-      <thead>
-        <tr>
-          {["Session", "Last active", "Turns", "Size", "Compactions", "Cache hits", "Cost"].map((heading) => (
-            <th key={heading}>{heading}</th>
-          ))}
-          <th>{search ? "Matches and findings" : "Findings"}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <Row key={`${row.path} ${row.session}`} row={row} search={search} />
-        ))}
-      </tbody>
-    </table>
+    <VirtualRows {...{ total, rows, offset, onNeed }} rowHeight={46} table={{ label: "Sessions", head }}>
+      {(row) => (
+        <Row
+          key={`${row.path} ${row.session}`}
+          {...{ row, search }}
+          place={row.key ?? placeOf(row)}
+          isRunning={running.includes(row.session)}
+        />
+      )}
+    </VirtualRows>
   );
 }
 
-function Row({ row, search }: { row: Grouped<ScannedSession>; search?: string }): ReactElement {
+interface RowProps {
+  row: Grouped<ScannedSession>;
+  search?: string;
+  place: string;
+  isRunning: boolean;
+}
+
+function Row({ row, search, place: where, isRunning }: RowProps): ReactElement {
   const pattern = searchPattern(search ?? "", "g");
   const { path, key, agent, title, pairedWith, copies = [], findings, matches = [], warnings, cacheHitRate } = row;
   const about = [
+    where,
     pairedWith.length > 0 && plural(pairedWith.length, "rollout"),
     key === undefined && agent,
     describeRuns(row),
-    key ?? nameOf(path),
   ];
   const files = [path, ...pairedWith.map((each) => `With ${each}`), ...copies.map((each) => `Also in ${each}`)];
   return (
@@ -49,7 +85,7 @@ function Row({ row, search }: { row: Grouped<ScannedSession>; search?: string })
           </span>
         </Link>
       </th>
-      <td>{formatTime(row.lastActiveAt)}</td>
+      <td>{isRunning ? <span className="badge tone-info">running</span> : formatTime(row.lastActiveAt)}</td>
       <td>{formatCount(row.turns)}</td>
       <td>{formatBytes(row.bytes)}</td>
       <td>{formatCount(row.compactions)}</td>

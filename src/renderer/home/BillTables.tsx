@@ -13,13 +13,11 @@ import {
   shareOf,
   USAGE_HEADINGS,
 } from "../../report/usage.ts";
-import { Segments } from "../common/fields.tsx";
 import { Empty, WhenReady } from "../common/states.tsx";
-import { Link } from "../health/SessionLinks.tsx";
 import { useOnce } from "../queries.ts";
-import { choose, useChoices } from "./choices.ts";
+import { Link } from "./SessionLinks.tsx";
 
-export type Asked = Request<"bill">;
+type Asked = Request<"bill">;
 
 interface Props {
   asked: Asked;
@@ -36,20 +34,8 @@ const GROUPINGS: Record<BillGrouping, string> = {
   day: "Day",
 };
 
-export function BillTables(props: Props): ReactElement {
-  const by = useChoices((choices) => choices.by);
-  return (
-    <>
-      <Segments
-        label="Add up by"
-        value={by}
-        options={Object.keys(GROUPINGS) as BillGrouping[]}
-        nameOf={(each) => GROUPINGS[each]}
-        onChange={(each) => choose({ by: each })}
-      />
-      {by === "part" ? <Parts {...props} /> : <Rows {...props} by={by} />}
-    </>
-  );
+export function BillTables({ by, ...props }: Props & { by: BillGrouping }): ReactElement {
+  return <div className="usage">{by === "part" ? <Parts {...props} /> : <Rows key={by} {...props} by={by} />}</div>;
 }
 
 interface TableProps<Row> {
@@ -102,7 +88,7 @@ function linkTo({ key, title, file, turn, rootId }: UsageRow): ReactNode {
 }
 
 function Rows({ asked, totals, by }: Props & { by: Exclude<BillGrouping, "part"> }): ReactElement {
-  const loaded = useOnce("billRows", { ...asked, by });
+  const loaded = useOnce("billRows", { ...asked, by }, { keepPrevious: true });
   const nameOf = by === "kind" ? ({ key }: UsageRow): string => CALL_KINDS[key as CallKind] : linkTo;
   return (
     <WhenReady loaded={loaded}>
@@ -117,7 +103,8 @@ function Rows({ asked, totals, by }: Props & { by: Exclude<BillGrouping, "part">
 }
 
 function Parts({ asked, totals }: Props): ReactElement {
-  const loaded = useOnce("billParts", asked);
+  // It reads every request, which is too much for each new turn of a live gateway.
+  const loaded = useOnce("billParts", { ...asked, readAt: undefined });
   if (loaded.state === "loading") return <Empty title="Taking each request apart…" />;
   return (
     <WhenReady loaded={loaded}>

@@ -1,44 +1,37 @@
 import { useState, type ReactElement } from "react";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
-import { Modal } from "../common/Modal.tsx";
+import type { Request } from "../../preload/contract.ts";
 import { Empty, WhenReady } from "../common/states.tsx";
 import { ContextPane } from "../inspector/ContextPane.tsx";
 import { InstructionsPane } from "../inspector/InstructionsPane.tsx";
 import { useOnce } from "../queries.ts";
-
-export function PreviewDialog({ status, draft }: { status: SessionStatus; draft: string }): ReactElement {
-  const { id: sessionId, queue, pause, requests } = status;
+/** What the engine would assemble for a prompt. */
+export function Preview({ status, departure }: { status: SessionStatus; departure: Request<"preview"> }): ReactElement {
+  const { queue, pause, requests } = status;
   // Nothing is asked for until then, so closing the dialog leaves nothing waiting.
   const [wasIdle, setWasIdle] = useState(false);
   if (!wasIdle && queue.length === 0) setWasIdle(true);
+  if (wasIdle) return <Prediction {...departure} />;
   const next = pause
     ? "Close this, and continue or abort the paused turn first."
     : requests.length > 0
       ? "Close this, and answer the turn first."
       : "It appears here as soon as that has ended.";
-  return (
-    <Modal title="Preview" wide>
-      {wasIdle ? (
-        <Prediction sessionId={sessionId} draft={draft} />
-      ) : (
-        <Empty title="A preview depends on what is running now">{next} Your draft is kept.</Empty>
-      )}
-    </Modal>
-  );
+  return <Empty title="A preview depends on what is running now">{next} Your draft is kept.</Empty>;
 }
 
-function Prediction(request: { sessionId: string; draft: string }): ReactElement {
+function Prediction(departure: Request<"preview">): ReactElement {
   return (
-    <WhenReady loaded={useOnce("preview", request)}>
+    <WhenReady loaded={useOnce("preview", departure)}>
       {(copy) => (
-        <>
+        <section aria-label="What the engine would assemble">
           <p className="notice info">
-            A prediction, made on a disposable copy of the engine's state. The draft was not sent. Codex adds its own
-            instructions and, unless a new thread begins, what its thread already holds.
+            This is a prediction, made on a disposable copy. Codex adds its own instructions and, unless a new thread
+            begins, what its thread already holds.
           </p>
           <ContextPane {...copy} />
           <InstructionsPane {...copy} />
-        </>
+        </section>
       )}
     </WhenReady>
   );

@@ -18,7 +18,7 @@ export function Causes({ causes }: { causes: Cause[] }): ReactElement | false {
               aria-label={`${rule}: ${plural(sessions, "session")}`}
               className={`toned tone-${severity}`}
               aria-pressed={rule === chosen}
-              run={() => filterBy({ rule: rule === chosen ? ALL : rule })}
+              run={() => filterBy({ rule: rule === chosen ? ALL : rule, by: "session" })}
             >
               {rule}
             </Button>

@@ -19,25 +19,30 @@ export function Layers({ layers }: { layers: Layer[] }): ReactElement {
   const close = (): void => ask(undefined);
   return (
     <>
-      <ol className="watch-layers" aria-label="Layers">
-        {layers.map(({ id, name, state, detail, offer }, index) => (
-          <li key={id} aria-label={name}>
-            <div className="bar">
-              <strong>
-                {index + 1}. {name}
-              </strong>
-              <span className={`badge ${TONES[state]}`}>{state}</span>
-              <span className="grow" />
-              {offer && (
-                <Button label={LABELS[offer]} aria-label={LABELS[offer]} className="link" run={() => ask(offer)}>
-                  {LABELS[offer].split(" ")[0]}…
-                </Button>
-              )}
-            </div>
-            <small className="muted">{detail}</small>
-          </li>
-        ))}
-      </ol>
+      <details className="layers" open={layers.some(({ state }) => state === "partly") || undefined}>
+        <summary className="muted">
+          What is being read: {layers.map(({ name, state }) => `${name} ${state}`).join(" · ")}
+        </summary>
+        <ol className="watch-layers" aria-label="Layers">
+          {layers.map(({ id, name, state, detail, offer }, index) => (
+            <li key={id} aria-label={name}>
+              <div className="bar">
+                <strong>
+                  {index + 1}. {name}
+                </strong>
+                <span className={`badge ${TONES[state]}`}>{state}</span>
+                <span className="grow" />
+                {offer && (
+                  <Button label={LABELS[offer]} aria-label={LABELS[offer]} className="link" run={() => ask(offer)}>
+                    {LABELS[offer].split(" ")[0]}…
+                  </Button>
+                )}
+              </div>
+              <small className="muted">{detail}</small>
+            </li>
+          ))}
+        </ol>
+      </details>
       {asked === "clear" ? <ClearDialog onClose={close} /> : asked && <RecorderDialog action={asked} onClose={close} />}
     </>
   );

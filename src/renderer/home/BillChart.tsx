@@ -5,7 +5,7 @@ import { formatDollars } from "../../lifecycle/domain/pricing.ts";
 import { describeCost, worthOf, type Totals } from "../../lifecycle/domain/totals.ts";
 import { formatTime, plural } from "../../lifecycle/support/basics.ts";
 import type { Bar, Bars } from "../../lifecycle/workflows/usage/bars.ts";
-import { choose, useChoices } from "./choices.ts";
+import { filterBy, useFilters } from "./filters.ts";
 
 const KINDS = Object.keys(CALL_KINDS) as CallKind[];
 
@@ -16,14 +16,14 @@ function nameOf({ since }: Bar, unit: Bars["unit"]): string {
 
 /** The bill over time, stacked by kind. A bar leads to its sessions. */
 export function BillChart({ bars, unit, totals, changes }: BillPage): ReactElement {
-  const spans = useChoices((choices) => choices.spans);
+  const spans = useFilters((filters) => filters.spans);
   const isPriced = worthOf(totals) > 0;
   const amountOf = (of?: Totals): number => (!of ? 0 : isPriced ? worthOf(of) : of.inputTokens + of.outputTokens);
   const highest = Math.max(0, ...bars.map((bar) => amountOf(bar.totals)));
   const describe = (of: Totals): string => (isPriced ? describeCost(of) : plural(amountOf(of), "token"));
   const open = (bar: Bar): void => {
     const span = { since: bar.since, until: bar.until, name: nameOf(bar, unit) };
-    choose({ spans: bars.length > 1 || spans.length === 1 ? [...spans, span] : spans, by: "session" });
+    filterBy({ spans: bars.length > 1 || spans.length === 1 ? [...spans, span] : spans, by: "session" });
   };
   return (
     <figure className="bill-chart" aria-label={`Cost by ${unit}`}>
