@@ -15,6 +15,7 @@ export default {
       from: {},
       to: { path: "^src/lifecycle/", pathNot: `^src/lifecycle/(${LAYERS.join("|")})/` },
     },
+    { name: "cycle-in-the-page", severity: "error", from: { path: "^src/renderer/" }, to: { circular: true } },
     {
       name: "cycle-between-folders",
       severity: "error",
@@ -24,7 +25,7 @@ export default {
     },
   ],
   options: {
-    includeOnly: "^src/lifecycle/",
+    includeOnly: "^src/(lifecycle|renderer)/",
     exclude: "/generated/",
     // An import of a type counts too.
     tsPreCompilationDeps: true,

@@ -6,6 +6,9 @@ const UNIT_TESTS = "test/**/*.unit.test.ts";
 // The tests start many workers and processes, which would all compile the same code again.
 process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, "node_modules", ".cache", "compiled");
 
+// What the code marks as immutable is frozen, so that a change to it throws.
+process.env.TURNSCOPE_FREEZE = "1";
+
 export default defineConfig({
   test: {
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },

@@ -25,8 +25,8 @@ interface Measured {
   droppedButSent: number;
 }
 
-async function converse(host: SessionManager, setup: Partial<Setup>): Promise<Measured> {
-  const session = await host.start({ setup: { ...DEFAULT_SETUP, ...setup } });
+async function converse(manager: SessionManager, setup: Partial<Setup>): Promise<Measured> {
+  const session = await manager.start({ setup: { ...DEFAULT_SETUP, ...setup } });
   const earlier: string[] = [];
   let rootId = 0;
   for (let turn = 1; turn <= TURNS; turn += 1) {
@@ -75,11 +75,11 @@ export default async function* projection(scratch: string): AsyncGenerator<Figur
     { name: "sliding window, structured", setup: { ...windowed, projection: "structured" }, atMost: { leaked: 0 } },
   ];
 
-  const host = new SessionManager(scratch);
+  const manager = new SessionManager(scratch);
   try {
-    const legacy = await converse(host, { engine: "legacy" });
+    const legacy = await converse(manager, { engine: "legacy" });
     for (const { name, setup, atMost } of cases) {
-      const run = await converse(host, setup);
+      const run = await converse(manager, setup);
       const figure = (what: string, unit: string, key: keyof Measured): Figure => ({
         what: `${name}: ${what}`,
         unit,
@@ -95,6 +95,6 @@ export default async function* projection(scratch: string): AsyncGenerator<Figur
       yield { ...leaked, baseline: run.dropped, against: "those dropped", atMost: atMost?.leaked };
     }
   } finally {
-    await host.close();
+    await manager.close();
   }
 }

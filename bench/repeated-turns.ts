@@ -1,7 +1,7 @@
 import { conversationOf } from "../src/lifecycle/analysis/conversation/conversation.ts";
 import type { SpanEvent } from "../src/lifecycle/domain/spans.ts";
 import { StoredRecording } from "../src/lifecycle/recording/stored.ts";
-import { settle } from "../src/lifecycle/support/snapshot.ts";
+import { markImmutable } from "../src/lifecycle/support/snapshot.ts";
 
 // Thousands of turns would take Codex most of an hour, so a recording's last real turn is repeated instead.
 
@@ -22,12 +22,12 @@ function* repeated(payload: unknown): Generator<unknown, never> {
   let list: unknown[] = [];
   const frame = JSON.stringify(payload, (key, value: unknown) => {
     if (!["messages", "input"].includes(key) || !Array.isArray(value) || value.length <= EXCHANGE_LENGTH) return value;
-    list = value.map(settle);
+    list = value.map(markImmutable);
     return "LIST";
   }) as string | undefined;
   const exchange = JSON.stringify(list.slice(-EXCHANGE_LENGTH));
   for (let turns = 1; ; turns += 1) {
-    list.push(...(JSON.parse(later(exchange, turns)) as unknown[]).map(settle));
+    list.push(...(JSON.parse(later(exchange, turns)) as unknown[]).map(markImmutable));
     yield frame && JSON.parse(later(frame, turns), (_key, value: unknown) => (value === "LIST" ? list : value));
   }
 }

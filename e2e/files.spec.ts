@@ -170,7 +170,7 @@ test("the public samples open", async ({ launch }) => {
   await shows("914 messages");
   await expect(window.entries).toHaveCount(88);
   await window.tab("Transcript");
-  await expect(window.pane).toContainText("of 914");
+  await expect(window.pane).toContainText("914 rows");
   await window.page.screenshot({ path: "test-results/screenshots/file-sample.png" });
 });
 

@@ -55,7 +55,7 @@ test("the demo is read, debugged and deleted with the keyboard alone", async ({ 
 
   await reach(page, button("My OpenClaw"), "F6");
   await keyboard.press("Enter");
-  await reach(page, button("Choose folders…"), "F6");
+  await reach(page, button("Choose folders…"));
   await expect(region("My OpenClaw")).toContainText("Neither");
 
   await reach(page, page.getByRole("button", { name: /^Demo/ }), "F6");

@@ -80,6 +80,7 @@ test("through a tunnel: watch a gateway, follow a notification, keep an address,
   expect(page.url()).toBe(address);
 
   await button("Export the recording").click();
+  await page.getByLabel("Find in the export").fill("vault");
   await expect(page.getByRole("dialog")).toContainText("The vault is ops/42.");
   await review("served-export");
   const [download] = await Promise.all([page.waitForEvent("download"), button("Save…").click()]);

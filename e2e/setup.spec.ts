@@ -99,10 +99,10 @@ test("what waits is in sight and can be taken back, and a double click acts once
   await expect(page.getByRole("dialog")).toContainText("continue or abort the paused turn");
   await page.keyboard.press("F8");
   await button("Close").click();
-  await button("Compare").dblclick();
   await expect(list.getByText("paused")).toBeVisible();
 
   await button("Continue").click();
+  await button("Compare").dblclick();
   await expect(page.getByRole("alert")).toContainText("An approval is waiting");
   await button("New session").click();
   await expect(entries).toHaveCount(0);

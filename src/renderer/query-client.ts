@@ -9,6 +9,7 @@ export const APPLICATION = "";
 
 /** Begins a subject that no notice names. */
 export const ONCE = "once ";
+const isOnce = (subject: unknown): boolean => String(subject).startsWith(ONCE);
 
 export interface Answer<T> {
   /** That of its subject when it was asked for. */
@@ -18,7 +19,9 @@ export interface Answer<T> {
 }
 
 const revisions = new Map<unknown, number>();
-const revisionOf = (subject: unknown): number => revisions.get(subject) ?? 0;
+/** How often notices may have been missed. Each time counts as a change of everything. */
+let gaps = 0;
+const revisionOf = (subject: unknown): number => (revisions.get(subject) ?? 0) + (isOnce(subject) ? 0 : gaps);
 
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
@@ -47,11 +50,8 @@ export function refresh(): void {
 
 /** For when notices may have been missed. What was asked for only once is left as it is. */
 export function refreshAll(): void {
-  const subjects = queryClient
-    .getQueryCache()
-    .getAll()
-    .map(({ queryKey }) => String(queryKey[0]));
-  for (const subject of new Set(subjects)) if (!subject.startsWith(ONCE)) askAgain({ queryKey: [subject] });
+  gaps += 1;
+  askAgain({ predicate: ({ queryKey }) => !isOnce(queryKey[0]) });
 }
 
 /** A call as a query, which is asked again when its `subject` changes. */

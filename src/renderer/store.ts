@@ -5,7 +5,7 @@ import type { ApplicationState } from "../lifecycle/app/state.ts";
 import type { ViewLink } from "../lifecycle/domain/views/link.ts";
 import type { Method, Request } from "../preload/contract.ts";
 import { call, messageOf } from "./api.ts";
-import type { PaneId } from "./inspector/panes.ts";
+import type { PaneId } from "./inspector/pane-ids.ts";
 import { refresh } from "./query-client.ts";
 
 export type DialogState =

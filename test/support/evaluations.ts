@@ -10,7 +10,7 @@ export const inThisThread = {
     const api: any = new Proxy(lane, {
       get: (_lane, name) => name !== "then" && (async (...args) => lane[name](...args)),
     });
-    return { api, stop: async () => {} };
+    return { api, call: (name, args) => api[name](...args), hasEnded: () => false, stop: async () => {} };
   },
 };
 

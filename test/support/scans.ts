@@ -12,5 +12,5 @@ export function onThisThread(ends = (_argument) => false): any {
     {},
     { get: (_api, method) => (method === "then" ? undefined : (...args) => call(method, args)) },
   );
-  return { api, stop: async () => undefined };
+  return { api, call, hasEnded: () => hasEnded, stop: async () => undefined };
 }

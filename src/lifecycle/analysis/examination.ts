@@ -1,9 +1,9 @@
 import { NEEDS, type Need } from "../domain/source.ts";
+import { derivedByKey } from "../support/derived.ts";
 import { messageOf } from "../support/errors.ts";
 import { VERSION } from "../support/installation.ts";
 import { digest, withoutUndefined } from "../support/values.ts";
 import type { Conversation, Entry } from "./conversation/conversation.ts";
-import { derived } from "./conversation/derived.ts";
 import { causesFirst } from "./findings/causes.ts";
 import { cutsOf } from "./findings/cuts.ts";
 import { TurnEvidence } from "./findings/evidence.ts";
@@ -63,7 +63,7 @@ function examineEntry(entry: Entry, rules: Rule[]): Outcome {
 }
 
 /** `edition` names the rules by their versions. What background work adds to an entry has it examined again. */
-const keptOutcome = derived((entry: Entry, edition: string, rules: Rule[]): Outcome => {
+const keptOutcome = derivedByKey((entry: Entry, edition: string, rules: Rule[]): Outcome => {
   const { kept } = entry.conversation.source;
   if (!kept || entry.isRunning) return examineEntry(entry, rules);
   const steps = entry.steps();

@@ -39,7 +39,7 @@ export class Application {
     const preferences = (this.preferences = Preferences.read(home));
     this.trust = new Trust(preferences, onChange);
     const confirmPlugin = (plugin: PluginSource): Promise<boolean> => this.trust.confirm(plugin);
-    this.manager = new SessionManager(home, { draws: true, watchPlugins: true, confirmPlugin, onChange }, worker);
+    this.manager = new SessionManager(home, { hasWindow: true, watchPlugins: true, confirmPlugin, onChange }, worker);
     this.list = new SessionList(this.manager);
     this.watching = new Watching({
       home,

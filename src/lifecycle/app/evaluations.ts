@@ -17,7 +17,7 @@ import { recordMiss } from "../workflows/evaluate/miss-recording.ts";
 import { readQuestions } from "../workflows/evaluate/questions.ts";
 import { isWorthKeeping, type Spending } from "../workflows/evaluate/report.ts";
 import { deleteUnsortedAnswers } from "../workflows/evaluate/summaries/answer-cache.ts";
-import type { Allowance } from "../workflows/evaluate/summaries/purse.ts";
+import type { Allowance } from "../workflows/evaluate/summaries/spending.ts";
 import { ConfigFileEdit } from "../workflows/watch/config-file-edit.ts";
 import { writeDemoSession } from "./commands/evaluate.ts";
 import { chosenScenario, contendersOf } from "./scenario-choices.ts";

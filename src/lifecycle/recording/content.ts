@@ -4,7 +4,7 @@ import { looksLikeBase64 } from "../support/base64.ts";
 import { MEGABYTE } from "../support/bytes.ts";
 import { isSecretName, MASK } from "../support/credentials.ts";
 import { knownSecrets, mask } from "../support/secrets.ts";
-import { onceIfSettled } from "../support/snapshot.ts";
+import { onceIfImmutable } from "../support/snapshot.ts";
 import { digestText, isRecord, renameKeys } from "../support/values.ts";
 
 /**
@@ -69,7 +69,7 @@ export class ContentStore {
   readonly #unpacked = new LRUCache<string, { value: unknown }>({ maxSize: CACHE_CHARS });
   readonly #unpackedImages = new LRUCache<string, { value: unknown }>({ maxSize: IMAGE_CACHE_CHARS });
   /** Each turn brings the whole history again, several times over. These know what it was packed to. */
-  #packItem = onceIfSettled((item: unknown) => this.#pack(item));
+  #packItem = onceIfImmutable((item: unknown) => this.#pack(item));
   readonly #names = cacheByText(MEGABYTE, (name) => mask(name));
   readonly #texts = cacheByText(WRITTEN_CHARS, (text) => this.#packText(mask(text)));
   readonly #images = cacheByText(IMAGE_CACHE_CHARS, (text) => this.#packImage(mask(text)));
@@ -95,7 +95,7 @@ export class ContentStore {
   /** For when the blobs of the latest writes were rolled back. */
   forgetWrites(): void {
     for (const cache of [this.#names, this.#texts, this.#images, this.#refs, this.#runs]) cache.clear();
-    this.#packItem = onceIfSettled((item) => this.#pack(item));
+    this.#packItem = onceIfImmutable((item) => this.#pack(item));
   }
 
   /** Results share their parts with one another and must not be changed. */

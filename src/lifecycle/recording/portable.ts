@@ -45,7 +45,7 @@ function textsIn(db: DatabaseSync): string[] {
     for (const stored of [input, output, error]) collect(stored);
   }
   if (versionOfRecording(db) === INDEXED_VERSION)
-    for (const { packed } of db.prepare("SELECT packed FROM payloads ORDER BY id").iterate()) collect(packed);
+    for (const { packed } of db.prepare("SELECT packed FROM payloads ORDER BY id = 0, id").iterate()) collect(packed);
   for (const stored of unread.values()) collect(stored);
   return [...texts.union(names)].filter((text) => text.trim() !== "");
 }

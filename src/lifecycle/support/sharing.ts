@@ -1,6 +1,6 @@
 import { looksLikeBase64 } from "./base64.ts";
 import { MEGABYTE } from "./bytes.ts";
-import { isSameJson, isSettled, mapChildren, settle } from "./snapshot.ts";
+import { isSameJson, isImmutable, mapChildren, markImmutable } from "./snapshot.ts";
 import { isRecord } from "./values.ts";
 
 /** Begins a reference. A real text that begins with it has it twice. */
@@ -26,7 +26,7 @@ interface Control {
 
 /**
  * One end of an ordered channel on which nothing large travels twice. An image goes ahead in a frame of its own, and
- * from then on both ends know it by an id. A settled list of objects goes as what it adds to one that went before.
+ * from then on both ends know it by an id. A immutable list of objects goes as what it adds to one that went before.
  */
 export class Sharing {
   readonly #name: string;
@@ -143,7 +143,7 @@ export class Sharing {
     if (!Array.isArray(value) || value[0] !== MARK) return mapChildren(value, (child) => this.#decode(child));
     const [, from, start, count, to, ...rest] = value as ListDelta;
     const shared = this.#receivedLists.get(from)?.slice(start, start + count) ?? [];
-    const list = shared.concat(rest.map((item) => settle(this.#decode(item))));
+    const list = shared.concat(rest.map((item) => markImmutable(this.#decode(item))));
     this.#receivedLists.set(to, list);
     return list.slice();
   }
@@ -163,4 +163,4 @@ function isSameItem(item: unknown, sent: unknown): boolean {
 }
 
 const isShareable = (value: unknown): value is unknown[] =>
-  Array.isArray(value) && isSettled(value) && isRecord(value[0]);
+  Array.isArray(value) && isImmutable(value) && isRecord(value[0]);

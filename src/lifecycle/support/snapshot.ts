@@ -8,24 +8,33 @@ const LONG_LIST = 8;
 /** Stands for the punctuation around a value. */
 const CHARS_PER_VALUE = 2;
 
-const settled = new WeakSet<object>();
+const immutable = new WeakSet<object>();
 
-export const isSettled = (value: unknown): value is object => settled.has(value as object);
+export const isImmutable = (value: unknown): value is object => immutable.has(value as object);
 
-/** Promises that `value` is plain JSON data, and that nothing in it will be changed. */
-export function settle<T>(value: T): T {
-  if (typeof value === "object" && value !== null) settled.add(value);
+/** Freezing slows every read, so only the tests hold the code to its word. */
+const IS_ENFORCED = process.env.TURNSCOPE_FREEZE === "1";
+
+function freezeAll(value: unknown): void {
+  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return;
+  for (const child of Object.values(Object.freeze(value))) freezeAll(child);
+}
+
+/** Declares that `value` is plain JSON data, and that nothing in it will be changed. */
+export function markImmutable<T>(value: T): T {
+  if (typeof value === "object" && value !== null) immutable.add(value);
+  if (IS_ENFORCED) freezeAll(value);
   return value;
 }
 
-/** The same function, which remembers its answer for each settled value. */
-export function onceIfSettled<In, Out>(work: (value: In) => Out): (value: In) => Out {
+/** The same function, which remembers its answer for each immutable value. */
+export function onceIfImmutable<In, Out>(work: (value: In) => Out): (value: In) => Out {
   const answers = new WeakMap<object, Out>();
   return (value) => {
     const known = answers.get(value as object);
     if (known !== undefined) return known;
     const answer = work(value);
-    if (isSettled(value)) answers.set(value, answer);
+    if (isImmutable(value)) answers.set(value, answer);
     return answer;
   };
 }
@@ -43,8 +52,8 @@ export function mapChildren(value: unknown, convert: (child: unknown) => unknown
 export const deepCopy = <T>(value: T): T => mapChildren(value, deepCopy) as T;
 
 /**
- * What `JSON.parse(JSON.stringify(value))` gives, but sharing all texts, and whatever is settled, with the original.
- * Its long lists are settled, and so are their items.
+ * What `JSON.parse(JSON.stringify(value))` gives, but sharing all texts, and whatever is immutable, with the original.
+ * Its long lists are immutable, and so are their items.
  *
  * `maxChars` is for data that a plugin may change. All of that is copied, and refused if too large or too deep.
  */
@@ -54,7 +63,7 @@ export function snapshot<T>(value: T, maxChars?: number): T {
   const path: object[] = [];
 
   function copy(given: unknown): unknown {
-    if (isOwn && isSettled(given)) return given;
+    if (isOwn && isImmutable(given)) return given;
     const item = typeof given === "object" && given !== null ? asJsonSees(given) : given;
     if ((room -= CHARS_PER_VALUE + (typeof item === "string" ? item.length : 0)) < 0)
       throw new Error(`it is larger than the limit of ${formatBytes(maxChars ?? 0)}`);
@@ -73,7 +82,9 @@ export function snapshot<T>(value: T, maxChars?: number): T {
 
   function copyList(list: unknown[]): unknown[] {
     if (list.length < LONG_LIST) return [...list].map((item) => copy(item) ?? null);
-    return settle([...list].map((item) => (isOwn && isSettled(item) ? item : settle(copy(item) ?? null))));
+    return markImmutable(
+      [...list].map((item) => (isOwn && isImmutable(item) ? item : markImmutable(copy(item) ?? null))),
+    );
   }
 
   function copyRecord(record: object): object {

@@ -24,27 +24,27 @@ interface Options {
 }
 
 async function matchesIn(
-  host: SessionManager,
+  manager: SessionManager,
   searched: Searched,
   args: { text: string; limit: number },
 ): Promise<SearchResults["matches"]> {
   const { sessionId, file } = searched;
   // A store that is open has only one of its sessions at hand.
-  if (file && (sessionId === undefined || host.files.get(sessionId)?.sessions)) {
-    return (await host.files.search(file, args)).map(({ session, title, ...match }) =>
+  if (file && (sessionId === undefined || manager.files.get(sessionId)?.sessions)) {
+    return (await manager.files.search(file, args)).map(({ session, title, ...match }) =>
       session === undefined ? { ...match, ...searched } : { ...match, title, file: { path: file.path, session } },
     );
   }
-  return (await host.query(sessionId ?? "", "search", args)).map((match) => ({ ...match, ...searched }));
+  return (await manager.query(sessionId ?? "", "search", args)).map((match) => ({ ...match, ...searched }));
 }
 
 /** Searches the open file, then the sessions, the newest first, and last the files that have to be read for it. */
 export async function searchSessions(
-  host: SessionManager,
+  manager: SessionManager,
   text: string,
   { files = [], signal }: Options = {},
 ): Promise<SearchResults> {
-  const sessions = host
+  const sessions = manager
     .list()
     .flatMap(({ id, title, disposable }): Searched[] => (disposable ? [] : [{ sessionId: id, title }]));
   // Each of a store's sessions can be among the files, and any one of them stands for all.
@@ -59,7 +59,7 @@ export async function searchSessions(
     if (signal?.aborted || matches.length > MAX_MATCHES) break;
     const args = { text, limit: MAX_MATCHES + 1 - matches.length };
     try {
-      matches.push(...(await matchesIn(host, searched, args)));
+      matches.push(...(await matchesIn(manager, searched, args)));
     } catch {
       unreadable.push(searched.title);
     }

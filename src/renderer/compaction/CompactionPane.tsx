@@ -150,7 +150,7 @@ function beforeAndAfter(
   );
 }
 
-export const compactionPane: Pane<"compaction"> = {
+export const compactionPane: Pane = {
   id: "compaction",
   title: "Compaction",
   about: "The context before and after a compaction, and what was lost",

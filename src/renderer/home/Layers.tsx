@@ -19,9 +19,14 @@ export function Layers({ layers }: { layers: Layer[] }): ReactElement {
   const close = (): void => ask(undefined);
   return (
     <>
-      <details className="layers" open={layers.some(({ state }) => state === "partly") || undefined}>
+      <details className="layers">
         <summary className="muted">
-          What is being read: {layers.map(({ name, state }) => `${name} ${state}`).join(" · ")}
+          What is being read:{" "}
+          {layers.map(({ id, name, state }) => (
+            <span key={id} className={`badge ${TONES[state]}`}>
+              {name} {state}
+            </span>
+          ))}
         </summary>
         <ol className="watch-layers" aria-label="Layers">
           {layers.map(({ id, name, state, detail, offer }, index) => (

@@ -94,7 +94,7 @@ export function ContextPane({ sessionId, rootId, isImported }: Props): ReactElem
   );
 }
 
-export const contextPane: Pane<"context"> = {
+export const contextPane: Pane = {
   id: "context",
   title: "Context",
   about: "What the engine picked from the transcript, and how that was handed to Codex",

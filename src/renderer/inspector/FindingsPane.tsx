@@ -142,7 +142,7 @@ export function FindingsBadge({ rootId }: { rootId?: number }): ReactElement | u
   );
 }
 
-export const findingsPane: Pane<"findings"> = {
+export const findingsPane: Pane = {
   id: "findings",
   title: "Findings",
   about: "Everything that the rules found wrong, with what to change",

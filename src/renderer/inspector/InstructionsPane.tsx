@@ -17,7 +17,7 @@ export function InstructionsPane({ sessionId, rootId }: { sessionId: string; roo
   );
 }
 
-export const instructionsPane: Pane<"instructions"> = {
+export const instructionsPane: Pane = {
   id: "instructions",
   title: "Instructions",
   about: "Who added what to the instructions, and whether it reached the model",

@@ -90,7 +90,7 @@ function PinsPane({ status: { id: sessionId, pins } }: { status: SessionStatus }
   );
 }
 
-export const pinsPane: Pane<"pins"> = {
+export const pinsPane: Pane = {
   id: "pins",
   title: "Pins",
   about: "Follow a text: when did the model have it, and what lost it",

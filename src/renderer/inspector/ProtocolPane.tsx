@@ -1,7 +1,7 @@
 import { RowList } from "../common/RowList.tsx";
 import type { Pane } from "./pane.ts";
 
-export const protocolPane: Pane<"protocol"> = {
+export const protocolPane: Pane = {
   id: "protocol",
   title: "Protocol",
   about: "The traffic between Turnscope and Codex",

@@ -32,7 +32,7 @@ function ReplayDiffPane({ status: { id: sessionId, replayOf } }: { status: Sessi
   );
 }
 
-export const replayDiffPane: Pane<"diff"> = {
+export const replayDiffPane: Pane = {
   id: "diff",
   title: "Replay diff",
   about: "Each assembly against that of the original session",

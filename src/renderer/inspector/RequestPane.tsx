@@ -142,7 +142,7 @@ function Contents({
   );
 }
 
-export const requestPane: Pane<"request"> = {
+export const requestPane: Pane = {
   id: "request",
   title: "Request",
   about: "What the model really received",

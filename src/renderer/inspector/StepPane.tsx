@@ -88,7 +88,7 @@ function Failure({ error: { message, stack, source } }: { error: ErrorData }): R
   );
 }
 
-export const stepPane: Pane<"step"> = {
+export const stepPane: Pane = {
   id: "step",
   title: "Step",
   about: "What one step was given, and what it returned",

@@ -1,7 +1,7 @@
 import { RowList } from "../common/RowList.tsx";
 import type { Pane } from "./pane.ts";
 
-export const transcriptPane: Pane<"transcript"> = {
+export const transcriptPane: Pane = {
   id: "transcript",
   title: "Transcript",
   about: "Every message up to the end of this turn",

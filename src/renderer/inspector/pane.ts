@@ -4,6 +4,7 @@ import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import type { Need } from "../../lifecycle/domain/source.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import type { Loaded } from "../queries.ts";
+import type { PaneId } from "./pane-ids.ts";
 
 /** What every pane is given. */
 export interface Selected {
@@ -18,8 +19,8 @@ export interface Selected {
 }
 
 /** One tab of the inspector. `panes.ts` lists them. */
-export interface Pane<Id extends string = string> {
-  id: Id;
+export interface Pane {
+  id: PaneId;
   title: string;
   /** One line, for the tab's tooltip. */
   about?: string;

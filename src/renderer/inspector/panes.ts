@@ -24,5 +24,3 @@ export const PANES = [
   findingsPane,
   replayDiffPane,
 ];
-
-export type PaneId = (typeof PANES)[number]["id"];

@@ -75,7 +75,7 @@ function OnceRead(selected: Selected): ReactElement {
   );
 }
 
-export const overviewPane: Pane<"overview"> = {
+export const overviewPane: Pane = {
   id: "overview",
   title: "Overview",
   about: "What went wrong, what each compaction lost, and what it all cost",

@@ -1,6 +1,6 @@
 import type { OpenRequest } from "../../lifecycle/app/state.ts";
 import { partnersOf } from "../../lifecycle/formats/index/status.ts";
-import { PANES } from "../inspector/panes.ts";
+import { PANE_IDS } from "../inspector/pane-ids.ts";
 import { update, useStore, VIEW_NAMES, type State } from "../store.ts";
 // What is on show is kept in the page's address. There a reload, a crash and another tab find it again.
 
@@ -34,7 +34,7 @@ function placeIn(address: URLSearchParams): Partial<State> {
   const numberAt = (name: string): number | undefined => Number(address.get(name)) || undefined;
   return {
     view: VIEW_NAMES.find((name) => name === address.get("view")) ?? "session",
-    tab: PANES.find(({ id }) => id === address.get("pane"))?.id ?? "overview",
+    tab: PANE_IDS.find((id) => id === address.get("pane")) ?? "overview",
     selection: { rootId: numberAt("entry"), spanId: numberAt("step") },
   };
 }

@@ -1,7 +1,7 @@
 import { harnessIdFor } from "../../domain/settings/selection.ts";
 import type { Step } from "../../domain/source.ts";
+import { derived, derivedByKey } from "../../support/derived.ts";
 import { numberOf, type Conversation, type Entry, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { revealingStep } from "./assemblies.ts";
 import { auditOf, summarizeAudit, type AuditedStep, type AuditSummary } from "./audits.ts";
 import { countedSizes } from "./counted-sizes.ts";
@@ -55,7 +55,7 @@ function sequelOf(entry: Entry<"compaction">): string {
   return `${step && revealingStep(entry, step)?.id} ${(entry.conversation.turns.at(-1)?.id ?? 0) > entry.id}`;
 }
 
-const manualCompaction = derived((entry: Entry<"compaction">, _sequel: string): Undated => {
+const manualCompaction = derivedByKey((entry: Entry<"compaction">, _sequel: string): Undated => {
   const { input, output, error } = entry.root;
   const { ok = false, compacted = false, reason = error?.message, result } = output ?? {};
   const steps = entry.steps("compact", "native-compaction");
@@ -90,7 +90,7 @@ const manualCompaction = derived((entry: Entry<"compaction">, _sequel: string): 
 });
 
 /** `follows` is `turn` when the assembly can be compared with that of the turn before. */
-const automaticCompactions = derived((turn: Turn, follows: "turn" | "other"): Undated[] => {
+const automaticCompactions = derivedByKey((turn: Turn, follows: "turn" | "other"): Undated[] => {
   const compactionAt = (step: AuditedStep): Undated => {
     const { setup } = turn.root.input;
     const audits = summarizeAudit(turn, step);

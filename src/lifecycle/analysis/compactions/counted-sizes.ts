@@ -1,7 +1,7 @@
 import type { Call } from "../../domain/calls.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
+import { derived } from "../../support/derived.ts";
 import type { Conversation } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { ledgerOf } from "../ledger/ledger.ts";
 
 const sizeOf = (call: Call | undefined): number | undefined =>

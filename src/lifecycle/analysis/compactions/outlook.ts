@@ -4,8 +4,8 @@ import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/me
 import { parsePrompt } from "../../domain/projection/format.ts";
 import { contentsAfter, planProjection, type BoundThread, type Projection } from "../../domain/projection/plan.ts";
 import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/items.ts";
+import { derived } from "../../support/derived.ts";
 import type { Entry, Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 
 // Between a compaction and the next message no request shows what is left, so it is inferred from the audits.

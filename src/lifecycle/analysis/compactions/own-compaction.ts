@@ -1,9 +1,9 @@
 import { audit, messageAuditItem, type AuditEntry, type AuditItem } from "../../domain/audit.ts";
 import { fullTextOf, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
 import type { Span } from "../../domain/spans.ts";
+import { derived } from "../../support/derived.ts";
 import { startsWith } from "../context/messages.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 
 // An engine that compacts on its own tells nobody. It shows as a new summary in place of dropped messages.
 

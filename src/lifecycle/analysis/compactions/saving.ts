@@ -4,9 +4,9 @@ import { isEncryptedSummary, type HistoryItem } from "../../domain/requests/item
 import type { Step } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
 import { sum } from "../../support/basics.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { bodyOf, reportedTokens } from "../conversation/steps.ts";
 import { partsOf, tokensInText } from "../requests/parts.ts";
 
@@ -81,7 +81,7 @@ function requestsAround(conversation: Conversation, { startedAt }: Span, turns: 
 }
 
 /** Corrects the saving of Codex's compaction `stepId` by the provider's counts. `next` sent the request after it. */
-export const reportedSaving = derived((next: Turn, stepId: number, counted: Saving): Saving => {
+export const reportedSaving = derivedByKey((next: Turn, stepId: number, counted: Saving): Saving => {
   const { conversation } = next;
   const step = conversation.find(stepId)?.step;
   const turns = [next.turnBefore, next].filter((turn) => turn !== undefined);

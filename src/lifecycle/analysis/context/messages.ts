@@ -1,10 +1,10 @@
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import { fullTextOf, toolCallsOf, type AgentMessage, type Outline } from "../../domain/engine/messages.ts";
 import { sum } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 
 // What the rules ask of messages. A source hands out the same object turn after turn, so each is worked on once.
 

@@ -3,7 +3,7 @@ import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { Projection } from "../../domain/projection/plan.ts";
 import type { ConversationSource, Need, Step } from "../../domain/source.ts";
 import type { SpanKind, SpanOutput } from "../../domain/spans.ts";
-import { derived } from "./derived.ts";
+import { derived, derivedByKey } from "../../support/derived.ts";
 import { bodyOf } from "./steps.ts";
 
 /** One revision of a session, whatever its source. Every view and every rule reads only this. */
@@ -145,7 +145,7 @@ export type Turn = Entry<"turn">;
 
 export const numberOf = ({ root }: Turn): number => root.turn ?? 0;
 
-const stepsOfKind = derived(({ entries }: Conversation, kind: SpanKind): Step[] =>
+const stepsOfKind = derivedByKey(({ entries }: Conversation, kind: SpanKind): Step[] =>
   entries.flatMap((entry) => entry.steps(kind)).toSorted((a, b) => a.id - b.id),
 );
 

@@ -1,6 +1,6 @@
 import { parseCommand } from "../../domain/turn/commands.ts";
+import { derived } from "../../support/derived.ts";
 import { numberOf, type Conversation, type Entry } from "./conversation.ts";
-import { derived } from "./derived.ts";
 
 export interface Reset {
   entry: Entry<"command">;

@@ -4,7 +4,7 @@ import { readBody } from "../../domain/requests/bodies.ts";
 import { isPartial, type ModelRequest } from "../../domain/requests/responses.ts";
 import type { Step } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
-import { derived } from "./derived.ts";
+import { derivedByKey } from "../../support/derived.ts";
 
 // Small readers of a step.
 
@@ -12,7 +12,7 @@ import { derived } from "./derived.ts";
 export const durationOf = ({ startedAt, endedAt }: Span): number | undefined =>
   endedAt === null || endedAt === startedAt ? undefined : endedAt - startedAt;
 
-const read = derived((body: object, api: ModelApiId | undefined) => readBody({ api, body }));
+const read = derivedByKey((body: object, api: ModelApiId | undefined) => readBody({ api, body }));
 
 /** What was stored of a request's body, as Responses items whichever API it belongs to. */
 export function storedBodyOf(request: Step<"request"> | undefined): ModelRequest | undefined {

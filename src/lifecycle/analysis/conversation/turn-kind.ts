@@ -1,6 +1,6 @@
 import { kindOfTurn, type TurnKind } from "../../domain/turn/origin.ts";
+import { derived } from "../../support/derived.ts";
 import type { Turn } from "./conversation.ts";
-import { derived } from "./derived.ts";
 
 /** Who or what began a turn. */
 export const kindOf = derived(({ root }: Turn): TurnKind => {

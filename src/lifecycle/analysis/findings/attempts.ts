@@ -1,11 +1,11 @@
 import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { Step } from "../../domain/source.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { assembliesAround, revealingStep } from "../compactions/assemblies.ts";
 import { auditOf } from "../compactions/audits.ts";
 import { tokensIn } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import type { SessionEvidence } from "./evidence.ts";
 import type { Hit } from "./finding.ts";
 import { quote } from "./wording.ts";
@@ -31,7 +31,7 @@ export interface Attempt {
   hadLittleToFree: boolean;
 }
 
-const attemptOf = derived((step: Step<"compact">, _revealedBy: number, entry: Entry): Attempt | undefined => {
+const attemptOf = derivedByKey((step: Step<"compact">, _revealedBy: number, entry: Entry): Attempt | undefined => {
   const outcome = step.output;
   if (!outcome) return undefined;
   const { force, tokenBudget } = step.input as { force?: boolean; tokenBudget?: number };

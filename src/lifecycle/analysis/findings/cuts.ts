@@ -6,10 +6,10 @@ import type { Step } from "../../domain/source.ts";
 import type { Blame } from "../../domain/views/blame.ts";
 import type { Cost } from "../../domain/views/cost.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
+import { derived, derivedByKey } from "../../support/derived.ts";
 import { auditOf, AUDITED, type AuditedStep } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
 import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { callsIn } from "../ledger/ledger.ts";
 import { atAudit } from "./links.ts";
 import { sizedCallsIn, spentOn, type SizedCall } from "./spending.ts";
@@ -76,7 +76,7 @@ export const cutsOf = derived((conversation: Conversation): Cut[] => {
 
 /** Keeps what `work` makes of a cut for as long as its entry stays the same. */
 export function perCut<T>(work: (cut: Cut) => T): (cut: Cut) => T {
-  const known = derived((_entry: Entry, _stepId: number, cut: Cut) => work(cut));
+  const known = derivedByKey((_entry: Entry, _stepId: number, cut: Cut) => work(cut));
   return (cut) => known(cut.entry, cut.step.id, cut);
 }
 

@@ -2,13 +2,13 @@ import type { AssembleResult } from "../../domain/engine/contract.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { ConversationSource } from "../../domain/source.ts";
 import type { SpanInput } from "../../domain/spans.ts";
+import { derived } from "../../support/derived.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { stableJson } from "../../support/values.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
 import { compactedUnasked } from "../compactions/layers.ts";
 import { MessageIndex } from "../context/message-index.ts";
 import type { Conversation, Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { resetsIn } from "../conversation/resets.ts";
 
 /** A conversation's turns are examined in order, and each has nearly the messages of the one before. */

@@ -1,8 +1,8 @@
 import { wordsIn } from "../../domain/turn/origin.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { head } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import type { Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { atRow, atStep } from "./links.ts";
 import { outlinesOf } from "./outlines.ts";
 export const MIN_FAILURES = 3;

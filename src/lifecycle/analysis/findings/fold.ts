@@ -1,7 +1,7 @@
 import { bySeverity } from "../../domain/views/blame.ts";
 import { byHarm, costOfAll } from "../../domain/views/cost.ts";
+import { derived } from "../../support/derived.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import type { Finding, Hit } from "./finding.ts";
 
 export type RuledHit = Hit & { rule: string };

@@ -2,8 +2,8 @@ import type { Usage } from "../../domain/engine/contract.ts";
 import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { sizedOf, type Sized } from "../../domain/sized.ts";
 import type { Step } from "../../domain/source.ts";
+import { derived } from "../../support/derived.ts";
 import type { Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 
 // What is known of a turn without reading its messages. The rules look here first, since a file can be gigabytes.
 

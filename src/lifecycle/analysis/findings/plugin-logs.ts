@@ -1,6 +1,6 @@
 import type { Step } from "../../domain/source.ts";
+import { derived } from "../../support/derived.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 
 const pluginLogsOf = derived((entry: Entry): Step<"log">[] =>
   entry.steps("log").filter(({ input }) => input.source !== undefined),

@@ -5,8 +5,8 @@ import type { Sized } from "../../domain/sized.ts";
 import { totalsOf, worthOf } from "../../domain/totals.ts";
 import type { Cost } from "../../domain/views/cost.ts";
 import { sum } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { callsIn } from "../ledger/ledger.ts";
 // What a rule asks of the ledger.
 

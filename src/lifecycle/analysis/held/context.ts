@@ -3,7 +3,7 @@ import type { ViewLink } from "../../domain/views/link.ts";
 import type { Evidence, PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf, patternOf } from "../../domain/views/presence.ts";
 import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
-import { derived } from "../conversation/derived.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { sectionsOf } from "../requests/sections.ts";
 
 /** Some instructions, a summary, a message, or one of the messages in a projection. */
@@ -53,7 +53,7 @@ interface Matches {
   found: { index: number; parts: Part[] }[];
 }
 
-const matchesUnder = derived((_identity: object, _text: string): Matches => ({ searched: 0, found: [] }));
+const matchesUnder = derivedByKey((_identity: object, _text: string): Matches => ({ searched: 0, found: [] }));
 
 /** The items of a stretch that hold a text. Those past its end are of a later turn. */
 function matchesIn(stretch: Stretch, text: string): Matches["found"] {

@@ -4,10 +4,10 @@ import { isSummarySection, parsePrompt, resultNamer, type ParsedPrompt } from ".
 import { printOf, type Sized } from "../../domain/sized.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
+import { derived } from "../../support/derived.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
 import { inTranscript } from "./text-parts.ts";
 

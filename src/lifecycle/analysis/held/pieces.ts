@@ -1,9 +1,9 @@
 import type { ConversationSource } from "../../domain/source.ts";
 import type { Topic } from "../../domain/topics.ts";
+import { derived } from "../../support/derived.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { fieldsOf, parseRecord } from "../../support/values.ts";
-import { derived } from "../conversation/derived.ts";
 import { authorOnThread, sectionsOf } from "../requests/sections.ts";
 import type { Part } from "./context.ts";
 

@@ -3,11 +3,11 @@ import { UNTOLD } from "../../domain/held.ts";
 import { EVIDENCE, type PinAtTurn } from "../../domain/views/pin.ts";
 import { finderOf } from "../../domain/views/presence.ts";
 import { MASK } from "../../support/credentials.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { candidatesIn } from "../../support/lazy-list.ts";
 import { mask } from "../../support/secrets.ts";
 import { withoutUndefined } from "../../support/values.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import type { Sighting } from "./context.ts";
 import { contextOf, whyBlank } from "./evidence.ts";
 import { forecastAfter } from "./forecast.ts";
@@ -34,7 +34,7 @@ function isCredential(conversation: Conversation, text: string): boolean {
   return mask(text) !== text || (conversation.source.unmasked !== undefined && conversation.turns.some(isHiddenIn));
 }
 
-const sighting = derived((turn: Turn, text: string): Seen => {
+const sighting = derivedByKey((turn: Turn, text: string): Seen => {
   const context = contextOf(turn);
   if (context) {
     const { evidence } = context;
@@ -47,7 +47,7 @@ const sighting = derived((turn: Turn, text: string): Seen => {
 });
 
 /** Whether the conversation had a text by a turn's last request, though that request may lack it. */
-const hadBy = derived((turn: Turn, text: string): boolean => {
+const hadBy = derivedByKey((turn: Turn, text: string): boolean => {
   const { conversation, turnBefore } = turn;
   // Only our own sessions can begin with a history that no turn said.
   const earlier = conversation.has("host") ? turn.history : (turnBefore?.said ?? []);
@@ -57,7 +57,7 @@ const hadBy = derived((turn: Turn, text: string): boolean => {
   );
 });
 
-const lossOf = derived((turn: Turn, _key: string, text: string, lastHeld: Turn | undefined) =>
+const lossOf = derivedByKey((turn: Turn, _key: string, text: string, lastHeld: Turn | undefined) =>
   lossIn(turn, text, lastHeld),
 );
 
@@ -122,7 +122,7 @@ export function follow(conversation: Conversation, text: string, earlierLoss?: L
   return (next ? [...stops, next] : stops).map(withoutUndefined);
 }
 
-export const trailOf = derived((conversation: Conversation, text: string) => follow(conversation, text));
+export const trailOf = derivedByKey((conversation: Conversation, text: string) => follow(conversation, text));
 
 export function pinTrails(conversation: Conversation, { pins }: { pins: string[] }): PinTrail[] {
   return pins.map((text) => ({ text, turns: trailOf(conversation.unmasked, text) }));

@@ -1,7 +1,7 @@
 import type { Call, CallKind, CallRecord } from "../../domain/calls.ts";
 import { allOf, configuredPricing, dollarsOfCall, type PriceList, type Pricing } from "../../domain/pricing.ts";
+import { derived } from "../../support/derived.ts";
 import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { kindOf } from "../conversation/turn-kind.ts";
 import { listedPricing } from "./catalog.ts";
 import { recordedCallsIn } from "./recorded.ts";

@@ -10,9 +10,9 @@ import type { SpanInput } from "../../domain/spans.ts";
 import type { TopicKind } from "../../domain/topics.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
 import { firstWhere, sum } from "../../support/basics.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { flatMapper } from "../../support/growing-lists.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { bodyOf } from "../conversation/steps.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { authorOnThread, sectionsOf } from "./sections.ts";
@@ -207,7 +207,7 @@ function modeInGateway({ assembly }: Entry, { input }: Step<"request">): Sender[
 export const partsOfBody = (body: ModelRequest, author: TopicKind): RequestPart[] =>
   dissect(body, { author, instructions: [], prompt: [] });
 
-const partsOfRequest = derived(
+const partsOfRequest = derivedByKey(
   (entry: Entry, _id: number, request: Step<"request">): RequestPart[] | undefined => {
     const body = bodyOf(request);
     const { purpose } = request.input;

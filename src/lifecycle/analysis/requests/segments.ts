@@ -1,8 +1,8 @@
 import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
+import { derived } from "../../support/derived.ts";
 import { flatMapper } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
-import { derived } from "../conversation/derived.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
 export interface Segment {

@@ -1,8 +1,8 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { head } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { tally } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { cutsOf, spentOnCuts, type Cut } from "../findings/cuts.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";

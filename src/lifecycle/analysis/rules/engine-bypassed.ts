@@ -1,7 +1,7 @@
 import { DURABLE_TRANSCRIPT } from "../../domain/engine/capabilities.ts";
 import type { Step } from "../../domain/source.ts";
 import type { Span } from "../../domain/spans.ts";
-import { derived } from "../conversation/derived.ts";
+import { derived } from "../../support/derived.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";

@@ -1,9 +1,9 @@
 import { isSummary, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { head, plural } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { factsIn } from "../context/facts.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import { numberOf, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { resetsIn, type Reset } from "../conversation/resets.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";

@@ -1,8 +1,8 @@
 import { setting, settingTo } from "../../domain/settings/gateway-settings.ts";
 import { wordsIn, type TurnKind } from "../../domain/turn/origin.ts";
 import { formatCount, formatShare, head, plural } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { kindOf } from "../conversation/turn-kind.ts";
 import { atStep } from "../findings/links.ts";
 import { countedIn } from "../findings/outlines.ts";

@@ -1,7 +1,7 @@
 import { formatCount, plural } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { tokensIn } from "../context/messages.ts";
 import type { Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { fieldOf } from "../findings/calls.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";

@@ -1,7 +1,7 @@
 import { blocksOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { formatCount, plural } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { keyOf } from "../context/messages.ts";
-import { derived } from "../conversation/derived.ts";
 import { fieldOf } from "../findings/calls.ts";
 import { atMessage } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";

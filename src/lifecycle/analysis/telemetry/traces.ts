@@ -1,7 +1,7 @@
 import type { Step } from "../../domain/source.ts";
 import type { TelemetrySpan } from "../../domain/telemetry.ts";
+import { derived } from "../../support/derived.ts";
 import type { Conversation, Entry } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { findingsOf } from "../examination.ts";
 import type { Finding } from "../findings/finding.ts";
 import { failureOf } from "../views/steps.ts";

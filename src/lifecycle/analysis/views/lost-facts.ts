@@ -1,7 +1,7 @@
 import { parsePrompt } from "../../domain/projection/format.ts";
+import { derived } from "../../support/derived.ts";
 import { factsIn } from "../context/facts.ts";
 import type { Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { readUse, toolUsesIn } from "../findings/tool-uses.ts";
 import { unansweredIn } from "../rules/needed-again/asked.ts";
 const WATCHED_TURNS = 30;

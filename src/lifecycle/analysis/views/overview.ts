@@ -1,6 +1,6 @@
+import { derived } from "../../support/derived.ts";
 import { compactionsOf, turnAfter, type Compaction } from "../compactions/compactions.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
-import { derived } from "../conversation/derived.ts";
 import { billOf, type SessionBill } from "../ledger/session-bill.ts";
 import { failureOf } from "./steps.ts";
 

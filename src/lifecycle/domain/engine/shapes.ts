@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { onceIfSettled } from "../../support/snapshot.ts";
+import { onceIfImmutable } from "../../support/snapshot.ts";
 import { describeIssues } from "../../support/validation.ts";
 import type { AssembleResult, CompactResult, ContextEngineInfo } from "./contract.ts";
 import type { AgentMessage } from "./messages.ts";
@@ -20,7 +20,7 @@ export const messageShape = z.looseObject({
   output: z.string().nullish(),
 }) as z.ZodType<AgentMessage>;
 
-const issuesIn = onceIfSettled((message: unknown) => messageShape.safeParse(message).error?.issues ?? []);
+const issuesIn = onceIfImmutable((message: unknown) => messageShape.safeParse(message).error?.issues ?? []);
 
 /** Hands on the very messages that it was given, so that each is known again in the next turn. */
 const messageList = z.array(z.unknown()).superRefine((messages, context) => {

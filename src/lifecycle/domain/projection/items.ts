@@ -1,5 +1,5 @@
 import { sum } from "../../support/basics.ts";
-import { onceIfSettled } from "../../support/snapshot.ts";
+import { onceIfImmutable } from "../../support/snapshot.ts";
 import { digest, stableJson } from "../../support/values.ts";
 import {
   dataUrlOf,
@@ -55,7 +55,7 @@ export function projectAsItems(
 /** An image costs a model far less than its bytes suggest. */
 const withoutImageData = (key: string, value: unknown): unknown => (key === "image_url" ? "" : value);
 
-const projected = onceIfSettled((message: AgentMessage) => {
+const projected = onceIfImmutable((message: AgentMessage) => {
   const items = message.excludeFromContext ? [] : itemsOf(message);
   const chars = sum(items, (item) => JSON.stringify(item, withoutImageData).length);
   return { items, chars, summary: isSummary(message) };

@@ -56,7 +56,7 @@ class GraphWriter {
 
   graphOf(events: Event[]): Pick<IndexGraph, "nodes" | "items"> {
     this.#link(events);
-    for (const settle of this.#doubts) settle();
+    for (const fillIn of this.#doubts) fillIn();
     if (sum(this.#items, ({ bytes }) => bytes) > MAX_TEXT_BYTES)
       throw new InputError(`it has more than the ${formatBytes(MAX_TEXT_BYTES)} of text that an export can hold`);
     return { nodes: this.#nodes, items: this.#items.map((item) => this.#stored(item)) };

@@ -3,6 +3,7 @@ import type { CallKind, CallRecord } from "../../domain/calls.ts";
 import { MODEL_APIS } from "../../domain/requests/apis.ts";
 import type { CapturedRequest } from "../../domain/requests/responses.ts";
 import type { SpanInput } from "../../domain/spans.ts";
+import { derived, derivedByKey } from "../../support/derived.ts";
 import { isRecord } from "../../support/values.ts";
 import { asThreadItem } from "../codex/thread-items.ts";
 import { callIdFrom } from "../index/calls.ts";
@@ -36,37 +37,24 @@ const inputShape: z.ZodType<RequestInput> = z
   .extend({ purpose: z.enum(["turn", "llm"]) })
   .catch({ purpose: "llm", missing: "the recorder's record of it is damaged" });
 
-const [outlines, bodies, items] = [
-  new WeakMap<Call, RequestInput>(),
-  new WeakMap<Fields, object>(),
-  new WeakMap<object, unknown>(),
-];
-
-function outlineOf(call: Call): RequestInput {
-  if (!outlines.has(call)) outlines.set(call, inputShape.parse(call.outline()));
-  return outlines.get(call) as RequestInput;
-}
+const outlineOf = derived((call: Call): RequestInput => inputShape.parse(call.outline()));
 
 /** The Responses API lets a message go without its type, and with a text for its content. */
-function typed(item: Fields): unknown {
-  if (!items.has(item)) items.set(item, asThreadItem({ type: "message", ...item }) ?? { type: "other" });
-  return items.get(item);
-}
+const typed = derived((item: Fields): unknown => asThreadItem({ type: "message", ...item }) ?? { type: "other" });
+
+const bodyIn = derivedByKey((payload: Fields, history: string, { api, fields, long = [] }: RequestInput): object => {
+  const stored = Array.isArray(payload.messages) ? payload.messages.filter(isRecord) : [];
+  const said = stored.slice(long.length);
+  return {
+    ...fields,
+    ...Object.fromEntries(long.map((name, index) => [name, stored[index]?.value])),
+    [history]: api === "openai-responses" ? said.map(typed) : said,
+  };
+});
 
 function bodyOf(call: Call): object | undefined {
-  const { api, fields, long = [], history } = outlineOf(call);
-  const payload = history === undefined ? undefined : call.input();
-  if (!payload || history === undefined) return undefined;
-  if (!bodies.has(payload)) {
-    const stored = Array.isArray(payload.messages) ? payload.messages.filter(isRecord) : [];
-    const said = stored.slice(long.length);
-    bodies.set(payload, {
-      ...fields,
-      ...Object.fromEntries(long.map((name, index) => [name, stored[index]?.value])),
-      [history]: api === "openai-responses" ? said.map(typed) : said,
-    });
-  }
-  return bodies.get(payload);
+  const outline = outlineOf(call);
+  return outline.history === undefined ? undefined : bodyIn(call.input(), outline.history, outline);
 }
 
 const offersTools = (call: Call): boolean | undefined => outlineOf(call).long?.includes("tools");

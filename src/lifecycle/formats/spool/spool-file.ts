@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { messageShape } from "../../domain/engine/shapes.ts";
 import { plural, sum } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { InputError } from "../../support/errors.ts";
 import { mask, masked } from "../../support/secrets.ts";
 import { isRecord } from "../../support/values.ts";
@@ -60,7 +61,7 @@ interface Stored {
   items?: Stored[];
 }
 
-const maskedRecords = new WeakMap<object, AgentMessage>();
+const messageIn = derived((record: Fields) => masked(Object(record.message) as AgentMessage));
 
 /** One file of a spool. A line that fails its checksum is skipped, and so is every line that refers to it. */
 export class SpoolFile implements Disposable {
@@ -141,9 +142,7 @@ export class SpoolFile implements Disposable {
       const { place, items = [] } = waiting.pop() as Stored;
       for (const item of items.toReversed()) waiting.push(item);
       const record = place && this.lines.read(place);
-      if (record && !maskedRecords.has(record))
-        maskedRecords.set(record, masked(Object(record.message) as AgentMessage));
-      if (record) messages.push(maskedRecords.get(record) as AgentMessage);
+      if (record) messages.push(messageIn(record));
     }
     return messages;
   }

@@ -81,17 +81,17 @@ export class Operator {
   decide(id: number, decision: Decision): void {
     const request = this.pending.find((each) => each.id === id && "approval" in each);
     if (!request) throw new InputError("That request is no longer waiting for an answer");
-    this.#settle(request, decision);
+    this.#answer(request, decision);
   }
 
   /** Answers the oldest open question. False when there is none. */
   answer(text: string): boolean {
     const request = this.pending.find((each) => "questions" in each);
-    if (request) this.#settle(request, text);
+    if (request) this.#answer(request, text);
     return request !== undefined;
   }
 
-  #settle(request: PendingRequest, answer: string): void {
+  #answer(request: PendingRequest, answer: string): void {
     this.#waiting.get(request)?.(answer);
     this.#waiting.delete(request);
   }

@@ -60,7 +60,7 @@ export class SessionManager {
       home,
       codexHome: join(home, "codex"),
       cacheDir: join(home, "cache"),
-      codexPool: new CodexPool({ inBackground: frontEnd.draws }),
+      codexPool: new CodexPool({ inBackground: frontEnd.hasWindow }),
       offlineModel: new OfflineModel(),
       recordings: new AnalysisClient(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
         frontEnd.onChange?.(id),

@@ -5,7 +5,7 @@ import type { PluginHost, PluginPolicy } from "../plugins/plugin-host.ts";
 
 export interface FrontEnd extends PluginPolicy {
   /** It has a window to keep smooth, so Codex gives way to it. */
-  draws?: boolean;
+  hasWindow?: boolean;
   /** Something that the user must know, for a front end that does not show the timeline. */
   onWarning?(message: string): void;
   /** A session's recording or status has changed. */

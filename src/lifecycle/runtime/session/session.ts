@@ -72,7 +72,7 @@ export class Session {
   readonly #shared: SharedServices;
   readonly #recorder: Recorder;
   readonly #queue: SessionQueue<Message, Submitted>;
-  readonly #settling = new Serial();
+  readonly #clearing = new Serial();
   /** The messages that have had their turn and are still in the inbox. */
   #unsettled: Message[] = [];
   #closed?: Promise<void>;
@@ -91,7 +91,7 @@ export class Session {
     await repairMirror(session, shared.frontEnd).catch(() => undefined);
     if (unfinished.length > 0) {
       await recover(session, unfinished);
-      session.#settle(unfinished);
+      session.#clearFromInbox(unfinished);
     }
     await session.runner.plugins.survey();
     return session;
@@ -116,7 +116,7 @@ export class Session {
       inbox: store.inbox,
       isBusy: () => (this.#queue.requireRoom(), this.isBusy),
       enqueue: (label, job, withdrawal) => this.enqueue(label, job, withdrawal),
-      settle: (kept) => this.#settle([kept]),
+      clearFromInbox: (kept) => this.#clearFromInbox([kept]),
     });
     this.runner = new Runner(store, recorder, shared, {
       onChange: () => this.#changed(),
@@ -178,7 +178,7 @@ export class Session {
     const submitted = await (attended
       ? this.#queue.send(label, message)
       : this.enqueue(label, (signal) => this.#runTurn(text, signal, { ...options, sentAt: message.sentAt })));
-    this.#settle([message]);
+    this.#clearFromInbox([message]);
     return submitted;
   }
 
@@ -245,8 +245,8 @@ export class Session {
       this.stop();
       await this.#queue.close();
       await this.runner.close();
-      this.#settle([]);
-      await this.#settling.idle();
+      this.#clearFromInbox([]);
+      await this.#clearing.idle();
       await this.#shared.recordings.close(recordingFileIn(this.store.dir));
       await this.store.close();
     })();
@@ -254,15 +254,15 @@ export class Session {
   }
 
   /** Takes messages out of the inbox once all else is on disk. If it is not, the next call tries again. */
-  #settle(messages: Message[]): void {
+  #clearFromInbox(messages: Message[]): void {
     this.#unsettled.push(...messages);
-    const settling = this.#settling.run(async () => {
+    const clearing = this.#clearing.run(async () => {
       const saved = [...this.#unsettled];
       await Promise.all([this.store.flush(), this.#shared.recordings.flush(recordingFileIn(this.store.dir))]);
       await this.store.inbox.remove(saved);
       this.#unsettled = this.#unsettled.slice(saved.length);
     });
-    settling.catch(() => undefined);
+    clearing.catch(() => undefined);
   }
 
   async #runTurn(prompt: string, signal: AbortSignal, options: JobOptions): Promise<Submitted> {
@@ -296,8 +296,8 @@ export class Session {
     }
     runner.operator.attend(options);
     // After /new, a message left in the inbox would be recovered into the wrong transcript.
-    this.#settle([]);
-    await this.#settling.idle();
+    this.#clearFromInbox([]);
+    await this.#clearing.idle();
     const result = await runner.root("command", { text, sentAt: options.sentAt }, () =>
       runCommand(this, command, signal),
     );

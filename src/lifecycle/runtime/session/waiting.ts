@@ -23,7 +23,7 @@ interface Host {
   isBusy(): boolean;
   enqueue<T>(label: string, job: (signal: AbortSignal) => Promise<T>, withdrawal?: AbortSignal): Promise<T>;
   /** Takes it out of the inbox, once the recording has it. */
-  settle(kept: Message): void;
+  clearFromInbox(kept: Message): void;
 }
 
 /** The commands and changes of settings that wait behind other work. Each is on disk, and can be taken back. */
@@ -50,11 +50,11 @@ export class WaitingCommands {
     if (!host.isBusy()) return host.enqueue(request.label, job);
     const kept = host.inbox.accept({ text: request.text, images: [], isCommand: true });
     const withdrawal = new AbortController();
-    withdrawal.signal.addEventListener("abort", () => host.settle(kept));
+    withdrawal.signal.addEventListener("abort", () => host.clearFromInbox(kept));
     this.#waiting.set(kept.sentAt, { ...request, withdrawal });
     const begin = (signal: AbortSignal): Promise<T> => {
       this.#waiting.delete(kept.sentAt);
-      return job(signal, kept.sentAt).finally(() => host.settle(kept));
+      return job(signal, kept.sentAt).finally(() => host.clearFromInbox(kept));
     };
     return host.enqueue(request.label, begin, withdrawal.signal).finally(() => this.#waiting.delete(kept.sentAt));
   }

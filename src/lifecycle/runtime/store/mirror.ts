@@ -14,7 +14,7 @@ import { activeBranch } from "../../formats/transcript/tree.ts";
 import { Serial } from "../../support/async.ts";
 import { sum } from "../../support/basics.ts";
 import { appendJsonLines } from "../../support/json-lines.ts";
-import { settle, snapshot } from "../../support/snapshot.ts";
+import { markImmutable, snapshot } from "../../support/snapshot.ts";
 import { digest } from "../../support/values.ts";
 import { damageIn, type Damage } from "./damage.ts";
 
@@ -200,7 +200,7 @@ export class Mirror {
 }
 
 function withSettledMessages(entries: Entry[]): Entry[] {
-  for (const { message } of entries) settle(message);
+  for (const { message } of entries) markImmutable(message);
   return entries;
 }
 

@@ -66,7 +66,7 @@ export interface CompareOptions {
 
 /** Runs a scenario once for each set-up, each in a session of its own. One at a time, so that times are comparable. */
 export async function compare(
-  host: SessionManager,
+  manager: SessionManager,
   scenario: Scenario,
   contenders: Contender[],
   options: CompareOptions = {},
@@ -89,7 +89,7 @@ export async function compare(
     for (const [index, { setup }] of contenders.entries()) {
       const label = labels[index] ?? "";
       try {
-        started.push({ label, session: await host.start({ setup, group, title: `${label} · ${scenario.title}` }) });
+        started.push({ label, session: await manager.start({ setup, group, title: `${label} · ${scenario.title}` }) });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         if (!isAbsolute(setup.engine) || !existsSync(setup.engine)) throw new InputError(`${label}: ${error.message}`);
@@ -110,11 +110,11 @@ export async function compare(
       const failures = played.flatMap(({ step, failures: all }) =>
         all.map((failure) => `Step ${scenario.steps.indexOf(step) + 1}: ${failure}`),
       );
-      runs.push(await measure(host, session, { label, failures, base: runs[0]?.sessionId }));
+      runs.push(await measure(manager, session, { label, failures, base: runs[0]?.sessionId }));
     }
   } finally {
     await Promise.all(
-      started.map(({ session: { id } }, index) => (index < begun ? host.closeSession(id) : host.delete(id))),
+      started.map(({ session: { id } }, index) => (index < begun ? manager.closeSession(id) : manager.delete(id))),
     );
   }
   return masked({
@@ -138,7 +138,7 @@ function labelsOf(contenders: Contender[]): string[] {
 }
 
 async function measure(
-  host: SessionManager,
+  manager: SessionManager,
   session: Session,
   run: { label: string; failures: string[]; base?: string },
 ): Promise<ComparedRun> {
@@ -174,7 +174,7 @@ async function measure(
   const diffs: ComparedRun["diffs"] = [];
   if (base) {
     const sides = { base, session: session.id, of: "request" } as const;
-    for (const { turn } of turns) diffs.push((await diffTurn(host, { ...sides, turn })) ?? null);
+    for (const { turn } of turns) diffs.push((await diffTurn(manager, { ...sides, turn })) ?? null);
   }
 
   return {

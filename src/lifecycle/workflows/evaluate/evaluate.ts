@@ -31,7 +31,7 @@ import { conclude, notesOnGateway } from "./score/conclusion.ts";
 import { notesOn } from "./score/notes.ts";
 import { ceilingOf, scoresOf } from "./score/scores.ts";
 import { readSessions, type Input } from "./sources.ts";
-import { newTill, spendingIn, spendingPricingOf, type Allowance } from "./summaries/purse.ts";
+import { newSpendingCounter, spendingIn, spendingPricingOf, type Allowance } from "./summaries/spending.ts";
 import { candidatesOf, type Candidate } from "./sweep.ts";
 import { admitted } from "./trusted.ts";
 
@@ -116,32 +116,37 @@ export async function evaluate(request: EvaluationRequest, around: Surroundings)
   const pricing = pricingOf(setup, sessions);
   const footing: Footing = { isOfGateway: gateway !== undefined, pricing };
 
-  const jobOf = (candidate: Candidate, session: number): Omit<Job, "till"> => {
+  const jobOf = (candidate: Candidate, session: number): Omit<Job, "spendingCounter"> => {
     const read = sessions[session] as ReadSession;
     return { session, trusted, ...askedOf(read, request), ...termsOf(candidate.setup, read, footing) };
   };
   const current = candidates.find(({ isCurrent }) => isCurrent);
   // Its first turn shows what the engine adds. If that fails, so does its run, which says why.
-  await lanes.each(current?.plugin && sessions.length > 0 ? [current] : [], async (lane, candidate) => {
-    const first = await lane.play({ ...jobOf(candidate, 0), till: newTill() }, 1).catch(() => undefined);
+  await lanes.run(current?.plugin && sessions.length > 0 ? [current] : [], async (lane, candidate) => {
+    const first = await lane
+      .play({ ...jobOf(candidate, 0), spendingCounter: newSpendingCounter() }, 1)
+      .catch(() => undefined);
     footing.additionTokens = first?.additionTokens;
   });
 
   async function playAll(allowance?: Allowance): Promise<{ outcomes: Outcome[]; spent: Spending }> {
     const outcomes = candidates.map((candidate): Outcome => ({ ...candidate, plays: [] }));
-    const [till, progress] = [newTill(), new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))];
+    const [spendingCounter, progress] = [
+      newSpendingCounter(),
+      new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
+    ];
     const total = sum(sessions, ({ turns }) => turns) * outcomes.length;
     using _ticking = setInterval(() => around.onProgress?.({ done: Atomics.load(progress, 0), total }), PROGRESS_MS);
     const pairs = outcomes.flatMap((outcome) => sessions.map(({ title }, session) => ({ outcome, title, session })));
-    await lanes.each(pairs, async (lane, { outcome, title, session }) => {
+    await lanes.run(pairs, async (lane, { outcome, title, session }) => {
       if (outcome.failure !== undefined) return;
       try {
-        outcome.plays[session] = await lane.play({ ...jobOf(outcome, session), till, allowance, progress });
+        outcome.plays[session] = await lane.play({ ...jobOf(outcome, session), spendingCounter, allowance, progress });
       } catch (error) {
         if (!signal.aborted) outcome.failure ??= `${sessions.length > 1 ? `${title}: ` : ""}${messageOf(error)}`;
       }
     });
-    return { outcomes, spent: spendingIn(till, spendingPricingOf(setup)) };
+    return { outcomes, spent: spendingIn(spendingCounter, spendingPricingOf(setup)) };
   }
 
   // The first pass pays nothing. If it needed no answer that was not at hand, it is the result.

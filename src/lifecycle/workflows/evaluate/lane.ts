@@ -26,7 +26,7 @@ import { ranOn, realCostOf, type RanOn, type RealCost } from "./ran-on.ts";
 import type { EvaluatedSession, Loss, Miss } from "./report.ts";
 import { StandIns, unnumbered } from "./stand-ins.ts";
 import { AnswerCache } from "./summaries/answer-cache.ts";
-import { Purse, type Allowance } from "./summaries/purse.ts";
+import { SpendingLimit, type Allowance } from "./summaries/spending.ts";
 import { Summarizer } from "./summaries/summarizer.ts";
 
 const VIEWS: Record<Loss["step"], ViewLink["view"]> = {
@@ -66,7 +66,7 @@ export interface Job extends Pick<Stage, "session" | "pins" | "questions" | "gat
   pricing: Pricing;
   /** The entries of the plugins that may run. */
   trusted: string[];
-  till: BigInt64Array;
+  spendingCounter: BigInt64Array;
   allowance?: Allowance;
   /** Shared memory, whose one number counts the turns that have been played. */
   progress?: Int32Array;
@@ -154,7 +154,7 @@ export class Lane {
   }
 
   async #withPlayer<T>(job: Job, recorder: WatchingRecorder, work: (player: Player) => Promise<T>): Promise<T> {
-    const { setup, pricing, digest, trusted, till, allowance } = job;
+    const { setup, pricing, digest, trusted, spendingCounter, allowance } = job;
     const { home, scratch } = this.#context;
     await using held = new AsyncDisposableStack();
     const dir = await mkdtemp(join(scratch, "run-"));
@@ -170,9 +170,15 @@ export class Lane {
       offlineModel: held.adopt(new OfflineModel(), (model) => model.stop()),
       frontEnd: { confirmPlugin: async ({ entry }: { entry: string }) => trusted.includes(entry) },
     };
-    const purse = new Purse(till, setup, allowance);
+    const spendingLimit = new SpendingLimit(spendingCounter, setup, allowance);
     const signal = AbortSignal.any([this.#stopping.signal]);
-    const summarizer = new Summarizer({ setup, pricing, purse, signal, cache: new AnswerCache(home, job.path) });
+    const summarizer = new Summarizer({
+      setup,
+      pricing,
+      spendingLimit,
+      signal,
+      cache: new AnswerCache(home, job.path),
+    });
     const playbook = JSON.parse(readFileSync(this.#fileOf(digest), "utf8")) as Playbook;
     const player = held.use(new Player({ ...job, playbook, store, recorder, summarizer, services, signal }));
     return await work(player).catch((error: unknown) => {

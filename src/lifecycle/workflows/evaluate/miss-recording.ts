@@ -6,7 +6,7 @@ import type { Surroundings } from "./evaluate.ts";
 import { termsOf } from "./jobs.ts";
 import { KeptEvaluations, type MissRef } from "./kept.ts";
 import { Lanes } from "./lanes.ts";
-import { newTill } from "./summaries/purse.ts";
+import { newSpendingCounter } from "./summaries/spending.ts";
 import { trustedIn } from "./trusted.ts";
 
 const NAME_CHARS = 80;
@@ -32,10 +32,14 @@ export async function recordMiss(
 
   await using lanes = new Lanes(home, signal, startLane);
   let place: ViewLink | undefined;
-  const playing = lanes.each([join(lanes.scratch, "recording.sqlite")], async (lane, draft) => {
+  const playing = lanes.run([join(lanes.scratch, "recording.sqlite")], async (lane, draft) => {
     // A session that has gone on since still begins with the same turns.
     const terms = termsOf(recipe.setup, await lane.read(file), { ...recipe.footing, pricing });
-    const link = await lane.record({ ...recipe, ...terms, session, trusted, till: newTill() }, miss, draft);
+    const link = await lane.record(
+      { ...recipe, ...terms, session, trusted, spendingCounter: newSpendingCounter() },
+      miss,
+      draft,
+    );
     await rename(draft, path);
     place = link;
   });

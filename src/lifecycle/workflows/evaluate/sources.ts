@@ -83,7 +83,7 @@ export async function readSessions(
     requireFew(sources);
     const offset = read.length;
     const siblings: Source[] = [];
-    await lanes.each([...sources.entries()], async (lane, [index, { path, session, isNamed, stored }]) => {
+    await lanes.run([...sources.entries()], async (lane, [index, { path, session, isNamed, stored }]) => {
       try {
         const found = await lane.read({ path, session }, sought);
         read[offset + index] = { ...found, ...(stored && { title: stored.title, pins: stored.pins }) };

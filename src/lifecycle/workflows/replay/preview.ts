@@ -5,11 +5,11 @@ import type { Session } from "../../runtime/session/session.ts";
 import { InputError, messageOf } from "../../support/errors.ts";
 
 /** A session that has a copy of the transcript and of the engine's state. */
-export function disposableCopyOf(host: SessionManager, session: Session): Promise<Session> {
+export function disposableCopyOf(manager: SessionManager, session: Session): Promise<Session> {
   return session.enqueue("Preview", async (signal) => {
     await session.runner.quiet(signal);
     const { store } = session;
-    const made = await host.create({
+    const made = await manager.create({
       ...store.state,
       setup: { ...store.setup, workspace: store.workspace },
       disposable: true,
@@ -23,7 +23,7 @@ export function disposableCopyOf(host: SessionManager, session: Session): Promis
 
 /** Runs a draft as far as its prompt. Nothing is sent. The caller reads the copy's recording and deletes it. */
 export async function previewIn(
-  host: SessionManager,
+  manager: SessionManager,
   copy: Session,
   draft: string,
 ): Promise<{ sessionId: string; rootId: number }> {
@@ -32,9 +32,9 @@ export async function previewIn(
     copy.runner.plugins.require(({ isEngine }) => isEngine);
     return { sessionId: copy.id, rootId: spanId };
   } catch (error) {
-    await host.delete(copy.id);
+    await manager.delete(copy.id);
     throw new InputError(`There is no preview. ${messageOf(error)}`);
   } finally {
-    await host.closeSession(copy.id);
+    await manager.closeSession(copy.id);
   }
 }

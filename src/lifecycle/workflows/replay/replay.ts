@@ -45,7 +45,7 @@ function setupAt(then: TurnSetup, settings: ContextSettings | undefined, setup: 
  * is only read. `change` holds for every turn, and names only the plugins whose settings it replaces.
  */
 export async function replay(
-  host: SessionManager,
+  manager: SessionManager,
   original: Session,
   upTo: number | undefined,
   change: Partial<Setup> = {},
@@ -70,7 +70,7 @@ export async function replay(
       return then ? setupAt(then, action.settings, setup, asked) : setup;
     })
     .toReversed();
-  const branch = await host.create({
+  const branch = await manager.create({
     title,
     pins,
     setup: setups[0] ?? { ...setup, ...asked },
@@ -93,7 +93,7 @@ export async function replay(
     try {
       await check();
     } catch (error) {
-      await host.delete(branch.id);
+      await manager.delete(branch.id);
       throw new InputError(`Nothing was replayed. ${messageOf(error)}`);
     }
   }
@@ -127,23 +127,23 @@ export async function replay(
 
 /** One turn's request or assembly in `session` against the same turn in `base`. Undefined when either has none. */
 export async function diffTurn(
-  host: SessionManager,
+  manager: SessionManager,
   { base, session, turn, of }: { base: string; session: string; turn: number; of: "request" | "assembly" },
 ): Promise<Diff | undefined> {
-  const against = await host.query(base, "turnText", { turn, of });
+  const against = await manager.query(base, "turnText", { turn, of });
   if (against === undefined) return undefined;
   // Each session's scratch workspace is named after it, which is no difference worth showing.
   const comparable = of === "request" ? against.replaceAll(base, session) : against;
-  return host.query(session, "diff", { turn, of, against: comparable });
+  return manager.query(session, "diff", { turn, of, against: comparable });
 }
 
 /** Each assembly of a branch against the original's. */
-export async function replayDiffs(host: SessionManager, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
+export async function replayDiffs(manager: SessionManager, branch: Session): Promise<{ turn: number; diff?: Diff }[]> {
   const { replayOf } = branch.store.state;
   if (!replayOf) return [];
-  if (!host.has(replayOf.sessionId))
+  if (!manager.has(replayOf.sessionId))
     throw new InputError("The original has been deleted, so there is nothing to compare this branch with");
   const turns = Array.from({ length: replayOf.turn }, (_unused, index) => index + 1);
   const sides = { base: replayOf.sessionId, session: branch.id, of: "assembly" } as const;
-  return Promise.all(turns.map(async (turn) => ({ turn, diff: await diffTurn(host, { ...sides, turn }) })));
+  return Promise.all(turns.map(async (turn) => ({ turn, diff: await diffTurn(manager, { ...sides, turn }) })));
 }

@@ -6,7 +6,6 @@ import type { FoundSession } from "./scanned.ts";
 
 /** A session's part of the bill. */
 export interface BilledSession extends FoundSession {
-  stateDir?: string;
   /** It begins with a copy of another session. */
   isFork?: boolean;
   calls: PackedCalls;

@@ -5,7 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { VERSION } from "../../support/installation.ts";
 import { digest, digestText, parseRecord } from "../../support/values.ts";
 
-const FORMAT_VERSION = 3;
+const FORMAT_VERSION = 4;
 
 export interface KnownSession<Session> {
   /** Of the session itself, and of the rollouts that it was paired with. */

@@ -100,15 +100,13 @@ export class SessionReader {
   }
 
   async bill(job: Job): Promise<BilledSession | undefined> {
-    const { stateDir, isSpool } = job.file;
-    if (isSpool)
-      return this.#readStrays(job, (found, calls) => ({ ...found, stateDir, calls: packed(calls), switches: [] }));
+    if (job.file.isSpool)
+      return this.#readStrays(job, (found, calls) => ({ ...found, calls: packed(calls), switches: [] }));
     return this.#read(
       job,
       ({ found, conversation, isFork }) => ({
         ...found,
         title: titleOf(conversation, job.stored?.label),
-        stateDir,
         isFork,
         calls: packed(ledgerOf(conversation), isFork),
         switches: switchesIn(conversation),
@@ -153,6 +151,7 @@ export class SessionReader {
         session,
         format: detected.format.id,
         agent: agentOf(key, path),
+        stateDir: file.stateDir,
         threadIds: [...(own.threadIds ?? [])],
         pairedWith: [...layers.rollouts.keys()],
         ...masked({ key, warnings }),
@@ -173,7 +172,7 @@ export class SessionReader {
   }
 
   /** A file of the spool whose calls are in no transcript. */
-  #readStrays<T>({ file: { path, gateway } }: Job, take: (found: FoundSession, calls: Call[]) => T): T {
+  #readStrays<T>({ file: { path, gateway, stateDir } }: Job, take: (found: FoundSession, calls: Call[]) => T): T {
     using spool = Spool.of([path]);
     const { id: session = NO_SESSION, key } = spool.session ?? {};
     const about = {
@@ -181,6 +180,7 @@ export class SessionReader {
       session,
       format: turnscopeSpool.id,
       agent: agentOf(key, ""),
+      stateDir,
       title: "",
       threadIds: [],
       pairedWith: [],

@@ -12,6 +12,8 @@ export interface FoundSession {
   /** In a store, such as `agent:main:main`. */
   key?: string;
   agent?: string;
+  /** Of the gateway that it is in. */
+  stateDir?: string;
   /** The start of its first prompt. */
   title: string;
   /** The Codex threads that it ran on, and those of their rollouts that were found. */
@@ -68,9 +70,10 @@ export interface ScanProgress {
   share: number;
 }
 
-/** What opens it with all that it was read with. */
-export const fileOf = ({ path, format, session, pairedWith }: FoundSession): FileRequest => ({
-  path,
-  session: format === "openclaw-store" ? session : undefined,
-  pairedWith: pairedWith.length > 0 ? pairedWith : undefined,
-});
+/** What opens it with all that it was read with. A gateway's folder finds its own rollouts, and its other layers too. */
+export function fileOf({ path, format, session, pairedWith, stateDir }: FoundSession): FileRequest {
+  const isInStore = format === "openclaw-store";
+  if (stateDir !== undefined && isInStore) return { path: stateDir, session };
+  const isPaired = stateDir === undefined && pairedWith.length > 0;
+  return { path, session: isInStore ? session : undefined, pairedWith: isPaired ? pairedWith : undefined };
+}

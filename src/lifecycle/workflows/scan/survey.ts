@@ -233,7 +233,7 @@ export class Survey<Session extends FoundSession> {
       search: this.#request.search,
       secrets: knownSecrets(),
     };
-    await this.#readers.each(jobs, context, work, onFailure);
+    await this.#readers.read(jobs, context, work, onFailure);
   }
 
   /** The cache holds no session's text, so a search reads them all. */

@@ -36,21 +36,21 @@ export interface CatalogRow extends ThreadSummary {
 
 /** Lists, branches and archives the threads of the user's own Codex. */
 export class Supervisor {
-  readonly #host: SessionManager;
+  readonly #manager: SessionManager;
   /** A branch being made must not slip past an archive's check for owners, nor be made twice. */
   readonly #changes = new Serial();
 
-  constructor(host: SessionManager) {
-    this.#host = host;
+  constructor(manager: SessionManager) {
+    this.#manager = manager;
   }
 
   async list({ node, ...page }: PageRequest & { node?: string }): Promise<CatalogPage> {
-    const connection = await connectionTo(this.#host.home, node);
+    const connection = await connectionTo(this.#manager.home, node);
     const metadataOnly = node !== undefined;
-    const { threads, nextCursor } = await this.#host.withLease(connection.launch, (lease) =>
+    const { threads, nextCursor } = await this.#manager.withLease(connection.launch, (lease) =>
       listThreads(lease, { ...page, metadataOnly }),
     );
-    const sessions = this.#host.list();
+    const sessions = this.#manager.list();
     const owners = ownersAmong(sessions);
 
     const rows = threads.map((thread): CatalogRow => {
@@ -66,18 +66,18 @@ export class Supervisor {
   /** Opens the thread's supervised chat, which is made if there is none. `setup` gives it all but its model. */
   continueAsBranch({ threadId, node }: ThreadRef, setup: Setup): Promise<Session> {
     return this.#change(node, async (connection) => {
-      const host = this.#host;
-      const existing = chatFor(threadId, connection, host.list());
-      if (existing) return host.open(existing);
+      const manager = this.#manager;
+      const existing = chatFor(threadId, connection, manager.list());
+      if (existing) return manager.open(existing);
 
       const { launch } = connection;
-      const [source, history] = await host.withLease(
+      const [source, history] = await manager.withLease(
         launch,
         async (lease) => [await readAtRest(lease, threadId), await visibleHistory(lease, threadId)] as const,
       );
       // The source's pair only stands in until the first turn has asked Codex.
       const chosen = { provider: source.modelProvider, model: source.model ?? "unknown" };
-      const chat = await host.start({
+      const chat = await manager.start({
         title: titleOf(source),
         setup: lockedSetup(setup, { ...chosen, codexUrl: "url" in launch ? launch.url : undefined }),
         binding: { unusable: PENDING },
@@ -90,7 +90,7 @@ export class Supervisor {
         await chat.store.update({ disposable: undefined });
         return chat;
       } catch (error) {
-        await host.delete(chat.id);
+        await manager.delete(chat.id);
         throw error;
       }
     });
@@ -100,14 +100,14 @@ export class Supervisor {
   archive({ threadId, node, nothingElseRunsIt }: ThreadRef & { nothingElseRunsIt: boolean }): Promise<void> {
     return this.#change(node, async ({ launch }) => {
       if (!nothingElseRunsIt) throw new InputError("Confirm that nothing else is running the thread");
-      const owners = ownersAmong(this.#host.list());
-      await this.#host.withLease(launch, (lease) => archiveUnowned(lease, threadId, owners));
+      const owners = ownersAmong(this.#manager.list());
+      await this.#manager.withLease(launch, (lease) => archiveUnowned(lease, threadId, owners));
     });
   }
 
   /** Gives up a chat's binding for good. Its thread stays in Codex. This works while supervision is off too. */
   async release(sessionId: string): Promise<void> {
-    const chat = await this.#host.open(sessionId);
+    const chat = await this.#manager.open(sessionId);
     await chat.enqueue("Release", async () => {
       const { supervised } = chat.store.state;
       if (!supervised) throw new InputError("This chat is not supervised");
@@ -119,7 +119,7 @@ export class Supervisor {
   #change<T>(node: string | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
     return this.#changes.run(async () => {
       if (node !== undefined) throw new InputError(METADATA_ONLY);
-      return work(await connectionTo(this.#host.home));
+      return work(await connectionTo(this.#manager.home));
     });
   }
 }

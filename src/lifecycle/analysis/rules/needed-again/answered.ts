@@ -1,8 +1,8 @@
 import { textOf } from "../../../domain/engine/messages.ts";
 import { wordsIn } from "../../../domain/turn/origin.ts";
 import { firstWhere, head } from "../../../support/basics.ts";
+import { derivedByKey } from "../../../support/derived.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
-import { derived } from "../../conversation/derived.ts";
 import { cutsOf, type Cut } from "../../findings/cuts.ts";
 import type { Hit } from "../../findings/finding.ts";
 import { atRow } from "../../findings/links.ts";
@@ -26,7 +26,7 @@ interface Words {
 }
 
 const phraseOf = (text: string): Phrase => new Phrase(head(text, READ_CHARS));
-const phraseAt = derived((turn: Turn, row: number) => phraseOf(textOf(turn.said[row] ?? { role: "assistant" })));
+const phraseAt = derivedByKey((turn: Turn, row: number) => phraseOf(textOf(turn.said[row] ?? { role: "assistant" })));
 
 function wordsOfAgent(turn: Turn, cuts: Cut[]): Words[] {
   return outlinesOf(turn).flatMap(({ role, calls, bytes, time = turn.root.endedAt ?? 0 }, row) => {

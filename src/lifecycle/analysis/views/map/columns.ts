@@ -3,9 +3,9 @@ import type { ViewLink } from "../../../domain/views/link.ts";
 import type { Evidence } from "../../../domain/views/pin.ts";
 import type { MapSource } from "../../../domain/views/token-groups.ts";
 import { head, sum } from "../../../support/basics.ts";
+import { derivedByKey } from "../../../support/derived.ts";
 import { mask } from "../../../support/secrets.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
-import { derived } from "../../conversation/derived.ts";
 import { reportedTokens } from "../../conversation/steps.ts";
 import type { Context, Part } from "../../held/context.ts";
 import { contextOf, whyBlank, type Blank } from "../../held/evidence.ts";
@@ -120,7 +120,7 @@ function fitToCount(bands: Band[], reported: number, place: ViewLink): void {
   else if (doubtful) doubtful.tokens = Math.max(0, doubtful.tokens + unexplained);
 }
 
-const column = derived((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
+const column = derivedByKey((turn: Turn, _key: string, detail: Detail, traced: string | undefined): MapColumn => {
   const context = contextOf(turn);
   const bands = context ? bandsOf(turn.id, context, detail, traced) : [];
   const reported = reportedTokens(turn.requests.at(-1));

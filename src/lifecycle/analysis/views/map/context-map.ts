@@ -1,8 +1,8 @@
 import type { ViewLink } from "../../../domain/views/link.ts";
+import { derived } from "../../../support/derived.ts";
 import { compactionsOf } from "../../compactions/compactions.ts";
 import { ACTORS } from "../../compactions/layers.ts";
 import { numberOf, type Conversation, type Turn } from "../../conversation/conversation.ts";
-import { derived } from "../../conversation/derived.ts";
 import { columnOf, type Detail, type MapColumn } from "./columns.ts";
 
 /** Of a longer range, only every second, fourth or eighth turn is drawn, and so on. */

@@ -168,7 +168,7 @@ export class ChatTurn {
     const result = await this.#io.callTool(call);
     if (result.yields) {
       // An answer would start the next model call, so the turn is interrupted while Codex waits for it.
-      this.observer.settle(call.id, toolExchange(call, result));
+      this.observer.noteToolExchange(call.id, toolExchange(call, result));
       this.#yield.abort();
       await whenAborted(this.#ended.signal);
     }

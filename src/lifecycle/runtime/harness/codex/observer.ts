@@ -20,11 +20,11 @@ export class TurnObserver {
   contextWindow?: number;
   /** Text that is streaming in and has not become an item yet. */
   unfinishedText = "";
-  readonly #settled = new Set<string>();
+  readonly #noted = new Set<string>();
 
   /** Takes these messages for an item, in place of whatever Codex goes on to report of it. */
-  settle(itemId: string, messages: AgentMessage[]): void {
-    this.#settled.add(itemId);
+  noteToolExchange(itemId: string, messages: AgentMessage[]): void {
+    this.#noted.add(itemId);
     this.messages.push(...messages);
   }
 
@@ -41,7 +41,7 @@ export class TurnObserver {
       this.compactions.push({ startedAt: Date.now() });
     } else if (method === "item/completed" && params.item.type === "contextCompaction") {
       if (compacting) compacting.completedAt = Date.now();
-    } else if (method === "item/completed" && !this.#settled.has(params.item.id)) {
+    } else if (method === "item/completed" && !this.#noted.has(params.item.id)) {
       if (params.item.type === "agentMessage") this.unfinishedText = "";
       this.messages.push(
         ...mirrorMessagesOf(params.item).map((message) => ({ ...message, timestamp: params.completedAtMs })),

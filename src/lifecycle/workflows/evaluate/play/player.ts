@@ -150,7 +150,7 @@ export class Player implements AsyncDisposable {
       await runner.root("command", { text: "/new" }, () => resetSession({ store, runner }, "new", signal));
       this.#judge.startOver();
     }
-    await this.#settle();
+    await this.#awaitQuiet();
   }
 
   async #turn(turn: PlayedTurn): Promise<void> {
@@ -162,7 +162,7 @@ export class Player implements AsyncDisposable {
     if (isHeartbeat || this.#judge.expectations.length > 0) this.#judge.hear([part]);
     else this.#judge.hearPrompt(part, prompt, this.#asked.get(number));
     const { error } = await this.#runner.turn(prompt, this.#stage.signal, { sentAt, heartbeat });
-    await this.#settle(error);
+    await this.#awaitQuiet(error);
   }
 
   /** Without OpenClaw's new threads, nothing else would tell an engine that waits to be asked. */
@@ -176,7 +176,7 @@ export class Player implements AsyncDisposable {
   }
 
   /** Waits for background work, so that a result does not depend on timing, and throws what has gone wrong. */
-  async #settle(error?: string): Promise<void> {
+  async #awaitQuiet(error?: string): Promise<void> {
     const { recorder, summarizer, signal } = this.#stage;
     const isQuiet = await this.#runner.quiet(signal, BUSY_POLL_MS);
     signal.throwIfAborted();

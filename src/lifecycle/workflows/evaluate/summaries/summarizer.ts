@@ -13,7 +13,7 @@ import { masked } from "../../../support/secrets.ts";
 import { countTokens } from "../../../support/tokens.ts";
 import { digest } from "../../../support/values.ts";
 import type { AnswerCache, Answered } from "./answer-cache.ts";
-import type { Purse } from "./purse.ts";
+import type { SpendingLimit } from "./spending.ts";
 
 /** What a real model is expected to write, where the caller sets no limit. */
 const USUAL_ANSWER_TOKENS = 2000;
@@ -27,7 +27,7 @@ export interface SummarizerTerms {
   /** Of the conversation. A call to another model has that model's price, where the config gives one. */
   pricing: Pricing;
   cache: AnswerCache;
-  purse: Purse;
+  spendingLimit: SpendingLimit;
   /** Ends every call. */
   signal: AbortSignal;
 }
@@ -112,7 +112,7 @@ export class Summarizer {
     // The set-up has failed, so nothing more is paid for it.
     if (this.failure !== undefined) throw this.failure;
 
-    const { purse, cache } = this.#terms;
+    const { spendingLimit, cache } = this.#terms;
     const { modelSource, baseUrl, provider, model } = setup;
     const { maxTokens, temperature, reasoning, responseFormat } = request;
     const settings = { modelSource, baseUrl, provider, model, maxTokens, temperature, reasoning, responseFormat };
@@ -124,7 +124,7 @@ export class Summarizer {
     const expected = { ...NO_TOKENS, input, output: Math.min(maxTokens ?? Infinity, USUAL_ANSWER_TOKENS, input) };
     const signal = AbortSignal.any([this.#terms.signal, ...(request.signal ? [request.signal] : [])]);
     try {
-      const answered = await purse.pay(expected, setup, async () => {
+      const answered = await spendingLimit.pay(expected, setup, async () => {
         const completion = await live.complete({ ...request, signal }, setup);
         return masked({ ...completion, usage: completion.usage ?? counted(completion.text).usage });
       });
