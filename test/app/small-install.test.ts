@@ -23,7 +23,7 @@ function installSmall(dir: string) {
 
 test("the small install is under 100 MB, reads a gateway, and says how to add what it lacks", async ({ home }) => {
   const [program, state] = [installSmall(join(home, "small")), join(home, "state")];
-  expect(await sizeOfFolder(join(home, "small"))).toBeLessThan(80e6);
+  expect(await sizeOfFolder(join(home, "small"))).toBeLessThan(90e6);
   stateFolder(state);
   const file = write(home, "incident.jsonl", INCIDENT);
   const run = (...args: string[]) =>
@@ -40,11 +40,12 @@ test("the small install is under 100 MB, reads a gateway, and says how to add wh
     ["evaluate", file],
   ];
   for (const args of reading) expect([args, run(...args)]).toMatchObject([args, { status: 0 }]);
+  expect(run("run", "--runtime", "openclaw").stdout).toContain("The built-in runtime compacted");
   await using serving = await startServing(home, [], program);
   expect((await fetch(serving.url, { redirect: "manual" })).status).toBe(303);
 
-  for (const args of [["run"], ["run", "--runtime", "openclaw"], ["doctor"]]) {
+  for (const args of [["run"], ["doctor"]]) {
     const { stdout, stderr } = run(...args);
-    expect(stdout + stderr).toMatch(/needs the package (?:@openai\/codex|openai)[^]*without\s+--omit=optional/);
+    expect(stdout + stderr).toMatch(/needs the package @openai\/codex[^]*without\s+--omit=optional/);
   }
 });

@@ -13,7 +13,7 @@ export const SIDE_FILES = /\.(?:lock|tmp)$|\.trajectory\.jsonl|\.checkpoint\.[^.
 
 const homeOfOpenClaw = (): string => resolvePath(process.env.OPENCLAW_HOME?.trim() || homedir(), ".");
 
-export function usualStateDir(): string {
+function usualStateDir(): string {
   const { OPENCLAW_STATE_DIR: named, OPENCLAW_PROFILE: profile = "" } = process.env;
   if (named) return resolvePath(named, ".");
   const isDefault = ["", "default"].includes(profile.trim().toLowerCase());

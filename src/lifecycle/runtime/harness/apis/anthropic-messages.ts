@@ -8,7 +8,6 @@ import type {
   ToolUseBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
 import { countsAfter } from "../../../domain/requests/counts.ts";
-import { whenInstalled } from "../../../support/optional.ts";
 import { Answer, incomplete } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { turnsOf, type Part, type SpeakerTurn } from "./turns.ts";
@@ -64,7 +63,7 @@ export const anthropicMessages: ModelApi<Body, RawMessageStreamEvent> = {
   },
 
   async open(body, { baseUrl, apiKey, fetch }) {
-    const { Anthropic } = await whenInstalled("@anthropic-ai/sdk", import("@anthropic-ai/sdk"));
+    const { Anthropic } = await import("@anthropic-ai/sdk");
     const baseURL = baseUrl.replace(/\/v1(?:\/messages)?$/, "");
     return new Anthropic({ baseURL, apiKey, fetch, maxRetries: 0, streamIdleTimeout: null }).messages.create(body);
   },

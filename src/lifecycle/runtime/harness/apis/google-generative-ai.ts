@@ -9,7 +9,6 @@ import type {
 } from "@google/genai";
 import { LRUCache } from "lru-cache";
 import { countsAfter } from "../../../domain/requests/counts.ts";
-import { whenInstalled } from "../../../support/optional.ts";
 import { Answer, incomplete } from "./answer.ts";
 import type { ModelApi, ModelCall } from "./api.ts";
 import { turnsOf, type SpeakerTurn } from "./turns.ts";
@@ -66,7 +65,7 @@ export const googleGenerativeAi: ModelApi<Body, GenerateContentResponse> = {
   },
 
   async open({ contents, generationConfig, ...rest }, { baseUrl, apiKey, model, fetch }) {
-    const { GoogleGenAI } = await whenInstalled("@google/genai", import("@google/genai"));
+    const { GoogleGenAI } = await import("@google/genai");
     const [, apiVersion = "v1beta"] = VERSION.exec(baseUrl) ?? [];
     const httpOptions = { baseUrl: baseUrl.replace(VERSION, ""), apiVersion, fetch };
     const client = new GoogleGenAI({ vertexai: false, apiKey, httpOptions });

@@ -1,6 +1,5 @@
 import type { ChatRequest, ChatResponse, Message, ToolCall } from "ollama";
 import { countsAfter } from "../../../domain/requests/counts.ts";
-import { whenInstalled } from "../../../support/optional.ts";
 import { Answer } from "./answer.ts";
 import type { ModelApi } from "./api.ts";
 import { imagesIn, textIn, turnsOf, type SpeakerTurn } from "./turns.ts";
@@ -42,7 +41,7 @@ export const ollama: ModelApi<Body, ChatResponse> = {
   }),
 
   async open(body, { baseUrl, fetch }) {
-    const { Ollama } = await whenInstalled("ollama", import("ollama"));
+    const { Ollama } = await import("ollama");
     const host = baseUrl.replace(/\/(?:v1|api(?:\/chat)?)$/, "");
     return new Ollama({ host, fetch }).chat(body);
   },

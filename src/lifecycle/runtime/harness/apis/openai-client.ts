@@ -1,10 +1,9 @@
 import type { OpenAI } from "openai";
 import type { ReasoningEffort } from "openai/resources/shared";
-import { whenInstalled } from "../../../support/optional.ts";
 import type { Link, ModelCall } from "./api.ts";
 
 export async function openAiClient({ baseUrl: baseURL, apiKey, fetch }: Link): Promise<OpenAI> {
-  const { OpenAI: Client } = await whenInstalled("openai", import("openai"));
+  const { OpenAI: Client } = await import("openai");
   return new Client({ baseURL, apiKey, fetch, maxRetries: 0 });
 }
 

@@ -5,7 +5,7 @@ import type { Endpoint } from "../../../domain/requests/endpoint.ts";
 import { isOffline } from "../../../domain/settings/choices.ts";
 import { keyVariableOf, keyVariablesOf } from "../../../domain/settings/providers.ts";
 import type { Setup } from "../../../domain/settings/setup.ts";
-import { missingPackage } from "../../../support/optional.ts";
+import { InputError } from "../../../support/errors.ts";
 import { withoutUndefined } from "../../../support/values.ts";
 
 /** How to reach an app-server. Sessions with equal launches share one. */
@@ -60,7 +60,10 @@ function findBundledCodex(): string {
     ?.map((modules) => join(modules, platformPackage, "vendor"))
     .find(existsSync);
   const [target] = vendor ? readdirSync(vendor) : [];
-  if (!vendor || !target) throw missingPackage(platformPackage);
+  if (!vendor || !target)
+    throw new InputError(
+      `This needs the package ${platformPackage}, which is not installed. Install Turnscope again without --omit=optional.`,
+    );
   return join(vendor, target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
 }
 
