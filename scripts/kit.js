@@ -11,8 +11,8 @@ const ENTRIES = {
   sdk: "src/lifecycle/runtime/plugins/child/sdk.ts",
   worker: "src/lifecycle/analysis/worker/worker.ts",
 };
-/** The app loads these when it meets a real model, a watched folder or an attached file. A test has none of those. */
-const NEVER_LOADED = ["@anthropic-ai/sdk", "@google/genai", "chokidar", "file-type", "ollama", "openai"];
+/** The app loads these when it meets a real model or a watched folder. A test has neither. */
+const NEVER_LOADED = ["@anthropic-ai/sdk", "@google/genai", "chokidar", "ollama", "openai"];
 
 /** What the app loads late through `createRequire` is bundled, and still loaded late, once it is a plain `require`. */
 const bundleLateRequires = {

@@ -3,6 +3,7 @@ import { BLAMES } from "../lifecycle/domain/views/blame.ts";
 import { formatCount, formatDuration, plural } from "../lifecycle/support/basics.ts";
 import type { CaseFault, CaseResult } from "../lifecycle/workflows/check/check.ts";
 import { ADMISSION_RULES } from "../lifecycle/workflows/check/trial.ts";
+import { tableOf } from "./layout.ts";
 import { oneLine } from "./terminal.ts";
 
 const MAX_LOG_LINES = 12;
@@ -41,20 +42,15 @@ function cost({ verdict }: CheckReport): string[] {
 function answers(report: CheckReport): string[] {
   const { runsInOpenClaw, obstacles } = report.verdict;
   const runs = runsInOpenClaw ? (obstacles.length > 0 ? "yes, but not all of it" : "yes") : "no";
-  const answer = (question: string, [first, ...rest]: string[]): string[] => [
-    `${question.padEnd(18)}${first}`,
-    ...indented(rest, 18),
-  ];
-  return [
-    ...answer(
-      "Runs in OpenClaw",
-      report.cases.length > 0
-        ? [runs, ...obstacles.flatMap(({ message, fix }) => [message, `Fix: ${fix}`])]
-        : ["unknown"],
-    ),
-    ...answer("Correct", [correctness(report)]),
-    ...answer("Cost", cost(report)),
-  ];
+  const whether =
+    report.cases.length > 0
+      ? [runs, ...obstacles.flatMap(({ message, fix }) => [message, `Fix: ${fix}`])]
+      : ["unknown"];
+  return tableOf([
+    ["Runs in OpenClaw", whether.join("\n")],
+    ["Correct", correctness(report)],
+    ["Cost", cost(report).join("\n")],
+  ]);
 }
 
 /** A fault that shows in several cases is told once. */

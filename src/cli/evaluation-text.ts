@@ -1,6 +1,5 @@
-import { head, plural } from "../lifecycle/support/basics.ts";
+import { head, plural, shortCount } from "../lifecycle/support/basics.ts";
 import { isScored, SPEAKERS, type Evaluation, type ScoredRun } from "../lifecycle/workflows/evaluate/report.ts";
-import { shortCount } from "../report/axis.ts";
 import {
   costHeading,
   describeBeyondTail,
@@ -19,14 +18,11 @@ import {
 } from "../report/evaluation/figures.ts";
 import { REAL_FIGURES, realRunsOf } from "../report/evaluation/real-figures.ts";
 import { describePin } from "../report/pins.ts";
-import { tableOf, wrapped, WIDTH } from "./table.ts";
+import { indented, reportOf, tableOf } from "./layout.ts";
 import { oneLine } from "./terminal.ts";
 
 const LISTED_MISSES = 3;
 const FACT_CHARS = 50;
-
-const indented = (text: string, first = "  "): string[] =>
-  wrapped(text, WIDTH - first.length).map((line, index) => (index === 0 ? first : " ".repeat(first.length)) + line);
 
 function scoreTable({ runs, pricing, ceiling }: Evaluation): string[] {
   const rows = runs.map((run) =>
@@ -78,20 +74,20 @@ function realTable(evaluation: Evaluation): string[] {
 }
 
 function missesOf({ label, misses }: ScoredRun, { sessions }: Evaluation): string[] {
-  const listed = misses.slice(0, LISTED_MISSES).flatMap((miss) => {
+  const listed = misses.slice(0, LISTED_MISSES).map((miss) => {
     const where = sessions.length > 1 ? ` of ${sessions[miss.session]?.title}` : "";
     return indented(
       `turn ${miss.turn}${where}: ${head(oneLine(miss.fact), FACT_CHARS)}, lost by ${describeMissed(miss)}`,
     );
   });
-  return misses.length === 0 ? [] : [...wrapped(`${label} missed ${plural(misses.length, "name")}:`), ...listed];
+  return misses.length === 0 ? [] : [`${label} missed ${plural(misses.length, "name")}:`, ...listed];
 }
 
 function changeLines({ change }: Evaluation): string[] {
   if (!change) return [];
   return change.diff
     ? [`The change to ${change.file}, which --apply makes:`, ...change.diff.lines]
-    : [...wrapped(`${change.file} cannot be edited. ${change.obstacle}:`), ...change.edits.map(describeEdit)];
+    : [`${change.file} cannot be edited. ${change.obstacle}:`, ...change.edits.map(describeEdit)];
 }
 
 export function evaluationText(evaluation: Evaluation, regressions: string[] = []): string {
@@ -101,12 +97,12 @@ export function evaluationText(evaluation: Evaluation, regressions: string[] = [
   const isCut = lossy.some(({ misses }) => misses.length > LISTED_MISSES);
   const key =
     "* The one that is recommended. Beyond the tail: the names whose last mention was no longer there word for word. Window: the recall of a plain window of the same size.";
-  const sections = [
-    [...wrapped(`${title}${cancelled ? " (cancelled)" : ""}`), ...wrapped(describeScope(evaluation))],
-    [...wrapped(verdict), ...wrapped(describeCalibration(evaluation) ?? "").filter(Boolean)],
+  return reportOf([
+    [`${title}${cancelled ? " (cancelled)" : ""}`, describeScope(evaluation)],
+    [verdict, describeCalibration(evaluation)],
     changeLines(evaluation),
     isReal ? realTable(evaluation) : scoreTable(evaluation),
-    scored.length > 0 && !isReal ? wrapped(key) : [],
+    scored.length > 0 && !isReal ? [key] : [],
     lossy.length > 0
       ? tableOf([
           ["Lost, by who last said it", ...SPEAKERS.map((by) => SPEAKER_NAMES[by])],
@@ -117,8 +113,7 @@ export function evaluationText(evaluation: Evaluation, regressions: string[] = [
       ...lossy.flatMap((run) => missesOf(run, evaluation)),
       ...(isCut ? ["Every miss is in --html and --json, and under Evaluate in the window."] : []),
     ],
-    remarksOn(evaluation).flatMap((remark) => indented(remark, "- ")),
-    [...failuresOf(evaluation), ...regressions].flatMap((failure) => indented(failure, "FAILED ")),
-  ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+    remarksOn(evaluation).map((remark) => `- ${remark}`),
+    [...failuresOf(evaluation), ...regressions].map((failure) => `FAILED ${failure}`),
+  ]);
 }

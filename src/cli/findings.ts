@@ -7,3 +7,11 @@ export const describeFindings = (findings: RunReport["findings"]): string[] =>
     const notes = [turn && `turn ${turn}`, engine, causedBy && `because of ${causedBy}`].filter(Boolean).join(", ");
     return `${causedBy ? "  " : ""}${severity} ${rule}${notes && ` (${notes})`}: ${message}${cost ? ` Cost: ${describeHarm(cost)}.` : ""}`;
   });
+
+/** An effect has no fix of its own, and findings that share one say it once. */
+export const describeWithFixes = (findings: RunReport["findings"]): string[] =>
+  describeFindings(findings).flatMap((line, at) => {
+    const { fix, causedBy } = findings[at] ?? {};
+    const isNew = !causedBy && findings.findIndex((each) => !each.causedBy && each.fix === fix) === at;
+    return isNew ? [line, `  Fix: ${fix}`] : line;
+  });

@@ -132,6 +132,7 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .description("report on an OpenClaw session, store or export, a Codex rollout, or a recording")
     .argument("<file>", "told apart by content; it is only read")
     .option("--pin <text>", "report the compaction that lost this text; repeat it", collect)
+    .option("--verbose", "also list every compaction, and the rules that were skipped")
     .action(async (file: string, flags: InspectFlags) => {
       const { inspectCommand } = await import("./inspect.ts");
       status = await inspectCommand(file, flags);
@@ -141,6 +142,7 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
     .description("follow a text through a session: where it was first said, when the model had it, and what lost it")
     .argument("<text>", "a name, a path, a number or any other exact text")
     .argument("<file>", "any file that `inspect` opens, or a stored session's id")
+    .option("--verbose", "also print each summary whole")
     .action(async (text: string, file: string, flags: TraceFlags) => {
       const { traceCommand } = await import("./trace.ts");
       status = await traceCommand(text, file, flags);

@@ -7,18 +7,18 @@ import { describeSize, NOTABLE_BYTES } from "../lifecycle/formats/index/weight.t
 import { formatCount, formatShare, plural } from "../lifecycle/support/basics.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { labelOfPart, shareOf } from "../report/usage.ts";
-import { describeFindings } from "./findings.ts";
-import { tableOf, wrapped } from "./table.ts";
+import { describeWithFixes } from "./findings.ts";
+import { indented, reportOf, tableOf } from "./layout.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
-export type InspectFlags = InspectOptions & OutputFlags;
+export type InspectFlags = InspectOptions & OutputFlags & { verbose?: boolean };
 
-const LISTED_PARTS = 5;
+const LISTED = { parts: 5, compactions: 10 };
 
 export async function inspectCommand(path: string, flags: InspectFlags): Promise<number> {
   const { status, report } = await inspect(path, flags, { home: defaultHome(), signal: catchInterruption() });
   if (flags.json) printJson(report);
-  else print(describe(status, report));
+  else print(describe(status, report, flags));
   return EXIT.ok;
 }
 
@@ -43,47 +43,59 @@ function describeHeld({ held }: InspectReport): string[] {
 function describeUsage({ usage: { totals, parts, unseen } }: InspectReport): string[] {
   if (totals.requests === 0) return [];
   const dearest = parts
-    .slice(0, LISTED_PARTS)
+    .slice(0, LISTED.parts)
     .map((row) => [labelOfPart(row), describeCost(row), formatShare(shareOf(row, totals))]);
   return [
-    ...wrapped(`Cost: ${describeCost(totals)}, for ${describeTokens(totals)}. ${groundsOf(totals) ?? ""}`),
-    ...tableOf(dearest, { figuresFrom: 1 }).map((line) => `  ${line}`),
-    ...unseen.flatMap((sentence) => wrapped(sentence)),
+    `Cost: ${describeCost(totals)}, for ${describeTokens(totals)}. ${groundsOf(totals) ?? ""}`.trim(),
+    ...tableOf(
+      dearest.map((row) => ["", ...row]),
+      { figuresFrom: 2 },
+    ),
+    ...unseen,
   ];
 }
 
-function describe({ formatName, title, cannotShow }: FileStatus, report: InspectReport): string {
-  const { messageCount, contextMessageCount, compactions, findings, warnings, session, sessions = [] } = report;
-  const audits = compactions.flatMap(({ turn, audits: layers }) =>
-    layers.map(({ backend, tokensBefore, tokensAfter, counts, summary, encrypted, estimated }) => {
+function describeCompactions({ compactions }: InspectReport, verbose = false): string[] {
+  const shown = verbose ? compactions : compactions.slice(-LISTED.compactions);
+  const left = compactions.length - shown.length;
+  const lines = shown.flatMap(({ turn, audits }) =>
+    audits.flatMap(({ backend, tokensBefore, tokensAfter, counts, summary, encrypted, estimated }) => {
       const fates = Object.entries(counts).flatMap(([fate, count]) =>
-        count > 0 ? [`${formatCount(count)} ${fate}`] : [],
+        count > 0 ? `${formatCount(count)} ${fate}` : [],
       );
       const layer = backend === "engine" ? "Compaction" : "Codex compaction";
       const change = `${estimated ? "about " : ""}${formatCount(tokensBefore)} → ${formatCount(tokensAfter)} tokens`;
-      return `${layer} at turn ${turn}: ${change}; ${fates.join(", ")}\n  ${encrypted ? "The summary is encrypted." : oneLine(summary ?? "No summary.")}`;
+      const says = encrypted ? "The summary is encrypted." : oneLine(summary ?? "No summary.");
+      return [`${layer} at turn ${turn}: ${change}; ${fates.join(", ")}`, indented(says)];
     }),
   );
+  return left > 0 ? [`Left out: ${plural(left, "earlier compaction")}, which --verbose lists.`, ...lines] : lines;
+}
+
+function describe(
+  { formatName, title, cannotShow }: FileStatus,
+  report: InspectReport,
+  { verbose }: InspectFlags,
+): string {
+  const { messageCount, contextMessageCount, findings, warnings, session, sessions = [] } = report;
   const others = sessions.filter(({ id }) => id !== session).map(({ id, key }) => `  ${id}  ${key}`);
   const { summary: ran, failures, gaps } = coverageOf(report.rules);
-  const sections = [
+  const calm = failures.length > 0 ? [] : ["No rule found anything to act on."];
+  return reportOf([
+    [`${formatName}: ${title}`, report.host && `Host: ${report.host}.`],
+    [...(findings.length > 0 ? describeWithFixes(findings) : calm), ...failures],
+    describeUsage(report),
     [
-      `${formatName}: ${title}`,
-      ...(report.host ? [`Host: ${report.host}.`] : []),
       `${plural(messageCount, "message")}; the history now has ${formatCount(contextMessageCount)}.`,
       ...describeHeld(report),
     ],
-    describeUsage(report),
+    describeCompactions(report, verbose),
     describeWeight(report),
-    audits,
-    describeFindings(findings),
-    [`${ran}.`, ...failures, ...gaps],
     warnings,
     others.length > 0 ? ["Other sessions, for --session:", ...others] : [],
-    cannotShow ? [cannotShow] : [],
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+    [
+      `${ran}${gaps.length > 0 && !verbose ? "; --verbose says which" : ""}. ${cannotShow ?? ""}`.trim(),
+      ...(verbose ? gaps : []),
+    ],
+  ]);
 }

@@ -7,8 +7,8 @@ import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts"
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { describeFindings } from "./findings.ts";
+import { indented, reportOf, tableOf } from "./layout.ts";
 import { withProgress } from "./progress.ts";
-import { WIDTH, wrapped } from "./table.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
 export interface ScanFlags extends ScanOptions, OutputFlags {
@@ -52,7 +52,7 @@ function describeCause({
       `${sessions > 1 ? "Worst in" : "In"} ${place.key ?? basename(place.path)}: ${worst.message}`,
       ...explains,
       `Fix: ${worst.fix}`,
-    ].flatMap((text) => wrapped(text, WIDTH - 2).map((line) => `  ${line}`)),
+    ].map(indented),
   ];
 }
 
@@ -68,23 +68,16 @@ function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSess
   ];
 }
 
-function tableOf(sessions: Grouped<ReportedSession>[], inFull: boolean): string[] {
-  const rows = sessions.map(cellsOf);
-  const widths = HEADINGS.map(({ length }, at) =>
-    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), length),
-  );
-  const line = (cells: string[], name: string): string =>
-    [...cells.map((cell, at) => cell[at === 0 ? "padEnd" : "padStart"](widths[at] ?? 0)), name].join("  ");
+function sessionLines(sessions: Grouped<ReportedSession>[], inFull: boolean): string[] {
+  const [heading, ...figures] = tableOf([HEADINGS, ...sessions.map(cellsOf)], { figuresFrom: 1 });
   const lines = sessions.flatMap((each, at) => {
     const { path, format, session, key, pairedWith } = each;
-    const inStore = format === "openclaw-store" ? ` --session ${session}${key ? ` (${key})` : ""}` : "";
+    const inStore = format === "openclaw-store" ? ` --session ${session}` : "";
     const paired = pairedWith.length > 0 ? `, with ${plural(pairedWith.length, "rollout")}` : "";
-    return [
-      line(rows[at] ?? [], `${path}${inStore}${paired} ${describeRuns(each)}`.trimEnd()),
-      ...notesOn(each, inFull).map((note) => `  ${note}`),
-    ];
+    const notes = [`${path}${inStore}${paired} ${describeRuns(each)}`.trimEnd(), ...notesOn(each, inFull)];
+    return [`${figures[at]}  ${key ?? basename(path)}`, ...notes.map(indented)];
   });
-  return lines.length > 0 ? [line(HEADINGS, "Session"), ...lines] : [];
+  return lines.length > 0 ? [`${heading}  Session`, ...lines] : [];
 }
 
 function describe(
@@ -98,9 +91,12 @@ function describe(
   const left = rows.length - shown.length;
   const flagged = sessions.filter(({ findings }) => findings.length > 0).length;
   const ran = rules.filter((each) => each.ran > 0).length;
-  const sections = [
+  return reportOf([
     inFull ? [] : causes.flatMap(describeCause),
-    [...tableOf(shown, inFull), ...(left > 0 ? [`${formatCount(left)} more without findings; --all lists them.`] : [])],
+    [
+      ...sessionLines(shown, inFull),
+      ...(left > 0 ? [`${formatCount(left)} more without findings; --all lists them.`] : []),
+    ],
     inFull ? causes.flatMap((cause) => describeCause(cause).slice(0, 1)) : [],
     unreadable.map(({ path, session, reason }) => `Could not read ${path}${session ? ` (${session})` : ""}: ${reason}`),
     [
@@ -111,9 +107,5 @@ function describe(
         : []),
       ...(failure ? [`FAILED, for ${failure}.`] : []),
     ],
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  ]);
 }

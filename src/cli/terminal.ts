@@ -11,7 +11,7 @@ export interface OutputFlags {
 
 // What is printed ends up in the logs of a CI run, so all of it is masked.
 
-const printable = (text: string): string => visible(mask(text));
+export const printable = (text: string): string => visible(mask(text));
 
 export function oneLine(text: string): string {
   const line = mask(text).trim().replace(/\s+/g, " ");

@@ -12,8 +12,8 @@ import {
   labelOfPart,
   USAGE_HEADINGS,
 } from "../report/usage.ts";
+import { indented, reportOf, tableOf } from "./layout.ts";
 import { withProgress } from "./progress.ts";
-import { tableOf, wrapped } from "./table.ts";
 import { catchInterruption, EXIT, oneLine, print, printJson, type OutputFlags } from "./terminal.ts";
 
 export interface UsageFlags extends UsageOptions, OutputFlags {
@@ -31,8 +31,6 @@ export async function usageCommand(folders: string[], flags: UsageFlags): Promis
   return report.interrupted ? EXIT.failed : EXIT.ok;
 }
 
-const indented = (text: string): string[] => wrapped(text, 98).map((line) => `  ${line}`);
-
 function tableIn({ by, rows, totals }: UsageReport, all = false): string[] {
   const shown = all || by === "day" ? rows : rows.slice(0, LISTED.rows);
   const cells = shown.map((row) => [oneLine("kind" in row ? labelOfPart(row) : row.key), ...cellsOf(row, totals)]);
@@ -49,28 +47,22 @@ function describe(report: UsageReport, { all }: UsageFlags): string {
   const dearest = results
     .slice(0, LISTED.results)
     .flatMap((result) => [
-      ...indented(`${result.tool ?? "A tool"} ${result.text}`),
-      ...indented(`${formatTime(Date.parse(result.at))}, in ${result.session}: ${describeResult(result)}`).map(
-        (line) => `  ${line}`,
-      ),
+      `  ${result.tool ?? "A tool"} ${result.text}`,
+      `    ${formatTime(Date.parse(result.at))}, in ${result.session}: ${describeResult(result)}`,
     ]);
   const changed = (all ? changes : changes.slice(-LISTED.changes)).flatMap((change) => [
-    ...wrapped(`${formatTime(Date.parse(change.at))}: ${change.description}.`),
-    ...indented(describeEffect(change)),
+    `${formatTime(Date.parse(change.at))}: ${change.description}.`,
+    indented(describeEffect(change)),
   ]);
-  const unused = by === "part" ? describeUnusedTools(rows as PartRow[]) : undefined;
-  const sections = [
+  return reportOf([
     [
-      ...wrapped(
-        `${describeCost(totals)} for ${describeTokens(totals)}.`.replace(/^./, (first) => first.toUpperCase()),
-      ),
-      ...wrapped(groundsOf(totals) ?? ""),
+      `${describeCost(totals)} for ${describeTokens(totals)}.`.replace(/^./, (first) => first.toUpperCase()),
+      groundsOf(totals),
     ],
     tableIn(report, all),
-    wrapped(unused ?? ""),
+    by === "part" ? [describeUnusedTools(rows as PartRow[])] : [],
     dearest.length > 0 ? ["The dearest single results:", ...dearest] : [],
     changed,
-    unseen.length > 0 ? ["Not in these figures:", ...unseen.flatMap(indented)] : [],
-  ];
-  return sections.flatMap((lines) => lines.join("\n").trim() || []).join("\n\n");
+    unseen.length > 0 ? ["Not in these figures:", ...unseen.map(indented)] : [],
+  ]);
 }

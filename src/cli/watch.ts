@@ -6,6 +6,7 @@ import { defaultHome } from "../lifecycle/support/installation.ts";
 import type { Layer } from "../lifecycle/workflows/watch/layers.ts";
 import type { SessionName } from "../lifecycle/workflows/watch/session-watch.ts";
 import { describeFindings } from "./findings.ts";
+import { reportOf } from "./layout.ts";
 import {
   catchInterruption,
   EXIT,
@@ -94,10 +95,9 @@ function describe({ stateDir, tracesTo, layers, sessions, unreadable }: WatchRep
       ...notes,
     ];
   });
-  const sections = [
+  return reportOf([
     rows,
     unreadable.map(describeProblem),
     [`${plural(sessions.length, "session")} in ${stateDir}.${describeTraces(tracesTo)}`, ...layers.map(describeLayer)],
-  ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  ]);
 }

@@ -14,6 +14,19 @@ export function turnsOf({ turn, lastTurn, upcoming }: Event): string {
   return lastTurn > turn ? `Turns ${turn} to ${lastTurn}` : `Turn ${turn}`;
 }
 
+/** How it stands now, as the rest of a sentence that begins with the text. */
+export function answerOf({ events }: { events: Event[] }): string | undefined {
+  const last = events.at(-1);
+  if (!last) return undefined;
+  const since = last.upcoming ? "from the next turn on" : `since turn ${last.turn}`;
+  return {
+    present: `reaches the model, ${since}.`,
+    "only-in-summary": `reaches the model only in a summary, ${since}.`,
+    gone: `no longer reaches the model, ${since}.`,
+    unknown: `may or may not reach the model, ${since}.`,
+  }[last.state];
+}
+
 export const summaryHeading = ({ state }: Event): string =>
   state === "gone" ? "The summary says instead" : "The summary";
 

@@ -161,7 +161,13 @@ test("the cache holds no credential, and is dropped when it is damaged, newer, o
   expect((await ScanCache.read(file, versions)).get(path)).toBeDefined();
   expect((await ScanCache.read(file, versions.slice(1))).get(path)).toBeUndefined();
 
-  const spoilt = [sound.slice(0, -40), sound.replace('"turns":2', '"turns":7'), sound.replace(":3,", ":4,"), "\0", ""];
+  const spoilt = [
+    sound.slice(0, -40),
+    sound.replace('"turns":2', '"turns":7'),
+    sound.replace(/"version":\d+/, '"version":99'),
+    "\0",
+    "",
+  ];
   for (const content of spoilt) {
     put(own, "scan.cache", content);
     expect(await scan(home)).toMatchObject({ read: 1, sessions: [{ turns: 2 }] });

@@ -2,13 +2,13 @@ import { cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { Session } from "../../src/lifecycle/runtime/session/session.ts";
-import { preview } from "../../src/lifecycle/workflows/replay/preview.ts";
 import { replay, replayDiffs } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
 import { playScenario } from "../../src/lifecycle/workflows/scenario/play.ts";
 import { readScenario } from "../../src/lifecycle/workflows/scenario/scenario.ts";
 import { writeFiles } from "../support/folders.ts";
 import { engineWith, writePlugin } from "../support/plugins.ts";
+import { preview } from "../support/preview.ts";
 import { say, test } from "../support/sessions.ts";
 
 const manifest = {

@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { preview } from "../../src/lifecycle/workflows/replay/preview.ts";
+import { Previews } from "../../src/lifecycle/app/previews.ts";
 import { replay, replayDiffs } from "../../src/lifecycle/workflows/replay/replay.ts";
 import { scenarioTextOf } from "../../src/lifecycle/workflows/scenario/from-session.ts";
 import { playScenario } from "../../src/lifecycle/workflows/scenario/play.ts";
 import { readScenario } from "../../src/lifecycle/workflows/scenario/scenario.ts";
 import { writeFiles } from "../support/folders.ts";
 import { engineWith, writePlugin } from "../support/plugins.ts";
+import { preview } from "../support/preview.ts";
 import { say, test } from "../support/sessions.ts";
 
 /** Counts its assemblies in its state folder, keeps a summary that the model wrote, and has a tool with a side effect. */
@@ -103,7 +104,8 @@ test("a preview predicts the next prompt on a copy of the engine's state, and se
   await say(session, "A draft.");
   expect(witness.last.texts("user").at(-1)).toBe(predicted!.text);
   expect(witness.last.all.match(/Count \d/g)).toEqual(["Count 1", "Count 2"]);
-  await expect(preview(host, session, "/compact")).rejects.toThrow("nothing to preview");
+  const command = { sessionId: session.id, change: {}, prompt: "/compact" };
+  await expect(new Previews(host).of(command)).rejects.toThrow("nothing to preview");
 });
 
 test("a replay asks no model, reruns no tool, leaves the original alone, and differs only where the set-up does", async ({

@@ -14,13 +14,15 @@ export class ForeignFileError extends InputError {}
 
 const NAMED_FIELDS = 5;
 const KNOWN_KINDS = "an OpenClaw session, store or export, a Codex rollout or a Turnscope recording";
-const OTHER_KINDS: [start: RegExp, description: string][] = [
-  [/^(?:\xFF\xFE|\xFE\xFF)/, "it is saved as UTF-16; save it as UTF-8"],
-  [/^(?:.\x8B\cH|\x28\xB5\x2F\xFD)/, "it is compressed twice; unpack it first"],
-  [/^[^]{257}ustar/, "it is a tar archive; unpack it first"],
-  [/^PK\cC\cD/, "it is a zip archive; unpack it first"],
-  [/^[^]{0,200}\bsteps["']?\s*:\s*\[/, "it looks like a scenario; run it with `turnscope run`"],
-];
+
+function otherKindOf({ extension, text }: Candidate): string | undefined {
+  if (extension === "gz" || extension === "zst") return "it is compressed twice; unpack it first";
+  if (extension === "tar" || extension === "zip") return `it is a ${extension} archive; unpack it first`;
+  if (/^\uFFFD{2}.?\0/.test(text)) return "it is saved as UTF-16; save it as UTF-8";
+  return /^[^]{0,200}\bsteps["']?\s*:\s*\[/.test(text)
+    ? "it looks like a scenario; run it with `turnscope run`"
+    : undefined;
+}
 
 export function requireRegularFile(path: string): void {
   if (!requireFile(path, MAX_FILE_BYTES).isFile())
@@ -43,7 +45,7 @@ export async function detect(path: string, session: string | undefined, snapshot
     if (error instanceof InputError && file.endsLinesWithCarriageReturns)
       throw new InputError("its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends");
     // That it is another kind of file says more than what went wrong in reading it.
-    const [, kind] = OTHER_KINDS.find(([pattern]) => pattern.test(file.start)) ?? [];
+    const kind = otherKindOf(file);
     throw kind && error instanceof InputError ? new InputError(kind) : error;
   }
 }

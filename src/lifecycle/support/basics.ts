@@ -34,3 +34,9 @@ export function firstWhere(length: number, passes: (index: number) => boolean): 
   }
   return low;
 }
+
+/** As in 950, 1.5K and 2M. */
+export function shortCount(count: number): string {
+  const [size, unit] = count >= 999_950 ? [1e6, "M"] : count >= 1000 ? [1e3, "K"] : [1, ""];
+  return `${Number((count / size).toFixed(1))}${unit}`;
+}

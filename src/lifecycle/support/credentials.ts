@@ -76,6 +76,8 @@ const isFlag = (text: string, at: number): boolean => /--[\w-]*$/.test(text.slic
 
 /** In no order, and they may overlap. */
 export function credentialsIn(text: string): Range[] {
+  // Most texts are the names of fields, and no credential is one short word.
+  if (/^\w{0,16}$/.test(text)) return [];
   const ranges: Range[] = [];
   // `matchAll` would copy each pattern for each text, which takes longer than reading most of them.
   for (let match; (match = KEY.exec(text));) ranges.push([match.index, KEY.lastIndex]);

@@ -19,11 +19,11 @@ export function requireFile(file: string, maxBytes: number): Stats {
   return stats;
 }
 
-/** A file's first bytes, each as one character. Through the thread pool, each step would leave a scan's core idle. */
-export function startOf(path: string, bytes: number): string {
+/** A file's first bytes. Through the thread pool, each step would leave a scan's core idle. */
+export function startOf(path: string, bytes: number): Buffer {
   const [fd, buffer] = [openSync(path, "r"), Buffer.alloc(bytes)];
   try {
-    return buffer.toString("latin1", 0, readSync(fd, buffer, 0, bytes, 0));
+    return buffer.subarray(0, readSync(fd, buffer, 0, bytes, 0));
   } finally {
     closeSync(fd);
   }

@@ -64,7 +64,7 @@ export class Output {
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) throw new Error("it is a folder");
-      if (stats?.isFile() && stats.size > 0 && !this.#kind.holds(startOf(path, TELLING_BYTES), path))
+      if (stats?.isFile() && stats.size > 0 && !this.#kind.holds(startOf(path, TELLING_BYTES).toString("latin1"), path))
         throw new Error(`it is there already, and is not ${this.#kind.name}. Give another name.`);
       let nearest = resolve(path);
       while (!existsSync(nearest)) nearest = dirname(nearest);

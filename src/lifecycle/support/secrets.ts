@@ -1,6 +1,6 @@
 import { isLongBase64 } from "./base64.ts";
 import { credentialsIn, isSecretName, joined, MASK, replaced, type Range } from "./credentials.ts";
-import { isRecord, renameKeys } from "./values.ts";
+import { renameKeys } from "./values.ts";
 
 // The one place where text is masked on its way to a recording, a terminal or a report. Mask first, then cut.
 
@@ -71,8 +71,14 @@ export function maskedPart(text: string, [from, to]: Range, standIn?: StandIn): 
 /** A copy of JSON data, with its keys and texts masked. */
 export function masked<T extends object>(value: T, standIn: StandIn = () => MASK): T {
   const hide = (text: string): string => replaced(text, secretsIn(text), standIn);
-  return JSON.parse(JSON.stringify(value), (key, item: unknown) => {
+  // A reviver would do, at several times the cost, and every message that is read from a file comes through here.
+  const copy = (item: unknown, key = ""): unknown => {
     if (typeof item === "string") return isSecretName(key) ? standIn(item) : hide(item);
-    return isRecord(item) ? renameKeys(item, hide) : item;
-  }) as T;
+    if (typeof item !== "object" || item === null) return typeof item === "function" ? undefined : item;
+    if (Array.isArray(item)) return Array.from(item, (each) => copy(each) ?? null);
+    if (typeof (item as Date).toJSON === "function") return copy((item as Date).toJSON(), key);
+    const fields = Object.entries(item).map(([name, each]) => [name, copy(each, name)] as const);
+    return renameKeys(Object.fromEntries(fields.filter(([, each]) => each !== undefined)), hide);
+  };
+  return copy(value) as T;
 }

@@ -4,7 +4,7 @@ import type { MapColumn } from "../../lifecycle/analysis/views/map/columns.ts";
 import type { MapMark } from "../../lifecycle/analysis/views/map/context-map.ts";
 import type { Trace } from "../../lifecycle/analysis/views/trace.ts";
 import { formatCount } from "../../lifecycle/support/basics.ts";
-import { ticksBetween } from "../../report/axis.ts";
+import { axisOf } from "../../report/scales.ts";
 import { TRACE_STATES, turnsOf } from "../../report/trace.ts";
 import { show, useStore } from "../store.ts";
 import { xOf, type Frame } from "./geometry.ts";
@@ -91,11 +91,7 @@ export function Marks({
 }
 
 export function TurnNumbers({ frame, turns }: { frame: Frame; turns: number }): ReactElement {
-  const ticks = ticksBetween(
-    frame.start,
-    frame.end,
-    Math.max(1, Math.floor(Math.min(frame.end - frame.start, frame.width / TICK_PIXELS))),
-  );
+  const { ticks } = axisOf([frame.start, frame.end], [0, frame.width], Math.max(1, frame.width / TICK_PIXELS / 1.5));
   const every = frame.width / (frame.end - frame.start) >= TICK_PIXELS / 2;
   const first = Math.floor(frame.start) + 1;
   const shown = every

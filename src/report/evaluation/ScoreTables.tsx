@@ -1,7 +1,6 @@
 import type { ReactElement } from "react";
-import { formatCount } from "../../lifecycle/support/basics.ts";
+import { formatCount, shortCount } from "../../lifecycle/support/basics.ts";
 import { isScored, SPEAKERS, type Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount } from "../axis.ts";
 import {
   costHeading,
   describeBeyondTail,

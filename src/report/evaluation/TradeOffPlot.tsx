@@ -1,15 +1,13 @@
 import type { ReactElement } from "react";
 import { formatCost } from "../../lifecycle/domain/pricing.ts";
-import { formatShare } from "../../lifecycle/support/basics.ts";
+import { formatShare, shortCount } from "../../lifecycle/support/basics.ts";
 import type { Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount, ticksBetween, ticksUpTo } from "../axis.ts";
+import { axisOf } from "../scales.ts";
 import { costHeading, describeRecall } from "./figures.ts";
 import { placedOf, seriesOf } from "./Mark.tsx";
 
 const [WIDTH, HEIGHT] = [440, 270];
 const MARGIN = { top: 16, right: 22, bottom: 36, left: 54 };
-/** Ticks are whole numbers, so dollars are counted in these parts. */
-const PARTS = 10_000;
 /** A whole history that costs more than this many times the dearest set-up would squeeze the others together. */
 const MAX_STRETCH = 2;
 const RADIUS = 9;
@@ -19,16 +17,12 @@ export function TradeOffPlot({ runs, ceiling, pricing }: Evaluation): ReactEleme
   const placed = placedOf(runs);
   const dearest = Math.max(...placed.map(({ run }) => run.cost));
   const whole = ceiling && ceiling.cost <= dearest * MAX_STRETCH ? ceiling.cost : undefined;
-  const ticks = ticksUpTo(Math.max(dearest, whole ?? 0) * PARTS, 5).map((tick) => tick / PARTS);
-  const x = (cost: number): number => MARGIN.left + (cost / (ticks.at(-1) ?? 1)) * (WIDTH - MARGIN.left - MARGIN.right);
+  const { at: x, ticks } = axisOf([0, Math.max(dearest, whole ?? 0)], [MARGIN.left, WIDTH - MARGIN.right], 5);
   // From zero, set-ups that are a few points apart would hide each other.
   const lowest = Math.min(...placed.flatMap(({ run }) => [run.interval?.[0] ?? 1, run.windowRecall ?? 1]));
-  const shares = ticksBetween(Math.min(90, Math.floor(lowest * 10) * 10), 100, 5).flatMap((tick) =>
-    tick > 100 ? [] : tick / 100,
-  );
-  const [bottom = 0] = shares;
-  const y = (share: number | null): number =>
-    MARGIN.top + ((1 - (share ?? 1)) / (1 - bottom)) * (HEIGHT - MARGIN.top - MARGIN.bottom);
+  const recall = axisOf([Math.min(0.9, lowest), 1], [HEIGHT - MARGIN.bottom, MARGIN.top], 5);
+  const { ticks: shares, low: bottom } = recall;
+  const y = (share: number | null): number => recall.at(share ?? 1);
   const hasWindows = placed.some(({ run }) => run.windowRecall !== null);
 
   return (

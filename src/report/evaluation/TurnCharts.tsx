@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
-import { formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
+import { formatShare, plural, shortCount, sum } from "../../lifecycle/support/basics.ts";
 import type { EvaluatedTurn, Evaluation } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount, ticksBetween } from "../axis.ts";
+import { axisOf } from "../scales.ts";
 import { placedOf, seriesOf } from "./Mark.tsx";
 
 const [WIDTH, SIZE_HEIGHT, ROW_HEIGHT] = [1000, 170, 17];
@@ -25,11 +25,15 @@ export function TurnCharts({ runs, ceiling, sessions, isReal }: Evaluation): Rea
   const firsts = rows[0]?.columns.flatMap((column) => column.slice(0, 1)) ?? [];
   const sizes = rows.flatMap(({ columns }) => columns.map(largest)).filter((size) => size > 0);
   // A scenario is short, so from zero the runtime's fixed instructions would flatten every line.
-  const ticks = ticksBetween(isReal && sizes.length > 0 ? Math.min(...sizes) : 0, Math.max(1, ...sizes), 4);
-  const [low = 0, top = 1] = [ticks[0], ticks.at(-1)];
+  const least = isReal && sizes.length > 0 ? Math.min(...sizes) : 0;
+  const {
+    at: y,
+    ticks,
+    low,
+    high: top,
+  } = axisOf([least, Math.max(1, ...sizes)], [MARGIN.top + SIZE_HEIGHT, MARGIN.top], 4);
   const step = (WIDTH - MARGIN.left - MARGIN.right) / firsts.length;
   const x = (column: number): number => MARGIN.left + (column + 0.5) * step;
-  const y = (tokens: number): number => MARGIN.top + (1 - (Math.max(tokens, low) - low) / (top - low)) * SIZE_HEIGHT;
   const rowTop = (row: number): number => y(0) + 24 + row * ROW_HEIGHT;
   const whole = columnsOf(ceiling?.requestTokens ?? []).map((sizes) => Math.max(...sizes));
   const nameOf = ({ session, turn }: EvaluatedTurn): string =>

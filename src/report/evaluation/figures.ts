@@ -1,5 +1,5 @@
 import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
-import { formatCount, formatShare, plural, sum } from "../../lifecycle/support/basics.ts";
+import { formatCount, formatShare, plural, shortCount, sum } from "../../lifecycle/support/basics.ts";
 import {
   isScored,
   type ConfigEdit,
@@ -10,7 +10,6 @@ import {
   type Speaker,
   type Tally,
 } from "../../lifecycle/workflows/evaluate/report.ts";
-import { shortCount } from "../axis.ts";
 
 // The words and figures of an evaluation, for the terminal, the window and the exported page alike.
 

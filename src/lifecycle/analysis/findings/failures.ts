@@ -13,14 +13,14 @@ const NOT_MODELS = ["gateway-injected", "delivery-mirror"];
 const RETRY = { withinMs: 120_000, leastBytes: 80 };
 
 /** `unknown` is a turn that was stopped, is still running or never asked the model. */
-export function fateOf(turn: Turn): "answered" | "failed" | "unknown" {
+export const fateOf = derived((turn: Turn): "answered" | "failed" | "unknown" => {
   const status = turn.root.output?.status;
   if (status === "failed") return status;
   const replies = outlinesOf(turn).filter(({ role, kind }) => role !== "user" && kind === "conversation");
   if (status !== "completed" || replies.length === 0 || NOT_MODELS.includes(turn.root.input.setup.model))
     return "unknown";
   return replies.every(({ role, isEmpty }) => role === "assistant" && isEmpty) ? "failed" : "answered";
-}
+});
 
 /** The failures that lead up to the turn `last` with no answer among them, in order. */
 export function failuresUpTo(last: Turn | undefined): Turn[] {
@@ -53,14 +53,17 @@ export interface Refusal {
 
 /** Each request of a turn that failed, also where a later one was answered. */
 export const refusalsIn = derived((turn: Turn): Refusal[] => {
-  const stored = outlinesOf(turn).flatMap(({ role, isEmpty, isAbandoned }, row) => {
+  const { output } = turn.root;
+  // The last reply of a turn that was stopped is no refusal, and need not be read.
+  const outlines = outlinesOf(turn).slice(0, output?.status === "interrupted" ? -1 : undefined);
+  const stored = outlines.flatMap(({ role, isEmpty, isAbandoned }, row) => {
     const reply = role === "assistant" && (isEmpty || isAbandoned) ? turn.said[row] : undefined;
     return reply?.stopReason === "error"
       ? { model: String(reply.model), error: typeof reply.errorMessage === "string" ? reply.errorMessage : "" }
       : [];
   });
-  const { status, error = "" } = turn.root.output ?? {};
-  return stored.length > 0 || status !== "failed" ? stored : [{ model: turn.root.input.setup.model, error }];
+  if (stored.length > 0 || output?.status !== "failed") return stored;
+  return [{ model: turn.root.input.setup.model, error: output.error ?? "" }];
 });
 
 export const placeOfFailure = (turn: Turn): ViewLink =>

@@ -65,12 +65,17 @@ export interface ReadUse {
   failure?: string;
 }
 
+/** Without what differs from run to run. */
+export const resultOf = derived((use: ToolUse): { text: string; hasFailed: boolean } => {
+  const answer = use.turn.said[resultRowOf(use)];
+  const text = answer ? wordsOf(answer).replace(IN_RESULT, "") : "";
+  return { text, hasFailed: answer?.isError === true || FAILED.test(text) };
+});
+
 export const readUse = derived((use: ToolUse): ReadUse => {
-  const { said } = use.turn;
-  const [message, answer] = [said[use.row], said[resultRowOf(use)]];
+  const message = use.turn.said[use.row];
   const { name, arguments: given } = (message && toolCallsOf(message)[use.nth]) ?? {};
-  const [call, result] = [`${name} ${stableJson(given ?? {})}`, answer ? wordsOf(answer).replace(IN_RESULT, "") : ""];
-  const hasFailed = answer?.isError === true || FAILED.test(result);
+  const [call, { text: result, hasFailed }] = [`${name} ${stableJson(given ?? {})}`, resultOf(use)];
   return { call, gist: call.replace(IN_CALL, ""), result, failure: hasFailed ? `${name} ${result}` : undefined };
 });
 

@@ -3,11 +3,11 @@ import { Context } from "./context.ts";
 import { inTranscript, stretchOfMessages, stretchOfParts, textPart } from "./text-parts.ts";
 
 /** On the built-in runtime, the model gets the last assembly before its call, and then what the turn has said. */
-export function assembledContext(turn: Turn, said = turn.said): Context | undefined {
+export function assembledContext(turn: Turn, readSaid = () => turn.said): Context | undefined {
   const steps = turn.steps("assemble", "reassemble").filter(({ output }) => Array.isArray(output?.messages));
   const [step, { setup }] = [steps.at(-1), turn.root.input];
   if (!step?.output || setup.runtime === "codex") return undefined;
-  const rootId = turn.id;
+  const [rootId, said] = [turn.id, readSaid()];
   const addition = steps[0]?.output?.systemPromptAddition;
   return new Context("assembled", [
     stretchOfParts(addition ? [textPart("addition", "system", addition)] : [], () => ({ rootId, view: "context" })),

@@ -44,11 +44,15 @@ export function contextOfStray(call: CallRecord): Context | undefined {
 
 /** What the model held in one call, without its reply. */
 export function contextOfCall(entry: Entry, call: CallRecord): Context | undefined {
-  const request = entry.steps("request").find((step) => isRequestOf(call, step));
+  // A file can have 100,000 calls, so no steps are looked for that it cannot have.
+  const { source } = entry.conversation;
+  const request = source.has("request") ? entry.steps("request").find((step) => isRequestOf(call, step)) : undefined;
   const [captured, held] = [request && contextOfRequest(entry, request), entry.root.indexed?.heldIn?.(call)];
   if (captured || !held) return captured;
-  const assembled = !held.ofThread && entry.is("turn") ? assembledContext(entry, saidBefore(entry, call)) : undefined;
-  return assembled ?? indexedContext(entry, held, true);
+  const mayBeAssembled = !held.ofThread && source.has("assembly") && entry.is("turn");
+  return (
+    (mayBeAssembled && assembledContext(entry, () => saidBefore(entry, call))) || indexedContext(entry, held, true)
+  );
 }
 
 /** The replies in a transcript and the calls that it has counts of are in the same order. */

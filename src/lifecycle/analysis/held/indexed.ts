@@ -165,8 +165,8 @@ export function indexedContext(entry: Entry, held: HeldItems, isSent = false): C
   const { ofThread, fixed, earlier, own, isResumed, doubt } = held;
   const rootId = entry.id;
   // A session that is paired with its rollout lists the transcript, and not the thread.
-  const isListed = ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
-  const listed = (index: number): ViewLink | undefined => (isListed ? inTranscript(rootId, index) : undefined);
+  const isListed = (): boolean => ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
+  const listed = (index: number): ViewLink | undefined => (isListed() ? inTranscript(rootId, index) : undefined);
   const stretches = [
     stretchOf(held, { items: fixed, length: fixed.length }, false, () => undefined),
     stretchOf(held, earlier, false, (index) => (isResumed ? inAudit(entry, earlier.items[index]) : listed(index))),

@@ -45,21 +45,26 @@ export class Attribution {
     const lead = lacksInstructions(context) ? [{ shelf: this.#reported, from: 0, to: this.#reported.length }] : [];
     const stretches = context.stretches.filter(({ length }) => length > 0);
     const own = stretches.map((stretch) => this.#rangeOf(stretch));
-    const [input, known] = [promptTokens(usage), sum([...lead, ...own], ({ from, to }) => to - from)];
+    const ranges = lead.concat(own);
+    const [input, known] = [promptTokens(usage), sum(ranges, ({ from, to }) => to - from)];
     // Our sizes can come to more than the provider's count, which is the one that was paid.
     const scale = Math.min(1, input / known);
-    const rateOf = (dollars = 0, tokens: number, isCached: boolean): Charge => ({
-      ...noCharge(),
-      requests: 1,
-      inputTokens: scale,
-      cachedTokens: isCached ? scale : 0,
-      [isCovered ? "listCost" : "cost"]: tokens > 0 ? (scale * dollars) / tokens : 0,
-    });
+    const rateOf = (dollars = 0, tokens: number, isCached: boolean): Charge => {
+      const each = tokens > 0 ? (scale * dollars) / tokens : 0;
+      const cachedTokens = isCached ? scale : 0;
+      return {
+        requests: 1,
+        inputTokens: scale,
+        cachedTokens,
+        cost: isCovered ? 0 : each,
+        listCost: isCovered ? each : 0,
+      };
+    };
     const cached = rateOf(cost?.shares.cacheRead, usage.cacheRead, true);
     const fresh = rateOf(cost && cost.shares.input + cost.shares.cacheWrite, input - usage.cacheRead, false);
 
     let cachedLeft = usage.cacheRead / scale;
-    for (const range of [...lead, ...own]) {
+    for (const range of ranges) {
       // What is unexplained is mostly instructions and tools, which come first.
       if (range === own[0]) cachedLeft -= Math.max(0, input - known);
       const { shelf, from, to } = range;
@@ -71,7 +76,8 @@ export class Attribution {
       this.#reaches.set(shelf, reaches);
       if (to > (reaches.at(-1)?.to ?? 0)) reaches.push({ to, call });
     }
-    const carried = new Set([...lead, ...own].flatMap(({ shelf, from, to }) => [...shelf.topicsIn(from, to)]));
+    const carried = new Set<string>();
+    for (const { shelf, from, to } of ranges) shelf.addTopicsIn(from, to, carried);
     for (const key of carried) this.#carriers.set(key, (this.#carriers.get(key) ?? 0) + 1);
     // One that no later call can share is not kept.
     for (const [at, { shelf }] of own.entries()) if (!stretches[at]?.identity) this.#clear(shelf);
@@ -96,19 +102,21 @@ export class Attribution {
     this.#reaches.delete(shelf);
     for (const [piece, charge, start] of shelf.charged()) {
       const { kind, name, part } = piece;
-      const topic = this.#topics.get(keyOfTopic(piece)) ?? { kind, name, ...noCharge() };
-      this.#topics.set(keyOfTopic(piece), topic);
+      const key = keyOfTopic(piece);
+      const topic = this.#topics.get(key) ?? { kind, name, ...noCharge() };
+      this.#topics.set(key, topic);
       addCharge(topic, charge);
+      if (kind !== "tool-result" || !part) continue;
       const since = reaches[firstWhere(reaches.length, (at) => (reaches[at]?.to ?? 0) > start)]?.call;
-      if (kind === "tool-result" && part && since) this.#noteResult(part, charge, since);
+      if (since) this.#noteResult(part, charge, since);
     }
   }
 
   #noteResult(part: Part, charge: Charge, since: Call): void {
     const id = part.callId ?? part.key;
     const known = this.#results.get(id);
-    const result = known && known.since.at <= since.at ? known : { ...noCharge(), ...known, part, since };
-    addCharge(result, charge);
-    this.#results.set(id, result);
+    if (!known) return void this.#results.set(id, Object.assign(charge, { part, since }));
+    addCharge(known, charge);
+    if (since.at < known.since.at) Object.assign(known, { part, since });
   }
 }

@@ -12,11 +12,14 @@ export interface Charge {
   listCost: number;
 }
 
-const FIELDS = ["requests", "inputTokens", "cachedTokens", "cost", "listCost"] as const;
 export const noCharge = (): Charge => ({ requests: 0, inputTokens: 0, cachedTokens: 0, cost: 0, listCost: 0 });
 
 export function addCharge(to: Charge, charge: Charge, times = 1): void {
-  for (const field of FIELDS) to[field] += charge[field] * times;
+  to.requests += charge.requests * times;
+  to.inputTokens += charge.inputTokens * times;
+  to.cachedTokens += charge.cachedTokens * times;
+  to.cost += charge.cost * times;
+  to.listCost += charge.listCost * times;
 }
 
 /**
@@ -52,10 +55,10 @@ export class Shelf {
     if (to > from) this.#changes.push({ at: from, sign: 1, rate }, { at: to, sign: -1, rate });
   }
 
-  /** The keys of the topics that have a piece there. */
-  *topicsIn(from: number, to: number): Generator<string> {
+  /** Adds the keys of the topics that have a piece there. */
+  addTopicsIn(from: number, to: number, keys: Set<string>): void {
     for (const [key, starts] of this.#topics)
-      if ((starts[firstWhere(starts.length, (index) => (starts[index] ?? 0) >= from)] ?? to) < to) yield key;
+      if ((starts[firstWhere(starts.length, (index) => (starts[index] ?? 0) >= from)] ?? to) < to) keys.add(key);
   }
 
   *charged(): Generator<[piece: Piece, charge: Charge, start: number]> {
@@ -72,15 +75,18 @@ export class Shelf {
         addCharge(charge, rate, until - at);
         [at, requests] = [until, Math.max(requests, rate.requests)];
       }
-      if (requests > 0) yield [piece, { ...charge, requests }, end - piece.tokens];
+      charge.requests = requests;
+      if (requests > 0) yield [piece, charge, end - piece.tokens];
     }
   }
 
   #append(pieces: Piece[]): void {
     let at = this.length;
-    for (const piece of pieces.filter(({ tokens }) => tokens > 0)) {
-      const starts = this.#topics.get(keyOfTopic(piece)) ?? [];
-      this.#topics.set(keyOfTopic(piece), starts);
+    for (const piece of pieces) {
+      if (piece.tokens <= 0) continue;
+      const key = keyOfTopic(piece);
+      const starts = this.#topics.get(key) ?? [];
+      this.#topics.set(key, starts);
       this.#pieces.push(piece);
       starts.push(at);
       at += piece.tokens;

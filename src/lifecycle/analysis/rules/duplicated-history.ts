@@ -1,6 +1,7 @@
 import { toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { wordsIn } from "../../domain/turn/origin.ts";
 import { plural } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { estimateTokensOf } from "../../support/estimate.ts";
 import { keyOf, tally, tokensIn, wordsOf } from "../context/messages.ts";
 import { numberOf, type Turn } from "../conversation/conversation.ts";
@@ -52,7 +53,9 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   };
 }
 
-/** A prompt that a file has twice, down to the time at which it was sent. A retry comes at once, and is told of below. */
+const describePrompt = derived((turn: Turn) => describeMessage(turn.said[0]));
+
+/** A prompt that a file has twice, by its size and the millisecond at which it was sent. A retry comes at once, and is told of below. */
 function inFile({ conversation }: SessionEvidence): Hit[] {
   if (conversation.has("assembly")) return [];
   const firsts = new Map<number, Turn>();
@@ -64,12 +67,12 @@ function inFile({ conversation }: SessionEvidence): Hit[] {
     const first = firsts.get(sentAt);
     if (!first) firsts.set(sentAt, turn);
     newest = Math.max(newest, sentAt);
-    if (!first || sentAt === newest || first.root.input.prompt !== turn.root.input.prompt) return [];
+    if (!first || sentAt === newest || outlinesOf(first)[0]?.bytes !== outlines[0]?.bytes) return [];
     return [
       {
         severity: "error",
         blame: "input",
-        message: `The transcript has the prompt of turn ${numberOf(first)} a second time, with the same time stamp: ${describeMessage(turn.said[0])}.`,
+        message: `The transcript has the prompt of turn ${numberOf(first)} a second time, with the same time stamp: ${describePrompt(first)}.`,
         fix: "Take the copy out of the transcript, or the agent may act on it again. Look for a compaction or a retry that writes old messages anew.",
         place: atRow(turn.id, -outlines.length),
       },

@@ -3,7 +3,15 @@ import { formatCount, plural } from "../../support/basics.ts";
 import { numberOf } from "../conversation/conversation.ts";
 import type { Rule } from "../findings/rule.ts";
 import { sizedCallsIn } from "../findings/spending.ts";
-import { placeOfUse, readUse, resultSizeOf, spentOnUses, toolUsesIn, type ToolUse } from "../findings/tool-uses.ts";
+import {
+  placeOfUse,
+  readUse,
+  resultOf,
+  resultSizeOf,
+  spentOnUses,
+  toolUsesIn,
+  type ToolUse,
+} from "../findings/tool-uses.ts";
 import { listed, quote } from "../findings/wording.ts";
 /** A few tries are worth making, unless each is dear. */
 const MIN_REPEATS = { any: 10, dear: 5 };
@@ -21,8 +29,9 @@ function mayRepeat(use: ToolUse, earlier: ToolUse): boolean {
 }
 
 function isRepeat(use: ToolUse, earlier: ToolUse): boolean {
+  if (resultOf(use).text !== resultOf(earlier).text) return false;
   const [now, then] = [readUse(use), readUse(earlier)];
-  if (now.gist === then.gist) return now.result === then.result;
+  if (now.gist === then.gist) return true;
   return now.failure !== undefined && now.failure === then.failure && !BARE_FAILURE.test(now.failure);
 }
 

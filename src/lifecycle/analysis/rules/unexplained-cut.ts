@@ -1,10 +1,12 @@
 import type { GatewaySetup } from "../../domain/gateway.ts";
 import { setting } from "../../domain/settings/gateway-settings.ts";
+import type { Sized } from "../../domain/sized.ts";
 import { formatCount, sum } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { Conversation } from "../conversation/conversation.ts";
 import type { Hit } from "../findings/finding.ts";
 import type { Rule } from "../findings/rule.ts";
-import { itemsSentIn, sizedCallsIn, sizedCallsOf, type SizedCall } from "../findings/spending.ts";
+import { sizedCallsIn, sizedCallsOf, type SizedCall } from "../findings/spending.ts";
 const SHARP = { share: 0.3, tokens: 10_000 };
 /** OpenClaw takes old images out with no mark, and none costs more than this. */
 const MOST_TOKENS_PER_IMAGE = 5000;
@@ -12,6 +14,16 @@ const MOST_TOKENS_PER_IMAGE = 5000;
 /** Whether the config has OpenClaw, an engine or the provider drop things with no mark in the transcript. */
 function isConfigured({ engine, prunes, limitsHistory }: GatewaySetup, { provider }: SizedCall): boolean {
   return engine !== undefined || limitsHistory || (prunes ?? provider === "anthropic");
+}
+
+/** Many calls share one list, so its items are counted once. */
+const imagesUpTo = derived((_items: Sized[]) => [0]);
+
+function imagesIn(items: Sized[], length: number): number {
+  const counts = imagesUpTo(items);
+  for (let at = counts.length - 1; at < length; at += 1)
+    counts.push((counts[at] ?? 0) + (items[at]?.images?.length ?? 0));
+  return counts[length] ?? 0;
 }
 
 /** How much less the later of two calls was sent than can be accounted for. */
@@ -24,7 +36,8 @@ function missingBetween(before: SizedCall, now: SizedCall, conversation: Convers
   const { gateway } = conversation.source.around ?? {};
   const { doubt } = turn.root.indexed?.held ?? {};
   if (!now.sent.ofThread && (doubt?.tokens === undefined || (gateway && isConfigured(gateway, now)))) return 0;
-  const images = sum(itemsSentIn(now), (item) => item.images?.length ?? 0);
+  const { earlier: history, own } = now.sent;
+  const images = imagesIn(history.items, history.length) + imagesIn(own, own.length);
   // What the model thought in a turn is not sent in the next.
   const thought = earlier === turn ? 0 : sum(sizedCallsIn(earlier), ({ usage }) => usage.output);
   return fall - thought - images * MOST_TOKENS_PER_IMAGE;

@@ -1,3 +1,4 @@
+import { fileTypeFromBuffer } from "file-type";
 import { InputError, messageOf } from "../../support/errors.ts";
 import { startOf } from "../../support/files.ts";
 import { withoutBulk } from "../index/abridging.ts";
@@ -10,54 +11,57 @@ import { parseDocument, readDocument } from "./documents.ts";
 const START_BYTES = 4096;
 /** A damaged first line should not hide what the file is. */
 const TELLING_LINES = 5;
-const ZSTD = /^(?:\x28\xB5\x2F\xFD|[\x50-\x5F]\x2A\x4D\cX)/;
-const GZIP = "\x1F\x8B";
+/** A zstd file may begin with a frame that is to be skipped, which `file-type` does not know. */
+const SKIPPABLE_FRAME = /^[P-_]\*M\cX/;
 /** More than a rollout's first line, which has the instructions. */
 const FIRST_LINE_BYTES = 256 * 1024;
 /** An export that was laid out with an entry on each line can have lines that look like a session's. */
 const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
 
+/** What a file's first bytes say that it is, as in `gz` or `sqlite`. */
+const extensionOf = async (start: Buffer): Promise<string | undefined> =>
+  SKIPPABLE_FRAME.test(start.toString("latin1", 0, 4)) ? "zst" : (await fileTypeFromBuffer(start))?.ext;
+
 /** The path at which a file's content can be read. */
 export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
-  const start = startOf(path, START_BYTES);
-  if (ZSTD.test(start)) return snapshots.decompress(path, "zstd");
-  return start.startsWith(GZIP) ? snapshots.decompress(path, "gzip") : path;
+  const extension = await extensionOf(startOf(path, START_BYTES));
+  if (extension === "zst") return snapshots.decompress(path, "zstd");
+  return extension === "gz" ? snapshots.decompress(path, "gzip") : path;
 }
 
 /** A file whose format is not known yet. Each way of looking at it is paid for once, and only if a format asks. */
 export class Candidate {
   readonly path: string;
   readonly snapshots: Snapshots;
-  /** Its first bytes, each as one character. */
-  readonly start: string;
-  /** The same without a byte order mark and blank space. */
+  /** Of a binary format, whatever the file is called. */
+  readonly extension: string | undefined;
+  /** How it begins, after any blank space. */
   readonly text: string;
+  readonly isEmpty: boolean;
   #records?: ReturnType<typeof firstRecords>;
   #document?: Fields;
   #database?: { inPlace: DatabaseInPlace; tables: string[] };
 
   static async at(path: string, snapshots: Snapshots): Promise<Candidate> {
     const unpacked = await unpack(path, snapshots);
-    return new Candidate(unpacked, startOf(unpacked, START_BYTES), snapshots);
+    const start = startOf(unpacked, START_BYTES);
+    return new Candidate(unpacked, start, await extensionOf(start), snapshots);
   }
 
-  private constructor(path: string, start: string, snapshots: Snapshots) {
+  private constructor(path: string, start: Buffer, extension: string | undefined, snapshots: Snapshots) {
     this.path = path;
     this.snapshots = snapshots;
-    this.start = start;
-    this.text = start.replace(/^(?:\xEF\xBB\xBF)?\s*/, "");
-  }
-
-  get isEmpty(): boolean {
-    return this.text === "" && this.start.length < START_BYTES;
+    this.extension = extension;
+    this.text = new TextDecoder().decode(start).trimStart();
+    this.isEmpty = this.text === "" && start.length < START_BYTES;
   }
 
   get endsLinesWithCarriageReturns(): boolean {
-    return /^[^\n]*\}\r+\{/.test(startOf(this.path, FIRST_LINE_BYTES));
+    return /^[^\n]*\}\r+\{/.test(startOf(this.path, FIRST_LINE_BYTES).toString("latin1"));
   }
 
   get isDatabase(): boolean {
-    return this.start.startsWith("SQLite format 3\0");
+    return this.extension === "sqlite";
   }
 
   /** Whether it is JSONL, and one of its first lines passes `test`. */

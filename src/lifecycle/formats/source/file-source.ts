@@ -2,6 +2,7 @@ import type { Surroundings } from "../../domain/gateway.ts";
 import type { ConversationSource, Indexed, Need, Step } from "../../domain/source.ts";
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { masked } from "../../support/secrets.ts";
 import type { Compaction, Event, IndexedFile, RecordedStep, Veil } from "../index/file-index.ts";
@@ -101,6 +102,21 @@ function stampOf(event: Event): string {
   ]);
 }
 
+/** Once for each revision, since rules ask at every turn. */
+const holds = derivedByKey((_roots: Step[], need: Need, events: Event[]): boolean => {
+  if (need === "usage")
+    return events.some(
+      (event) => event.kind === "turn" && event.requests.some((each) => each.usage ?? each.promptTokens),
+    );
+  if (need === "request")
+    return events.some((event) => event.kind === "turn" && event.requests.some(({ traced }) => traced));
+  if (need === "assembly") return events.some(({ recorded }) => recorded?.steps.some(({ kind }) => kind !== "hook"));
+  return (
+    need === "thread" &&
+    events.some((event) => event.opening.source.threadItem ?? (event.kind === "turn" && event.onThread))
+  );
+});
+
 /** Another program's file, as the steps that it implies. They are made from the index when they are asked for. */
 export class FileSource implements ConversationSource {
   readonly isLarge: boolean;
@@ -180,18 +196,7 @@ export class FileSource implements ConversationSource {
   }
 
   has(need: Need): boolean {
-    if (need === "usage")
-      return this.#events.some(
-        (event) => event.kind === "turn" && event.requests.some((each) => each.usage ?? each.promptTokens),
-      );
-    if (need === "request")
-      return this.#events.some((event) => event.kind === "turn" && event.requests.some(({ traced }) => traced));
-    if (need === "assembly")
-      return this.#events.some(({ recorded }) => recorded?.steps.some(({ kind }) => kind !== "hook"));
-    return (
-      need === "thread" &&
-      this.#events.some((event) => event.opening.source.threadItem ?? (event.kind === "turn" && event.onThread))
-    );
+    return holds(this.#roots, need, this.#events);
   }
 
   /** The events from the one that a span belongs to. */

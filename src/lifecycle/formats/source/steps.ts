@@ -128,7 +128,9 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
       get reply(): string {
         return replyOf(event, veil);
       },
-      error: errorOf(event),
+      get error(): string | undefined {
+        return errorOf(event);
+      },
     }),
   };
   return step;
@@ -217,8 +219,12 @@ const OF_TURN: StepsOf<Turn> = {
         input: () => ({ promptText: sent ? textOf(messageAt(sent, veil)) : "" }),
         output: () => ({
           status,
-          error: errorOf(turn),
-          messages: messagesIn(historyNow(answers()), veil),
+          get error(): string | undefined {
+            return errorOf(turn);
+          },
+          get messages(): AgentMessage[] {
+            return messagesIn(historyNow(answers()), veil);
+          },
           lastCallUsage: requests.findLast(({ usage }) => usage)?.usage,
           contextWindow,
         }),

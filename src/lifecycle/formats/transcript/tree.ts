@@ -39,7 +39,8 @@ const movesLeaf = ({ type, appendMode }: Link): boolean => KNOWN_TYPES.has(type)
 
 /** Most sessions never branch, and a huge one is then spared its tree. */
 const isChain = (entries: Link[]): boolean =>
-  entries.every((entry, index) => movesLeaf(entry) && entry.parentId === (index > 0 ? entries[index - 1]?.id : null));
+  entries.every((entry, index) => movesLeaf(entry) && (index === 0 || entry.parentId === entries[index - 1]?.id)) &&
+  !entries.some(({ id }) => id === entries[0]?.parentId);
 
 /**
  * The entries from the root to the active leaf, which is not always the last line. As in OpenClaw, an entry goes on

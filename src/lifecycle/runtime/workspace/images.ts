@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { fileTypeFromBuffer } from "file-type";
 import type { ImageBlock } from "../../domain/engine/messages.ts";
 import { IMAGE_LIMITS, IMAGE_TYPES } from "../../domain/settings/choices.ts";
 import { formatBytes } from "../../support/bytes.ts";
@@ -9,7 +10,6 @@ import { requireFile } from "../../support/files.ts";
 export async function toImage(bytes: Buffer, name: string): Promise<ImageBlock> {
   if (bytes.length > IMAGE_LIMITS.bytes)
     throw new InputError(`${name} is larger than the limit of ${formatBytes(IMAGE_LIMITS.bytes)}`);
-  const { fileTypeFromBuffer } = await import("file-type");
   const detected = await fileTypeFromBuffer(bytes);
   const mimeType = IMAGE_TYPES.find((type) => type === detected?.mime);
   if (!mimeType) throw new InputError(`${name} is not a PNG, JPEG, GIF or WebP image`);
