@@ -49,6 +49,8 @@ export interface Call extends CallRecord {
   /** The entry that it is in, and the turn if that is one. */
   rootId: number;
   turn?: number;
+  /** Its whole input, cached or not. It is 0 where the counts are incomplete. */
+  tokens: number;
   /** Of a call that `isCovered`, what it would have cost. */
   cost?: { dollars: number; from: CostSource; shares: Amounts };
 }

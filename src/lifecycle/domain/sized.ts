@@ -18,6 +18,9 @@ export interface Sized extends Outline {
   images?: number[];
   /** For each of `calls`, a number that equal calls share. */
   callPrints?: number[];
+  /** The size of its `calls`, and of a result whether it `tellsOfFailure`. A transcript's index has them, to spare reading it. */
+  callBytes?: number;
+  hasFailed?: boolean;
   /** When it was written down, in a file. */
   time?: number;
   /** When a prompt was sent, by its own word. A copy of it has the same. */
@@ -31,6 +34,11 @@ export interface Sized extends Outline {
   /** Its text has half of a surrogate pair. */
   isMalformed?: boolean;
 }
+
+export const tellsOfFailure = (result: string): boolean =>
+  /exit(?:ed with)?[ _]code"?:? ?[1-9]\d*|^(?:\w+ ){0,3}(?:error|failed)\b/i.test(result);
+/** Results are compared only up to this size, unless their calls are the same. */
+export const SHORT_RESULT_BYTES = 4000;
 
 const PRINTED_CHARS = 256;
 /** A number that is no larger takes no memory of its own. */

@@ -1,20 +1,17 @@
 import type { Call } from "../../domain/calls.ts";
-import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { CACHED_WEIGHT, type Tokens } from "../../domain/pricing.ts";
 import type { Sized } from "../../domain/sized.ts";
 import { totalsOf, worthOf } from "../../domain/totals.ts";
 import type { Cost } from "../../domain/views/cost.ts";
 import { sum } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
-import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
+import { Conversation, type Turn } from "../conversation/conversation.ts";
 import { callsIn } from "../ledger/ledger.ts";
 // What a rule asks of the ledger.
 
 /** A call of the conversation itself whose size the provider gave. */
 export interface SizedCall extends Call {
   usage: Tokens;
-  /** Its whole input, cached or not. */
-  tokens: number;
   turn: number;
 }
 
@@ -34,11 +31,11 @@ export const shareOf = (part: Cost, whole: Cost): number =>
   whole.dollars ? (part.dollars ?? 0) / whole.dollars : (part.tokens ?? 0) / (whole.tokens || 1);
 
 export const sizedCallsIn = derived((turn: Turn): SizedCall[] =>
-  callsIn(turn).flatMap((call) => {
+  callsIn(turn).filter((call): call is SizedCall => {
     const { usage, kind, sumOf } = call;
     const isOwn = usage !== "incomplete" && sumOf === undefined && kind !== "compaction" && kind !== "utility";
     const isOfThread = call.stepId === undefined || turn.requests.some(({ id }) => id === call.stepId);
-    return isOwn && isOfThread ? { ...call, usage, tokens: promptTokens(usage), turn: numberOf(turn) } : [];
+    return isOwn && isOfThread;
   }),
 );
 

@@ -1,5 +1,6 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
+import { tellsOfFailure, type Sized } from "../../domain/sized.ts";
 import { costOfAll, type Cost } from "../../domain/views/cost.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { derived } from "../../support/derived.ts";
@@ -35,7 +36,7 @@ export const toolUsesIn = derived((turn: Turn): ToolUse[] => {
 const resultsOf = derived((turn: Turn) => resultsIn(outlinesOf(turn)));
 const resultRowOf = ({ turn, row, nth }: ToolUse): number => resultsOf(turn)[row]?.[nth] ?? -1;
 
-export const resultSizeOf = (use: ToolUse): number | undefined => outlinesOf(use.turn)[resultRowOf(use)]?.bytes;
+export const resultOutlineOf = (use: ToolUse): Sized | undefined => outlinesOf(use.turn)[resultRowOf(use)];
 
 export const placeOfUse = ({ turn, row }: ToolUse): ViewLink => atRow(turn.id, row - outlinesOf(turn).length);
 
@@ -54,7 +55,6 @@ const IN_RESULT = new RegExp(
   ].join("|"),
   "giu",
 );
-const FAILED = /exit(?:ed with)?[ _]code"?:? ?[1-9]\d*|^(?:\w+ ){0,3}(?:error|failed)\b/i;
 
 export interface ReadUse {
   call: string;
@@ -69,7 +69,7 @@ export interface ReadUse {
 export const resultOf = derived((use: ToolUse): { text: string; hasFailed: boolean } => {
   const answer = use.turn.said[resultRowOf(use)];
   const text = answer ? wordsOf(answer).replace(IN_RESULT, "") : "";
-  return { text, hasFailed: answer?.isError === true || FAILED.test(text) };
+  return { text, hasFailed: answer?.isError === true || tellsOfFailure(text) };
 });
 
 export const readUse = derived((use: ToolUse): ReadUse => {

@@ -1,4 +1,5 @@
 import type { Call, CallKind, CallRecord } from "../../domain/calls.ts";
+import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { allOf, configuredPricing, dollarsOfCall, type PriceList, type Pricing } from "../../domain/pricing.ts";
 import { derived } from "../../support/derived.ts";
 import { numberOf, type Conversation, type Entry } from "../conversation/conversation.ts";
@@ -55,6 +56,7 @@ export function priced(
       request,
       rootId,
       turn,
+      tokens: usage === "incomplete" ? 0 : promptTokens(usage),
       cost,
     };
   });

@@ -6,6 +6,7 @@ import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
 import { countedIn } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
+import { callsIn } from "../ledger/ledger.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
@@ -46,7 +47,7 @@ function inRequest({ turn }: TurnEvidence): Hit | undefined {
 
 /** Without the request, it shows as a count that stays at a window's size while the conversation grows. */
 function inUsage({ turn }: TurnEvidence): Hit | undefined {
-  const last = countedIn(turn).at(-1);
+  const last = callsIn(turn).some(({ tokens }) => isWindowSized(tokens)) ? countedIn(turn).at(-1) : undefined;
   if (!last || !isWindowSized(last.tokens) || bodyOf(last.request)) return undefined;
   const earlier = [turn.turnBefore, turn.turnBefore?.turnBefore].map((each) => each && countedIn(each).at(-1)?.tokens);
   if (!earlier.every((tokens) => tokens === last.tokens)) return undefined;

@@ -1,13 +1,15 @@
 import { settingTo } from "../../domain/settings/gateway-settings.ts";
+import { SHORT_RESULT_BYTES } from "../../domain/sized.ts";
 import { formatCount, plural } from "../../support/basics.ts";
 import { numberOf } from "../conversation/conversation.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { sizedCallsIn } from "../findings/spending.ts";
 import {
   placeOfUse,
   readUse,
   resultOf,
-  resultSizeOf,
+  resultOutlineOf,
   spentOnUses,
   toolUsesIn,
   type ToolUse,
@@ -18,18 +20,28 @@ const MIN_REPEATS = { any: 10, dear: 5 };
 const DEAR_TOKENS = 400_000;
 /** A loop can go round several calls, and goes round more than twice. Work that is only done again is `needed-again`'s. */
 const LOOP = { longest: 6, rounds: 3 };
-/** Only results that are this short and this alike in size are read, unless their calls are the same. */
-const ALIKE_BYTES = { most: 4000, apart: 24 };
+/** Only what is this alike in size is read. */
+const ALIKE_BYTES = 24;
 /** A search that finds nothing fails too, and says no more than that. */
 const BARE_FAILURE = /^\S+ [^]{0,120}(?:code|status):? ?1\W*(?:Original\W*)?(?:Output:)?\W*$|"output":""/;
 
+const areAlike = (a = 0, b = 0): boolean => Math.abs(a - b) <= ALIKE_BYTES;
+const callSizeOf = ({ turn, row }: ToolUse): number | undefined => {
+  const { calls, callBytes } = outlinesOf(turn)[row] ?? {};
+  return calls?.length === 1 ? callBytes : undefined;
+};
+
 function mayRepeat(use: ToolUse, earlier: ToolUse): boolean {
-  const [now = Infinity, then = 0] = [use, earlier].map(resultSizeOf);
-  return Math.abs(now - then) <= ALIKE_BYTES.apart && (use.print === earlier.print || now <= ALIKE_BYTES.most);
+  const [now, then] = [resultOutlineOf(use), resultOutlineOf(earlier)];
+  if (!now || !then || !areAlike(now.bytes, then.bytes)) return false;
+  if (use.print === earlier.print) return true;
+  const [size, earlierSize] = [callSizeOf(use), callSizeOf(earlier)];
+  const differs = size !== undefined && earlierSize !== undefined && !areAlike(size, earlierSize);
+  return now.bytes <= SHORT_RESULT_BYTES && !(differs && now.hasFailed === false);
 }
 
 function isRepeat(use: ToolUse, earlier: ToolUse): boolean {
-  if (resultOf(use).text !== resultOf(earlier).text) return false;
+  if (!mayRepeat(use, earlier) || resultOf(use).text !== resultOf(earlier).text) return false;
   const [now, then] = [readUse(use), readUse(earlier)];
   if (now.gist === then.gist) return true;
   return now.failure !== undefined && now.failure === then.failure && !BARE_FAILURE.test(now.failure);

@@ -1,6 +1,5 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
-import type { Sized } from "../../domain/sized.ts";
 import { formatCount } from "../../support/basics.ts";
 import { estimateTokensOf } from "../../support/estimate.ts";
 import { wordsOf } from "../context/messages.ts";
@@ -18,11 +17,10 @@ const MIN_TOKENS = 5000;
 /** A session file does not say what the window is. Few are smaller than this, and none than a request that it took. */
 const COMMON_WINDOW = 128_000;
 
-function judge(turn: Turn, row: number): Hit[] {
+function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
   const outlines = outlinesOf(turn);
   const counted = countedIn(turn);
   const largest = counted.reduce((most, { tokens }) => Math.max(most, tokens), 0);
-  const room = roomIn(turn);
   const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
   const result = (outlines[row]?.bytes ?? 0) >= limit ? turn.said[row] : undefined;
   const tokens = result ? (outlines[row]?.tokens ?? estimateTokensOf(wordsOf(result))) : 0;
@@ -62,10 +60,12 @@ export const oversizedResult: Rule = {
   scope: "turn",
   check({ turn }) {
     // A token is more than a byte, so a shorter result need not be read.
-    const isLong = ({ role, bytes }: Sized): boolean => role === "toolResult" && bytes >= MIN_TOKENS;
-    const outlines = outlinesOf(turn);
-    return outlines.some(isLong)
-      ? outlines.flatMap((outline, row) => (isLong(outline) ? judge(turn, row) : []))
-      : undefined;
+    const longest = (least: number): number[] =>
+      outlinesOf(turn).flatMap(({ role, bytes }, row) => (role === "toolResult" && bytes >= least ? row : []));
+    if (longest(MIN_TOKENS).length === 0) return undefined;
+    const room = roomIn(turn);
+    return longest(Math.max(MIN_TOKENS, (room ?? COMMON_WINDOW) * LARGE_SHARE)).flatMap((row) =>
+      judge(turn, row, room),
+    );
   },
 };

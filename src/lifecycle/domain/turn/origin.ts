@@ -22,8 +22,10 @@ const CRON_NAME = /^\[cron:[\w-]+ ([^\]\n]+)\]/;
 /** A prompt without its envelope. */
 export const wordsIn = (prompt: string): string => prompt.replace(ENVELOPE, "").trim() || prompt.trim();
 
-export const kindOfTurn = (prompt: string): TurnKind =>
-  KINDS.find(([start]) => start.test(wordsIn(prompt)))?.[1] ?? "chat";
+export function kindOfTurn(prompt: string): TurnKind {
+  const words = wordsIn(prompt);
+  return KINDS.find(([start]) => start.test(words))?.[1] ?? "chat";
+}
 
 /** The first words that a person said, or else the name of the job that began the session. */
 export function titleFrom(prompts: Iterable<string>): string {

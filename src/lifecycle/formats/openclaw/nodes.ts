@@ -1,6 +1,7 @@
 import type { CallRecord } from "../../domain/calls.ts";
 import {
   blocksOf,
+  fullTextOf,
   isAbandoned,
   isSummaryText,
   outlineOf,
@@ -9,7 +10,7 @@ import {
   type ContentBlock,
   type Outline,
 } from "../../domain/engine/messages.ts";
-import { callPrintsOf, imageSizesIn, sizeOfImage } from "../../domain/sized.ts";
+import { callPrintsOf, imageSizesIn, SHORT_RESULT_BYTES, sizeOfImage, tellsOfFailure } from "../../domain/sized.ts";
 import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
 import { kindOfTurn } from "../../domain/turn/origin.ts";
 import { sum } from "../../support/basics.ts";
@@ -65,6 +66,8 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
     isEmpty,
     images: message && imageSizesIn(message),
     callPrints: message && calls && callPrintsOf(message),
+    callBytes: calls && sum(blocks, (block) => (block.type === "toolCall" ? sizeOf(block) : 0)),
+    hasFailed: undefined,
     sentAt: role === "user" ? message?.timestamp : undefined,
     isMalformed: blocks.some(isMalformed),
     isExcluded: message?.excludeFromContext === true || note !== undefined,
@@ -84,6 +87,8 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
   if (wake) node.wake = wake;
   if (role === "user") node.begins = kindOfTurn(textOf(message));
   if (typeof message.toolName === "string") node.tool = message.toolName;
+  if (role === "toolResult" && node.bytes <= SHORT_RESULT_BYTES)
+    node.hasFailed = message.isError === true || tellsOfFailure(fullTextOf(message));
   if (isAbandoned(message)) node.isAbandoned = true;
   if (role === "assistant") node.reply = replyOf(message, threadId !== undefined);
   else if (message.customType === RUN_FAILED) node.reply = { status: "failed" };

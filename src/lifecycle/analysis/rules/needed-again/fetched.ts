@@ -5,7 +5,14 @@ import { tally } from "../../context/messages.ts";
 import { resetsIn } from "../../conversation/resets.ts";
 import { itemsOf, perCut, type Cut } from "../../findings/cuts.ts";
 import type { Hit } from "../../findings/finding.ts";
-import { placeOfUse, readUse, resultSizeOf, spentOnUses, toolUsesIn, type ToolUse } from "../../findings/tool-uses.ts";
+import {
+  placeOfUse,
+  readUse,
+  resultOutlineOf,
+  spentOnUses,
+  toolUsesIn,
+  type ToolUse,
+} from "../../findings/tool-uses.ts";
 import { listed, quote } from "../../findings/wording.ts";
 
 /** Two are enough where the compaction before had them too. */
@@ -54,7 +61,7 @@ export function fetchedAgain(cut: Cut): Hit | undefined {
   const repeats = repeatsAfter(cut) ?? [];
   const [first] = repeats;
   if (!first || (repeats.length < MIN_REPEATS && !(cut.previous && repeatsAfter(cut.previous)))) return undefined;
-  const tokens = sum(repeats, (call) => estimateTokensIn(resultSizeOf(call) ?? 0));
+  const tokens = sum(repeats, (call) => estimateTokensIn(resultOutlineOf(call)?.bytes ?? 0));
   return {
     severity: "warning",
     blame: cut.blame,
