@@ -12,16 +12,16 @@ export default async function* files(scratch: string): AsyncGenerator<Figure> {
   const against = "parsing each line";
   yield { what: "200 MB, inspect --json", ...(await race({ product: inspect(path), baseline })), against, atMost: 1.5 };
 
-  const host = new SessionManager(scratch);
+  const manager = new SessionManager(scratch);
   try {
-    const { id } = await host.files.open({ path });
-    while (host.files.get(id)?.progress !== undefined) await sleep(100);
+    const { id } = await manager.files.open({ path });
+    while (manager.files.get(id)?.progress !== undefined) await sleep(100);
     const search = async (): Promise<void> => {
-      if ((await host.query(id, "search", { text: NEEDLE, limit: 200 })).length !== 1) throw new Error("No match");
+      if ((await manager.query(id, "search", { text: NEEDLE, limit: 200 })).length !== 1) throw new Error("No match");
     };
     yield { what: "200 MB, search once open", ...(await race({ product: search, baseline })), against, atMost: 0.5 };
   } finally {
-    await host.close();
+    await manager.close();
   }
 
   const huge = await writeLongSession(join(scratch, "2000.jsonl"), 10 * MESSAGES_IN_200_MB);

@@ -5,23 +5,23 @@ import { writePassThrough } from "./engines.ts";
 import { prompt } from "./repeated-turns.ts";
 
 export async function record(home: string, turns: number): Promise<{ id: string; file: string }> {
-  const host = new SessionManager(home);
-  const session = await host.start({
+  const manager = new SessionManager(home);
+  const session = await manager.start({
     setup: { ...DEFAULT_SETUP, engine: writePassThrough(home), projection: "structured" },
   });
   for (let turn = 1; turn <= turns; turn += 1) await session.submit(prompt(turn));
-  await host.close();
+  await manager.close();
   return { id: session.id, file: recordingFileIn(session.store.dir) };
 }
 
 /** What the window asks for when it shows a session. */
 export async function open(home: string, id: string): Promise<void> {
-  const host = new SessionManager(home);
-  const session = await host.open(id);
+  const manager = new SessionManager(home);
+  const session = await manager.open(id);
   const { entries } = await session.query("timeline", { limit: 100, bySource: false });
   if (entries.at(-1)?.status !== "completed") throw new Error("The last turn did not complete");
   await session.query("contextMap", {});
   await session.query("overview", { offset: 0, limit: 6 });
   await session.query("findings", { pins: [] });
-  await host.close();
+  await manager.close();
 }

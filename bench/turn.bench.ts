@@ -24,9 +24,9 @@ async function converse(say: (text: string) => Promise<unknown>, finish?: () => 
 }
 
 async function recorded(home: string): Promise<number> {
-  const host = new SessionManager(home);
+  const manager = new SessionManager(home);
   try {
-    const session = await host.start({ setup: DEFAULT_SETUP });
+    const session = await manager.start({ setup: DEFAULT_SETUP });
     const say = async (text: string): Promise<void> => {
       const { result } = await session.submit(text);
       if (!("status" in result) || result.status !== "completed") throw new Error(JSON.stringify(result));
@@ -34,7 +34,7 @@ async function recorded(home: string): Promise<number> {
     // A query is answered only when everything before it is stored.
     return await converse(say, () => session.query("fault", undefined));
   } finally {
-    await host.close();
+    await manager.close();
   }
 }
 

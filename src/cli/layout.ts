@@ -6,11 +6,14 @@ const WIDTH = 100;
 /** What the rest of a long line is set in by. */
 const LEAD = /^ *(?:- |FAILED )?/;
 
-/** Breaks a line between words, so that a path or an address stays whole. */
+/** Breaks a line between words. A long path or address stays whole, but a text with no spaces does not. */
 function fitted(line: string): string {
   if (columnsOf(line) <= WIDTH) return line;
   const lead = LEAD.exec(line)?.[0] ?? "";
-  return lead + wrap(line.slice(lead.length), WIDTH - lead.length).replaceAll("\n", `\n${" ".repeat(lead.length)}`);
+  const hard = !/[!-~]{60}/.test(line);
+  return (
+    lead + wrap(line.slice(lead.length), WIDTH - lead.length, { hard }).replaceAll("\n", `\n${" ".repeat(lead.length)}`)
+  );
 }
 
 /** The sections that have a line, set apart and fitted to a terminal. They are masked first, since a break could hide a secret's shape. */

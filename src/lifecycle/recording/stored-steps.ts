@@ -1,6 +1,7 @@
 import type { StatementSync } from "node:sqlite";
 import type { Step } from "../domain/source.ts";
 import type { Span, SpanKind } from "../domain/spans.ts";
+import { derived } from "../support/derived.ts";
 import type { ErrorData } from "../support/errors.ts";
 import type { ContentStore } from "./content.ts";
 import { upgradedInput, upgradedSteps } from "./upgrades.ts";
@@ -57,10 +58,15 @@ class StoredStep implements Span {
 export class StoredSteps {
   readonly #sql: (text: string) => StatementSync;
   readonly #content: ContentStore;
-  readonly #byRoot = new WeakMap<Step, Step[]>();
+  readonly #stepsUnder = derived((root: Step): Step[] =>
+    upgradedSteps(root, this.#select("rootId = ? AND kind != 'frame'", root.id), () =>
+      this.#select("id = (SELECT min(id) FROM spans WHERE kind = 'read-mirror' AND id > ?)", root.id).at(0),
+    ),
+  );
   readonly #changedRoots = new Set<number>();
   #roots?: Step[];
   #dataVersion?: unknown;
+  #hasLooked = false;
 
   constructor(sql: (text: string) => StatementSync, content: ContentStore) {
     this.#sql = sql;
@@ -74,11 +80,8 @@ export class StoredSteps {
   }
 
   roots(): readonly Step[] {
-    // This moves only when another process has written.
-    const dataVersion = this.#sql("PRAGMA data_version").get()?.data_version;
-    if (!this.#roots || dataVersion !== this.#dataVersion) {
+    if (this.#hasBeenWrittenTo() || !this.#roots) {
       this.#roots = this.#select("parentId IS NULL AND kind != 'frame'");
-      this.#dataVersion = dataVersion;
     } else if (this.#changedRoots.size > 0) {
       const fresh = [...this.#changedRoots].flatMap((id) => this.#select("id = ? AND kind != 'frame'", id));
       const unchanged = this.#roots.filter(({ id }) => !this.#changedRoots.has(id));
@@ -91,18 +94,23 @@ export class StoredSteps {
   stepsOf(root: Step, kinds?: readonly SpanKind[]): Step[] {
     // Frames are most of a recording's spans, and only one pane shows them.
     if (kinds?.includes("frame")) return this.#select("rootId = ?", root.id).filter(({ kind }) => kinds.includes(kind));
-    const steps =
-      this.#byRoot.get(root) ??
-      upgradedSteps(root, this.#select("rootId = ? AND kind != 'frame'", root.id), () =>
-        this.#select("id = (SELECT min(id) FROM spans WHERE kind = 'read-mirror' AND id > ?)", root.id).at(0),
-      );
-    this.#byRoot.set(root, steps);
+    const steps = this.#stepsUnder(root);
     return kinds ? steps.filter(({ kind }) => kinds.includes(kind)) : steps;
   }
 
   step(id: number): Step | undefined {
     const [stored] = this.#select("id = ?", Math.abs(id));
     return stored && id < 0 ? this.stepsOf(stored).find((step) => step.id === id) : stored;
+  }
+
+  /** By another process. One look serves a whole query, which asks for the roots at every step. */
+  #hasBeenWrittenTo(): boolean {
+    if (this.#hasLooked) return false;
+    this.#hasLooked = true;
+    queueMicrotask(() => (this.#hasLooked = false));
+    const before = this.#dataVersion;
+    this.#dataVersion = this.#sql("PRAGMA data_version").get()?.data_version;
+    return this.#dataVersion !== before;
   }
 
   #select(where: string, ...values: number[]): Step[] {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 
-// Each turn has the whole history again, and nearly all of it as the same objects. Comparing those is hundreds of
-// times quicker than looking into them.
+// Each turn has the whole history again, and nearly all of it as the same objects. Comparing those is much quicker than
+// looking into them, which the `examination` benchmark shows. The functions that are made here therefore remember the
+// last list that they were given. That changes only how long they take, and never their answer.
 
 /** How many items two lists begin with alike. */
 export function sharedLength<Item>(a: readonly Item[], b: readonly Item[]): number {
@@ -12,7 +13,7 @@ export function sharedLength<Item>(a: readonly Item[], b: readonly Item[]): numb
 }
 
 /** Like `flatMap`, but for a list that begins as the one before did, with an equal `context`, it maps only the rest. */
-export function flatMapper<Item, Out, Context = void>(
+export function growingFlatMap<Item, Out, Context = void>(
   map: (item: Item, index: number, context: Context) => Out[],
 ): (list: readonly Item[], context: Context) => Out[] {
   let last: { list: readonly Item[]; context: Context } | undefined;
@@ -32,12 +33,8 @@ export function flatMapper<Item, Out, Context = void>(
   };
 }
 
-/** Like `filter`, in the same way. */
-export const filterer = <Item>(test: (item: Item) => boolean): ((list: readonly Item[]) => Item[]) =>
-  flatMapper((item: Item) => (test(item) ? [item] : []));
-
 /** Like `sum`, in the same way. */
-export function summer<Item>(valueOf: (item: Item) => number): (list: readonly Item[]) => number {
+export function growingSum<Item>(valueOf: (item: Item) => number): (list: readonly Item[]) => number {
   let last: readonly Item[] = [];
   const totals = [0];
   return (list) => {

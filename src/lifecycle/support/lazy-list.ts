@@ -5,8 +5,8 @@ const prefilters = new WeakMap<readonly unknown[], Prefilter>();
 export const prefilterOf = (list: readonly unknown[]): Prefilter => prefilters.get(list) ?? (() => () => true);
 
 /**
- * A read-only array whose elements are made when they are read, and not kept. It lets code that expects an array
- * page through a history far larger than memory.
+ * A read-only array whose elements are made when they are read, and not kept. With it, one view or rule serves both a
+ * recording's real arrays and a file far larger than memory. It is a Proxy: slice it before sending it to another thread.
  */
 export function lazyList<T>(length: number, elementAt: (index: number) => T, prefilter?: Prefilter): T[] {
   const isIndex = (key: string | symbol): boolean =>
@@ -17,6 +17,8 @@ export function lazyList<T>(length: number, elementAt: (index: number) => T, pre
       return isIndex(key) ? elementAt(Number(key)) : Reflect.get(array, key, receiver);
     },
     has: (array, key) => isIndex(key) || key in array,
+    // Sorting or pushing then throws, where it would otherwise do nothing.
+    set: () => false,
   });
   if (prefilter) prefilters.set(list, prefilter);
   return list;

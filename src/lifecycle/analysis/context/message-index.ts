@@ -1,5 +1,7 @@
-import { isSummary, outlineOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { blocksOf, isSummary, outlineOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { ToolPairs } from "../../domain/engine/tool-pairs.ts";
+import { sum } from "../../support/basics.ts";
+import { countTokens } from "../../support/tokens.ts";
 import { malformedTextIn } from "../../support/values.ts";
 import { isEmptyUtterance, keyOf, startsWith, tokensIn, wordsOf } from "./messages.ts";
 
@@ -15,9 +17,10 @@ export class MessageIndex {
   readonly malformed: number[] = [];
   emptyCount = 0;
   hasSummary = false;
+  hasImage = false;
   readonly #counts = new Map<string, number>();
   #messages: AgentMessage[] = [];
-  #counted = { length: 0, tokens: 0 };
+  readonly #counted = { length: 0, tokens: 0, thinking: 0 };
 
   /** This index if `messages` only extends what it holds, and otherwise a new one. */
   advancedTo(messages: AgentMessage[]): MessageIndex {
@@ -32,11 +35,24 @@ export class MessageIndex {
     return this.#counts.get(key) ?? 0;
   }
 
-  /** Counted only when asked for, since that is slow. */
   get tokens(): number {
-    const { length, tokens } = this.#counted;
-    this.#counted = { length: this.#messages.length, tokens: tokens + tokensIn(this.#messages.slice(length)) };
-    return this.#counted.tokens;
+    return this.#countOn().tokens;
+  }
+
+  get thinkingTokens(): number {
+    return this.#countOn().thinking;
+  }
+
+  /** Only when asked for, since counting is slow. */
+  #countOn(): { tokens: number; thinking: number } {
+    const counted = this.#counted;
+    const added = this.#messages.slice(counted.length);
+    counted.length += added.length;
+    counted.tokens += tokensIn(added);
+    counted.thinking += sum(added.flatMap(blocksOf), (block) =>
+      block.type === "thinking" ? countTokens(String(block.thinking)) : 0,
+    );
+    return counted;
   }
 
   #add(message: AgentMessage, position: number): void {
@@ -48,6 +64,7 @@ export class MessageIndex {
     if (message.role === "toolResult") this.results[message.isError ? "failed" : "succeeded"].add(message.toolCallId);
     if (malformedTextIn([wordsOf(message), toolCallsOf(message)]) !== undefined) this.malformed.push(position);
     if (isEmptyUtterance(outline)) this.emptyCount += 1;
+    this.hasImage ||= blocksOf(message).some(({ type }) => type === "image");
     this.hasSummary ||= isSummary(message);
   }
 }

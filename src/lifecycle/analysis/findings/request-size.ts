@@ -1,6 +1,6 @@
 import { HOST_TOOL_NAMES } from "../../domain/turn/tool-names.ts";
 import { sum } from "../../support/basics.ts";
-import { summer } from "../../support/growing-lists.ts";
+import { growingFlatMap } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { originOfInstruction } from "../requests/contributions.ts";
@@ -22,12 +22,15 @@ export function isProjected({ projection, engine, root, conversation }: Turn): b
   return engine !== undefined && (engine.id !== "legacy" || root.input.setup.runtime === "openclaw");
 }
 
-const runtimeTokens = summer((part: RequestPart) => (part.source === "runtime" ? tokensOf(part) : 0));
+/** The few parts of a request that are not the conversation itself. */
+export const additionsIn = growingFlatMap((part: RequestPart) =>
+  part.source === "runtime" || part.role === "tools" || part.origin === "stale" || part.origin === "hook" ? [part] : [],
+);
 
 /** The runtime's own instructions and tools, which no engine can do anything about. */
 export function overheadOf(turn: Turn): number | undefined {
   const parts = partsOf(turn);
-  return parts && runtimeTokens(parts);
+  return parts && sum(additionsIn(parts), (part) => (part.source === "runtime" ? tokensOf(part) : 0));
 }
 
 /** What plugins add to a turn's request besides the assembly. */

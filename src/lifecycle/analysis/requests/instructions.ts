@@ -1,9 +1,8 @@
 import { COLLABORATION_TAG, parseBlock, textInBlocks, WITHDRAWN } from "../../domain/codex/instruction-blocks.ts";
 import type { InstructionPart } from "../../domain/turn/prepared.ts";
-import { flatMapper } from "../../support/growing-lists.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { bodyOf } from "../conversation/steps.ts";
-import { segmentsOf, type Segment } from "./segments.ts";
+import { instructingIn, segmentsOf } from "./segments.ts";
 
 export interface InstructionView {
   source: InstructionPart["source"] | "codex" | "earlier";
@@ -27,15 +26,15 @@ export const INSTRUCTION_SOURCES: Record<InstructionView["source"], string> = {
   codex: "Codex",
 };
 
-const developersTexts = flatMapper(({ role, text }: Segment) => (role === "developer" ? [text] : []));
-
 /** Each part of a turn's instructions, and whether the captured request really holds it. */
 export function instructionsOf(entry: Entry): InstructionView[] {
   const parts = entry.prepared?.instructions ?? [];
   const request = bodyOf(entry.requests.at(-1));
   if (!request) return parts.map((part) => ({ ...part, delivery: "unknown" }));
 
-  const sent = developersTexts(segmentsOf(request));
+  const sent = instructingIn(segmentsOf(request)).flatMap(({ segment: { role, text } }) =>
+    role === "developer" ? text : [],
+  );
   const blocks = sent.map(parseBlock).filter((block) => block !== undefined);
   const newest = new Map(blocks.map((block) => [block.tag, block]));
   const isDelivered = ({ source, text: written }: InstructionPart): boolean => {

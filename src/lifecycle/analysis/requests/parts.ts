@@ -11,12 +11,12 @@ import type { TopicKind } from "../../domain/topics.ts";
 import { TOKEN_CATEGORIES, type TokenCategory, type TokenGroup } from "../../domain/views/token-groups.ts";
 import { firstWhere, sum } from "../../support/basics.ts";
 import { derivedByKey } from "../../support/derived.ts";
-import { flatMapper } from "../../support/growing-lists.ts";
+import { growingFlatMap } from "../../support/growing-lists.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { bodyOf } from "../conversation/steps.ts";
 import { contributionsOf, originOfInstruction, type Author, type Contribution } from "./contributions.ts";
 import { authorOnThread, sectionsOf } from "./sections.ts";
-import { segmentsOf, tokensOf, type Segment } from "./segments.ts";
+import { instructingIn, instructs, segmentsOf, tokensOf, type Segment } from "./segments.ts";
 import { mergeAdjacent, splitByKnownText } from "./split-text.ts";
 
 export interface RequestPart extends Segment, Author {
@@ -49,23 +49,19 @@ const ORIGINS: Partial<Record<TopicKind, TokenCategory>> = {
   openclaw: "openclaw",
   plugin: "hook",
 };
-const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
 /** What OpenClaw puts before the summary of its own compaction. */
 const SUMMARY_LEAD = /^(?:\[[^\]\n]*\] )?The conversation history before this point was compacted[^\n]*\n/;
 const WORKSPACE_FILES = /<workspace_files>.*?<\/workspace_files>/s;
 
 type Speaker = Pick<Sender, "mode" | "prompt">;
 
-const instructs = ({ role }: Segment): boolean => INSTRUCTING_ROLES.includes(role);
 const codexOriginOf = (text: string): TokenCategory | undefined => CODEX_TEXTS.find(([start]) => start.test(text))?.[1];
 
 const partsFrom = ({ role, item }: Segment, segment: number, slices: Slice[]): RequestPart[] =>
   slices.map((slice) => ({ role, item, source: TOKEN_CATEGORIES[slice.origin].source, segment, ...slice }));
 
-const instructingIn = flatMapper((segment: Segment, index) => (instructs(segment) ? [{ segment, index }] : []));
-
 /** What was said before the prompt is in every later request too, and is taken apart once. */
-const earlierTalk = flatMapper((segment: Segment, index, speaker: Speaker) =>
+const earlierTalk = growingFlatMap((segment: Segment, index, speaker: Speaker) =>
   instructs(segment) ? [] : partsFrom(segment, index, talkSlices(segment, -1, speaker)),
 );
 

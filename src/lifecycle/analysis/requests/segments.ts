@@ -1,7 +1,7 @@
 import { itemRole, itemText, type HistoryItem } from "../../domain/requests/items.ts";
 import type { ModelRequest } from "../../domain/requests/responses.ts";
 import { derived } from "../../support/derived.ts";
-import { flatMapper } from "../../support/growing-lists.ts";
+import { growingFlatMap } from "../../support/growing-lists.ts";
 import { countTokens } from "../../support/tokens.ts";
 
 /** A stretch of a request as it is sent: the tools, the instructions, an item, or one part of a message. */
@@ -12,7 +12,7 @@ export interface Segment {
   item?: HistoryItem;
 }
 
-const segmentsOfItems = flatMapper((item: HistoryItem): Segment[] => {
+const segmentsOfItems = growingFlatMap((item: HistoryItem): Segment[] => {
   const role = item.type === "additional_tools" ? "tools" : itemRole(item);
   const pieces = item.type === "message" ? item.content.map((each) => ({ ...item, content: [each] })) : [item];
   return pieces.map((piece) => ({ role, text: itemText(piece), item }));
@@ -31,3 +31,9 @@ export const segmentsOf = derived(
 );
 
 export const tokensOf = derived(({ text }: Segment) => countTokens(text));
+
+const INSTRUCTING_ROLES = ["instructions", "developer", "system"];
+export const instructs = ({ role }: Segment): boolean => INSTRUCTING_ROLES.includes(role);
+export const instructingIn = growingFlatMap((segment: Segment, index) =>
+  instructs(segment) ? [{ segment, index }] : [],
+);

@@ -3,14 +3,13 @@ import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
 import type { ViewLink } from "../../domain/views/link.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
-import { filterer } from "../../support/growing-lists.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import type { SessionEvidence, TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRequest, atRow } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
-import { windowOf } from "../findings/request-size.ts";
+import { additionsIn, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { costOfCarrying, sizedCallsIn } from "../findings/spending.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
@@ -22,10 +21,11 @@ const MIN_WRAPPER_CHARS = 200;
 /** The default projection piles up on every run, so that is only information until it takes this share of the window. */
 const COSTLY_SHARE = 0.25;
 
-const staleIn = filterer(({ origin }: RequestPart) => origin === "stale");
-const wrappersIn = filterer(
-  ({ origin, role, text }: RequestPart) => origin === "hook" && role === "user" && text.length >= MIN_WRAPPER_CHARS,
-);
+const staleIn = (parts: RequestPart[]): RequestPart[] => additionsIn(parts).filter(({ origin }) => origin === "stale");
+const wrappersIn = (parts: RequestPart[]): RequestPart[] =>
+  additionsIn(parts).filter(
+    ({ origin, role, text }) => origin === "hook" && role === "user" && text.length >= MIN_WRAPPER_CHARS,
+  );
 
 const severityOf = (turn: Turn, tokens: number): Hit["severity"] =>
   tokens >= (windowOf(turn) ?? DEFAULT_CONTEXT_WINDOW) * COSTLY_SHARE ? "warning" : "info";

@@ -1,6 +1,4 @@
-import { blocksOf, type AgentMessage } from "../../domain/engine/messages.ts";
-import { formatCount, sum } from "../../support/basics.ts";
-import { summer } from "../../support/growing-lists.ts";
+import { formatCount } from "../../support/basics.ts";
 import { countTokens } from "../../support/tokens.ts";
 import { atMessage } from "../findings/links.ts";
 import { isProjected, overheadOf } from "../findings/request-size.ts";
@@ -13,11 +11,6 @@ const HARMLESS_ON_GATEWAY = 2;
 const SMALL = { count: 200, estimate: 1000 };
 /** What an engine may fairly add for a message's framing. */
 const TOKENS_PER_MESSAGE = 8;
-
-const thinkingTokens = summer((message: AgentMessage) =>
-  sum(blocksOf(message), (block) => (block.type === "thinking" ? countTokens(String(block.thinking)) : 0)),
-);
-const imageCount = summer((message: AgentMessage) => blocksOf(message).filter(({ type }) => type === "image").length);
 
 export const estimateDrift: Rule = {
   id: "estimate-drift",
@@ -33,9 +26,9 @@ export const estimateDrift: Rule = {
     if ((counted < SMALL.count && estimate < SMALL.estimate) || !isFar(counted)) return undefined;
 
     // Engines differ on whether these count, so an estimate is only too high when it is above all of them together.
-    const extras = thinkingTokens(messages) + countTokens(systemPromptAddition ?? "");
+    const extras = evidence.assembled.thinkingTokens + countTokens(systemPromptAddition ?? "");
     const most = counted + extras + messages.length * TOKENS_PER_MESSAGE;
-    if (estimate > counted && (imageCount(messages) > 0 || estimate <= most || !isFar(most))) return undefined;
+    if (estimate > counted && (evidence.assembled.hasImage || estimate <= most || !isFar(most))) return undefined;
 
     if (estimate > counted && estimate < most * HARMLESS_ON_GATEWAY && !turn.conversation.has("host")) return undefined;
 

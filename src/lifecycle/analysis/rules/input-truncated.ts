@@ -1,10 +1,11 @@
-import { formatCount } from "../../support/basics.ts";
-import { summer } from "../../support/growing-lists.ts";
+import { formatCount, sum } from "../../support/basics.ts";
+import { growingSum } from "../../support/growing-lists.ts";
 import { bodyOf, reportedTokens } from "../conversation/steps.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
 import { countedIn } from "../findings/outlines.ts";
+import { additionsIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { callsIn } from "../ledger/ledger.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
@@ -19,9 +20,10 @@ const FIX =
 const isWindowSized = (tokens: number): boolean =>
   tokens >= SMALLEST_WINDOW && Math.abs(tokens / 2 ** Math.round(Math.log2(tokens)) - 1) < 0.002;
 
-const toolTokens = summer((part: RequestPart) => (part.role === "tools" ? tokensOf(part) : 0));
 /** Servers leave out the reasoning of earlier turns. */
-const messageTokens = summer((part: RequestPart) => (["tools", "reasoning"].includes(part.role) ? 0 : tokensOf(part)));
+const messageTokens = growingSum((part: RequestPart) =>
+  ["tools", "reasoning"].includes(part.role) ? 0 : tokensOf(part),
+);
 
 /** Another tokenizer can count a quarter less, and a server may skip tools. Neither stops at a power of two. */
 export function looksTruncated(reported: number, counted: { messages: number; tools: number }): boolean {
@@ -33,7 +35,10 @@ function inRequest({ turn }: TurnEvidence): Hit | undefined {
   const request = turn.requests.at(-1);
   const [reported, parts] = [reportedTokens(request), partsOf(turn)];
   if (!request || !reported || !parts) return undefined;
-  const [messages, tools] = [messageTokens(parts), toolTokens(parts)];
+  const [messages, tools] = [
+    messageTokens(parts),
+    sum(additionsIn(parts), (part) => (part.role === "tools" ? tokensOf(part) : 0)),
+  ];
   if (!looksTruncated(reported, { messages, tools })) return undefined;
   return {
     severity: "error",

@@ -2,7 +2,7 @@ import type { Surroundings } from "../../domain/gateway.ts";
 import type { ConversationSource, Indexed, Need, Step } from "../../domain/source.ts";
 import type { Span, SpanKind } from "../../domain/spans.ts";
 import { MEGABYTE } from "../../support/bytes.ts";
-import { derivedByKey } from "../../support/derived.ts";
+import { derived, derivedByKey } from "../../support/derived.ts";
 import { sharedLength } from "../../support/growing-lists.ts";
 import { masked } from "../../support/secrets.ts";
 import type { Compaction, Event, IndexedFile, RecordedStep, Veil } from "../index/file-index.ts";
@@ -123,7 +123,7 @@ export class FileSource implements ConversationSource {
   readonly around?: Surroundings;
   readonly #bytes: number;
   readonly #reading: Reading;
-  readonly #recorded = new WeakMap<Step, Step[]>();
+  readonly #recorded = derived((root: Step) => this.#recordedUnder(root));
   #events: Event[];
   #roots: Step[];
   #stamps: string[] = [];
@@ -183,7 +183,7 @@ export class FileSource implements ConversationSource {
       }
     }
     if (!event?.recorded) return steps;
-    const recorded = this.#recordedUnder(root, event).filter(({ kind }) => !wanted || wanted.includes(kind));
+    const recorded = this.#recorded(root).filter(({ kind }) => !wanted || wanted.includes(kind));
     const beginning = (step: Step): number => (step === root ? 0 : step.startedAt);
     return [...steps, ...recorded].toSorted((a, b) => beginning(a) - beginning(b));
   }
@@ -214,7 +214,8 @@ export class FileSource implements ConversationSource {
     });
   }
 
-  #recordedUnder(root: Step, event: Event): Step[] {
+  #recordedUnder(root: Step): Step[] {
+    const event = this.#events[eventIndexOf(root.id)] as Event;
     const { id: rootId, turn } = root;
     const stepOf = (call: RecordedStep, index: number): Step => {
       const place = { id: rootId + FIRST_RECORDED + index, rootId, parentId: rootId, turn, kind: call.kind };
@@ -226,7 +227,6 @@ export class FileSource implements ConversationSource {
         this.#reading,
       ) as Step;
     };
-    if (!this.#recorded.has(root)) this.#recorded.set(root, event.recorded?.steps.map(stepOf) ?? []);
-    return this.#recorded.get(root) as Step[];
+    return event.recorded?.steps.map(stepOf) ?? [];
   }
 }

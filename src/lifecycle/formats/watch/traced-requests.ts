@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import type { SpanInput } from "../../domain/spans.ts";
+import { derived } from "../../support/derived.ts";
 import { messageOf } from "../../support/errors.ts";
 import { namesIn } from "../../support/files.ts";
 import { readJson5 } from "../../support/json-files.ts";
@@ -22,6 +23,8 @@ export function tracesOf(root: string, threadIds: Iterable<string>): { threadId:
   );
 }
 
+const veiled = derived((veil: Veil) => derived((record: SpanInput<"request">) => veil(record)));
+
 /** The requests of one session's threads. They wait in a private file, since together they can be gigabytes. */
 export class TracedRequests implements Disposable {
   readonly #scratch: () => string;
@@ -29,7 +32,6 @@ export class TracedRequests implements Disposable {
   readonly #readers = new Map<string, TraceReader>();
   readonly #problems = new Map<string, string>();
   readonly #byTurn = new Map<string, ModelCall[]>();
-  readonly #masked = new WeakMap<object, SpanInput<"request">>();
   #kept?: { path: string; lines: LineFile };
 
   constructor(scratch: () => string) {
@@ -84,9 +86,7 @@ export class TracedRequests implements Disposable {
     const place = { start: lines.size - length, length, position: 0 };
     const traced = (veil: Veil): SpanInput<"request"> => {
       const record = lines.read(place) as unknown as SpanInput<"request">;
-      if (veil === AS_WRITTEN) return record;
-      if (!this.#masked.has(record)) this.#masked.set(record, veil(record));
-      return this.#masked.get(record) as SpanInput<"request">;
+      return veil === AS_WRITTEN ? record : veiled(veil)(record);
     };
     this.#byTurn.set(turnId, [
       ...(this.#byTurn.get(turnId) ?? []),
