@@ -126,11 +126,11 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
 
   await writeLongSession(path, MESSAGES_IN_200_MB, { compactsEvery: Infinity });
   const scrolling = `
+    const list = document.querySelector(".virtual-rows");
     for (let page = 0; page < 30; page += 1) {
-      for (const top of [2000, 1000, 0]) document.querySelector(".pane").scrollTo(0, top), await frame();
-      const { index } = document.querySelector(".row").dataset;
-      document.querySelector("[aria-label='Earlier rows']").click();
-      await until(() => document.querySelector(".row").dataset.index !== index);
+      const { index } = list.querySelector(".row").dataset;
+      for (let step = 0; step < 3; step += 1) list.scrollBy(0, -1000), await frame();
+      await until(() => (list.querySelector(".row")?.dataset.index ?? index) !== index);
     }`;
   yield* longestTasks("scrolling 100,000 messages", () => ours(`${SETTLED} ${opening(path)}`, scrolling));
 

@@ -94,7 +94,7 @@ test("what a layer lost stays listed when the next request has it from the other
   ]);
 });
 
-test("a comparison that ends in /compact does not count what that dropped as having survived", async ({ host }) => {
+test("a comparison that ends in /compact does not count what that dropped as having survived", async ({ manager }) => {
   const steps = [
     { say: "Where is the key?", model: [{ text: "It is in ops/42." }] },
     { say: "Go on." },
@@ -102,7 +102,7 @@ test("a comparison that ends in /compact does not count what that dropped as hav
   ];
   const scenario = { title: "Ends in /compact", setup: {}, files: {}, pins: ["ops/42"], steps };
   const contenders = ["sliding-window", "legacy"].map((engine) => ({ setup: { ...DEFAULT_SETUP, engine } }));
-  const { runs } = await compare(host, scenario, contenders);
+  const { runs } = await compare(manager, scenario, contenders);
   expect(runs.map((run) => REAL_FIGURES.find(({ label }) => label.startsWith("Pinned"))!.of(run))).toEqual([
     "1 of 1",
     "0 of 1",
@@ -112,7 +112,7 @@ test("a comparison that ends in /compact does not count what that dropped as hav
 
 test("a file's last compaction counts, unless the thread that it is paired with may still hold the text", async ({
   start,
-  host,
+  manager,
   home,
 }) => {
   const live = await start();
@@ -120,9 +120,9 @@ test("a file's last compaction counts, unless the thread that it is paired with 
   const { mirror } = live.store;
   await mirror.append([{ type: "compaction", timestamp: new Date().toISOString(), summary: "Nothing." }]);
   const latest = async (pairedWith?: string) => {
-    const { id } = await host.files.open({ path: mirror.file, pairedWith });
-    await expect.poll(() => host.files.get(id)?.progress).toBeUndefined();
-    return describePin((await host.query(id, "pins", { pins: ["ops/42"] }))[0]!.turns.at(-1));
+    const { id } = await manager.files.open({ path: mirror.file, pairedWith });
+    await expect.poll(() => manager.files.get(id)?.progress).toBeUndefined();
+    return describePin((await manager.query(id, "pins", { pins: ["ops/42"] }))[0]!.turns.at(-1));
   };
   expect(await latest()).toMatch(/^Gone since the compaction after turn 1 \(inferred from the file/);
   expect(await latest(globSync(join(home, "codex", "sessions", "**", "*.jsonl"))[0])).toMatch(

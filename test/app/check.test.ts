@@ -14,13 +14,16 @@ const DURABLE = `info: { transcriptSemantics: ${JSON.stringify(DURABLE_TRANSCRIP
 const signal = new AbortController().signal;
 const quietly = { signal, onCase() {}, onNote() {}, onStart() {}, onStep() {} };
 
-test("an engine that does what legacy does is not at fault for a tiny budget", async ({ home, host }) => {
+test("an engine that does what legacy does is not at fault for a tiny budget", async ({ home, manager }) => {
   const plan = await planCheck(writePlugin(home, engineWith(DURABLE)), { case: ["tiny-budget"] });
-  const { ok, findings } = await checkEngine(host, plan, quietly);
+  const { ok, findings } = await checkEngine(manager, plan, quietly);
   expect([ok, findings.filter(({ rule }) => rule === "over-budget")[0]]).toMatchObject([true, { blame: "input" }]);
 });
 
-test("an engine whose server refuses everything fails, with its logs and what it asked for", async ({ home, host }) => {
+test("an engine whose server refuses everything fails, with its logs and what it asked for", async ({
+  home,
+  manager,
+}) => {
   const server = await listenOnLoopback(async (_request, response) => void response.writeHead(500).end());
   onTestFinished(() => server.close().closeAllConnections());
   const assemble = `async assemble({ messages }) {
@@ -35,7 +38,7 @@ test("an engine whose server refuses everything fails, with its logs and what it
     case: ["images"],
     verbose: true,
   });
-  const report = await checkEngine(host, plan, quietly);
+  const report = await checkEngine(manager, plan, quietly);
 
   expect(report).toMatchObject({
     verdict: { runsInOpenClaw: true, correct: false },
@@ -51,7 +54,10 @@ test("an engine whose server refuses everything fails, with its logs and what it
   expect(JSON.stringify(report)).not.toContain("hidden");
 });
 
-test("a failure comes with the least history that shows it, as a scenario that fails too", async ({ home, host }) => {
+test("a failure comes with the least history that shows it, as a scenario that fails too", async ({
+  home,
+  manager,
+}) => {
   const assemble = `async assemble({ messages }) {
     if (messages.some(({ content }) => Array.isArray(content) && content.every(({ type }) => type === "image"))) throw new Error("no text");
     return { messages, estimatedTokens: 0 };
@@ -60,18 +66,18 @@ test("a failure comes with the least history that shows it, as a scenario that f
     case: ["images"],
     runtime: "openclaw",
   });
-  const { ok, cases } = await checkEngine(host, plan, quietly);
+  const { ok, cases } = await checkEngine(manager, plan, quietly);
   expect([ok, cases[0].faults]).toMatchObject([false, [{ rule: "engine-error", historyMessages: 4, steps: 1 }]]);
-  expect(host.list().map(({ id }) => id)).toEqual([cases[0].sessionId]);
+  expect(manager.list().map(({ id }) => id)).toEqual([cases[0].sessionId]);
 
-  const again = await run(host, await planRun(cases[0].faults[0].scenario, {}), quietly);
+  const again = await run(manager, await planRun(cases[0].faults[0].scenario, {}), quietly);
   expect(again.failures).toEqual([
     { step: 1, message: expect.stringMatching(/engine-error: assemble failed: no text/) },
   ]);
   expect(again.findings).toMatchObject([{ rule: "engine-error", engine: "fixture" }]);
 });
 
-test("an engine that OpenClaw would not run fails, until a baseline knows that", async ({ home, host }) => {
+test("an engine that OpenClaw would not run fails, until a baseline knows that", async ({ home, manager }) => {
   const engine = writePlugin(home, engineWith());
   const args = ["check", engine, "--case", "repeated-commit"];
   const { status, stdout } = await turnscope(home, [...args, "--junit", "out/report.xml"]);
@@ -83,7 +89,7 @@ test("an engine that OpenClaw would not run fails, until a baseline knows that",
 
   const baseline = join(home, "known.json");
   const checked = async (flags: object, name = engine) =>
-    checkEngine(host, await planCheck(name, { case: ["repeated-commit"], ...flags }), quietly);
+    checkEngine(manager, await planCheck(name, { case: ["repeated-commit"], ...flags }), quietly);
   await expect(checked({ baseline })).rejects.toThrow("--update-baseline");
   await expect(checked({ host: "openclaw" })).rejects.toThrow("--host spec");
   expect((await turnscope(home, [...args, "--baseline", baseline, "--update-baseline"])).status).toBe(0);

@@ -101,7 +101,7 @@ test("doctor passes here, and fails for a Codex that is not there", async ({ hom
 
 test("a planted key reaches the model's endpoint, and no recording, log, export or bundle", async ({
   home,
-  host,
+  manager,
   witness,
 }) => {
   const keys = {
@@ -126,7 +126,7 @@ test("a planted key reaches the model's endpoint, and no recording, log, export 
   expect(witness.last.all).not.toContain(keys.OPENAI_API_KEY);
 
   const dir = join(home, "sessions", json.sessionId);
-  await host.export(json.sessionId, [], join(dir, "export"));
+  await manager.export(json.sessionId, [], join(dir, "export"));
   const kept = ["export", "recording.sqlite", join("diagnostics", readdirSync(join(dir, "diagnostics"))[0])];
   for (const text of [stdout, stderr, ...kept.map((name) => readFileSync(join(dir, name), "latin1"))])
     expect(text.match(/.{0,80}planted-\w+-key/g)).toBeNull();

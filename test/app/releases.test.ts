@@ -18,9 +18,9 @@ import { say, test } from "../support/sessions.ts";
 
 const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
-async function expectPanesToShow(host: SessionManager, id: string, stored) {
+async function expectPanesToShow(manager: SessionManager, id: string, stored) {
   const { turns, unfinished = [], audits = [], pins, images = [], partialRequests } = stored;
-  const panes = await readEveryPane(host, id, Object.keys(pins ?? {}));
+  const panes = await readEveryPane(manager, id, Object.keys(pins ?? {}));
   const mayBeEmpty = ["fault", "chatImages", "pins"];
   if (audits.length === 0) mayBeEmpty.push("compactions", "facts", "compactionEffect");
   if (turns.length === 1) mayBeEmpty.push("requestChange");
@@ -28,7 +28,7 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
     mayBeEmpty.push("requestChange", "anatomy", "findings", "evidence");
     expect(panes.evidence ?? [], "a part of a request does not show what the model held").toEqual([]);
     expect(panes.requests).toMatchObject(partialRequests.map((items) => ({ partial: true, items })));
-    expect(await host.query(id, "findings", { pins: Object.keys(pins) })).toEqual([]);
+    expect(await manager.query(id, "findings", { pins: Object.keys(pins) })).toEqual([]);
   }
   expect(Object.keys(windowQueries).filter((name) => !panes[name]?.length && !mayBeEmpty.includes(name))).toEqual([]);
 
@@ -42,7 +42,7 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
   ]);
   expect(panes.compactions.flatMap((compaction) => compaction.audits)).toMatchObject(audits);
   expect(panes.chatImages).toEqual(images);
-  expect(await host.query(id, "search", { text: turns[0][0], limit: 1 })).toMatchObject([{ turn: 1, role: "user" }]);
+  expect(await manager.query(id, "search", { text: turns[0][0], limit: 1 })).toMatchObject([{ turn: 1, role: "user" }]);
   if (!pins) return;
   const states = panes.pins.map((pin) => [pin.text, pin.turns.map(({ state }) => state)]);
   expect(Object.fromEntries(states)).toEqual(pins);
@@ -51,26 +51,26 @@ async function expectPanesToShow(host: SessionManager, id: string, stored) {
 describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
   const sessions = Object.entries<any>(expected.sessions).map(([about, stored]) => ({ about, ...stored }));
 
-  test("its settings are read, and its sessions listed", ({ home, host }) => {
+  test("its settings are read, and its sessions listed", ({ home, manager }) => {
     const { settings, supervision } = restore(home);
     expect(Preferences.read(home).values).toMatchObject(settings);
     expect(readSupervision(home)).toMatchObject(supervision);
     const titles = (listed) => Object.fromEntries(listed.map(({ id, title }) => [id, title]));
     const compared = expected.comparison?.runs.map(({ sessionId }) => sessionId) ?? [];
-    expect(titles(host.list().filter(({ id }) => !compared.includes(id)))).toEqual(titles(sessions));
+    expect(titles(manager.list().filter(({ id }) => !compared.includes(id)))).toEqual(titles(sessions));
   });
 
   test.for(sessions)(
     "a session opens, fills every pane and goes on: $about",
-    async (stored, { home, host, witness }) => {
+    async (stored, { home, manager, witness }) => {
       const { id, unfinished = [], diagnostics = [], resumesWith, goesOnWith, goesOnWithout = [] } = stored;
       restore(home);
       // Twice, since what the first opening recovers must not be recovered again.
-      await host.open(id);
-      await host.closeSession(id);
-      const session = await host.open(id);
+      await manager.open(id);
+      await manager.closeSession(id);
+      const session = await manager.open(id);
       expect(session.store.setup.host).toBe(stored.host ?? "spec");
-      await expectPanesToShow(host, id, stored);
+      await expectPanesToShow(manager, id, stored);
       if (stored.pins) expect(session.status.pins).toEqual(Object.keys(stored.pins));
       const mirrored = (await session.store.mirror.messages()).map(fullTextOf);
       expect(mirrored.filter((text) => unfinished.includes(text))).toEqual(unfinished);
@@ -79,7 +79,7 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
       expect(bundles.map(({ timeline }) => timeline.at(-1).text)).toEqual(diagnostics);
 
       if (resumesWith) {
-        const { threadId } = host.list().find((listed) => listed.id === id)!;
+        const { threadId } = manager.list().find((listed) => listed.id === id)!;
         const { spanId: rootId, result } = await session.submit("Are you there?");
         expect(result).toMatchObject({ status: "completed", threadId });
         expect(await session.query("inRequest", { rootId, texts: resumesWith })).toEqual({
@@ -97,9 +97,9 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
 
   test.for(sessions.filter(({ audits }) => audits?.some(({ backend }) => backend === "engine")))(
     "a summary is found also if the host has changed first: $about",
-    async ({ id, goesOnWith, goesOnWithout }, { home, host, witness }) => {
+    async ({ id, goesOnWith, goesOnWithout }, { home, manager, witness }) => {
       restore(home);
-      const session = await host.open(id);
+      const session = await manager.open(id);
       const other = session.store.host === "spec" ? "openclaw" : "spec";
       await session.configure({ host: other, runtime: "openclaw", modelSource: "endpoint", baseUrl: witness.baseUrl });
       await say(session, "Go on.");
@@ -108,16 +108,16 @@ describe.for(RELEASES)("what $name stored", ({ expected, restore }) => {
     },
   );
 
-  test("its export opens, masked, and can be gone on from", async ({ home, host, witness }) => {
+  test("its export opens, masked, and can be gone on from", async ({ home, manager, witness }) => {
     restore(home);
     const { title, turns, pins, audits } = expected.sessions[expected.export.of];
     const path = join(home, "recording.turnscope");
-    const file = await host.files.open({ path });
+    const file = await manager.files.open({ path });
     expect(file).toMatchObject({ title, pins: Object.keys(pins) });
-    await expectPanesToShow(host, file.id, { turns, pins, audits });
+    await expectPanesToShow(manager, file.id, { turns, pins, audits });
 
     const setup = { ...DEFAULT_SETUP, modelSource: "endpoint", baseUrl: witness.baseUrl } as const;
-    await say(await host.start({ setup }, path), "Go on.");
+    await say(await manager.start({ setup }, path), "Go on.");
     for (const text of [...turns.flat(), "[masked]"]) expect(witness.last.all).toContain(text);
     expect(witness.last.all).not.toContain(expected.export.masked);
   });
@@ -142,12 +142,12 @@ test.for(having("baseline"))("the baseline of $name still excuses its failures",
   expect({ status, ...json }).toMatchObject({ status: 0, fixed: [], cases: [{ status: "known" }] });
 });
 
-test.for(having("evaluation"))("the evaluation of $name opens, down to a miss", async (release, { home, host }) => {
+test.for(having("evaluation"))("the evaluation of $name opens, down to a miss", async (release, { home, manager }) => {
   const { id, runs } = release.restore(home).evaluation;
   expect(new KeptEvaluations(home).read(id)).toMatchObject({ runs });
   const [stored] = globSync(join(home, "evaluations", id, "*.turnscope"));
   const lostIn = async (path: string) =>
-    host.query((await host.files.open({ path })).id, "trace", { text: runs[0].misses[0].fact });
+    manager.query((await manager.files.open({ path })).id, "trace", { text: runs[0].misses[0].fact });
   expect((await lostIn(stored)).first).toMatchObject({ turn: 1 });
   const { file } = (await recordMiss({ id, run: 0, miss: 0 }, { home, ...inThisThread }))!;
   expect((await lostIn(file.path)).first).toMatchObject({ turn: 1 });
@@ -159,12 +159,12 @@ test.for(having("evaluation"))("the summaries of $name are not paid for again", 
   expect({ status, ...json }).toMatchObject({ status: 0, spent: { calls: 0 }, runs, regressions: [] });
 });
 
-test.for(having("gateway"))("what the recorder of $name wrote is read", async (release, { home, host }) => {
+test.for(having("gateway"))("what the recorder of $name wrote is read", async (release, { home, manager }) => {
   const { session, summary, status } = release.restore(home).gateway;
   const path = join(home, "gateway");
   expect(recorderStatusIn(path)).toMatchObject(status);
   const { json } = await turnscope(home, ["watch", path, "--once", "--json"]);
   expect(json.sessions).toMatchObject([{ ...session, warnings: [] }]);
-  const [compaction] = await host.query((await host.files.open({ path })).id, "compactions", undefined);
+  const [compaction] = await manager.query((await manager.files.open({ path })).id, "compactions", undefined);
   expect(compaction.audits).toMatchObject([{ backend: "engine", summary }]);
 });

@@ -27,23 +27,23 @@ import {
 import { say, test } from "../support/sessions.ts";
 
 /** A file's status, with the context after its last turn and the fates in each of its audits. */
-async function read(host: SessionManager, path: string, more = {}) {
-  const opened = await host.files.open({ path, ...more });
-  await expect.poll(() => host.files.get(opened.id)?.progress, { timeout: 30_000 }).toBeUndefined();
-  const file = host.files.get(opened.id)!;
+async function read(manager: SessionManager, path: string, more = {}) {
+  const opened = await manager.files.open({ path, ...more });
+  await expect.poll(() => manager.files.get(opened.id)?.progress, { timeout: 30_000 }).toBeUndefined();
+  const file = manager.files.get(opened.id)!;
   expect(file.problem).toBeUndefined();
-  const { entries } = await host.query(file.id, "timeline", { limit: 1000 });
+  const { entries } = await manager.query(file.id, "timeline", { limit: 1000 });
   const id = entries.findLast(({ kind }) => kind === "turn")!.id;
-  const { rows } = await host.query(file.id, "rows", { list: "transcript", id, limit: 500 });
-  const audits = (await host.query(file.id, "compactions", undefined)).flatMap((each) => each.audits);
+  const { rows } = await manager.query(file.id, "rows", { list: "transcript", id, limit: 500 });
+  const audits = (await manager.query(file.id, "compactions", undefined)).flatMap((each) => each.audits);
   const fates = audits.map(async ({ spanId }) =>
-    (await host.query(file.id, "auditEntries", { spanId })).map(({ fate, preview }) => `${fate}: ${preview}`),
+    (await manager.query(file.id, "auditEntries", { spanId })).map(({ fate, preview }) => `${fate}: ${preview}`),
   );
   return { ...file, entries, audits, context: rows.map(({ preview }) => preview), fates: await Promise.all(fates) };
 }
 
 test("one session reads alike in each form and however it was saved, and nothing beside it changes", async ({
-  host,
+  manager,
   home,
 }) => {
   const dir = join(home, "theirs");
@@ -72,7 +72,7 @@ test("one session reads alike in each form and however it was saved, and nothing
   const fingerprint = () => fingerprintOf(dir).filter((line) => !line.startsWith("store-shm"));
   const before = fingerprint();
 
-  const { context, fates } = await read(host, write(home, "clean", text));
+  const { context, fates } = await read(manager, write(home, "clean", text));
   expect(context).toHaveLength(7);
   expect(fates[0].filter((fate) => !fate.startsWith("kept"))).toEqual([
     "dropped: The deploy key is in vault path ops/42.",
@@ -81,22 +81,22 @@ test("one session reads alike in each form and however it was saved, and nothing
   ]);
   for (const [format, paths] of Object.entries(forms)) {
     for (const path of paths)
-      expect(await read(host, path), path).toMatchObject({ format, context, fates, messageCount: 8, warnings: [] });
+      expect(await read(manager, path), path).toMatchObject({ format, context, fates, messageCount: 8, warnings: [] });
   }
   expect(fingerprint()).toEqual(before);
-  await host.files.closeAll();
+  await manager.files.closeAll();
   expect(readdirSync(join(home, "snapshots"))).toEqual([]);
 });
 
-test("the context follows the active branch, a leaf entry and a reset", async ({ host, home }) => {
+test("the context follows the active branch, a leaf entry and a reset", async ({ manager, home }) => {
   const contextOf = async (...more: object[]) =>
-    (await read(host, write(home, "s", session([user("One"), assistant("Two"), user("Three"), ...more])))).context;
+    (await read(manager, write(home, "s", session([user("One"), assistant("Two"), user("Three"), ...more])))).context;
   expect(await contextOf({ ...user("Instead"), parentId: "e2" })).toEqual(["One", "Two", "Instead"]);
   expect(await contextOf({ type: "leaf", targetId: "e2" })).toEqual(["One", "Two"]);
   expect(await contextOf({ type: "reset" }, user("Anew"))).toEqual(["Anew"]);
 });
 
-test("any text comes back whole, and a damaged line costs that line alone", async ({ host, home }) => {
+test("any text comes back whole, and a damaged line costs that line alone", async ({ manager, home }) => {
   const text = fc
     .string({ unit: fc.constantFrom(...Array.from('a"\\\n\u2028{é締😀')), minLength: 1 })
     .map((each) => `<${each}>`);
@@ -104,25 +104,25 @@ test("any text comes back whole, and a damaged line costs that line alone", asyn
     const lines = session(texts.map(user)).map((record) => JSON.stringify(record));
     const damaged = 1 + (cut % texts.length);
     lines[damaged] = lines[damaged].slice(0, 1 + (cut % (lines[damaged].length - 1)));
-    const { id, entries, warnings, messageCount } = await read(host, write(home, "s", `${lines.join("\n")}\n`));
+    const { id, entries, warnings, messageCount } = await read(manager, write(home, "s", `${lines.join("\n")}\n`));
     expect([messageCount, warnings[0]]).toEqual([
       texts.length - 1,
       expect.stringContaining(`Line ${damaged + 1} was skipped`),
     ]);
     expect(entries.map((entry) => entry.text)).toEqual(texts.toSpliced(damaged - 1, 1));
-    await host.files.close(id);
+    await manager.files.close(id);
   });
   await fc.assert(whole, { seed: 7, numRuns: 40 });
 });
 
-test("a 13 MB line is read, and a torn last line is taken once it is finished", async ({ host, home }) => {
+test("a 13 MB line is read, and a torn last line is taken once it is finished", async ({ manager, home }) => {
   const [header, long, last] = session([user(`${"word ".repeat(2_600_000)}needle`), user("Late")]);
   const path = write(home, "s", jsonl([header, long]) + JSON.stringify(last).slice(0, 20));
-  const { id } = await host.files.open({ path });
-  await expect.poll(() => host.files.get(id)?.warnings).toEqual([expect.stringMatching(/Line 3 .* cut short/)]);
-  expect(await host.query(id, "search", { text: "needle", limit: 5 })).toMatchObject([{ turn: 1 }]);
+  const { id } = await manager.files.open({ path });
+  await expect.poll(() => manager.files.get(id)?.warnings).toEqual([expect.stringMatching(/Line 3 .* cut short/)]);
+  expect(await manager.query(id, "search", { text: "needle", limit: 5 })).toMatchObject([{ turn: 1 }]);
   appendFileSync(path, JSON.stringify(last).slice(20));
-  await expect.poll(() => host.files.get(id)).toMatchObject({ messageCount: 2, warnings: [] });
+  await expect.poll(() => manager.files.get(id)).toMatchObject({ messageCount: 2, warnings: [] });
 });
 
 test.for<[string, any]>([
@@ -133,15 +133,15 @@ test.for<[string, any]>([
   ["looks like a scenario", '{ steps: ["Hello"] }'],
   ["first fields: name", '{ "name": "a package" }'],
   ["zstd compression is damaged", Buffer.from("28b52ffdffffffffffffffff", "hex")],
-])("a file is refused with its cause: %s", async ([cause, content], { host, home }) => {
-  await expect(host.files.open({ path: write(home, "s", content) })).rejects.toThrow(cause);
+])("a file is refused with its cause: %s", async ([cause, content], { manager, home }) => {
+  await expect(manager.files.open({ path: write(home, "s", content) })).rejects.toThrow(cause);
 });
 
 const PARENT_ID = "019b0000-0000-7000-8000-000000000001";
 const FIRST_TASK = task(said("user", "The key is in ops/42.", "m1"), said("assistant", "Noted.", "m2"), counted(900));
 
 test("a rollout's compaction is audited, a fork has its parent's history, and the old layout opens", async ({
-  host,
+  manager,
   home,
 }) => {
   const parent = jsonl(rollout(FIRST_TASK, { id: PARENT_ID }));
@@ -151,7 +151,7 @@ test("a rollout's compaction is audited, a fork has its parent's history, and th
   const history_base = { thread_id: PARENT_ID, end_byte_offset: Buffer.byteLength(parent) };
   const lines = [compacted, event("context_compacted"), ...task(said("user", "Where?"), said("assistant", "There."))];
 
-  const fork = await read(host, write(home, "fork", rollout(lines, { history_base })));
+  const fork = await read(manager, write(home, "fork", rollout(lines, { history_base })));
   expect(fork.fates).toEqual([["kept: The key is in ops/42.", "dropped: Noted.", "added: In short: a key."]]);
   expect(fork.context).toEqual(["The key is in ops/42.", "In short: a key.", "Where?", "There."]);
   expect(fork.entries[0].reported?.input).toBe(900);
@@ -162,14 +162,14 @@ test("a rollout's compaction is audited, a fork has its parent's history, and th
     item("user", "Hello"),
     item("assistant", "Hi"),
   ];
-  expect(await read(host, write(home, "old", old))).toMatchObject({
+  expect(await read(manager, write(home, "old", old))).toMatchObject({
     format: "codex-rollout",
     context: ["Hello", "Hi"],
   });
 });
 
 test("a real session pairs with its rollout, and its export opens and goes on", async ({
-  host,
+  manager,
   home,
   start,
   witness,
@@ -179,15 +179,15 @@ test("a real session pairs with its rollout, and its export opens and goes on", 
   const [name] = readdirSync(join(home, "codex", "sessions"), { recursive: true }).filter((each) =>
     String(each).endsWith(".jsonl"),
   );
-  const paired = await read(host, live.store.mirror.file, {
+  const paired = await read(manager, live.store.mirror.file, {
     pairedWith: join(home, "codex", "sessions", String(name)),
   });
   expect(paired).toMatchObject({ pairedTurns: 2, warnings: [], audits: [{ backend: "codex-app-server" }] });
 
   const path = join(home, "report");
-  await host.export(live.id, ["ops/42"], path);
-  expect((await read(host, path)).context[0]).toBe("The key is in [masked].");
-  const next = await host.start(
+  await manager.export(live.id, ["ops/42"], path);
+  expect((await read(manager, path)).context[0]).toBe("The key is in [masked].");
+  const next = await manager.start(
     { setup: { ...DEFAULT_SETUP, modelSource: "endpoint", baseUrl: witness.baseUrl } },
     path,
   );
@@ -195,5 +195,5 @@ test("a real session pairs with its rollout, and its export opens and goes on", 
   expect(witness.last.all).toMatch(/The key is in \[masked\].*Where is the key\?.*Go on\./s);
 
   writeFileSync(path, "SQLite format 3\0 and then nothing of the kind");
-  await expect(host.files.open({ path })).rejects.toThrow("cannot be opened");
+  await expect(manager.files.open({ path })).rejects.toThrow("cannot be opened");
 });

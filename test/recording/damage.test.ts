@@ -10,21 +10,21 @@ import { say, test } from "../support/sessions.ts";
 
 test("a damaged recording is set aside, the loss is named, and the session goes on", async ({
   start,
-  host,
+  manager,
   witness,
 }) => {
   let session = await start({ engine: "sliding-window", projection: "structured" });
   await say(session, "One.", "Two.");
   const { id, store } = session;
   const file = join(store.dir, "recording.sqlite");
-  await host.closeSession(id);
+  await manager.closeSession(id);
   const sound = readFileSync(file);
   const scribbled = Buffer.from(sound).fill("x", sound.length / 2);
 
   for (const damaged of [Buffer.from("Not a database. ".repeat(99)), sound.subarray(0, 10_000), "", scribbled]) {
-    await host.closeSession(id);
+    await manager.closeSession(id);
     writeFileSync(file, damaged);
-    session = await host.open(id);
+    session = await manager.open(id);
     const [notice, ...others] = await entriesOf(session);
     expect(others).toEqual([]);
     expect(notice.reply).toMatch(/are lost.*from the 4 messages.*recording\.sqlite was (damaged|empty)/);
@@ -39,18 +39,18 @@ test("a damaged recording is set aside, the loss is named, and the session goes 
 
 test("a worker that crashes is replaced, with nothing lost and the files still open", async ({ home, witness }) => {
   const worker = startRecordingWorker();
-  const host = new SessionManager(home, {}, worker);
+  const manager = new SessionManager(home, {}, worker);
   try {
-    const session = await host.start({
+    const session = await manager.start({
       setup: { ...DEFAULT_SETUP, modelSource: "endpoint", baseUrl: witness.baseUrl },
     });
-    const file = await host.files.open({ path: write(home, "file", INCIDENT) });
+    const file = await manager.files.open({ path: write(home, "file", INCIDENT) });
     await say(session, "One.", "Two.", "Three.", "Four.", "Five.");
     await entriesOf(session);
     // What it is sent from now on, it never stores or answers.
     worker.postMessage = () => undefined;
     await say(session, "Six.");
-    const asked = Promise.all([entriesOf(session), host.query(file.id, "timeline", { limit: 9 })]);
+    const asked = Promise.all([entriesOf(session), manager.query(file.id, "timeline", { limit: 9 })]);
     await worker.terminate();
 
     const [entries, ofFile] = await asked;
@@ -61,6 +61,6 @@ test("a worker that crashes is replaced, with nothing lost and the files still o
       found: [true, true],
     });
   } finally {
-    await host.close();
+    await manager.close();
   }
 });

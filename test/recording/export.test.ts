@@ -12,7 +12,7 @@ const EVERYTHING = { filter: "", offset: 0, limit: 100_000 };
 
 test("a masked word is gone from keys, one-word values, numbers and the title", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -28,17 +28,17 @@ test("a masked word is gone from keys, one-word values, numbers and the title", 
   await say(session, `${"word ".repeat(11)}Globex needs a report.`);
 
   const path = join(home, "export");
-  const remains = await host.export(session.id, ["Globex", "90417735"], path);
+  const remains = await manager.export(session.id, ["Globex", "90417735"], path);
   expect(readFileSync(path, "latin1").match(/.{0,40}(?:\bglobe|90417735)/gi)).toBeNull();
   expect(remains).toEqual([]);
-  const { texts } = await host.previewExport(session.id, ["Globex"], EVERYTHING);
+  const { texts } = await manager.previewExport(session.id, ["Globex"], EVERYTHING);
   expect(texts[0]).toBe(`${"word ".repeat(11)}[mask`);
   expect(texts).toContain("[masked] (2)");
 });
 
 test("one blob is spared as a message and masked as a tool's arguments, and what remains is named", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -54,47 +54,51 @@ test("one blob is spared as a message and masked as a tool's arguments, and what
 
   const path = join(home, "export");
   const remains = [{ mask: "assistant", texts: ["assistant"] }];
-  expect(await host.export(session.id, ["assistant", "ask"], path)).toEqual(remains);
-  expect((await host.previewExport(session.id, ["assistant"], EVERYTHING)).remains).toEqual(remains);
+  expect(await manager.export(session.id, ["assistant", "ask"], path)).toEqual(remains);
+  expect((await manager.previewExport(session.id, ["assistant"], EVERYTHING)).remains).toEqual(remains);
 
-  const { id } = await host.files.open({ path });
-  const { steps } = await host.query(id, "steps", { rootId });
+  const { id } = await manager.files.open({ path });
+  const { steps } = await manager.query(id, "steps", { rootId });
   const spanId = (kind: string) => steps.find((step) => step.kind === kind)!.id;
-  expect((await host.query(id, "assembly", { spanId: spanId("assemble") }))!.messages).toEqual([planted]);
-  const call = await host.query(id, "span", { spanId: spanId("tool-call") });
+  expect((await manager.query(id, "assembly", { spanId: spanId("assemble") }))!.messages).toEqual([planted]);
+  const call = await manager.query(id, "span", { spanId: spanId("tool-call") });
   expect(JSON.parse(call!.input).arguments).toEqual({ ...planted, role: "[masked]" });
 });
 
 /** What the panes show that does not depend on the wording of any text. */
-async function outlineOf(host: SessionManager, id: string) {
-  const { entries } = await host.query(id, "timeline", { limit: 1000 });
-  const outline: unknown[] = [(await host.query(id, "costs", undefined)).inputTokens];
-  await host.query(id, "findings", { pins: [] });
-  await host.query(id, "pins", { pins: ["the"] });
+async function outlineOf(manager: SessionManager, id: string) {
+  const { entries } = await manager.query(id, "timeline", { limit: 1000 });
+  const outline: unknown[] = [(await manager.query(id, "costs", undefined)).inputTokens];
+  await manager.query(id, "findings", { pins: [] });
+  await manager.query(id, "pins", { pins: ["the"] });
   for (const { id: rootId, kind, status, reported, chat } of entries) {
     outline.push(kind, status, reported, ...chat.map((line) => line.kind));
-    for (const step of (await host.query(id, "steps", { rootId })).steps) outline.push(step.kind, step.status);
-    for (const { id: spanId, purpose } of await host.query(id, "requests", { rootId }))
-      outline.push(purpose, Boolean(await host.query(id, "anatomy", { spanId })));
+    for (const step of (await manager.query(id, "steps", { rootId })).steps) outline.push(step.kind, step.status);
+    for (const { id: spanId, purpose } of await manager.query(id, "requests", { rootId }))
+      outline.push(purpose, Boolean(await manager.query(id, "anatomy", { spanId })));
     for (const list of Object.keys(LISTS) as (keyof typeof LISTS)[]) {
-      const { rows } = await host.query(id, "rows", { list, id: rootId, limit: 500 });
+      const { rows } = await manager.query(id, "rows", { list, id: rootId, limit: 500 });
       if (["transcript", "projected"].includes(list)) outline.push(rows.map(({ role }) => role));
     }
   }
-  for (const { trigger, ok, compacted, audits } of await host.query(id, "compactions", undefined))
+  for (const { trigger, ok, compacted, audits } of await manager.query(id, "compactions", undefined))
     outline.push(trigger, ok, compacted, audits.length);
   return outline;
 }
 
-test("an export opens whole even when every word that the recording has is masked", async ({ home, host, start }) => {
+test("an export opens whole even when every word that the recording has is masked", async ({
+  home,
+  manager,
+  start,
+}) => {
   const session = await start({ modelSource: "offline" });
   await playScenario(session, await bundledScenario("demo"));
-  const { texts } = await host.previewExport(session.id, [], EVERYTHING);
+  const { texts } = await manager.previewExport(session.id, [], EVERYTHING);
   const words = texts.filter((text) => /^[a-z][a-z_-]{2,}$/i.test(text));
   expect(words).toEqual(expect.arrayContaining(["user", "role", "completed", "input_text"]));
 
   const path = join(home, "export");
-  await host.export(session.id, words, path);
-  const { id } = await host.files.open({ path });
-  expect(await outlineOf(host, id)).toEqual(await outlineOf(host, session.id));
+  await manager.export(session.id, words, path);
+  const { id } = await manager.files.open({ path });
+  expect(await outlineOf(manager, id)).toEqual(await outlineOf(manager, session.id));
 });

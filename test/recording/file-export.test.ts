@@ -43,7 +43,7 @@ test("a gateway's session gives the same answers from its export, with the recor
   expect(await answersOf(home, join(home, "again.turnscope"))).toEqual(answers);
 });
 
-test("an export has a session's Codex thread, and a session can go on from it", async ({ home, host }) => {
+test("an export has a session's Codex thread, and a session can go on from it", async ({ home, manager }) => {
   const dir = join(home, "state");
   stateFolder(dir);
   const { sessions } = await readWhole(dir, {}, { home }, ({ status }) => status);
@@ -53,7 +53,7 @@ test("an export has a session's Codex thread, and a session can go on from it", 
   }
 
   await turnscope(home, ["export", write(home, "incident.jsonl", INCIDENT), "--out", "one.turnscope"]);
-  const from = (name: string) => host.start({ setup: DEFAULT_SETUP }, join(home, name));
+  const from = (name: string) => manager.start({ setup: DEFAULT_SETUP }, join(home, name));
   const [original, copy] = [await from("incident.jsonl"), await from("one.turnscope")];
   const textsOf = async ({ store }) => (await store.mirror.messages()).map((message) => textOf(message));
   expect(await textsOf(copy)).toEqual(await textsOf(original));

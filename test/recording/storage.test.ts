@@ -8,28 +8,28 @@ import { assistant, fingerprintOf, jsonl, session as sessionFile, user } from ".
 import { say, test } from "../support/sessions.ts";
 import { FOR_EVER } from "../support/witness.ts";
 
-test("a session that is opened again has the same findings", async ({ host, start }) => {
+test("a session that is opened again has the same findings", async ({ manager, start }) => {
   const session = await start({ engine: "sliding-window" });
   await say(session, "One.", "Two.", "Three.");
   const findings = await session.query("findings", { pins: [] });
   expect(findings).toMatchObject([{ rule: "accumulating-context", turn: 3 }]);
-  await host.closeSession(session.id);
-  expect(await host.query(session.id, "findings", { pins: [] })).toEqual(findings);
+  await manager.closeSession(session.id);
+  expect(await manager.query(session.id, "findings", { pins: [] })).toEqual(findings);
 });
 
 test("a history that 58aebe9 imported, and recorded only with the next turn, is found", async ({
   home,
-  host,
+  manager,
   start,
 }) => {
   const session = await start();
   writeFileSync(join(home, "old.jsonl"), jsonl(sessionFile([user("The vault is new."), assistant("Yes.")])));
   await session.importHistory(join(home, "old.jsonl"));
   await say(session, "Hello.");
-  const search = () => host.query(session.id, "search", { text: "vault is", limit: 10 });
+  const search = () => manager.query(session.id, "search", { text: "vault is", limit: 10 });
   const found = await search();
   expect(found).toMatchObject([{ preview: "The vault is new." }]);
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   {
     using db = new DatabaseSync(join(session.store.dir, "recording.sqlite"));
     const ofImport = "kind = 'read-mirror' AND rootId IN (SELECT id FROM spans WHERE kind = 'import')";
@@ -49,24 +49,24 @@ test("examining a session in spells ends in the same findings", async ({ start }
 
 test("a second instance is refused a session that is open, and gets it once it is closed", async ({
   home,
-  host,
+  manager,
   start,
 }) => {
   const { id } = await start();
   const second = new SessionManager(home);
   await expect(second.open(id)).rejects.toThrow("is open in another Turnscope process");
   await expect(second.delete(id)).rejects.toThrow("is open in another Turnscope process");
-  await host.closeSession(id);
+  await manager.closeSession(id);
   expect((await say(await second.open(id), "Hello.")).status).toBe("completed");
   await second.close();
 });
 
-test("a session or a recording from a newer release is refused untouched", async ({ host, start }) => {
+test("a session or a recording from a newer release is refused untouched", async ({ manager, start }) => {
   const { id, store } = await start();
-  await host.closeSession(id);
+  await manager.closeSession(id);
   const refusedUntouched = async () => {
     const before = fingerprintOf(store.dir);
-    await expect(host.open(id)).rejects.toThrow("written by a newer Turnscope (format 2)");
+    await expect(manager.open(id)).rejects.toThrow("written by a newer Turnscope (format 2)");
     expect(fingerprintOf(store.dir)).toEqual(before);
   };
   {
@@ -80,7 +80,7 @@ test("a session or a recording from a newer release is refused untouched", async
 });
 
 test("a message that still waits when the session closes is kept, marked, and not sent", async ({
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -88,10 +88,10 @@ test("a message that still waits when the session closes is kept, marked, and no
   witness.plan({ hold: FOR_EVER });
   const sent = Promise.allSettled(["Running.", "Waiting."].map((text) => session.submit(text, { attended: true })));
   await expect.poll(() => witness.requests.length).toBe(1);
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   await sent;
 
-  expect(await entriesOf(await host.open(session.id))).toMatchObject([
+  expect(await entriesOf(await manager.open(session.id))).toMatchObject([
     { text: "Running.", status: "interrupted" },
     { text: "Waiting.", status: "failed", error: "Turnscope stopped before this ended" },
   ]);

@@ -155,7 +155,7 @@ test("an encrypted summary is said to be one, and a fork's audit includes its pa
 
 test("a message waits for a compaction; a timeout, Stop and closing each fail it, and nothing is retried", async ({
   start,
-  host,
+  manager,
   witness,
 }) => {
   const session = await start({ queueDebounceMs: 0 });
@@ -170,13 +170,13 @@ test("a message waits for a compaction; a timeout, Stop and closing each fail it
   expect(witness.last.texts("user").slice(-2)).toEqual([expect.stringContaining("reply 2"), "Meanwhile."]);
 
   witness.plan({ hold: FOR_EVER }, { hold: FOR_EVER }, { hold: FOR_EVER });
-  for (const [index, end] of [() => session.stop(), () => host.closeSession(session.id)].entries()) {
-    const ending = say(await host.open(session.id), "/compact");
+  for (const [index, end] of [() => session.stop(), () => manager.closeSession(session.id)].entries()) {
+    const ending = say(await manager.open(session.id), "/compact");
     await expect.poll(() => witness.requests.length).toBe(4 + index);
     await Promise.resolve(end());
     expect(await ending).toMatchObject({ ok: false, reason: "cancelled" });
   }
-  const reopened = await host.open(session.id);
+  const reopened = await manager.open(session.id);
   await reopened.configure({ compactionTimeoutSeconds: 0.5 });
   expect(await say(reopened, "/compact")).toMatchObject({ ok: false, reason: "timed out after 0.5 s" });
   expect(await sentParams(reopened, "turn/interrupt")).toHaveLength(3);

@@ -13,9 +13,9 @@ import { say, test } from "../support/sessions.ts";
 const GARBAGE = "Not what was written here. ".repeat(40);
 const SUPERVISED = { connection: "/codex", sourceThreadId: "source", lastTurnId: "turn" };
 
-async function closedSession(host: SessionManager, initial = {}) {
-  const { id, store } = await host.create({ setup: DEFAULT_SETUP, ...initial });
-  await host.closeSession(id);
+async function closedSession(manager: SessionManager, initial = {}) {
+  const { id, store } = await manager.create({ setup: DEFAULT_SETUP, ...initial });
+  await manager.closeSession(id);
   return { id, dir: store.dir };
 }
 
@@ -44,39 +44,39 @@ const DAMAGE: Record<string, [damage: (dir: string) => unknown, reason: string]>
   "a damaged inbox": [writing({ "inbox/1.json": { version: 1, text: 7 } }), "1.json"],
 };
 
-test.for(Object.keys(DAMAGE))("a session with %s does not open, and is deleted", async (name, { host }) => {
+test.for(Object.keys(DAMAGE))("a session with %s does not open, and is deleted", async (name, { manager }) => {
   const [damage, reason] = DAMAGE[name];
-  const [{ id, dir }, other] = [await closedSession(host), await closedSession(host)];
+  const [{ id, dir }, other] = [await closedSession(manager), await closedSession(manager)];
   damage(dir);
-  await expect(host.open(id)).rejects.toThrow(reason);
-  expect(host.list().map((listed) => listed.id)).toContain(id);
+  await expect(manager.open(id)).rejects.toThrow(reason);
+  expect(manager.list().map((listed) => listed.id)).toContain(id);
 
-  await host.delete(id);
+  await manager.delete(id);
   expect(existsSync(dir)).toBe(false);
-  expect(host.list()).toMatchObject([{ id: other.id }]);
+  expect(manager.list()).toMatchObject([{ id: other.id }]);
 });
 
-test("a corrupt lock keeps a session neither from opening nor from being deleted", async ({ host }) => {
-  const { id, dir } = await closedSession(host, { title: "Whole" });
+test("a corrupt lock keeps a session neither from opening nor from being deleted", async ({ manager }) => {
+  const { id, dir } = await closedSession(manager, { title: "Whole" });
   writeFiles(dir, { lock: GARBAGE });
-  expect((await host.open(id)).status.title).toBe("Whole");
-  await host.closeSession(id);
+  expect((await manager.open(id)).status.title).toBe("Whole");
+  await manager.closeSession(id);
   writeFiles(dir, { lock: GARBAGE });
-  await host.delete(id);
+  await manager.delete(id);
   expect(existsSync(dir)).toBe(false);
 });
 
-test("a folder that was copied by hand is deleted, and no path is", async ({ home, host }) => {
-  const { id, dir } = await closedSession(host);
+test("a folder that was copied by hand is deleted, and no path is", async ({ home, manager }) => {
+  const { id, dir } = await closedSession(manager);
   cpSync(dir, `${dir} (copy)`, { recursive: true });
-  await host.delete(`${id} (copy)`);
+  await manager.delete(`${id} (copy)`);
   for (const path of ["", ".", "..", `../sessions/${id}`, join(home, "sessions", id)])
-    await expect(host.delete(path)).rejects.toThrow("There is no session");
-  expect(host.list()).toMatchObject([{ id }]);
+    await expect(manager.delete(path)).rejects.toThrow("There is no session");
+  expect(manager.list()).toMatchObject([{ id }]);
 });
 
-test("a damaged session that another process holds is refused until that ends", async ({ host }) => {
-  const { id, dir } = await closedSession(host);
+test("a damaged session that another process holds is refused until that ends", async ({ manager }) => {
+  const { id, dir } = await closedSession(manager);
   const script = `const { lockSession } = await import(process.argv[1]);
     globalThis.lock = lockSession(process.argv[2]);
     console.log("held");
@@ -87,32 +87,37 @@ test("a damaged session that another process holds is refused until that ends", 
   await once(holder.stdout, "data");
 
   writeFileSync(join(dir, "lock"), GARBAGE);
-  await expect(host.open(id)).rejects.toThrow("is open in another Turnscope process");
+  await expect(manager.open(id)).rejects.toThrow("is open in another Turnscope process");
   writeFileSync(join(dir, "session.json"), "");
-  await expect(host.delete(id)).rejects.toThrow("is open in another Turnscope process");
+  await expect(manager.delete(id)).rejects.toThrow("is open in another Turnscope process");
   expect(existsSync(join(dir, "recording.sqlite"))).toBe(true);
 
   holder.kill();
   await once(holder, "exit");
-  await host.delete(id);
+  await manager.delete(id);
   expect(existsSync(dir)).toBe(false);
 });
 
 test.for(["a newer session.json", "an unknown setting", "a newer recording"])(
   "a supervised chat with %s cannot be released, so it is protected no longer",
-  async (name, { host }) => {
-    const { id, dir } = await closedSession(host, { supervised: SUPERVISED });
-    await expect(host.delete(id)).rejects.toThrow("protects its binding");
-    await host.closeSession(id);
+  async (name, { manager }) => {
+    const { id, dir } = await closedSession(manager, { supervised: SUPERVISED });
+    await expect(manager.delete(id)).rejects.toThrow("protects its binding");
+    await manager.closeSession(id);
     DAMAGE[name][0](dir);
-    await host.delete(id);
+    await manager.delete(id);
     expect(existsSync(dir)).toBe(false);
   },
 );
 
-test("a session that is deleted twice at once, and opened meanwhile, is gone and stays gone", async ({ host }) => {
-  const { id, store } = await host.create({ setup: DEFAULT_SETUP });
-  const outcomes = await Promise.allSettled([host.open(id), host.delete(id), host.open(id), host.delete(id)]);
+test("a session that is deleted twice at once, and opened meanwhile, is gone and stays gone", async ({ manager }) => {
+  const { id, store } = await manager.create({ setup: DEFAULT_SETUP });
+  const outcomes = await Promise.allSettled([
+    manager.open(id),
+    manager.delete(id),
+    manager.open(id),
+    manager.delete(id),
+  ]);
   const refused = { reason: { message: expect.stringContaining("There is no session") } };
   expect(outcomes).toMatchObject([refused, { status: "fulfilled" }, refused, { status: "fulfilled" }]);
   expect(existsSync(store.dir)).toBe(false);
@@ -120,7 +125,7 @@ test("a session that is deleted twice at once, and opened meanwhile, is gone and
 
 test("deleting takes the session's text out of Codex's home, and leaves another's threads", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -134,13 +139,13 @@ test("deleting takes the session's text out of Codex's home, and leaves another'
   expect(filesHolding("ZEBRAFISH").filter((name) => name.startsWith("rollout-"))).toHaveLength(2);
 
   cpSync(kept.store.dir, `${kept.store.dir}-copy`, { recursive: true });
-  await host.delete(`${kept.id}-copy`, { thoroughly: true });
-  await host.delete(gone.id, { thoroughly: true });
-  await host.closeSession(kept.id);
+  await manager.delete(`${kept.id}-copy`, { thoroughly: true });
+  await manager.delete(gone.id, { thoroughly: true });
+  await manager.closeSession(kept.id);
   expect(filesHolding("ZEBRAFISH")).toEqual([]);
 
-  await say(await host.open(kept.id), "Still there?");
+  await say(await manager.open(kept.id), "Still there?");
   expect(witness.last.texts("user")).toContain("AXOLOTL.");
-  await host.delete(kept.id, { thoroughly: true });
+  await manager.delete(kept.id, { thoroughly: true });
   expect(filesHolding("AXOLOTL")).toEqual([]);
 });

@@ -13,7 +13,7 @@ const SIGNED_IN = { modelSource: "sign-in", queueDebounceMs: 0 } as const;
 describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
   test.for(["gpt-5.5", "gpt-6-astra"])(
     "signed in on %s, every request shown is the one that the server held",
-    async (model, { start, host, home }) => {
+    async (model, { start, manager, home }) => {
       const service = await startHostedService(home);
       let session = await start({ ...SIGNED_IN, model, codexCommand });
       const { threadId } = await say(session, "The key is in ops/42.");
@@ -40,8 +40,8 @@ describe.for(CODEX_VERSIONS)("Codex $version", ({ version, codexCommand }) => {
       expect((await stopped.turn).result).toMatchObject({ status: "interrupted" });
       await say(session, "After Stop.", "/compact", "After the compaction.");
 
-      await host.closeSession(session.id);
-      session = await host.open(session.id);
+      await manager.closeSession(session.id);
+      session = await manager.open(session.id);
       await say(session, "After a restart.", "And once more.");
 
       service.refuseSockets();

@@ -110,13 +110,13 @@ describe("a successor", () => {
   test("in a file is the transcript from then on, on a new thread and after a restart", async ({
     start,
     home,
-    host,
+    manager,
     witness,
   }) => {
     const first = await start({ host: "spec", engine: rotating(home, "dirname(params.sessionFile)") });
     await say(first, `FORGOTTEN ${LONG}`, "/compact");
-    await host.closeSession(first.id);
-    const session = await host.open(first.id);
+    await manager.closeSession(first.id);
+    const session = await manager.open(first.id);
     await say(session, "Two.");
     expect(witness.last.all).toContain("They talked.");
     expect(witness.last.all).not.toContain("FORGOTTEN");
@@ -140,7 +140,7 @@ describe("a successor", () => {
 
 test("under openclaw a built-in engine's session has no finding, keeps its thread after a tool, and replays alike", async ({
   start,
-  host,
+  manager,
   witness,
 }) => {
   const session = await start({ host: "openclaw", engine: "summarizing", projection: "structured" });
@@ -153,8 +153,8 @@ test("under openclaw a built-in engine's session has no finding, keeps its threa
   expect(witness.last.all).not.toContain("BEFORE THE RESET");
   expect(await findingsOf(session)).toEqual([]);
 
-  const { branch, done } = await replay(host, session, 4);
+  const { branch, done } = await replay(manager, session, 4);
   await done;
-  const diffs = await replayDiffs(host, branch);
+  const diffs = await replayDiffs(manager, branch);
   expect(diffs.map(({ diff }) => diff!.added + diff!.removed)).toEqual([0, 0, 0, 0]);
 });

@@ -15,7 +15,7 @@ const newest = (request, tag: string) => request.texts("developer").findLast((te
 
 test.for(["gpt-5.5", "gpt-6.2-sol"])(
   "%s gets the current addition on every turn",
-  async (model, { start, host, home, witness }) => {
+  async (model, { start, manager, home, witness }) => {
     const file = join(home, "addition.txt");
     const body = engineWith(
       `assemble: async ({ messages }) => ({ messages, estimatedTokens: 0, systemPromptAddition: readFileSync(${JSON.stringify(file)}, "utf8") })`,
@@ -32,8 +32,8 @@ test.for(["gpt-5.5", "gpt-6.2-sol"])(
     await say(session, "Changed.");
     expect(current()).toMatch(/replaces every earlier block.*BETA/s);
 
-    await host.closeSession(session.id);
-    session = await host.open(session.id);
+    await manager.closeSession(session.id);
+    session = await manager.open(session.id);
     await say(session, "Restarted.");
     expect(count(developer(witness.last), "BETA")).toBe(1);
 
@@ -56,7 +56,7 @@ test.for(["gpt-5.5", "gpt-6.2-sol"])(
 
 test.for(CODEX_VERSIONS.flatMap((codex) => ["gpt-5.5", "gpt-6-astra"].map((model) => ({ ...codex, model }))))(
   "on Codex $version, $model keeps long instructions and the runtime's through restarts, reloads and compactions",
-  async ({ codexCommand, model }, { start, host, home, witness }) => {
+  async ({ codexCommand, model }, { start, manager, home, witness }) => {
     const addition = Array.from({ length: 500 }, (_unused, line) => `Rule ${line} must hold.`);
     const body = engineWith(
       `assemble: async ({ messages }) => ({ messages, estimatedTokens: 0, systemPromptAddition: ${JSON.stringify(addition.join("\n"))} })`,
@@ -71,8 +71,8 @@ test.for(CODEX_VERSIONS.flatMap((codex) => ["gpt-5.5", "gpt-6-astra"].map((model
     await say(session, "/compact", "/compact", "Three.");
     expectAll();
 
-    await host.closeSession(session.id);
-    session = await host.open(session.id);
+    await manager.closeSession(session.id);
+    session = await manager.open(session.id);
     await say(session, "Restarted.", "/compact", "Five.");
     expectAll();
 

@@ -16,7 +16,7 @@ const copiesIn = (dir: string) =>
 
 test("a damaged mirror is reported once and restored, and a harmless change is not", async ({
   start,
-  host,
+  manager,
   witness,
 }) => {
   let session = await start({ runtime: "openclaw" });
@@ -25,11 +25,11 @@ test("a damaged mirror is reported once and restored, and a harmless change is n
   const { file } = store.mirror;
   const [sound, messages] = [readFileSync(file, "utf8"), await store.mirror.messages()];
   const reopenedAfter = async (change) => {
-    await host.closeSession(id);
+    await manager.closeSession(id);
     writeFileSync(file, sound);
     change(file);
-    const earlier = (await host.query(id, "timeline", { limit: 1 })).total;
-    session = await host.open(id);
+    const earlier = (await manager.query(id, "timeline", { limit: 1 })).total;
+    session = await manager.open(id);
     expect(await session.store.mirror.messages()).toEqual(messages);
     return (await entriesOf(session)).slice(earlier).map(({ reply }) => reply);
   };
@@ -60,12 +60,12 @@ test("a damaged mirror is reported once and restored, and a harmless change is n
 
 test("a compaction in the mirror, a masked credential and /new are no damage, and a lost summary is restored", async ({
   start,
-  host,
+  manager,
 }) => {
   let session = await start({ runtime: "openclaw" });
   const reopen = async () => {
-    await host.closeSession(session.id);
-    session = await host.open(session.id);
+    await manager.closeSession(session.id);
+    session = await manager.open(session.id);
   };
   await say(session, "One.", `The key is sk-${"a1B2".repeat(10)}.`, "/compact");
   await reopen();

@@ -174,7 +174,7 @@ test("acceptedHostParams withholds the rest, and an unmet requirement refuses th
 
 test("a plugin without an engine has its tools called by Codex, its command run and its hooks fired", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -208,7 +208,7 @@ test("a plugin without an engine has its tools called by Codex, its command run 
 
   expect(await say(session, "/Echo two words")).toEqual({ text: "Echo: two words" });
   await say(session, "/reset");
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   expect(readFileSync(hookLog, "utf8").trim().split("\n")).toEqual([
     "gateway_start",
     "session_start",

@@ -44,10 +44,10 @@ describe("loading a plugin", () => {
     expect(await say(await start({ engine: dir }), "/routes")).toEqual({ text: "token=[credential] function" });
   });
 
-  test("an import that is not provided is refused by name, and leaves no session", async ({ home, host, start }) => {
+  test("an import that is not provided is refused by name, and leaves no session", async ({ home, manager, start }) => {
     const engine = writePlugin(home, "", { imports: `import "openclaw/plugin-sdk/telepathy";` });
     await expect(start({ engine })).rejects.toThrow("openclaw/plugin-sdk/telepathy is not provided");
-    expect(host.list()).toEqual([]);
+    expect(manager.list()).toEqual([]);
   });
 
   test("a member that is not provided is undefined, and reported by name", async ({ home, start }) => {
@@ -67,7 +67,7 @@ describe("loading a plugin", () => {
 
   test("it gets its own folders, a copy of the given state, and only the granted variables", async ({
     home,
-    host,
+    manager,
     start,
   }) => {
     vi.stubEnv("GRANTED_SETTING", "granted");
@@ -100,7 +100,7 @@ describe("loading a plugin", () => {
     });
     expect(readFileSync(join(realState, "notes/memory.txt"), "utf8")).toBe("remembered");
     expect(isRunning(seen.pid)).toBe(true);
-    await host.closeSession(session.id);
+    await manager.closeSession(session.id);
     expect(isRunning(seen.pid)).toBe(false);
   });
 
@@ -109,19 +109,19 @@ describe("loading a plugin", () => {
     onTestFinished,
   }) => {
     let allowed = false;
-    const host = new SessionManager(home, { watchPlugins: true, confirmPlugin: async () => allowed });
-    onTestFinished(() => host.close());
+    const manager = new SessionManager(home, { watchPlugins: true, confirmPlugin: async () => allowed });
+    onTestFinished(() => manager.close());
     const ran = join(home, "ran");
     const version = (text: string) =>
       writePlugin(home, `fs.writeFileSync(${JSON.stringify(ran)}, ${text}); ${engineWith()}`, {
         imports: `import fs from "node:fs";`,
       });
     const setup = { ...DEFAULT_SETUP, engine: version(`"first"`) };
-    await expect(host.start({ setup })).rejects.toThrow("was not allowed to run");
+    await expect(manager.start({ setup })).rejects.toThrow("was not allowed to run");
     expect(existsSync(ran)).toBe(false);
 
     allowed = true;
-    const session = await host.start({ setup });
+    const session = await manager.start({ setup });
     writeFileSync(join(setup.engine, "index.mjs"), "export default function (");
     await expect.poll(async () => (await session.query("timeline", { limit: 1 })).entries[0]!.status).toBe("failed");
     version(`"second"`);

@@ -115,9 +115,12 @@ test("what Turnscope lacks is its gap, and what the engine gets wrong is still t
 test.for([
   ["failed", `throw new Error("nothing to undo")`, /rollback failed: nothing to undo/],
   ["skipped", `api.runtime.subagent.deleteSession()`, /api.runtime.subagent is not provided by Turnscope/],
-] as const)("check's sub-agent case is %s when the rollback does: %s", async ([status, code, says], { host, home }) => {
-  const engine = writePlugin(home, engineWith(`prepareSubagentSpawn: async () => ({ rollback() { ${code}; } }),`));
-  const options = { signal: new AbortController().signal, only: ["subagents"] };
-  const [result] = await Array.fromAsync(check(host, { ...DEFAULT_SETUP, runtime, engine }, options));
-  expect([result.status, result.reason ?? result.failures.join()]).toEqual([status, expect.stringMatching(says)]);
-});
+] as const)(
+  "check's sub-agent case is %s when the rollback does: %s",
+  async ([status, code, says], { manager, home }) => {
+    const engine = writePlugin(home, engineWith(`prepareSubagentSpawn: async () => ({ rollback() { ${code}; } }),`));
+    const options = { signal: new AbortController().signal, only: ["subagents"] };
+    const [result] = await Array.fromAsync(check(manager, { ...DEFAULT_SETUP, runtime, engine }, options));
+    expect([result.status, result.reason ?? result.failures.join()]).toEqual([status, expect.stringMatching(says)]);
+  },
+);

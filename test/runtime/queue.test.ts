@@ -44,14 +44,14 @@ test("steer batches into one turn/steer; a message that Stop overtakes is in the
 });
 
 test("a call that a steer cuts short is not counted as the call before it again, also after a resume", async ({
-  host,
+  manager,
   start,
   witness,
 }) => {
   let session = await start({ queueDebounceMs: 0 });
   await say(session, "First.");
-  await host.closeSession(session.id);
-  session = await host.open(session.id);
+  await manager.closeSession(session.id);
+  session = await manager.open(session.id);
   await (
     await sendDuringTurn(session, witness, ["A"], FOR_EVER)
   )();

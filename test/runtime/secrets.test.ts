@@ -72,7 +72,7 @@ test("a title holds no part of a key, nor does the recording of what an engine c
 
 test("session.json holds no sensitive value, loaded or not, and the plugin has them all after a restart", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -84,7 +84,7 @@ test("session.json holds no sensitive value, loaded or not, and the plugin has t
   await say(session, "/engine legacy");
   expect(textIn(store.dir, "session.json")).not.toContain("hidden");
   expect(statSync(join(store.dir, "session.secrets.json")).mode & 0o777).toBe(0o600);
-  await host.closeSession(id);
+  await manager.closeSession(id);
 
   // Another process knows only what is stored, and the plugin's manifest is not in the set-up at first.
   writeFiles(home, { "s.json5": { steps: ["One.", `/engine ${engine}`, "Two."] } });
@@ -94,21 +94,21 @@ test("session.json holds no sensitive value, loaded or not, and the plugin has t
   expect(json.turns[0].reply).toBe("It is [credential].");
   expect(textIn(store.dir, "recording.sqlite").match(/hidden-\w+/g)).toBeNull();
 
-  await (await host.open(id)).configure({ plugins: {} });
+  await (await manager.open(id)).configure({ plugins: {} });
   expect(readdirSync(store.dir)).not.toContain("session.secrets.json");
 });
 
 test("a session and settings with their secrets inline open whole, and give them up", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
   const { id, store } = await start({ engine: tellingPlugin(home), plugins: PLUGINS });
-  await host.closeSession(id);
+  await manager.closeSession(id);
   rmSync(join(store.dir, "session.secrets.json"), { force: true });
   writeFileSync(join(store.dir, "session.json"), JSON.stringify({ version: 1, ...store.state }));
-  const reopened = await host.open(id);
+  const reopened = await manager.open(id);
   expect(textIn(store.dir, "session.json")).not.toContain("hidden");
   await say(reopened, "One.");
   expect(witness.last.all).toContain(JSON.stringify(CONFIG));

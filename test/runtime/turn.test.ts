@@ -172,7 +172,7 @@ test("the mirror holds the user's own words, paired tools, reasoning and plans; 
 
 test("legacy leaves the history to Codex; a binding outlives a restart, but not /new or its thread", async ({
   start,
-  host,
+  manager,
   home,
   witness,
 }) => {
@@ -180,7 +180,7 @@ test("legacy leaves the history to Codex; a binding outlives a restart, but not 
   const { threadId } = await say(first, "One.", "Two.");
   expect(witness.last.texts().slice(-3)).toEqual(["One.", "reply 1", "Two."]);
   const pid = await codexPid(first);
-  await host.close();
+  await manager.close();
   expect(isRunning(pid)).toBe(false);
 
   const again = new SessionManager(home);

@@ -1,19 +1,18 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { GrowingJson } from "../../src/lifecycle/support/growing-json.ts";
-import { filterer, growingFlatMap, growingSum } from "../../src/lifecycle/support/growing-lists.ts";
+import { growingFlatMap, growingSum } from "../../src/lifecycle/support/growing-lists.ts";
 
 const repeat = ({ n }, index, label) => Array.from({ length: n }, () => `${label} ${index}`);
 
 test("whatever lists came before, the answer is that for this list alone", () => {
   const lists = fc.array(fc.tuple(fc.array(fc.record({ n: fc.nat(2) }), { maxLength: 5 }), fc.constantFrom("a", "b")));
   const property = fc.property(lists, (series) => {
-    const [mapped, filtered, summed] = [growingFlatMap(repeat), filterer(({ n }) => n > 0), growingSum(({ n }) => n)];
-    const answers = series.map(([list, label]) => [mapped(list, label), filtered(list), summed(list)]);
+    const [mapped, summed] = [growingFlatMap(repeat), growingSum(({ n }) => n)];
+    const answers = series.map(([list, label]) => [mapped(list, label), summed(list)]);
     expect(answers).toEqual(
       series.map(([list, label]) => [
         list.flatMap((item, index) => repeat(item, index, label)),
-        list.filter(({ n }) => n > 0),
         list.reduce((total, { n }) => total + n, 0),
       ]),
     );

@@ -2,10 +2,10 @@ import { LIST_NAMES } from "../../src/lifecycle/domain/views/list-names.ts";
 import type { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 
 /** Puts each of the window's queries to every entry and step. Returns the answers that were not empty, by query. */
-export async function readEveryPane(host: SessionManager, id: string, pins: string[]) {
+export async function readEveryPane(manager: SessionManager, id: string, pins: string[]) {
   const answers: Record<string, any[]> = {};
   async function ask(name, args?: object): Promise<any> {
-    const answer = await host.query(id, name, args);
+    const answer = await manager.query(id, name, args);
     (answers[name] ??= []).push(...[answer ?? []].flat());
     return answer;
   }

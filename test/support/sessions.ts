@@ -5,24 +5,24 @@ import { test as base } from "./home.ts";
 import { startWitness } from "./witness.ts";
 
 export const test = base.extend<{
-  host: SessionManager;
+  manager: SessionManager;
   witness: Awaited<ReturnType<typeof startWitness>>;
   /** Starts a session on real Codex. Its model is the witness, unless `modelSource` says otherwise. */
   start: (setup?: Partial<Setup>) => Promise<Session>;
 }>({
-  async host({ home }, provide) {
-    const host = new SessionManager(home);
-    await provide(host);
-    await host.close();
+  async manager({ home }, provide) {
+    const manager = new SessionManager(home);
+    await provide(manager);
+    await manager.close();
   },
   async witness({ task: _task }, provide) {
     const witness = await startWitness();
     await provide(witness);
     witness.close();
   },
-  async start({ host, witness }, provide) {
+  async start({ manager, witness }, provide) {
     const model = { modelSource: "endpoint", baseUrl: witness.baseUrl } as const;
-    await provide((setup) => host.start({ setup: { ...DEFAULT_SETUP, ...model, ...setup } }));
+    await provide((setup) => manager.start({ setup: { ...DEFAULT_SETUP, ...model, ...setup } }));
   },
 });
 

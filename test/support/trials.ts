@@ -45,28 +45,28 @@ const writeEngine = (folder: string, { engine = "", register = "" }: Trial) =>
     { imports: IMPORTS },
   );
 
-/** One host for a whole file, so that Codex and the tokenizer start once. */
+/** One manager for a whole file, so that Codex and the tokenizer start once. */
 export function trials() {
-  let host: SessionManager;
+  let manager: SessionManager;
   beforeAll(async () => {
-    host = new SessionManager(newFolder());
+    manager = new SessionManager(newFolder());
     // Codex ends with its last session, so one stays open.
-    await (await host.start({ setup: DEFAULT_SETUP })).submit("Hello.");
+    await (await manager.start({ setup: DEFAULT_SETUP })).submit("Hello.");
   }, 60_000);
   afterAll(async () => {
-    await host.close();
-    rmSync(host.home, { recursive: true, force: true, maxRetries: 3 });
+    await manager.close();
+    rmSync(manager.home, { recursive: true, force: true, maxRetries: 3 });
   });
 
   return async function play(trial: Trial, { task, onTestFinished }) {
     const { setup, history, steps = ["The first question"] } = trial;
-    const folder = join(host.home, "trials", `${task.id}-${randomUUID()}`);
+    const folder = join(manager.home, "trials", `${task.id}-${randomUUID()}`);
     const engine = (trial.engine ?? trial.register) === undefined ? "legacy" : writeEngine(folder, trial);
-    const file = history && join(host.home, `${randomUUID()}.jsonl`);
+    const file = history && join(manager.home, `${randomUUID()}.jsonl`);
     if (file) await new Mirror(file, "history", folder).appendMessages(history as any);
 
-    const session = await host.start({ setup: { ...DEFAULT_SETUP, engine, ...setup } }, file);
-    onTestFinished(() => host.closeSession(session.id));
+    const session = await manager.start({ setup: { ...DEFAULT_SETUP, engine, ...setup } }, file);
+    onTestFinished(() => manager.closeSession(session.id));
     for (const step of steps) {
       await session.submit(step);
       await session.runner.quiet();

@@ -28,12 +28,12 @@ async function turnscopeCompare(home: string, ...args: string[]) {
 
 test.for(COMPARISON_SCENARIOS)(
   "%s compacts natively under legacy, and in the engine under summarizing",
-  async (name, { host }) => {
+  async (name, { manager }) => {
     const scenario = await bundledScenario(name);
     const contenders = COMPARED_ENGINES.map((engine) => ({
       setup: { ...DEFAULT_SETUP, ...scenario.setup, projection: "structured", engine },
     }));
-    const comparison = await compare(host, scenario, contenders);
+    const comparison = await compare(manager, scenario, contenders);
     const { runs, notes } = comparison;
     expect(evaluationOf(comparison).runs.map(({ best }) => best)).toEqual([true, false]);
 
@@ -112,7 +112,7 @@ test("the command takes engines and set-up files, and its JSON and page hold the
 
 test("a session is repeated with its steered messages, and its switches override no set-up", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -131,11 +131,11 @@ test("a session is repeated with its steered messages, and its switches override
   expect(saved.steps).toEqual(["One.", "Steered.", "/model other", "/runtime openclaw", "Two."]);
   expect(saved.config.agents.defaults.models).toEqual({ "gpt-5.5": { agentRuntime: { id: "codex" } } });
 
-  const { branch, done } = await replay(host, session, 2);
+  const { branch, done } = await replay(manager, session, 2);
   await done;
   expect((await entriesOf(branch))[0].chat).toContainEqual(expect.objectContaining({ text: "Steered." }));
 
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   writeFiles(home, { "saved.json5": saved });
   const flags = [
     "--projection",
@@ -191,32 +191,32 @@ test.for([
   [["day.jsonl"], "turnscope evaluate day.jsonl"],
   [["demo"], "switches engines"],
   [["--html", "."], "it is a folder"],
-] as const)("%j is refused, and leaves no session", async ([args, cause], { home, host }) => {
+] as const)("%j is refused, and leaves no session", async ([args, cause], { home, manager }) => {
   expect(await turnscopeCompare(home, ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
-  expect(host.list()).toEqual([]);
+  expect(manager.list()).toEqual([]);
 });
 
-test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ host }) => {
+test("a cancelled comparison reports what ran, and keeps no session for the rest", async ({ manager }) => {
   const cancellation = new AbortController();
   const contenders = COMPARED_ENGINES.map((engine) => ({ setup: { ...DEFAULT_SETUP, engine } }));
-  const comparison = await compare(host, await bundledScenario("long-chat"), contenders, {
+  const comparison = await compare(manager, await bundledScenario("long-chat"), contenders, {
     signal: cancellation.signal,
     onProgress: ({ done }) => done === 1 && cancellation.abort(),
   });
   expect(comparison).toMatchObject({ cancelled: true, runs: [{ label: "legacy", turns: [{ turn: 1 }] }] });
-  expect(host.list()).toHaveLength(1);
+  expect(manager.list()).toHaveLength(1);
 });
 
 test("a session that ends in /new is judged by its last request, without the pins that were removed", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
   const session = await start();
   await say(session, "/pin KEPT-1", "/pin DROPPED-2", "KEPT-1 and DROPPED-2.", "Two.", "/new");
   await session.setPins(["KEPT-1"]);
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   const { stdout } = await turnscopeCompare(home, "--session", session.id, "--base-url", witness.baseUrl, "--json");
   const { runs } = JSON.parse(stdout);
   const held = { setup: { projection: "auto" }, pins: [{ text: "KEPT-1", state: "present" }] };

@@ -38,7 +38,7 @@ async function pauseAt(session: Session, text: string) {
 
 test("a replay and a saved scenario give each turn its own settings, edit and mutes, and keep no secret", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -56,12 +56,12 @@ test("a replay and a saved scenario give each turn its own settings, edit and mu
     "Token budget: 9000 → not set",
   ]);
 
-  const same = await replay(host, session, 3);
+  const same = await replay(manager, session, 3);
   await same.done;
-  const again = await replay(host, same.branch, 3);
+  const again = await replay(manager, same.branch, 3);
   await again.done;
   for (const { branch } of [same, again])
-    expect((await replayDiffs(host, branch)).map(({ diff }) => diff?.lines)).toEqual([[], [], []]);
+    expect((await replayDiffs(manager, branch)).map(({ diff }) => diff?.lines)).toEqual([[], [], []]);
 
   const text = await scenarioTextOf(session);
   expect(text + JSON.stringify(await session.query("actions", undefined))).not.toMatch(/\b7391\b/);
@@ -78,7 +78,11 @@ test("a replay and a saved scenario give each turn its own settings, edit and mu
   expect(repeated.store.setup.mutedRules).toEqual(["thread-churn"]);
 });
 
-test("a bad plugin holds up only what concerns it, and legacy never passes for it", async ({ home, host, start }) => {
+test("a bad plugin holds up only what concerns it, and legacy never passes for it", async ({
+  home,
+  manager,
+  start,
+}) => {
   const engine = labelling(home);
   const session = await start({ engine, runtime: "openclaw", ...configured({ label: "A" }) });
   await say(session, "One.");
@@ -88,10 +92,10 @@ test("a bad plugin holds up only what concerns it, and legacy never passes for i
 
   const source = readFileSync(join(engine, "index.mjs"), "utf8");
   writeFiles(engine, { "index.mjs": `${source} }` });
-  await expect(replay(host, session, 1)).rejects.toThrow("Nothing was replayed. The plugin did not load");
+  await expect(replay(manager, session, 1)).rejects.toThrow("Nothing was replayed. The plugin did not load");
   renameSync(engine, `${engine}-moved`);
-  await expect(preview(host, session, "A draft.")).rejects.toThrow(/There is no preview.*no such plugin/);
-  expect(host.list()).toHaveLength(1);
+  await expect(preview(manager, session, "A draft.")).rejects.toThrow(/There is no preview.*no such plugin/);
+  expect(manager.list()).toHaveLength(1);
 
   await session.configure({ tokenBudget: 5000 });
   expect(session.status).toMatchObject({
@@ -103,7 +107,7 @@ test("a bad plugin holds up only what concerns it, and legacy never passes for i
   expect(session.status.plugins).toEqual([]);
 });
 
-test("what waits can be taken back, and a crash leaves it in the history", async ({ home, host, start }) => {
+test("what waits can be taken back, and a crash leaves it in the history", async ({ home, manager, start }) => {
   const session = await start({ runtime: "openclaw" });
   const { turn } = await pauseAt(session, "One.");
   const [unwanted, ...wanted] = [
@@ -124,7 +128,7 @@ test("what waits can be taken back, and a crash leaves it in the history", async
   expect(session.store.setup).toMatchObject({ engine: "summarizing", lightweight: true, mutedRules: ["thread-churn"] });
   expect(session.store.setup.tokenBudget).toBeUndefined();
 
-  const crashed = await host.open("crashed");
+  const crashed = await manager.open("crashed");
   expect(await entriesOf(crashed)).toMatchObject([
     { text: "One." },
     { text: "/engine summarizing", error: expect.stringContaining("was not done") },
@@ -135,14 +139,14 @@ test("what waits can be taken back, and a crash leaves it in the history", async
 
 test("a sentence that begins with a slash is a message, unless a plugin has the command", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
   const plugin = writePlugin(home, `api.registerCommand({ name: "notes", handler: ({ args }) => ({ text: args }) });`);
   const { id } = await start({ engine: "summarizing", runtime: "openclaw", pluginPaths: [plugin] });
-  await host.closeSession(id);
-  const session = await host.open(id);
+  await manager.closeSession(id);
+  const session = await manager.open(id);
   expect(await say(session, "/notes add two words")).toEqual({ text: "add two words" });
   await say(session, "/tmp is full, why?", "And now?");
   expect(witness.last.texts("user")).toContain("/tmp is full, why?");

@@ -25,9 +25,9 @@ const test = base.extend<{
   async supervise({ home, codex: { codexHome } }, provide) {
     await provide((settings) => writeSupervision(home, { enabled: true, nodes: [], codexHome, ...settings }));
   },
-  async supervisor({ host, supervise }, provide) {
+  async supervisor({ manager, supervise }, provide) {
     await supervise();
-    await provide(new Supervisor(host));
+    await provide(new Supervisor(manager));
   },
 });
 
@@ -37,10 +37,14 @@ const archive = (supervisor: Supervisor, { id }) => supervisor.archive({ threadI
 const rowOf = async (supervisor: Supervisor, { id }, node?: string) =>
   (await supervisor.list({ node })).rows.find((row) => row.id === id);
 
-test("supervision is off until switched on, and then uses the user's own Codex home", async ({ home, host, codex }) => {
+test("supervision is off until switched on, and then uses the user's own Codex home", async ({
+  home,
+  manager,
+  codex,
+}) => {
   vi.stubEnv("HOME", home);
   vi.stubEnv("CODEX_HOME", "");
-  await expect(new Supervisor(host).list({})).rejects.toThrow("Supervision is off");
+  await expect(new Supervisor(manager).list({})).rejects.toThrow("Supervision is off");
 
   await writeSupervision(home, { enabled: true, nodes: [] });
   await expect(connectionTo(home)).rejects.toThrow(`There is no Codex home at ${join(home, ".codex")}`);
@@ -80,7 +84,7 @@ test("listing is paged and passive, and leaves out what is archived", async ({
 
 test("a branch gets what was said, on the model that Codex chose, and its source is untouched", async ({
   home,
-  host,
+  manager,
   codex,
   supervisor,
   witness,
@@ -122,7 +126,7 @@ test("a branch gets what was said, on the model that Codex chose, and its source
   expect(await branch(supervisor, source)).toBe(chat);
 
   // After a restart and another default, Codex restores the thread's own pair.
-  await host.close();
+  await manager.close();
   codex.setModel("gpt-5.5");
   const restarted = new SessionManager(home);
   const again = await restarted.open(chat.id);
@@ -139,7 +143,7 @@ test("a branch gets what was said, on the model that Codex chose, and its source
 
 test("a supervised chat is locked, fails closed, and cannot be deleted until it is released", async ({
   home,
-  host,
+  manager,
   codex,
   supervise,
   supervisor,
@@ -174,14 +178,14 @@ test("a supervised chat is locked, fails closed, and cannot be deleted until it 
   for (const command of ["/model gpt-5.2", "/runtime openclaw"])
     await expect(chat.submit(command)).rejects.toThrow("locked in a supervised chat");
   await expect(chat.submit("/new")).rejects.toThrow("protects its binding");
-  await expect(host.delete(chat.id)).rejects.toThrow("protects its binding");
-  const { branch: repeated, done } = await replay(host, chat, 3);
+  await expect(manager.delete(chat.id)).rejects.toThrow("protects its binding");
+  const { branch: repeated, done } = await replay(manager, chat, 3);
   await done;
   expect(repeated.status).toMatchObject({ supervised: undefined, setup: { modelSource: "offline" } });
 
   await supervisor.release(chat.id);
   expect(await refusal()).toContain("its binding was released");
-  await host.delete(chat.id);
+  await manager.delete(chat.id);
   expect((await supervisor.list({})).rows).toMatchObject([{ chatId: undefined }, { chatId: undefined }]);
 });
 
@@ -259,7 +263,7 @@ test("archiving needs confirmation, and no owner of the thread", async ({ codex,
 });
 
 test("an active or owned descendant keeps its ancestor from being archived", async ({
-  host,
+  manager,
   codex,
   supervise,
   supervisor,
@@ -295,7 +299,7 @@ test("an active or owned descendant keeps its ancestor from being archived", asy
   const chat = await branch(supervisor, { id: threadId });
   await expect(archive(supervisor, parent)).rejects.toThrow(`holds the descendant ${threadId}`);
   await supervisor.release(chat.id);
-  await host.delete(chat.id);
+  await manager.delete(chat.id);
   await archive(supervisor, parent);
   expect((await supervisor.list({})).rows).toEqual([]);
 });

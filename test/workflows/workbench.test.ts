@@ -90,27 +90,27 @@ test("edited messages reach the model under legacy and within an epoch, for that
 
 test("a preview predicts the next prompt on a copy of the engine's state, and sends nothing", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
   const session = await start({ engine: statefulPlugin(home), plugins: labelled("Count") });
   await say(session, "One.");
-  const { sessionId, rootId } = await preview(host, session, "A draft.");
+  const { sessionId, rootId } = await preview(manager, session, "A draft.");
   expect(witness.requests).toHaveLength(1);
-  expect(await host.query(sessionId, "turnText", { turn: 1, of: "assembly" })).toContain("Count 2");
-  const predicted = await host.query(sessionId, "row", { list: "projected", id: rootId, index: 0 });
+  expect(await manager.query(sessionId, "turnText", { turn: 1, of: "assembly" })).toContain("Count 2");
+  const predicted = await manager.query(sessionId, "row", { list: "projected", id: rootId, index: 0 });
 
   await say(session, "A draft.");
   expect(witness.last.texts("user").at(-1)).toBe(predicted!.text);
   expect(witness.last.all.match(/Count \d/g)).toEqual(["Count 1", "Count 2"]);
   const command = { sessionId: session.id, change: {}, prompt: "/compact" };
-  await expect(new Previews(host).of(command)).rejects.toThrow("nothing to preview");
+  await expect(new Previews(manager).of(command)).rejects.toThrow("nothing to preview");
 });
 
 test("a replay asks no model, reruns no tool, leaves the original alone, and differs only where the set-up does", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
@@ -124,14 +124,14 @@ test("a replay asks no model, reruns no tool, leaves the original alone, and dif
       .map((name) => readFileSync(join(session.store.dir, name), "utf8"));
   const untouched = filesOfOriginal();
 
-  const same = await replay(host, session, 3);
+  const same = await replay(manager, session, 3);
   await same.done;
-  expect((await replayDiffs(host, same.branch)).map(({ diff }) => diff?.lines)).toEqual([[], [], []]);
+  expect((await replayDiffs(manager, same.branch)).map(({ diff }) => diff?.lines)).toEqual([[], [], []]);
   expect(await same.branch.store.mirror.messages()).toEqual(await session.store.mirror.messages());
 
-  const changed = await replay(host, session, 2, { plugins: labelled("After") });
+  const changed = await replay(manager, session, 2, { plugins: labelled("After") });
   await changed.done;
-  const [, second, ...later] = await replayDiffs(host, changed.branch);
+  const [, second, ...later] = await replayDiffs(manager, changed.branch);
   expect(second!.diff!.lines.filter((line) => /^[+-]/.test(line))).toEqual([
     "-Before 3 the model's summary",
     "+After 3 the model's summary",
@@ -144,7 +144,7 @@ test("a replay asks no model, reruns no tool, leaves the original alone, and dif
   await say(changed.branch, "On the branch.");
   expect(witness.last.all).toContain("Two.");
   expect(witness.last.all).not.toContain("The last.");
-  await expect(replay(host, session, 9)).rejects.toThrow("no turn 9");
+  await expect(replay(manager, session, 9)).rejects.toThrow("no turn 9");
 });
 
 test("a saved scenario repeats the session, with its settings and files and without its credentials", async ({

@@ -7,14 +7,14 @@ import { serve } from "../../../src/lifecycle/support/rpc.ts";
 
 // Turnscope in a process of its own, so that the campaign can kill it.
 
-const host = new SessionManager(process.argv[2]);
+const manager = new SessionManager(process.argv[2]);
 let session: Session;
 const outcomes: Promise<unknown>[] = [];
 
 const api = {
-  start: async (setup) => (session = await host.start({ setup })).id,
-  open: async (id: string) => void (session = await host.open(id)),
-  close: () => host.closeSession(session.id),
+  start: async (setup) => (session = await manager.start({ setup })).id,
+  open: async (id: string) => void (session = await manager.open(id)),
+  close: () => manager.closeSession(session.id),
   say: async (text: string) => (await session.submit(text, { attended: true })).result as any,
   /** Sends without waiting, and returns the cause if the message was refused. */
   async send(text: string) {
@@ -42,6 +42,6 @@ export type App = typeof api;
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 serve(connection, api);
 connection.listen();
-process.on("disconnect", () => void host.close());
+process.on("disconnect", () => void manager.close());
 // Past a limit on file size, a write is to fail as it does on a full disk.
 process.on("SIGXFSZ", () => undefined);

@@ -60,13 +60,13 @@ describe.for(["codex", "openclaw"])("under legacy on %s", (runtime) => {
 
 test("deleting a session deletes its summaries, and those that 051bad0 may have kept of it", async ({
   home,
-  host,
+  manager,
   start,
   witness,
 }) => {
   const session = await start({ runtime: "openclaw" });
   await say(session, filler(1500), filler(1500), "End.");
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   const request = { setup: { modelSource: "endpoint", baseUrl: witness.baseUrl, tokenBudget: 2000 } };
   await evaluated(home, [writeSession(home, LONG)], request, pays);
   writeFiles(home, { "summaries/before.json": {} });

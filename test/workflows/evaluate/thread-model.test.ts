@@ -24,11 +24,11 @@ const SETUPS = {
 const CASES = COMPARISON_SCENARIOS.flatMap((name) => Object.keys(SETUPS).map((setup) => [name, setup]));
 
 /** Runs a scenario for real, evaluates the stored session under the same set-up, and holds the one to the other. */
-async function expectAlike({ host, home }, scenario, own) {
+async function expectAlike({ manager, home }, scenario, own) {
   const setup = { ...DEFAULT_SETUP, ...scenario.setup, ...own };
-  const session = await host.start({ setup });
+  const session = await manager.start({ setup });
   await playScenario(session, { ...scenario, pins: [] });
-  await host.closeSession(session.id);
+  await manager.closeSession(session.id);
   const { runs } = await evaluated(home, [session.id], { setup });
 
   const recording = new StoredRecording(recordingFileIn(session.store.dir));
@@ -56,8 +56,8 @@ async function expectAlike({ host, home }, scenario, own) {
 
 test.for(CASES)(
   "%s, %s: the model's requests and threads are the real runtime's",
-  async ([name, setup], { host, home }) => {
-    const { real, costError } = await expectAlike({ host, home }, await bundledScenario(name), SETUPS[setup]);
+  async ([name, setup], { manager, home }) => {
+    const { real, costError } = await expectAlike({ manager, home }, await bundledScenario(name), SETUPS[setup]);
     expect(costError).toBeLessThan(0.05);
     const isEventful = real.slice(1).some(({ newThread, compactions }) => newThread ?? compactions);
     expect(isEventful || setup === "built-in runtime").toBe(true);
@@ -81,16 +81,16 @@ const dumping = (home: string) => {
 // Here the conversation is most of each request, and not Codex's own instructions.
 test.for(["offline", "offline-hosted"])(
   "%s: a long result is cut, and a full window compacted, as by Codex",
-  async (modelSource, { host, home }) => {
+  async (modelSource, { manager, home }) => {
     const own = { ...dumping(home), modelSource, host: "spec", codexConfig: { model_context_window: 64_000 } };
-    const { real } = await expectAlike({ host, home }, long(15_000, 15_000, 8000, 0), own);
+    const { real } = await expectAlike({ manager, home }, long(15_000, 15_000, 8000, 0), own);
     expect(real.map(({ compactions }) => compactions)).toEqual([0, 0, 0, 1]);
   },
 );
 
-test("under OpenClaw a thread is left before Codex would compact it", async ({ host, home }) => {
+test("under OpenClaw a thread is left before Codex would compact it", async ({ manager, home }) => {
   const own = { ...dumping(home), codexConfig: { model_context_window: 64_000 } };
-  const { real } = await expectAlike({ host, home }, long(3000, 3000, 6000, 0), own);
+  const { real } = await expectAlike({ manager, home }, long(3000, 3000, 6000, 0), own);
   expect(real.map(({ newThread }) => newThread)).toEqual([
     "the first turn",
     undefined,
@@ -101,11 +101,11 @@ test("under OpenClaw a thread is left before Codex would compact it", async ({ h
 });
 
 test("under OpenClaw the built-in runtime caps a result, and compacts before a turn that would not leave its reserve", async ({
-  host,
+  manager,
   home,
 }) => {
   const own = { ...dumping(home), runtime: "openclaw", tokenBudget: 48_000 };
-  const { real } = await expectAlike({ host, home }, long(9000, 9000, 3000, 3000, 0), own);
+  const { real } = await expectAlike({ manager, home }, long(9000, 9000, 3000, 3000, 0), own);
   expect(real[1]!.requestTokens).toBeLessThan(26_000);
   expect(real.map(({ compactions }) => compactions)).toEqual([0, 0, 0, 1, 0]);
   expect(real[3]!.requestTokens).toBeLessThan(real[2]!.requestTokens);
