@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { textOf, toolCallsOf } from "../src/lifecycle/domain/engine/messages.ts";
-import { messageAt } from "./sessions.ts";
+import { messageAt, writeSession } from "./sessions.ts";
 
 // Sessions of 1 MB in which each reply has its counts, where OpenClaw and Codex would put them.
 
@@ -68,4 +68,30 @@ export function writeBilledSessions(home: string, count: number): void {
         : [`${theirs}/rollout-2026-03-01T09-00-00-${id}.jsonl`, rollout(session, id)];
     writeFileSync(path, Array.from(records, (record) => `${JSON.stringify(record)}\n`).join(""));
   }
+}
+
+const LONG = { messages: 180_000, compactsEvery: 900 };
+
+/** One session of 200 MB in the proportions of a real one: about 1 KB a message, and a bill with every reply. */
+export function writeLongBilledSession(path: string): Promise<string> {
+  const { messages, compactsEvery } = LONG;
+  function* entries(): Generator<object> {
+    for (let index = 0; index < messages; index += 1) {
+      const [message, since] = [messageAt(index), index % compactsEvery];
+      if (index > 0 && since === 0)
+        yield {
+          type: "compaction",
+          id: `c${index}`,
+          summary: textOf(messageAt(index - 2)),
+          firstKeptEntryId: `m${index - 20}`,
+        };
+      const { input, cached, output } = countsAt(since / 2);
+      const cost = { input: 0.003, output: 0.0015, cacheRead: cached * 3e-7, cacheWrite: 0 };
+      const usage = { input: input - cached, output, cacheRead: cached, cacheWrite: 0, cost };
+      const billed = message.role === "assistant" && { provider: "anthropic", model: "claude-sonnet-4-5", usage };
+      const shorter = message.role === "toolResult" && { content: textOf(message).slice(0, 1400) };
+      yield { type: "message", id: `m${index}`, message: { ...message, ...billed, ...shorter } };
+    }
+  }
+  return writeSession(path, entries());
 }

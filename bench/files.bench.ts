@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SessionManager } from "../src/lifecycle/runtime/session/manager.ts";
+import { writeLongBilledSession } from "./billed-sessions.ts";
 import { turnscope } from "./command.ts";
 import { race, type Figure } from "./frame.ts";
 import { MESSAGES_IN_200_MB, NEEDLE, parseEachLine, writeLongSession } from "./sessions.ts";
@@ -11,6 +12,10 @@ export default async function* files(scratch: string): AsyncGenerator<Figure> {
   const baseline = (): Promise<void> => parseEachLine(path);
   const against = "parsing each line";
   yield { what: "200 MB, inspect --json", ...(await race({ product: inspect(path), baseline })), against, atMost: 1.5 };
+
+  const billed = await writeLongBilledSession(join(scratch, "billed.jsonl"));
+  const ofBilled = await race({ product: inspect(billed), baseline: () => parseEachLine(billed) });
+  yield { what: "200 MB of short, billed messages, inspect --json", ...ofBilled, against, atMost: 1.5 };
 
   const manager = new SessionManager(scratch);
   try {

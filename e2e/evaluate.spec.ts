@@ -26,6 +26,9 @@ test("an evaluation asks before it spends, names a broken plugin, opens a miss a
   await first.answerFileDialog(writePlugin(home, `throw new Error("No database")`));
   await button("Add a plugin…").click();
   await expect(button("fixture")).toHaveAttribute("aria-pressed", "true");
+  await button("fixture").click();
+  await expect(button("fixture")).toHaveAttribute("aria-pressed", "false");
+  await button("fixture").click();
   await button("sliding-window").click();
   await page.getByLabel("Budget").fill("2000");
   await page.getByLabel("Sweep").fill("projection=structured");

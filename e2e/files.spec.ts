@@ -131,6 +131,8 @@ test("every kind of file opens: from the usual folders, by dialog, by a drop and
   await expect(region("My OpenClaw")).toContainText("Where is the key?");
   await region("My OpenClaw").getByRole("button", { name: "The newest session" }).click();
   await expect(entries).toContainText(["The newest session"]);
+  await openByDialog(window, join(home, "openclaw/agents/main/agent/openclaw-agent.sqlite"));
+  await shows("OpenClaw store");
   await window.choose("Session", "old");
   await expect(entries).toHaveCount(4);
   await window.answerFileDialog(rollout);

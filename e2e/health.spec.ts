@@ -37,7 +37,8 @@ test("scan the usual folders, filter and search them, and open a session at the 
   await button("My OpenClaw").click();
   await button("Clear the filters").click();
   await rows.getByRole("button", { name: "2 rollouts" }).click();
-  await expect(page.getByText("Unpair (2 turns in both)")).toBeVisible();
+  await page.getByRole("tab", { name: "Request" }).click();
+  await expect(pane).toContainText("Codex's thread");
 
   await button("My OpenClaw").click();
   await window.choose("Agent", "ops");
@@ -70,13 +71,14 @@ test("a turn runs during a scan, which can be cancelled and whose folders outlas
   const long = put(dir, "many/0.jsonl", session(Array.from({ length: 5000 }, (_, at) => user(`${at} `.repeat(400)))));
   for (let at = 1; at < 1000; at += 1) linkSync(long, join(dir, "many", `${at}.jsonl`));
   put(dir, "small.jsonl", chat("Hello."));
+  put(dir, "other/small.jsonl", named("other", chat("Hello again.")));
   const first = await launch(sessionOn(witness));
   await first.send("Hello.");
   await first.button("My OpenClaw").click();
   await expect(first.region("My OpenClaw")).toContainText("Name a folder to scan");
   await first.answerFileDialog(dir);
   await first.button("Choose folders…").click();
-  await expect(first.page.getByText(/^[1-9]\d* of 1,001 files/)).toBeVisible();
+  await expect(first.page.getByText(/^[1-9]\d* of 1,002 files/)).toBeVisible();
   await first.review("health-scanning");
   await first.page.getByRole("navigation", { name: "Sessions" }).getByRole("button", { name: "Hello." }).click();
   await first.send("Still there?");
@@ -90,7 +92,7 @@ test("a turn runs during a scan, which can be cancelled and whose folders outlas
   rmSync(join(dir, "many"), { recursive: true });
   const second = await launch();
   await second.button("My OpenClaw").click();
-  await expect(second.region("My OpenClaw")).toContainText("small.jsonl");
+  await expect(second.region("My OpenClaw")).toContainText("other/small.jsonl");
 });
 
 test("a folder's faults are listed by cause, with what each cost and the setting that mends it", async ({

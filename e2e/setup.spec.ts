@@ -31,19 +31,21 @@ test("a plugin's form comes from its manifest, and a broken plugin holds up noth
   const problem = page.getByLabel("Problem of fixture");
   await expect(problem).toContainText(/legacy stands in.*has no setting "keep"/);
   await window.review("broken-plugin");
+  await window.send("Who runs this?");
+  await expect(window.entries.last()).toContainText(/^Turn 1legacy/);
 
   await button("Its settings…").click();
   await expect(page.getByLabel("auth.phrase")).toHaveAttribute("type", "password");
   await window.review("plugin-settings");
   await button("Remove keep").click();
-  await page.getByLabel("turns").fill("many");
+  await page.getByRole("textbox", { name: "turns" }).fill("many");
   await page.getByLabel("Token budget").fill("5");
   await button("Save").click();
   await expect(page.getByRole("alert")).toContainText("Token budget: must be at least 100");
   await page.getByLabel("Token budget").fill("8000");
   await button("Save").click();
   await expect(page.getByRole("alert")).toContainText("config.turns must be integer");
-  await page.getByLabel("turns").fill("3");
+  await page.getByRole("textbox", { name: "turns" }).fill("3");
   await button("Save").click();
   await expect(window.entries.last()).toContainText("turns of fixture: not set → 3");
   await expect(problem).toHaveCount(0);

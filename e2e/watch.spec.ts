@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { writeFiles } from "../test/support/folders.ts";
 import { startGateway, summarizer } from "../test/support/gateway.ts";
 import { sessionWith, test } from "./app.ts";
 
@@ -81,6 +82,10 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await button("My OpenClaw").click();
   await expect(rows.first()).toContainText("history-after-reset");
   await window.review("watch");
+  await window.answerFileDialog(writeFiles(join(home, "wrong"), { "notes.txt": "No session." }));
+  await button("Choose folders…").click();
+  await expect(view).toContainText("wrong");
+  await expect(button("Stop watching")).toBeVisible();
 
   await app.close();
   const again = await launch();

@@ -24,6 +24,14 @@ describe.for(["codex", "openclaw"] as const)("on the %s runtime", (runtime) => {
     expect(await say(session, "Again.")).toMatchObject({ status: "completed" });
   });
 
+  test("a refusal that is still being tried again at the limit is told as that refusal", async ({ start, witness }) => {
+    const session = await start({ runtime, modelTimeoutSeconds: 1 });
+    witness.plan(...Array.from({ length: 20 }, () => ({ status: 401, error: "Bad key" })));
+    const { error } = await say(session, "Hello?");
+    expect(error).toMatch(/401.*Bad key/);
+    expect(error).not.toContain("sent nothing");
+  });
+
   test("each retry shows as it happens, and the end names the address, the status and the server's words", async ({
     start,
     witness,

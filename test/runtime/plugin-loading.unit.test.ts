@@ -63,5 +63,7 @@ describe("a plugin's config", () => {
     expect(() => resolvePluginConfig(source, { keep: "many", mode: "slow", kep: 1 })).toThrow(
       /"kep".*config\.keep must be integer.*config\.mode.*\["fast","exact"\]/,
     );
+    const labelled = { ...source, uiHints: { keep: { label: "Turns to keep" } } };
+    expect(() => resolvePluginConfig(labelled, { keep: "many" })).toThrow("Turns to keep (config.keep) must be");
   });
 });

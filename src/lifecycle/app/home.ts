@@ -106,9 +106,11 @@ export class Home {
     else this.#begin(this.#last !== undefined);
   }
 
-  /** With none, the usual ones. */
+  /** With none, the usual ones. A watch goes on until another gateway is chosen, so a wrong folder does not end it. */
   async setFolders(folders: string[]): Promise<void> {
-    const saving = this.#preferences.update({ scanFolders: [...new Set(folders)], watchedFolder: undefined });
+    const goesOn = folders.length > 0 && !folders.some(isStateFolder);
+    const watchedFolder = goesOn ? this.#preferences.values.watchedFolder : undefined;
+    const saving = this.#preferences.update({ scanFolders: [...new Set(folders)], watchedFolder });
     this.#last = undefined;
     this.read();
     await Promise.all([saving, this.watch()]);
@@ -130,7 +132,7 @@ export class Home {
     await this.#work.idle();
   }
 
-  /** A gateway that is watched is among them, though an earlier release may have noted it only as that. */
+  /** A gateway that is watched is always among them. */
   get #chosen(): string[] {
     const { scanFolders, watchedFolder } = this.#preferences.values;
     const isAmong = !watchedFolder || (scanFolders.length > 0 ? scanFolders : usualPaths()).includes(watchedFolder);

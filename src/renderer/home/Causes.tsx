@@ -11,7 +11,7 @@ export function Causes({ causes }: { causes: Cause[] }): ReactElement | false {
   return (
     causes.length > 0 && (
       <ul className="causes" aria-label="What to act on">
-        {causes.map(({ rule, severity, sessions, cost, worst: { fix } }) => (
+        {causes.map(({ rule, severity, sessions, cost, worst: { message, fix } }) => (
           <li key={rule}>
             <Button
               label={`${rule}: ${plural(sessions, "session")}`}
@@ -24,7 +24,12 @@ export function Causes({ causes }: { causes: Cause[] }): ReactElement | false {
             </Button>
             <strong>{describeHarm(cost)}</strong>
             <span className="muted">{plural(sessions, "session")}</span>
-            <span>{fix}</span>
+            <span>
+              <span className="clip muted" title={message}>
+                {message}
+              </span>
+              {fix}
+            </span>
           </li>
         ))}
       </ul>
