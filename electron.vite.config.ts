@@ -18,7 +18,17 @@ const PROGRAMS = {
   recorder: "src/recorder/index.ts",
 };
 /** Every process loads these as it starts, which takes three times as long from their many files. */
-const BUNDLED = ["commander", "diff", "file-type", "json5", "lru-cache", "vscode-jsonrpc", "write-file-atomic", "zod"];
+const BUNDLED = [
+  "@humanwhocodes/momoa",
+  "commander",
+  "diff",
+  "file-type",
+  "json5",
+  "lru-cache",
+  "vscode-jsonrpc",
+  "write-file-atomic",
+  "zod",
+];
 const EXTERNAL = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
   (name) => !BUNDLED.includes(name),
 );

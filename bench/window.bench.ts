@@ -128,9 +128,8 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
   const scrolling = `
     const list = document.querySelector(".virtual-rows");
     for (let page = 0; page < 30; page += 1) {
-      const { index } = list.querySelector(".row").dataset;
       for (let step = 0; step < 3; step += 1) list.scrollBy(0, -1000), await frame();
-      await until(() => (list.querySelector(".row")?.dataset.index ?? index) !== index);
+      await until(() => list.querySelector(":scope > [data-index] .row"));
     }`;
   yield* longestTasks("scrolling 100,000 messages", () => ours(`${SETTLED} ${opening(path)}`, scrolling));
 
