@@ -139,7 +139,10 @@ export default async function* window(scratch: string): AsyncGenerator<Figure> {
   );
 
   const message = { role: "user", content: "A line of a very long message.\n".repeat(440_000) };
-  await writeSession(path, [{ type: "message", id: "long", message }]);
+  await writeSession(path, [
+    { type: "message", id: "long", message },
+    { type: "message", id: "reply", message: { role: "assistant", content: "Noted." } },
+  ]);
   const expanding = `document.querySelector(".row > summary").click(); await shown(".row-detail pre"); await pause(1000);`;
   yield* longestTasks("opening a 13 MB message", () => ours(`${SETTLED} ${opening(path)}`, expanding));
 
