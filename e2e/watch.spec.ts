@@ -70,7 +70,7 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await button("Go on from here…").click();
   await window.choose("Engine", "sliding-window");
   await window.choose("Pause after", "assemble");
-  await window.review("replay-here");
+  await window.review("go-on");
   await button("Go on in a new session").dblclick();
   await expect(page.getByText(/Paused after assemble/)).toBeVisible();
   await page.keyboard.press("F8");

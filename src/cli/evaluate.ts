@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { planEvaluation, type EvaluateOptions } from "../lifecycle/app/commands/evaluate.ts";
 import { OUTPUTS } from "../lifecycle/app/outputs.ts";
 import { formatCount } from "../lifecycle/support/basics.ts";
@@ -9,7 +8,7 @@ import { describeSpending, evaluate, type EvaluationProgress } from "../lifecycl
 import { isScored } from "../lifecycle/workflows/evaluate/report.ts";
 import { readBaseline, regressionsIn } from "../lifecycle/workflows/evaluate/score/gates.ts";
 import { evaluationText } from "./evaluation-text.ts";
-import { catchInterruption, EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { catchInterruption, EXIT, isAgreed, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 import { applyRecommendation } from "./watch-changes.ts";
 
 const PROGRESS_STEPS = 10;
@@ -24,11 +23,8 @@ export interface EvaluateFlags extends EvaluateOptions, OutputFlags {
 }
 
 /** Undefined where there is no terminal to ask on. */
-async function answerTo(question: string, signal: AbortSignal): Promise<boolean | undefined> {
-  if (!process.stdin.isTTY) return undefined;
-  using lines = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(?:es)?$/i.test((await lines.question(`${question} [y/N] `, { signal }).catch(() => "")).trim());
-}
+const answerTo = async (question: string, signal: AbortSignal): Promise<boolean | undefined> =>
+  process.stdin.isTTY ? isAgreed(question, signal) : undefined;
 
 /** A line for each tenth, since this ends up in logs. */
 function progressPrinter(): (progress: EvaluationProgress) => void {
@@ -68,7 +64,10 @@ export async function evaluateCommand(paths: string[], flags: EvaluateFlags): Pr
   await page?.write((await import("../report/page.tsx")).evaluationPage(evaluation));
   if (!flags.json) print(evaluationText(evaluation, regressions));
   const { change } = evaluation;
-  const applied = flags.apply && change && !evaluation.cancelled ? await applyRecommendation(change, flags) : undefined;
+  const applied =
+    flags.apply && change && !evaluation.cancelled
+      ? !change.obstacle && (await applyRecommendation(change, flags, signal))
+      : undefined;
   if (flags.json) printJson({ ...evaluation, ok, regressions, applied });
   return ok && applied !== false ? EXIT.ok : EXIT.failed;
 }

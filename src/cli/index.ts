@@ -79,7 +79,11 @@ export async function main(args: string[], desktop: Desktop): Promise<number> {
       "an engine to evaluate; repeat it. By default a gateway's own, or the built-in ones",
       collect,
     )
-    .option("--sweep <key=v1,v2>", "vary tokenBudget, projection or a plugin's config key; repeat it", collect)
+    .option(
+      "--sweep <key=v1,v2>",
+      "vary tokenBudget, projection, runtime, compaction or a plugin's config key; repeat it",
+      collect,
+    )
     .option("--session <id|key>", "only this session of OpenClaw's store or folder")
     .option("--pin <text>", "a text that must still be there at the end; repeat it", collect)
     .option("--questions <file>", "a JSON5 list of { ask, expect }, put at the end")

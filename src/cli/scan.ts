@@ -1,9 +1,10 @@
 import { basename } from "node:path";
+import { describeRuleFailure } from "../lifecycle/analysis/findings/coverage.ts";
 import { scan, type ReportedSession, type ScanOptions, type ScanReport } from "../lifecycle/app/commands/scan.ts";
 import { describeCost } from "../lifecycle/domain/totals.ts";
 import { describeRuns, withRunsGrouped, type Grouped } from "../lifecycle/domain/turn/cron-runs.ts";
 import { describeHarm } from "../lifecycle/domain/views/cost.ts";
-import { formatCount, formatTime, plural } from "../lifecycle/support/basics.ts";
+import { formatCount, formatShare, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { describeFindings } from "./findings.ts";
@@ -32,7 +33,7 @@ const cellsOf = ({ lastActive, turns, bytes, compactions, cacheHitRate, usage }:
   formatCount(turns),
   formatBytes(bytes),
   formatCount(compactions),
-  cacheHitRate === null ? "-" : `${Math.round(cacheHitRate * 100)}%`,
+  cacheHitRate === null ? "-" : formatShare(cacheHitRate),
   usage.requests > 0 ? describeCost(usage) : "-",
 ];
 
@@ -63,7 +64,7 @@ function notesOn({ findings, matches = [], rulesFailed, warnings }: ReportedSess
   return [
     ...(inFull ? describeFindings(findings) : named),
     ...matches.map(({ role, turn, preview }) => `${role}${at(turn)}: ${oneLine(preview)}`),
-    ...rulesFailed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
+    ...rulesFailed.map(describeRuleFailure),
     ...warnings,
   ];
 }

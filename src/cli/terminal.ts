@@ -1,4 +1,5 @@
-import { head } from "../lifecycle/support/basics.ts";
+import { createInterface } from "node:readline";
+import { clipped } from "../lifecycle/support/basics.ts";
 import { mask, masked } from "../lifecycle/support/secrets.ts";
 import { visible } from "../lifecycle/support/visible.ts";
 
@@ -15,7 +16,7 @@ export const printable = (text: string): string => visible(mask(text));
 
 export function oneLine(text: string): string {
   const line = mask(text).trim().replace(/\s+/g, " ");
-  return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line;
+  return clipped(line, LINE_CHARS);
 }
 
 // A reader such as `head` may leave early, and the command still has to clean up. Any other failure loses the output.
@@ -37,4 +38,14 @@ export function catchInterruption(): AbortSignal {
   const interruption = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
   return interruption.signal;
+}
+
+/** The end of the input is a no, and so is an interruption. */
+export async function isAgreed(question: string, signal?: AbortSignal): Promise<boolean> {
+  if (signal?.aborted) return false;
+  process.stderr.write(`${printable(question)} [y/N] `);
+  using lines = createInterface({ input: process.stdin, signal });
+  for await (const line of lines) return /^y(?:es)?$/i.test(line.trim());
+  progress("");
+  return false;
 }

@@ -1,11 +1,10 @@
-import { createInterface } from "node:readline";
 import { plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { editOfConfig } from "../lifecycle/workflows/evaluate/gateway/edits.ts";
 import type { Recommendation } from "../lifecycle/workflows/evaluate/report.ts";
 import { nextStepAfter, RecorderChange, type RecorderAction } from "../lifecycle/workflows/watch/installation.ts";
 import { removePayloads, spentPayloadsOf } from "../lifecycle/workflows/watch/layers.ts";
-import { EXIT, print, printJson, progress, type OutputFlags } from "./terminal.ts";
+import { EXIT, isAgreed, print, printJson, progress, type OutputFlags } from "./terminal.ts";
 
 const RELOADS = "A running gateway loads its plugins again when this is saved, which takes some seconds.";
 
@@ -15,15 +14,8 @@ export interface ChangeFlags extends OutputFlags {
   yes?: boolean;
 }
 
-/** The end of the input is a no. */
-async function agrees(question: string, { yes }: ChangeFlags): Promise<boolean> {
-  if (yes) return true;
-  process.stderr.write(`${question} [y/N] `);
-  using lines = createInterface({ input: process.stdin });
-  for await (const line of lines) return /^y(?:es)?$/i.test(line.trim());
-  progress("");
-  return false;
-}
+const agrees = async (question: string, { yes }: ChangeFlags, signal?: AbortSignal): Promise<boolean> =>
+  yes === true || isAgreed(question, signal);
 
 function finish(outcome: Record<string, unknown> & { done: boolean }, message: string, { json }: ChangeFlags): number {
   if (json) printJson({ version: 1, ...outcome });
@@ -56,10 +48,14 @@ export async function clearTrace(stateDir: string, flags: ChangeFlags): Promise<
 }
 
 /** Whether it was made. */
-export async function applyRecommendation(change: Recommendation, flags: ChangeFlags): Promise<boolean> {
+export async function applyRecommendation(
+  change: Recommendation,
+  flags: ChangeFlags,
+  signal: AbortSignal,
+): Promise<boolean> {
   const edit = await editOfConfig(change);
   progress([`The change to ${change.file}:`, ...edit.diff.lines].join("\n"));
-  const done = await agrees("Make this change?", flags);
+  const done = await agrees("Make this change?", flags, signal);
   if (done) await edit.apply();
   progress(done ? "The config is changed. A running gateway takes that up by itself." : "Nothing was changed.");
   return done;

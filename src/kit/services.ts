@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Worker } from "node:worker_threads";
 import { AnalysisClient } from "../lifecycle/analysis/worker/client.ts";
-import { startRecordingWorker } from "../lifecycle/analysis/worker/start-worker.ts";
+import { startAnalysisWorker } from "../lifecycle/analysis/worker/start-worker.ts";
 import { CodexPool } from "../lifecycle/runtime/harness/codex/pool.ts";
 import type { SharedServices } from "../lifecycle/runtime/session/services.ts";
 import { hostInProcess, modelInProcess } from "./in-process.ts";
@@ -14,7 +14,7 @@ let ownStateDir: string | undefined;
 
 /** What a session needs around it. Once the last is disposed of, the process is as it was, and free to end. */
 export function lendServices(home: string, plugin: unknown): SharedServices & Disposable {
-  const worker = analysis?.worker ?? startRecordingWorker();
+  const worker = analysis?.worker ?? startAnalysisWorker();
   analysis ??= { worker, recordings: new AnalysisClient(worker, tmpdir(), () => undefined) };
   if (open++ === 0) ownStateDir = process.env.OPENCLAW_STATE_DIR;
   worker.ref();

@@ -64,7 +64,12 @@ export interface TestSession extends AsyncDisposable {
 type Register = (api: PluginApi<never>) => unknown;
 
 /** A test has its own time limit, and a breakpoint must not run into Turnscope's. */
-const UNTIMED = { stepTimeoutSeconds: 86_400, compactionTimeoutSeconds: 86_400, mutedRules: ["slow-step"] };
+const UNTIMED = {
+  stepTimeoutSeconds: 86_400,
+  compactionTimeoutSeconds: 86_400,
+  quietTimeoutSeconds: 86_400,
+  mutedRules: ["slow-step"],
+};
 
 /** Runs a plugin in this process as OpenClaw's built-in runtime would, with Turnscope's offline model and rules. */
 export async function startSession(

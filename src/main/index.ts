@@ -2,7 +2,7 @@ import { enableCompileCache } from "node:module";
 import { join } from "node:path";
 import { app, dialog, Menu } from "electron";
 import type { Answer } from "../handlers/answering.ts";
-import { startRecordingWorker } from "../lifecycle/analysis/worker/start-worker.ts";
+import { startAnalysisWorker } from "../lifecycle/analysis/worker/start-worker.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
 import { PARSED_CHANNEL } from "../preload/bridge.ts";
 import { showMenu } from "./menu.ts";
@@ -12,7 +12,7 @@ import { createWindow, loadPage, onCall } from "./window.ts";
 enableCompileCache();
 const home = defaultHome();
 // It starts on another core while this one starts Chromium.
-const worker = startRecordingWorker();
+const worker = startAnalysisWorker();
 
 /**
  * Chromium needs this thread until the page has asked for its script. Then the library loads here while the page

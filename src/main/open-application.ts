@@ -25,7 +25,10 @@ export async function openApplication(home: string, window: BrowserWindow, worke
     event.preventDefault();
     void application.close().finally(() => app.exit());
   });
-  void page.launch(JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest);
+  const request = JSON.parse(process.env.TURNSCOPE_OPEN ?? "{}") as OpenRequest;
+  // It can hold a config's secrets, which no child may inherit.
+  delete process.env.TURNSCOPE_OPEN;
+  void page.launch(request);
   await firstChange.promise;
   return answering({ ...createHandlers(page, DESKTOP), ...deviceHandlers(window) });
 }

@@ -1,6 +1,7 @@
 import { leftOutNote } from "../lifecycle/domain/sized.ts";
 import { isSecretName, MASK } from "../lifecycle/support/credentials.ts";
 import { mask } from "../lifecycle/support/secrets.ts";
+import { isRecord, renameKeys } from "../lifecycle/support/values.ts";
 
 // Other people's values, which may be cyclic, huge or secret, as data that is safe to write.
 
@@ -90,7 +91,7 @@ export const fits = (value: unknown, outline: unknown[]): boolean => endOf(value
 export function safeJson(copy: unknown): string {
   let chars = 0;
   return JSON.stringify(copy, (key, value: unknown) => {
-    if (typeof value !== "string") return value;
+    if (typeof value !== "string") return isRecord(value) ? renameKeys(value, mask) : value;
     if (isSecretName(key)) return MASK;
     if ((chars += value.length) > MAX_CHARS) throw new RangeError(TOO_LARGE);
     return mask(value);

@@ -103,3 +103,10 @@ export function act<M extends Method>(method: M, request: Request<M>): void {
   const own = (unanswered = { asked });
   void attempted.then(() => unanswered === own && (unanswered = undefined));
 }
+
+/** As `act`, for a call whose answer is needed. */
+export async function reporting(work: () => Promise<void>): Promise<void> {
+  update({ error: undefined });
+  await work().catch((error: unknown) => update({ error: messageOf(error) }));
+  refresh();
+}

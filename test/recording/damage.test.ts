@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { startRecordingWorker } from "../../src/lifecycle/analysis/worker/start-worker.ts";
+import { startAnalysisWorker } from "../../src/lifecycle/analysis/worker/start-worker.ts";
 import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import { SessionManager } from "../../src/lifecycle/runtime/session/manager.ts";
 import { entriesOf } from "../support/codex.ts";
@@ -38,7 +38,7 @@ test("a damaged recording is set aside, the loss is named, and the session goes 
 });
 
 test("a worker that crashes is replaced, with nothing lost and the files still open", async ({ home, witness }) => {
-  const worker = startRecordingWorker();
+  const worker = startAnalysisWorker();
   const manager = new SessionManager(home, {}, worker);
   try {
     const session = await manager.start({

@@ -108,8 +108,6 @@ export const queries = {
     return context && { evidence: context.evidence, doubt: context.doubt?.cause };
   }, undefined),
 
-  prompt: ofEntry((entry) => (entry.is("turn") ? entry.root.input.prompt : undefined), undefined),
-
   /** What the turn's commitTurn was given. */
   commit: ofEntry((entry) => entry.last("commitTurn")?.input, undefined),
 

@@ -1,6 +1,6 @@
 import { isOffline } from "../domain/settings/choices.ts";
 import { modelLabel } from "../domain/settings/model-label.ts";
-import type { Setup } from "../domain/settings/setup.ts";
+import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
 import type { PluginPolicy } from "../runtime/plugins/plugin-host.ts";
 import { SessionManager } from "../runtime/session/manager.ts";
 import type { SessionListing } from "../runtime/store/store.ts";
@@ -12,6 +12,7 @@ import { upgradeComparison } from "../workflows/compare/upgrade.ts";
 import { AS_IN_OPENCLAW } from "../workflows/evaluate/defaults.ts";
 import { evaluate, type EvaluationProgress, type EvaluationRequest } from "../workflows/evaluate/evaluate.ts";
 import { editOfConfig } from "../workflows/evaluate/gateway/edits.ts";
+import { gatewayOf } from "../workflows/evaluate/gateway/gateway.ts";
 import { KeptEvaluations, type KeptListing, type MissRef } from "../workflows/evaluate/kept.ts";
 import { recordMiss } from "../workflows/evaluate/miss-recording.ts";
 import { readQuestions } from "../workflows/evaluate/questions.ts";
@@ -146,12 +147,21 @@ export class Evaluations {
     const { tokenBudget, questionsFile, inputs, engines, sweeps, pins } = form;
     const { manager, confirmPlugin, onChange } = this.#around;
     const { home } = manager;
+    // A gateway's sessions have their own, whatever the session on show has.
+    const { runtime, compaction } = (await gatewayOf(inputs)) ? DEFAULT_SETUP : shown;
     const request = {
       engines,
       sweeps,
       pins,
       // A session's own limits for Codex would undo the budget that the form names.
-      setup: { ...shown, ...AS_IN_OPENCLAW, tokenBudget, codexConfig: withoutLimits(shown.codexConfig) },
+      setup: {
+        ...shown,
+        ...AS_IN_OPENCLAW,
+        runtime,
+        compaction,
+        tokenBudget,
+        codexConfig: withoutLimits(shown.codexConfig),
+      },
       inputs: inputs.length > 0 ? inputs : [{ path: await writeDemoSession(home) }],
       questions: questionsFile === undefined ? [] : await readQuestions(questionsFile),
     };

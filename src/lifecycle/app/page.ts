@@ -1,5 +1,5 @@
 import { isFileId } from "../analysis/worker/open-files.ts";
-import type { Breakpoint } from "../domain/settings/choices.ts";
+import type { PausableStep } from "../domain/settings/choices.ts";
 import { DEFAULT_SETUP, type Setup } from "../domain/settings/setup.ts";
 import { evidentCommand, parseCommand } from "../domain/turn/commands.ts";
 import type { FileRequest } from "../formats/index/status.ts";
@@ -170,7 +170,7 @@ export class Page {
    * Makes a new session that goes on from a point, and resolves once that is on show. The prompt waits in its composer
    * or, with `pauseAfter`, is sent and held there. No other session stops at that step.
    */
-  async goOn({ sessionId, at, change, prompt }: Departure, pauseAfter?: Breakpoint): Promise<void> {
+  async goOn({ sessionId, at, change, prompt }: Departure, pauseAfter?: PausableStep): Promise<void> {
     const { manager } = this.app;
     if (pauseAfter && (prompt.trim() === "" || evidentCommand(prompt)))
       throw new InputError("To pause in a turn, give it a prompt");

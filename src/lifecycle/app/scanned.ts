@@ -1,4 +1,4 @@
-import { worthOf } from "../domain/totals.ts";
+import { dearestFirst } from "../domain/totals.ts";
 import { withRunsGrouped, type Grouped } from "../domain/turn/cron-runs.ts";
 import type { Cause } from "../workflows/scan/causes.ts";
 import type { ScannedSession, ScanResult, Unreadable } from "../workflows/scan/scanned.ts";
@@ -10,7 +10,7 @@ const LISTED_UNREADABLE = 200;
 const ORDERS = {
   worst: () => 0,
   newest: (a, b) => b.lastActiveAt - a.lastActiveAt,
-  dearest: (a, b) => worthOf(b.usage) - worthOf(a.usage) || b.usage.inputTokens - a.usage.inputTokens,
+  dearest: (a, b) => dearestFirst(a.usage, b.usage),
 } satisfies Record<string, (a: ScannedSession, b: ScannedSession) => number>;
 
 export interface SessionsQuery extends Omit<ScanFilter, "muted"> {
@@ -20,8 +20,9 @@ export interface SessionsQuery extends Omit<ScanFilter, "muted"> {
 }
 
 export interface ScannedPage {
-  /** With `rows`, how many sessions pass the filters; `scanned` is how many there are. */
+  /** Of rows. A job's runs share one, so more sessions may be `matching` the filters. */
   total: number;
+  matching: number;
   scanned: number;
   offset: number;
   rows: Grouped<ScannedSession>[];
@@ -39,24 +40,32 @@ export class Scanned {
   readonly #result: ScanResult;
   readonly #search?: string;
   /** The page asks again as it scrolls. */
-  #table?: Omit<ScanTable, "sessions"> & { key: string; rows: Grouped<ScannedSession>[] };
+  #table?: Omit<ScanTable, "sessions"> & { key: string; matching: number; rows: Grouped<ScannedSession>[] };
 
   constructor(result: ScanResult, search?: string) {
     this.#result = result;
     this.#search = search;
   }
 
-  page({ offset, limit, order, ...filter }: SessionsQuery & Pick<ScanFilter, "muted">): ScannedPage {
+  page({ offset: asked, limit, order, ...filter }: SessionsQuery & Pick<ScanFilter, "muted">): ScannedPage {
     const { sessions: all, unreadable, interrupted } = this.#result;
     const key = JSON.stringify([order, filter]);
     if (this.#table?.key !== key) {
       const { sessions, ...totals } = tableOf(all, filter);
       const standsOut = ({ findings, matches = [] }: ScannedSession): boolean => findings.length + matches.length > 0;
-      this.#table = { key, ...totals, rows: withRunsGrouped(sessions.toSorted(ORDERS[order]), standsOut) };
+      this.#table = {
+        key,
+        ...totals,
+        matching: sessions.length,
+        rows: withRunsGrouped(sessions.toSorted(ORDERS[order]), standsOut),
+      };
     }
-    const { rules, causes, rows } = this.#table;
+    const { rules, causes, rows, matching } = this.#table;
+    // The list may have shrunk under the page.
+    const offset = Math.max(0, Math.min(asked, rows.length - limit));
     return {
       total: rows.length,
+      matching,
       scanned: all.length,
       offset,
       rows: rows.slice(offset, offset + limit),

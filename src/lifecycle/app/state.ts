@@ -42,7 +42,7 @@ export interface ApplicationState {
 /** Stands in a notice for the user's own folders. */
 export const HOME = "home";
 
-/** And this for its watch of an OpenClaw. */
+/** Stands in a notice for the watch of an OpenClaw. */
 export const WATCH = "watch";
 
 /** A session or a file has changed. Its `revision` only goes up while the application runs. */

@@ -10,15 +10,15 @@ import type { Preferences } from "./preferences.ts";
 
 const RECENT_FILES = 10;
 
-/** An engine, given the file's history up to the entry `before`, or all of it. */
-export interface Trial {
+/** A session's set-up, and its history: the file's up to the entry `before`, or all of it. */
+interface Start {
   before?: number;
   change: Partial<Setup>;
 }
 
 /** The file on show. One is open at a time, since an index can be large; the others are remembered. */
 export class ViewedFile {
-  /** Settings from the command line, which an engine is tried with. */
+  /** Settings from the command line, which a session from this file starts with. */
   flags: Partial<Setup> = {};
   readonly #manager: SessionManager;
   readonly #preferences: Preferences;
@@ -58,7 +58,7 @@ export class ViewedFile {
     return { path, session, pairedWith, before };
   }
 
-  startSession({ before, change }: Trial, disposable?: true): Promise<Session> {
+  startSession({ before, change }: Start, disposable?: true): Promise<Session> {
     const initial = { title: `From ${this.file?.title}`, pins: this.file?.pins ?? [], disposable };
     return this.#manager.start({ ...initial, setup: { ...this.setup, ...change } }, this.pointAt(before));
   }

@@ -36,8 +36,9 @@ export function withinResultCap<Result extends Pick<AgentMessage, "content">>(re
   const [cap, message] = [Math.min(chars, Math.floor(window * RESULT_SHARE) * 4), { role: "toolResult", ...result }];
   const text = textOf(message);
   if (text.length <= cap) return result;
-  const note = `\n[… ${text.length - cap} more characters were cut]`;
-  return { ...result, content: [textBlock(head(text, cap - note.length) + note), ...imagesOf(message)] };
+  const noteOf = (count: number): string => `\n[… ${count} more characters were cut]`;
+  const kept = head(text, cap - noteOf(text.length).length);
+  return { ...result, content: [textBlock(kept + noteOf(text.length - kept.length)), ...imagesOf(message)] };
 }
 
 export interface KeptTail {

@@ -69,9 +69,13 @@ export function dollarsOfCall(tokens: Tokens, prices: Prices): Amounts {
 
 export const weightsOf = (tokens: Tokens): Amounts => ({ ...tokens, cacheRead: tokens.cacheRead * CACHED_WEIGHT });
 
+/** A price may have nothing but tiers. */
+const baseRatesOf = (prices: Prices): Amounts =>
+  prices.input + prices.output > 0 ? prices : (prices.tieredPricing?.[0] ?? prices);
+
 /** Of many calls' tokens together, and so without tiers. In dollars, or in weighted tokens. */
 export const costOf = (tokens: Tokens, pricing: Pricing): number =>
-  allOf(pricing.unit === "usd" ? dollarsAt(pricing.prices, tokens) : weightsOf(tokens));
+  allOf(pricing.unit === "usd" ? dollarsAt(baseRatesOf(pricing.prices), tokens) : weightsOf(tokens));
 
 /** With no provider named, any that lists the model. OpenClaw writes zeros for a price that it does not know. */
 export function configuredPricing(
@@ -104,7 +108,7 @@ const SOURCES = { usage: "the session's own usage", config: "the config", catalo
 export function describePricing(pricing: Pricing): string {
   if (pricing.unit === "tokens")
     return `No price is known, so cost is in tokens, with a cached one counted as ${CACHED_WEIGHT} of any other.`;
-  const { prices, model, from } = pricing;
+  const [{ model, from }, prices] = [pricing, baseRatesOf(pricing.prices)];
   const write = prices.cacheWrite > 0 ? `, $${prices.cacheWrite} written to the cache` : "";
   const rates = `$${prices.input} in, $${prices.cacheRead || prices.input} cached${write} and $${prices.output} out`;
   return `Prices are ${model}'s, from ${SOURCES[from]}: ${rates}, for a million tokens.`;

@@ -83,3 +83,6 @@ export function groundsOf({ pricedBy, listCost }: Totals): string | undefined {
   const covered = listCost === null ? "" : " No dollars were paid for what is at list price.";
   return sources.length > 0 ? `Costs are ${sources.join(", or else ")}.${covered}` : undefined;
 }
+
+type Priced = Pick<Totals, "cost" | "listCost" | "inputTokens">;
+export const dearestFirst = (a: Priced, b: Priced): number => worthOf(b) - worthOf(a) || b.inputTokens - a.inputTokens;

@@ -1,3 +1,4 @@
+import { Serial } from "../support/async.ts";
 import { Snapshots, versionOf } from "./index/snapshots.ts";
 import { partnersOf, type FileRequest } from "./index/status.ts";
 import { openFile } from "./open-file.ts";
@@ -23,7 +24,7 @@ export class FollowedFile implements AsyncDisposable {
   #request: FileRequest;
   #opened?: Opened;
   #version?: string;
-  #working: Promise<unknown> = Promise.resolve();
+  readonly #working = new Serial();
 
   constructor(request: FileRequest, snapshotsDir: string, cancelled?: AbortSignal) {
     this.#stopped = AbortSignal.any([this.#closing.signal, ...(cancelled ? [cancelled] : [])]);
@@ -42,9 +43,7 @@ export class FollowedFile implements AsyncDisposable {
 
   /** Does the next piece of reading. False when there was none to do. */
   advance(): Promise<boolean> {
-    const advancing = this.#working.then(() => this.#advance());
-    this.#working = advancing.catch(() => undefined);
-    return advancing;
+    return this.#working.run(() => this.#advance());
   }
 
   async readAll(): Promise<OpenFile> {
@@ -55,7 +54,7 @@ export class FollowedFile implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closing.abort();
-    await this.#working;
+    await this.#working.idle();
     await release(this.#opened);
     this.#opened = undefined;
   }

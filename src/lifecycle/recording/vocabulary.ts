@@ -292,6 +292,7 @@ index.others = index;
 index.fields = new Map(
   split("kind layer status role trigger begins runtime host compaction watched").map((name) => [name, word]),
 ).set("usage", { ...oneOf("incomplete"), others: index });
+word.fields = index.fields;
 
 /** What an export of another program's session holds beside the payloads of spans. */
 export const INDEXED_SHAPES = {

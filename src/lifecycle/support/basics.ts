@@ -40,3 +40,6 @@ export function shortCount(count: number): string {
   const [size, unit] = count >= 999_950 ? [1e6, "M"] : count >= 1000 ? [1e3, "K"] : [1, ""];
   return `${Number((count / size).toFixed(1))}${unit}`;
 }
+
+export const clipped = (text: string, length: number): string =>
+  text.length > length ? `${head(text, length)}…` : text;

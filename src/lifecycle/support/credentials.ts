@@ -20,7 +20,7 @@ const KEY = new RegExp(
     // The bots of Telegram and Discord, and the addresses with which anyone can post to a channel.
     /(?:bot)?\d{8,10}:AA[\w-]{30,}|(?<!-)[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}/,
     /hooks\.slack\.com\/services\/[\w/]{20,}|discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{20,}/,
-  ])})|-----BEGIN [A-Z ]{0,16}PRIVATE KEY(?: BLOCK)?-----[\w+/=\s\\]*(?:-----END [A-Z ]{0,16}PRIVATE KEY(?: BLOCK)?-----)?`,
+  ])})|-----BEGIN [A-Z ]{0,16}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----BEGIN)[^]){0,16384}?-----END [A-Z ]{0,16}PRIVATE KEY(?: BLOCK)?-----|[\w+/=\s\\]*)`,
   "g",
 );
 
@@ -49,6 +49,8 @@ const NAMED = new RegExp(
     String.raw`(?:(\\{0,7}["'\x60])(?![\s,)])((?:(?!\3)(?:\\{3}["']|\\.|[^\n\\])){1,512})(?=\3|$)|\\*["']?([^\s"'\x60\\<]{1,2048}))`,
   "gi",
 );
+/** A variable among a tool's arguments, once those are text. Only capitals tell it from a `sort_key`. */
+const KEY_FIELD = /_KEY":"((?:\\.|[^"\\]){8,2048})(?=")/g;
 /** It stands for a value, or is what a manual says of a flag. */
 const NO_VALUE =
   /^(?:\$\{[^}]*\}|\$\(.*|\$[A-Z_][A-Z\d_]*|\{\{.*|%\w+%|<.*>|\[(?:credential|masked)\b.*|[*.x]+|--\S+|true|false|null|[Nn]one|undefined|flag|option|argument|parameter)$/s;
@@ -81,10 +83,11 @@ export function credentialsIn(text: string): Range[] {
   const ranges: Range[] = [];
   // `matchAll` would copy each pattern for each text, which takes longer than reading most of them.
   for (let match; (match = KEY.exec(text));) ranges.push([match.index, KEY.lastIndex]);
-  for (let match; (match = PLACED.exec(text));) {
-    const value = match.findLast((group) => group !== undefined) ?? "";
-    if (!NO_VALUE.test(value)) ranges.push([PLACED.lastIndex - value.length, PLACED.lastIndex]);
-  }
+  for (const pattern of [PLACED, KEY_FIELD])
+    for (let match; (match = pattern.exec(text));) {
+      const value = match.findLast((group) => group !== undefined) ?? "";
+      if (!NO_VALUE.test(value)) ranges.push([pattern.lastIndex - value.length, pattern.lastIndex]);
+    }
   for (let match; (match = NAMED.exec(text));) {
     const range = namedValueIn(text, match);
     if (range) ranges.push(range);

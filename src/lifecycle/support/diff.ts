@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import { head } from "./basics.ts";
+import { clipped } from "./basics.ts";
 
 /** Diffing is quadratic in the number of changes. */
 const MAX_EDITS = 4000;
@@ -25,9 +25,7 @@ export function diffTexts(before: string, after: string): Diff {
   return {
     added: count("+"),
     removed: count("-"),
-    lines: lines
-      .slice(0, MAX_LINES)
-      .map((line) => (line.length > MAX_LINE_CHARS ? `${head(line, MAX_LINE_CHARS)}…` : line)),
+    lines: lines.slice(0, MAX_LINES).map((line) => clipped(line, MAX_LINE_CHARS)),
     omittedLines: Math.max(0, lines.length - MAX_LINES),
   };
 }

@@ -30,7 +30,7 @@ export class WorkerPool<Api extends { stop(): void }> implements AsyncDisposable
   }
 
   /**
-   * Shares `jobs` out, in order, until they are done or the signal is aborted. The list may grow meanwhile. `prepare`
+   * Shares `jobs` out, in order, until they are done or the signal is aborted. `prepare`
    * readies a worker for them, and again one that takes the place of a worker that has ended.
    */
   async each<Job>(

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ACCOUNT_ACTIONS } from "../../lifecycle/app/account.ts";
+import { setupShape } from "../../lifecycle/domain/settings/setup.ts";
 import { DECISIONS } from "../../lifecycle/domain/turn/approvals.ts";
 import { change, ofSession, sessionId } from "./shapes.ts";
 
@@ -11,10 +12,11 @@ export const conversationRequests = {
   keepDraft: z.object({ sessionId, text: z.string() }),
   decide: z.object({ sessionId, requestId: z.int(), decision: z.enum(DECISIONS) }),
   stop: ofSession,
-  configure: z.object({ sessionId, change }),
+  // JSON, which a browser sends, has no word for a setting that was emptied.
+  configure: z.object({ sessionId, change, cleared: z.array(setupShape.keyof()).optional() }),
   mute: z.object({ sessionId, rule: z.string(), isMuted: z.boolean() }),
   withdraw: z.object({ sessionId, waitingId: z.int() }),
-  account: z.object({ action: z.enum(ACCOUNT_ACTIONS) }),
+  account: z.object({ sessionId, action: z.enum(ACCOUNT_ACTIONS) }),
 };
 
 export interface ConversationResponses {

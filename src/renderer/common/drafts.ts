@@ -9,3 +9,5 @@ export const setDraft = (key: string, value: unknown): void => useDrafts.setStat
 export function useDraft<T>(key: string, empty: T): [T, (value: T) => void] {
   return [(useDrafts((drafts) => drafts[key]) as T | undefined) ?? empty, (value) => setDraft(key, value)];
 }
+
+export const dropDraft = (key: string): void => setDraft(key, undefined);

@@ -24,8 +24,6 @@ const TERMS: Record<string, string> = {
   cached: "The share of the input that the provider read from its prompt cache, at a lower price",
   "summary call": "The model calls that wrote the summary",
   "next request": "The first request afterwards. What a compaction changes can no longer be read from the cache",
-  "tokens, counted": "Turnscope's own count of the text, with o200k_base",
-  "engine's estimate": "The size that the engine itself gave for its assembly",
   "engine's claim": "The sizes that the engine itself reported",
   "input tokens, as reported": "The provider's own count of this request",
   "of those, cached": "What the provider read from its prompt cache, at a lower price",

@@ -1,13 +1,14 @@
 import { HeartPulse, Square } from "lucide-react";
-import type { KeyboardEvent, ReactElement, SyntheticEvent } from "react";
+import { useEffect, type KeyboardEvent, type ReactElement, type SyntheticEvent } from "react";
 import type { QueueMode } from "../../lifecycle/domain/settings/choices.ts";
-import { evidentCommand } from "../../lifecycle/domain/turn/commands.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
 import { Button, IconButton } from "../common/buttons.tsx";
-import { getDraft, useDraft } from "../common/drafts.ts";
-import { act, attempt, paneForTurn, showDialog, update } from "../store.ts";
+import { dropDraft, getDraft, useDraft } from "../common/drafts.ts";
+import { act, attempt, showDialog, update } from "../store.ts";
 import { AttachButton, Attachments, base64Of, isImage, withinLimit } from "./Attachments.tsx";
 import { Requests } from "./Requests.tsx";
+import { runCommand } from "./run-command.ts";
+import { lookAhead } from "./run-command.ts";
 import "./composer.css";
 import { useKeptDraft } from "./use-kept-draft.ts";
 import { Waiting } from "./Waiting.tsx";
@@ -20,15 +21,18 @@ const WHILE_BUSY: Record<QueueMode, string> = {
 
 export function Composer({ status }: { status: SessionStatus }): ReactElement {
   const { id: sessionId, queue, commands, requests, setup } = status;
-  const [textKey, imagesKey] = [`message ${sessionId}`, `images ${sessionId}`];
+  const questions = requests.find((request) => "questions" in request)?.questions;
+  const isSecret = questions?.some((question) => question.isSecret);
+  const [messageKey, secretKey, imagesKey] = [`message ${sessionId}`, `secret ${sessionId}`, `images ${sessionId}`];
+  // A secret answer is a draft of its own, which is never stored and goes with its question.
+  const textKey = isSecret ? secretKey : messageKey;
+  useKeptDraft(sessionId, messageKey);
+  useEffect(() => (isSecret ? () => dropDraft(secretKey) : undefined), [isSecret, secretKey]);
   const [draft, setDraft] = useDraft<string>(textKey, "");
   const [images, setImages] = useDraft<File[]>(imagesKey, []);
   const [running] = queue;
   const typed = /^\/([\w-]*)$/.exec(draft)?.[1]?.toLowerCase();
   const suggestions = typed === undefined ? [] : commands.filter(({ name }) => name.startsWith(typed));
-  const questions = requests.find((request) => "questions" in request)?.questions;
-  const isSecret = questions?.some((question) => question.isSecret);
-  useKeptDraft(sessionId, textKey, isSecret);
   const hint = running === undefined ? "Send a message, or type / for commands" : WHILE_BUSY[setup.queueMode];
   const isEmpty = draft.trim() === "";
   const attach = (files: File[]): void => setImages([...images, ...files.filter(withinLimit)]);
@@ -83,11 +87,15 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
           onDrop={(event) => takeImages(event, event.dataTransfer)}
         />
         <AttachButton attach={attach} />
-        <IconButton icon={HeartPulse} label="Run a heartbeat" run={() => run(sessionId, "/heartbeat")} />
-        <Button label="/compact" title={`Compact now (${setup.compaction})`} run={() => run(sessionId, "/compact")} />
+        <IconButton icon={HeartPulse} label="Run a heartbeat" run={() => runCommand(sessionId, "/heartbeat")} />
+        <Button
+          label="/compact"
+          title={`Compact now (${setup.compaction})`}
+          run={() => runCommand(sessionId, "/compact")}
+        />
         <Button
           label="Preview"
-          disabled={isEmpty}
+          disabled={isEmpty || isSecret}
           title="See what the model would get, without sending it"
           run={() => showDialog({ kind: "go-on", draft })}
         />
@@ -100,18 +108,6 @@ export function Composer({ status }: { status: SessionStatus }): ReactElement {
       </div>
     </section>
   );
-}
-
-/** Turns the inspector to where the outcome of a text will show. */
-function lookAhead(text: string): void {
-  const command = evidentCommand(text)?.name;
-  const runsTurn = command === undefined || command === "heartbeat";
-  update({ selection: {}, tab: runsTurn ? paneForTurn() : command === "compact" ? "compaction" : "step" });
-}
-
-function run(sessionId: string, command: string): void {
-  lookAhead(command);
-  act("submit", { sessionId, text: command });
 }
 
 /** Resolves with whether the text was accepted. */

@@ -1,8 +1,8 @@
 import { useEffect } from "react";
 import { call } from "../api.ts";
 import { getDraft, setDraft, useDraft } from "../common/drafts.ts";
-/** Has a session's draft outlast a restart. The answer to a secret question is not kept. */
-export function useKeptDraft(sessionId: string, key: string, isSecret = false): void {
+/** Has a session's draft outlast a restart. */
+export function useKeptDraft(sessionId: string, key: string): void {
   const [typed] = useDraft<string | undefined>(key, undefined);
   useEffect(() => {
     const restore = (kept: string): void => void (kept && getDraft(key) === undefined && setDraft(key, kept));
@@ -10,6 +10,6 @@ export function useKeptDraft(sessionId: string, key: string, isSecret = false): 
   }, [sessionId, key]);
   useEffect(() => {
     // What cannot be kept, as on a full disk, is still in the box.
-    if (typed !== undefined) call("keepDraft", { sessionId, text: isSecret ? "" : typed }).catch(() => undefined);
-  }, [sessionId, typed, isSecret]);
+    if (typed !== undefined) call("keepDraft", { sessionId, text: typed }).catch(() => undefined);
+  }, [sessionId, typed]);
 }

@@ -54,7 +54,8 @@ export function GoOnDialog({ status, entry, draft }: Props): ReactElement {
   const [pauseAfter, setPauseAfter] = useState<PausableStep | typeof NEVER>(NEVER);
   const own = promptIn(useConversation(sessionId, "span", { spanId: entry?.id ?? 0 }).data?.input);
 
-  const change = { ...useSetupIn(entry, file), ...chosen };
+  const inFile = useSetupIn(entry, file);
+  const change = { ...inFile, ...chosen };
   const engines = useEngines(...(change.engine ? [change.engine] : []));
   const prompt = typed ?? (side === "Before" && entry?.turn ? (own ?? entry.text) : "");
   const at = entry && (file ? entry.id + Number(side === "After") : (entry.turn ?? undefined));
@@ -116,7 +117,7 @@ export function GoOnDialog({ status, entry, draft }: Props): ReactElement {
           <input
             type="number"
             min={100}
-            placeholder={file ? "the model's window" : AS_IT_WAS}
+            placeholder={file ? String(inFile.tokenBudget ?? setup.tokenBudget ?? "the model's window") : AS_IT_WAS}
             defaultValue={change.tokenBudget}
             onChange={({ target }) => set("tokenBudget", target.valueAsNumber || undefined)}
           />
@@ -133,7 +134,7 @@ export function GoOnDialog({ status, entry, draft }: Props): ReactElement {
       <Field label="Next prompt">
         <textarea rows={2} value={prompt} onChange={({ target }) => setTyped(target.value)} />
       </Field>
-      <div className="bar try-bar">
+      <div className="bar preview-bar">
         <button type="button" disabled={prompt.trim() === ""} onClick={() => setPreviewed(JSON.stringify(departure))}>
           Preview
         </button>

@@ -9,8 +9,8 @@ import { useEngines } from "../common/engines.ts";
 import { Select } from "../common/fields.tsx";
 import { nameOf } from "../files/paths.ts";
 import { useOnce } from "../queries.ts";
-import { act, useStore } from "../store.ts";
-import { choose, fill, reporting, scenarioIn, setSource, useForm, type Form } from "./form.ts";
+import { act, reporting, useStore } from "../store.ts";
+import { choose, fill, scenarioIn, setSource, useForm, type Form } from "./form.ts";
 
 const piecesOf = (text: string, separator: RegExp): string[] =>
   text

@@ -4,8 +4,7 @@ import type { Placed } from "../../report/evaluation/Mark.tsx";
 import { MISS_HEADINGS, MissRow } from "../../report/evaluation/MissTable.tsx";
 import { call } from "../api.ts";
 import { VirtualRows } from "../common/VirtualRows.tsx";
-import { update } from "../store.ts";
-import { reporting } from "./form.ts";
+import { reporting, update } from "../store.ts";
 
 const TITLES = { turn: "Open this turn of the session", loss: "Play this set-up again up to that step, and open it" };
 

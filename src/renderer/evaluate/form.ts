@@ -1,9 +1,8 @@
 import { create } from "zustand";
 import { COMPARED_ENGINES } from "../../lifecycle/workflows/compare/defaults.ts";
 import { DEFAULT_ENGINES, DEMO } from "../../lifecycle/workflows/evaluate/defaults.ts";
-import { call, messageOf } from "../api.ts";
-import { refresh } from "../query-client.ts";
-import { update } from "../store.ts";
+import { call } from "../api.ts";
+import { reporting, update } from "../store.ts";
 
 export interface Form {
   /** Sessions to play, or a scenario to run. */
@@ -57,13 +56,6 @@ export function prepareComparison(): void {
   if (!scenarioIn(useForm.getState().source)) setSource("scenario:coding-task");
   fill({ usesModel: true });
   update({ view: "evaluate" });
-}
-
-/** As `act`, for a call whose answer is needed. */
-export async function reporting(work: () => Promise<void>): Promise<void> {
-  update({ error: undefined });
-  await work().catch((error: unknown) => update({ error: messageOf(error) }));
-  refresh();
 }
 
 const CHOICES = {

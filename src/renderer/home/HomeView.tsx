@@ -156,7 +156,7 @@ function Contents({ readAt, running }: { readAt: number; running: string[] }): R
           nameOf={(each) => GROUPINGS[each]}
           onChange={(each) => filterBy({ by: each })}
         />
-        {by === "session" && <SessionFilters searched={page.search} />}
+        {by === "session" && <SessionFilters key={page.search} searched={page.search} />}
       </div>
       {by === "session" ? (
         <SessionList key={list} {...{ page, running }} onNeed={(offset) => setScrolled({ list, offset })} />

@@ -19,13 +19,7 @@ interface LinkProps {
 
 export function Link({ file, place, title, children }: LinkProps): ReactElement {
   return (
-    // The second click of two would start the opening again.
-    <button
-      type="button"
-      className="line"
-      title={title}
-      onClick={({ detail }) => detail < 2 && showInFile(file, place)}
-    >
+    <button type="button" className="line" title={title} onClick={() => showInFile(file, place)}>
       {children}
     </button>
   );

@@ -40,7 +40,7 @@ export function SessionFilters({ searched = "" }: { searched?: string }): ReactE
 }
 
 export function SessionList(props: SessionTableProps): ReactElement {
-  const { total, scanned, rules, interrupted, search } = props.page;
+  const { total, scanned, matching, rules, interrupted, search } = props.page;
   return (
     <section className="session-list" aria-label="Sessions and their findings">
       {interrupted && <p className="notice">The reading was cancelled. These are the sessions that it had read.</p>}
@@ -53,7 +53,8 @@ export function SessionList(props: SessionTableProps): ReactElement {
         !interrupted && <Empty title="No sessions yet">Send your agent a message, or choose other folders.</Empty>
       )}
       <output className="muted">
-        {total < scanned ? `${formatCount(total)} of ${plural(scanned, "session")}` : plural(total, "session")}
+        {matching < scanned && `${formatCount(matching)} of `}
+        {plural(scanned, "session")}
         {search !== undefined && ` with “${search}”`}
       </output>
       <RuleTotals rules={rules} />

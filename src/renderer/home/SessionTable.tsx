@@ -3,7 +3,7 @@ import type { ScannedPage } from "../../lifecycle/app/scanned.ts";
 import { describeCost } from "../../lifecycle/domain/totals.ts";
 import { describeRuns, type Grouped } from "../../lifecycle/domain/turn/cron-runs.ts";
 import { searchPattern } from "../../lifecycle/domain/views/presence.ts";
-import { formatCount, formatTime, plural } from "../../lifecycle/support/basics.ts";
+import { formatCount, formatShare, formatTime, plural } from "../../lifecycle/support/basics.ts";
 import { formatBytes } from "../../lifecycle/support/bytes.ts";
 import { fileOf, type ScannedSession } from "../../lifecycle/workflows/scan/scanned.ts";
 import { VirtualRows } from "../common/VirtualRows.tsx";
@@ -89,7 +89,7 @@ function Row({ row, search, place: where, isRunning }: RowProps): ReactElement {
       <td>{formatCount(row.turns)}</td>
       <td>{formatBytes(row.bytes)}</td>
       <td>{formatCount(row.compactions)}</td>
-      <td>{cacheHitRate === null ? "–" : `${Math.round(cacheHitRate * 100)}%`}</td>
+      <td>{cacheHitRate === null ? "–" : formatShare(cacheHitRate)}</td>
       <td>{row.usage.requests > 0 ? describeCost(row.usage) : "–"}</td>
       <td>
         {matches.map(({ turn, role, preview, place }, index) => (

@@ -53,7 +53,7 @@ export function ContextPane({ sessionId, rootId, isImported }: Props): ReactElem
                 {estimatedTokens !== undefined && ` (its estimate: ${formatCount(estimatedTokens)})`}
               </Stage>
               <Stage term="Projection" value={mode ?? (isImported ? "not recorded" : "not yet")}>
-                How that reaches Codex
+                How that reaches the model
               </Stage>
             </ol>
             {mode && (
@@ -97,7 +97,7 @@ export function ContextPane({ sessionId, rootId, isImported }: Props): ReactElem
 export const contextPane: Pane = {
   id: "context",
   title: "Context",
-  about: "What the engine picked from the transcript, and how that was handed to Codex",
+  about: "What the engine picked from the transcript, and how that was handed to the runtime",
   needs: "turn",
   isFor: (_status, has) => has("assembly"),
   View: ContextPane,

@@ -1,7 +1,8 @@
 import { Command as Cmdk } from "cmdk";
 import { useState, type ReactElement } from "react";
 import { allCommands, type Command } from "../commands/commands.ts";
-import { act, update, useStore } from "../store.ts";
+import { runCommand } from "../composer/run-command.ts";
+import { update, useStore } from "../store.ts";
 import { Picker } from "./Picker.tsx";
 
 const MAX_SHOWN = 200;
@@ -14,8 +15,8 @@ function slashCommands(typed: string): Command[] {
     group: "Commands",
     label,
     run() {
-      update({ view: "session", selection: {}, tab: text.startsWith("/compact") ? "compaction" : "step" });
-      act("submit", { sessionId, text });
+      update({ view: "session" });
+      runCommand(sessionId, text);
     },
   });
   const withArguments = commands.some(({ name }) => typed.startsWith(`/${name} `));

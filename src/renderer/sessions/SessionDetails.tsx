@@ -48,7 +48,8 @@ export function RefusedSession({ reason, ...details }: Details & { reason: strin
 
 /** The Codex threads of the session on show, each with the reason why it began. */
 export function CurrentSession({ sessionId, title }: Details): ReactElement {
-  const entries = useConversation(sessionId, "timeline", NEWEST_ENTRIES).data?.entries ?? [];
+  const { entries = [], total = 0 } = useConversation(sessionId, "timeline", NEWEST_ENTRIES).data ?? {};
+  const isCut = total > entries.length;
   const selectedId = useStore((state) => state.selection.rootId) ?? entries.at(-1)?.id;
   const threads = Map.groupBy(
     entries.filter(({ threadId }) => threadId),
@@ -57,10 +58,12 @@ export function CurrentSession({ sessionId, title }: Details): ReactElement {
 
   return (
     <div className="threads">
-      {[...threads].map(([threadId, turns]) => {
+      {isCut && threads.size > 0 && <small className="muted">Only the newest threads are listed.</small>}
+      {[...threads].map(([threadId, turns], at) => {
         const [first, last] = [turns[0], turns.at(-1)];
         const range = first === last ? `turn ${first?.turn}` : `turns ${first?.turn}–${last?.turn}`;
-        const label = `Thread …${threadId?.slice(-4)} · ${range}`;
+        const beganEarlier = isCut && at === 0 && !first?.newThread;
+        const label = `Thread …${threadId?.slice(-4)} · ${beganEarlier ? `up to turn ${last?.turn}` : range}`;
         return (
           <Button
             key={threadId}

@@ -82,7 +82,7 @@ export function SettingsDialog({ status }: { status: SessionStatus }): ReactElem
       )}
       {setup.modelSource !== "offline" && field.text("model")}
       {!isOffline(setup.modelSource) && field.text("serviceTier", "the provider's default")}
-      {setup.modelSource === "sign-in" && <SignIn keyVariable={status.setup.apiKeyEnv} />}
+      {setup.modelSource === "sign-in" && <SignIn sessionId={status.id} keyVariable={status.setup.apiKeyEnv} />}
 
       <h2>Context</h2>
       {field.number("tokenBudget", "the model's window")}

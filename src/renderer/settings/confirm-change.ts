@@ -11,10 +11,11 @@ export function confirmChange(
   change: Partial<Setup>,
 ): Confirmation {
   const isApplying = queue[0]?.startsWith("Change settings");
+  const cleared = Object.entries(change).flatMap(([key, value]) => (value === undefined ? (key as keyof Setup) : []));
   return {
     label,
     onEnter: true,
-    run: () => call("configure", { sessionId, change }),
+    run: () => call("configure", { sessionId, change, cleared }),
     abort: isApplying ? () => act("stop", { sessionId }) : undefined,
   };
 }

@@ -29,7 +29,7 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
   return (
     <>
       <WhenReady loaded={loaded}>
-        {({ entries, total }) => {
+        {({ entries, total, gapAt }) => {
           const chosen = entries.find(({ id }) => id === selectedId);
           // A link can lead to an entry that is not here yet, and the newest must not stand in for it.
           const isAwaited = selectedId !== undefined && !chosen && isPrevious;
@@ -43,7 +43,13 @@ export function SessionView({ status, file }: { status: SessionStatus; file?: Sh
               <DebugBanner status={status} entries={entries} />
               <Split name="conversation" left={{ defaultSize: "30.6%", minSize: 260 }} minRightSize={400}>
                 <CommandGroup value="Conversation">
-                  <Timeline status={status} entries={entries} selectedId={selected?.id} showEarlier={showEarlier} />
+                  <Timeline
+                    status={status}
+                    entries={entries}
+                    selectedId={selected?.id}
+                    showEarlier={showEarlier}
+                    gapAt={gapAt}
+                  />
                 </CommandGroup>
                 <Inspector status={status} entry={selected} isAwaited={isAwaited} />
               </Split>

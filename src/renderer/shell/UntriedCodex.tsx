@@ -3,5 +3,5 @@ import { untriedWarning } from "../../lifecycle/domain/codex/version.ts";
 
 export function UntriedCodex({ version }: { version?: string }): ReactElement | undefined {
   const warning = version && untriedWarning(version);
-  return warning ? <p className="notice banner">{warning}</p> : undefined;
+  return warning ? <p className="notice">{warning}</p> : undefined;
 }

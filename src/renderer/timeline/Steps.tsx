@@ -61,7 +61,7 @@ export function Steps({ status, entry }: { status: SessionStatus; entry: Timelin
       )}
       {total > steps.length && <small className="lane">… and {plural(total - steps.length, "more step")}</small>}
       {turn && !isFile && (
-        <Button label="Go on from here…" className="line step replay" run={() => showDialog({ kind: "go-on", entry })}>
+        <Button label="Go on from here…" className="line step onward" run={() => showDialog({ kind: "go-on", entry })}>
           <GitBranch size={13} /> Go on from here…
         </Button>
       )}

@@ -1,4 +1,4 @@
-import { memo, useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
+import { Fragment, memo, useEffect, useRef, type KeyboardEvent, type ReactElement } from "react";
 import type { TimelineEntry } from "../../lifecycle/analysis/views/timeline.ts";
 import { formatDollars } from "../../lifecycle/domain/pricing.ts";
 import type { SessionStatus } from "../../lifecycle/runtime/session/session.ts";
@@ -22,10 +22,12 @@ interface Props {
   entries: TimelineEntry[];
   selectedId?: number;
   showEarlier?: () => void;
+  /** Before which entry those would go. */
+  gapAt?: number;
 }
 
 /** The conversation. The selected entry opens to its steps. */
-export function Timeline({ status, entries, selectedId, showEarlier }: Props): ReactElement {
+export function Timeline({ status, entries, selectedId, showEarlier, gapAt = 0 }: Props): ReactElement {
   const selected = entries.find(({ id }) => id === selectedId);
   // Beside the overview the steps of a turn that nobody chose would only push the conversation out of sight.
   const showsSteps = useStore(({ tab, selection }) => tab !== "overview" || selection.rootId !== undefined);
@@ -36,21 +38,23 @@ export function Timeline({ status, entries, selectedId, showEarlier }: Props): R
 
   return (
     <section ref={list} className="timeline" aria-label="Conversation">
-      {showEarlier && <Button label="Show earlier entries" className="line" run={showEarlier} />}
       {entries.length === 0 && (
         <Empty title="Nothing has run yet">Send a message below. Each step of its turn appears here.</Empty>
       )}
-      {entries.map((entry) => (
-        <article key={entry.id} className="entry">
-          <EntryButton
-            sessionId={status.id}
-            entry={entry}
-            selected={entry === selected}
-            live={entry.status === "running" ? status : undefined}
-          />
-          {entry === selected && isLong(entry) && <WholeChat sessionId={status.id} rootId={entry.id} />}
-          {entry === selected && showsSteps && <Steps status={status} entry={entry} />}
-        </article>
+      {entries.map((entry, at) => (
+        <Fragment key={entry.id}>
+          {showEarlier && at === gapAt && <Button label="Show earlier entries" className="line" run={showEarlier} />}
+          <article className="entry">
+            <EntryButton
+              sessionId={status.id}
+              entry={entry}
+              selected={entry === selected}
+              live={entry.status === "running" ? status : undefined}
+            />
+            {entry === selected && isLong(entry) && <WholeChat sessionId={status.id} rootId={entry.id} />}
+            {entry === selected && showsSteps && <Steps status={status} entry={entry} />}
+          </article>
+        </Fragment>
       ))}
     </section>
   );

@@ -17,8 +17,8 @@ export type Played = Record<string, { say: string; calls: Call[]; requests: any[
 
 const CALLS = [...ENGINE_METHODS, "dispose"];
 const STEPS = { engine: "factory", reassemble: "assemble" };
-/** The stand-in model claims to have read 1,000 tokens of any request. */
-const OF_THE_MODEL = ["input-truncated"];
+/** The stand-in model claims to have read 1,000 tokens of any request, and its config gives Codex no `contextTokens`. */
+const OF_THE_MODEL = ["input-truncated", "window-mismatch"];
 const FAULTS = {
   leaking: ["history-after-reset"],
   delegating: [],

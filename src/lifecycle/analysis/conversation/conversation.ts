@@ -145,6 +145,8 @@ export type Turn = Entry<"turn">;
 
 export const numberOf = ({ root }: Turn): number => root.turn ?? 0;
 
+export const threadIdOf = (turn: Turn | undefined): string | undefined => turn?.root.output?.threadId;
+
 const stepsOfKind = derivedByKey(({ entries }: Conversation, kind: SpanKind): Step[] =>
   entries.flatMap((entry) => entry.steps(kind)).toSorted((a, b) => a.id - b.id),
 );

@@ -2,6 +2,7 @@ import { isGap } from "../../domain/engine/gaps.ts";
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import { NOT_AUTHORIZED } from "../../domain/settings/completion-rights.ts";
 import type { Step } from "../../domain/source.ts";
+import { STOPPED } from "../../domain/spans.ts";
 import { head } from "../../support/basics.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { kindOfMessage } from "./wording.ts";
@@ -9,7 +10,7 @@ import { kindOfMessage } from "./wording.ts";
 // What the rules ask of the calls to an engine.
 
 /** The user stopped it, or Turnscope itself did. */
-const CANCELLED = /^(?:The model call was interrupted|The plugin was stopped|Turnscope stopped before this ended)$/;
+const CANCELLED = ["The model call was interrupted", "The plugin was stopped", STOPPED];
 
 /** Plugins bend the contract's result types, so any field may be missing or of another type. */
 export function fieldOf(payload: unknown, name: string): unknown {
@@ -19,7 +20,7 @@ export function fieldOf(payload: unknown, name: string): unknown {
 const thrownBy = (entry: Entry): Step[] =>
   entry
     .steps(...ENGINE_METHODS, "reassemble", "dispose", "rollback", "load-plugin", "hook", "service")
-    .filter(({ error }) => error && error.name !== "AbortError" && !CANCELLED.test(error.message));
+    .filter(({ error }) => error && error.name !== "AbortError" && !CANCELLED.includes(error.message));
 
 export const metGap = ({ error }: Step): boolean => isGap(error?.message ?? "");
 

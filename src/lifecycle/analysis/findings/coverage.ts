@@ -11,6 +11,9 @@ export interface Coverage {
 
 const AND = new Intl.ListFormat("en");
 
+export const describeRuleFailure = ({ id, error }: Pick<RuleReport, "id" | "error">): string =>
+  `The rule ${id} failed, so it may have missed something: ${error}`;
+
 export function coverageOf(rules: RuleReport[]): Coverage {
   const { ran = [], skipped = [], failed = [] } = Object.groupBy(rules, ({ status }) => status);
   const others = [
@@ -23,7 +26,7 @@ export function coverageOf(rules: RuleReport[]): Coverage {
       .map(([lack, alike]) => `${verb} without ${lack}: ${alike.map(({ id }) => id).join(", ")}.`);
   return {
     summary: [`${plural(ran.length, "rule")} ran`, ...others].join(", "),
-    failures: failed.map(({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`),
+    failures: failed.map(describeRuleFailure),
     gaps: [...gaps("Skipped", skipped), ...gaps("Ran in part", ran)],
   };
 }

@@ -27,6 +27,8 @@ export interface Cut {
   isAutomatic: boolean;
   /** Null where it is encrypted, or there is none. */
   summary(): string | null;
+  /** An engine's audit may have to wait for the next turn. */
+  awaitsAudit?: boolean;
   /** The same layer's cut before it. */
   previous?: Cut;
   place: ViewLink;
@@ -60,7 +62,8 @@ function* inRecording(conversation: Conversation): Generator<Found> {
       const found = compacted && conversation.find(spanId, ...AUDITED);
       const layer = actor === "codex" ? actor : "engine";
       const summary = (): string | null => audits.find((audit) => audit.spanId === spanId)?.summary ?? null;
-      if (found) yield { ...found, turn, layer, blame: layer, isAutomatic: trigger === "auto", summary };
+      const awaitsAudit = !audits.some((audit) => audit.spanId === spanId);
+      if (found) yield { ...found, turn, layer, blame: layer, isAutomatic: trigger === "auto", summary, awaitsAudit };
     }
   }
 }
@@ -77,7 +80,7 @@ export const cutsOf = derived((conversation: Conversation): Cut[] => {
 /** Keeps what `work` makes of a cut for as long as its entry stays the same. */
 export function perCut<T>(work: (cut: Cut) => T): (cut: Cut) => T {
   const known = derivedByKey((_entry: Entry, _stepId: number, cut: Cut) => work(cut));
-  return (cut) => known(cut.entry, cut.step.id, cut);
+  return (cut) => (cut.awaitsAudit ? work(cut) : known(cut.entry, cut.step.id, cut));
 }
 
 function projectionOf(prompt: string): Sized["projection"] {

@@ -1,9 +1,10 @@
 import { wordsIn } from "../../domain/turn/origin.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { head } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
-import type { Turn } from "../conversation/conversation.ts";
-import { atRow, atStep } from "./links.ts";
+import { Conversation, type Turn } from "../conversation/conversation.ts";
+import { resetsIn } from "../conversation/resets.ts";
+import { atStep } from "./links.ts";
 import { outlinesOf } from "./outlines.ts";
 export const MIN_FAILURES = 3;
 const MAX_ERROR_CHARS = 200;
@@ -67,4 +68,11 @@ export const refusalsIn = derived((turn: Turn): Refusal[] => {
 });
 
 export const placeOfFailure = (turn: Turn): ViewLink =>
-  outlinesOf(turn).length > 0 ? atRow(turn.id, -1) : atStep(turn.root);
+  outlinesOf(turn).length > 0 ? inTranscript(turn.id, -1) : atStep(turn.root);
+
+/** The turns after which the session was reset, unless it failed again at once. */
+export const curingResetsIn = (conversation: Conversation): number[] =>
+  resetsIn(conversation).flatMap(({ turn }) => {
+    const next = conversation.turn(turn + 1);
+    return next && fateOf(next) === "failed" ? [] : turn;
+  });

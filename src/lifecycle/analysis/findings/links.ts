@@ -18,13 +18,6 @@ export function atMessage(turn: Turn, side: "inHistory" | "inAssembly", position
   return index < 0 ? place : { ...place, row: { list: "context", id, index } };
 }
 
-/** A message of a turn's transcript. A negative `index` counts from the end of what the turn added. */
-export const atRow = (id: number, index: number): ViewLink => ({
-  rootId: id,
-  view: "transcript",
-  row: { list: "transcript", id, index },
-});
-
 export function atRequest({ rootId, id }: Step<"request">, index = -1): ViewLink {
   return { rootId, spanId: id, view: "request", ...(index >= 0 && { row: { list: "request", id, index } }) };
 }

@@ -2,13 +2,12 @@ import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import { tellsOfFailure, type Sized } from "../../domain/sized.ts";
 import { costOfAll, type Cost } from "../../domain/views/cost.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { derived } from "../../support/derived.ts";
 import { stableJson } from "../../support/values.ts";
 import { wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { callsIn } from "../ledger/ledger.ts";
-import { atRow } from "./links.ts";
 import { outlinesOf } from "./outlines.ts";
 import { spentOn } from "./spending.ts";
 /** A tool call, by its place among the turn's messages and in its message. */
@@ -38,9 +37,9 @@ const resultRowOf = ({ turn, row, nth }: ToolUse): number => resultsOf(turn)[row
 
 export const resultOutlineOf = (use: ToolUse): Sized | undefined => outlinesOf(use.turn)[resultRowOf(use)];
 
-export const placeOfUse = ({ turn, row }: ToolUse): ViewLink => atRow(turn.id, row - outlinesOf(turn).length);
+export const placeOfUse = ({ turn, row }: ToolUse): ViewLink => inTranscript(turn.id, row - outlinesOf(turn).length);
 
-const NUMBER = String.raw`\d[\d.,]*`;
+const NUMBER = String.raw`\d[\d.,]{0,20}`;
 const TIMES = [
   String.raw`\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\d\d?:\d\d(?::[\d.]+)?`,
   String.raw`${NUMBER} ?(?:(?:[mµn]?s|m|h|mins?|se[ckg]\p{L}*|minut\p{L}*|с|сек\p{L}*|мин\p{L}*)(?!\p{L})|[秒分초])`,

@@ -1,6 +1,6 @@
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import type { Sized } from "../../domain/sized.ts";
-import { head, plural, sum } from "../../support/basics.ts";
+import { clipped, plural, sum } from "../../support/basics.ts";
 import { formatBytes } from "../../support/bytes.ts";
 import { wordsOf } from "../context/messages.ts";
 
@@ -8,8 +8,7 @@ const QUOTED_CHARS = 60;
 const LISTED = 10;
 
 export function quote(text: string): string {
-  const line = head(text.trim(), QUOTED_CHARS + 1).replace(/\s+/g, " ");
-  return `“${line.length > QUOTED_CHARS ? `${head(line, QUOTED_CHARS)}…` : line}”`;
+  return `“${clipped(text.trim(), QUOTED_CHARS).replace(/\s+/g, " ")}”`;
 }
 
 export const describeMessage = (message: AgentMessage | undefined): string =>

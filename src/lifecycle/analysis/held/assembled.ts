@@ -1,6 +1,7 @@
+import { inTranscript } from "../../domain/views/link.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { Context } from "./context.ts";
-import { inTranscript, stretchOfMessages, stretchOfParts, textPart } from "./text-parts.ts";
+import { stretchOfMessages, stretchOfParts, textPart } from "./text-parts.ts";
 
 /** On the built-in runtime, the model gets the last assembly before its call, and then what the turn has said. */
 export function assembledContext(turn: Turn, readSaid = () => turn.said): Context | undefined {

@@ -4,12 +4,13 @@ import { isEncrypted, isEncryptedSummary } from "../../domain/requests/items.ts"
 import { printOf } from "../../domain/sized.ts";
 import type { Step } from "../../domain/source.ts";
 import type { TopicKind } from "../../domain/topics.ts";
+import { inTranscript } from "../../domain/views/link.ts";
 import type { TokenCategory } from "../../domain/views/token-groups.ts";
 import type { Entry, Turn } from "../conversation/conversation.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
-import { inTranscript, stretchOfParts, textPart } from "./text-parts.ts";
+import { stretchOfParts, textPart } from "./text-parts.ts";
 
 const AUTHORS: Partial<Record<TokenCategory, TopicKind>> = {
   base: "codex",

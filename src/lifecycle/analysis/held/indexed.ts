@@ -2,14 +2,13 @@ import { MAX_RESULT_BYTES, shortened } from "../../domain/codex/conventions.ts";
 import type { HeldItems, ItemReader } from "../../domain/held.ts";
 import { isSummarySection, parsePrompt, resultNamer, type ParsedPrompt } from "../../domain/projection/format.ts";
 import { printOf, type Sized } from "../../domain/sized.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import type { MapSource, TokenGroup } from "../../domain/views/token-groups.ts";
 import { derived } from "../../support/derived.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { countTokens } from "../../support/tokens.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { Context, ENCRYPTED, type Part, type Stretch } from "./context.ts";
-import { inTranscript } from "./text-parts.ts";
 
 // A context from a file's index: a Codex thread, or a transcript. Nothing is read until a text is asked for.
 

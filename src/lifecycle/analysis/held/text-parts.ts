@@ -1,6 +1,5 @@
 import { fullTextOf, isAbandoned, isSummary, type AgentMessage } from "../../domain/engine/messages.ts";
 import { printOf } from "../../domain/sized.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
 import { prefilterOf } from "../../support/lazy-list.ts";
 import { countTokens } from "../../support/tokens.ts";
@@ -42,10 +41,3 @@ export function stretchOfMessages(messages: AgentMessage[], layer: TokenGroup, p
   const partsAt = (index: number): Part[] => (made[index] ??= partsOf(messages[index]));
   return { length: messages.length, partsAt, placeAt, prefilter: prefilterOf(messages) };
 }
-
-/** A row of a turn's transcript. Those that the turn added count from the end. */
-export const inTranscript = (rootId: number, index: number): ViewLink => ({
-  rootId,
-  view: "transcript",
-  row: { list: "transcript", id: rootId, index },
-});

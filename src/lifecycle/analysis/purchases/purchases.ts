@@ -1,6 +1,6 @@
 import type { Call } from "../../domain/calls.ts";
 import { describeTopic, keyOfTopic, type Topic } from "../../domain/topics.ts";
-import { worthOf, type Totals } from "../../domain/totals.ts";
+import { dearestFirst, type Totals } from "../../domain/totals.ts";
 import { head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import type { Conversation } from "../conversation/conversation.ts";
@@ -40,9 +40,6 @@ export interface PartRow
   isUnused?: boolean;
 }
 
-const dearestFirst = <T extends Pick<Totals, "cost" | "listCost" | "inputTokens">>(all: T[]): T[] =>
-  all.toSorted((a, b) => worthOf(b) - worthOf(a) || b.inputTokens - a.inputTokens);
-
 function described({ part, since, ...charge }: CarriedResult, conversation: Conversation | undefined): DearResult {
   const { at, turn, rootId } = since;
   // A request has an id without the suffix that a transcript may add.
@@ -80,7 +77,8 @@ export function purchasesOf(calls: Call[], conversation?: Conversation): Purchas
   return {
     topics,
     output,
-    results: dearestFirst(results)
+    results: results
+      .toSorted(dearestFirst)
       .slice(0, LISTED_RESULTS)
       .map((each) => described(each, conversation)),
   };
@@ -97,7 +95,14 @@ export function together<Result extends DearResult>(all: Purchases<Result>[]): P
     return topic ?? [];
   });
   const output = { cost: sum(all, (each) => each.output.cost), listCost: sum(all, (each) => each.output.listCost) };
-  return { topics, output, results: dearestFirst(all.flatMap(({ results }) => results)).slice(0, LISTED_RESULTS) };
+  return {
+    topics,
+    output,
+    results: all
+      .flatMap(({ results }) => results)
+      .toSorted(dearestFirst)
+      .slice(0, LISTED_RESULTS),
+  };
 }
 
 /** The dearest first. They add up to `totals`, since one row has all that the others leave. */
@@ -131,5 +136,5 @@ export function partRowsOf({ topics, output }: Purchases, totals: Totals): PartR
     cost: left("cost"),
     listCost: left("listCost"),
   };
-  return requests === 0 ? [] : dearestFirst([...rows, rowOf({ kind: "unexplained" }, rest)]);
+  return requests === 0 ? [] : [...rows, rowOf({ kind: "unexplained" }, rest)].toSorted(dearestFirst);
 }

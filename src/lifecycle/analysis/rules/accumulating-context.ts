@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_CONTEXT_WINDOW } from "../../domain/projection/limits.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import type { SessionEvidence, TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atRequest, atRow } from "../findings/links.ts";
+import { atRequest } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import { additionsIn, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -51,7 +51,7 @@ function inRollout({ conversation }: SessionEvidence): Hit[] {
     if (!turn || !outlinesOf(turn).some(({ projection }) => projection)) return [];
     const held = turn.last("read-mirror")?.indexed?.outlines ?? [];
     const stale = held.flatMap(({ projection }) => projection?.bytes ?? []);
-    const place = atRow(
+    const place = inTranscript(
       turn.id,
       held.findIndex(({ projection }) => projection),
     );

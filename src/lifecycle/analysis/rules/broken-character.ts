@@ -1,11 +1,11 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import type { Blame } from "../../domain/views/blame.ts";
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { malformedTextIn } from "../../support/values.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atMessage, atRow, atStep } from "../findings/links.ts";
+import { atMessage, atStep } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { INSTRUCTION_SOURCES } from "../requests/instructions.ts";
@@ -54,10 +54,13 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
     .slice(Math.max(0, at - LEAD_IN_CHARS), at + 1)
     .toWellFormed()
     .replace(/\s+/g, " ");
+  const fate = evidence.turn.conversation.has("host")
+    ? "which Codex cannot read, so Turnscope sent � in its place"
+    : "which some providers refuse";
   return {
     severity: blame === "engine" ? "warning" : "info",
     blame,
-    message: `${where} has half a character, which Codex cannot read, so Turnscope sent � in its place: “${shown}”.`,
+    message: `${where} has half a character, ${fate}: “${shown}”.`,
     fix: FIX,
     place,
   };
@@ -72,12 +75,12 @@ function inFile({ turn }: TurnEvidence): Hit | undefined {
     blame: "input",
     message: `A ${outlines[row]?.role} message of the turn has half a character, which some providers refuse.`,
     fix: FIX,
-    place: atRow(turn.id, row - outlines.length),
+    place: inTranscript(turn.id, row - outlines.length),
   };
 }
 
 const id = "broken-character";
 export const brokenCharacter: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 1, needs: [], scope: "turn", check: inFile },
 ];

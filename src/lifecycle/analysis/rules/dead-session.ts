@@ -1,9 +1,8 @@
 import { fullTextOf } from "../../domain/engine/messages.ts";
 import { formatCount, plural } from "../../support/basics.ts";
 import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
-import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf } from "../findings/cuts.ts";
-import { briefly, failuresUpTo, MIN_FAILURES, placeOfFailure } from "../findings/failures.ts";
+import { briefly, curingResetsIn, failuresUpTo, MIN_FAILURES, placeOfFailure } from "../findings/failures.ts";
 import type { Hit } from "../findings/finding.ts";
 import { countedIn, outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -56,7 +55,7 @@ function hitOf(failures: Turn[], isOver: boolean): Hit[] {
 
 /** Failures that ended by themselves were an outage. Those that only a reset ended were the session's. */
 function endedByReset(conversation: Conversation, ongoing: Turn[]): Hit[] {
-  const runs = resetsIn(conversation).map(({ turn }) => failuresUpTo(conversation.turn(turn)));
+  const runs = curingResetsIn(conversation).map((turn) => failuresUpTo(conversation.turn(turn)));
   const longest = new Map(runs.map((run) => [run[0], run]));
   longest.delete(ongoing[0]);
   return [...longest.values()].flatMap((run) => hitOf(run, true));
@@ -64,7 +63,7 @@ function endedByReset(conversation: Conversation, ongoing: Turn[]): Hit[] {
 
 export const deadSession: Rule = {
   id: "dead-session",
-  version: 2,
+  version: 3,
   needs: [],
   scope: "session",
   check({ conversation }) {

@@ -1,5 +1,6 @@
 import { toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { wordsIn } from "../../domain/turn/origin.ts";
+import { inTranscript } from "../../domain/views/link.ts";
 import { plural } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
 import { estimateTokensOf } from "../../support/estimate.ts";
@@ -11,7 +12,7 @@ import { echoedPromptAt } from "../findings/echoed-prompt.ts";
 import type { SessionEvidence, TurnEvidence } from "../findings/evidence.ts";
 import { isRetry } from "../findings/failures.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atMessage, atRow } from "../findings/links.ts";
+import { atMessage } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { costOfCarrying, sizedCallsIn, sizedCallsOf } from "../findings/spending.ts";
@@ -74,7 +75,7 @@ function inFile({ conversation }: SessionEvidence): Hit[] {
         blame: "input",
         message: `The transcript has the prompt of turn ${numberOf(first)} a second time, with the same time stamp: ${describePrompt(first)}.`,
         fix: "Take the copy out of the transcript, or the agent may act on it again. Look for a compaction or a retry that writes old messages anew.",
-        place: atRow(turn.id, -outlines.length),
+        place: inTranscript(turn.id, -outlines.length),
       },
     ];
   });
@@ -103,7 +104,7 @@ function onRetry({ conversation }: SessionEvidence): Hit[] {
         cost: costOfCarrying((run.length - 1) * estimateTokensOf(first.root.input.prompt), carriers),
         message: `One prompt is stored ${run.length} times, once for each retry after ${quote(first.root.output?.error ?? "no reply")}, in ${describeTurns(numberOf(first), numberOf(last))}: ${quote(wordsIn(first.root.input.prompt))}.`,
         fix: "The model sees every copy, and may act on each. Update OpenClaw, and take the copies out with /compact or /new.",
-        place: atRow(last.id, -outlinesOf(last).length),
+        place: inTranscript(last.id, -outlinesOf(last).length),
       };
     });
 }

@@ -1,8 +1,9 @@
+import { inTranscript } from "../../domain/views/link.ts";
 import { wordsOf } from "../context/messages.ts";
 import { echoedPromptAt } from "../findings/echoed-prompt.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atMessage, atRow } from "../findings/links.ts";
+import { atMessage } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { quote } from "../findings/wording.ts";
@@ -18,7 +19,8 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
   const index = echoedPromptAt(evidence);
   const echo = assembly?.messages[index ?? -1];
   if (!echo) return undefined;
-  const removed = echo === assembly.messages.at(-1) && wordsOf(echo).trim() === prompt.trim();
+  const removed =
+    turn.conversation.has("host") && echo === assembly.messages.at(-1) && wordsOf(echo).trim() === prompt.trim();
   return {
     severity: "warning",
     blame: "engine",
@@ -41,12 +43,12 @@ function inRollout({ turn }: TurnEvidence): Hit | undefined {
     blame: "engine",
     message: `The prompt ${quote(turn.root.input.prompt)} reached the model twice, the first time at the end of the projected context.`,
     fix: FIX,
-    place: atRow(turn.id, row - outlines.length),
+    place: inTranscript(turn.id, row - outlines.length),
   };
 }
 
 const id = "duplicated-prompt";
 export const duplicatedPrompt: Rule[] = [
-  { id, version: 1, needs: ["assembly"], scope: "turn", check: inAssembly },
+  { id, version: 2, needs: ["assembly"], scope: "turn", check: inAssembly },
   { id, version: 1, needs: ["thread"], scope: "turn", check: inRollout },
 ];

@@ -1,4 +1,5 @@
 import { isSummary, textOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { inTranscript } from "../../domain/views/link.ts";
 import { head, plural } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
 import { factsIn } from "../context/facts.ts";
@@ -7,7 +8,7 @@ import { numberOf, type Turn } from "../conversation/conversation.ts";
 import { resetsIn, type Reset } from "../conversation/resets.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atMessage, atRow, atStep } from "../findings/links.ts";
+import { atMessage, atStep } from "../findings/links.ts";
 import type { Rule } from "../findings/rule.ts";
 import { describeMessage, listed, quote } from "../findings/wording.ts";
 
@@ -30,7 +31,7 @@ function inFile({ entry, turn, isAsked }: Reset): Hit | undefined {
     message: `The reset after turn ${turn} keeps ${plural(kept, "earlier message")} in the context.`,
     evidence: next && listed(next.history.slice(0, kept), describeMessage),
     fix: "Its entry has a firstKeptEntryId, which only an automatic reset should. Update OpenClaw, or start a session with a new id.",
-    place: next ? atRow(next.id, 0) : atStep(entry.root),
+    place: next ? inTranscript(next.id, 0) : atStep(entry.root),
   };
 }
 

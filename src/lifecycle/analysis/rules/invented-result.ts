@@ -1,9 +1,10 @@
 import { halfPairsIn } from "../../domain/engine/tool-pairs.ts";
+import { inTranscript } from "../../domain/views/link.ts";
 import { plural } from "../../support/basics.ts";
 import { wordsOf } from "../context/messages.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atMessage, atRow } from "../findings/links.ts";
+import { atMessage } from "../findings/links.ts";
 import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
 import { quote } from "../findings/wording.ts";
@@ -39,7 +40,7 @@ function inFile({ turn }: TurnEvidence): Hit | undefined {
       blame: "input",
       message: `The call ${id} has a real result, and also the error ${quote(wordsOf(invented))}.`,
       fix: "Take the error out of the transcript. Whatever repairs it must look for a call's result before making one up.",
-      place: atRow(turn.id, failed - outlines.length),
+      place: inTranscript(turn.id, failed - outlines.length),
     };
   }
   return undefined;

@@ -69,7 +69,7 @@ function windowAt({ entry: { conversation }, turn, layer }: Cut, last: SizedCall
 }
 
 /** In our own sessions a low limit is how a compaction is brought about. An engine has a threshold of its own. */
-function isEarly(cut: Cut): { size: number; window: number } | undefined {
+function earlinessOf(cut: Cut): { size: number; window: number } | undefined {
   const last = callsAround(cut).before.at(-1);
   const { conversation } = cut.entry;
   const window = last && !conversation.has("host") && !cut.entry.engine ? windowAt(cut, last) : undefined;
@@ -80,9 +80,13 @@ function isEarly(cut: Cut): { size: number; window: number } | undefined {
 }
 
 function tooEarly(cut: Cut): Hit | undefined {
-  const early = isEarly(cut);
+  const early = earlinessOf(cut);
   // A transcript does not always say that a person asked for one, so one alone proves nothing.
-  if (!early || freedBy(cut) < MIN_FREED_TOKENS || (cut.layer === "engine" && !(cut.previous && isEarly(cut.previous))))
+  if (
+    !early ||
+    freedBy(cut) < MIN_FREED_TOKENS ||
+    (cut.layer === "engine" && !(cut.previous && earlinessOf(cut.previous)))
+  )
     return undefined;
   return {
     severity: "warning",

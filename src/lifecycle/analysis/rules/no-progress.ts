@@ -61,7 +61,7 @@ function runsIn(all: ToolUse[], among: ToolUse[], isLike: typeof isRepeat): Tool
 
 export const noProgress: Rule = {
   id: "no-progress",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "turn",
   check({ turn }) {

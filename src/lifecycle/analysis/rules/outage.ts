@@ -3,10 +3,10 @@ import { contextTokensOf, setting } from "../../domain/settings/gateway-settings
 import { firstWhere, formatCount, plural } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
-import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf, sizesOf } from "../findings/cuts.ts";
 import {
   briefly,
+  curingResetsIn,
   failuresUpTo,
   fateOf,
   isRetry,
@@ -24,7 +24,7 @@ const MANY_RETRIES = 8;
 
 /** The runs of failed turns after which the model answered again, with no reset to bring that about. */
 function outagesIn(conversation: Conversation): Turn[][] {
-  const resets = new Set(resetsIn(conversation).map(({ turn }) => turn));
+  const resets = new Set(curingResetsIn(conversation));
   const outages: Turn[][] = [];
   let failures: Turn[] = [];
   for (const turn of conversation.turns) {
@@ -113,7 +113,7 @@ function outageHit(turns: Turn[]): Hit {
 
 export const outage: Rule = {
   id: "outage",
-  version: 1,
+  version: 2,
   needs: [],
   scope: "session",
   check({ conversation }) {

@@ -1,12 +1,14 @@
 import { MIN_USABLE_TOKENS, usableTokens } from "../../domain/projection/limits.ts";
+import { contextTokensOf } from "../../domain/settings/gateway-settings.ts";
 import { policyOf } from "../../domain/settings/hosts.ts";
+import { harnessIdFor } from "../../domain/settings/selection.ts";
 import { formatCount } from "../../support/basics.ts";
 import { tokensIn } from "../context/messages.ts";
 import { reportedTokens } from "../conversation/steps.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atMessage, atRequest } from "../findings/links.ts";
-import { isProjected, overheadOf, pluginTokensIn } from "../findings/request-size.ts";
+import { isProjected, overheadOf, pluginTokensIn, windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 
 /** Two fair counts of one text differ by this much. */
@@ -72,7 +74,7 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
   const request = setup.tokenBudget > 0 ? turn.requests.at(-1) : undefined;
   const used = reportedTokens(request);
   if (!request || !used || turn.last("native-compaction")) return undefined;
-  const window = turn.last("model-turn")?.output?.contextWindow ?? Infinity;
+  const window = windowOf(turn) ?? Infinity;
   const conversation = used > setup.tokenBudget ? used - (overheadOf(turn) ?? used) : 0;
   const enginesDoing = conversation > 0 && isProjected(turn) && evidence.assembled.tokens > setup.tokenBudget;
   // A gateway's request has them already.
@@ -81,13 +83,16 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
   const inOpenClaw =
     extra > 0 ? ` and about ${formatCount(used + extra)} with OpenClaw's own instructions and tools,` : "";
   if (!overflows && (conversation <= setup.tokenBudget || enginesDoing)) return undefined;
+  const isOnCodex = harnessIdFor(setup) === "codex";
   return {
     severity: overflows ? "error" : "warning",
-    blame: "codex",
+    blame: isOnCodex ? "codex" : "input",
     message: overflows
       ? `The last request had ${formatCount(used)} tokens,${inOpenClaw} over the model's window of ${formatCount(window)}, and nothing compacted it.`
       : `The last request had ${formatCount(conversation)} tokens of conversation, over the budget of ${formatCount(setup.tokenBudget)}, and nothing compacted it.`,
-    fix: "Codex does not know the engine's budget: lower model_auto_compact_token_limit, or use the structured projection.",
+    fix: isOnCodex
+      ? "Codex does not know the engine's budget: lower model_auto_compact_token_limit, or use the structured projection."
+      : `Send /compact, or set a lower ${contextTokensOf(setup)} so that it compacts sooner.`,
     place: atRequest(request),
   };
 }
@@ -95,5 +100,5 @@ function inRequest(evidence: TurnEvidence): Hit | undefined {
 const id = "over-budget";
 export const overBudget: Rule[] = [
   { id, version: 5, needs: ["assembly"], scope: "turn", check: inAssembly },
-  { id, version: 2, needs: ["usage"], scope: "turn", check: inRequest },
+  { id, version: 3, needs: ["usage"], scope: "turn", check: inRequest },
 ];

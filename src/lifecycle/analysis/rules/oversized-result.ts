@@ -1,11 +1,11 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
+import { inTranscript } from "../../domain/views/link.ts";
 import { formatCount } from "../../support/basics.ts";
 import { estimateTokensOf } from "../../support/estimate.ts";
 import { wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import type { Hit } from "../findings/finding.ts";
-import { atRow } from "../findings/links.ts";
 import { countedIn, outlinesOf } from "../findings/outlines.ts";
 import { roomIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
@@ -48,7 +48,7 @@ function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
           : `which is ${share(Math.max(COMMON_WINDOW, largest))} a window of ${formatCount(Math.max(COMMON_WINDOW, largest))}; the file does not give the real one.`),
       evidence: call && [`The call was ${quote(`${call.name} ${JSON.stringify(call.arguments)}`)}`],
       fix: "Have the tool return less, by a range, a filter or a limit, or write its output to a file. It is sent again with every request until a compaction drops it.",
-      place: atRow(turn.id, row - outlines.length),
+      place: inTranscript(turn.id, row - outlines.length),
     },
   ];
 }

@@ -4,7 +4,7 @@ import { contextTokensOf, settingTo } from "../../domain/settings/gateway-settin
 import { costOfAll, type Cost } from "../../domain/views/cost.ts";
 import { formatCount, plural, sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
-import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
+import { Conversation, numberOf, threadIdOf, type Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 import { cutsOf } from "../findings/cuts.ts";
 import { TurnEvidence, type SessionEvidence } from "../findings/evidence.ts";
@@ -56,15 +56,13 @@ function inOwnSession({ turn, previous }: TurnEvidence): Hit | undefined {
   };
 }
 
-const threadOf = (turn: Turn | undefined): string | undefined => turn?.root.output?.threadId;
-
 /** The turns that left a thread that no reset, compaction of the transcript, failure or change of model had ended. */
 function threadStartsIn(conversation: Conversation): Turn[] {
   const ends = [...resetsIn(conversation), ...cutsOf(conversation).filter(({ layer }) => layer === "engine")];
   const ended = new Set(ends.map(({ turn }) => turn));
   return conversation.turns.filter((turn) => {
     const { turnBefore: before, root } = turn;
-    if (!before || !threadOf(turn) || !threadOf(before) || threadOf(turn) === threadOf(before)) return false;
+    if (!before || !threadIdOf(turn) || !threadIdOf(before) || threadIdOf(turn) === threadIdOf(before)) return false;
     const isSameModel = root.input.setup.model === before.root.input.setup.model;
     return isSameModel && before.root.output?.status === "completed" && !ended.has(numberOf(before));
   });

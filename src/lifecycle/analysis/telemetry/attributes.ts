@@ -4,7 +4,7 @@ import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import type { Step } from "../../domain/source.ts";
 import type { Attributes, TelemetrySpan } from "../../domain/telemetry.ts";
 import { totalsOf } from "../../domain/totals.ts";
-import { head } from "../../support/basics.ts";
+import { clipped } from "../../support/basics.ts";
 import { summarizeAudit } from "../compactions/audits.ts";
 import type { Entry } from "../conversation/conversation.ts";
 import { callsIn } from "../ledger/ledger.ts";
@@ -20,7 +20,7 @@ export interface Description extends Pick<TelemetrySpan, "name" | "isClient" | "
   content?(): Attributes;
 }
 
-export const cut = (text: string): string => (text.length > MAX_TEXT_CHARS ? `${head(text, MAX_TEXT_CHARS)}…` : text);
+export const cut = (text: string): string => clipped(text, MAX_TEXT_CHARS);
 
 const said = (role: string, text = "", more?: object): string =>
   JSON.stringify([{ role, parts: [{ type: "text", content: cut(text) }], ...more }]);

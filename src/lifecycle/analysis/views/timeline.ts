@@ -6,7 +6,7 @@ import { totalsOf, type Totals } from "../../domain/totals.ts";
 import { wordsIn, type TurnKind } from "../../domain/turn/origin.ts";
 import type { TurnStatus } from "../../domain/turn/outcome.ts";
 import type { TokenGroup } from "../../domain/views/token-groups.ts";
-import { formatCount, head, plural } from "../../support/basics.ts";
+import { clipped, formatCount, plural } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
 import type { AuditSummary } from "../compactions/audits.ts";
 import { compactionsOf, type Compaction } from "../compactions/compactions.ts";
@@ -60,8 +60,7 @@ export interface TimelineEntry {
 
 type Outcome = Partial<TimelineEntry> & Pick<TimelineEntry, "text">;
 
-const clip = (text?: string): string | undefined =>
-  text && (text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text);
+const clip = (text?: string): string | undefined => text && clipped(text, SHOWN_CHARS);
 
 function turnOutcome(entry: Turn): Outcome {
   const { root } = entry;
@@ -184,11 +183,11 @@ interface TimelineQuery {
   bySource?: boolean;
 }
 
-/** The newest entries, oldest first. */
+/** The newest entries, oldest first. Those that a higher `limit` would add belong before the entry at `gapAt`. */
 export function timeline(
   conversation: Conversation,
   { limit, including, uncounted, bySource = true }: TimelineQuery,
-): { total: number; entries: TimelineEntry[] } {
+): { total: number; entries: TimelineEntry[]; gapAt: number } {
   const roots = conversation.entries.filter((entry) => ENTRY_KINDS.some((kind) => entry.is(kind)));
   const compactions = Map.groupBy(uncounted ? [] : compactionsOf(conversation), ({ rootId }) => rootId);
   const linked = roots.findIndex(({ id }) => id === including);
@@ -211,5 +210,6 @@ export function timeline(
       compacted: clip(during.flatMap((each) => layersOf(each).reply ?? []).join(" ")) || undefined,
     };
   });
-  return { total: roots.length, entries };
+  const isJoined = linked < 0 || linked + NEIGHBOURS + 1 >= roots.length - limit;
+  return { total: roots.length, entries, gapAt: isJoined ? 0 : entries.length - limit };
 }

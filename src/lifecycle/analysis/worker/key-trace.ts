@@ -2,6 +2,7 @@ import { FollowedFile } from "../../formats/followed-file.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
 import { predecessorOf } from "../../formats/openclaw/lineage.ts";
 import type { OpenFile } from "../../formats/opened.ts";
+import { MASK } from "../../support/credentials.ts";
 import { conversationOf } from "../conversation/conversation.ts";
 import { traceOf, type Trace } from "../views/trace.ts";
 
@@ -29,7 +30,7 @@ export async function traceAcrossResets(
     const { conversationId, session = conversationId ?? earlier.status.title } = earlier.status;
     if (isFound(trace))
       return {
-        ...traceOf(conversation, { text: trace.text, lastIn: session }),
+        ...traceOf(conversation, { text: trace.text.includes(MASK) ? text : trace.text, lastIn: session }),
         earlier: { ...trace, session, file: request },
       };
     request = before(earlier);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { asPins } from "../../domain/views/presence.ts";
 import type { FileRequest, FileStatus } from "../../formats/index/status.ts";
 import type { ExportPreview, ExportRequest, PreviewRange, Remainder } from "../../recording/export-request.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -75,7 +76,7 @@ export class OpenFiles {
   }
 
   setPins(id: string, pins: string[]): void {
-    this.#update(id, { pins: [...new Set(pins)] });
+    this.#update(id, { pins: asPins(pins) });
   }
 
   async close(id: string): Promise<void> {

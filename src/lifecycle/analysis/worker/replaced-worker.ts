@@ -1,12 +1,12 @@
 import type { Worker } from "node:worker_threads";
 import { connectWorker, remoteOf, WorkerEndedError, type Remote, type WorkerHandle } from "../../support/rpc.ts";
-import { startRecordingWorker } from "./start-worker.ts";
-import type { RecordingWorker } from "./worker.ts";
+import { startAnalysisWorker } from "./start-worker.ts";
+import type { AnalysisWorker } from "./worker.ts";
 
 /** The analysis worker. If it crashes, another takes its place, and each unanswered call is made once more. */
 export class ReplacedWorker {
-  readonly api: Remote<RecordingWorker> = remoteOf((method, args) => this.#call(method, args));
-  #current: WorkerHandle<RecordingWorker>;
+  readonly api: Remote<AnalysisWorker> = remoteOf((method, args) => this.#call(method, args));
+  #current: WorkerHandle<AnalysisWorker>;
   #isStopped = false;
 
   constructor(first: Worker) {
@@ -24,7 +24,7 @@ export class ReplacedWorker {
 
   async #call(method: string, args: unknown[]): Promise<unknown> {
     const attempt = (): Promise<unknown> => {
-      if (this.#current.hasEnded() && !this.#isStopped) this.#current = connectWorker(startRecordingWorker());
+      if (this.#current.hasEnded() && !this.#isStopped) this.#current = connectWorker(startAnalysisWorker());
       return this.#current.call(method, args);
     };
     try {

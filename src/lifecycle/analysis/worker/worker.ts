@@ -5,6 +5,6 @@ import { searchFile } from "./file-search.ts";
 import { recordingCalls } from "./recording-calls.ts";
 
 const api = { ...recordingCalls, ...fileCalls, searchFile, vacuum };
-export type RecordingWorker = typeof api;
+export type AnalysisWorker = typeof api;
 
 serveParent(api);

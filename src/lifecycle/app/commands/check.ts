@@ -3,14 +3,14 @@ import { underCauses } from "../../analysis/findings/causes.ts";
 import type { ReportedFinding } from "../../analysis/findings/reported.ts";
 import { foldLines, isAlarming, type PluginLog } from "../../analysis/views/plugin-log.ts";
 import type { HostId } from "../../domain/settings/choices.ts";
-import { DEFAULT_SETUP, type Setup } from "../../domain/settings/setup.ts";
+import type { Setup } from "../../domain/settings/setup.ts";
 import { bySeverity, type Severity } from "../../domain/views/blame.ts";
 import type { SessionManager } from "../../runtime/session/manager.ts";
 import { InputError } from "../../support/errors.ts";
 import { Baseline, readBaseline, type KnownFailure } from "../../workflows/check/baseline.ts";
 import { check, type CaseResult } from "../../workflows/check/check.ts";
 import { barsPlugin, verdictOn, type Verdict } from "../../workflows/check/verdict.ts";
-import { setupFromFlags, type SetupFlags } from "./setup-flags.ts";
+import { wholeSetupFromFlags, type SetupFlags } from "./setup-flags.ts";
 
 const REPORT_VERSION = 1;
 
@@ -51,7 +51,7 @@ export async function planCheck(engine: string, options: CheckOptions): Promise<
   const { keep, failOn, baseline, updateBaseline, verbose } = options;
   if (engine.trim() === "") throw new InputError("Name the engine to check");
   if (updateBaseline && baseline === undefined) throw new InputError("--update-baseline needs --baseline FILE");
-  const setup = { ...DEFAULT_SETUP, ...(await setupFromFlags({ ...options, engine })) };
+  const setup = await wholeSetupFromFlags({ ...options, engine });
   const known = baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
   const only = options.case?.map((id) => id.trim().toLowerCase());
   return { setup, only, known, keep, failOn, updateBaseline, verbose };

@@ -87,7 +87,10 @@ export async function scan(
   if (!result.interrupted) requireAgents(filter.agents ?? [], result.sessions);
 
   const { sessions, rules, causes: all } = tableOf(result.sessions, filter);
-  const causes = all.map((cause) => ({ ...cause, worst: reported(cause.worst) }));
+  const isAsked = (rule: string): boolean => !filter.rules?.length || filter.rules.includes(rule);
+  const causes = all
+    .filter(({ rule, effects }) => [rule, ...effects].some(isAsked))
+    .map((cause) => ({ ...cause, worst: reported(cause.worst) }));
   const failure = failOn && failureOf(failOn, result, sessions);
   const ok = !failure && !result.interrupted;
   return { version: 1, ok, failure, ...result, sessions: sessions.map(reportedSession), causes, rules };

@@ -10,6 +10,7 @@ import {
   toolCallsOf,
   type AgentMessage,
 } from "../engine/messages.ts";
+import { ToolPairs } from "../engine/tool-pairs.ts";
 import type { HistoryItem } from "../requests/items.ts";
 import { fitting, type ProjectionLoss } from "./limits.ts";
 
@@ -89,17 +90,22 @@ function callId(id: string): string {
 
 function unpairedOf(items: HistoryItem[]): Set<HistoryItem> {
   const unpaired = new Set<HistoryItem>();
-  const awaitingResult = new Map<string | undefined, HistoryItem>();
-  for (const item of items) {
-    if (item.type === "function_call") {
-      awaitingResult.set(item.call_id, item);
-      unpaired.add(item);
-    } else if (item.type === "function_call_output") {
-      const call = awaitingResult.get(item.call_id);
-      awaitingResult.delete(item.call_id);
-      if (call) unpaired.delete(call);
+  const pairs = new ToolPairs();
+  // The calls of one reply are items that follow each other.
+  for (let at = 0; at < items.length;) {
+    const item = items[at] as HistoryItem;
+    const calls: string[] = [];
+    for (let next = items[at]; next?.type === "function_call"; next = items[at + calls.length]) {
+      calls.push(String(next.call_id));
+      unpaired.add(next);
+    }
+    if (calls.length > 0) pairs.add({ role: "assistant", calls, isEmpty: false }, at);
+    else if (item.type === "function_call_output") {
+      const call = pairs.add({ role: "toolResult", answers: item.call_id, isEmpty: false }, at);
+      if (call) unpaired.delete(items[call.index + call.nth] as HistoryItem);
       else unpaired.add(item);
     }
+    at += calls.length || 1;
   }
   return unpaired;
 }

@@ -35,8 +35,12 @@ export function keyVariableOf(setup: Setup): string | undefined {
 }
 
 /** Every variable that may hold a model's key. */
-export const keyVariablesOf = ({ apiKeyEnv, providers }: Setup): string[] => [
+export const keyVariablesOf = ({ apiKeyEnv, baseUrl, providers }: Setup): string[] => [
   apiKeyEnv,
+  ...[
+    baseUrl,
+    ...Object.values(providers).flatMap((entry) => [entry.baseUrl, ...Object.values(entry.headers ?? {})]),
+  ].flatMap((text) => text?.match(/(?<=\$\{)\w+(?=\})/g) ?? []),
   ...Object.entries(providers).map(([id, entry]) => entry.apiKeyEnv ?? usualKeyVariable(id)),
 ];
 

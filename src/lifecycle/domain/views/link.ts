@@ -10,3 +10,10 @@ export interface ViewLink {
   /** A text there, to scroll to and highlight. */
   phrase?: string;
 }
+
+/** A row of a turn's transcript. Those that the turn added count from the end. */
+export const inTranscript = (rootId: number, index: number): ViewLink => ({
+  rootId,
+  view: "transcript",
+  row: { list: "transcript", id: rootId, index },
+});

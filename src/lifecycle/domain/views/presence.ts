@@ -1,4 +1,5 @@
-import { head } from "../../support/basics.ts";
+import { formatCount, head } from "../../support/basics.ts";
+import { InputError } from "../../support/errors.ts";
 import { neutralize } from "../projection/format.ts";
 
 /** A line break, a space, or how JSON writes either. Text that was selected on a screen has them in other places. */
@@ -44,3 +45,12 @@ export function excerptAt(text: string, at: number, length: number): string {
 /** The same, around the pattern's first match. */
 export const excerpt = (text: string, pattern: RegExp | undefined, length: number): string =>
   excerptAt(text, pattern ? text.search(pattern) : 0, length);
+
+const MAX_PIN_CHARS = 10_000;
+
+/** Each once. A much longer text would make a pattern that cannot be run. */
+export function asPins(texts: string[]): string[] {
+  if (texts.some(({ length }) => length > MAX_PIN_CHARS))
+    throw new InputError(`A pin can have at most ${formatCount(MAX_PIN_CHARS)} characters`);
+  return [...new Set(texts)];
+}

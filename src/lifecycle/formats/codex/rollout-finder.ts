@@ -4,6 +4,9 @@ import { basename, join } from "node:path";
 /** A thread that was reverted goes on in a file that has a second id after its own. */
 const NAME = /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_[\da-f-]{36})?\.json(?:l(?:\.\w+)?)?$/i;
 
+/** A thread that is known is looked for again only this often, in case it was reverted. */
+const RELIST_MS = 10_000;
+
 export const threadOfRollout = (path: string): string | undefined => NAME.exec(basename(path))?.[1];
 
 /** Finds the rollouts of threads in some of Codex's homes. */
@@ -18,7 +21,9 @@ export class RolloutFinder {
   /** Codex begins a rollout before a transcript can name its thread, so one listing after `namedAt` is enough. */
   of(threadId: string, namedAt: number): string[] {
     const known = this.#listed?.paths.get(threadId);
-    if (known ? known.every((path) => existsSync(path)) : (this.#listed?.at ?? 0) > namedAt) return known ?? [];
+    const listedAt = this.#listed?.at ?? 0;
+    const isFresh = listedAt > namedAt || (known && Date.now() - listedAt < RELIST_MS);
+    if (isFresh && (known ?? []).every((path) => existsSync(path))) return known ?? [];
     const at = Date.now();
     const files = this.#homes
       .flatMap((home) => [join(home, "archived_sessions"), join(home, "sessions")])

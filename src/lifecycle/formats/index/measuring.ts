@@ -3,7 +3,7 @@ import type { Tokens } from "../../domain/pricing.ts";
 import { sum } from "../../support/basics.ts";
 import type { History, Item } from "./file-index.ts";
 
-/** Hardly any text takes fewer tokens than this, and none more than one for each byte. */
+/** Even one very repetitive item takes no fewer tokens than this, and none more than one for each byte. */
 const MOST_BYTES_PER_TOKEN = 8;
 /** A runtime may send no more than this of a longer result. */
 const SURELY_SENT_BYTES = 16_000;

@@ -5,7 +5,7 @@ import type { Item, Turn } from "../index/file-index.ts";
 import type { Node } from "./nodes.ts";
 import type { Reply } from "./replies.ts";
 
-/** Hardly any text takes fewer tokens than this, with any tokenizer. */
+/** Hardly any whole conversation takes fewer tokens than this, with any tokenizer. */
 const MOST_BYTES_PER_TOKEN = 6;
 /** The instructions differ a little from turn to turn, and a wake's differ more. */
 const SLACK = { tokens: 200, share: 0.01, shareInWake: 0.1 };

@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import type { GatewaySetup } from "../../domain/gateway.ts";
 import { pricesShape } from "../../domain/pricing.ts";
 import { foldersAround } from "../../support/files.ts";
-import { readJson5Sync } from "../../support/json-files.ts";
-import { fieldsOf, isRecord } from "../../support/values.ts";
+import { fieldsOf } from "../../support/values.ts";
+import { readWithIncludes } from "./includes.ts";
 import { configFileOf } from "./state-paths.ts";
-
-const MAX_INCLUDE_DEPTH = 10;
 
 const tokens = z.number().positive().optional().catch(undefined);
 const modelShape = z
@@ -22,22 +20,7 @@ const modelShape = z
 const providersShape = z.record(z.string(), z.object({ models: z.array(modelShape).optional() }).catch({})).catch({});
 const profilesShape = z.record(z.string(), z.object({ provider: z.string(), mode: z.string() })).catch({});
 
-/** With each `$include` in its place. One that cannot be read says nothing: learning its secrets says why. */
-function read(file: string, depth = 0): Record<string, unknown> {
-  const expand = (value: unknown): unknown => {
-    if (!isRecord(value)) return value;
-    const { $include: included = [], ...own } = value;
-    const parts = [included].flat().map((path) => read(resolve(dirname(file), String(path)), depth + 1));
-    return Object.assign({}, ...parts, ...Object.entries(own).map(([key, each]) => ({ [key]: expand(each) })));
-  };
-  try {
-    return depth > MAX_INCLUDE_DEPTH || !existsSync(file) ? {} : fieldsOf(expand(readJson5Sync(file)));
-  } catch {
-    return {};
-  }
-}
-
-export const gatewayConfigOf = (stateDir: string): Record<string, unknown> => read(configFileOf(stateDir));
+export const gatewayConfigOf = (stateDir: string): Record<string, unknown> => readWithIncludes(configFileOf(stateDir));
 
 /** For a channel, one of its accounts or one direct chat. */
 const limitsHistory = (settings: unknown): boolean =>
@@ -48,7 +31,7 @@ const limitsHistory = (settings: unknown): boolean =>
 /** An agent's own `models.json` comes before the config, as in OpenClaw. */
 export function gatewaySetupOf(stateDir: string, agent: string | undefined): GatewaySetup {
   const { models, auth, plugins, agents, channels } = gatewayConfigOf(stateDir);
-  const own = agent === undefined ? {} : read(join(stateDir, "agents", agent, "agent", "models.json"));
+  const own = agent === undefined ? {} : readWithIncludes(join(stateDir, "agents", agent, "agent", "models.json"));
   const providers = providersShape.parse(fieldsOf(models).providers);
   for (const [id, { models: first = [] }] of Object.entries(providersShape.parse(own.providers)))
     providers[id] = { models: [...first, ...(providers[id]?.models ?? [])] };

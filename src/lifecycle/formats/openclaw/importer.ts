@@ -1,5 +1,5 @@
 import type { CallRecord } from "../../domain/calls.ts";
-import { sum } from "../../support/basics.ts";
+import { firstWhere, sum } from "../../support/basics.ts";
 import { withCalls } from "../index/calls.ts";
 import type { Event, IndexedFile, ItemSource } from "../index/file-index.ts";
 import type { Importer } from "../index/importer.ts";
@@ -58,7 +58,8 @@ export class SessionImporter implements Importer {
     const branch = activeBranch(this.#nodes);
     const { events, context } = new Replay(branch, (node) => this.#entryAt(node));
     for (const [{ start }, link] of brokenLinksIn(branch, this.#nodes)) {
-      const event = events.findLast(({ opening }) => opening.start <= start) ?? events[0];
+      const event =
+        events[firstWhere(events.length, (at) => (events[at]?.opening.start ?? 0) > start) - 1] ?? events[0];
       if (event) (event.breaks ??= []).push(link);
     }
     const contextMessageCount = sum(context, ({ isExcluded }) => (isExcluded ? 0 : 1));

@@ -39,6 +39,8 @@ export class Replay {
   readonly #measuring = new Measuring();
   /** What stands in the context for a node: a pruned copy or, for one that is left out, null. */
   readonly #standIns = new Map<Node, Node | null>();
+  /** Of each pruned copy. */
+  readonly #originals = new Map<Node, Node>();
   /** Of the context, and of a wake that has yet to show whether it stays. */
   #bytes = 0;
   #wake?: Node[];
@@ -140,13 +142,21 @@ export class Replay {
 
   #prune(note: Node): void {
     const prunes = prunesIn(this.#entryAt(note).data);
+    if (!prunes?.size) return;
     const next = this.context.map((node) => {
-      const own = node.source === note.source && prunes?.get(node.answers ?? "");
-      return own ? pruned(node, own) : node;
+      const original = this.#originals.get(node) ?? node;
+      const own = original.source === note.source && prunes.get(node.answers ?? "");
+      // Each note repeats the earlier ones, and may clear a result that one of those only trimmed.
+      const isNews =
+        own &&
+        (original === node || own.some(({ text }) => text !== undefined && Buffer.byteLength(text) < node.bytes));
+      const copy = isNews ? pruned(original, own) : original;
+      if (copy === original) return node;
+      this.#originals.set(copy, original);
+      this.#standIns.set(original, copy);
+      return copy;
     });
-    const changed = [...this.context.entries()].filter(([index, node]) => next[index] !== node);
-    for (const [index, node] of changed) this.#standIns.set(node, next[index] ?? null);
-    if (changed.length > 0) this.#replace(next);
+    if (next.some((node, index) => node !== this.context[index])) this.#replace(next);
   }
 
   #startAgain(node: Node, index: number): void {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { namesIn, resolvePath } from "../../support/files.ts";
-import { readJson5Sync } from "../../support/json-files.ts";
+import { readWithIncludes } from "./includes.ts";
 
 // Where an OpenClaw keeps its things.
 
@@ -74,18 +74,9 @@ const movesShape = z.object({
   }),
 });
 
-/** A config that cannot be read moves nothing. Learning its secrets says what is wrong with it. */
-function movesIn(stateDir: string): z.infer<typeof movesShape> {
-  try {
-    return movesShape.parse(readJson5Sync(configFileOf(stateDir)));
-  } catch {
-    return movesShape.parse({});
-  }
-}
-
 /** Where each agent's things may be: where the config says, and in the usual place, as in a folder that was copied. */
 export function agentsIn(stateDir: string): AgentPlaces[] {
-  const { session, agents, plugins } = movesIn(stateDir);
+  const { session, agents, plugins } = movesShape.parse(readWithIncludes(configFileOf(stateDir)));
   const sharesCodex = plugins?.entries?.codex?.config?.appServer?.homeScope === "user";
   const ids = new Set([...namesIn(join(stateDir, "agents")), ...Object.keys(agents?.entries ?? {})]);
   return [...ids].map((agent) => {

@@ -16,7 +16,10 @@ export function wakeRoleOf(message: AgentMessage): WakeRole | undefined {
   if (message.role !== "assistant") return undefined;
   const calls = toolCallsOf(message);
   if (calls.length === 0) {
-    const text = textOf(message).trim();
+    // An index has texts as undecoded bytes, and a character takes up to four.
+    const bytes = textOf(message);
+    if (bytes.length > 4 * MAX_ACKNOWLEDGEMENT_CHARS) return undefined;
+    const text = Buffer.from(bytes, "latin1").toString().trim();
     return text === "" || (text.length <= MAX_ACKNOWLEDGEMENT_CHARS && ACKNOWLEDGEMENT.test(text))
       ? "acknowledges"
       : undefined;

@@ -93,7 +93,7 @@ function recordOf(call: Call, kind?: CallKind): CallRecord[] {
 }
 
 /** Each reply answers the last of the session's calls before it. Any other that succeeded was for a summary. */
-function joined(turn: Turn, calls: Call[], isSummary: (call: Call) => boolean): Turn {
+function joined(turn: Turn, calls: Call[], isSummary: (call: Call) => boolean, isSummaryBilled: boolean): Turn {
   const announced = calls.filter((call) => outlineOf(call).purpose === "turn");
   const replies = turn.items
     .filter(({ role, isExcluded }) => role === "assistant" && !isExcluded)
@@ -117,7 +117,9 @@ function joined(turn: Turn, calls: Call[], isSummary: (call: Call) => boolean): 
   ];
   // Where a reply has no counts to trust, the recorder's take their place.
   const added = calls.flatMap((call) =>
-    answered.get(call) ? [] : recordOf(call, isOwn(call) ? undefined : "compaction"),
+    answered.get(call) || (isSummaryBilled && !isOwn(call))
+      ? []
+      : recordOf(call, isOwn(call) ? undefined : "compaction"),
   );
   const isRecounted = added.some(({ kind }) => kind === undefined);
   const written = (turn.calls ?? []).flatMap((call) =>
@@ -136,11 +138,18 @@ export function withRequests(events: Event[], calls: Call[]): Event[] {
   const hasTools = calls.some(offersTools);
   const isSummary = (call: Call): boolean => hasTools && offersTools(call) === false;
   const first = events.find(({ kind }) => kind === "turn");
+  // A summary in the transcript may say what it cost.
+  let isSummaryBilled = false;
   const all = events.toReversed().map((event) => {
+    isSummaryBilled ||=
+      event.kind === "compaction" &&
+      event.layer === "transcript" &&
+      Boolean(event.calls?.some(({ kind }) => kind === "compaction"));
     if (event.kind !== "turn") return event;
-    const until = end;
+    const [until, isBilled] = [end, isSummaryBilled];
+    isSummaryBilled = false;
     while (end > 0 && (event === first || (calls[end - 1]?.startedAt ?? 0) >= event.startedAt)) end -= 1;
-    return end === until ? event : joined(event, calls.slice(end, until), isSummary);
+    return end === until ? event : joined(event, calls.slice(end, until), isSummary, isBilled);
   });
   return all.toReversed();
 }

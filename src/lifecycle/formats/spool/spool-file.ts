@@ -45,7 +45,7 @@ type Start = Extract<Parsed, { type: "start" }>;
 type End = Extract<Parsed, { type: "end" }>;
 
 /** The start or the end of a call, whose payload is read on demand. */
-export type SpanEvent = (Omit<Start, "input"> | Omit<End, "output">) & {
+export type CallEdge = (Omit<Start, "input"> | Omit<End, "output">) & {
   /** Whether each of its messages is well-formed. */
   isSound: boolean;
   /** Its payload with an empty list for its messages. */
@@ -82,7 +82,7 @@ export class SpoolFile implements Disposable {
   }
 
   /** Reads on. False when nothing is left, until the file grows. */
-  scan(take: (event: SpanEvent) => void): boolean {
+  scan(take: (event: CallEdge) => void): boolean {
     return this.lines.scan((record, place) => {
       if (record.type === "turnscope-spool" && Number(record.version) > SPOOL_VERSION)
         throw new InputError(`it was written by a newer Turnscope's recorder (format ${Number(record.version)})`);
@@ -100,7 +100,7 @@ export class SpoolFile implements Disposable {
     this.lines[Symbol.dispose]();
   }
 
-  #take(record: Parsed, seq: number, place: LineRange, take: (event: SpanEvent) => void): string | undefined {
+  #take(record: Parsed, seq: number, place: LineRange, take: (event: CallEdge) => void): string | undefined {
     const decoded = (): Fields => this.lines.read(place);
     if (record.type === "message") {
       this.#stored.set(seq, { count: 1, isSound: messageShape.safeParse(record.message).success, place });
@@ -124,7 +124,7 @@ export class SpoolFile implements Disposable {
       const [outline, payload] = [(): unknown => read([]), (): unknown => read(list ? this.#messagesOf(list) : [])];
       const failure = record.type === "end" && record.error && { error: masked(error.parse(decoded().error)) };
       const { input: _input, output: _output, ...event } = record as Fields;
-      take({ ...event, ...failure, isSound: list?.isSound ?? true, outline, payload } as SpanEvent);
+      take({ ...event, ...failure, isSound: list?.isSound ?? true, outline, payload } as CallEdge);
     }
     return undefined;
   }

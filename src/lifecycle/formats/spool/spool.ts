@@ -2,12 +2,13 @@ import { basename, dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { ENGINE_METHODS } from "../../domain/engine/methods.ts";
 import { assemblyShape, compactResultShape, engineInfoShape } from "../../domain/engine/shapes.ts";
+import { firstWhere } from "../../support/basics.ts";
 import { InputError, messageOf, type ErrorData } from "../../support/errors.ts";
 import { namesIn } from "../../support/files.ts";
 import { describeIssues } from "../../support/validation.ts";
 import type { Fields } from "../index/line-file.ts";
 import { SPOOL_SUFFIX, spoolPrefixOf } from "./records.ts";
-import { SpoolFile, type SpanEvent } from "./spool-file.ts";
+import { SpoolFile, type CallEdge } from "./spool-file.ts";
 
 const KINDS = [...ENGINE_METHODS, "engine", "dispose", "hook", "request"] as const;
 /** Enough for the turns that one rule looks at together. */
@@ -36,10 +37,17 @@ export interface Run {
 }
 
 /** A session's files in a folder, the oldest first. */
-export const spoolFilesOf = (dir: string, sessionId: string, names = namesIn(dir)): string[] =>
-  names.flatMap((name) =>
-    name.startsWith(spoolPrefixOf(sessionId)) && name.endsWith(SPOOL_SUFFIX) ? join(dir, name) : [],
-  );
+export function spoolFilesOf(dir: string, sessionId: string, names = namesIn(dir)): string[] {
+  const prefix = spoolPrefixOf(sessionId);
+  const own: string[] = [];
+  for (
+    let at = firstWhere(names.length, (each) => (names[each] ?? "") >= prefix);
+    names[at]?.startsWith(prefix);
+    at += 1
+  )
+    own.push(names[at] as string);
+  return own.flatMap((name) => (name.endsWith(SPOOL_SUFFIX) ? join(dir, name) : []));
+}
 
 /** With the other files of its session, if it still has the name that the recorder gave it. */
 export function withSiblings(path: string, sessionId: string): string[] {
@@ -48,7 +56,7 @@ export function withSiblings(path: string, sessionId: string): string[] {
 }
 
 /** OpenClaw takes a result as it comes, but no view could show one that breaks the contract. */
-function faultIn(kind: Call["kind"], end: SpanEvent): string | undefined {
+function faultIn(kind: Call["kind"], end: CallEdge): string | undefined {
   const shape = { assemble: assemblyShape, compact: compactResultShape, engine: engineInfoShape }[kind as string];
   if (!shape) return undefined;
   if (!end.isSound) return "one of its messages is not well-formed";
@@ -63,7 +71,7 @@ export class Spool implements Disposable {
   readonly #runs = new Map<string, Run>();
   readonly #requests: Call[] = [];
   readonly #open = new Map<string, { call: Call; run: Run }>();
-  readonly #payloads = new LRUCache<SpanEvent, { value: unknown }>({
+  readonly #payloads = new LRUCache<CallEdge, { value: unknown }>({
     max: KEPT_PAYLOADS,
     memoMethod: (event) => ({ value: event.payload() }),
   });
@@ -114,7 +122,7 @@ export class Spool implements Disposable {
     for (const file of this.#files.values()) file[Symbol.dispose]();
   }
 
-  #take(event: SpanEvent): void {
+  #take(event: CallEdge): void {
     const payload = (): unknown => this.#payloads.memo(event).value;
     const key = `${event.run} ${event.call}`;
     if (event.type === "start") {

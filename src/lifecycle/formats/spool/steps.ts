@@ -1,8 +1,9 @@
 import { DURABLE_TRANSCRIPT } from "../../domain/engine/capabilities.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { SpanOutput, StandIn } from "../../domain/spans.ts";
+import { fieldsOf } from "../../support/values.ts";
 import type { RecordedStep } from "../index/file-index.ts";
-import type { Fields } from "../index/line-file.ts";
+import { RECORDER_ID } from "./records.ts";
 import type { Call, Run } from "./spool.ts";
 
 /** A call that has been silent for this long is taken to have ended with its gateway. */
@@ -10,7 +11,6 @@ export const SILENCE_MS = 10 * 60_000;
 /** The rules take this name for a call that was stopped, and blame nobody. */
 const UNFINISHED = { name: "AbortError", message: "Its end was not recorded. The gateway may have stopped." };
 
-const fieldsOf = (value: unknown): Fields => Object(value) as Fields;
 const engineOf = (call: Call | undefined): SpanOutput<"engine"> | undefined => call?.output() as SpanOutput<"engine">;
 
 export const isDisposed = ({ calls }: Run): boolean => calls.some(({ kind }) => kind === "dispose");
@@ -52,7 +52,7 @@ export function stepsOfRun(run: Run, now: number): RecordedStep[] {
     // Before each call of the model, the built-in runtime hands an engine its own assembly again.
     if (call.kind === "assemble" && hasAssembled) return { ...step, kind: "reassemble" };
     if (call.kind === "assemble" || call.kind === "compact") hasAssembled = call.kind === "assemble";
-    if (call.kind === "hook") return { ...step, input: () => ({ plugin: "turnscope-recorder", ...call.input() }) };
+    if (call.kind === "hook") return { ...step, input: () => ({ plugin: RECORDER_ID, ...call.input() }) };
     if (call.kind !== "engine") return step;
     if (call.error || call.endedAt === null)
       return { ...step, kind: "load-plugin", input: () => ({ entry: "", ...call.input() }) };

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
 import { messageOf } from "../../support/errors.ts";
-import { stampOf } from "../../support/files.ts";
+import { namesIn, stampOf } from "../../support/files.ts";
 import { RolloutImporter } from "../codex/importer.ts";
 import { withoutBulk } from "../index/abridging.ts";
 import type { Event, IndexedFile } from "../index/file-index.ts";
@@ -30,9 +30,11 @@ export function recordsOf(
   stateDir: string,
   sessionId: string,
   threadIds: string[],
+  list = namesIn,
 ): { spool: string[]; traces: ReturnType<typeof tracesOf> } {
-  const traces = threadIds.length > 0 ? tracesOf(traceRootOf(stateDir), threadIds) : [];
-  return { spool: spoolFilesOf(placesIn(stateDir).spool, sessionId), traces };
+  const traces = threadIds.length > 0 ? tracesOf(traceRootOf(stateDir), threadIds, list) : [];
+  const { spool } = placesIn(stateDir);
+  return { spool: spoolFilesOf(spool, sessionId, list(spool)), traces };
 }
 
 /** All that there is of a session beside its transcript: its rollouts, the recorder's calls and Codex's trace. */

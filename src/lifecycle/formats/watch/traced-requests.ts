@@ -16,10 +16,14 @@ const manifestShape = z.object({ schema_version: z.number() });
 const CLEARED = "its payload is no longer in Codex's trace";
 
 /** Codex begins a trace each time that it loads a thread. */
-export function tracesOf(root: string, threadIds: Iterable<string>): { threadId: string; dir: string }[] {
-  const names = namesIn(root);
+export function tracesOf(
+  root: string,
+  threadIds: Iterable<string>,
+  list = namesIn,
+): { threadId: string; dir: string }[] {
+  const names = list(root);
   return [...threadIds].flatMap((threadId) =>
-    names.flatMap((name) => (name.endsWith(threadId) ? { threadId, dir: join(root, name) } : [])),
+    names.filter((name) => name.endsWith(threadId)).map((name) => ({ threadId, dir: join(root, name) })),
   );
 }
 

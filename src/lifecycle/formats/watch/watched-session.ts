@@ -177,6 +177,7 @@ export class WatchedSession implements OpenFile {
       format: "openclaw-state",
       formatName: "OpenClaw",
       title: key || id,
+      conversationId: id,
       messageCount: alone.messageCount,
       contextMessageCount: alone.contextMessageCount,
       warnings: [...transcript.warnings, ...this.#layers.warnings, ...this.#unlearnt],

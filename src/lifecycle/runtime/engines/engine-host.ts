@@ -32,7 +32,7 @@ import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
 import { mask } from "../../support/secrets.ts";
 import { parseInput } from "../../support/validation.ts";
-import { digestText } from "../../support/values.ts";
+import { digestText, withoutUndefined } from "../../support/values.ts";
 import type { Harness } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { Mirror } from "../store/mirror.ts";
@@ -141,7 +141,8 @@ export class EngineHost {
 
   /** Takes in a turn's usage, so that the calls that follow are given it. */
   async noteOutcome({ lastCallUsage, contextWindow }: TurnOutcome): Promise<void> {
-    if (contextWindow) await this.#store.note({ contextWindow });
+    const lastCallTokens = lastCallUsage && promptTokens(lastCallUsage) + lastCallUsage.output;
+    await this.#store.note(withoutUndefined({ contextWindow, lastCallTokens }));
     if (!lastCallUsage) return;
     const { cacheRead } = lastCallUsage;
     const previousCacheRead = this.#promptCache?.lastCallUsage?.cacheRead;
@@ -151,13 +152,14 @@ export class EngineHost {
 
   /** The context's size after the last call, as it would be with the host's own instructions. */
   get contextTokens(): number | undefined {
-    const usage = this.#promptCache?.lastCallUsage;
-    return usage && promptTokens(usage) + usage.output + this.#store.policy.extraRequestTokens;
+    const { state, policy } = this.#store;
+    return state.lastCallTokens && state.lastCallTokens + policy.extraRequestTokens;
   }
 
   /** After a reset or a compaction, the last call no longer describes the context. */
-  forgetUsage(): void {
+  async forgetUsage(): Promise<void> {
     this.#promptCache = undefined;
+    await this.#store.note({ lastCallTokens: undefined });
   }
 
   async readTranscript(target: SessionTarget): Promise<VisibleEntry[]> {

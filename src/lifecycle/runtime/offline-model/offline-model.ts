@@ -12,18 +12,21 @@ export class OfflineModel {
   readonly #addresses: Partial<Record<Manner, Promise<Endpoint>>> = {};
 
   address(manner: Manner): Promise<Endpoint> {
-    this.#worker ??= connectWorker(startWorker(siblingModule(import.meta.url, "server")));
-    return (this.#addresses[manner] ??= this.#worker.api.listen(manner));
+    return (this.#addresses[manner] ??= this.#server.listen(manner));
   }
 
   /** Replaces the script for the requests that carry this prompt-cache key. */
   async setScript(cacheKey: string, script: Script): Promise<void> {
     if (script.actions.length > 0) this.#scripted.add(cacheKey);
     else if (!this.#scripted.delete(cacheKey)) return;
-    await this.#worker?.api.setScript(cacheKey, script);
+    await this.#server.setScript(cacheKey, script);
   }
 
   async stop(): Promise<void> {
     await this.#worker?.stop();
+  }
+
+  get #server(): WorkerHandle<OfflineModelServer>["api"] {
+    return (this.#worker ??= connectWorker(startWorker(siblingModule(import.meta.url, "server")))).api;
   }
 }

@@ -7,7 +7,7 @@ import { mask } from "../../support/secrets.ts";
 
 const LINES_AROUND = 3;
 const MAX_LINE_CHARS = 200;
-const LOCATION = /((?:file:\/\/)?(?:\/|[A-Za-z]:[\\/])[^():\n]+):(\d+):\d+/g;
+const LOCATION = /((?:file:\/\/)?(?:\/|[A-Za-z]:[\\/])[^():\n]{1,1024}):(\d+):\d+/g;
 
 /** The source around the innermost place in `stack` that is the plugin's own. */
 export async function excerptFor(stack: string, root: string): Promise<SourceExcerpt | undefined> {

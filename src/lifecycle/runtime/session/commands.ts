@@ -111,7 +111,7 @@ async function resetInPlace({ store, runner }: Running, reason: "new" | "reset")
     binding: { unusable: `/${reason} dropped the binding` },
   });
   await store.mirror.append([{ type: "reset", timestamp: new Date().toISOString(), reason }]);
-  engineHost.forgetUsage();
+  await engineHost.forgetUsage();
 
   const { sessionId, sessionKey } = engineHost.target;
   await plugins.runHook("session_end", { sessionId, sessionKey, messageCount: 0, reason, nextSessionId: sessionId });
@@ -133,7 +133,7 @@ async function startOver({ store, runner }: Running, reason: "new" | "reset"): P
     transcript: { baseId, number: number + 1 },
     binding: { unusable: `/${reason} dropped the binding` },
   });
-  engineHost.forgetUsage();
+  await engineHost.forgetUsage();
 
   const { sessionId, sessionKey } = engineHost.target;
   const end = { sessionId: ended.sessionId, sessionKey, sessionFile, messageCount: messages.length, reason };

@@ -5,7 +5,7 @@ import type { Worker } from "node:worker_threads";
 import type { QueryArgs, QueryName, QueryResult } from "../../analysis/queries.ts";
 import { AnalysisClient } from "../../analysis/worker/client.ts";
 import { isFileId, type OpenFiles } from "../../analysis/worker/open-files.ts";
-import { startRecordingWorker } from "../../analysis/worker/start-worker.ts";
+import { startAnalysisWorker } from "../../analysis/worker/start-worker.ts";
 import type { Setup } from "../../domain/settings/setup.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
 import type { ExportPreview, PreviewRange, Remainder } from "../../recording/export-request.ts";
@@ -62,7 +62,7 @@ export class SessionManager {
       cacheDir: join(home, "cache"),
       codexPool: new CodexPool({ inBackground: frontEnd.hasWindow }),
       offlineModel: new OfflineModel(),
-      recordings: new AnalysisClient(worker ?? startRecordingWorker(), snapshotsDirIn(home), (id) =>
+      recordings: new AnalysisClient(worker ?? startAnalysisWorker(), snapshotsDirIn(home), (id) =>
         frontEnd.onChange?.(id),
       ),
       frontEnd,

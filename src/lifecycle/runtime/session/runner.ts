@@ -60,7 +60,7 @@ export class Runner {
   /** The newest job. Protocol traffic is filed under it. */
   lastJob?: SpanRef;
   /** Runs every job in place of the runtime. */
-  standIn?: Harness;
+  harnessOverride?: Harness;
   readonly #store: SessionStore;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
@@ -164,8 +164,11 @@ export class Runner {
         : this.withEngine(signal, options, (job) => runCompaction(job, instructions)),
     )
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
-      .then((result) => ({ ...result, reason: result.reason && mask(result.reason) }))
-      .finally(() => this.engineHost.forgetUsage());
+      .then(async (result) => {
+        // Codex may have compacted after an engine that declined.
+        if (result.compacted || this.turnSetup.runtime === "codex") await this.engineHost.forgetUsage();
+        return { ...result, reason: result.reason && mask(result.reason) };
+      });
   }
 
   /** Records `fill`, which writes a history into the mirror and resolves with warnings, and then that history. */
@@ -296,7 +299,7 @@ export class Runner {
   }
 
   #harness(): Harness {
-    const live = this.standIn ?? this.liveHarness;
+    const live = this.harnessOverride ?? this.liveHarness;
     return this.#recorded ? replayedHarness(live, this.#store.mirror, this.#recorded) : live;
   }
 

@@ -15,6 +15,7 @@ import {
   type CommandHelp,
 } from "../../domain/turn/commands.ts";
 import { HEARTBEAT_PROMPT } from "../../domain/turn/guidance.ts";
+import { asPins } from "../../domain/views/presence.ts";
 import type { HistoryPoint } from "../../formats/index/status.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
@@ -25,10 +26,10 @@ import { recordingFileIn, type SessionState, type SessionStore } from "../store/
 import { MESSAGE_GAP, SessionQueue } from "../turn/queue.ts";
 import type { Pause } from "../turn/stepper.ts";
 import { commandKeeper, runCommand, setQueueMode } from "./commands.ts";
-import { requireSendable } from "./draft.ts";
 import { recover } from "./recovery.ts";
 import { noteLostRecording, repairMirror } from "./repair.ts";
 import { Runner, type JobOptions } from "./runner.ts";
+import { requireSendable } from "./sendable.ts";
 import type { SharedServices } from "./services.ts";
 import { parseSettings, recordChange, type ChangeOptions } from "./setup-change.ts";
 import { labelOfChange } from "./setup-history.ts";
@@ -206,7 +207,7 @@ export class Session {
   }
 
   async setPins(pins: string[]): Promise<void> {
-    await this.store.update({ pins: [...new Set(pins)] });
+    await this.store.update({ pins: asPins(pins) });
     this.#changed();
   }
 

@@ -45,6 +45,8 @@ const stateShape = z.object({
   autoHost: z.enum(HOSTS).optional(),
   /** As Codex last reported it. */
   contextWindow: z.number().optional(),
+  /** Of the last call, with its answer. */
+  lastCallTokens: z.number().optional(),
   /** A preview's copy, which is never listed. */
   disposable: z.boolean().optional(),
   replayOf: z.object({ sessionId: z.string(), turn: z.int() }).optional(),

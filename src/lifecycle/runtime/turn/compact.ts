@@ -194,5 +194,5 @@ async function engineThenNative(
 export async function compactIfFull(context: TurnContext, prompt: string): Promise<void> {
   const [window, { contextTokens = 0 }] = [windowUnderPressure(context, "openclaw"), context.engineHost];
   const isFull = window && contextTokens > 0 && contextTokens + estimateTokensOf(prompt) >= compactionThreshold(window);
-  if (isFull && (await compactForOverflow(context)).compacted) context.engineHost.forgetUsage();
+  if (isFull && (await compactForOverflow(context)).compacted) await context.engineHost.forgetUsage();
 }

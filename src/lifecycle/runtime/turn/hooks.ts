@@ -24,7 +24,7 @@ const toolDecisionShape = z
     requireApproval: z
       .object({ title: text, description: text, timeoutMs: count, resolutionId: text })
       .nullish()
-      .catch({}),
+      .catch(({ input }) => (input ? {} : undefined)),
   })
   .catch({});
 const finalizeShape = z

@@ -29,7 +29,7 @@ export interface Pause {
 export class Stepper {
   breakpoints: ReadonlySet<Breakpoint> = new Set();
   /** A breakpoint of this session alone, which goes once it has held. */
-  pauseOnceAfter?: Breakpoint;
+  pauseOnceAfter?: PausableStep;
   readonly #recorder: Recorder;
   readonly #onChange: () => void;
   #stepping = false;

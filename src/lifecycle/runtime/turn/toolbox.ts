@@ -19,8 +19,8 @@ export interface ToolboxHost extends Pick<TurnContext, "plugins" | "recorder" | 
 /** Runs one turn's dynamic tools, with the plugins' hooks around each. */
 export class Toolbox {
   readonly #host: ToolboxHost;
-  /** By id. A result is here once `tool_result_persist` has changed it ahead of the turn's end. */
-  readonly #ownCalls = new Map<string | undefined, AgentMessage | undefined>();
+  /** By id, which calls may share. Each has its result if `tool_result_persist` changed that ahead of the turn's end. */
+  readonly #ownCalls = new Map<string | undefined, { persisted?: AgentMessage }[]>();
 
   constructor(host: ToolboxHost) {
     this.#host = host;
@@ -29,7 +29,8 @@ export class Toolbox {
   /** A tool that fails, or is refused, gives the model an error to read. */
   async call(call: ToolCall, catalog: ToolSpec[]): Promise<ToolResult> {
     const { recorder, hooks, chat, store } = this.#host;
-    this.#ownCalls.set(call.id, undefined);
+    const own: { persisted?: AgentMessage } = {};
+    this.#ownCalls.set(call.id, [...(this.#ownCalls.get(call.id) ?? []), own]);
     let ran = call;
     const window = windowUnderPressure(this.#host, "openclaw");
     const result = await recorder
@@ -42,7 +43,7 @@ export class Toolbox {
     if (store.policy.persistsAtOnce) {
       const given = { ...message, toolCallId: call.id, toolName: call.name, timestamp: Date.now() };
       const persisted = await hooks.persist(given);
-      if (persisted !== given) this.#ownCalls.set(call.id, persisted);
+      if (persisted !== given) own.persisted = persisted;
     }
     if (result.isError) return result;
     if (imagesOf(message).length > 0) chat.add({ via: "media", images: imagesOf(message) });
@@ -54,9 +55,9 @@ export class Toolbox {
     const { hooks, store } = this.#host;
     const written: AgentMessage[] = [];
     for (const message of messages) {
-      const isOurs = message.role === "toolResult" && this.#ownCalls.has(message.toolCallId);
-      if (!isOurs) written.push(message);
-      else if (store.policy.persistsAtOnce) written.push(this.#ownCalls.get(message.toolCallId) ?? message);
+      const own = message.role === "toolResult" && this.#ownCalls.get(message.toolCallId)?.shift();
+      if (!own) written.push(message);
+      else if (store.policy.persistsAtOnce) written.push(own.persisted ?? message);
       else written.push(await hooks.persist(message));
     }
     return written;

@@ -89,7 +89,7 @@ async function runCase(setup: Setup, theCase: Case, run: Run): Promise<CaseResul
     await noteOutcome(session, title, outcome);
 
     const faults: CaseFault[] = [];
-    for (const fault of outcome.faults) {
+    for (const fault of inapplicable ? [] : outcome.faults) {
       const { rule, severity, message, identity } = fault;
       const known = baseline?.excuses({ case: id, rule, severity }) || undefined;
       if (!known && !reproductions.has(identity))

@@ -121,17 +121,19 @@ export class KeptEvaluations {
     if (this.#ids().includes(id)) await rm(join(this.#dir, id), { recursive: true, force: true });
   }
 
-  /** An evaluation of a deleted session goes with it. A comparison's figures stay, and its requests' texts go. */
+  /** An evaluation of a deleted session goes with it. A comparison loses only its requests' texts, unless it is damaged. */
   async forget(sessionId: string): Promise<void> {
     for (const id of this.#ids()) {
       const { paths = [], sessionIds = [] } = this.#readable(id) ?? {};
       if (paths.some((path) => basename(dirname(path)) === sessionId)) await this.delete(id);
-      else if (sessionIds.includes(sessionId)) {
-        const comparison = this.read(id);
-        for (const { real } of comparison.runs.filter(isScored)) real?.diffs.splice(0);
-        await writeFileAtomic(join(this.dirOf(id), "report.json"), JSON.stringify(comparison));
-      }
+      else if (sessionIds.includes(sessionId)) await this.#withoutRequests(id).catch(() => this.delete(id));
     }
+  }
+
+  async #withoutRequests(id: string): Promise<void> {
+    const comparison = this.read(id);
+    for (const { real } of comparison.runs.filter(isScored)) real?.diffs.splice(0);
+    await writeFileAtomic(join(this.dirOf(id), "report.json"), JSON.stringify(comparison));
   }
 
   /** Newest first. */

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { worthOf } from "../../domain/totals.ts";
+import { dearestFirst } from "../../domain/totals.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
 import { codexRollout } from "../../formats/known/codex-rollout.ts";
 import { openclawStore } from "../../formats/known/openclaw-store.ts";
@@ -55,7 +55,7 @@ async function sourcesOf({ path, session }: Input, around: Surroundings, skipped
 
   const own = sessions
     .filter(({ format }) => format !== codexRollout.id)
-    .toSorted((a, b) => worthOf(b.usage) - worthOf(a.usage) || b.usage.inputTokens - a.usage.inputTokens);
+    .toSorted((a, b) => dearestFirst(a.usage, b.usage));
   const left = own.length - DEAREST_OF_GATEWAY;
   if (left > 0)
     skipped.push({

@@ -112,6 +112,8 @@ export async function candidatesOf(base: Setup, engines: string[], sweeps: strin
         const name = key === "projection" ? value : `${key}=${value}`;
         return setup ? [{ ...candidate, setup, label: `${candidate.label}, ${name}` }] : [];
       });
+      if (variants.length > 0 && variants.length < values.length)
+        throw new InputError(`${key} cannot be each of ${values.join(", ")}. Check their spelling.`);
       isUsed ||= variants.length > 0;
       return variants.length > 0 ? variants : [candidate];
     });

@@ -9,8 +9,9 @@ import { usualCodexHome, usualStateDirs } from "../../formats/openclaw/state-pat
 import { spoolPrefixOf } from "../../formats/spool/records.ts";
 import { recordsOf } from "../../formats/watch/session-layers.ts";
 import { sum } from "../../support/basics.ts";
+import { derivedByKey } from "../../support/derived.ts";
 import { InputError } from "../../support/errors.ts";
-import { stampOf } from "../../support/files.ts";
+import { namesIn, stampOf } from "../../support/files.ts";
 import { snapshotsDirIn } from "../../support/installation.ts";
 import { knownSecrets } from "../../support/secrets.ts";
 import { digest } from "../../support/values.ts";
@@ -48,6 +49,9 @@ export interface Reading<Session> {
   /** It also takes the recorder's files that belong to no session that was found. */
   takesStrays?: boolean;
 }
+
+/** Once for each pass, and not for each of its sessions. */
+const listingOf = derivedByKey((_survey: object, dir: string) => namesIn(dir));
 
 /** One pass over the sessions in some folders, each with its layers. It only reads them. */
 export class Survey<Session extends FoundSession> {
@@ -287,7 +291,9 @@ export class Survey<Session extends FoundSession> {
 
   #partnersOf(scanned: Session): string {
     const stateDir = this.#byPath.get(scanned.path)?.stateDir;
-    const { spool = [], traces = [] } = stateDir ? recordsOf(stateDir, scanned.session, scanned.threadIds) : {};
+    const { spool = [], traces = [] } = stateDir
+      ? recordsOf(stateDir, scanned.session, scanned.threadIds, (dir) => listingOf(this, dir))
+      : {};
     const records = [...spool, ...traces.map(({ dir }) => join(dir, "trace.jsonl"))].map(stampOf);
     return digest([this.#rolloutsOf(scanned).map(({ path, version }) => [path, version]), records]);
   }

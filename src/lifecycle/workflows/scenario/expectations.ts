@@ -4,13 +4,13 @@ import { RULE_IDS } from "../../analysis/rules/index.ts";
 import { SEVERITIES } from "../../domain/views/blame.ts";
 import type { Session, Submitted } from "../../runtime/session/session.ts";
 import { formatCount } from "../../support/basics.ts";
-import { maskCredentials } from "../../support/credentials.ts";
+import { mask } from "../../support/secrets.ts";
 
-/** AnalysisClient mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
+/** Recordings mask credentials, so a search for one could never succeed, and a check for its absence never fail. */
 export const sought = z
   .string()
   .min(1)
-  .refine((text) => maskCredentials(text) === text, "this looks like a credential, which is never recorded");
+  .refine((text) => mask(text) === text, "this looks like a credential, which is never recorded");
 const oneOrMore = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 const texts = oneOrMore(sought).optional();
@@ -89,7 +89,10 @@ export async function unmetExpectations(
     texts.length > 0 ? await session.query("inRequest", { rootId: submitted.spanId, texts }) : { found: [] };
   if (!search) failures.push("No request was captured, so the expectations on it cannot be checked");
   for (const [index, isThere] of search?.found.entries() ?? []) {
-    if (!isThere && search?.unknown)
+    // A plugin's secrets are learnt only after the scenario has been read.
+    if (mask(texts[index] ?? "") !== texts[index])
+      failures.push("A credential is never recorded, so it cannot be looked for");
+    else if (!isThere && search?.unknown)
       failures.push(`It is unknown whether "${texts[index]}" is in the request: ${search.unknown}`);
     else if (isThere !== index < inRequest.length)
       failures.push(`"${texts[index]}" is ${isThere ? "" : "not "}in the request`);

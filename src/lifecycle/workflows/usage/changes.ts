@@ -1,5 +1,6 @@
 import { addCall, noTotals, worthOf, type Totals } from "../../domain/totals.ts";
 import type { ConfigChange } from "../../formats/openclaw/config-changes.ts";
+import { firstWhere } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import type { BilledSession } from "../scan/billed.ts";
 import type { Line } from "../scan/packed-calls.ts";
@@ -22,6 +23,8 @@ export interface Change {
   before: Rate;
   after: Rate;
 }
+
+const NO_TURNS: Rate = { turns: 0, costPerTurn: null, inputTokensPerTurn: null };
 
 type Mark = Omit<Change, "before" | "after">;
 
@@ -54,7 +57,7 @@ class Stretches {
   add(lines: Line[]): void {
     const turns = new Set<number | undefined>([undefined]);
     for (const line of lines) {
-      const stretch = this.#stretches[this.#marks.findLastIndex(({ at }) => at <= line.at) + 1];
+      const stretch = this.#stretches[firstWhere(this.#marks.length, (at) => (this.#marks[at]?.at ?? 0) > line.at)];
       if (!stretch) continue;
       addCall(stretch.totals, line);
       if (line.kind === "chat" && !turns.has(line.turn) && turns.add(line.turn)) stretch.turns += 1;
@@ -68,13 +71,10 @@ class Stretches {
       costPerTurn: turns > 0 && totals.unpriced === 0 ? worthOf(totals) / turns : null,
       inputTokensPerTurn: turns > 0 ? Math.round(totals.inputTokens / turns) : null,
     }));
+    const used = rates.flatMap(({ turns }, at) => (turns > 0 ? at : []));
     return this.#marks.flatMap((mark, at) => {
-      const before = rates.slice(0, at + 1).findLast(({ turns }) => turns > 0);
-      const after = rates.slice(at + 1).find(({ turns }) => turns > 0) ?? {
-        turns: 0,
-        costPerTurn: null,
-        inputTokensPerTurn: null,
-      };
+      const next = firstWhere(used.length, (each) => (used[each] ?? 0) > at);
+      const [before, after = NO_TURNS] = [rates[used[next - 1] ?? -1], rates[used[next] ?? -1]];
       return before ? { ...mark, before, after } : [];
     });
   }

@@ -1,4 +1,4 @@
-import { addCall, noTotals, worthOf, type Totals } from "../../domain/totals.ts";
+import { addCall, dearestFirst, noTotals, type Totals } from "../../domain/totals.ts";
 import type { FileRequest } from "../../formats/index/status.ts";
 import { turnscopeSpool } from "../../formats/known/turnscope-spool.ts";
 import { NO_SESSION } from "../../formats/spool/records.ts";
@@ -37,8 +37,6 @@ const KEYS = {
   turn: nameOf,
 } satisfies Record<string, KeyOf>;
 export type Grouping = keyof typeof KEYS;
-
-const dearestFirst = (a: Totals, b: Totals): number => worthOf(b) - worthOf(a) || b.inputTokens - a.inputTokens;
 
 /** Days in their order, and anything else with the dearest first. */
 export function rowsOf(bill: Bill, scope: Scope, by: Grouping): UsageRow[] {

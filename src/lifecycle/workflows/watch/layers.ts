@@ -25,13 +25,13 @@ const OUTDATED =
 const TRACE_CAVEATS =
   "It lacks a local compaction's request, and the instructions that OpenClaw adds on the way to OpenAI's own endpoint. It is not masked, and nothing limits its size.";
 
-function recorderLayer(status: RecorderStatus | undefined, isInConfig: boolean): Pick<Layer, "state" | "detail"> {
+function recorderLayer(status: RecorderStatus | undefined, hasRecorder: boolean): Pick<Layer, "state" | "detail"> {
   if (!status || status.mode === "stopped") {
-    return isInConfig
+    return hasRecorder
       ? { state: "partly", detail: "It is installed, but in no running gateway. Start the gateway, or restart it." }
       : { state: "off", detail: `Installing it would add ${CALLS}.` };
   }
-  if (!isInConfig) return { state: "partly", detail: "It is uninstalled, and goes on until the gateway restarts." };
+  if (!hasRecorder) return { state: "partly", detail: "It is uninstalled, and goes on until the gateway restarts." };
   if (status.mode === "hooks")
     return { state: "partly", detail: "This OpenClaw keeps its engines out of reach, so only its hooks are recorded." };
   if ((status.edition ?? 1) < RECORDER_EDITION)
@@ -57,8 +57,8 @@ const bundlesIn = (root: string): string[] =>
 
 export async function layersOf(stateDir: string): Promise<Layer[]> {
   const [status, root] = [recorderStatusIn(stateDir), traceRootOf(stateDir)];
-  const isInConfig = await isInstalled(stateDir);
-  const isOld = isInConfig && (await isOutdated(stateDir));
+  const hasRecorder = await isInstalled(stateDir);
+  const isOld = hasRecorder && (await isOutdated(stateDir));
   const isRunning = status !== undefined && status.mode !== "stopped";
   const isTraced = isRunning && status.traceRoot !== undefined ? true : bundlesIn(root).length > 0;
   return [
@@ -72,8 +72,8 @@ export async function layersOf(stateDir: string): Promise<Layer[]> {
     {
       id: "recorder",
       name: "Recorder",
-      ...(isOld ? { state: "partly", detail: OUTDATED } : recorderLayer(status, isInConfig)),
-      offer: isInConfig && !isOld ? "uninstall" : "install",
+      ...(isOld ? { state: "partly", detail: OUTDATED } : recorderLayer(status, hasRecorder)),
+      offer: hasRecorder && !isOld ? "uninstall" : "install",
     },
     {
       id: "trace",

@@ -1,5 +1,6 @@
 import { compactionsOf } from "../../analysis/compactions/compactions.ts";
 import { conversationOf, type Conversation, type Entry } from "../../analysis/conversation/conversation.ts";
+import { describeRuleFailure } from "../../analysis/findings/coverage.ts";
 import type { Finding } from "../../analysis/findings/finding.ts";
 import type { Totals } from "../../domain/totals.ts";
 import type { Snapshots } from "../../formats/index/snapshots.ts";
@@ -128,9 +129,7 @@ export class SessionWatch {
     const { title, turns, compactions, usage, rulesFailed, findings: all } = summaryOf(conversation, this.listed.label);
     // What a rule makes of half a turn may not hold for the whole.
     const findings = masked(all.filter(({ rootIds }) => rootIds.some((id) => !conversation.entry(id)?.isRunning)));
-    const failures = rulesFailed.map(
-      ({ id, error }) => `The rule ${id} failed, so it may have missed something: ${error}`,
-    );
+    const failures = rulesFailed.map(describeRuleFailure);
     const warnings = [...failures, ...watched.status.warnings].slice(0, LISTED_WARNINGS).map(mask);
     const read = { title, turns, compactions: compactionCount(conversation, compactions), usage, findings, warnings };
     this.#state = { read, isRunning: entries.at(-1)?.isRunning ?? false };

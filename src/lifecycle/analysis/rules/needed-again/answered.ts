@@ -1,11 +1,11 @@
 import { textOf } from "../../../domain/engine/messages.ts";
 import { wordsIn } from "../../../domain/turn/origin.ts";
+import { inTranscript } from "../../../domain/views/link.ts";
 import { firstWhere, head } from "../../../support/basics.ts";
 import { derivedByKey } from "../../../support/derived.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
 import { cutsOf, type Cut } from "../../findings/cuts.ts";
 import type { Hit } from "../../findings/finding.ts";
-import { atRow } from "../../findings/links.ts";
 import { outlinesOf } from "../../findings/outlines.ts";
 import { Phrase, shareOfSet } from "../../findings/phrases.ts";
 import { quote } from "../../findings/wording.ts";
@@ -87,6 +87,6 @@ export function answeredAgain(cut: Cut): Hit | undefined {
       cut.layer === "codex"
         ? "Codex keeps the user's old messages and drops their answers. Ask side questions in another thread, or start a new one for the task in hand."
         : "Have the summary say which questions are answered, and keep the exchange in hand after it.",
-    place: atRow(turn.id, row - outlinesOf(turn).length),
+    place: inTranscript(turn.id, row - outlinesOf(turn).length),
   };
 }

@@ -1,7 +1,7 @@
+import { inTranscript } from "../../../domain/views/link.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
 import { TurnEvidence } from "../../findings/evidence.ts";
 import type { Hit } from "../../findings/finding.ts";
-import { atRow } from "../../findings/links.ts";
 import { outlinesOf } from "../../findings/outlines.ts";
 import { Phrase } from "../../findings/phrases.ts";
 import { answerTo } from "../../findings/questions.ts";
@@ -52,6 +52,6 @@ export function askedFor({ turn }: TurnEvidence): Hit | undefined {
     subject: "asked",
     message: `In turn ${numberOf(turn)} the user asked ${quote(question.text)}, and the answer had been lost in ${cause}.`,
     evidence: [describeStatement(statement), `The reply was ${quote(turn.root.output?.reply ?? "")}`],
-    place: atRow(turn.id, -1),
+    place: inTranscript(turn.id, -1),
   };
 }

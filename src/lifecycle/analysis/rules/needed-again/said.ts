@@ -1,8 +1,8 @@
+import { inTranscript } from "../../../domain/views/link.ts";
 import { numberOf, type Turn } from "../../conversation/conversation.ts";
 import { TurnEvidence } from "../../findings/evidence.ts";
 import { fateOf } from "../../findings/failures.ts";
 import type { Hit } from "../../findings/finding.ts";
-import { atRow } from "../../findings/links.ts";
 import { outlinesOf } from "../../findings/outlines.ts";
 import { Phrase, shareOfSet } from "../../findings/phrases.ts";
 import { termsIn } from "../../findings/terms.ts";
@@ -40,7 +40,7 @@ export function saidAgain({ turn }: TurnEvidence): Hit | undefined {
       subject: "said",
       message: `In turn ${numberOf(turn)} the user had to say again what had been lost in ${cause}: ${quote(phrase.text)}.`,
       evidence: [describeStatement(first)],
-      place: atRow(turn.id, -outlinesOf(turn).length),
+      place: inTranscript(turn.id, -outlinesOf(turn).length),
     };
   }
   return undefined;

@@ -3,7 +3,7 @@ import { setting, settingTo } from "../../../domain/settings/gateway-settings.ts
 import { wordsIn } from "../../../domain/turn/origin.ts";
 import { firstWhere, head } from "../../../support/basics.ts";
 import { derived } from "../../../support/derived.ts";
-import { Conversation, numberOf, type Turn } from "../../conversation/conversation.ts";
+import { Conversation, numberOf, threadIdOf, type Turn } from "../../conversation/conversation.ts";
 import { resetsIn } from "../../conversation/resets.ts";
 import { kindOf } from "../../conversation/turn-kind.ts";
 import { cutsOf } from "../../findings/cuts.ts";
@@ -55,9 +55,8 @@ export function archivedFor(turn: Turn): Statement[] {
 /** In order, the turns in which a file's context may first have lacked something. */
 const lossesIn = derived((conversation: Conversation): number[] => {
   const { turns } = conversation;
-  const threadOf = (turn: Turn | undefined): string | undefined => turn?.root.output?.threadId;
   const moves = conversation.has("thread")
-    ? turns.filter((turn) => turn.turnBefore && threadOf(turn) !== threadOf(turn.turnBefore))
+    ? turns.filter((turn) => turn.turnBefore && threadIdOf(turn) !== threadIdOf(turn.turnBefore))
     : [];
   const ends = [...cutsOf(conversation), ...resetsIn(conversation)].map(({ turn }) => turn);
   return [...ends, ...moves.map(numberOf)].toSorted((a, b) => a - b);

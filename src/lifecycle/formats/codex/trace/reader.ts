@@ -48,7 +48,7 @@ export interface TracedCall {
   error?: string;
 }
 
-/** The model calls of one loaded thread and its sub-agents. No credential is ever in a trace. */
+/** The model calls of one loaded thread and its sub-agents. Its requests are unmasked. */
 export class TraceReader {
   readonly payloads: Payloads;
   readonly #threadId: string;

@@ -2,6 +2,7 @@ import { estimateTokens } from "../../../domain/engine/estimate.ts";
 import type { AgentMessage } from "../../../domain/engine/messages.ts";
 import { startOfTail, type KeptTail } from "../../../domain/pressure.ts";
 import { projectAsItems } from "../../../domain/projection/items.ts";
+import { isCommandMessage } from "../../../domain/turn/command-messages.ts";
 import type { NativeCompaction } from "../../../domain/turn/outcome.ts";
 import type { Mirror } from "../../store/mirror.ts";
 
@@ -15,10 +16,12 @@ export async function compactTranscript(
 ): Promise<NativeCompaction> {
   const context = await mirror.context();
   const before = context.map(({ message }) => message);
-  const cut = (tail && startOfTail(before, tail)) || before.findLastIndex(({ role }) => role === "user");
-  if (cut <= 0) return { ok: true, compacted: false, reason: "nothing is older than the newest turn" };
+  const isPrompt = (message: AgentMessage): boolean => message.role === "user" && !isCommandMessage(message);
+  const cut = (tail && startOfTail(before, tail)) || before.findLastIndex(isPrompt);
+  const older = before.slice(0, Math.max(0, cut)).filter(({ excludeFromContext }) => !excludeFromContext);
+  if (older.length === 0) return { ok: true, compacted: false, reason: "nothing is older than the newest turn" };
 
-  const summary = await summarize(before.slice(0, cut));
+  const summary = await summarize(older);
   if (!summary.trim()) return { ok: false, compacted: false, reason: "the model returned an empty summary" };
 
   const kept = { firstKeptEntryId: context[cut]?.entry.id, tokensBefore: estimateTokens(before) };

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_SETUP } from "../../../domain/settings/setup.ts";
+import { MASK } from "../../../support/credentials.ts";
 import { InputError, messageOf } from "../../../support/errors.ts";
 import { isPresent, withAdded, withSet } from "../../../support/json5-edits.ts";
+import { masked } from "../../../support/secrets.ts";
 import { fieldsOf, isRecord } from "../../../support/values.ts";
 import { ConfigFileEdit } from "../../watch/config-file-edit.ts";
 import type { ReadSession } from "../lane.ts";
@@ -77,6 +79,11 @@ export function editsFor(gateway: Gateway, candidate: Candidate, sessions: ReadS
 
 /** It refuses a place that is in another file, since an edit here would not count or would hide that. */
 function withEdits(before: string, edits: ConfigEdit[]): string {
+  // A result is kept masked, and a mask must never take the place of a working key.
+  const secret = edits.find(({ path, value }) =>
+    JSON.stringify(masked({ [String(path.at(-1))]: value })).includes(MASK),
+  );
+  if (secret) throw new InputError(`${secret.path.join(".")} holds a credential, so make the change yourself`);
   return edits.reduce((text, { path, value, adds }) => {
     const included = path.findIndex((_name, at) => isPresent(text, [...path.slice(0, at), "$include"]));
     if (included >= 0)

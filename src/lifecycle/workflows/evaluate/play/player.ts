@@ -90,7 +90,7 @@ export class Player implements AsyncDisposable {
     this.#live = this.#runner.liveHarness;
     const host = { store, recorder, summarizer, gateway, maker: this.#maker, judge: this.#judge };
     this.#model = new (this.#live.id === "codex" ? CodexModel : BuiltinModel)(this.#live, host);
-    this.#runner.standIn = this.#model;
+    this.#runner.harnessOverride = this.#model;
     signal.addEventListener("abort", () => this.#runner.engineHost.cancel());
   }
 
