@@ -94,3 +94,22 @@ test("the chat shows images, steering, private text and heartbeats, on either ru
   await entries.first().getByRole("button").first().click();
   await window.review("chat");
 });
+
+test("neither a secret answer that was never sent nor the launch's set-up is left behind", async ({
+  launch,
+  witness,
+}) => {
+  const { app, page, type, button, region, idle } = await launch(sessionOn(witness));
+  expect(await app.evaluate(() => process.env.TURNSCOPE_OPEN)).toBeUndefined();
+  const options = ["Skip", "Later"].map((label) => ({ label, description: label }));
+  const questions = [{ id: "key", header: "Key", question: "Which phrase?", isSecret: true, options }];
+  witness.plan({ call: { name: "request_user_input", args: { questions } } });
+  await type("Sign in.");
+  await expect(region("Question")).toContainText("Which phrase?");
+  const box = page.getByRole("textbox", { name: "Message" });
+  await box.fill("open sesame");
+  await expect(button("Preview")).toBeDisabled();
+  await button("Stop").click();
+  await idle(1);
+  await expect(box).toHaveValue("");
+});

@@ -152,3 +152,14 @@ test("a browser gets nothing without the token, and a page on another port canno
   );
   expect(outcome).toBe("refused");
 });
+
+test("a setting can be emptied from a browser", async ({ home, laptop }) => {
+  put(home, "settings.json", JSON.stringify({ version: 1, setup: { tokenBudget: 8000 }, trustedPlugins: [] }));
+  await using serving = await startServing(home);
+  const { page, button, entries } = await openTab(laptop, serving.url.href);
+  await button("New session").click();
+  await button("Settings").click();
+  await page.getByLabel("Token budget").fill("");
+  await button("Save").click();
+  await expect(entries.last()).toContainText(/8,?000 →/);
+});

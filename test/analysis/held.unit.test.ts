@@ -209,8 +209,19 @@ describe("a transcript", () => {
     }
   });
 
+  test("loses the ends of a trimmed result once that is cleared", async ({ home }) => {
+    const notes = ["soft", "hard"].map((mode) => ({
+      type: "custom",
+      customType: "openclaw.cache-ttl",
+      data: { prunedToolResults: [{ key: "tool:c1:7", mode }] },
+    }));
+    const records = session([...read("TKT-1"), notes[0], ...asked, notes[1], ...asked]);
+    expect(story(await traced(home, "HEAD-1", records))).toEqual(["1-2 present", "3-3 gone"]);
+  });
+
   test.for([
     ["HEARTBEAT_OK", ["1-1 present", "2-2 gone"]],
+    [`${"異常なし。".repeat(30)} HEARTBEAT_OK`, ["1-1 present", "2-2 gone"]],
     ["The disk is full.", ["1-2 present"]],
   ] as const)("keeps a heartbeat that answered %s only if that said something", async ([reply, expected], { home }) => {
     const [, ...work] = read("TKT-1").slice(0, -1);

@@ -59,3 +59,13 @@ describe.each(CASES)("$id", ({ id, triggers, nearMisses }) => {
     expect(Object.keys(nearMisses).length).toBeGreaterThanOrEqual(ways.length);
   });
 });
+
+test("a compaction whose audit waits for the next turn is judged then, though findings were asked for meanwhile", () => {
+  const session = sketch({ history: chat(20) })
+    .turn()
+    .compact({ summary: "Nothing to report.", steps: { assemble: false } });
+  const rulesIn = () => new Examiner(session.conversation).report({ pins: [] }).findings.map(({ rule }) => rule);
+  expect(rulesIn()).toEqual([]);
+  session.turn();
+  expect(rulesIn()).toContain("hollow-summary");
+});

@@ -148,3 +148,13 @@ describe("the structured projection", () => {
     fc.assert(property, SEEDED);
   });
 });
+
+test("calls that share an id keep their own results", () => {
+  const calls = ["a", "b"].map((path) => ({ type: "toolCall", id: "c", name: "read", arguments: { path } }));
+  const results = ["A", "B"].map((content) => ({ role: "toolResult", toolCallId: "c", content }));
+  const { items, loss } = projectAsItems([{ role: "assistant", content: calls }, ...results]);
+  expect([items.map((item) => item.arguments ?? item.output), loss]).toEqual([
+    ['{"path":"a"}', '{"path":"b"}', "A", "B"],
+    undefined,
+  ]);
+});

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
+import { DEFAULT_SETUP } from "../../src/lifecycle/domain/settings/setup.ts";
 import { lastOutput, PIXEL } from "../support/calls.ts";
 import { chatOf } from "../support/codex.ts";
 import { writeFiles } from "../support/folders.ts";
@@ -109,4 +110,24 @@ test("a session changes runtime and keeps its history", async ({ start, witness 
     "reply 2",
     "Back.",
   ]);
+});
+
+test("the offline model follows a script from the first turn on", async ({ manager }) => {
+  const session = await manager.start({ setup: { ...DEFAULT_SETUP, runtime: "openclaw" } });
+  expect((await session.submit("Hi.", { script: [{ text: "Scripted." }] })).result.reply).toBe("Scripted.");
+});
+
+test("a second /compact still keeps the newest turn", async ({ start, witness }) => {
+  const session = await start({ runtime: "openclaw" });
+  await say(session, "One.", "Two.", "/compact", "/compact", "Three.");
+  expect(witness.last.texts()).toContain("Two.");
+});
+
+test("a full context is compacted, though the session was closed after each turn", async ({ manager }) => {
+  const { id } = await manager.start({ setup: { ...DEFAULT_SETUP, runtime: "openclaw", tokenBudget: 24_000 } });
+  for (let turn = 1; turn <= 5; turn += 1) {
+    await say(await manager.open(id), `Part ${turn}. ${"A long line of the log. ".repeat(500)}`);
+    await manager.closeSession(id);
+  }
+  expect(await manager.query(id, "compactions", undefined)).not.toEqual([]);
 });

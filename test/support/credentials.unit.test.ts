@@ -152,3 +152,16 @@ test("a part of a text is masked as it is in the whole", () => {
   const partOf = (part: string) => maskedPart(text, [text.indexOf(part), text.indexOf(part) + part.length]);
   expect(["12345", "z to", "Log in"].map(partOf)).toEqual(["[credential]", "[credential] to", "Log in"]);
 });
+
+test.for([
+  ["with headers", (body) => `\nProc-Type: 4,ENCRYPTED\n\n${body}\n`],
+  ["in a diff", (body) => `\n-${body}\n-`],
+  ["in string literals", (body) => `\\n" +\n  "${body}\\n" +\n  "`],
+] as const)("all of a private key %s is masked", ([, between]) => {
+  expect(maskCredentials(`a ${pem("BEGIN")}${between(chars(64))}${pem("END")} z`)).toBe("a [credential] z");
+});
+
+test("a variable among a tool's arguments is masked once those are text, and a key to sort by is not", () => {
+  const text = JSON.stringify({ env: { MAIL_KEY: hex(32) }, sort_key: "created_at" });
+  expect(maskCredentials(text)).toBe(text.replace(hex(32), "[credential]"));
+});

@@ -67,6 +67,9 @@ export default {
     },
   },
   nearMisses: {
+    "failures that went on after a reset, and then ended": {
+      given: () => inSession(good, failing(3), { reset: "new" }, failing(2), good),
+    },
     "a failed turn at the end": { given: () => inSession(good, failing(1)), turns: statuses("ccf") },
     "an outage that passed": { given: () => inRollout(good, failing(4), good), turns: statuses("ccffffcc") },
     "turns that each got some way": {

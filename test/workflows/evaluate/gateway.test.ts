@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import JSON5 from "json5";
 import { expect } from "vitest";
+import { editOfConfig } from "../../../src/lifecycle/workflows/evaluate/gateway/edits.ts";
 import { recordMiss } from "../../../src/lifecycle/workflows/evaluate/miss-recording.ts";
 import { turnscope } from "../../support/cli.ts";
 import { beatingGateway } from "../../support/evaluated-gateway.ts";
@@ -128,5 +129,13 @@ test("the real gateway's sessions are modelled within a tenth of what its model 
       "--json",
     ]);
     expect(Math.abs(json.runs[0].cost / billed - 1)).toBeLessThan(0.1);
+  }
+});
+
+test("a change that would write a credential, or its mask, is left to the user", async ({ home }) => {
+  const { configFile: file } = beatingGateway(home);
+  for (const value of ["[credential]", "a-new-value"]) {
+    const edits = [{ path: ["plugins", "entries", "fixture", "config", "apiKey"], value }];
+    await expect(editOfConfig({ file, edits })).rejects.toThrow("config.apiKey holds a credential");
   }
 });
