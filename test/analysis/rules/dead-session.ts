@@ -69,6 +69,7 @@ export default {
   nearMisses: {
     "failures that went on after a reset, and then ended": {
       given: () => inSession(good, failing(3), { reset: "new" }, failing(2), good),
+      turns: statuses("ccfffffcc"),
     },
     "a failed turn at the end": { given: () => inSession(good, failing(1)), turns: statuses("ccf") },
     "an outage that passed": { given: () => inRollout(good, failing(4), good), turns: statuses("ccffffcc") },
