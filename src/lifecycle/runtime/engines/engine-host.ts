@@ -32,7 +32,7 @@ import type { Recorder } from "../../recording/recorder.ts";
 import { Serial } from "../../support/async.ts";
 import { mask } from "../../support/secrets.ts";
 import { parseInput } from "../../support/validation.ts";
-import { digestText, withoutUndefined } from "../../support/values.ts";
+import { digestText } from "../../support/values.ts";
 import type { Harness } from "../harness/harness.ts";
 import { providerOf } from "../harness/model-access.ts";
 import type { Mirror } from "../store/mirror.ts";
@@ -141,9 +141,9 @@ export class EngineHost {
 
   /** Takes in a turn's usage, so that the calls that follow are given it. */
   async noteOutcome({ lastCallUsage, contextWindow }: TurnOutcome): Promise<void> {
-    const lastCallTokens = lastCallUsage && promptTokens(lastCallUsage) + lastCallUsage.output;
-    await this.#store.note(withoutUndefined({ contextWindow, lastCallTokens }));
+    if (contextWindow && contextWindow !== this.#store.state.contextWindow) await this.#store.note({ contextWindow });
     if (!lastCallUsage) return;
+    this.#store.noteLater({ lastCallTokens: promptTokens(lastCallUsage) + lastCallUsage.output });
     const { cacheRead } = lastCallUsage;
     const previousCacheRead = this.#promptCache?.lastCallUsage?.cacheRead;
     const observation = { broke: cacheRead < (previousCacheRead ?? 0), previousCacheRead, cacheRead };

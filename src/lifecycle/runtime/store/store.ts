@@ -98,6 +98,7 @@ export class SessionStore {
   readonly #writes = new Serial();
   #state: SessionState;
   #saved?: SessionState;
+  #hasLaterNotes = false;
   #mirror?: Mirror;
 
   static async create(parentDir: string, initial: Partial<SessionState> & { setup: Setup }): Promise<SessionStore> {
@@ -188,6 +189,12 @@ export class SessionStore {
     await this.#save().catch(() => undefined);
   }
 
+  /** For what changes at every turn, and is not worth a write of its own. It goes with the next, or on closing. */
+  noteLater(change: Partial<SessionState>): void {
+    this.#state = { ...this.#state, ...change };
+    this.#hasLaterNotes = true;
+  }
+
   bind(binding: BindingState): Promise<void> {
     return this.note({ binding });
   }
@@ -199,6 +206,8 @@ export class SessionStore {
   }
 
   async close(): Promise<void> {
+    if (this.#hasLaterNotes) await this.note({});
+    this.#hasLaterNotes = false;
     await this.#writes.idle();
     this.#lock.close();
   }
