@@ -131,3 +131,18 @@ test("a full context is compacted, though the session was closed after each turn
   }
   expect(await manager.query(id, "compactions", undefined)).not.toEqual([]);
 });
+
+test.for([
+  ["auto", undefined],
+  ["openclaw", expect.any(Number)],
+] as const)(
+  "on %s, a declined /compact forgets the context's size only if Codex may have compacted",
+  async ([runtime, size], { start, home }) => {
+    const body = engineWith(
+      `info: { id: "fixture", name: "Fixture", ownsCompaction: true }, compact: async () => ({ ok: true, compacted: false })`,
+    );
+    const session = await start({ runtime, host: "spec", engine: writePlugin(home, body) });
+    await say(session, "One.", "/compact");
+    expect(session.runner.engineHost.contextTokens).toEqual(size);
+  },
+);

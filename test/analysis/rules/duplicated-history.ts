@@ -42,6 +42,9 @@ export default {
         ),
       turns: ["failed", "failed", "failed", "completed"],
     },
+    "other words of the same length at the same time": {
+      given: () => inSession({ say: "Pay", sentAt: 1 }, { say: "Hello", sentAt: 2 }, { say: "Buy", sentAt: 1 }),
+    },
     "the same words at another time, and a retry": {
       given: () => inSession({ say: "Pay", sentAt: 1 }, { say: "Pay", sentAt: 2 }, { say: "Pay", sentAt: 2 }),
     },

@@ -56,7 +56,7 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
 
 const describePrompt = derived((turn: Turn) => describeMessage(turn.said[0]));
 
-/** A prompt that a file has twice, by its size and the millisecond at which it was sent. A retry comes at once, and is told of below. */
+/** A prompt that a file has twice, down to the time at which it was sent. A retry comes at once, and is told of below. */
 function inFile({ conversation }: SessionEvidence): Hit[] {
   if (conversation.has("assembly")) return [];
   const firsts = new Map<number, Turn>();
@@ -68,7 +68,7 @@ function inFile({ conversation }: SessionEvidence): Hit[] {
     const first = firsts.get(sentAt);
     if (!first) firsts.set(sentAt, turn);
     newest = Math.max(newest, sentAt);
-    if (!first || sentAt === newest || outlinesOf(first)[0]?.bytes !== outlines[0]?.bytes) return [];
+    if (!first || sentAt === newest || first.root.input.prompt !== turn.root.input.prompt) return [];
     return [
       {
         severity: "error",

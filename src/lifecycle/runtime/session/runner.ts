@@ -166,7 +166,7 @@ export class Runner {
       .catch((error: unknown): CompactResult => ({ ok: false, compacted: false, reason: messageOf(error) }))
       .then(async (result) => {
         // Codex may have compacted after an engine that declined.
-        if (result.compacted || this.turnSetup.runtime === "codex") await this.engineHost.forgetUsage();
+        if (result.compacted || harnessIdFor(this.#store.setup) === "codex") await this.engineHost.forgetUsage();
         return { ...result, reason: result.reason && mask(result.reason) };
       });
   }
