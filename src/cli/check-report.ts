@@ -1,6 +1,6 @@
 import type { CheckOptions, CheckReport } from "../lifecycle/app/commands/check.ts";
 import { BLAMES } from "../lifecycle/domain/views/blame.ts";
-import { formatCount, formatDuration, plural } from "../lifecycle/support/basics.ts";
+import { formatCount, formatDuration, formatShare, plural } from "../lifecycle/support/basics.ts";
 import type { CaseFault, CaseResult } from "../lifecycle/workflows/check/check.ts";
 import { ADMISSION_RULES } from "../lifecycle/workflows/check/trial.ts";
 import { tableOf } from "./layout.ts";
@@ -35,7 +35,7 @@ function cost({ verdict }: CheckReport): string[] {
   return [
     `${formatDuration(engineMs / turns)} a turn, and up to ${plural(addedTokens, "token")} of instructions and tools`,
     `${plural(modelCalls, "model call")}${modelCalls > 0 ? ` (${formatCount(modelTokens)} tokens)` : ""} in ${plural(turns, "turn")}${own}`,
-    `${formatCount(inputTokens)} input tokens in those turns, ${Math.round((100 * cachedTokens) / (inputTokens || 1))}% of them cached`,
+    `${formatCount(inputTokens)} input tokens in those turns, ${formatShare(cachedTokens / (inputTokens || 1))} of them cached`,
   ];
 }
 

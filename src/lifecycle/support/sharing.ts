@@ -26,7 +26,7 @@ interface Control {
 
 /**
  * One end of an ordered channel on which nothing large travels twice. An image goes ahead in a frame of its own, and
- * from then on both ends know it by an id. A immutable list of objects goes as what it adds to one that went before.
+ * from then on both ends know it by an id. An immutable list of objects goes as what it adds to one that went before.
  */
 export class Sharing {
   readonly #name: string;

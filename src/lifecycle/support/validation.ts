@@ -38,3 +38,8 @@ export function parseInput<T>(
   if (!parsed.success) throw new InputError(`${what}: ${describeIssues(parsed.error, nameOf)}`);
   return parsed.data;
 }
+
+/** For a part of someone else's file, which is passed over when it is missing or of another shape. */
+export const lenientObject = <Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodCatch<z.ZodOptional<z.ZodObject<Shape>>> => z.object(shape).optional().catch(undefined);

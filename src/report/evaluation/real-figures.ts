@@ -1,5 +1,5 @@
 import { formatCost, type Pricing } from "../../lifecycle/domain/pricing.ts";
-import { formatCount, formatDuration, plural } from "../../lifecycle/support/basics.ts";
+import { formatCount, formatDuration, formatShare, plural } from "../../lifecycle/support/basics.ts";
 import {
   isScored,
   type Evaluation,
@@ -15,7 +15,7 @@ export const realRunsOf = ({ runs }: Evaluation): RealRun[] =>
 
 const survives = ({ state }: Pin): boolean => state === "present" || state === "summary";
 const countOrUnknown = (count?: number): string => (count ? formatCount(count) : "unknown");
-const percent = (part: number, whole: number): string => `${whole === 0 ? 0 : Math.round((part / whole) * 100)}%`;
+const percent = (part: number, whole: number): string => formatShare(whole === 0 ? 0 : part / whole);
 
 function survivalOf(pins: Pin[]): string {
   if (pins.length === 0) return "none pinned";

@@ -1,5 +1,4 @@
 import type { Call } from "../../domain/calls.ts";
-import { promptTokens } from "../../domain/engine/runtime-context.ts";
 import { keyOfTopic, type Topic } from "../../domain/topics.ts";
 import { firstWhere, sum } from "../../support/basics.ts";
 import { lacksInstructions, type Context, type Part, type Stretch } from "../held/context.ts";
@@ -46,7 +45,7 @@ export class Attribution {
     const stretches = context.stretches.filter(({ length }) => length > 0);
     const own = stretches.map((stretch) => this.#rangeOf(stretch));
     const ranges = lead.concat(own);
-    const [input, known] = [promptTokens(usage), sum(ranges, ({ from, to }) => to - from)];
+    const [input, known] = [call.tokens, sum(ranges, ({ from, to }) => to - from)];
     // Our sizes can come to more than the provider's count, which is the one that was paid.
     const scale = Math.min(1, input / known);
     const rateOf = (dollars = 0, tokens: number, isCached: boolean): Charge => {

@@ -18,13 +18,21 @@ const FIRST_LINE_BYTES = 256 * 1024;
 /** An export that was laid out with an entry on each line can have lines that look like a session's. */
 const DOCUMENT_START = /^\{\s*"(?:header|leafId|entries|session)"/;
 
-/** What a file's first bytes say that it is, as in `gz` or `sqlite`. */
-const extensionOf = async (start: Buffer): Promise<string | undefined> =>
-  SKIPPABLE_FRAME.test(start.toString("latin1", 0, 4)) ? "zst" : (await fileTypeFromBuffer(start))?.ext;
+interface Opening {
+  start: Buffer;
+  /** What those first bytes say that the file is, as in `gz` or `sqlite`. */
+  extension?: string;
+}
+
+async function openingOf(path: string): Promise<Opening> {
+  const start = startOf(path, START_BYTES);
+  const isSkippable = SKIPPABLE_FRAME.test(start.toString("latin1", 0, 4));
+  return { start, extension: isSkippable ? "zst" : (await fileTypeFromBuffer(start))?.ext };
+}
 
 /** The path at which a file's content can be read. */
-export async function unpack(path: string, snapshots: Snapshots): Promise<string> {
-  const extension = await extensionOf(startOf(path, START_BYTES));
+export async function unpack(path: string, snapshots: Snapshots, opening?: Opening): Promise<string> {
+  const { extension } = opening ?? (await openingOf(path));
   if (extension === "zst") return snapshots.decompress(path, "zstd");
   return extension === "gz" ? snapshots.decompress(path, "gzip") : path;
 }
@@ -43,12 +51,12 @@ export class Candidate {
   #database?: { inPlace: DatabaseInPlace; tables: string[] };
 
   static async at(path: string, snapshots: Snapshots): Promise<Candidate> {
-    const unpacked = await unpack(path, snapshots);
-    const start = startOf(unpacked, START_BYTES);
-    return new Candidate(unpacked, start, await extensionOf(start), snapshots);
+    const opening = await openingOf(path);
+    const unpacked = await unpack(path, snapshots, opening);
+    return new Candidate(unpacked, unpacked === path ? opening : await openingOf(unpacked), snapshots);
   }
 
-  private constructor(path: string, start: Buffer, extension: string | undefined, snapshots: Snapshots) {
+  private constructor(path: string, { start, extension }: Opening, snapshots: Snapshots) {
     this.path = path;
     this.snapshots = snapshots;
     this.extension = extension;

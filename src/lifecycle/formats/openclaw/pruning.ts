@@ -36,7 +36,8 @@ export function prunesIn(data: unknown): Map<string, Prune[]> | undefined {
   return Map.groupBy(prunes, ({ key }) => CALL_ID.exec(key)?.[1] ?? "");
 }
 
-const endsOf = (text: string): string =>
+/** What a soft prune leaves of a result. */
+export const endsOf = (text: string): string =>
   text.length > SOFT.fromChars
     ? `${text.slice(0, SOFT.keptChars)}\n...\n${text.slice(-SOFT.keptChars)}`.toWellFormed()
     : text;

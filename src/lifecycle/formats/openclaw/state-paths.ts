@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { namesIn, resolvePath } from "../../support/files.ts";
+import { lenientObject } from "../../support/validation.ts";
 import { readWithIncludes } from "./includes.ts";
 
 // Where an OpenClaw keeps its things.
@@ -62,14 +63,14 @@ export interface AgentPlaces {
   codexHomes: string[];
 }
 
-const optional = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodCatch<z.ZodOptional<z.ZodObject<Shape>>> =>
-  z.object(shape).optional().catch(undefined);
 const movesShape = z.object({
-  session: optional({ store: z.string().optional() }),
-  agents: optional({ entries: z.record(z.string(), z.object({ agentDir: z.string().optional() })).optional() }),
-  plugins: optional({
-    entries: optional({
-      codex: optional({ config: optional({ appServer: optional({ homeScope: z.string().optional() }) }) }),
+  session: lenientObject({ store: z.string().optional() }),
+  agents: lenientObject({ entries: z.record(z.string(), z.object({ agentDir: z.string().optional() })).optional() }),
+  plugins: lenientObject({
+    entries: lenientObject({
+      codex: lenientObject({
+        config: lenientObject({ appServer: lenientObject({ homeScope: z.string().optional() }) }),
+      }),
     }),
   }),
 });

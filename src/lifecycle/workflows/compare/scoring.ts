@@ -14,7 +14,7 @@ import { figuresOf } from "../evaluate/score/scores.ts";
 import { decide } from "../evaluate/score/verdict.ts";
 import type { ComparedRun, Comparison } from "./compare.ts";
 /** A pin is a sample where every run can say whether its last request held it. */
-function probesOf({ pins }: ComparedRun, runs: ComparedRun[]): EvaluatedTurn["probes"] {
+function probesOf({ pins }: ComparedRun, runs: ComparedRun[]): NonNullable<EvaluatedTurn["probes"]> {
   const isJudged = (pin?: { state: string }): boolean => pin !== undefined && (isHeld(pin) || pin.state === "gone");
   return pins
     .filter((_pin, at) => runs.every((run) => isJudged(run.pins[at])))
@@ -23,7 +23,7 @@ function probesOf({ pins }: ComparedRun, runs: ComparedRun[]): EvaluatedTurn["pr
 
 function scored(run: ComparedRun, runs: ComparedRun[], pricing: Pricing): ScoredRun {
   const { label, setup, sessionId, modelLabel, totals, pins, failures, diffs } = run;
-  const probes = probesOf(run, runs) ?? [];
+  const probes = probesOf(run, runs);
   const pinned = { probes, needed: probes.length, held: sum(probes, ({ held }) => held) };
   const turns = run.turns.map(({ turn, requestTokens, newThread, compactedBy }, at): EvaluatedTurn => ({
     session: 0,

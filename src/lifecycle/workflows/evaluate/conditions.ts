@@ -5,6 +5,7 @@ import { ledgerOf } from "../../analysis/ledger/ledger.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { projectAsItems } from "../../domain/projection/items.ts";
 import { itemText } from "../../domain/requests/items.ts";
+import { threadIdOf } from "../../runtime/harness/codex/frame-router.ts";
 import { sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { countTokens } from "../../support/tokens.ts";
@@ -65,7 +66,7 @@ const tokensOfAll = (messages: AgentMessage[]): number =>
 function cacheTermsOf(conversation: Conversation): CacheTerms {
   const calls = sizedCallsOf(conversation);
   if (calls.length >= 3 && calls.every(({ usage }) => usage.cacheRead === 0)) return { ...USUAL_CACHE, lifeMs: 0 };
-  const threadOf = ({ turn }: SizedCall): string | undefined => conversation.turn(turn)?.root.output?.threadId;
+  const threadOf = ({ turn }: SizedCall): string | undefined => threadIdOf(conversation.turn(turn));
   const steps = calls.slice(1).map((call, at) => ({ call, before: calls[at] as SizedCall }));
   const outlasts = (from: number, to: number): boolean => {
     const paused = steps.filter(({ call, before }) => call.at - before.at > from && call.at - before.at <= to);
@@ -126,8 +127,7 @@ export function conditionsOf(conversation: Conversation, playbook: Playbook): Co
   const growth = growthIn(conversation, played);
   const [opening] = played;
   const [first] = opening ? sizedCallsIn(conversation.turn(opening.number) as Turn) : [];
-  const isOnCodex =
-    conversation.turns.some(({ root }) => root.output?.threadId) || ledgerOf(conversation).some(({ sumOf }) => sumOf);
+  const isOnCodex = conversation.turns.some(threadIdOf) || ledgerOf(conversation).some(({ sumOf }) => sumOf);
   const said = (isOnCodex ? 1 : growth.scale) * (tokensOfAll(playbook.seed) + countTokens(opening?.prompt ?? ""));
   const developer = first ? itemsSentIn(first).find(({ role }) => role === "developer") : undefined;
   const turns = conversation.turns.map((turn): [number, TurnCircumstances] => {

@@ -140,7 +140,6 @@ export class KeptEvaluations {
   #ids(): string[] {
     return namesIn(this.#dir)
       .filter((name) => /^\d{4}-[\dT-]+Z$/.test(name))
-      .toSorted()
       .reverse();
   }
 

@@ -7,6 +7,7 @@ import { agentOfFile, asSeenHere, configFileOf, isStateFolder } from "../../../f
 import { learnSecretsAround } from "../../../formats/openclaw/state-secrets.ts";
 import { readPluginSource, type PluginSource } from "../../../formats/plugin/source.ts";
 import { readJson5Sync } from "../../../support/json-files.ts";
+import { lenientObject } from "../../../support/validation.ts";
 import { withoutUndefined } from "../../../support/values.ts";
 import type { Input } from "../sources.ts";
 /** Where OpenClaw keeps the plugins that it has installed. */
@@ -14,30 +15,28 @@ const MANIFESTS = ["extensions/*/openclaw.plugin.json", "npm/{,projects/*/}node_
 export const USUAL_PRUNING_MINUTES = 5;
 const MINUTES: Record<string, number> = { ms: 1 / 60_000, s: 1 / 60, m: 1, h: 60, d: 1440 };
 
-const part = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodCatch<z.ZodOptional<z.ZodObject<Shape>>> =>
-  z.object(shape).optional().catch(undefined);
-const heartbeat = part({ isolatedSession: z.boolean().optional() });
+const heartbeat = lenientObject({ isolatedSession: z.boolean().optional() });
 const configShape = z.object({
-  agents: part({
-    defaults: part({
+  agents: lenientObject({
+    defaults: lenientObject({
       heartbeat,
-      compaction: part({
+      compaction: lenientObject({
         keepRecentTokens: z.number().optional(),
-        memoryFlush: part({ enabled: z.boolean().optional() }),
+        memoryFlush: lenientObject({ enabled: z.boolean().optional() }),
       }),
-      contextPruning: part({ mode: z.string().optional(), ttl: z.string().optional() }),
+      contextPruning: lenientObject({ mode: z.string().optional(), ttl: z.string().optional() }),
     }),
   }),
-  models: part({
+  models: lenientObject({
     providers: z.record(
       z.string(),
       z.object({ api: z.string().optional(), models: z.array(z.object({ id: z.string() })).optional() }),
     ),
   }),
-  plugins: part({
+  plugins: lenientObject({
     allow: z.array(z.string()).optional(),
-    load: part({ paths: z.array(z.string()).optional() }),
-    slots: part({ contextEngine: z.string().optional(), memory: z.string().optional() }),
+    load: lenientObject({ paths: z.array(z.string()).optional() }),
+    slots: lenientObject({ contextEngine: z.string().optional(), memory: z.string().optional() }),
     entries: z.record(z.string(), pluginSettingsShape.catch({})).optional(),
   }),
 });

@@ -1,9 +1,10 @@
 import { itemText } from "../../../domain/requests/items.ts";
+import { endsOf } from "../../../formats/openclaw/pruning.ts";
 import { sum } from "../../../support/basics.ts";
 import { PartMaker, type Part } from "../measure/parts.ts";
 // OpenClaw's pruning of old tool results, once the provider's cache has lapsed.
 
-const SOFT = { fromShare: 0.3, overChars: 4000, endChars: 1500 };
+const SOFT_FROM_SHARE = 0.3;
 const HARD = { fromShare: 0.5, leastChars: 50_000, placeholder: "[Old tool result content cleared]" };
 const SPARED_REPLIES = 3;
 const CHARS_PER_TOKEN = 4;
@@ -29,11 +30,11 @@ export class Pruner {
     const share = (): number => charsOf(this.applyTo(held)) / (window * CHARS_PER_TOKEN);
     const replies = held.flatMap(({ role }, at) => (role === "assistant" || role === "toolCall" ? at : []));
     const old = (): Part[] => this.applyTo(held.slice(0, replies.at(-SPARED_REPLIES) ?? 0)).filter(callOf);
-    if (share() < SOFT.fromShare) return;
+    if (share() < SOFT_FROM_SHARE) return;
     for (const part of old()) {
       const text = itemText(part.item);
-      if (text.length > SOFT.overChars)
-        this.#replace(part, `${text.slice(0, SOFT.endChars)}\n...\n${text.slice(-SOFT.endChars)}`);
+      const ends = endsOf(text);
+      if (ends !== text) this.#replace(part, ends);
     }
     if (charsOf(old()) < HARD.leastChars) return;
     let excess = (share() - HARD.fromShare) * window * CHARS_PER_TOKEN;
