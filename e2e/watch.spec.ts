@@ -39,7 +39,8 @@ test("watch a gateway: install, see turns arrive, follow a notification, replay,
   await window.review("install-recorder");
   await button("Install").dblclick();
   await expect(recorder).toContainText("restart it");
-  expect(readFileSync(join(state, "openclaw.json"), "utf8")).toContain("turnscope-recorder");
+  // The plugin is put in place before the config names it.
+  await expect.poll(() => readFileSync(join(state, "openclaw.json"), "utf8")).toContain("turnscope-recorder");
 
   using gateway = startGateway(state, summarizer());
   await gateway.turn(MAIN, "The deploy key is in vault path ops/42.", { thread: 1, traced: true });
