@@ -1,11 +1,10 @@
-import { Conversation, numberOf, type Turn } from "../../analysis/conversation/conversation.ts";
+import { Conversation, numberOf, type Turn, threadIdOf } from "../../analysis/conversation/conversation.ts";
 import { kindOf } from "../../analysis/conversation/turn-kind.ts";
 import { itemsSentIn, missedBy, sizedCallsIn, sizedCallsOf, type SizedCall } from "../../analysis/findings/spending.ts";
 import { ledgerOf } from "../../analysis/ledger/ledger.ts";
 import type { AgentMessage } from "../../domain/engine/messages.ts";
 import { projectAsItems } from "../../domain/projection/items.ts";
 import { itemText } from "../../domain/requests/items.ts";
-import { threadIdOf } from "../../runtime/harness/codex/frame-router.ts";
 import { sum } from "../../support/basics.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { countTokens } from "../../support/tokens.ts";
