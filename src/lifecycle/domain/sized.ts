@@ -1,3 +1,4 @@
+import { fieldsOf } from "../support/values.ts";
 import type { ItemKind } from "./codex/conventions.ts";
 import { blocksOf, fullTextOf, isSummary, outlineOf, type AgentMessage, type Outline } from "./engine/messages.ts";
 
@@ -63,20 +64,20 @@ const LEFT_OUT = /^(data:[^,]{0,64},)?\[(\d+) bytes left out\]$/;
 
 /** Of an image's data or data URL as it is in its file, also where it was left out. */
 export function sizeOfImage(data: string): number {
-  const [, start = "", leftOut] = LEFT_OUT.exec(data) ?? [];
-  return leftOut ? start.length + Number(leftOut) : data.length;
+  const note = data.endsWith("]") ? LEFT_OUT.exec(data) : null;
+  return note ? (note[1]?.length ?? 0) + Number(note[2]) : data.length;
 }
 
 function imageSizeOf(part: unknown): number | undefined {
-  const { type, data, image_url: url } = Object(part) as Record<string, unknown>;
-  const encoded = type === "image" ? data : type === "input_image" ? url : undefined;
+  const fields = fieldsOf(part);
+  const encoded = fields.type === "image" ? fields.data : fields.type === "input_image" ? fields.image_url : undefined;
   return typeof encoded === "string" ? sizeOfImage(encoded) : undefined;
 }
 
 /** Of a message or a thread's item. Undefined where it has none. */
 export function imageSizesIn(holder: object): number[] | undefined {
-  const { content, output } = holder as Record<string, unknown>;
-  const parts = content ?? output;
+  const fields = holder as Record<string, unknown>;
+  const parts = fields.content ?? fields.output;
   if (!Array.isArray(parts) || !parts.some((part) => imageSizeOf(part) !== undefined)) return undefined;
   return parts.flatMap((part) => imageSizeOf(part) ?? []);
 }

@@ -6,7 +6,9 @@ export function head(text: string, length: number): string {
 }
 
 export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
+  let total = 0;
+  for (const item of items) total += amount(item);
+  return total;
 }
 
 /** Not by `Intl`, whose first use holds up a process for longer than the window takes to draw. */

@@ -88,17 +88,20 @@ export function imagesOf(message: AgentMessage): ImageBlock[] {
 
 export const dataUrlOf = ({ mimeType, data }: ImageBlock): string => `data:${mimeType};base64,${data}`;
 
-/** An engine that rebuilds such a block may keep any one of its names. */
-const outputIn = ({ text, content, output }: ToolResultBlock): string[] =>
-  [text, content, output].filter((each) => typeof each === "string").slice(0, 1);
+function wordsOfBlock(block: ContentBlock): string | undefined {
+  if (block.type !== "toolResult") return block.type === "text" ? block.text : undefined;
+  // An engine that rebuilds such a block may keep any one of its names.
+  return [block.text, block.content, block.output].find((each) => typeof each === "string");
+}
 
 /** A message's words, without its tool calls, thinking and images. */
 export function textOf(message: AgentMessage): string {
-  return blocksOf(message)
-    .flatMap((block) =>
-      block.type === "text" ? (block.text ?? []) : block.type === "toolResult" ? outputIn(block) : [],
-    )
-    .join("\n");
+  let text: string | undefined;
+  for (const block of blocksOf(message)) {
+    const words = wordsOfBlock(block);
+    if (typeof words === "string") text = text === undefined ? words : `${text}\n${words}`;
+  }
+  return text ?? "";
 }
 
 /** Everything readable in a message, tool calls included. */

@@ -40,7 +40,7 @@ export class ThreadCalls {
     this.#order ??= this.#answerAt === undefined ? "count first" : "answer first";
     const answerAt = this.#order === "answer first" ? this.#answerAt : undefined;
     const earlier = { items: context, length: answerAt ?? context.length };
-    const id = callIdFrom(`${ancestor} ${turnId} ${(this.#count += 1)}`, usage);
+    const id = callIdFrom(`${ancestor} ${turnId}`, (this.#count += 1), usage);
     const sent = { ofThread: true, fixed, earlier, own: [] };
     const call = { id, mayBeCopy: true, at, kind, provider, model, usage, isCovered, sent };
     this.#measuring.note(earlier, usage, model);

@@ -6,9 +6,9 @@ import type { Event } from "./file-index.ts";
 
 const SIZES = 2 ** 20;
 
-/** `identity` is what a call's file knows it by. With its size, two calls of a million never share an id. */
-export const callIdFrom = (identity: string, usage: Tokens | "incomplete"): number =>
-  crc32(identity) * SIZES + (usage === "incomplete" ? 0 : promptTokens(usage) % SIZES);
+/** A call's file knows it by `identity` and by a time or a count. With its size, two calls of a million never share an id. */
+export const callIdFrom = (identity: string, serial: number, usage: Tokens | "incomplete"): number =>
+  crc32(identity, serial >>> 0) * SIZES + (usage === "incomplete" ? 0 : promptTokens(usage) % SIZES);
 
 /** Gives each call to the last event that had begun by then. Both lists are in order of time. */
 export function withCalls(events: Event[], calls: CallRecord[]): Event[] {

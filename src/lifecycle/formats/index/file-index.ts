@@ -143,8 +143,17 @@ export interface IndexedFile {
 
 export function beginTurn(opening: Item, before: History): Turn {
   const { time } = opening;
-  const timing = { startedAt: time, endedAt: time };
-  return { kind: "turn", ...timing, before, opening, items: [], requests: [], status: "completed", compactions: [] };
+  return {
+    kind: "turn",
+    startedAt: time,
+    endedAt: time,
+    before,
+    opening,
+    items: [],
+    requests: [],
+    status: "completed",
+    compactions: [],
+  };
 }
 
 /** Call it before items are added to a turn. `context` is what they will follow. */

@@ -12,8 +12,10 @@ const FRAMING_TOKENS = 50;
 /** An image weighs about as much as a text of this size. */
 const IMAGE_BYTES = 5000;
 
-export const isByModel = ({ role }: Item): boolean => ["assistant", "toolCall", "reasoning"].includes(role);
-const weightOf = ({ bytes, images = [] }: Item): number => 1 + bytes + images.length * IMAGE_BYTES;
+export const isByModel = ({ role }: Item): boolean =>
+  role === "assistant" || role === "toolCall" || role === "reasoning";
+const weightOf = ({ bytes, images }: Item): number => 1 + bytes + (images?.length ?? 0) * IMAGE_BYTES;
+const leastOf = ({ bytes }: Item): number => Math.min(bytes, SURELY_SENT_BYTES) / MOST_BYTES_PER_TOKEN;
 
 function share(tokens: number, items: Item[]): void {
   const weight = sum(items, weightOf);
@@ -28,18 +30,20 @@ export class Measuring {
     const last = this.#last;
     this.#last = { sent, usage, model };
     if (last?.sent.items !== sent.items || last.model !== model) return;
-    const added = sent.items
-      .slice(last.sent.length, sent.length)
-      .filter((item) => !item.isExcluded && !item.isAbandoned);
-    const [growth, { output }] = [promptTokens(usage) - promptTokens(last.usage), last.usage];
-    const least = (items: Item[]): number =>
-      sum(items, ({ bytes }) => Math.min(bytes, SURELY_SENT_BYTES)) / MOST_BYTES_PER_TOKEN;
-    if (growth < least(added) || growth > sum(added, weightOf) + added.length * FRAMING_TOKENS + output) return;
+    const reply: Item[] = [];
+    const others: Item[] = [];
+    for (let at = last.sent.length; at < sent.length; at += 1) {
+      const item = sent.items[at] as Item;
+      if (!item.isExcluded && !item.isAbandoned) (isByModel(item) ? reply : others).push(item);
+    }
+    const added = [...reply, ...others];
+    const growth = promptTokens(usage) - promptTokens(last.usage);
+    const { output } = last.usage;
+    if (growth < sum(added, leastOf) || growth > sum(added, weightOf) + added.length * FRAMING_TOKENS + output) return;
 
     // Within a turn a reply is sent back whole, with the thinking that has no text here.
-    const { reply = [], others = [] } = Object.groupBy(added, (item) => (isByModel(item) ? "reply" : "others"));
     const isWithinTurn = others.length > 0 && others.every(({ role }) => role === "toolResult");
-    if (!isWithinTurn || reply.length === 0 || growth - output < least(others)) return share(growth, added);
+    if (!isWithinTurn || reply.length === 0 || growth - output < sum(others, leastOf)) return share(growth, added);
     share(output, reply);
     share(growth - output, others);
   }

@@ -1,19 +1,16 @@
 import type { CallRecord } from "../../domain/calls.ts";
 import {
   blocksOf,
-  fullTextOf,
   isAbandoned,
   isSummaryText,
   outlineOf,
   textOf,
   type AgentMessage,
   type ContentBlock,
-  type Outline,
 } from "../../domain/engine/messages.ts";
 import { callPrintsOf, imageSizesIn, SHORT_RESULT_BYTES, sizeOfImage, tellsOfFailure } from "../../domain/sized.ts";
 import { isCommandReply, RUN_FAILED, THREAD_COMPACTED } from "../../domain/turn/command-messages.ts";
 import { kindOfTurn } from "../../domain/turn/origin.ts";
-import { sum } from "../../support/basics.ts";
 import { fieldsOf, isRecord } from "../../support/values.ts";
 import { callIdFrom } from "../index/calls.ts";
 import type { Item, ItemSource } from "../index/file-index.ts";
@@ -36,19 +33,13 @@ export interface Node extends Item, Link {
   wake?: WakeRole;
 }
 
-const NO_MESSAGE: Outline = { role: "", isEmpty: true };
 const MIRROR_KEY = /^codex-app-server:([^:]+):([^:]+)/;
 const PROMPT_IDENTITY = /^([^:]+):prompt$/;
 
-export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previous: Node | undefined): Node {
+/** Every node has every field, since V8 reads objects of one shape several times faster. */
+function blankNodeOf(entry: Entry, place: LineRange, source: ItemSource, previous: Node | undefined): Node {
   const { type, id, parentId } = entry;
-  const message = messageOfEntry(entry);
-  const blocks = message ? blocksOf(message) : [];
-  const [first] = blocks;
-  const { role, calls, answers, isEmpty } = message ? outlineOf(message) : NO_MESSAGE;
-  const isSummary = role.endsWith("Summary") || (first?.type === "text" && isSummaryText(first.text));
-  const note = entry.customType === PRUNING ? "pruning" : message && noteIn(message);
-  const node: Node = {
+  return {
     source,
     start: place.start,
     length: place.length,
@@ -57,60 +48,92 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
     id,
     // Sharing the string saves memory on nearly every line.
     parentId: previous && parentId === previous.id ? previous.id : parentId,
-    role,
-    kind: isSummary ? "summary" : "conversation",
-    bytes: sum(blocks, sizeOf),
     time: Date.parse(entry.timestamp) || (previous?.time ?? 0),
-    calls,
-    answers,
-    isEmpty,
-    images: message && imageSizesIn(message),
-    callPrints: message && calls && callPrintsOf(message),
-    callBytes: calls && sum(blocks, (block) => (block.type === "toolCall" ? sizeOf(block) : 0)),
+    role: "",
+    kind: "conversation",
+    bytes: 0,
+    isEmpty: true,
+    isExcluded: false,
+    isAbandoned: undefined,
+    isMalformed: false,
+    tokens: undefined,
+    images: undefined,
+    calls: undefined,
+    callPrints: undefined,
+    callBytes: undefined,
+    answers: undefined,
+    tool: undefined,
     hasFailed: undefined,
-    sentAt: role === "user" ? message?.timestamp : undefined,
-    isMalformed: blocks.some(isMalformed),
-    isExcluded: message?.excludeFromContext === true || note !== undefined,
+    sentAt: undefined,
+    begins: undefined,
     reply: undefined,
+    threadId: undefined,
+    turnId: undefined,
+    note: undefined,
+    wake: undefined,
   };
-  if (type !== "message" || entry.appendMode) {
+}
+
+export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previous: Node | undefined): Node {
+  const node = blankNodeOf(entry, place, source, previous);
+  if (entry.type !== "message" || entry.appendMode) {
     const { appendMode, targetId, appendParentId, firstKeptEntryId } = entry;
     Object.assign(node, { appendMode, targetId, appendParentId, firstKeptEntryId });
   }
-  if (note) node.note = note;
+  const message = messageOfEntry(entry);
+  node.note = entry.customType === PRUNING ? "pruning" : message && noteIn(message);
+  node.isExcluded = message?.excludeFromContext === true || node.note !== undefined;
   if (!message) return node;
 
+  noteShape(node, message);
   const { threadId, turnId } = codexIdsIn(message);
-  const wake = wakeRoleOf(message);
-  if (threadId) node.threadId = threadId;
-  if (turnId) node.turnId = turnId;
-  if (wake) node.wake = wake;
-  if (role === "user") node.begins = kindOfTurn(textOf(message));
-  if (typeof message.toolName === "string") node.tool = message.toolName;
-  if (role === "toolResult" && node.bytes <= SHORT_RESULT_BYTES)
-    node.hasFailed = message.isError === true || tellsOfFailure(fullTextOf(message));
-  if (isAbandoned(message)) node.isAbandoned = true;
-  if (role === "assistant") node.reply = replyOf(message, threadId !== undefined);
-  else if (message.customType === RUN_FAILED) node.reply = { status: "failed" };
-  else if (isSummary && "usage" in entry) node.reply = replyOf({ usage: entry.usage }, false);
+  node.threadId = threadId;
+  node.turnId = turnId;
+  node.wake = wakeRoleOf(message);
+  if (node.role === "user") {
+    node.sentAt = message.timestamp;
+    node.begins = kindOfTurn(textOf(message));
+  } else if (node.role === "toolResult") {
+    if (typeof message.toolName === "string") node.tool = message.toolName;
+    if (node.bytes <= SHORT_RESULT_BYTES) node.hasFailed = message.isError === true || tellsOfFailure(textOf(message));
+  } else if (node.role === "assistant") {
+    node.isAbandoned = isAbandoned(message) || undefined;
+    node.reply = replyOf(message, threadId !== undefined);
+  } else if (message.customType === RUN_FAILED) node.reply = { status: "failed" };
+  if (node.kind === "summary" && "usage" in entry) node.reply ??= replyOf({ usage: entry.usage }, false);
   return node;
 }
 
-function codexIdsIn({
-  role,
-  customType,
-  idempotencyKey: key,
-  __openclaw: notes,
-  details,
-}: AgentMessage): Pick<Node, "threadId" | "turnId"> {
-  const [, threadId, turnId] = (typeof key === "string" && MIRROR_KEY.exec(key)) || [];
-  if (customType === THREAD_COMPACTED) {
-    const { threadId: compacted } = { ...fieldsOf(notes), ...fieldsOf(details) };
-    return { threadId: typeof compacted === "string" ? compacted : threadId };
+function noteShape(node: Node, message: AgentMessage): void {
+  const { role, calls, answers, isEmpty } = outlineOf(message);
+  const blocks = blocksOf(message);
+  const first = blocks[0];
+  node.role = role;
+  node.calls = calls;
+  node.answers = answers;
+  node.isEmpty = isEmpty;
+  if (role.endsWith("Summary") || (first?.type === "text" && isSummaryText(first.text))) node.kind = "summary";
+  node.images = imageSizesIn(message);
+  node.callPrints = calls && callPrintsOf(message);
+  for (const block of blocks) {
+    const size = sizeOf(block);
+    node.bytes += size;
+    if (block.type === "toolCall") node.callBytes = (node.callBytes ?? 0) + size;
+    if (block.type === "text" && !block.text.isWellFormed()) node.isMalformed = true;
+  }
+}
+
+function codexIdsIn(message: AgentMessage): Pick<Node, "threadId" | "turnId"> {
+  const { idempotencyKey: key, __openclaw: notes } = message;
+  const mirrored = typeof key === "string" ? MIRROR_KEY.exec(key) : null;
+  if (message.customType === THREAD_COMPACTED) {
+    const { threadId } = { ...fieldsOf(notes), ...fieldsOf(message.details) };
+    return { threadId: typeof threadId === "string" ? threadId : mirrored?.[1], turnId: undefined };
   }
   // A turn that fails has no reply, but its prompt names it too.
-  const promptOf = role === "user" ? PROMPT_IDENTITY.exec(String(fieldsOf(notes).mirrorIdentity))?.[1] : undefined;
-  return { threadId, turnId: turnId ?? promptOf };
+  const identity = message.role === "user" ? fieldsOf(notes).mirrorIdentity : undefined;
+  const promptOf = typeof identity === "string" ? PROMPT_IDENTITY.exec(identity)?.[1] : undefined;
+  return { threadId: mirrored?.[1], turnId: mirrored?.[2] ?? promptOf };
 }
 
 function noteIn(message: AgentMessage): Node["note"] {
@@ -118,8 +141,6 @@ function noteIn(message: AgentMessage): Node["note"] {
   if (message.model === "delivery-mirror" || isRecord(message.openclawDeliveryMirror)) return "delivery";
   return isCommandReply(message) ? "answer" : undefined;
 }
-
-const isMalformed = (block: ContentBlock): boolean => block.type === "text" && !block.text.isWellFormed();
 
 function sizeOf(block: ContentBlock): number {
   if (block.type === "text" || block.type === "toolResult") return block.text?.length ?? 0;
@@ -135,10 +156,16 @@ function sizeOfValue(value: unknown): number {
   return size;
 }
 
-/** The call that an entry answers, or that wrote its summary. */
-export function callOf({ id, time, reply, threadId, role }: Node): CallRecord | undefined {
+/** The call that an entry answers, or that wrote its summary. A summary does not name the model that wrote it. */
+export function callOf(
+  node: Node,
+  turn?: Pick<Reply, "provider" | "model">,
+  sent?: CallRecord["sent"],
+): CallRecord | undefined {
+  const { id, time: at, reply, threadId: sumOf, role } = node;
   if (!reply?.paid) return undefined;
-  const { paid, provider, model = "" } = reply;
+  const { paid: usage, billed, isCovered } = reply;
+  const { provider, model = "" } = reply.model ? reply : (turn ?? reply);
   const kind = role === "assistant" ? undefined : "compaction";
-  return { id: callIdFrom(`${id} ${time}`, paid.usage), at: time, kind, provider, model, sumOf: threadId, ...paid };
+  return { id: callIdFrom(id, at, usage), at, kind, provider, model, sumOf, usage, billed, isCovered, sent };
 }

@@ -25,8 +25,8 @@ import { isSilent } from "./wakes.ts";
 
 const NOTHING: Node[] = [];
 
-const bytesIn = (nodes: Node[]): number =>
-  sum(nodes, ({ bytes, isExcluded, isAbandoned }) => (isExcluded || isAbandoned ? 0 : bytes));
+const sentBytesOf = ({ bytes, isExcluded, isAbandoned }: Node): number => (isExcluded || isAbandoned ? 0 : bytes);
+const bytesIn = (nodes: Node[]): number => sum(nodes, sentBytesOf);
 
 /** Goes through a session's branch as OpenClaw does to build each history, and notes what happened. */
 export class Replay {
@@ -68,11 +68,9 @@ export class Replay {
   }
 
   #pay(node: Node, sent?: CallRecord["sent"]): void {
-    const [call, event] = [callOf(node), (sent && this.#turn) ?? this.events.at(-1)];
-    if (!call || !event) return;
-    // A summary does not name the model that wrote it.
-    const { provider, model = "" } = call.model ? call : (this.#turn ?? {});
-    (event.calls ??= []).push(Object.assign(call, { provider, model, sent }));
+    const call = callOf(node, this.#turn, sent);
+    const event = call && ((sent && this.#turn) ?? this.events.at(-1));
+    if (event) (event.calls ??= []).push(call);
   }
 
   #say(node: Node): void {
@@ -83,16 +81,17 @@ export class Replay {
       if (node.wake === "prompt") this.#wake = [];
     }
     const turn = this.#turn;
-    resume(turn, historyNow(this.context));
+    const earlier = historyNow(this.context);
+    resume(turn, earlier);
     addToTurn(turn, node);
     if (node.reply?.paid) {
-      const [earlier, { usage, model = "" }] = [historyNow(this.context), node.reply];
+      const { usage, model = "" } = node.reply;
       this.#pay(node, { ofThread: false, fixed: NOTHING, earlier, own: this.#wake?.slice() ?? NOTHING });
       if (usage && !this.#wake && !node.threadId) this.#measuring.note(earlier, usage, model);
     }
     this.#check.note(turn, this.#turns, node, this.#bytes);
     (this.#wake ?? this.context).push(node);
-    this.#bytes += bytesIn([node]);
+    this.#bytes += sentBytesOf(node);
   }
 
   #settleWake(): void {
@@ -105,7 +104,8 @@ export class Replay {
 
   /** A user's message that the gateway answered by itself. */
   #commandAt(index: number): Pick<Change, "title" | "outcome"> | undefined {
-    const [asked, answer] = [this.#branch[index], this.#branch[index + 1]];
+    const asked = this.#branch[index];
+    const answer = this.#branch[index + 1];
     if (asked?.role !== "user" || answer?.note !== "answer") return undefined;
     const [title = "", outcome = ""] = [asked, answer].map((node) => textOf(messageAt(node)).trim());
     return parseCommand(title) && { title, outcome };

@@ -88,7 +88,7 @@ function modelCallOf(call: Call, purpose: RequestInput["purpose"], counted?: Mod
 function recordOf(call: Call, kind?: CallKind): CallRecord[] {
   const { model = "", usage = errorOf(call) ? undefined : "incomplete" } = outlineOf(call);
   if (!usage) return [];
-  const [id, at] = [callIdFrom(`${call.startedAt} ${model}`, usage), call.endedAt ?? call.startedAt];
+  const [id, at] = [callIdFrom(model, call.startedAt, usage), call.endedAt ?? call.startedAt];
   return [{ id, at, kind, model, usage, isWatched: true, request: () => capturedOf(call) }];
 }
 
