@@ -19,8 +19,12 @@ export interface Sized extends Outline {
   images?: number[];
   /** For each of `calls`, a number that equal calls share. */
   callPrints?: number[];
-  /** The size of its `calls`, and of a result whether it `tellsOfFailure`. A transcript's index has them, to spare reading it. */
+  // A transcript's index has the next three, to spare reading it.
+  /** The size of its `calls`. */
   callBytes?: number;
+  /** Of a prompt, a number that equal texts share. */
+  textPrint?: number;
+  /** It is a reply that ended in an error, or a result that `tellsOfFailure`. */
   hasFailed?: boolean;
   /** When it was written down, in a file. */
   time?: number;

@@ -33,4 +33,4 @@ const ONE: Partial<Record<TopicKind, string>> = {
 export const describeTopic = ({ kind, name }: Topic): string =>
   name === undefined ? TOPIC_KINDS[kind] : `${ONE[kind] ?? `${TOPIC_KINDS[kind]}:`} ${name}`;
 
-export const keyOfTopic = ({ kind, name }: Topic): string => `${kind} ${name}`;
+export const keyOfTopic = ({ kind, name }: Topic): string => (name === undefined ? kind : `${kind} ${name}`);

@@ -28,13 +28,39 @@ export function formatDuration(ms: number): string {
 
 /** The first index below `length` that passes a test which all later ones pass too, or else `length`. */
 export function firstWhere(length: number, passes: (index: number) => boolean): number {
-  let [low, high] = [0, length];
-  while (low < high) {
+  let low = 0;
+  for (let high = length; low < high;) {
     const middle = (low + high) >> 1;
     if (passes(middle)) high = middle;
     else low = middle + 1;
   }
   return low;
+}
+
+/** Of numbers in rising order. */
+export function countBelow(numbers: readonly number[], limit: number): number {
+  let low = 0;
+  for (let high = numbers.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] as number) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The start of the sorted list, without sorting the rest. */
+export function firstFew<T>(items: Iterable<T>, count: number, compare: (a: T, b: T) => number): T[] {
+  const first: T[] = [];
+  for (const item of items) {
+    if (first.length === count && compare(item, first[count - 1] as T) >= 0) continue;
+    first.splice(
+      firstWhere(first.length, (at) => compare(item, first[at] as T) < 0),
+      0,
+      item,
+    );
+    first.splice(count);
+  }
+  return first;
 }
 
 /** As in 950, 1.5K and 2M. */

@@ -55,13 +55,14 @@ export interface Refusal {
 /** Each request of a turn that failed, also where a later one was answered. */
 export const refusalsIn = derived((turn: Turn): Refusal[] => {
   const { output } = turn.root;
-  // The last reply of a turn that was stopped is no refusal, and need not be read.
-  const outlines = outlinesOf(turn).slice(0, output?.status === "interrupted" ? -1 : undefined);
-  const stored = outlines.flatMap(({ role, isEmpty, isAbandoned }, row) => {
-    const reply = role === "assistant" && (isEmpty || isAbandoned) ? turn.said[row] : undefined;
-    return reply?.stopReason === "error"
-      ? { model: String(reply.model), error: typeof reply.errorMessage === "string" ? reply.errorMessage : "" }
-      : [];
+  const stored: Refusal[] = [];
+  outlinesOf(turn).forEach(({ role, isEmpty, isAbandoned, hasFailed }, row) => {
+    const reply = role === "assistant" && (hasFailed ?? (isEmpty || isAbandoned)) ? turn.said[row] : undefined;
+    if (reply?.stopReason !== "error") return;
+    stored.push({
+      model: String(reply.model),
+      error: typeof reply.errorMessage === "string" ? reply.errorMessage : "",
+    });
   });
   if (stored.length > 0 || output?.status !== "failed") return stored;
   return [{ model: turn.root.input.setup.model, error: output.error ?? "" }];

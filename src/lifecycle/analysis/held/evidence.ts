@@ -47,7 +47,8 @@ export function contextOfCall(entry: Entry, call: CallRecord): Context | undefin
   // A file can have 100,000 calls, so no steps are looked for that it cannot have.
   const { source } = entry.conversation;
   const request = source.has("request") ? entry.steps("request").find((step) => isRequestOf(call, step)) : undefined;
-  const [captured, held] = [request && contextOfRequest(entry, request), entry.root.indexed?.heldIn?.(call)];
+  const captured = request && contextOfRequest(entry, request);
+  const held = entry.root.indexed?.heldIn?.(call);
   if (captured || !held) return captured;
   const mayBeAssembled = !held.ofThread && source.has("assembly") && entry.is("turn");
   return (

@@ -113,35 +113,58 @@ function partsOfProjection(prompt: Sized, { reader }: HeldItems, isNew: boolean)
   return sections && [...sections, piece(isNew ? "prompt" : "thread", "user", () => parsed()?.rest)];
 }
 
+function partsOfItem(item: Sized, held: HeldItems, isNew: boolean): Part[] {
+  if (item.isExcluded || item.isAbandoned) return [];
+  return (item.projection && partsOfProjection(item, held, isNew)) || [new ItemPart(item, held, isNew)];
+}
+
 /** By reader and list, the parts that have been made of its items. */
 const madeBy = derived((_reader: ItemReader) =>
   derived((_items: Sized[]) => ({ parts: [] as Part[][], sealedAt: Infinity, seen: 0 })),
 );
 
-function stretchOf(
-  held: HeldItems,
-  { items, length }: HeldItems["earlier"],
-  isNew: boolean,
-  placeAt: Stretch["placeAt"],
-): Stretch {
-  const { reader, doubt } = held;
-  // A turn's own items can still change.
-  const made = isNew ? { parts: [] as Part[][] } : madeBy(reader)(items);
-  const partsOf = (item: Sized): Part[] =>
-    item.isExcluded || item.isAbandoned
-      ? []
-      : (item.projection && partsOfProjection(item, held, isNew)) || [new ItemPart(item, held, isNew)];
-  return {
-    length,
-    identity: made,
-    partsAt: (index) => (made.parts[index] ??= partsOf(items[index] as Sized)),
-    placeAt,
-    prefilter(text) {
-      const mayHold = reader.prefilter(text);
-      return (index) => mayHold(items[index] as Sized);
-    },
-    isInDoubt: doubt && ((index) => doubt.covers(items[index] as Sized)),
-  };
+const LISTS = ["fixed", "earlier", "own"] as const;
+type List = (typeof LISTS)[number];
+
+/** A class, since each of a file's 100,000 calls has one. */
+class ItemStretch implements Stretch {
+  readonly length: number;
+  readonly identity: { parts: Part[][] };
+  readonly isInDoubt?: (index: number) => boolean;
+  readonly #entry: Entry;
+  readonly #held: HeldItems;
+  readonly #items: Sized[];
+  readonly #which: List;
+
+  constructor(entry: Entry, held: HeldItems, which: List) {
+    this.#entry = entry;
+    this.#held = held;
+    this.#which = which;
+    this.#items = which === "earlier" ? held.earlier.items : held[which];
+    this.length = held[which].length;
+    const { doubt } = held;
+    this.isInDoubt = doubt && ((index) => doubt.covers(this.#items[index] as Sized));
+    // A turn's own items can still change.
+    this.identity = which === "own" ? { parts: [] } : madeBy(held.reader)(this.#items);
+  }
+
+  partsAt(index: number): Part[] {
+    return (this.identity.parts[index] ??= partsOfItem(this.#items[index] as Sized, this.#held, this.#which === "own"));
+  }
+
+  placeAt(index: number): ViewLink | undefined {
+    const [entry, { ofThread, isResumed }] = [this.#entry, this.#held];
+    if (this.#which === "fixed") return undefined;
+    if (this.#which === "earlier" && isResumed) return inAudit(entry, this.#items[index]);
+    // A session that is paired with its rollout lists the transcript, and not the thread.
+    const isListed = ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
+    return isListed ? inTranscript(entry.id, this.#which === "own" ? index - this.length : index) : undefined;
+  }
+
+  prefilter(text: string): (index: number) => boolean {
+    const mayHold = this.#held.reader.prefilter(text);
+    return (index) => mayHold(this.#items[index] as Sized);
+  }
 }
 
 function hasSealedSummary({ reader, earlier: { items, length } }: HeldItems): boolean {
@@ -161,16 +184,8 @@ function inAudit(entry: Entry, item: Sized | undefined): ViewLink | undefined {
 
 /** `isSent`: a call was given it. Otherwise, outside a turn, it is only what the next would be. */
 export function indexedContext(entry: Entry, held: HeldItems, isSent = false): Context {
-  const { ofThread, fixed, earlier, own, isResumed, doubt } = held;
-  const rootId = entry.id;
-  // A session that is paired with its rollout lists the transcript, and not the thread.
-  const isListed = (): boolean => ofThread === (entry.last("mirror")?.indexed?.ofThread ?? false);
-  const listed = (index: number): ViewLink | undefined => (isListed() ? inTranscript(rootId, index) : undefined);
-  const stretches = [
-    stretchOf(held, { items: fixed, length: fixed.length }, false, () => undefined),
-    stretchOf(held, earlier, false, (index) => (isResumed ? inAudit(entry, earlier.items[index]) : listed(index))),
-    stretchOf(held, { items: own, length: own.length }, true, (index) => listed(index - own.length)),
-  ];
+  const { ofThread, doubt } = held;
+  const stretches = LISTS.filter((list) => held[list].length > 0).map((list) => new ItemStretch(entry, held, list));
   const unreadable = doubt?.isBlind ? doubt.cause : ofThread && hasSealedSummary(held) ? ENCRYPTED : undefined;
   return new Context(!entry.is("turn") && !isSent ? "modelled" : ofThread ? "thread" : "inferred", stretches, {
     doubt,

@@ -29,9 +29,10 @@ function toolsIn(tools: unknown): Piece[] {
 
 export function piecesOf(part: Part): Piece[] {
   const { layer, role, isSummary, tool } = part;
-  if (isSummary) return [{ kind: "summary", tokens: part.tokens, part }];
+  if (isSummary) return [{ kind: "summary", name: undefined, tokens: part.tokens, part }];
   if (role === "toolResult") return [{ kind: "tool-result", name: tool, tokens: part.tokens, part }];
-  if (layer !== "runtime" && layer !== "addition") return [{ kind: "conversation", tokens: part.tokens, part }];
+  if (layer !== "runtime" && layer !== "addition")
+    return [{ kind: "conversation", name: undefined, tokens: part.tokens, part }];
   const { text } = part;
   const tools = role === "tools" || role === "additional_tools" ? parseRecord(`{"all":${text}}`)?.all : undefined;
   if (tools) return toolsIn(tools);

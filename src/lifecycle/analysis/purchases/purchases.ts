@@ -1,7 +1,7 @@
 import type { Call } from "../../domain/calls.ts";
 import { describeTopic, keyOfTopic, type Topic } from "../../domain/topics.ts";
 import { dearestFirst, type Totals } from "../../domain/totals.ts";
-import { head, sum } from "../../support/basics.ts";
+import { firstFew, head, sum } from "../../support/basics.ts";
 import { mask } from "../../support/secrets.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { contextOfCall, contextOfStray } from "../held/evidence.ts";
@@ -40,7 +40,7 @@ export interface PartRow
   isUnused?: boolean;
 }
 
-function described({ part, since, ...charge }: CarriedResult, conversation: Conversation | undefined): DearResult {
+function described({ part, since, charge }: CarriedResult, conversation: Conversation | undefined): DearResult {
   const { at, turn, rootId } = since;
   // A request has an id without the suffix that a transcript may add.
   const isAsked = (id: string): boolean => id.replace(/\|.*|[\W_]/g, "") === part.callId?.replace(/\|.*|[\W_]/g, "");
@@ -77,10 +77,9 @@ export function purchasesOf(calls: Call[], conversation?: Conversation): Purchas
   return {
     topics,
     output,
-    results: results
-      .toSorted(dearestFirst)
-      .slice(0, LISTED_RESULTS)
-      .map((each) => described(each, conversation)),
+    results: firstFew(results, LISTED_RESULTS, (a, b) => dearestFirst(a.charge, b.charge)).map((each) =>
+      described(each, conversation),
+    ),
   };
 }
 

@@ -4,8 +4,9 @@ import { numberOf, type Conversation, type Turn } from "../conversation/conversa
 import { cutsOf } from "../findings/cuts.ts";
 import { briefly, curingResetsIn, failuresUpTo, MIN_FAILURES, placeOfFailure } from "../findings/failures.ts";
 import type { Hit } from "../findings/finding.ts";
-import { countedIn, outlinesOf } from "../findings/outlines.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
+import { sizedCallsIn } from "../findings/spending.ts";
 import { describeSize, describeTurns, quote } from "../findings/wording.ts";
 
 const LISTED_MESSAGES = 4;
@@ -32,7 +33,7 @@ function hitOf(failures: Turn[], isOver: boolean): Hit[] {
   const [first, last] = [failures[0], failures.at(-1)];
   if (!first || !last || failures.length < MIN_FAILURES) return [];
   const error = briefly(first.root.output?.error);
-  const good = countedIn(first.turnBefore ?? first).at(-1);
+  const good = sizedCallsIn(first.turnBefore ?? first).at(-1);
   const span = isOver
     ? `in ${describeTurns(numberOf(first), numberOf(last))}, until the session was reset`
     : `from turn ${numberOf(first)} on`;
@@ -45,7 +46,7 @@ function hitOf(failures: Turn[], isOver: boolean): Hit[] {
       message: `Every request failed ${span}: ${plural(failures.length, "turn")} in a row, the first ${error ? `with “${error}”` : "with no reply"}.`,
       evidence: [
         ...enteredBefore(first),
-        ...(good ? [`Turn ${numberOf(good.turn)}'s last request had ${formatCount(good.tokens)} tokens`] : []),
+        ...(good ? [`Turn ${good.turn}'s last request had ${formatCount(good.tokens)} tokens`] : []),
       ],
       fix: "If the error is about the request, what came just before is sent again each time: take it out of the transcript, or start over with /new. Otherwise check the provider, its key and its quota.",
       place: placeOfFailure(first),

@@ -56,6 +56,13 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
 
 const describePrompt = derived((turn: Turn) => describeMessage(turn.said[0]));
 
+function havePromptsAlike(first: Turn, second: Turn): boolean {
+  const print = outlinesOf(first)[0]?.textPrint;
+  return print === undefined
+    ? first.root.input.prompt === second.root.input.prompt
+    : print === outlinesOf(second)[0]?.textPrint;
+}
+
 /** A prompt that a file has twice, down to the time at which it was sent. A retry comes at once, and is told of below. */
 function inFile({ conversation }: SessionEvidence): Hit[] {
   if (conversation.has("assembly")) return [];
@@ -68,7 +75,7 @@ function inFile({ conversation }: SessionEvidence): Hit[] {
     const first = firsts.get(sentAt);
     if (!first) firsts.set(sentAt, turn);
     newest = Math.max(newest, sentAt);
-    if (!first || sentAt === newest || first.root.input.prompt !== turn.root.input.prompt) return [];
+    if (!first || sentAt === newest || !havePromptsAlike(first, turn)) return [];
     return [
       {
         severity: "error",

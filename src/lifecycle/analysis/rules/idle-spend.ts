@@ -5,9 +5,8 @@ import { derived } from "../../support/derived.ts";
 import { Conversation, numberOf, type Turn } from "../conversation/conversation.ts";
 import { kindOf } from "../conversation/turn-kind.ts";
 import { atStep } from "../findings/links.ts";
-import { countedIn } from "../findings/outlines.ts";
 import type { Rule } from "../findings/rule.ts";
-import { isWorthActing, shareOf, spentOn } from "../findings/spending.ts";
+import { isWorthActing, shareOf, sizedCallsIn, spentOn } from "../findings/spending.ts";
 import { describeTurns, kindOfMessage, quote } from "../findings/wording.ts";
 import { callsIn, ledgerOf } from "../ledger/ledger.ts";
 const LARGE_SHARE = 0.3;
@@ -62,8 +61,8 @@ export const idleSpend: Rule = {
     const share = shareOf(cost, spentOn(ledgerOf(conversation)));
     if (share < LARGE_SHARE || !isWorthActing(cost)) return undefined;
 
-    const sizes = conversation.turns.flatMap((turn) => countedIn(turn)[0]?.tokens ?? []);
-    const [smallest, size = 0] = [sizes.reduce((a, b) => Math.min(a, b), Infinity), countedIn(last)[0]?.tokens];
+    const sizes = conversation.turns.flatMap((turn) => sizedCallsIn(turn)[0]?.tokens ?? []);
+    const [smallest, size = 0] = [sizes.reduce((a, b) => Math.min(a, b), Infinity), sizedCallsIn(last)[0]?.tokens];
     const hasHistory = wakes.length < conversation.turns.length || size > smallest * 1.5;
     return {
       severity: "warning",

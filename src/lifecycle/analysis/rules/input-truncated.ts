@@ -4,10 +4,10 @@ import { bodyOf, reportedTokens } from "../conversation/steps.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atRequest, atStep } from "../findings/links.ts";
-import { countedIn } from "../findings/outlines.ts";
 import { additionsIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
-import { callsIn } from "../ledger/ledger.ts";
+import { sizedCallsIn } from "../findings/spending.ts";
+import { isRequestOf } from "../held/evidence.ts";
 import { partsOf, type RequestPart } from "../requests/parts.ts";
 import { tokensOf } from "../requests/segments.ts";
 
@@ -52,16 +52,20 @@ function inRequest({ turn }: TurnEvidence): Hit | undefined {
 
 /** Without the request, it shows as a count that stays at a window's size while the conversation grows. */
 function inUsage({ turn }: TurnEvidence): Hit | undefined {
-  const last = callsIn(turn).some(({ tokens }) => isWindowSized(tokens)) ? countedIn(turn).at(-1) : undefined;
-  if (!last || !isWindowSized(last.tokens) || bodyOf(last.request)) return undefined;
-  const earlier = [turn.turnBefore, turn.turnBefore?.turnBefore].map((each) => each && countedIn(each).at(-1)?.tokens);
+  const last = sizedCallsIn(turn).at(-1);
+  if (!last || !isWindowSized(last.tokens)) return undefined;
+  const request = turn.requests.findLast((step) => isRequestOf(last, step));
+  if (request && bodyOf(request)) return undefined;
+  const earlier = [turn.turnBefore, turn.turnBefore?.turnBefore].map(
+    (each) => each && sizedCallsIn(each).at(-1)?.tokens,
+  );
   if (!earlier.every((tokens) => tokens === last.tokens)) return undefined;
   return {
     severity: "error",
     blame: "model",
     message: `The model's server says that it read ${formatCount(last.tokens)} tokens in three turns running, while the conversation grew.`,
     fix: FIX,
-    place: atStep(last.request),
+    place: atStep(request ?? turn.root),
   };
 }
 

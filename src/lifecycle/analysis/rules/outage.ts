@@ -53,7 +53,8 @@ function fallbackIn(turns: Turn[]): Fallback | undefined {
   const refusals = turns.flatMap((turn) => refusalsIn(turn));
   if (refusals.length === 0) return undefined;
   const calls = sizedCallsOf(first.conversation);
-  const start = firstWhere(calls.length, (at) => (calls[at]?.turn ?? 0) >= numberOf(first));
+  const firstOfTurn = (turn: number): number => firstWhere(calls.length, (at) => (calls[at]?.turn ?? 0) >= turn);
+  const start = firstOfTurn(numberOf(first));
   const good = calls[start - 1] ?? calls[start];
   if (!good) return undefined;
   const { model: from, tokens } = good;
@@ -64,7 +65,9 @@ function fallbackIn(turns: Turn[]): Fallback | undefined {
   const refusal = others.find(({ error }) => isOverflow({ message: error }));
   if (refusal) return { from, because, to: refusal.model, refusal, tokens };
 
-  const next = calls.slice(start).find(({ model, turn }) => model !== from || turn > numberOf(last) + 1);
+  const next = calls
+    .slice(start, firstOfTurn(numberOf(last) + 2) + 1)
+    .find(({ model, turn }) => model !== from || turn > numberOf(last) + 1);
   const wasCompacted = cutsOf(first.conversation).some(({ turn }) => turn >= numberOf(first) && turn <= numberOf(last));
   const isShrunk = next && next.model !== from && next.tokens < tokens / 2 && wasCompacted;
   return isShrunk && because && !isOverflow({ message: because.error })

@@ -1,14 +1,16 @@
 import { toolCallsOf } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
+import type { Sized } from "../../domain/sized.ts";
 import { inTranscript } from "../../domain/views/link.ts";
 import { formatCount } from "../../support/basics.ts";
 import { estimateTokensOf } from "../../support/estimate.ts";
 import { wordsOf } from "../context/messages.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import type { Hit } from "../findings/finding.ts";
-import { countedIn, outlinesOf } from "../findings/outlines.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import { roomIn } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
+import { sizedCallsIn } from "../findings/spending.ts";
 import { quote } from "../findings/wording.ts";
 
 const LARGE_SHARE = 0.25;
@@ -19,11 +21,11 @@ const COMMON_WINDOW = 128_000;
 
 function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
   const outlines = outlinesOf(turn);
-  const counted = countedIn(turn);
-  const largest = counted.reduce((most, { tokens }) => Math.max(most, tokens), 0);
+  const largest = sizedCallsIn(turn).reduce((most, { tokens }) => Math.max(most, tokens), 0);
   const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
-  const result = (outlines[row]?.bytes ?? 0) >= limit ? turn.said[row] : undefined;
-  const tokens = result ? (outlines[row]?.tokens ?? estimateTokensOf(wordsOf(result))) : 0;
+  const { bytes = 0, tokens: measured } = outlines[row] ?? {};
+  const result = bytes >= limit && (measured ?? limit) >= limit ? turn.said[row] : undefined;
+  const tokens = result ? (measured ?? estimateTokensOf(wordsOf(result))) : 0;
   if (!result || tokens < limit) return [];
   // Runtimes cut a result on its way to the model, and write down the whole of it.
   const wasAnswered =
@@ -60,12 +62,10 @@ export const oversizedResult: Rule = {
   scope: "turn",
   check({ turn }) {
     // A token is more than a byte, so a shorter result need not be read.
-    const longest = (least: number): number[] =>
-      outlinesOf(turn).flatMap(({ role, bytes }, row) => (role === "toolResult" && bytes >= least ? row : []));
-    if (longest(MIN_TOKENS).length === 0) return undefined;
+    const outlines = outlinesOf(turn);
+    const isLong = ({ role, bytes }: Sized): boolean => role === "toolResult" && bytes >= MIN_TOKENS;
+    if (!outlines.some(isLong)) return undefined;
     const room = roomIn(turn);
-    return longest(Math.max(MIN_TOKENS, (room ?? COMMON_WINDOW) * LARGE_SHARE)).flatMap((row) =>
-      judge(turn, row, room),
-    );
+    return outlines.flatMap((outline, row) => (isLong(outline) ? judge(turn, row, room) : []));
   },
 };

@@ -6,7 +6,7 @@ import type { Turn } from "../conversation/conversation.ts";
 import { placeOfFailure, refusalsIn } from "../findings/failures.ts";
 import type { Hit } from "../findings/finding.ts";
 import { atStep } from "../findings/links.ts";
-import { countedIn, outlinesOf } from "../findings/outlines.ts";
+import { outlinesOf } from "../findings/outlines.ts";
 import { windowOf } from "../findings/request-size.ts";
 import type { Rule } from "../findings/rule.ts";
 import { sizedCallsIn } from "../findings/spending.ts";
@@ -25,7 +25,7 @@ function refusedSizeOf(turn: Turn): number | undefined {
 /** By the config, unless the model has taken more than that says. Else by the most that it took before it refused. */
 function realWindowOf(turns: Turn[], believed: number): { tokens: number; isConfigured: boolean } | undefined {
   const [{ conversation, root }] = turns as [Turn];
-  const largest = turns.flatMap((turn) => countedIn(turn)).reduce((most, { tokens }) => Math.max(most, tokens), 0);
+  const largest = turns.flatMap((turn) => sizedCallsIn(turn)).reduce((most, { tokens }) => Math.max(most, tokens), 0);
   const configured = configuredWindow(conversation.source.around?.gateway, root.input.setup)?.contextWindow;
   if (configured && configured >= largest)
     return configured < believed ? { tokens: configured, isConfigured: true } : undefined;

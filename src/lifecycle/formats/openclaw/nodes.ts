@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import type { CallRecord } from "../../domain/calls.ts";
 import {
   blocksOf,
@@ -65,6 +66,7 @@ function blankNodeOf(entry: Entry, place: LineRange, source: ItemSource, previou
     tool: undefined,
     hasFailed: undefined,
     sentAt: undefined,
+    textPrint: undefined,
     begins: undefined,
     reply: undefined,
     threadId: undefined,
@@ -91,13 +93,16 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
   node.turnId = turnId;
   node.wake = wakeRoleOf(message);
   if (node.role === "user") {
+    const text = textOf(message);
     node.sentAt = message.timestamp;
-    node.begins = kindOfTurn(textOf(message));
+    node.textPrint = crc32(text) >> 1;
+    node.begins = kindOfTurn(text);
   } else if (node.role === "toolResult") {
     if (typeof message.toolName === "string") node.tool = message.toolName;
     if (node.bytes <= SHORT_RESULT_BYTES) node.hasFailed = message.isError === true || tellsOfFailure(textOf(message));
   } else if (node.role === "assistant") {
     node.isAbandoned = isAbandoned(message) || undefined;
+    node.hasFailed = message.stopReason === "error";
     node.reply = replyOf(message, threadId !== undefined);
   } else if (message.customType === RUN_FAILED) node.reply = { status: "failed" };
   if (node.kind === "summary" && "usage" in entry) node.reply ??= replyOf({ usage: entry.usage }, false);

@@ -43,5 +43,16 @@ export function heldAfter(event: Event, veil: Veil): HeldItems | undefined {
 }
 
 /** What one of an event's calls was sent. */
-export const heldIn = ({ sent }: CallRecord, { doubt }: Event, veil: Veil): HeldItems | undefined =>
-  sent && { ...sent, isResumed: false, doubt: sent.ofThread ? undefined : doubt, reader: readerThrough(veil) };
+export function heldIn({ sent }: CallRecord, { doubt }: Event, veil: Veil): HeldItems | undefined {
+  if (!sent) return undefined;
+  const { ofThread, fixed, earlier, own } = sent;
+  return {
+    ofThread,
+    fixed,
+    earlier,
+    own,
+    isResumed: false,
+    doubt: ofThread ? undefined : doubt,
+    reader: readerThrough(veil),
+  };
+}
