@@ -9,7 +9,8 @@ export interface Coverage {
   gaps: string[];
 }
 
-const AND = new Intl.ListFormat("en");
+/** `Intl` is slow to start, so it waits until there is a list. */
+const joined = (names: string[]): string => (names.length > 1 ? new Intl.ListFormat("en").format(names) : names.join());
 
 export const describeRuleFailure = ({ id, error }: Pick<RuleReport, "id" | "error">): string =>
   `The rule ${id} failed, so it may have missed something: ${error}`;
@@ -21,7 +22,7 @@ export function coverageOf(rules: RuleReport[]): Coverage {
     failed.length > 0 && `${failed.length} failed`,
   ].filter(Boolean);
   const gaps = (verb: string, reports: RuleReport[]): string[] =>
-    [...Map.groupBy(reports, ({ missing = [] }) => AND.format(missing.map((need) => NEEDS[need])))]
+    [...Map.groupBy(reports, ({ missing = [] }) => joined(missing.map((need) => NEEDS[need])))]
       .filter(([lack]) => lack)
       .map(([lack, alike]) => `${verb} without ${lack}: ${alike.map(({ id }) => id).join(", ")}.`);
   return {

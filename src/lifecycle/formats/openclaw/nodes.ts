@@ -98,6 +98,7 @@ export function nodeOf(entry: Entry, place: LineRange, source: ItemSource, previ
     node.textPrint = crc32(text) >> 1;
     node.begins = kindOfTurn(text);
   } else if (node.role === "toolResult") {
+    if (previous?.calls && previous.calls[0] === node.answers) node.answers = previous.calls[0];
     if (typeof message.toolName === "string") node.tool = message.toolName;
     if (node.bytes <= SHORT_RESULT_BYTES) node.hasFailed = message.isError === true || tellsOfFailure(textOf(message));
   } else if (node.role === "assistant") {

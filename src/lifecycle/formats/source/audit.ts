@@ -3,6 +3,7 @@ import { fullTextOf } from "../../domain/engine/messages.ts";
 import { isEncrypted, itemText } from "../../domain/requests/items.ts";
 import type { AuditEstimate } from "../../domain/source.ts";
 import { sum } from "../../support/basics.ts";
+import { derived } from "../../support/derived.ts";
 import { estimateTokensIn } from "../../support/estimate.ts";
 import { lazyList } from "../../support/lazy-list.ts";
 import type { Compaction, Item, Veil } from "../index/file-index.ts";
@@ -36,7 +37,7 @@ function survivorsOf({ before: { items, length }, after }: Compaction): Map<numb
   return survivors;
 }
 
-export function fatesOf(compaction: Compaction): AuditEntry<Item>[] {
+export const fatesOf = derived((compaction: Compaction): AuditEntry<Item>[] => {
   const { items, length } = compaction.before;
   const [summary, ...kept] = compaction.after;
   const cut = length - kept.length;
@@ -47,7 +48,7 @@ export function fatesOf(compaction: Compaction): AuditEntry<Item>[] {
   fates.push({ fate: "added", item: summary, after: summary });
   for (const item of kept) fates.push({ fate: "kept", item, after: item });
   return fates;
-}
+});
 
 export function lazyAudit(fates: AuditEntry<Item>[], veil: Veil): AuditEntry[] {
   const entryAt = (index: number): AuditEntry => {
@@ -62,20 +63,16 @@ export function lazyAudit(fates: AuditEntry<Item>[], veil: Veil): AuditEntry[] {
 }
 
 export function estimateAudit(compaction: Compaction): AuditEstimate {
-  const { before, after } = compaction;
-  const survivors = [...survivorsOf(compaction).values()];
-  const kept = survivors.filter(({ fate }) => fate === "kept").length;
-  const tokensIn = (items: Item[]): number => estimateTokensIn(sum(items, ({ bytes }) => bytes));
-  return {
-    tokensBefore: tokensIn(before.items.slice(0, before.length)),
-    tokensAfter: tokensIn(after),
-    counts: {
-      kept,
-      truncated: survivors.length - kept,
-      dropped: before.length - survivors.length,
-      added: after.length - survivors.length,
-    },
-  };
+  const [counts, bytes] = [
+    { kept: 0, truncated: 0, dropped: 0, added: 0 },
+    { before: 0, after: 0 },
+  ];
+  for (const { fate, item, after } of fatesOf(compaction)) {
+    counts[fate] += 1;
+    if (fate !== "added") bytes.before += item.bytes;
+    bytes.after += after?.bytes ?? 0;
+  }
+  return { tokensBefore: estimateTokensIn(bytes.before), tokensAfter: estimateTokensIn(bytes.after), counts };
 }
 
 /** Whether sizes leave no doubt that a compaction freed much. Only of Codex's does anything depend on that. */

@@ -68,11 +68,10 @@ class FileStep implements Span {
   get indexed(): Indexed {
     const { compaction, known = {} } = this.#implied;
     if (!compaction) return known;
-    let fates: ReturnType<typeof fatesOf> | undefined;
     return {
       histories: { before: compaction.before.items, after: compaction.continuedIn },
-      fates: () => (fates ??= fatesOf(compaction)),
-      audit: () => lazyAudit((fates ??= fatesOf(compaction)), this.#reading.veil),
+      fates: () => fatesOf(compaction),
+      audit: () => lazyAudit(fatesOf(compaction), this.#reading.veil),
       estimate: this.#reading.estimates(compaction) ? () => estimateAudit(compaction) : undefined,
     };
   }

@@ -1,6 +1,8 @@
+import type { CallRecord } from "../../domain/calls.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
 import { blocksOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
+import type { HeldItems } from "../../domain/held.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
@@ -41,8 +43,17 @@ const messagesIn = (history: History, veil: Veil): AgentMessage[] =>
 function setupOf(event: Event): TurnSetup {
   const { provider, model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
   const runtime = threadId ? "codex" : "auto";
-  const unknown = { engine: "", projection: "auto", compaction: "native-only", modelSource: "endpoint" } as const;
-  return { ...unknown, runtime, provider, model, tokenBudget: contextWindow, ...event.recorded?.setup };
+  const setup: TurnSetup = {
+    engine: "",
+    projection: "auto",
+    compaction: "native-only",
+    modelSource: "endpoint",
+    runtime,
+    provider,
+    model,
+    tokenBudget: contextWindow,
+  };
+  return Object.assign(setup, event.recorded?.setup);
 }
 
 function errorOf({ status, error, items }: Turn): string | undefined {
@@ -75,19 +86,38 @@ export function rootStepOf(event: Event, veil: Veil): ImpliedStep {
   return event.isRunning ? { ...step, endedAt: null, output: () => undefined } : step;
 }
 
+/** A class, since an object with a getter of its own takes many times the memory. */
+class IndexedRoot implements Indexed {
+  readonly breaks: Indexed["breaks"];
+  readonly reset: Indexed["reset"];
+  readonly trigger: Indexed["trigger"];
+  readonly turnKind: Indexed["turnKind"];
+  readonly calls: Indexed["calls"];
+  readonly #event: Event;
+  readonly #veil: Veil;
+
+  constructor(event: Event, veil: Veil) {
+    this.breaks = event.breaks;
+    this.reset = event.kind === "change" ? event.reset : undefined;
+    this.trigger = event.kind === "compaction" ? event.trigger : undefined;
+    this.turnKind = event.opening.begins;
+    this.calls = event.calls;
+    this.#event = event;
+    this.#veil = veil;
+  }
+
+  get held(): HeldItems | undefined {
+    return heldAfter(this.#event, this.#veil);
+  }
+
+  heldIn(call: CallRecord): HeldItems | undefined {
+    return heldIn(call, this.#event, this.#veil);
+  }
+}
+
 function endedRootOf(event: Event, veil: Veil): ImpliedStep {
-  const { startedAt, endedAt, breaks } = event;
-  const known: Indexed = {
-    breaks,
-    reset: event.kind === "change" ? event.reset : undefined,
-    trigger: event.kind === "compaction" ? event.trigger : undefined,
-    turnKind: event.opening.begins,
-    get held() {
-      return heldAfter(event, veil);
-    },
-    calls: event.calls,
-    heldIn: (call) => heldIn(call, event, veil),
-  };
+  const { startedAt, endedAt } = event;
+  const known = new IndexedRoot(event, veil);
   if (event.kind === "change") {
     const [input, output] = [{ text: event.title }, { text: event.outcome }];
     return {
@@ -111,27 +141,31 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
   }
   const { status, threadId, prompt } = event;
   // Most readers of a turn want only its set-up or its status, and there can be many thousands of turns.
+  let input: SpanInput<"turn"> | undefined;
+  let output: SpanOutput<"turn"> | undefined;
   const step: ImpliedStep<"turn"> = {
     kind: "turn",
     startedAt,
     endedAt,
     known,
-    input: () => ({
-      get prompt(): string {
-        return promptAt(prompt, veil);
-      },
-      setup: setupOf(event),
-    }),
-    output: () => ({
-      status,
-      threadId,
-      get reply(): string {
-        return replyOf(event, veil);
-      },
-      get error(): string | undefined {
-        return errorOf(event);
-      },
-    }),
+    input: () =>
+      (input ??= {
+        get prompt(): string {
+          return promptAt(prompt, veil);
+        },
+        setup: setupOf(event),
+      }),
+    output: () =>
+      (output ??= {
+        status,
+        threadId,
+        get reply(): string {
+          return replyOf(event, veil);
+        },
+        get error(): string | undefined {
+          return errorOf(event);
+        },
+      }),
   };
   return step;
 }
