@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import { fieldsOf } from "../support/values.ts";
 import type { ItemKind } from "./codex/conventions.ts";
 import { blocksOf, fullTextOf, isSummary, outlineOf, type AgentMessage, type Outline } from "./engine/messages.ts";
@@ -51,15 +52,13 @@ const SMALL = 0x3fff_ffff;
 
 /** This runs for each call of a huge file, so of a long text it takes only the length and the start. */
 export function printOf(value: unknown, seed = 0): number {
-  let print = seed;
-  if (typeof value === "object" && value !== null) {
-    for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) & SMALL;
-    return print;
+  if (typeof value !== "object" || value === null) {
+    const text = String(value);
+    return (crc32(text.slice(0, PRINTED_CHARS), seed) + text.length) & SMALL;
   }
-  const text = String(value);
-  for (let at = Math.min(text.length, PRINTED_CHARS) - 1; at >= 0; at -= 1)
-    print = Math.imul(print ^ text.charCodeAt(at), 16_777_619);
-  return (print + text.length) & SMALL;
+  let print = seed;
+  for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) & SMALL;
+  return print;
 }
 
 /** Stands for an image's data in a long line of a file. */
@@ -97,6 +96,7 @@ export function sizedOf(message: AgentMessage): Sized {
     ...outline,
     kind: isSummary(message) ? "summary" : "conversation",
     bytes: Buffer.byteLength(fullTextOf(message)),
+    tool: message.toolName,
     images: imageSizesIn(message),
     callPrints: outline.calls && callPrintsOf(message),
   };

@@ -3,8 +3,7 @@ import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import type { Sized } from "../../domain/sized.ts";
 import { inTranscript } from "../../domain/views/link.ts";
 import { formatCount } from "../../support/basics.ts";
-import { estimateTokensOf } from "../../support/estimate.ts";
-import { wordsOf } from "../context/messages.ts";
+import { estimateTokensIn } from "../../support/estimate.ts";
 import type { Turn } from "../conversation/conversation.ts";
 import type { Hit } from "../findings/finding.ts";
 import { outlinesOf } from "../findings/outlines.ts";
@@ -23,10 +22,8 @@ function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
   const outlines = outlinesOf(turn);
   const largest = sizedCallsIn(turn).reduce((most, { tokens }) => Math.max(most, tokens), 0);
   const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
-  const { bytes = 0, tokens: measured } = outlines[row] ?? {};
-  const result = bytes >= limit && (measured ?? limit) >= limit ? turn.said[row] : undefined;
-  const tokens = result ? (measured ?? estimateTokensOf(wordsOf(result))) : 0;
-  if (!result || tokens < limit) return [];
+  const { bytes = 0, tokens = estimateTokensIn(bytes), tool } = outlines[row] ?? {};
+  if (bytes < limit || tokens < limit) return [];
   // Runtimes cut a result on its way to the model, and write down the whole of it.
   const wasAnswered =
     turn.root.output?.status === "completed" && outlines.slice(row).some(({ role }) => role === "assistant");
@@ -44,7 +41,7 @@ function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
       weight: tokens,
       cost: { tokens },
       message:
-        `One result of ${call?.name ?? result.toolName ?? "a tool"} has about ${formatCount(tokens)} tokens, ` +
+        `One result of ${call?.name ?? tool ?? "a tool"} has about ${formatCount(tokens)} tokens, ` +
         (room
           ? `${share(room)} the ${formatCount(room)} that fit.`
           : `which is ${share(Math.max(COMMON_WINDOW, largest))} a window of ${formatCount(Math.max(COMMON_WINDOW, largest))}; the file does not give the real one.`),

@@ -1,4 +1,4 @@
-import type { AgentMessage } from "../../domain/engine/messages.ts";
+import { textOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { lazyList } from "../../support/lazy-list.ts";
 import { masked } from "../../support/secrets.ts";
 import type { History, Item, Veil } from "./file-index.ts";
@@ -9,6 +9,10 @@ import { prefilterFor } from "./prefilter.ts";
 export const AS_WRITTEN: Veil = (value) => value;
 
 export const messageAt = (item: Item, veil: Veil = masked): AgentMessage => veil(item.source.message(item));
+
+/** Its words. Masking takes longer than reading, so what a view does not get is spared that. */
+export const textAt = (item: Item, veil: Veil = masked): string =>
+  veil({ text: textOf(item.source.message(item)) }).text;
 
 export function lazyItems<T>({ items, length }: History, read: (item: Item) => T): T[] {
   return lazyList(

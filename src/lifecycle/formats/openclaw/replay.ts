@@ -1,5 +1,4 @@
 import type { CallRecord } from "../../domain/calls.ts";
-import { textOf } from "../../domain/engine/messages.ts";
 import { parseCommand } from "../../domain/turn/commands.ts";
 import { plural, sum } from "../../support/basics.ts";
 import {
@@ -15,7 +14,7 @@ import {
   type Turn,
 } from "../index/file-index.ts";
 import { Measuring } from "../index/measuring.ts";
-import { messageAt } from "../index/reading.ts";
+import { textAt } from "../index/reading.ts";
 import type { Entry } from "../transcript/entries.ts";
 import { keptBy } from "../transcript/tree.ts";
 import { CountCheck } from "./count-check.ts";
@@ -107,7 +106,7 @@ export class Replay {
     const asked = this.#branch[index];
     const answer = this.#branch[index + 1];
     if (asked?.role !== "user" || answer?.note !== "answer") return undefined;
-    const [title = "", outcome = ""] = [asked, answer].map((node) => textOf(messageAt(node)).trim());
+    const [title = "", outcome = ""] = [asked, answer].map((node) => textAt(node).trim());
     return parseCommand(title) && { title, outcome };
   }
 
@@ -126,7 +125,7 @@ export class Replay {
     const turn = this.#turn;
     const isRunning = turn?.status === "completed" && !isAnswered(turn);
     if (!isRunning && turn?.items.at(-1)?.bytes !== node.bytes)
-      this.#note(node, { title: "Delivered without the model", outcome: textOf(messageAt(node)) });
+      this.#note(node, { title: "Delivered without the model", outcome: textAt(node) });
   }
 
   #note(node: Node, said: Pick<Change, "title" | "outcome">): void {

@@ -1,7 +1,6 @@
-import { textOf } from "../../domain/engine/messages.ts";
 import type { Surroundings, Utterance } from "../../domain/gateway.ts";
 import { LineFile } from "../index/line-file.ts";
-import { messageAt } from "../index/reading.ts";
+import { textAt } from "../index/reading.ts";
 import { SessionImporter } from "./importer.ts";
 import { archiveBefore } from "./lineage.ts";
 import { promptReportBeside } from "./prompt-report.ts";
@@ -16,7 +15,7 @@ function lastWordsIn(archive: string): Utterance[] {
   return items
     .filter(({ role, bytes }) => bytes > 0 && (role === "user" || role === "assistant"))
     .slice(-LAST_MESSAGES)
-    .map((item) => ({ role: item.role as Utterance["role"], text: textOf(messageAt(item)) }));
+    .map((item) => ({ role: item.role as Utterance["role"], text: textAt(item) }));
 }
 
 /** Of a session that is a file of its own, from the files beside it. */

@@ -1,6 +1,6 @@
 import type { CallRecord } from "../../domain/calls.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
-import { blocksOf, textOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
+import { blocksOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
 import type { HeldItems } from "../../domain/held.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
@@ -18,7 +18,7 @@ import {
   type Turn,
   type Veil,
 } from "../index/file-index.ts";
-import { lazyItems, messageAt } from "../index/reading.ts";
+import { lazyItems, messageAt, textAt } from "../index/reading.ts";
 import { heldAfter, heldIn } from "./held.ts";
 import { promptAt } from "./prompts.ts";
 
@@ -66,7 +66,7 @@ function errorOf({ status, error, items }: Turn): string | undefined {
 
 function replyOf({ items }: Turn, veil: Veil): string {
   for (const item of items.toReversed()) {
-    const text = item.role === "assistant" && item.bytes > 0 ? textOf(messageAt(item, veil)) : "";
+    const text = item.role === "assistant" && item.bytes > 0 ? textAt(item, veil) : "";
     if (text !== "") return text;
   }
   return "";
@@ -250,7 +250,7 @@ const OF_TURN: StepsOf<Turn> = {
       {
         startedAt,
         endedAt,
-        input: () => ({ promptText: sent ? textOf(messageAt(sent, veil)) : "" }),
+        input: () => ({ promptText: sent ? textAt(sent, veil) : "" }),
         output: () => ({
           status,
           get error(): string | undefined {
