@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, renameSync } from "node:fs";
+import { appendFileSync, chmodSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, vi } from "vitest";
@@ -9,7 +9,9 @@ import { inspect } from "../../src/lifecycle/app/commands/inspect.ts";
 import { readWhole } from "../../src/lifecycle/app/commands/read-whole.ts";
 import { trace } from "../../src/lifecycle/app/commands/trace.ts";
 import { watchOnce } from "../../src/lifecycle/app/commands/watch.ts";
+import { FollowedFile } from "../../src/lifecycle/formats/followed-file.ts";
 import { versionOf } from "../../src/lifecycle/formats/index/snapshots.ts";
+import { promptReportBeside } from "../../src/lifecycle/formats/openclaw/prompt-report.ts";
 import { usualStateDirs } from "../../src/lifecycle/formats/openclaw/state-paths.ts";
 import { Scan } from "../../src/lifecycle/workflows/scan/scan.ts";
 import { writeFiles } from "../support/folders.ts";
@@ -127,6 +129,33 @@ test("what the config moves is found, and so are a topic's file and a reverted t
   expect(await listed(home)).toEqual(["Go on. 2", "Topic 1"]);
   const { status } = await inspect(join(home, "state"), { session: "a" }, around(home));
   expect(status.pairedTurns).toBe(2);
+});
+
+test("a followed session reads on when only its rollout has grown", async ({ home }) => {
+  writeFiles(home, { "state/openclaw.json": {} });
+  const path = put(
+    home,
+    "state/agents/main/sessions/a.jsonl",
+    named("a", session([...mirrored(1, "t1"), ...mirrored(1, "t2")])),
+  );
+  const lines = rollout([...codexTurn("t1", 1000), ...codexTurn("t2", 2000)], { id: uuid(1) });
+  const thread = put(home, `state/${rolloutName(1)}`, lines.slice(0, -5));
+  await using followed = new FollowedFile({ path }, join(home, "ours"));
+  const file = await followed.readAll();
+  expect(file.status.pairedTurns).toBe(1);
+
+  appendFileSync(thread, jsonl(lines.slice(-5)));
+  expect(await followed.readAll()).toBe(file);
+  expect(file.status.pairedTurns).toBe(2);
+});
+
+test("OpenClaw's report on a session is read again once its list has changed", ({ home }) => {
+  const reportWith = (chars: number) => {
+    const systemPromptReport = { systemPrompt: { chars }, skills: {}, tools: {} };
+    writeFiles(home, { "sessions.json": { other: { sessionId: "b" }, main: { sessionId: "a", systemPromptReport } } });
+    return promptReportBeside(join(home, "a.jsonl"), "a");
+  };
+  expect([reportWith(900), reportWith(12_000)]).toEqual([900, 12_000].map((chars) => [{ kind: "openclaw", chars }]));
 });
 
 test("the usual state folders follow OPENCLAW_HOME, its profiles and its former name", ({ home }) => {

@@ -12,7 +12,7 @@ import { upgradeComparison } from "../workflows/compare/upgrade.ts";
 import { AS_IN_OPENCLAW } from "../workflows/evaluate/defaults.ts";
 import { evaluate, type EvaluationProgress, type EvaluationRequest } from "../workflows/evaluate/evaluate.ts";
 import { editOfConfig } from "../workflows/evaluate/gateway/edits.ts";
-import { gatewayOf } from "../workflows/evaluate/gateway/gateway.ts";
+import { gatewayFolderOf } from "../workflows/evaluate/gateway/gateway.ts";
 import { KeptEvaluations, type KeptListing, type MissRef } from "../workflows/evaluate/kept.ts";
 import { recordMiss } from "../workflows/evaluate/miss-recording.ts";
 import { readQuestions } from "../workflows/evaluate/questions.ts";
@@ -148,7 +148,7 @@ export class Evaluations {
     const { manager, confirmPlugin, onChange } = this.#around;
     const { home } = manager;
     // A gateway's sessions have their own, whatever the session on show has.
-    const { runtime, compaction } = (await gatewayOf(inputs)) ? DEFAULT_SETUP : shown;
+    const { runtime, compaction } = gatewayFolderOf(inputs) ? DEFAULT_SETUP : shown;
     const request = {
       engines,
       sweeps,

@@ -66,9 +66,10 @@ export class FollowedFile implements AsyncDisposable {
       if (!(await file.hasNews())) return false;
     } else if (file?.status.progress === undefined) {
       const version = versionOfAll(this.#request);
-      if (version === this.#version && !file?.isBehind) return false;
+      const isSame = version === this.#version;
+      if (isSame && !file?.isBehind) return false;
       this.#version = version;
-      if (!file?.canReadOn) return this.#open().then(() => true);
+      if (!file || !(isSame || file.canReadOn)) return this.#open().then(() => true);
     }
     await file.readOn();
     return true;

@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, statSync, type 
 import { lstat, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
 import { formatBytes } from "./bytes.ts";
 import { InputError } from "./errors.ts";
 
@@ -33,6 +34,17 @@ export function startOf(path: string, bytes: number): Buffer {
 export function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+}
+
+/** The same function, which reads one of the last few paths again only once that has changed. */
+export function whileUnchanged<T>(read: (path: string, stamp: string) => T, paths = 8): (path: string) => T {
+  const known = new LRUCache<string, { stamp: string; answer: T }>({ max: paths });
+  return (path) => {
+    const [stamp, last] = [existsSync(path) ? stampOf(path) : "", known.get(path)];
+    const now = last?.stamp === stamp ? last : { stamp, answer: read(path, stamp) };
+    known.set(path, now);
+    return now.answer;
+  };
 }
 
 /** In order. A folder that is not there has none. */

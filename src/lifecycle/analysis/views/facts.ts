@@ -1,5 +1,6 @@
 import type { Span } from "../../domain/spans.ts";
 import { finderOf } from "../../domain/views/presence.ts";
+import { sieveOf } from "../../support/sieve.ts";
 import { AUDITED, auditOf } from "../compactions/audits.ts";
 import { extractFacts, FACT_KINDS, type FactKind } from "../context/facts.ts";
 import { numberOf, type Conversation } from "../conversation/conversation.ts";
@@ -31,10 +32,14 @@ export interface Survival {
   losses: LostFact[];
 }
 
-/** As a trace finds them, and so also inside a longer path. Most are found far quicker by being extracted again. */
-function foundIn(texts: string[], facts: Set<string>, kind: FactKind): Set<string> {
-  const [extracted, all] = [extractFacts(texts, kind), texts.join("\0")];
-  return new Set([...facts].filter((fact) => extracted.has(fact) || finderOf(fact)(all)));
+/** As a trace finds them, and so also inside a longer path. Only the few that neither shortcut settles are searched for. */
+function searchOf(texts: string[]): (facts: Set<string>, kind: FactKind) => Set<string> {
+  const all = texts.join("\0");
+  const mayHold = sieveOf(all);
+  return (facts, kind) => {
+    const extracted = extractFacts(texts, kind);
+    return new Set([...facts].filter((fact) => extracted.has(fact) || (mayHold(fact) && finderOf(fact)(all))));
+  };
 }
 
 /** Of the things that people care about and a compaction had before it, which are left. */
@@ -55,11 +60,12 @@ export function factSurvival(conversation: Conversation, { spanId }: { spanId: n
     said,
     conversation.turns.filter(({ id }) => id > step.rootId),
   );
+  const [foundAfter, foundInSent] = [searchOf(after), sent && searchOf(sent)];
   const gone: string[] = [];
   const kinds = FACT_KINDS.map((kind) => {
     const facts = extractFacts(before, kind);
-    const inLayer = foundIn(after, facts, kind);
-    const inRequest = sent && foundIn(sent, facts, kind);
+    const inLayer = foundAfter(facts, kind);
+    const inRequest = foundInSent?.(facts, kind);
     for (const fact of facts.difference(inLayer)) gone.push(fact);
     const lost = rank(facts.difference(inRequest ?? inLayer))
       .slice(0, LISTED_FACTS)

@@ -4,7 +4,7 @@ import { resolveEngineName } from "../../runtime/engines/names.ts";
 import { InputError } from "../../support/errors.ts";
 import { DEFAULT_ENGINES, DEMO } from "../../workflows/evaluate/defaults.ts";
 import type { EvaluationRequest } from "../../workflows/evaluate/evaluate.ts";
-import { gatewayOf } from "../../workflows/evaluate/gateway/gateway.ts";
+import { gatewayFolderOf } from "../../workflows/evaluate/gateway/gateway.ts";
 import { writeInventedSession } from "../../workflows/evaluate/invented-session.ts";
 import { readQuestions } from "../../workflows/evaluate/questions.ts";
 import type { Input } from "../../workflows/evaluate/sources.ts";
@@ -22,9 +22,9 @@ export interface EvaluateOptions extends Omit<SetupFlags, "engine"> {
 export const writeDemoSession = (home: string): Promise<string> => writeInventedSession(join(home, DEMO.file));
 
 /** The engine of a config that was given is set against the built-in ones, or against what a gateway runs. */
-async function enginesOf(named: string[], { engine }: Partial<Setup>, inputs: Input[]): Promise<string[]> {
+function enginesOf(named: string[], { engine }: Partial<Setup>, inputs: Input[]): string[] {
   if (named.length > 0) return named.map((name) => resolveEngineName(name, process.cwd()));
-  return engine === undefined ? [] : [...((await gatewayOf(inputs)) ? [] : DEFAULT_ENGINES), engine];
+  return engine === undefined ? [] : [...(gatewayFolderOf(inputs) ? [] : DEFAULT_ENGINES), engine];
 }
 
 /** With no path, it is of the invented session. */
@@ -48,7 +48,7 @@ export async function planEvaluation(
       ...given,
       ...(offline && { modelSource: "offline" }),
     },
-    engines: await enginesOf(engine, given, inputs),
+    engines: enginesOf(engine, given, inputs),
     sweeps: isBareDemo ? [DEMO.sweep] : sweep,
     pins,
     questions: questions === undefined ? [] : await readQuestions(questions),

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { namesIn } from "../../support/files.ts";
+import { namesIn, whileUnchanged } from "../../support/files.ts";
 import type { FileRequest, FileStatus } from "../index/status.ts";
 
 /** How OpenClaw renames a session's file when its key is reset. The time has dashes for its colons. */
@@ -18,10 +18,16 @@ export function predecessorOf({ path, session, sessions }: FileStatus, startedAt
   return archive === undefined ? undefined : { path: archive };
 }
 
+/** Each of a folder's thousands of sessions may ask. */
+const archivesIn = whileUnchanged((dir) =>
+  namesIn(dir)
+    .map((name) => ({ name, resetAt: Date.parse(RESET_ARCHIVE.exec(name)?.slice(1).join(":") ?? "") }))
+    .filter(({ resetAt }) => resetAt > 0),
+);
+
 export function archiveBefore(path: string, startedAt: number): string | undefined {
-  const [archive, rival] = namesIn(dirname(path)).filter((name) => {
-    const resetAt = Date.parse(RESET_ARCHIVE.exec(name)?.slice(1).join(":") ?? "");
-    return name !== basename(path) && resetAt <= startedAt && startedAt - resetAt < HANDOVER_MS;
-  });
-  return archive && !rival ? join(dirname(path), archive) : undefined;
+  const [archive, rival] = archivesIn(dirname(path)).filter(
+    ({ name, resetAt }) => resetAt <= startedAt && startedAt - resetAt < HANDOVER_MS && name !== basename(path),
+  );
+  return archive && !rival ? join(dirname(path), archive.name) : undefined;
 }

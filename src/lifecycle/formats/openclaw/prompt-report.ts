@@ -4,6 +4,7 @@ import type { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
 import type { PromptReport } from "../../domain/topics.ts";
 import { sum } from "../../support/basics.ts";
+import { whileUnchanged } from "../../support/files.ts";
 import { fieldsOf, parseRecord } from "../../support/values.ts";
 import { columnsOf } from "./columns.ts";
 
@@ -19,9 +20,9 @@ const reportShape = z.object({
   tools: z.object({ entries: listOf({ summaryChars: chars, schemaChars: chars }) }),
 });
 
-/** From an entry of OpenClaw's list of sessions. */
-function reportIn(entry: unknown): PromptReport | undefined {
-  const report = reportShape.safeParse(fieldsOf(entry).systemPromptReport).data;
+/** As an entry of OpenClaw's list of sessions has it. */
+function reportIn(noted: unknown): PromptReport | undefined {
+  const report = reportShape.safeParse(noted).data;
   if (!report) return undefined;
   const named: PromptReport = [
     ...report.skills.entries.map(({ name, blockChars }) => ({ kind: "skill" as const, name, chars: blockChars })),
@@ -47,12 +48,15 @@ function reportIn(entry: unknown): PromptReport | undefined {
 export function promptReportIn(db: DatabaseSync, sessionId: string): PromptReport | undefined {
   if (!columnsOf(db, "session_nodes").includes("entry_json")) return undefined;
   const row = db.prepare("SELECT entry_json AS json FROM session_nodes WHERE current_session_id = ?").get(sessionId);
-  return reportIn(parseRecord(String(row?.json)));
+  return reportIn(parseRecord(String(row?.json))?.systemPromptReport);
 }
 
+/** By session id. Each of a folder's thousands of sessions asks, and the list can be many megabytes. */
+const reportsIn = whileUnchanged((list): Map<unknown, unknown> => {
+  const entries = existsSync(list) ? Object.values(parseRecord(readFileSync(list, "utf8")) ?? {}).map(fieldsOf) : [];
+  return new Map(entries.toReversed().map((entry) => [entry.sessionId, entry.systemPromptReport]));
+}, 2);
+
 /** Of a session in a file, from the `sessions.json` beside it. */
-export function promptReportBeside(path: string, sessionId: unknown): PromptReport | undefined {
-  const list = join(dirname(path), "sessions.json");
-  const entries = existsSync(list) ? Object.values(parseRecord(readFileSync(list, "utf8")) ?? {}) : [];
-  return reportIn(entries.find((entry) => fieldsOf(entry).sessionId === sessionId));
-}
+export const promptReportBeside = (path: string, sessionId: unknown): PromptReport | undefined =>
+  reportIn(reportsIn(join(dirname(path), "sessions.json")).get(sessionId));

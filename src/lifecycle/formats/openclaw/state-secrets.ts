@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../support/errors.ts";
-import { foldersAround, stampOf } from "../../support/files.ts";
+import { foldersAround, whileUnchanged } from "../../support/files.ts";
 import { readJson5Sync } from "../../support/json-files.ts";
 import { isRecord } from "../../support/values.ts";
 import { learnSecrets } from "./config-secrets.ts";
@@ -11,14 +11,7 @@ import { configFileOf } from "./state-paths.ts";
 /** The copies that OpenClaw keeps of its config still have the keys that were in use when older turns ran. */
 const COPIES = [".last-good", ".bak", ".bak.1", ".bak.2", ".bak.3", ".bak.4"];
 
-interface Learnt {
-  stamp: string;
-  includes: string[];
-  fault?: string;
-}
-
-/** By path. */
-const learnt = new Map<string, Learnt>();
+const KEPT_FILES = 1000;
 
 function includesIn(value: unknown): string[] {
   if (!isRecord(value) && !Array.isArray(value)) return [];
@@ -27,21 +20,16 @@ function includesIn(value: unknown): string[] {
   );
 }
 
-function learnFrom(file: string): Learnt {
-  const [stamp, known] = [existsSync(file) ? stampOf(file) : "", learnt.get(file)];
-  if (known?.stamp === stamp) return known;
-  const now: Learnt = { stamp, includes: [] };
-  learnt.set(file, now);
-  if (stamp === "") return now;
+const learnFrom = whileUnchanged((file, stamp): { stamp: string; includes: string[]; fault?: string } => {
+  if (stamp === "") return { stamp, includes: [] };
   try {
     const content = basename(file) === ".env" ? { env: parseEnv(readFileSync(file, "utf8")) } : readJson5Sync(file);
     learnSecrets(content);
-    now.includes = includesIn(content).map((path) => resolve(dirname(file), path));
+    return { stamp, includes: includesIn(content).map((path) => resolve(dirname(file), path)) };
   } catch (error) {
-    now.fault = `Its secrets may show unmasked, since ${messageOf(error)}`;
+    return { stamp, includes: [], fault: `Its secrets may show unmasked, since ${messageOf(error)}` };
   }
-  return now;
-}
+}, KEPT_FILES);
 
 export interface StateSecrets {
   /** Changes whenever the secrets may have. */
@@ -57,6 +45,6 @@ export function learnSecretsAround(path: string): StateSecrets {
   // The set grows as it is gone through.
   for (const file of inUse) for (const included of learnFrom(file).includes) inUse.add(included);
   for (const dir of stateDirs) for (const suffix of COPIES) learnFrom(configFileOf(dir) + suffix);
-  const all = [...inUse].flatMap((file) => learnt.get(file) ?? []);
+  const all = Array.from(inUse, (file) => learnFrom(file));
   return { version: all.map(({ stamp }) => stamp).join(), warnings: all.flatMap(({ fault }) => fault ?? []) };
 }

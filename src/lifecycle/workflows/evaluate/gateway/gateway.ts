@@ -83,12 +83,17 @@ function upkeepIn({ agents, plugins }: GatewayConfig): Setup["upkeep"] {
   });
 }
 
-/** The gateway that all the inputs are of, if there is one. */
-export async function gatewayOf(inputs: Input[]): Promise<Gateway | undefined> {
+/** The state folder of the gateway that all the inputs are of, if there is one. */
+export function gatewayFolderOf(inputs: Input[]): string | undefined {
   const folderOf = ({ path }: Input): string | undefined =>
     !existsSync(path) ? undefined : isStateFolder(path) ? resolve(path) : agentOfFile(resolve(path))?.stateDir;
   const [stateDir, ...others] = new Set(inputs.map(folderOf));
-  if (!stateDir || others.length > 0 || !existsSync(configFileOf(stateDir))) return undefined;
+  return stateDir && others.length === 0 && existsSync(configFileOf(stateDir)) ? stateDir : undefined;
+}
+
+export async function gatewayOf(inputs: Input[]): Promise<Gateway | undefined> {
+  const stateDir = gatewayFolderOf(inputs);
+  if (!stateDir) return undefined;
   const configFile = configFileOf(stateDir);
   // A config that cannot be read would pass for one with nothing in it.
   readJson5Sync(configFile);
