@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { formatCount, sum } from "../support/basics.ts";
 import type { Usage } from "./engine/contract.ts";
 
@@ -6,21 +5,15 @@ import type { Usage } from "./engine/contract.ts";
 
 const MILLION = 1_000_000;
 export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
-const amount = z.number().nonnegative().default(0);
-const ratesShape = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
+
+/** A number for each kind of token. */
+export type Amounts = Record<(typeof TOKEN_KINDS)[number], number>;
+export type Tokens = Omit<Usage, "total">;
 
 /** As OpenClaw writes a model's `cost`, in US dollars for a million tokens. A tier's range is of a request's input. */
-export const pricesShape = ratesShape.extend({
-  tieredPricing: z
-    .array(ratesShape.extend({ range: z.tuple([z.number()], z.number().nullable()) }))
-    .overwrite((tiers) => tiers.toSorted((a, b) => a.range[0] - b.range[0]))
-    .optional()
-    .catch(undefined),
-});
-export type Prices = z.infer<typeof pricesShape>;
-export type Tokens = Omit<Usage, "total">;
-/** A number for each kind of token. */
-export type Amounts = z.infer<typeof ratesShape>;
+export interface Prices extends Amounts {
+  tieredPricing?: (Amounts & { range: [from: number, ...to: (number | null)[]] })[];
+}
 
 /** What a config says about paying for its models. */
 export interface PriceList {

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { pricesShape } from "../pricing.ts";
 import { PROJECTION_MODES } from "../projection/modes.ts";
 import { MODEL_APIS } from "../requests/apis.ts";
 import {
@@ -16,6 +15,7 @@ import {
   VISIBLE_REPLIES,
   type HostId,
 } from "./choices.ts";
+import { pricesShape } from "./prices-shape.ts";
 
 const MAX_SECONDS = 86_400;
 const seconds = z.number().positive().max(MAX_SECONDS);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import type { GatewaySetup } from "../../domain/gateway.ts";
-import { pricesShape } from "../../domain/pricing.ts";
+import { pricesShape } from "../../domain/settings/prices-shape.ts";
 import { foldersAround } from "../../support/files.ts";
 import { fieldsOf } from "../../support/values.ts";
 import { readWithIncludes } from "./includes.ts";
