@@ -57,7 +57,8 @@ export function printOf(value: unknown, seed = 0): number {
     return (crc32(text.slice(0, PRINTED_CHARS), seed) + text.length) & SMALL;
   }
   let print = seed;
-  for (const key in value) print = (print + printOf((value as Record<string, unknown>)[key], key.length)) & SMALL;
+  for (const key of Object.keys(value))
+    print = (print + printOf((value as Record<string, unknown>)[key], key.length)) & SMALL;
   return print;
 }
 

@@ -19,9 +19,7 @@ export function imageBytesIn(value: unknown): number {
   if (Array.isArray(value)) return sum(value, imageBytesIn);
   const fields = value as Record<string, unknown>;
   if (fields.type === "image" && typeof fields.data === "string") return sizeOfImage(fields.data);
-  let bytes = 0;
-  for (const key in fields) bytes += imageBytesIn(fields[key]);
-  return bytes;
+  return sum(Object.values(fields), imageBytesIn);
 }
 
 /**

@@ -158,7 +158,7 @@ function sizeOfValue(value: unknown): number {
   if (typeof value === "string") return sizeOfImage(value) + 3;
   if (typeof value !== "object" || value === null) return 4;
   let size = 2;
-  for (const key in value) size += key.length + 3 + sizeOfValue((value as Fields)[key]);
+  for (const key of Object.keys(value)) size += key.length + 3 + sizeOfValue((value as Fields)[key]);
   return size;
 }
 
