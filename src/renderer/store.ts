@@ -81,11 +81,10 @@ export function selectEntry({ id: rootId, kind }: Pick<TimelineEntry, "id" | "ki
 let unanswered: { asked: string } | undefined;
 
 /** Does something for the user and shows the error if it fails. Resolves with whether it worked. */
-export async function attempt<M extends Method>(method: M, request: Request<M>): Promise<boolean> {
-  unanswered = undefined;
+export async function reporting(work: () => Promise<unknown>): Promise<boolean> {
   update({ error: undefined });
   try {
-    await call(method, request);
+    await work();
     return true;
   } catch (error) {
     update({ error: messageOf(error) });
@@ -95,6 +94,12 @@ export async function attempt<M extends Method>(method: M, request: Request<M>):
   }
 }
 
+/** The same, for one call. */
+export function attempt<M extends Method>(method: M, request: Request<M>): Promise<boolean> {
+  unanswered = undefined;
+  return reporting(() => call(method, request));
+}
+
 /** The same, with nobody waiting for it. Asking for the very same thing again, before it has ended, does nothing. */
 export function act<M extends Method>(method: M, request: Request<M>): void {
   const asked = JSON.stringify([method, request]);
@@ -102,11 +107,4 @@ export function act<M extends Method>(method: M, request: Request<M>): void {
   const attempted = attempt(method, request);
   const own = (unanswered = { asked });
   void attempted.then(() => unanswered === own && (unanswered = undefined));
-}
-
-/** As `act`, for a call whose answer is needed. */
-export async function reporting(work: () => Promise<void>): Promise<void> {
-  update({ error: undefined });
-  await work().catch((error: unknown) => update({ error: messageOf(error) }));
-  refresh();
 }

@@ -24,7 +24,7 @@ function inputsOf({ source, paths }: Form, app: ApplicationState | undefined): {
   return [app.file ? { path: app.file.path, session: app.file.session } : { path: app.current.id }];
 }
 
-function run(): Promise<void> {
+function run(): Promise<boolean> {
   return reporting(async () => {
     const form = useForm.getState();
     const { engines, budget, sweeps, pins, questionsFile, usesModel } = form;
@@ -48,7 +48,7 @@ function run(): Promise<void> {
   });
 }
 
-function addPlugin(): Promise<void> {
+function addPlugin(): Promise<boolean> {
   return reporting(async () => {
     const path = await choosePlugin();
     const { engines, added } = useForm.getState();

@@ -14,7 +14,7 @@ interface Props extends Placed {
 }
 
 export function Misses({ evaluation: { id, sessions }, run: { label, misses }, index, isBusy }: Props): ReactElement {
-  const open = (miss: Miss, to: keyof typeof TITLES): Promise<void> =>
+  const open = (miss: Miss, to: keyof typeof TITLES): Promise<boolean> =>
     reporting(async () => {
       const arriving = await call("openMiss", { id, run: index, miss: misses.indexOf(miss), to });
       if (arriving) update({ view: "session", arriving });

@@ -64,7 +64,7 @@ const CHOICES = {
   questions: { title: "Choose a list of questions", of: "file" },
 } as const;
 
-export function choose(what: keyof typeof CHOICES): Promise<void> {
+export function choose(what: keyof typeof CHOICES): Promise<boolean> {
   return reporting(async () => {
     const paths = await call("choosePaths", CHOICES[what]);
     if (paths.length === 0) return;

@@ -39,7 +39,9 @@ function Icicle({ kinds, counted, reported = counted }: Anatomy): ReactElement {
         .filter(({ tokens }) => tokens > 0)
         .map(({ kind, tokens, shares }) => (
           <div key={kind} className={`tone-topic-${kind}`} style={{ flexGrow: tokens }}>
-            <span title={`${TOPIC_KINDS[kind]}: ${formatCount(tokens)} tokens`}>{TOPIC_KINDS[kind]}</span>
+            <span title={`${TOPIC_KINDS[kind]}: ${formatCount(tokens)} tokens`}>
+              <i>{TOPIC_KINDS[kind]}</i>
+            </span>
             <div>
               {shares.map(
                 ({ name, tokens: own }) =>
@@ -49,7 +51,7 @@ function Icicle({ kinds, counted, reported = counted }: Anatomy): ReactElement {
                       title={`${name}: ${formatCount(own)} tokens`}
                       style={{ width: `${(100 * own) / tokens}%` }}
                     >
-                      {name}
+                      <i>{name}</i>
                     </span>
                   ),
               )}
