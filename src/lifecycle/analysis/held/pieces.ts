@@ -27,6 +27,7 @@ function toolsIn(tools: unknown): Piece[] {
   });
 }
 
+/** A file has 100,000 of the first three kinds, so those have one shape. */
 export function piecesOf(part: Part): Piece[] {
   const { layer, role, isSummary, tool } = part;
   if (isSummary) return [{ kind: "summary", name: undefined, tokens: part.tokens, part }];

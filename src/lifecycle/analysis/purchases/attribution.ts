@@ -74,7 +74,7 @@ export class Attribution {
       this.#noteCarrier(call, range);
     }
     // One that no later call can share is not kept.
-    own.forEach(({ shelf }, at) => stretches[at]?.identity ?? this.#clear(shelf));
+    for (const [at, { shelf }] of own.entries()) if (!stretches[at]?.identity) this.#clear(shelf);
   }
 
   /** Call it once, after the last call. */

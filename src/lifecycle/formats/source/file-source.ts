@@ -8,7 +8,8 @@ import { masked } from "../../support/secrets.ts";
 import type { Compaction, Event, IndexedFile, RecordedStep, Veil } from "../index/file-index.ts";
 import { AS_WRITTEN } from "../index/reading.ts";
 import { estimateAudit, fatesOf, isEstimateEnough, lazyAudit } from "./audit.ts";
-import { impliedStepsOf, INNER_KINDS, rootStepOf, STEP_KINDS, type ImpliedStep } from "./steps.ts";
+import { rootStepOf } from "./roots.ts";
+import { impliedStepsOf, INNER_KINDS, STEP_KINDS, type ImpliedStep } from "./steps.ts";
 
 /** A span's id says where it is: its event, then its kind of step, then which one of that kind. */
 const IDS_PER_KIND = 2 ** 23;

@@ -1,10 +1,7 @@
-import type { CallRecord } from "../../domain/calls.ts";
 import type { CompactResult } from "../../domain/engine/contract.ts";
 import { blocksOf, toolCallsOf, type AgentMessage } from "../../domain/engine/messages.ts";
 import { resultsIn } from "../../domain/engine/tool-pairs.ts";
-import type { HeldItems } from "../../domain/held.ts";
 import type { HistoryItem } from "../../domain/requests/items.ts";
-import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
 import type { SpanInput, SpanKind, SpanOutput } from "../../domain/spans.ts";
 import type { ErrorData } from "../../support/errors.ts";
@@ -19,8 +16,6 @@ import {
   type Veil,
 } from "../index/file-index.ts";
 import { lazyItems, messageAt, textAt } from "../index/reading.ts";
-import { heldAfter, heldIn } from "./held.ts";
-import { promptAt } from "./prompts.ts";
 
 /** A span that a file implies. Nothing is read until its input or output is asked for. */
 export interface ImpliedStep<Kind extends SpanKind = SpanKind> {
@@ -39,24 +34,7 @@ const NO_REQUEST = "this file holds the provider's count of a request, but not t
 const messagesIn = (history: History, veil: Veil): AgentMessage[] =>
   lazyItems(history, (item) => messageAt(item, veil));
 
-/** A file does not say how the engine was set up. A budget of 0 is one that is not known. */
-function setupOf(event: Event): TurnSetup {
-  const { provider, model = "", contextWindow = 0, threadId } = event as Partial<Turn>;
-  const runtime = threadId ? "codex" : "auto";
-  const setup: TurnSetup = {
-    engine: "",
-    projection: "auto",
-    compaction: "native-only",
-    modelSource: "endpoint",
-    runtime,
-    provider,
-    model,
-    tokenBudget: contextWindow,
-  };
-  return Object.assign(setup, event.recorded?.setup);
-}
-
-function errorOf({ status, error, items }: Turn): string | undefined {
+export function errorOf({ status, error, items }: Turn): string | undefined {
   const last =
     status === "failed" && !error ? items.findLast(({ role }) => role === "assistant" || role === "custom") : undefined;
   const said = last && messageAt(last);
@@ -64,110 +42,13 @@ function errorOf({ status, error, items }: Turn): string | undefined {
   return typeof message === "string" ? mask(message) : undefined;
 }
 
-function replyOf({ items }: Turn, veil: Veil): string {
-  for (const item of items.toReversed()) {
-    const text = item.role === "assistant" && item.bytes > 0 ? textAt(item, veil) : "";
-    if (text !== "") return text;
-  }
-  return "";
-}
-
-function resultOf(compaction: Compaction, veil: Veil): CompactResult {
+export function resultOf(compaction: Compaction, veil: Veil): CompactResult {
   const own = compaction.recorded?.steps.findLast(({ kind }) => kind === "compact");
   if (own)
     return (own.output() as CompactResult | undefined) ?? { ok: false, compacted: false, reason: own.error?.message };
   const { summary, tokensBefore, ...claimed } = veil(compaction.describe());
   const result = { ...claimed, tokensBefore: tokensBefore as number, summary: summary ?? undefined };
   return { ok: true, compacted: true, result };
-}
-
-export function rootStepOf(event: Event, veil: Veil): ImpliedStep {
-  const step = endedRootOf(event, veil);
-  return event.isRunning ? { ...step, endedAt: null, output: () => undefined } : step;
-}
-
-/** A class, since an object with a getter of its own takes many times the memory. */
-class IndexedRoot implements Indexed {
-  readonly breaks: Indexed["breaks"];
-  readonly reset: Indexed["reset"];
-  readonly trigger: Indexed["trigger"];
-  readonly turnKind: Indexed["turnKind"];
-  readonly calls: Indexed["calls"];
-  readonly #event: Event;
-  readonly #veil: Veil;
-
-  constructor(event: Event, veil: Veil) {
-    this.breaks = event.breaks;
-    this.reset = event.kind === "change" ? event.reset : undefined;
-    this.trigger = event.kind === "compaction" ? event.trigger : undefined;
-    this.turnKind = event.opening.begins;
-    this.calls = event.calls;
-    this.#event = event;
-    this.#veil = veil;
-  }
-
-  get held(): HeldItems | undefined {
-    return heldAfter(this.#event, this.#veil);
-  }
-
-  heldIn(call: CallRecord): HeldItems | undefined {
-    return heldIn(call, this.#event, this.#veil);
-  }
-}
-
-function endedRootOf(event: Event, veil: Veil): ImpliedStep {
-  const { startedAt, endedAt } = event;
-  const known = new IndexedRoot(event, veil);
-  if (event.kind === "change") {
-    const [input, output] = [{ text: event.title }, { text: event.outcome }];
-    return {
-      kind: "command",
-      startedAt,
-      endedAt,
-      known,
-      input: () => input,
-      output: () => output,
-    };
-  }
-  if (event.kind === "compaction") {
-    return {
-      kind: "compaction",
-      startedAt,
-      endedAt,
-      known,
-      input: () => ({ setup: setupOf(event) }),
-      output: () => resultOf(event, veil),
-    };
-  }
-  const { status, threadId, prompt } = event;
-  // Most readers of a turn want only its set-up or its status, and there can be many thousands of turns.
-  let input: SpanInput<"turn"> | undefined;
-  let output: SpanOutput<"turn"> | undefined;
-  const step: ImpliedStep<"turn"> = {
-    kind: "turn",
-    startedAt,
-    endedAt,
-    known,
-    input: () =>
-      (input ??= {
-        get prompt(): string {
-          return promptAt(prompt, veil);
-        },
-        setup: setupOf(event),
-      }),
-    output: () =>
-      (output ??= {
-        status,
-        threadId,
-        get reply(): string {
-          return replyOf(event, veil);
-        },
-        get error(): string | undefined {
-          return errorOf(event);
-        },
-      }),
-  };
-  return step;
 }
 
 function nativeStep(compaction: Compaction, trigger: "manual" | "auto", veil: Veil): ImpliedStep<"native-compaction"> {
