@@ -7,6 +7,7 @@ import { describeHarm } from "../lifecycle/domain/views/cost.ts";
 import { formatCount, formatShare, formatTime, plural } from "../lifecycle/support/basics.ts";
 import { formatBytes } from "../lifecycle/support/bytes.ts";
 import { defaultHome } from "../lifecycle/support/installation.ts";
+import { keepMainHeapSmall } from "../lifecycle/support/spawn.ts";
 import { describeFindings } from "./findings.ts";
 import { indented, reportOf, tableOf } from "./layout.ts";
 import { withProgress } from "./progress.ts";
@@ -21,6 +22,7 @@ const MIN_ROWS = 20;
 const HEADINGS = ["Last active", "Turns", "Size", "Compactions", "Cache hits", "Cost"];
 
 export async function scanCommand(folders: string[], flags: ScanFlags): Promise<number> {
+  keepMainHeapSmall();
   const around = { home: defaultHome(), signal: catchInterruption() };
   const report = await withProgress((onProgress) => scan(folders, flags, { ...around, onProgress }));
   if (flags.json) printJson(report);

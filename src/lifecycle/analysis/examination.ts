@@ -126,7 +126,7 @@ export class Examiner {
       const lacks = ways.map((rule) => this.#missingFor(rule));
       const error = failures.find(({ rule }) => rule === id)?.error;
       const status = error !== undefined ? "failed" : lacks.some(({ length }) => length === 0) ? "ran" : "skipped";
-      const missing = this.#lacking.filter((need) => lacks.flat().includes(need));
+      const missing = this.#lacking.filter((need) => lacks.some((each) => each.includes(need)));
       return withoutUndefined({ id, status, missing: missing.length > 0 ? missing : undefined, error });
     });
   }

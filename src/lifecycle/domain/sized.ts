@@ -41,8 +41,9 @@ export interface Sized extends Outline {
   isMalformed?: boolean;
 }
 
+/** As one pattern, this takes several times as long. */
 export const tellsOfFailure = (result: string): boolean =>
-  /exit(?:ed with)?[ _]code"?:? ?[1-9]\d*|^(?:\w+ ){0,3}(?:error|failed)\b/i.test(result);
+  /^(?:\w+ ){0,3}(?:error|failed)\b/i.test(result) || /exit(?:ed with)?[ _]code"?:? ?[1-9]/i.test(result);
 /** Results are compared only up to this size, unless their calls are the same. */
 export const SHORT_RESULT_BYTES = 4000;
 
