@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
@@ -46,10 +47,18 @@ const known = readdirSync(import.meta.dirname)
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !known.includes(name));
 
-if (unknown === undefined) {
-  console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
-  for (const name of asked.length > 0 ? asked : known) await run(name);
-} else {
+if (unknown !== undefined) {
   console.error(`There is no benchmark "${unknown}". Choose from ${known.join(", ")}.`);
   process.exitCode = 2;
+} else if (asked.length === 1) {
+  await run(asked[0] as string);
+} else {
+  console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+  // Each has a process of its own, since the heap that one leaves can slow the next one's baseline by half.
+  for (const name of asked.length > 0 ? asked : known) {
+    const { status } = spawnSync(process.execPath, [...process.execArgv, import.meta.filename, name], {
+      stdio: "inherit",
+    });
+    if (status !== 0) process.exitCode = 1;
+  }
 }
