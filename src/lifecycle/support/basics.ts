@@ -37,17 +37,6 @@ export function firstWhere(length: number, passes: (index: number) => boolean): 
   return low;
 }
 
-/** Of numbers in rising order. */
-export function countBelow(numbers: readonly number[], limit: number): number {
-  let low = 0;
-  for (let high = numbers.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if ((numbers[middle] as number) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** The start of the sorted list, without sorting the rest. */
 export function firstFew<T>(items: Iterable<T>, count: number, compare: (a: T, b: T) => number): T[] {
   const first: T[] = [];

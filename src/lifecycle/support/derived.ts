@@ -8,17 +8,13 @@ interface Options {
   keepLast?: number;
 }
 
-/** Stands for an answer that is undefined. */
-const NOTHING = {};
-const keptOf = (answer: unknown): {} => (answer === undefined ? NOTHING : (answer as {}));
-
 /** The same function, which works out its answer once for each object. */
 export function derived<Of extends object, T>(compute: (of: Of) => T, { keepLast }: Options = {}): (of: Of) => T {
-  const known = keepLast ? new LRUCache<Of, {}>({ max: keepLast }) : new WeakMap<Of, {}>();
+  const known = keepLast ? new LRUCache<Of, { answer: T }>({ max: keepLast }) : new WeakMap<Of, { answer: T }>();
   return (of) => {
-    let answer = known.get(of);
-    if (answer === undefined) known.set(of, (answer = keptOf(compute(of))));
-    return (answer === NOTHING ? undefined : answer) as T;
+    let found = known.get(of);
+    if (!found) known.set(of, (found = { answer: compute(of) }));
+    return found.answer;
   };
 }
 
@@ -29,8 +25,7 @@ export function derivedByKey<Of extends object, Rest extends [key?: string | num
 ): (of: Of, ...rest: Rest) => T {
   const answersOf = derived((_of: Of) => new Map<Rest[0], T>(), options);
   return (of, ...rest) => {
-    const answers = answersOf(of);
-    const key = rest[0];
+    const [answers, [key]] = [answersOf(of), rest];
     if (!answers.has(key)) answers.set(key, compute(of, ...rest));
     return answers.get(key) as T;
   };

@@ -57,12 +57,8 @@ export class Phrase {
   }
 }
 
-export function shareOfSet(own: Set<string>, other: Set<string>): number {
-  const isSmaller = own.size <= other.size;
-  let shared = 0;
-  for (const each of isSmaller ? own : other) if ((isSmaller ? other : own).has(each)) shared += 1;
-  return shared / (own.size || 1);
-}
+export const shareOfSet = (own: Set<string>, other: Set<string>): number =>
+  own.intersection(other).size / (own.size || 1);
 
 export const sentencesOf = (text: string): Phrase[] =>
   head(text, READ.chars)

@@ -90,11 +90,8 @@ export class Attribution {
 
   #rangeOf(stretch: Stretch): Range {
     const { identity, length } = stretch;
-    let shelf = identity && this.#shelves.get(identity);
-    if (!shelf) {
-      shelf = new Shelf();
-      if (identity) this.#shelves.set(identity, shelf);
-    }
+    const shelf = (identity && this.#shelves.get(identity)) ?? new Shelf();
+    if (identity) this.#shelves.set(identity, shelf);
     return { shelf, from: shelf.startOf(stretch, firstSureIn(stretch)), to: shelf.startOf(stretch, length) };
   }
 

@@ -97,10 +97,11 @@ export function together<Result extends DearResult>(all: Purchases<Result>[]): P
   return {
     topics,
     output,
-    results: all
-      .flatMap(({ results }) => results)
-      .toSorted(dearestFirst)
-      .slice(0, LISTED_RESULTS),
+    results: firstFew(
+      all.flatMap(({ results }) => results),
+      LISTED_RESULTS,
+      dearestFirst,
+    ),
   };
 }
 

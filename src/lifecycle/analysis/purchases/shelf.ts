@@ -1,5 +1,5 @@
 import { keyOfTopic } from "../../domain/topics.ts";
-import { countBelow } from "../../support/basics.ts";
+import { firstWhere } from "../../support/basics.ts";
 import type { Stretch } from "../held/context.ts";
 import { piecesOf, type Piece } from "../held/pieces.ts";
 
@@ -21,6 +21,9 @@ export function addCharge(to: Charge, charge: Charge): void {
   to.cost += charge.cost;
   to.listCost += charge.listCost;
 }
+
+const countBelow = (rising: number[], limit: number): number =>
+  firstWhere(rising.length, (at) => (rising[at] ?? 0) >= limit);
 
 /** A rate for each piece, kept as how far it rises from the piece before. A run of pieces then costs two additions. */
 class Rates {

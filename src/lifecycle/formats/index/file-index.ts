@@ -143,17 +143,8 @@ export interface IndexedFile {
 
 export function beginTurn(opening: Item, before: History): Turn {
   const { time } = opening;
-  return {
-    kind: "turn",
-    startedAt: time,
-    endedAt: time,
-    before,
-    opening,
-    items: [],
-    requests: [],
-    status: "completed",
-    compactions: [],
-  };
+  const timing = { startedAt: time, endedAt: time };
+  return { kind: "turn", ...timing, before, opening, items: [], requests: [], status: "completed", compactions: [] };
 }
 
 /** Call it before items are added to a turn. `context` is what they will follow. */

@@ -2,7 +2,6 @@ import type { CallRecord } from "../../domain/calls.ts";
 import type { HeldItems } from "../../domain/held.ts";
 import type { TurnSetup } from "../../domain/settings/setup.ts";
 import type { Indexed } from "../../domain/source.ts";
-import type { SpanInput, SpanOutput } from "../../domain/spans.ts";
 import type { Event, Turn, Veil } from "../index/file-index.ts";
 import { textAt } from "../index/reading.ts";
 import { heldAfter, heldIn } from "./held.ts";
@@ -96,31 +95,27 @@ function endedRootOf(event: Event, veil: Veil): ImpliedStep {
   }
   const { status, threadId, prompt } = event;
   // Most readers of a turn want only its set-up or its status, and there can be many thousands of turns.
-  let input: SpanInput<"turn"> | undefined;
-  let output: SpanOutput<"turn"> | undefined;
   const step: ImpliedStep<"turn"> = {
     kind: "turn",
     startedAt,
     endedAt,
     known,
-    input: () =>
-      (input ??= {
-        get prompt(): string {
-          return promptAt(prompt, veil);
-        },
-        setup: setupOf(event),
-      }),
-    output: () =>
-      (output ??= {
-        status,
-        threadId,
-        get reply(): string {
-          return replyOf(event, veil);
-        },
-        get error(): string | undefined {
-          return errorOf(event);
-        },
-      }),
+    input: () => ({
+      get prompt(): string {
+        return promptAt(prompt, veil);
+      },
+      setup: setupOf(event),
+    }),
+    output: () => ({
+      status,
+      threadId,
+      get reply(): string {
+        return replyOf(event, veil);
+      },
+      get error(): string | undefined {
+        return errorOf(event);
+      },
+    }),
   };
   return step;
 }
