@@ -2,7 +2,7 @@ import { wordsIn } from "../../domain/turn/origin.ts";
 import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { head } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
-import { Conversation, type Turn } from "../conversation/conversation.ts";
+import type { Conversation, Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 import { atStep } from "./links.ts";
 import { outlinesOf } from "./outlines.ts";

@@ -1,5 +1,5 @@
 import { formatCount, sum } from "../../support/basics.ts";
-import { Conversation, type Turn } from "../conversation/conversation.ts";
+import { Conversation, threadIdOf, type Turn } from "../conversation/conversation.ts";
 import type { Part } from "../held/context.ts";
 import { contextOfCall } from "../held/evidence.ts";
 import { sectionsOf } from "../requests/sections.ts";
@@ -37,7 +37,7 @@ function inferredChange(wasCut: boolean, now: SizedCall, engine: string | undefi
 
 export function prefixChangeBetween(conversation: Conversation, before: SizedCall, now: SizedCall): PrefixChange {
   const [earlier, later] = [before, now].map(({ turn }) => conversation.turn(turn)) as [Turn, Turn];
-  if (earlier.root.output?.threadId !== later.root.output?.threadId)
+  if (threadIdOf(earlier) !== threadIdOf(later))
     return { kind: "thread", what: "Each began a new Codex thread, with the history written anew" };
   const [was, is] = [contextOfCall(earlier, before), contextOfCall(later, now)];
   if (!was || !is || is.evidence === "inferred" || was.evidence !== is.evidence)

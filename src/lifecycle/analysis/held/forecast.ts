@@ -1,6 +1,6 @@
 import { UNTOLD } from "../../domain/held.ts";
 import { outlookAfter } from "../compactions/outlook.ts";
-import type { Entry, Turn } from "../conversation/conversation.ts";
+import { threadIdOf, type Entry, type Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 import { Context } from "./context.ts";
 import { indexedContext } from "./indexed.ts";
@@ -23,8 +23,7 @@ function inFile(turn: Turn, since: Entry[]): Forecast | undefined {
   const held = entry?.root.indexed?.held;
   if (!entry || !held) return undefined;
   // A thread goes on holding what the transcript drops, and an engine decides anew what to assemble.
-  const isOverruled =
-    entry.is("compaction") && !held.ofThread && (turn.root.output?.threadId ?? turn.assembly) !== undefined;
+  const isOverruled = entry.is("compaction") && !held.ofThread && (threadIdOf(turn) ?? turn.assembly) !== undefined;
   const context = isOverruled ? untold() : indexedContext(entry, held);
   return { context, basis: "the file", leavesThread: !held.ofThread, lacksInstructions: true };
 }

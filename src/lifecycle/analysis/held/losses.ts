@@ -4,7 +4,7 @@ import { finderOf } from "../../domain/views/presence.ts";
 import { candidatesIn } from "../../support/lazy-list.ts";
 import { auditAt } from "../compactions/audits.ts";
 import { compactionsOf } from "../compactions/compactions.ts";
-import { numberOf, type Conversation, type Turn } from "../conversation/conversation.ts";
+import { numberOf, threadIdOf, type Conversation, type Turn } from "../conversation/conversation.ts";
 import { resetsIn } from "../conversation/resets.ts";
 
 // What lost a text that a context no longer holds.
@@ -61,7 +61,7 @@ export function lossBetween(
 export function lossIn(turn: Turn, text: string, lastHeld: Turn | undefined): Loss {
   const { conversation, assembly } = turn;
   const [number, from] = [numberOf(turn), lastHeld?.id ?? 0];
-  const [thread, earlierThread] = [turn, turn.turnBefore].map((each) => each?.root.output?.threadId);
+  const [thread, earlierThread] = [turn, turn.turnBefore].map(threadIdOf);
   const leavesThread = conversation.has("host") ? turn.projection?.newThread !== undefined : thread !== earlierThread;
   const loss = lossBetween(conversation, text, { from, to: turn.id, leavesThread });
   if (loss) return loss;

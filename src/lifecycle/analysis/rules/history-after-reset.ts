@@ -4,7 +4,7 @@ import { head, plural } from "../../support/basics.ts";
 import { derived } from "../../support/derived.ts";
 import { factsIn } from "../context/facts.ts";
 import { keyOf, wordsOf } from "../context/messages.ts";
-import { numberOf, type Turn } from "../conversation/conversation.ts";
+import { numberOf, threadIdOf, type Turn } from "../conversation/conversation.ts";
 import { resetsIn, type Reset } from "../conversation/resets.ts";
 import type { TurnEvidence } from "../findings/evidence.ts";
 import type { Hit } from "../findings/finding.ts";
@@ -95,10 +95,10 @@ function inAssembly(evidence: TurnEvidence): Hit | undefined {
 /** A session that is paired with its rollout shows what Codex was sent, and on which thread. */
 function inThread({ turn }: TurnEvidence): Hit | undefined {
   const reset = turn.engine ? undefined : resetBefore(turn);
-  const [sent, threadId] = reset ? [turn.last("model-turn"), turn.root.output?.threadId] : [];
+  const [sent, threadId] = reset ? [turn.last("model-turn"), threadIdOf(turn)] : [];
   if (!reset || !sent || !threadId) return undefined;
   const common = { severity: "error", place: atStep(sent) } as const;
-  if (threadId === turn.conversation.turn(reset.turn)?.root.output?.threadId) {
+  if (threadId === threadIdOf(turn.conversation.turn(reset.turn))) {
     return {
       ...common,
       blame: "codex",

@@ -18,9 +18,8 @@ const MIN_TOKENS = 5000;
 /** A session file does not say what the window is. Few are smaller than this, and none than a request that it took. */
 const COMMON_WINDOW = 128_000;
 
-function judge(turn: Turn, row: number, room: number | undefined): Hit[] {
+function judge(turn: Turn, row: number, room: number | undefined, largest: number): Hit[] {
   const outlines = outlinesOf(turn);
-  const largest = sizedCallsIn(turn).reduce((most, { tokens }) => Math.max(most, tokens), 0);
   const limit = Math.max(MIN_TOKENS, (room ?? Math.max(COMMON_WINDOW, largest)) * LARGE_SHARE);
   const { bytes = 0, tokens = estimateTokensIn(bytes), tool } = outlines[row] ?? {};
   if (bytes < limit || tokens < limit) return [];
@@ -58,11 +57,12 @@ export const oversizedResult: Rule = {
   needs: [],
   scope: "turn",
   check({ turn }) {
-    // A token is more than a byte, so a shorter result need not be read.
     const outlines = outlinesOf(turn);
+    // A token is more than a byte, so a shorter result cannot be too large.
     const isLong = ({ role, bytes }: Sized): boolean => role === "toolResult" && bytes >= MIN_TOKENS;
     if (!outlines.some(isLong)) return undefined;
     const room = roomIn(turn);
-    return outlines.flatMap((outline, row) => (isLong(outline) ? judge(turn, row, room) : []));
+    const largest = sizedCallsIn(turn).reduce((most, { tokens }) => Math.max(most, tokens), 0);
+    return outlines.flatMap((outline, row) => (isLong(outline) ? judge(turn, row, room, largest) : []));
   },
 };

@@ -1,4 +1,4 @@
-import type { ViewLink } from "../../domain/views/link.ts";
+import { inTranscript, type ViewLink } from "../../domain/views/link.ts";
 import { sum } from "../../support/basics.ts";
 import { formatBytes, MEGABYTE } from "../../support/bytes.ts";
 import type { Event, Item } from "./file-index.ts";
@@ -55,13 +55,7 @@ export function weigh(files: LineFile[], events: Event[], roots: readonly { id: 
     const id = roots[at]?.id ?? 0;
     if (event.kind === "turn") {
       turn += 1;
-      event.items.forEach((item, index, { length }) =>
-        add(item, kindOf(item), () => ({
-          rootId: id,
-          view: "transcript",
-          row: { list: "transcript", id, index: index - length },
-        })),
-      );
+      event.items.forEach((item, index, { length }) => add(item, kindOf(item), () => inTranscript(id, index - length)));
     }
     for (const { kind, opening } of event.kind === "turn" ? event.compactions : [event])
       if (kind === "compaction") add(opening, "compaction", () => ({ rootId: id, view: "compaction" }));

@@ -39,14 +39,14 @@ export interface Run {
 /** A session's files in a folder, the oldest first. */
 export function spoolFilesOf(dir: string, sessionId: string, names = namesIn(dir)): string[] {
   const prefix = spoolPrefixOf(sessionId);
-  const own: string[] = [];
-  for (
-    let at = firstWhere(names.length, (each) => (names[each] ?? "") >= prefix);
-    names[at]?.startsWith(prefix);
-    at += 1
-  )
-    own.push(names[at] as string);
-  return own.flatMap((name) => (name.endsWith(SPOOL_SUFFIX) ? join(dir, name) : []));
+  const firstName = (passes: (name: string) => boolean): number =>
+    firstWhere(names.length, (at) => passes(names[at] ?? ""));
+  return names
+    .slice(
+      firstName((name) => name >= prefix),
+      firstName((name) => name > prefix && !name.startsWith(prefix)),
+    )
+    .flatMap((name) => (name.endsWith(SPOOL_SUFFIX) ? join(dir, name) : []));
 }
 
 /** With the other files of its session, if it still has the name that the recorder gave it. */

@@ -2,7 +2,7 @@ import type { ViewLink } from "../../../domain/views/link.ts";
 import { derived } from "../../../support/derived.ts";
 import { compactionsOf } from "../../compactions/compactions.ts";
 import { ACTORS } from "../../compactions/layers.ts";
-import { numberOf, type Conversation, type Turn } from "../../conversation/conversation.ts";
+import { numberOf, threadIdOf, type Conversation, type Turn } from "../../conversation/conversation.ts";
 import { columnOf, type Detail, type MapColumn } from "./columns.ts";
 
 /** Of a longer range, only every second, fourth or eighth turn is drawn, and so on. */
@@ -30,7 +30,7 @@ export interface ContextMap {
   marks: MapMark[];
 }
 
-const threadOf = derived((turn: Turn) => turn.root.output?.threadId);
+const threadOf = derived((turn: Turn) => threadIdOf(turn));
 
 function threadMarks(turns: readonly Turn[]): MapMark[] {
   let before: string | undefined;
